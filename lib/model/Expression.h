@@ -1,0 +1,118 @@
+// What an expression does, with addresses made explicit: `a[i] = s.x` is a
+// Store to an Offset of a Load of the Address of `a`.
+#ifndef KSPLIT_MODEL_EXPRESSION_H
+#define KSPLIT_MODEL_EXPRESSION_H
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ksplit::model {
+
+using VariableId = unsigned;
+using CallId = unsigned;
+
+/// What an operation does besides computing a value.
+enum Trait : unsigned {
+  Barrier = 1U << 0,
+  WarpCollective = 1U << 1,
+  Fence = 1U << 2,
+  Atomic = 1U << 3,
+  Volatile = 1U << 4,
+  /// printf, assert, a trap: must happen once, and touches no user memory.
+  Output = 1U << 5,
+  /// A clock, the multiprocessor's number or the active mask.
+  Transient = 1U << 6,
+  Heap = 1U << 7,
+  Asynchronous = 1U << 8,
+  Cluster = 1U << 9,
+  GridWide = 1U << 10,
+  DeviceLaunch = 1U << 11,
+  /// An unseen callee, an indirect call or unknown assembly.
+  Unknown = 1U << 12,
+  /// The compiler folds it exactly for a constant argument, and not otherwise.
+  Approximate = 1U << 13,
+  ReadsThreadIndex = 1U << 14,
+  ReadsBlockIndex = 1U << 15,
+  /// The result may point anywhere in device memory.
+  MakesPointer = 1U << 16,
+};
+using Traits = unsigned;
+
+constexpr Traits Collective = Barrier | WarpCollective;
+/// After these, another thread's stores may be seen without a race.
+constexpr Traits Synchronizing = Collective | Fence | Atomic | Volatile;
+/// These run exactly once and in order.
+constexpr Traits Observable = Synchronizing | Output | Transient | Heap |
+                              Asynchronous | Cluster | GridWide | DeviceLaunch |
+                              Unknown;
+
+enum class Builtin { ThreadIdx, BlockIdx, BlockDim, GridDim };
+
+/// Machine instructions per thread, roughly.
+struct Cost {
+  float Instructions = 0;
+  /// Of those, the ones that need the double-precision unit.
+  float Doubles = 0;
+  /// Clocks that a library routine waits for its own results.
+  float Stall = 0;
+};
+
+enum class Operation {
+  Constant,
+  /// Of variable Id.
+  Address,
+  /// Builtin Id / 3, component Id % 3.
+  Builtin,
+  /// Size bytes at operand 0.
+  Load,
+  /// Operand 1 to Size bytes at operand 0.
+  Store,
+  /// A Store that also reads the old value, such as `+=`.
+  Update,
+  /// Variable Id starts to exist, with no value.
+  Declare,
+  /// A pointer plus bytes.
+  Offset,
+  /// A pointer that stays within the Size bytes of a member array.
+  Narrow,
+  Add,
+  Subtract,
+  Multiply,
+  /// Between integer types.
+  Convert,
+  /// Other arithmetic, whose result may keep bits of an address.
+  Compute,
+  /// Arithmetic whose result is no address: comparisons, floating point.
+  Reduce,
+  /// Operand 1 or operand 2, by operand 0.
+  Choice,
+  /// All operands in order, with the value of the last.
+  Sequence,
+  /// Runs the body of call Id.
+  Call,
+  /// A library function or assembly, named Text.
+  Intrinsic,
+};
+
+struct Expression {
+  Operation Op = Operation::Constant;
+  std::vector<Expression> Operands;
+  unsigned Id = 0;
+  /// Zero for an access of unknown extent.
+  uint64_t Size = 0;
+  /// Of an integer constant.
+  std::optional<int64_t> Value;
+  /// Of an integer result; Bits is zero for other types.
+  uint8_t Bits = 0;
+  bool Signed = false;
+  Traits Does = 0;
+  Cost Work;
+  /// A constant as source text, or an intrinsic's name.
+  std::string Text;
+};
+
+} // namespace ksplit::model
+
+#endif

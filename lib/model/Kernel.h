@@ -1,0 +1,243 @@
+// One kernel, or one instance of a kernel template, as plain data. Every call
+// site has its own copy of the callee's statements and variables, so analyses
+// see through calls, and a cut in a callee only changes how it is printed.
+#ifndef KSPLIT_MODEL_KERNEL_H
+#define KSPLIT_MODEL_KERNEL_H
+
+#include "model/Expression.h"
+#include "support/Diagnostic.h"
+#include <deque>
+#include <map>
+#include <memory>
+#include <set>
+
+namespace ksplit::model {
+
+using StatementId = unsigned;
+using PlaceId = unsigned;
+constexpr unsigned None = ~0U;
+
+/// The unit of liveness: a scalar, an array, or such a member of a struct.
+struct Place {
+  VariableId Owner = 0;
+  uint64_t Offset = 0;
+  uint64_t Size = 0;
+  unsigned Alignment = 1;
+  /// From the variable, such as ".position.x". Unset if it is private.
+  std::optional<std::string> Path;
+  /// Valid at namespace scope; empty if it cannot be named there.
+  std::string Type;
+  bool IsPointer = false;
+  bool IsRestrict = false;
+  bool IsInteger = false;
+  bool IsAggregate = false;
+  /// For a pointer: the size of what it points to, and whether that is a
+  /// floating-point number.
+  unsigned ElementSize = 0;
+  bool ElementIsReal = false;
+};
+
+enum class Storage {
+  Parameter,
+  Local,
+  Shared,
+  /// In device memory, at namespace scope or as a static local.
+  Global,
+  /// Never changes while a kernel runs.
+  Constant,
+  /// A local type, alias or using-declaration: a name with no value.
+  Name,
+};
+
+struct Variable {
+  /// Empty for a temporary.
+  std::string Name;
+  Storage Kind = Storage::Local;
+  Location Where;
+  uint64_t Size = 0;
+  PlaceId FirstPlace = 0;
+  PlaceId EndPlace = 0;
+  /// "const double x[3]", and "double[3]" for what the name stands for. Valid
+  /// where the variable is declared; empty if the type cannot be named.
+  std::string Declarator;
+  std::string Type;
+  /// Zero unless the declaration asks for more than the type does.
+  unsigned ExtraAlignment = 0;
+  /// A reference is a pointer whose name stands for what it points to.
+  bool IsReference = false;
+  bool IsConst = false;
+  bool HasConstructor = false;
+  bool HasDestructor = false;
+  bool IsPolymorphic = false;
+  /// Declared in a function: each copy of its text is another object.
+  bool IsScoped = true;
+  /// The earlier variable that is the same object, as all dynamic shared
+  /// arrays are.
+  VariableId SameAs = None;
+  /// For a Global: its name for cudaGetSymbolAddress, if it has one.
+  std::string Symbol;
+};
+
+/// The children of each kind are listed in order.
+enum class Shape {
+  /// Any number.
+  Block,
+  /// None: a declaration, an expression, or a part of a header.
+  Code,
+  /// Condition, then, else.
+  If,
+  /// Selector, and a Block that holds the Labels.
+  Switch,
+  /// None: `case` or `default`.
+  Label,
+  /// Start, condition, body, step.
+  Loop,
+  /// None: leaves statement Target, or goes on to its next iteration.
+  Jump,
+};
+
+struct Statement {
+  Shape Kind = Shape::Block;
+  StatementId Id = 0;
+  Location Where;
+  unsigned LastLine = 0;
+  std::vector<Statement> Children;
+
+  /// Comments and pragmas before it, and a comment after it on its line.
+  std::string Lead;
+  std::string Trail;
+  /// The whole statement. Empty if it has to be printed from its parts.
+  std::string Text;
+  /// Of a Loop: "for (...)" or "while (...)".
+  std::string Header;
+
+  Expression Code;
+  std::vector<VariableId> Declares;
+  /// The local names that the text needs, evaluated or not.
+  std::vector<VariableId> Mentions;
+  StatementId Target = None;
+
+  /// A Block that is a scope; others only group the parts of one statement.
+  bool IsScope = true;
+  /// Why the text cannot be taken apart, such as "a macro". Empty if it can.
+  std::string Indivisible;
+  /// Its parts may run in any order, as with a goto or a destructor.
+  bool IsUnstructured = false;
+  bool HasGoto = false;
+  /// Stays in every stage that is in its scope, as a using-directive does.
+  bool IsAlwaysKept = false;
+  bool IsDefault = false;
+  bool Continues = false;
+  bool TestsLast = false;
+  /// Of a counted Loop: the iterations are Span / Stride.
+  std::optional<Expression> Span;
+  int64_t Stride = 1;
+};
+
+/// How a name stood with the preprocessor where a function's text used it.
+struct MacroUse {
+  std::string Name;
+  /// What follows #define; empty if the name was no macro.
+  std::string Definition;
+  auto operator<=>(const MacroUse &) const = default;
+};
+
+/// A point in a file where generated code can go.
+struct Anchor {
+  std::string File;
+  unsigned Offset = 0;
+  /// The macros there, of those that the kernel and its callees use.
+  std::map<std::string, std::string> Macros;
+};
+
+struct Call {
+  std::string Callee;
+  /// Declares the parameters, then runs the callee's statements.
+  Statement Body;
+  /// For a reference it holds the address. None for void.
+  VariableId Result = None;
+  /// The variables that end with the call.
+  VariableId FirstLocal = 0;
+  VariableId EndLocal = 0;
+  /// The call within the Text of its statement, and what stands there once the
+  /// callee is expanded.
+  size_t TextOffset = 0;
+  size_t TextLength = 0;
+  std::string ResultText;
+  /// Why the callee cannot be expanded in place.
+  std::optional<Diagnostic> Obstacle;
+  /// The first of Kernel::Anchors at which the callee's text is valid.
+  unsigned EarliestAnchor = 0;
+  std::set<MacroUse> Macros;
+};
+
+struct Parameter {
+  VariableId Id = 0;
+  /// With its name, and without its default argument.
+  std::string Text;
+  std::string Default;
+};
+
+struct TemplateParameter {
+  std::string Name;
+  std::string Text;
+  std::string Default;
+  /// A constant expression that is true for this instance's argument.
+  std::string Test;
+  /// The argument, as it is written at the end of the file.
+  std::string Argument;
+};
+
+struct Kernel {
+  std::string Name;
+  /// "a::b::", or empty.
+  std::string Scope;
+  /// With its scope and template arguments.
+  std::string DisplayName;
+  std::string MangledName;
+  Location Where;
+  /// Differs if the same text means something else in another source file.
+  uint64_t Fingerprint = 0;
+
+  std::vector<Parameter> Parameters;
+  std::vector<TemplateParameter> TemplateParameters;
+  /// What the Tests name and the kernel's file has not declared yet.
+  std::vector<std::string> ForwardDeclarations;
+  bool HasInternalLinkage = false;
+  bool IsOverloaded = false;
+  /// From __launch_bounds__, or zero.
+  unsigned MostThreads = 0;
+  bool IsSkipped = false;
+  /// Why no cut at all is possible.
+  std::optional<Diagnostic> Obstacle;
+
+  Statement Body;
+  std::vector<Variable> Variables;
+  std::vector<Place> Places;
+  std::deque<Call> Calls;
+  StatementId StatementCount = 0;
+
+  /// The end of the kernel, then the ends of callees that are defined later.
+  std::vector<Anchor> Anchors;
+  /// Of the body's braces in Anchors[0].File.
+  unsigned BodyOffset = 0;
+  unsigned BodyLength = 0;
+  std::set<MacroUse> Macros;
+  /// Preprocessor conditions that held for this parse, in the kernel and its
+  /// callees. The split is valid only where they all hold.
+  std::set<std::string> Conditions;
+  /// Whether the text asks if __CUDA_ARCH__ is defined, and what its value is.
+  bool DependsOnDevicePass = false;
+  bool DependsOnArchitecture = false;
+  /// The user's identifiers and all macros, which new names must avoid.
+  std::shared_ptr<const std::set<std::string>> Identifiers;
+};
+
+/// \p Wish, with a number added if the kernel's files or \p Taken use that name.
+/// The result is added to \p Taken.
+std::string freshName(const Kernel &In, const std::string &Wish,
+                      std::set<std::string> &Taken);
+
+} // namespace ksplit::model
+
+#endif

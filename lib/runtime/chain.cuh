@@ -1,0 +1,98 @@
+// Runs a chain of stages where a launch stood, or else the original kernel.
+#ifndef KSPLIT_RUNTIME_CHAIN_CUH
+#define KSPLIT_RUNTIME_CHAIN_CUH
+
+#include "plan.cuh"
+#include <cstdio>
+#include <type_traits>
+
+namespace ksplit {
+
+/// The frame of a plan that carries nothing.
+struct NoFrame {};
+
+namespace detail {
+
+/// Why this launch must run the original, or null. `holds` makes the plan's
+/// checks on the arguments.
+template <class Frame, class Holds>
+const char *obstacle(Plan &plan, const Launch &launch, Holds holds,
+                     bool atAnySize = false) {
+  if (settings().disabled)
+    return "KSPLIT_DISABLE is set";
+  if (cudaPeekAtLastError() != cudaSuccess)
+    return "an error is pending";
+  Device *device = Device::current();
+  if (!device)
+    return "there is no device";
+  if (!atAnySize && !plan.isWorthwhile(launch, *device))
+    return "the grid is too small to gain";
+  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+  if (!succeeded(cudaStreamIsCapturing(launch.stream, &capture)))
+    return "the stream cannot be used";
+  if (capture != cudaStreamCaptureStatusNone && !std::is_empty<Frame>::value)
+    return "the stream is being captured";
+  if (const char *reason = plan.obstacle(launch, *device))
+    return reason;
+  return holds() ? nullptr : "the arguments may overlap";
+}
+
+/// Calls `stages(batch, frames)` for each batch. Returns their number, or zero
+/// if there was no scratch memory and nothing ran.
+template <class Frame, class Stages>
+uint64_t runBatches(const Launch &launch, Stages stages, bool poison = false) {
+  if (std::is_empty<Frame>::value) {
+    stages(Batch{launch.grid, {0, 0, 0}, launch.grid},
+           static_cast<Frame *>(nullptr));
+    return 1;
+  }
+  uint64_t blockBytes =
+      (volume(launch.block) + kLanes - 1) / kLanes * sizeof(Frame);
+  if (blockBytes > settings().scratchBytes)
+    return 0;
+  dim3 shape = batchShape(launch.grid, settings().scratchBytes / blockBytes);
+  size_t bytes = volume(shape) * blockBytes;
+
+  RelaxedCapture relaxed;
+  void *scratch = Device::current()->allocate(bytes, launch.stream);
+  if (!scratch)
+    return 0;
+  uint64_t batches = 0;
+  forEachBatch(launch.grid, shape, [&](const Batch &batch) {
+    if (poison)
+      (void)cudaMemsetAsync(scratch, 0xff, bytes, launch.stream);
+    stages(batch, static_cast<Frame *>(scratch));
+    ++batches;
+  });
+  (void)cudaFreeAsync(scratch, launch.stream);
+  return batches;
+}
+
+inline void log(const Plan &plan, const char *obstacle, uint64_t batches) {
+  if (!settings().log)
+    return;
+  if (obstacle)
+    std::fprintf(stderr, "ksplit: %s: original, as %s\n", plan.name, obstacle);
+  else
+    std::fprintf(stderr, "ksplit: %s: split, %d stages in %llu batch%s\n",
+                 plan.name, plan.size(), (unsigned long long)batches,
+                 batches == 1 ? "" : "es");
+}
+
+} // namespace detail
+
+template <class Frame, class Holds, class Original, class Stages>
+void runChain(Plan &plan, const Launch &launch, Holds holds, Original original,
+              Stages stages) {
+  const char *obstacle = detail::obstacle<Frame>(plan, launch, holds);
+  uint64_t batches = obstacle ? 0 : detail::runBatches<Frame>(launch, stages);
+  if (!obstacle && batches == 0)
+    obstacle = "there is no scratch memory";
+  detail::log(plan, obstacle, batches);
+  if (obstacle)
+    original();
+}
+
+} // namespace ksplit
+
+#endif

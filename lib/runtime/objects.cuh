@@ -1,0 +1,45 @@
+// What stages need to handle the user's objects without running their code.
+#ifndef KSPLIT_RUNTIME_OBJECTS_CUH
+#define KSPLIT_RUNTIME_OBJECTS_CUH
+
+#include "frame.cuh"
+
+namespace ksplit {
+
+template <class T> using Identity = T;
+
+/// Room for a variable whose constructor ran in an earlier stage.
+template <class T> union Storage {
+  T value;
+  __device__ Storage() {}
+  __device__ ~Storage() {}
+};
+
+/// A member that has no public name.
+template <class T, size_t Offset, class Object>
+__device__ T &memberAt(const volatile Object &object) {
+  return *reinterpret_cast<T *>(detail::bytesOf(object) + Offset);
+}
+
+/// Stands for `return value;` in an expanded callee, which initializes its
+/// result and does not assign to it.
+template <class T>
+__device__ void assign(T &result, const std::remove_cv_t<T> &value) {
+  memcpy(detail::bytesOf(result), detail::bytesOf(value), sizeof(T));
+}
+
+template <class T> __device__ T *addressOf(T &value) {
+  return reinterpret_cast<T *>(detail::bytesOf(value));
+}
+
+template <class T> __device__ T *addressOf(std::remove_reference_t<T> &&value) {
+  return addressOf<T>(value);
+}
+
+template <class T> __device__ T &&move(T &value) {
+  return static_cast<T &&>(value);
+}
+
+} // namespace ksplit
+
+#endif

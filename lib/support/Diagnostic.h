@@ -1,0 +1,46 @@
+// Messages in Clang's form, and the llvm::Error that carries one.
+#ifndef KSPLIT_SUPPORT_DIAGNOSTIC_H
+#define KSPLIT_SUPPORT_DIAGNOSTIC_H
+
+#include "llvm/Support/Error.h"
+#include <compare>
+#include <string>
+
+namespace ksplit {
+
+struct Location {
+  std::string File;
+  unsigned Line = 0;
+  unsigned Column = 0;
+
+  auto operator<=>(const Location &) const = default;
+};
+
+enum class Severity { Note, Warning, Error };
+
+struct Diagnostic {
+  Location Where;
+  /// Printed as [ksplit-NAME], and listed in docs/diagnostics.md.
+  std::string Name;
+  std::string Message;
+  /// What the user can do about it.
+  std::string Remedy;
+
+  auto operator<=>(const Diagnostic &) const = default;
+};
+
+llvm::Error fail(Diagnostic Cause);
+llvm::Error fail(llvm::StringRef Name, const llvm::Twine &Message,
+                 const llvm::Twine &Remedy = "");
+
+/// Consumes any error, also one that a library made.
+Diagnostic toDiagnostic(llvm::Error Failure);
+
+void print(llvm::raw_ostream &Out, Severity Level, const Diagnostic &Message);
+
+/// "file:line", with the file relative to the current folder when below it.
+std::string describe(const Location &Where);
+
+} // namespace ksplit
+
+#endif

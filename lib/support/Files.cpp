@@ -1,0 +1,92 @@
+#include "support/Files.h"
+#include "support/Diagnostic.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/raw_ostream.h"
+#include <filesystem>
+
+namespace ksplit {
+namespace fs = std::filesystem;
+
+std::string canonicalPath(llvm::StringRef Path, llvm::StringRef Base) {
+  std::error_code Failure;
+  fs::path Absolute = fs::absolute(fs::path(Base.str()) / Path.str(), Failure);
+  fs::path Resolved = fs::weakly_canonical(Absolute, Failure);
+  std::string Text = Failure ? Absolute.lexically_normal() : Resolved;
+  if (Text.size() > 1 && Text.back() == '/')
+    Text.pop_back();
+  return Text;
+}
+
+std::string joinPath(llvm::StringRef Folder, llvm::StringRef Name) {
+  return (Folder.rtrim('/') + "/" + Name.ltrim('/')).str();
+}
+
+std::string parentPath(llvm::StringRef Path) {
+  return fs::path(Path.str()).parent_path();
+}
+
+std::string relativePath(llvm::StringRef Path, llvm::StringRef Base) {
+  return fs::path(Path.str()).lexically_relative(Base.str());
+}
+
+bool isWithin(llvm::StringRef Path, llvm::StringRef Folder) {
+  return Path == Folder || Path.starts_with(joinPath(Folder, ""));
+}
+
+std::string displayPath(llvm::StringRef Path) {
+  std::string Current = canonicalPath(".");
+  return isWithin(Path, Current) ? relativePath(Path, Current) : Path.str();
+}
+
+std::string installedPath(llvm::StringRef Relative) {
+  std::string Program = llvm::sys::fs::getMainExecutable(nullptr, nullptr);
+  return joinPath(parentPath(parentPath(Program)), Relative);
+}
+
+llvm::Expected<std::string> readFile(llvm::StringRef Path) {
+  auto Buffer = llvm::MemoryBuffer::getFile(Path);
+  if (!Buffer)
+    return fail("file", "cannot read '" + displayPath(Path) +
+                            "': " + Buffer.getError().message());
+  return (*Buffer)->getBuffer().str();
+}
+
+llvm::Error writeFile(llvm::StringRef Path, llvm::StringRef Content) {
+  auto CannotWrite = [&](const std::string &Why) {
+    return fail("file", "cannot write '" + displayPath(Path) + "': " + Why);
+  };
+  if (auto Failure = llvm::sys::fs::create_directories(parentPath(Path)))
+    return CannotWrite(Failure.message());
+  auto Permissions = llvm::sys::fs::getPermissions(Path);
+  auto Write = [&](llvm::raw_ostream &Out) -> llvm::Error {
+    auto &File = static_cast<llvm::raw_fd_ostream &>(Out);
+    File << Content;
+    File.flush();
+    std::error_code Failure = File.error();
+    File.clear_error();
+    return llvm::errorCodeToError(Failure);
+  };
+  if (llvm::Error Failure = llvm::writeToOutput(Path, Write))
+    return CannotWrite(llvm::errorToErrorCode(std::move(Failure)).message());
+  if (Permissions)
+    if (auto Failure = llvm::sys::fs::setPermissions(Path, *Permissions))
+      return CannotWrite(Failure.message());
+  return llvm::Error::success();
+}
+
+llvm::Expected<TemporaryFolder> TemporaryFolder::create() {
+  llvm::SmallString<128> Path;
+  if (auto Failure = llvm::sys::fs::createUniqueDirectory("ksplit", Path))
+    return fail("file", "cannot make a temporary folder: " + Failure.message(),
+                "set TMPDIR to a folder that you can write");
+  return TemporaryFolder(canonicalPath(Path));
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code Ignored;
+  if (!Path.empty())
+    fs::remove_all(Path, Ignored);
+}
+
+} // namespace ksplit

@@ -1,0 +1,120 @@
+#include "support/Mirror.h"
+#include "support/Diagnostic.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/FileSystem.h"
+#include <filesystem>
+
+namespace ksplit {
+namespace {
+namespace fs = std::filesystem;
+
+constexpr const char *MirrorMark = ".ksplit-mirror";
+
+bool isSource(const fs::path &File) {
+  return llvm::is_contained<std::string>(
+      {".cu", ".cuh", ".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp"},
+      File.extension().string());
+}
+
+/// A link that stays in the tree follows the copy; any other keeps its target.
+fs::path linkTarget(const fs::path &Link, llvm::StringRef Root) {
+  std::string Target = canonicalPath(Link.string());
+  if (!isWithin(Target, Root))
+    return Target;
+  return relativePath(Target, Link.parent_path().string());
+}
+
+void copyTree(llvm::StringRef Root, const fs::path &From, const fs::path &To,
+              const fs::path &Skipped) {
+  fs::create_directories(To);
+  for (const fs::directory_entry &Entry : fs::directory_iterator(From)) {
+    fs::path Copy = To / Entry.path().filename();
+    if (Entry.is_symlink()) {
+      fs::create_symlink(linkTarget(Entry.path(), Root), Copy);
+    } else if (Entry.is_directory()) {
+      if (Entry.path() != Skipped && !isForeignFolder(Entry.path().string()))
+        copyTree(Root, Entry.path(), Copy, Skipped);
+    } else if (Entry.is_regular_file()) {
+      fs::copy_file(Entry.path(), Copy, fs::copy_options::overwrite_existing);
+      if (!isSource(Copy))
+        fs::last_write_time(Copy, Entry.last_write_time());
+    }
+  }
+}
+
+void moveTree(const fs::path &From, const fs::path &To) {
+  if (!fs::is_directory(fs::symlink_status(From)) ||
+      !fs::is_directory(fs::symlink_status(To))) {
+    if (fs::is_symlink(To))
+      fs::remove(To);
+    fs::rename(From, To);
+    return;
+  }
+  for (const fs::directory_entry &Entry : fs::directory_iterator(From))
+    moveTree(Entry.path(), To / Entry.path().filename());
+}
+
+} // namespace
+
+bool isForeignFolder(llvm::StringRef Folder) {
+  return llvm::is_contained<std::string>(
+             {".git", ".hg", ".svn"},
+             fs::path(Folder.str()).filename().string()) ||
+         llvm::sys::fs::exists(joinPath(Folder, "CMakeCache.txt")) ||
+         llvm::sys::fs::exists(joinPath(Folder, MirrorMark));
+}
+
+llvm::Error checkMirrorDestination(llvm::StringRef Root,
+                                   llvm::StringRef Destination) {
+  std::string Shown = "'" + displayPath(Destination) + "'";
+  if (isWithin(Root, Destination))
+    return fail("output", "the output folder " + Shown + " holds the sources",
+                "name a new folder with --out");
+  std::error_code Failure;
+  if (llvm::sys::fs::exists(Destination) &&
+      !(fs::is_directory(Destination.str(), Failure) &&
+        fs::is_empty(Destination.str(), Failure)) &&
+      !llvm::sys::fs::exists(joinPath(Destination, MirrorMark)))
+    return fail("output", Shown + " exists, and ksplit did not write it",
+                "name a new or empty folder with --out");
+  return llvm::Error::success();
+}
+
+llvm::Error writeMirror(llvm::StringRef Root, llvm::StringRef Destination,
+                        const FileContents &Changes) {
+  if (llvm::Error Failure = checkMirrorDestination(Root, Destination))
+    return Failure;
+  auto CannotWrite = [&](const std::string &Why) {
+    return fail("output",
+                "cannot write to '" + displayPath(Destination) + "': " + Why,
+                "name a folder that you can write with --out");
+  };
+  llvm::SmallString<128> Draft;
+  std::error_code Failure =
+      llvm::sys::fs::create_directories(parentPath(Destination));
+  if (!Failure)
+    Failure = llvm::sys::fs::createUniqueDirectory(Destination, Draft);
+  if (Failure)
+    return CannotWrite(Failure.message());
+  llvm::scope_exit RemoveDraft([&] { fs::remove_all(Draft.c_str(), Failure); });
+
+  try {
+    if (llvm::Error Unwritten =
+            writeFile(joinPath(Draft, MirrorMark),
+                      "ksplit wrote this folder and may write it again.\n"))
+      return Unwritten;
+    copyTree(Root, Root.str(), Draft.c_str(), Destination.str());
+    for (const auto &[Path, Content] : Changes)
+      if (llvm::Error Unwritten =
+              writeFile(joinPath(Draft, relativePath(Path, Root)), Content))
+        return Unwritten;
+    moveTree(Draft.c_str(), Destination.str());
+  } catch (const fs::filesystem_error &Error) {
+    return CannotWrite(displayPath(Error.path1().string()) + ": " +
+                       Error.code().message());
+  }
+  return llvm::Error::success();
+}
+
+} // namespace ksplit

@@ -1,0 +1,27 @@
+// A copy of a source tree with some files changed.
+#ifndef KSPLIT_SUPPORT_MIRROR_H
+#define KSPLIT_SUPPORT_MIRROR_H
+
+#include "support/Files.h"
+
+namespace ksplit {
+
+/// True for the folders that are no part of a source tree: version control,
+/// CMake build folders and other mirrors.
+bool isForeignFolder(llvm::StringRef Folder);
+
+/// Fails unless \p Destination is absent, empty or a mirror.
+llvm::Error checkMirrorDestination(llvm::StringRef Root,
+                                   llvm::StringRef Destination);
+
+/// Copies \p Root to \p Destination, with \p Changes (by their path in the
+/// root) in place of the originals. The copy is made beside the destination
+/// and moved in at the end, so a failure leaves no part of it. Files that only
+/// an earlier mirror holds, such as what was built there, stay. Sources get a
+/// new time stamp, so that make rebuilds the objects that were copied along.
+llvm::Error writeMirror(llvm::StringRef Root, llvm::StringRef Destination,
+                        const FileContents &Changes);
+
+} // namespace ksplit
+
+#endif

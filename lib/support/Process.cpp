@@ -1,0 +1,58 @@
+#include "support/Process.h"
+#include "support/Diagnostic.h"
+#include "support/Files.h"
+#include "support/Log.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Program.h"
+#include "llvm/Support/StringSaver.h"
+#include "llvm/Support/ThreadPool.h"
+
+namespace ksplit {
+
+llvm::Expected<Outcome> run(const Command &What) {
+  auto Scratch = TemporaryFolder::create();
+  if (!Scratch)
+    return Scratch.takeError();
+  std::string Capture = joinPath(Scratch->path(), "output");
+
+  // LLVM cannot set a child's folder; env can.
+  std::vector<llvm::StringRef> Words = {"env", "-C", What.Folder};
+  llvm::append_range(Words, What.Environment);
+  llvm::append_range(Words, What.Words);
+  logDetail("running " + llvm::join(What.Words, " "));
+
+  std::string Why;
+  bool NotStarted = false;
+  int Status = llvm::sys::ExecuteAndWait("/usr/bin/env", Words, std::nullopt,
+                                         {"", Capture, Capture}, 0, 0, &Why,
+                                         &NotStarted);
+  if (NotStarted)
+    return fail("process", "cannot run '" + What.Words.front() + "': " + Why);
+  auto Output = readFile(Capture);
+  if (!Output)
+    return Output.takeError();
+  return Outcome{Status, *Output + Why};
+}
+
+Arguments splitWords(llvm::StringRef Line) {
+  llvm::BumpPtrAllocator Memory;
+  llvm::StringSaver Saver(Memory);
+  llvm::SmallVector<const char *> Words;
+  llvm::cl::TokenizeGNUCommandLine(Line, Saver, Words);
+  return {Words.begin(), Words.end()};
+}
+
+std::string shellQuote(llvm::StringRef Text) {
+  return "'" + llvm::join(llvm::split(Text, '\''), "'\\''") + "'";
+}
+
+void inParallel(size_t Count, unsigned Jobs,
+                llvm::function_ref<void(size_t)> Task) {
+  llvm::DefaultThreadPool Pool(llvm::hardware_concurrency(Jobs));
+  for (size_t Index = 0; Index < Count; ++Index)
+    Pool.async([=] { Task(Index); });
+  Pool.wait();
+}
+
+} // namespace ksplit

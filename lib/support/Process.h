@@ -1,0 +1,42 @@
+// Subprocesses, and running work in parallel.
+#ifndef KSPLIT_SUPPORT_PROCESS_H
+#define KSPLIT_SUPPORT_PROCESS_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/Support/Error.h"
+#include <string>
+#include <vector>
+
+namespace ksplit {
+
+using Arguments = std::vector<std::string>;
+
+struct Command {
+  Arguments Words;
+  std::string Folder = ".";
+  /// NAME=VALUE, on top of this process's environment.
+  Arguments Environment;
+};
+
+struct Outcome {
+  /// Negative if a signal ended the process.
+  int Status = 0;
+  /// Standard output and standard error, interleaved.
+  std::string Output;
+};
+
+llvm::Expected<Outcome> run(const Command &What);
+
+/// Splits as a POSIX shell would, with no expansion.
+Arguments splitWords(llvm::StringRef Line);
+/// One word that a POSIX shell reads back as \p Text.
+std::string shellQuote(llvm::StringRef Text);
+
+/// Calls \p Task with each index below \p Count, at most \p Jobs at a time.
+void inParallel(size_t Count, unsigned Jobs,
+                llvm::function_ref<void(size_t)> Task);
+
+} // namespace ksplit
+
+#endif

@@ -1,0 +1,144 @@
+#include "toolchain/Compilations.h"
+#include "support/Diagnostic.h"
+#include "support/Files.h"
+#include "support/Mirror.h"
+#include "toolchain/Flags.h"
+#include "clang/Tooling/JSONCompilationDatabase.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include <set>
+
+namespace ksplit::toolchain {
+namespace {
+
+using Database = std::unique_ptr<clang::tooling::CompilationDatabase>;
+constexpr const char *DatabaseName = "compile_commands.json";
+
+llvm::Expected<Database> loadDatabase(const SourceSelection &Selection,
+                                      llvm::StringRef Path) {
+  if (Selection.Flags)
+    return nullptr;
+  std::string File = canonicalPath(Selection.BuildFolder);
+  if (Selection.BuildFolder.empty()) {
+    for (File = Path; !llvm::sys::fs::exists(joinPath(File, DatabaseName));
+         File = parentPath(File))
+      if (File == "/")
+        return nullptr;
+  }
+  if (llvm::sys::fs::is_directory(File))
+    File = joinPath(File, DatabaseName);
+  std::string Why;
+  Database Loaded = clang::tooling::JSONCompilationDatabase::loadFromFile(
+      File, Why, clang::tooling::JSONCommandLineSyntax::Gnu);
+  if (!Loaded)
+    return fail({{File}, "flags", Why, "or give nvcc's flags after --"});
+  return Loaded;
+}
+
+void collectCudaFiles(llvm::StringRef Folder, std::set<std::string> &Files) {
+  std::error_code Failure;
+  for (llvm::sys::fs::directory_iterator Entry(Folder, Failure, false), End;
+       !Failure && Entry != End; Entry.increment(Failure)) {
+    llvm::StringRef Path = Entry->path();
+    if (Entry->type() != llvm::sys::fs::file_type::directory_file) {
+      if (Path.ends_with(".cu"))
+        Files.insert(canonicalPath(Path));
+    } else if (!isForeignFolder(Path)) {
+      collectCudaFiles(Path, Files);
+    }
+  }
+}
+
+bool selectsCuda(const Arguments &Flags) {
+  Arguments Pair = {"-x", "cu"};
+  return llvm::is_contained(Flags, "-x=cu") ||
+         !std::ranges::search(Flags, Pair).empty();
+}
+
+llvm::Error addCompilation(Compilation How, std::vector<Compilation> &Found) {
+  auto Expanded = expandOptionsFiles(How.Flags, How.Folder);
+  if (!Expanded)
+    return Expanded.takeError();
+  How.Flags = withoutInputsAndOutputs(*Expanded);
+  if (selectsCuda(*Expanded) && !isCudaSource(How))
+    How.Flags.push_back("-x=cu");
+  if (!llvm::sys::fs::can_execute(How.Nvcc)) {
+    auto Nvcc = findNvcc();
+    if (!Nvcc)
+      return Nvcc.takeError();
+    How.Nvcc = *Nvcc;
+  }
+  if (llvm::none_of(Found, [&](const Compilation &Earlier) {
+        return Earlier.Source == How.Source;
+      }))
+    Found.push_back(std::move(How));
+  return llvm::Error::success();
+}
+
+/// The nvcc commands for the files at or below \p Path.
+std::vector<Compilation> listed(const Database &Commands,
+                                llvm::StringRef Path) {
+  std::vector<Compilation> Result;
+  for (const auto &Entry : Commands->getAllCompileCommands()) {
+    std::string Source = canonicalPath(Entry.Filename, Entry.Directory);
+    // A launcher such as ccache may come first.
+    auto Nvcc = llvm::find_if(Entry.CommandLine, [](llvm::StringRef Word) {
+      return llvm::sys::path::filename(Word) == "nvcc";
+    });
+    if (isWithin(Source, Path) && Nvcc != Entry.CommandLine.end())
+      Result.push_back({Source, Entry.Directory,
+                        canonicalPath(*Nvcc, Entry.Directory),
+                        Arguments(Nvcc + 1, Entry.CommandLine.end())});
+  }
+  return Result;
+}
+
+std::vector<Compilation> unlisted(llvm::StringRef Path,
+                                  const Arguments &Flags) {
+  std::set<std::string> Files;
+  if (llvm::sys::fs::is_directory(Path))
+    collectCudaFiles(Path, Files);
+  else
+    Files.insert(Path.str());
+  std::vector<Compilation> Result;
+  for (const std::string &File : Files)
+    Result.push_back({File, canonicalPath("."), "", Flags});
+  return Result;
+}
+
+} // namespace
+
+bool isCudaSource(const Compilation &How) {
+  return How.Source.ends_with(".cu") || selectsCuda(How.Flags);
+}
+
+llvm::Expected<std::vector<Compilation>>
+findCompilations(const SourceSelection &Selection) {
+  std::vector<Compilation> Found;
+  for (const std::string &Given : Selection.Paths) {
+    std::string Path = canonicalPath(Given);
+    if (!llvm::sys::fs::exists(Path))
+      return fail("file", "there is no file or folder '" + Given + "'");
+    auto Commands = loadDatabase(Selection, Path);
+    if (!Commands)
+      return Commands.takeError();
+    std::vector<Compilation> Candidates =
+        *Commands ? listed(*Commands, Path)
+                  : unlisted(Path, Selection.Flags.value_or(Arguments()));
+    if (Candidates.empty() && *Commands)
+      return fail("flags",
+                  llvm::Twine(DatabaseName) + " has no nvcc command for '" +
+                      Given + "'",
+                  "give nvcc's flags after --");
+    for (Compilation &How : Candidates)
+      if (llvm::Error Failure = addCompilation(std::move(How), Found))
+        return Failure;
+  }
+  if (llvm::none_of(Found, isCudaSource))
+    return fail("file", "no CUDA source file was given",
+                "name a .cu file, or add `-- -x cu`; for a kernel in a header, "
+                "name the file that includes it");
+  return Found;
+}
+
+} // namespace ksplit::toolchain

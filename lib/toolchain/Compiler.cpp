@@ -1,0 +1,168 @@
+#include "toolchain/Compiler.h"
+#include "toolchain/Flags.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/BLAKE3.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
+
+namespace ksplit::toolchain {
+namespace {
+
+std::string digest(const Arguments &Words, const FileContents &Files = {}) {
+  llvm::BLAKE3 Hash;
+  auto Add = [&](llvm::StringRef Text) {
+    Hash.update(std::to_string(Text.size()) + ":");
+    Hash.update(Text);
+  };
+  llvm::for_each(Words, Add);
+  for (const auto &[Path, Content] : Files) {
+    Add(Path);
+    Add(Content);
+  }
+  return llvm::toHex(Hash.final<20>(), true);
+}
+
+std::string cacheFolder() {
+  if (auto Chosen = llvm::sys::Process::GetEnv("KSPLIT_CACHE_DIR"))
+    return canonicalPath(*Chosen);
+  llvm::SmallString<128> Folder;
+  return llvm::sys::path::cache_directory(Folder) ? joinPath(Folder, "ksplit")
+                                                  : "";
+}
+
+} // namespace
+
+Compiler::Compiler(Compilation Given, Implied Found, FileContents Read)
+    : How(std::move(Given)), Settings(std::move(Found)),
+      Sources(std::move(Read)) {
+  Arguments Words = {KSPLIT_VERSION, How.Nvcc, How.Folder, How.Source,
+                     Settings.Architecture};
+  for (const char *Name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"})
+    Words.push_back(llvm::sys::Process::GetEnv(Name).value_or(""));
+  llvm::append_range(Words, How.Flags);
+  // These hold nvcc's version, down to the build.
+  llvm::append_range(Words, Settings.Preprocessor);
+  Identity = digest(Words, Sources);
+}
+
+std::string Compiler::entryFor(llvm::StringRef Question) const {
+  std::string Folder = cacheFolder();
+  return Folder.empty() ? ""
+                        : joinPath(Folder, digest({Identity, Question.str()}));
+}
+
+std::optional<std::string> Compiler::recall(llvm::StringRef Question) const {
+  return llvm::expectedToOptional(readFile(entryFor(Question)));
+}
+
+void Compiler::remember(llvm::StringRef Question,
+                        llvm::StringRef Answer) const {
+  // A cache that cannot be written costs time and nothing else.
+  if (std::string Entry = entryFor(Question); !Entry.empty())
+    llvm::consumeError(writeFile(Entry, Answer));
+}
+
+Arguments Compiler::architectureFlags() const {
+  return {"-arch=compute_" + Settings.VirtualArchitecture,
+          "-code=sm_" + Settings.Architecture};
+}
+
+llvm::Expected<Outcome> Compiler::compile(const Arguments &Flags,
+                                          const FileContents &Changes) const {
+  std::string Question = digest(Flags, Changes);
+  if (auto Known = recall(Question))
+    return Outcome{0, *Known};
+
+  auto Scratch = TemporaryFolder::create();
+  if (!Scratch)
+    return Scratch.takeError();
+  std::string Copy = joinPath(Scratch->path(), "tree");
+  Command Nvcc{{How.Nvcc}, How.Folder};
+  if (Changes.empty()) {
+    llvm::append_range(Nvcc.Words, Flags);
+    Nvcc.Words.push_back(How.Source);
+  } else {
+    FileContents Files = Changes;
+    Files.insert(Sources.begin(), Sources.end());
+    for (const auto &[Path, Content] : Files)
+      if (llvm::Error Failure = writeFile(joinPath(Copy, Path), Content))
+        return Failure;
+    llvm::append_range(Nvcc.Words,
+                       withMovedPaths(Flags, How.Folder, "/", Copy));
+    // For what only the host pass or another architecture includes.
+    for (const auto &[Path, Content] : Sources)
+      if (!llvm::is_contained(Nvcc.Words, "-I" + parentPath(Path)))
+        Nvcc.Words.push_back("-I" + parentPath(Path));
+    Nvcc.Words.push_back(joinPath(Copy, How.Source));
+  }
+  llvm::append_values(Nvcc.Words, "-o", joinPath(Scratch->path(), "output"));
+
+  auto Ran = run(Nvcc);
+  if (!Ran)
+    return Ran;
+  Ran->Output = llvm::join(llvm::split(Ran->Output, Copy), "");
+  if (Ran->Status == 0)
+    remember(Question, Ran->Output);
+  return Ran;
+}
+
+llvm::Expected<Outcome>
+Compiler::compileDevice(const FileContents &Changes) const {
+  Arguments Flags = withoutArchitectures(How.Flags);
+  llvm::append_range(Flags, architectureFlags());
+  llvm::append_values(Flags, "-cubin", "-w", "-Xptxas", "-v");
+  return compile(Flags, Changes);
+}
+
+llvm::Expected<Outcome>
+Compiler::compileWhole(const FileContents &Changes) const {
+  Arguments Flags = How.Flags;
+  Flags.push_back("-c");
+  return compile(Flags, Changes);
+}
+
+llvm::Expected<Outcome>
+Compiler::linkDevice(llvm::ArrayRef<const Compiler *> Units) {
+  const Compiler &First = *Units.front();
+  std::string Question = "link";
+  for (const Compiler *Unit : Units)
+    Question += Unit->Identity;
+  if (auto Known = First.recall(Question))
+    return Outcome{0, *Known};
+
+  auto Scratch = TemporaryFolder::create();
+  if (!Scratch)
+    return Scratch.takeError();
+  Command Link{{First.How.Nvcc, "-dlink", "-Xnvlink", "-v"}, Scratch->path()};
+  llvm::append_range(Link.Words, First.architectureFlags());
+  std::string Output;
+  for (auto [Index, Unit] : llvm::enumerate(Units)) {
+    std::string Object =
+        joinPath(Scratch->path(), std::to_string(Index) + ".cubin");
+    Command Nvcc{{Unit->How.Nvcc, Unit->How.Source, "-cubin", "-w", "-Xptxas",
+                  "-v", "-o", Object},
+                 Unit->How.Folder};
+    llvm::append_range(Nvcc.Words, withoutArchitectures(Unit->How.Flags));
+    llvm::append_range(Nvcc.Words, First.architectureFlags());
+    auto Ran = run(Nvcc);
+    if (!Ran || Ran->Status != 0)
+      return Ran;
+    Output += Ran->Output;
+    Link.Words.push_back(Object);
+  }
+  auto Ran = run(Link);
+  if (Ran && Ran->Status == 0) {
+    Ran->Output = Output + Ran->Output;
+    First.remember(Question, Ran->Output);
+  }
+  return Ran;
+}
+
+std::string firstError(llvm::StringRef Output) {
+  for (llvm::StringRef Line : llvm::split(Output, '\n'))
+    if (Line.contains("error") || Line.contains("fatal"))
+      return Line.trim().str();
+  return Output.trim().str();
+}
+
+} // namespace ksplit::toolchain

@@ -1,0 +1,53 @@
+// Compiles edited copies of a source file, and remembers the answers.
+#ifndef KSPLIT_TOOLCHAIN_COMPILER_H
+#define KSPLIT_TOOLCHAIN_COMPILER_H
+
+#include "support/Files.h"
+#include "toolchain/Nvcc.h"
+#include <optional>
+
+namespace ksplit::toolchain {
+
+/// Answers are stored under a hash of nvcc, the flags and every file that the
+/// source reads, in KSPLIT_CACHE_DIR or the user's cache folder. Methods may be
+/// called from several threads.
+class Compiler {
+public:
+  /// \p Sources holds the source file and the non-system files it includes.
+  Compiler(Compilation How, Implied Settings, FileContents Sources);
+
+  const Compilation &compilation() const { return How; }
+  const Implied &settings() const { return Settings; }
+  const FileContents &sources() const { return Sources; }
+
+  /// Compiles the device code, with ptxas's figures in the output.
+  llvm::Expected<Outcome> compileDevice(const FileContents &Changes) const;
+  /// Compiles host and device code for every architecture, as the user would.
+  llvm::Expected<Outcome> compileWhole(const FileContents &Changes) const;
+  /// Compiles and links the device code of \p Units, which must be
+  /// relocatable, with the linker's figures in the output.
+  static llvm::Expected<Outcome>
+  linkDevice(llvm::ArrayRef<const Compiler *> Units);
+
+  /// The cache itself, for answers about a part of one compilation.
+  std::optional<std::string> recall(llvm::StringRef Question) const;
+  void remember(llvm::StringRef Question, llvm::StringRef Answer) const;
+
+private:
+  Arguments architectureFlags() const;
+  llvm::Expected<Outcome> compile(const Arguments &Flags,
+                                  const FileContents &Changes) const;
+  std::string entryFor(llvm::StringRef Question) const;
+
+  Compilation How;
+  Implied Settings;
+  FileContents Sources;
+  std::string Identity;
+};
+
+/// The first error in nvcc's output, for a one-line message.
+std::string firstError(llvm::StringRef Output);
+
+} // namespace ksplit::toolchain
+
+#endif

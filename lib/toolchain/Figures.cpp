@@ -1,0 +1,71 @@
+#include "toolchain/Figures.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Demangle/Demangle.h"
+#include "llvm/Support/Regex.h"
+
+namespace ksplit::toolchain {
+namespace {
+
+/// Sets \p Figure to the number that stands before \p Label, if there is one.
+void readNumber(llvm::StringRef Line, llvm::StringRef Label, unsigned &Figure) {
+  size_t End = Line.find(Label);
+  if (End == llvm::StringRef::npos)
+    return;
+  unsigned Number = 0;
+  if (!Line.take_front(End).rsplit(' ').second.getAsInteger(10, Number))
+    Figure = Number;
+}
+
+std::string comparableName(llvm::StringRef Mangled) {
+  static const llvm::Regex StaticPrefix("^__nv_static_[0-9]+_.*_(_Z.*)$");
+  return llvm::demangle(StaticPrefix.sub("\\1", Mangled));
+}
+
+} // namespace
+
+FiguresByKernel parseFigures(llvm::StringRef Output) {
+  FiguresByKernel Result;
+  Figures *Current = nullptr;
+  for (llvm::StringRef Line : llvm::split(Output, '\n')) {
+    if (Line.contains("Compiling entry function '")) {
+      Current = &Result[Line.split('\'').second.split('\'').first.str()];
+    } else if (Line.contains("Function properties for ")) {
+      auto Known =
+          Result.find(Line.split(" for ").second.trim("': \r").str());
+      Current = Known == Result.end() ? nullptr : &Known->second;
+    } else if (Current) {
+      readNumber(Line, " registers", Current->Registers);
+      readNumber(Line, " bytes stack frame", Current->StackBytes);
+      readNumber(Line, " bytes cumulative stack", Current->StackBytes);
+      readNumber(Line, " stack, ", Current->StackBytes);
+      readNumber(Line, " bytes spill stores", Current->SpillStoreBytes);
+      readNumber(Line, " bytes spill loads", Current->SpillLoadBytes);
+      readNumber(Line, " bytes smem", Current->SharedBytes);
+    }
+  }
+  return Result;
+}
+
+const Figures *findFigures(const FiguresByKernel &All,
+                           llvm::StringRef Mangled) {
+  if (auto Exact = All.find(Mangled.str()); Exact != All.end())
+    return &Exact->second;
+  std::string Wanted = comparableName(Mangled);
+  for (const auto &[Name, Found] : All)
+    if (comparableName(Name) == Wanted)
+      return &Found;
+  // The two compilers may mangle a template's parameter types differently.
+  auto WithoutParameters = [](llvm::StringRef Name) {
+    return Name.split(">(").first;
+  };
+  const Figures *Only = nullptr;
+  for (const auto &[Name, Found] : All)
+    if (WithoutParameters(comparableName(Name)) == WithoutParameters(Wanted)) {
+      if (Only)
+        return nullptr;
+      Only = &Found;
+    }
+  return Only;
+}
+
+} // namespace ksplit::toolchain

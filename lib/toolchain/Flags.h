@@ -1,0 +1,31 @@
+// nvcc's command line, taken apart and edited.
+#ifndef KSPLIT_TOOLCHAIN_FLAGS_H
+#define KSPLIT_TOOLCHAIN_FLAGS_H
+
+#include "support/Process.h"
+
+namespace ksplit::toolchain {
+
+/// Replaces each --options-file by the words in it.
+llvm::Expected<Arguments> expandOptionsFiles(const Arguments &Flags,
+                                             llvm::StringRef Folder);
+
+/// Without the inputs, the output, the phase and dependency files: what is
+/// left says how to compile, whatever is compiled and into what.
+Arguments withoutInputsAndOutputs(const Arguments &Flags);
+
+/// The files named on the command line, such as objects and archives.
+Arguments inputsOf(const Arguments &Flags);
+
+Arguments withoutArchitectures(const Arguments &Flags);
+
+/// With the floating-point settings under which ksplit promises the same bits.
+Arguments strictFlags(const Arguments &Flags);
+
+/// With the paths below \p From, in any flag's value, moved below \p To.
+Arguments withMovedPaths(const Arguments &Flags, llvm::StringRef Folder,
+                         llvm::StringRef From, llvm::StringRef To);
+
+} // namespace ksplit::toolchain
+
+#endif

@@ -1,0 +1,40 @@
+// nvcc, and what it makes of a set of flags.
+#ifndef KSPLIT_TOOLCHAIN_NVCC_H
+#define KSPLIT_TOOLCHAIN_NVCC_H
+
+#include "support/Process.h"
+
+namespace ksplit::toolchain {
+
+/// How one source file is compiled.
+struct Compilation {
+  std::string Source;
+  std::string Folder;
+  std::string Nvcc;
+  /// With no input, output or phase.
+  Arguments Flags;
+};
+
+/// What `nvcc --dryrun` shows for the newest architecture that it builds.
+struct Implied {
+  std::string ToolkitFolder;
+  /// 1300 for CUDA 13.0.
+  unsigned Version = 0;
+  /// "90" or "90a": what __CUDA_ARCH__ and the machine code are made for.
+  std::string VirtualArchitecture;
+  std::string Architecture;
+  /// -D, -U, -I, -isystem and -include, in order, each as two words.
+  Arguments Preprocessor;
+  std::string Standard;
+  bool Relocatable = false;
+};
+
+/// The nvcc that CUDACXX names, or the one on the PATH.
+llvm::Expected<std::string> findNvcc();
+
+llvm::Expected<Implied> askNvcc(const Compilation &How);
+llvm::Expected<Implied> parseDryRun(llvm::StringRef Output);
+
+} // namespace ksplit::toolchain
+
+#endif
