@@ -1,0 +1,127 @@
+// Member functions with cuts, and objects that cross one.
+#include "include/data.cuh"
+
+struct Particle {
+  double position, speed;
+  int bounces;
+
+  __device__ double energy() const { return speed * speed / 2; }
+  __device__ void advance(double speed) {
+    position += speed * this->speed;
+    // ksplit: cut
+    if (position > 0.7) {
+      this->speed = -energy();
+      ++bounces;
+    }
+  }
+};
+
+__global__ void publicMembers(double *a, double *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n)
+    return;
+  Particle p{a[i], out[i], 0};
+  a[i] = 0;
+  p.advance(0.5);
+  Particle *same = &p;
+  same->advance(p.position);
+  out[i] = p.position + p.speed + p.bounces;
+}
+
+class Average {
+public:
+  __device__ Average(double first, int *made) : sum(first), count(1) { ++*made; }
+  __device__ double add(double value) {
+    sum += value;
+    // ksplit: cut
+    count += kStep;
+    return sum / count;
+  }
+
+private:
+  static constexpr int kStep = 1;
+  double sum;
+  short count;
+};
+
+__global__ void privateMembers(double *a, int *made, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n)
+    return;
+  Average average(a[i], made + i);
+  a[i] = average.add(i);
+  a[i] += average.add(0.5);
+}
+
+struct Scale {
+  double factor;
+};
+
+struct Affine : Scale {
+  double shift;
+  __device__ double operator()(double *cell) const {
+    double scaled = *cell * factor;
+    *cell = shift;
+    // ksplit: cut
+    return scaled + shift;
+  }
+};
+
+__global__ void functor(Affine map, double *a, double *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n)
+    out[i] = map(a + i);
+}
+
+struct alignas(16) Record {
+  char tag;
+  struct {
+    float x, y;
+  } point;
+  unsigned low : 3, high : 9;
+  union {
+    int whole;
+    unsigned char parts[4];
+  };
+  double values[2];
+};
+
+__global__ void partlyLive(int *keys, double *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n)
+    return;
+  Record r;
+  r.tag = keys[i] % 100;
+  r.point.x = out[i];
+  r.point.y = 1;
+  r.low = keys[i];
+  r.high = keys[i] / 3;
+  r.whole = keys[i] * 4099;
+  r.values[0] = r.values[1] = out[i] * 2;
+  float4 v = make_float4(r.point.x, i, keys[i], 4);
+  keys[i] = 0;
+  out[i] = 0;
+  // ksplit: cut
+  r.point.y = r.tag;
+  r.low = 1;
+  r.parts[1] = 9;
+  if (i % 2)
+    r.values[1] = 5;
+  Record copy = r;
+  // ksplit: cut
+  out[i] = copy.point.x + copy.point.y + copy.high + r.low + copy.whole +
+           r.values[i / 2 % 2] + v.x * v.z + (size_t)&r % alignof(Record);
+}
+
+int main() {
+  double *a = reals();
+  int *keys = integers();
+  Affine map;
+  map.factor = 3;
+  map.shift = 0.25;
+  publicMembers<<<kGrid, kBlock>>>(reals(), a, kCount);
+  privateMembers<<<kGrid, kBlock>>>(a, keys, kCount);
+  functor<<<kGrid, kBlock>>>(map, a, reals(), kCount);
+  partlyLive<<<kGrid, kBlock>>>(keys, reals(), kCount);
+  return finish();
+}

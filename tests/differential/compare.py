@@ -1,0 +1,139 @@
+#!/usr/bin/env python3
+"""Splits a CUDA program, and compares both versions on the CPU executor.
+
+Every kernel in the program must split. With --sabotage the split is damaged
+first, and the comparison must notice.
+"""
+
+import argparse
+import difflib
+import re
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import executor
+from executor import Failure, Result
+
+# Each replaces the first match in the split file, so it harms one stage.
+SABOTAGE = {
+    "save": (r"(?m)^.*\.save\(.*$", ""),
+    "lane": (r"batch\.lane\(\)", r"(\g<0> ^ 1)"),
+    "frame": (r"batch\.frameIn\((\w+), [^;]*\)",
+              r"\1[(&\g<0> - \1) ^ 1]"),
+}
+# Frames differ in size, so no one cap gives every kernel several batches.
+SCRATCH_MB = [2.0 ** -power for power in range(1, 14)]
+
+KERNEL = re.compile(
+    r"__global__\s+void\s+(?:__launch_bounds__\([^)]*\)\s*)?(\w+)")
+LOCAL_INCLUDE = re.compile(r'#include "([^"]+)"')
+
+
+def copy_with_includes(source: Path, copy: Path) -> None:
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(source, copy)
+    for name in LOCAL_INCLUDE.findall(source.read_text()):
+        copy_with_includes(source.parent / name, copy.parent / name)
+
+
+def kernels_in(tree: Path) -> set[str]:
+    return {name for path in tree.rglob("*.cu*")
+            for name in KERNEL.findall(path.read_text())}
+
+
+def sabotage(path: Path, kind: str) -> None:
+    pattern, replacement = SABOTAGE[kind]
+    text, count = re.subn(pattern, replacement, path.read_text(), count=1)
+    if count == 0:
+        raise Failure(f"the split has no match for {pattern}")
+    path.write_text(text)
+
+
+def check_same(expected: Result, found: Result, label: str) -> None:
+    if found.status != 0:
+        raise Failure(f"{label} exited with {found.status}:\n{found.log}")
+    if found.output != expected.output:
+        lines = difflib.unified_diff(expected.output, found.output,
+                                     "original", label, n=0, lineterm="")
+        raise Failure("\n".join([*list(lines)[:60], found.log]))
+
+
+def check_ran_split(kernels: set[str], log: str) -> None:
+    if not kernels:
+        raise Failure("the program has no kernel")
+    for name in sorted(kernels):
+        if not re.search(rf"(?m)^ksplit: .*\b{name}\b.*: split,", log):
+            raise Failure(f"{name} never ran split:\n{log}")
+    # Some inputs pass overlapping arguments on purpose.
+    if re.search(r": original, as (?!the arguments may overlap)", log):
+        raise Failure(f"a launch ran the original:\n{log}")
+
+
+def check_batches(expected: Result, split: Path, arguments: list[str]) -> bool:
+    """Returns whether any launch ran in several batches."""
+    batched = False
+    for cap in SCRATCH_MB:
+        found = executor.run(split, arguments, KSPLIT_SCRATCH_MB=str(cap))
+        check_same(expected, found, f"split with KSPLIT_SCRATCH_MB={cap}")
+        batched = batched or " batches" in found.log
+    return batched
+
+
+def compare(options: argparse.Namespace, work: Path) -> None:
+    name: str = options.source.name
+    arguments: list[str] = options.args.split()
+    original, split = work / "original", work / "split"
+    copy_with_includes(options.source, original / name)
+    executor.execute(
+        [str(options.ksplit.absolute()), "split", name, "--root", ".", "--out",
+         str(split), "--force", "--", "-std=c++17", "-arch=sm_90"], original)
+    if options.sabotage:
+        sabotage(split / name, options.sabotage)
+
+    library = ([options.library.absolute()] if options.library
+               else executor.build_library(work))
+    expected = executor.run(executor.build(original, name, library), arguments)
+    if expected.status != 0 or not expected.output:
+        raise Failure(f"the original does not run:\n{expected.log}")
+    program = executor.build(split, name, library)
+    found = executor.run(program, arguments)
+    if options.sabotage:
+        if found.status == 0 and found.output == expected.output:
+            raise Failure("the sabotage went unnoticed")
+        return
+    check_same(expected, found, "split")
+    check_ran_split(kernels_in(original), found.log)
+    batched = check_batches(expected, program, arguments)
+    if not batched and not options.may_carry_nothing:
+        raise Failure("no launch ran in several batches")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("ksplit", type=Path)
+    parser.add_argument("source", type=Path)
+    parser.add_argument("--args", default="", help="for the program")
+    parser.add_argument("--sabotage", choices=SABOTAGE)
+    parser.add_argument("--may-carry-nothing", action="store_true",
+                        help="accept a split with no frame, and so no batches")
+    parser.add_argument("--library", type=Path,
+                        help="the executor, if it is already built")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER",
+                        help="work in this new folder, and keep it")
+    options = parser.parse_args()
+    if options.keep and options.keep.exists():
+        parser.error(f"{options.keep} exists")
+    with tempfile.TemporaryDirectory() as temporary:
+        try:
+            compare(options, Path(options.keep or temporary).resolve())
+        except Failure as failure:
+            print(f"{options.source}: {failure}", file=sys.stderr)
+            return 1
+    print(f"{options.source}: passed")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,137 @@
+// Errors, devices, streams and kernel attributes.
+#include "machine.h"
+#include <cstdio>
+#include <cstdlib>
+#include <string_view>
+#include <utility>
+
+namespace executor {
+
+Stream legacyStream;
+Stream perThreadStream;
+
+Machine &machine() {
+  static Machine state;
+  return state;
+}
+
+cudaError_t failWith(cudaError_t error) {
+  return machine().pendingError = error;
+}
+
+void fault(const char *what) {
+  std::fprintf(stderr, "executor: %s\n", what);
+  std::abort();
+}
+
+} // namespace executor
+
+using executor::failWith;
+using executor::machine;
+
+static unsigned long long contextId = 1;
+
+static int getContextId(void *, unsigned long long *id) {
+  *id = contextId;
+  return 0;
+}
+
+static int getRangeStart(void *start, int, uint64_t address) {
+  uint64_t found = executor::allocationStart(address);
+  *static_cast<uint64_t *>(start) = found;
+  return found ? 0 : 1;
+}
+
+cudaError_t cudaGetLastError() {
+  return std::exchange(machine().pendingError, cudaSuccess);
+}
+
+cudaError_t cudaPeekAtLastError() { return machine().pendingError; }
+
+const char *cudaGetErrorString(cudaError_t error) {
+  return error == cudaSuccess ? "no error" : "the executor refused a call";
+}
+
+cudaError_t cudaGetDevice(int *device) {
+  *device = machine().device;
+  return machine().devices ? cudaSuccess : failWith(cudaErrorNoDevice);
+}
+
+cudaError_t cudaSetDevice(int device) {
+  if (device < 0 || device >= machine().devices)
+    return failWith(cudaErrorInvalidValue);
+  machine().device = device;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr, int) {
+  *value = machine().multiprocessors;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceReset() {
+  ++contextId;
+  machine().attributes.clear();
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceSynchronize() {
+  ++machine().synchronizations;
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t) {
+  return cudaDeviceSynchronize();
+}
+
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *found,
+                                  const void *kernel) {
+  if (machine().kernelsWithoutCode.count(kernel))
+    return failWith(cudaErrorInvalidDeviceFunction);
+  *found = machine().attributes[kernel];
+  return cudaSuccess;
+}
+
+cudaError_t cudaFuncSetAttribute(const void *kernel, cudaFuncAttribute which,
+                                 int value) {
+  cudaFuncAttributes &attributes = machine().attributes[kernel];
+  if (which == cudaFuncAttributeMaxDynamicSharedMemorySize)
+    attributes.maxDynamicSharedSizeBytes = value;
+  else
+    attributes.preferredShmemCarveout = value;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGetDriverEntryPointByVersion(const char *name, void **function,
+                                             unsigned, int, void *) {
+  *function = nullptr;
+  if (!machine().hasDriverEntryPoints)
+    return failWith(cudaErrorInvalidValue);
+  if (std::string_view(name) == "cuCtxGetId")
+    *function = reinterpret_cast<void *>(getContextId);
+  else if (std::string_view(name) == "cuPointerGetAttribute")
+    *function = reinterpret_cast<void *>(getRangeStart);
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamCreate(cudaStream_t *stream) {
+  *stream = new executor::Stream;
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  delete stream;
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream,
+                                  cudaStreamCaptureStatus *status) {
+  *status = stream && stream->capturing ? cudaStreamCaptureStatusActive
+                                        : cudaStreamCaptureStatusNone;
+  return cudaSuccess;
+}
+
+cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode *mode) {
+  std::swap(*mode, machine().captureMode);
+  return cudaSuccess;
+}

@@ -1,0 +1,60 @@
+// The state behind the stand-in runtime, which tests arrange and inspect.
+#ifndef KSPLIT_EXECUTOR_MACHINE_H
+#define KSPLIT_EXECUTOR_MACHINE_H
+
+#include "api.h"
+#include <cstdint>
+#include <map>
+#include <set>
+#include <vector>
+
+namespace executor {
+
+struct Pool {
+  int device;
+  uint64_t releaseThreshold;
+};
+
+struct Scratch {
+  size_t bytes;
+  Pool pool;
+  cudaStream_t allocatedOn;
+  /// Null until it is freed.
+  cudaStream_t freedOn;
+  void *memory;
+};
+
+/// For one host thread at a time.
+struct Machine {
+  int devices = 2;
+  int multiprocessors = 4;
+  bool outOfMemory = false;
+  bool hasDriverEntryPoints = true;
+  /// As if another thread were capturing in the global mode.
+  bool capturingElsewhere = false;
+  std::map<const void *, cudaFuncAttributes> attributes;
+  std::set<const void *> kernelsWithoutCode;
+
+  int device = 0;
+  cudaError_t pendingError = cudaSuccess;
+  cudaStreamCaptureMode captureMode = cudaStreamCaptureModeGlobal;
+  bool captureInvalidated = false;
+  int synchronizations = 0;
+  int poolsCreated = 0;
+  std::vector<Scratch> scratch;
+};
+
+Machine &machine();
+
+/// Makes `error` the pending one, and returns it.
+cudaError_t failWith(cudaError_t error);
+
+/// Ends the program, for what a GPU would answer with a fault or a hang.
+[[noreturn]] void fault(const char *what);
+
+/// The start of the allocation that holds `address`, or zero.
+uint64_t allocationStart(uint64_t address);
+
+} // namespace executor
+
+#endif
