@@ -1,0 +1,16 @@
+// The child would have to finish before the next stage.
+// RUN: rm -rf %t && %exits 1 ksplit split %s --root %S --out %t --force -- -std=c++17 -arch=sm_90 -rdc=true 2>&1 | FileCheck %s
+// RUN: test ! -e %t
+// CHECK: device_launch.cu:{{[0-9]+}}:{{[0-9]+}}: error: {{.*}} [ksplit-device-launch]
+// CHECK: note:
+
+__global__ void child(int *cell) { *cell += 1; }
+
+__global__ void kernel(int *data) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  child<<<1, 1>>>(data + i);
+  // ksplit: cut
+  data[512 + i] = i;
+}
+
+void start(int *data) { kernel<<<8, 64>>>(data); }

@@ -1,0 +1,18 @@
+// The address in global memory would be stale in the next stage.
+// RUN: rm -rf %t && %exits 1 ksplit split %s --root %S --out %t --force -- -std=c++17 -arch=sm_90 2>&1 | FileCheck %s
+// RUN: test ! -e %t
+// CHECK: escape.cu:{{[0-9]+}}:{{[0-9]+}}: error: {{.*}} [ksplit-escape]
+// CHECK: note:
+
+__device__ int *published[512];
+
+__global__ void kernel(int *data) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  int local = data[i];
+  published[i] = &local;
+  // ksplit: cut
+  *published[i] += 1;
+  data[i] = local;
+}
+
+void start(int *data) { kernel<<<8, 64>>>(data); }

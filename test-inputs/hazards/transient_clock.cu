@@ -1,0 +1,15 @@
+// The next stage may read another multiprocessor's clock.
+// RUN: rm -rf %t && %exits 1 ksplit split %s --root %S --out %t --force -- -std=c++17 -arch=sm_90 2>&1 | FileCheck %s
+// RUN: test ! -e %t
+// CHECK: transient_clock.cu:{{[0-9]+}}:{{[0-9]+}}: error: {{.*}} [ksplit-transient]
+// CHECK: note:
+
+__global__ void kernel(int *data) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  long long began = clock64();
+  data[i] *= 3;
+  // ksplit: cut
+  data[i] += clock64() - began;
+}
+
+void start(int *data) { kernel<<<8, 64>>>(data); }
