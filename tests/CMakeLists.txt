@@ -1,0 +1,63 @@
+find_package(GTest REQUIRED)
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+find_program(KSPLIT_LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
+include(GoogleTest)
+
+set(inputs ${PROJECT_SOURCE_DIR}/test-inputs)
+set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/ksplit)
+set(environment KSPLIT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
+
+file(GLOB sources CONFIGURE_DEPENDS executor/*.cpp)
+add_library(ksplit-executor STATIC ${sources})
+target_include_directories(ksplit-executor PUBLIC executor)
+target_link_libraries(ksplit-executor PUBLIC ksplit-settings)
+# The differential tests link it with g++.
+set_target_properties(ksplit-executor PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+function(ksplit_add_unit_tests target folder library)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${target} ${sources})
+  target_link_libraries(${target} PRIVATE ${library} GTest::gmock_main)
+  target_precompile_headers(${target} PRIVATE <gmock/gmock.h>)
+  gtest_discover_tests(${target} TEST_PREFIX unit/ DISCOVERY_MODE PRE_TEST
+    PROPERTIES LABELS unit ENVIRONMENT ${environment})
+endfunction()
+
+ksplit_add_unit_tests(ksplit-unit-tests unit ksplit-present)
+# A program of its own, as the executor defines CUDA's macros.
+ksplit_add_unit_tests(ksplit-runtime-tests unit/runtime ksplit-executor)
+
+function(ksplit_add_test label name)
+  add_test(NAME ${label}/${name} COMMAND ${ARGN})
+  set_tests_properties(${label}/${name} PROPERTIES
+    LABELS ${label} ENVIRONMENT ${environment} SKIP_RETURN_CODE 77)
+endfunction()
+
+set(lit ${KSPLIT_LIT} --verbose --param build=${PROJECT_BINARY_DIR}
+    --param llvm=${LLVM_TOOLS_BINARY_DIR})
+file(GLOB files CONFIGURE_DEPENDS cli/*.test ${inputs}/hazards/*.cu)
+foreach(file ${files})
+  cmake_path(GET file STEM name)
+  cmake_path(GET file PARENT_PATH folder)
+  cmake_path(GET folder FILENAME label)
+  ksplit_add_test(${label} ${name} ${lit} ${file})
+endforeach()
+
+set(compare Python3::Interpreter
+    ${CMAKE_CURRENT_SOURCE_DIR}/differential/compare.py
+    --library $<TARGET_FILE:ksplit-executor> ${program})
+file(GLOB files CONFIGURE_DEPENDS ${inputs}/cuts/*.cu)
+foreach(file ${files})
+  cmake_path(GET file STEM name)
+  ksplit_add_test(differential ${name} ${compare} ${file})
+endforeach()
+ksplit_add_test(differential cell_model ${compare}
+  ${inputs}/examples/cell_model.cu --args "300 overlap" --may-carry-nothing)
+foreach(kind save lane frame)
+  ksplit_add_test(differential sabotage-${kind} ${compare}
+    ${inputs}/cuts/carried.cu --sabotage ${kind})
+endforeach()
+
+ksplit_add_test(gpu all Python3::Interpreter
+  ${CMAKE_CURRENT_SOURCE_DIR}/gpu/run.py ${program})
+set_tests_properties(gpu/all PROPERTIES RUN_SERIAL ON)

@@ -1,0 +1,212 @@
+#!/usr/bin/env python3
+"""Runs the tests that need a GPU. Exits with 77 if there is none.
+
+Needs only a ksplit program and the CUDA Toolkit, so it also tests a package.
+"""
+
+import argparse
+import ctypes
+import fnmatch
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+INPUTS = HERE.parent.parent / "test-inputs"
+CELL_MODEL = INPUTS / "examples" / "cell_model.cu"
+FLAGS = ["-std=c++17", "-arch=native"]
+SKIPPED = 77
+
+# sed scripts that harm the first stage alone.
+DROP_SAVE = r"0,/\.save(/{/\.save(/d}"
+PERMUTE_LANE = r"0,/batch\.lane()/s//(batch.lane() ^ 1)/"
+PERMUTE_FRAME = (r"0,/batch\.frameIn(\(\w*\), [^;]*)/"
+                 r"s//\1[(\&& - \1) ^ 1]/")
+
+# What the wrapper must choose in each situation of runtime.cu, in order.
+CHOICES = {
+    "streams": ["split"] * 30,
+    "threads": ["split"] * 40,
+    "capture": ["being captured", "split"],
+    "capture-elsewhere": ["being captured", "split"],
+    "pending-error": ["error is pending", "split"],
+    "bad-configuration": ["configuration is invalid", "split"],
+    "reset": ["split", "split"],
+}
+
+
+class Failure(Exception):
+    """What a test found wrong."""
+
+
+def expect(condition: object, complaint: str, output: str) -> None:
+    if not condition:
+        raise Failure(f"{complaint}:\n{output}")
+
+
+@dataclass(frozen=True)
+class Program:
+    """A private copy of a test input's folder."""
+
+    ksplit: Path
+    root: Path
+    name: str
+
+    def run(self, command: Sequence[str], status: int = 0,
+            **settings: str) -> str:
+        done = subprocess.run(
+            command, cwd=self.root, text=True, errors="replace", check=False,
+            stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=500,
+            env={**os.environ, **settings})
+        expect(done.returncode == status, f"{shlex.join(command)} exited with "
+               f"{done.returncode}, not {status}", done.stdout)
+        return done.stdout
+
+    def tool(self, subcommand: str, options: Sequence[str], status: int = 0,
+             **settings: str) -> str:
+        return self.run([str(self.ksplit), subcommand, self.name, "--root",
+                         ".", "--force", *options, "--", *FLAGS],
+                        status, **settings)
+
+    def build_split(self, options: Sequence[str] = ()) -> str:
+        self.tool("split", ["--out", "../split", *options])
+        self.run(["nvcc", *FLAGS, "-lineinfo", f"../split/{self.name}",
+                  "-o", "../app"])
+        return "../app"
+
+
+Test = Callable[[Program], None]
+
+
+def validates(program: Program, options: Sequence[str] = (),
+              **settings: str) -> None:
+    output = program.tool("validate", options, 0, **settings)
+    expect(re.search(r"identical|within rounding", output),
+           "no kernel passed", output)
+    # These inputs give the same bits in every run, so noise is a fault too.
+    expect(not re.search(r"\bdifferent\b|not checked|own noise", output),
+           "a kernel did not pass", output)
+
+
+def notices(program: Program, script: str,
+            options: Sequence[str] = (), run: str = "./app") -> None:
+    build = shlex.join(["sed", "-i", script, program.name]) + " && " + \
+        shlex.join(["nvcc", *FLAGS, program.name, "-o", "app"])
+    output = program.tool("validate",
+                          [*options, "--build", build, "--run", run], 1)
+    expect(re.search(r"\bdifferent\b", output), "no difference", output)
+
+
+def memory_is_clean(program: Program, arguments: Sequence[str] = ()) -> None:
+    output = program.run(["compute-sanitizer", "--tool", "memcheck",
+                          "--error-exitcode", "1", program.build_split(),
+                          *arguments], KSPLIT_LOG="1")
+    expect(": split," in output, "nothing ran split", output)
+
+
+def batches_agree(program: Program, options: Sequence[str]) -> None:
+    validates(program, [*options, "--args", "100003"], KSPLIT_SCRATCH_MB="1")
+    output = program.run([program.build_split(options), "100003"],
+                         KSPLIT_LOG="1", KSPLIT_SCRATCH_MB="1")
+    expect(" batches" in output, "one batch sufficed", output)
+
+
+def wrapper_copes(program: Program) -> None:
+    app = program.build_split()
+    complaints = []
+    for situation, choices in CHOICES.items():
+        try:
+            output = program.run([app, situation], KSPLIT_LOG="1")
+            found = re.findall(r"(?m)^ksplit: \w+: (.*)$", output)
+            expect(len(found) == len(choices)
+                   and all(map(str.__contains__, found, choices)),
+                   f"{situation}: expected {choices}", output)
+        except Failure as failure:
+            complaints.append(str(failure))
+    expect(not complaints, "the wrapper failed", "\n".join(complaints))
+
+
+def all_tests() -> dict[str, tuple[Path, Test]]:
+    # The planner's split may need no frame; this cut carries the currents.
+    before = CELL_MODEL.read_text().split("const double bound ")[0]
+    line = before.count("\n") + 1
+    cut = ["--cut", f"{CELL_MODEL.name}:{line}"]
+    cell_tests: dict[str, Test] = {
+        "validate": partial(validates, options=["--args", "100003"]),
+        "overlap": partial(validates, options=["--args", "100003 overlap"]),
+        "batches": partial(batches_agree, options=cut),
+        "permuted": partial(notices, script=PERMUTE_LANE, options=cut,
+                            run="./app 100003"),
+        "memcheck": partial(memory_is_clean, arguments=["3001", "overlap"]),
+    }
+    tests = {f"cell_model/{name}": (CELL_MODEL, test)
+             for name, test in cell_tests.items()}
+    tests["runtime"] = (HERE / "runtime.cu", wrapper_copes)
+    for name, script in (("save", DROP_SAVE), ("frame", PERMUTE_FRAME)):
+        tests[f"sabotage/{name}"] = (INPUTS / "cuts" / "carried.cu",
+                                     partial(notices, script=script))
+    for source in sorted((INPUTS / "cuts").glob("*.cu")):
+        tests[f"validate/{source.stem}"] = (source, validates)
+        tests[f"memcheck/{source.stem}"] = (source, memory_is_clean)
+    return tests
+
+
+def attempt(ksplit: Path, source: Path, test: Test) -> str:
+    """Returns what went wrong, if anything did."""
+    with tempfile.TemporaryDirectory() as folder:
+        root = Path(folder) / "root"
+        shutil.copytree(source.parent, root)
+        try:
+            test(Program(ksplit, root, source.name))
+        except (Failure, OSError, subprocess.TimeoutExpired) as failure:
+            return str(failure)
+    return ""
+
+
+def has_gpu() -> bool:
+    try:
+        return bool(ctypes.CDLL("libcuda.so.1").cuInit(0) == 0)
+    except OSError:
+        return False
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("ksplit", type=Path)
+    parser.add_argument("globs", nargs="*", default=["*"],
+                        help="the tests to run, such as 'validate/*'")
+    parser.add_argument("-j", "--jobs", type=int,
+                        default=len(os.sched_getaffinity(0)))
+    options = parser.parse_args()
+    tests = {name: test for name, test in all_tests().items()
+             if any(fnmatch.fnmatch(name, glob) for glob in options.globs)}
+    if not tests:
+        parser.error("no test has such a name")
+    if not has_gpu():
+        print("skipped: there is no GPU")
+        return SKIPPED
+
+    failed = 0
+    with ThreadPoolExecutor(options.jobs) as pool:
+        names = {pool.submit(attempt, options.ksplit.resolve(), *test): name
+                 for name, test in tests.items()}
+        for done in as_completed(names):
+            complaint = done.result()
+            failed += bool(complaint)
+            print(f"FAILED {names[done]}: {complaint}" if complaint
+                  else f"passed {names[done]}", flush=True)
+    print(f"{len(tests) - failed} passed, {failed} failed")
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,177 @@
+// Launches a kernel in the situations that a wrapper must cope with, one for
+// each run. run.py splits this file and reads the wrapper's choices in the log.
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+#include <thread>
+#include <vector>
+
+#define EXPECT(condition)                                                      \
+  do {                                                                         \
+    if (!(condition)) {                                                        \
+      std::fprintf(stderr, "line %d: not true: %s\n", __LINE__, #condition);   \
+      std::_Exit(1);                                                           \
+    }                                                                          \
+  } while (false)
+#define CHECK(call) EXPECT((call) == cudaSuccess)
+
+constexpr unsigned kCount = 100003;
+
+// Turns x into 3x + 1, by way of a value that must be carried.
+__global__ void advance(unsigned *data) {
+  unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= kCount)
+    return;
+  unsigned old = atomicExch(data + i, 1U);
+  // ksplit: cut
+  data[i] += 3 * old;
+}
+
+class Work {
+public:
+  explicit Work(unsigned seed = 1) : expected(kCount) {
+    for (unsigned i = 0; i < kCount; ++i)
+      expected[i] = seed * i;
+    CHECK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    CHECK(cudaMalloc(&data, kBytes));
+    CHECK(cudaMemcpyAsync(data, expected.data(), kBytes, cudaMemcpyDefault,
+                          stream));
+    CHECK(cudaStreamSynchronize(stream));
+  }
+
+  void launch(unsigned threads = 128, size_t sharedBytes = 0) {
+    advance<<<(kCount + 127) / 128, threads, sharedBytes, stream>>>(data);
+  }
+
+  void expectSteps(int steps) {
+    std::vector<unsigned> found(kCount);
+    CHECK(
+        cudaMemcpyAsync(found.data(), data, kBytes, cudaMemcpyDefault, stream));
+    CHECK(cudaStreamSynchronize(stream));
+    for (unsigned &value : expected)
+      for (int step = 0; step < steps; ++step)
+        value = 3 * value + 1;
+    EXPECT(found == expected);
+    CHECK(cudaGetLastError());
+  }
+
+  void beginCapture() {
+    CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  }
+
+  void endCaptureAndRun() {
+    cudaGraph_t graph, clone;
+    cudaGraphExec_t runnable;
+    CHECK(cudaStreamEndCapture(stream, &graph));
+    CHECK(cudaGraphClone(&clone, graph));
+    CHECK(cudaGraphInstantiateWithFlags(&runnable, clone, 0));
+    CHECK(cudaGraphLaunch(runnable, stream));
+  }
+
+  cudaStream_t stream;
+
+private:
+  static constexpr size_t kBytes = kCount * sizeof(unsigned);
+  std::vector<unsigned> expected;
+  unsigned *data;
+};
+
+static void streams() {
+  Work works[] = {Work(1), Work(2), Work(3)};
+  works[2].stream = nullptr;
+  for (int step = 0; step < 10; ++step)
+    for (Work &work : works)
+      work.launch();
+  for (Work &work : works)
+    work.expectSteps(10);
+}
+
+static void threads() {
+  std::vector<std::thread> running;
+  for (unsigned seed = 1; seed <= 4; ++seed)
+    running.emplace_back([seed] {
+      Work work(seed);
+      for (int step = 0; step < 10; ++step)
+        work.launch();
+      work.expectSteps(10);
+    });
+  for (std::thread &thread : running)
+    thread.join();
+}
+
+static void capture() {
+  Work work;
+  work.beginCapture();
+  work.launch();
+  work.endCaptureAndRun();
+  work.launch();
+  work.expectSteps(2);
+}
+
+// The other thread's launch is the first to need the pool.
+static void captureElsewhere() {
+  Work captured(1), other(2);
+  captured.beginCapture();
+  captured.launch();
+  std::thread([&] {
+    other.launch();
+    CHECK(cudaGetLastError());
+  }).join();
+  captured.endCaptureAndRun();
+  captured.expectSteps(1);
+  other.expectSteps(1);
+}
+
+static void pendingError() {
+  Work work;
+  EXPECT(cudaSetDevice(-1) == cudaErrorInvalidDevice);
+  work.launch();
+  EXPECT(cudaGetLastError() == cudaErrorInvalidDevice);
+  work.launch();
+  work.expectSteps(2);
+}
+
+// ksplit: skip
+__global__ void unsplit() {}
+
+static void badConfiguration() {
+  Work work;
+  unsplit<<<1, 2048>>>();
+  cudaError_t expected = cudaGetLastError();
+  EXPECT(expected != cudaSuccess);
+  work.launch(2048);
+  EXPECT(cudaGetLastError() == expected);
+  work.launch();
+  work.expectSteps(1);
+}
+
+// A reset also forgets the attribute, on the kernel and on its stages.
+static void reset() {
+  constexpr int kSharedBytes = 60000;
+  for (int round = 0; round < 2; ++round) {
+    Work work;
+    CHECK(cudaFuncSetAttribute(
+        advance, cudaFuncAttributeMaxDynamicSharedMemorySize, kSharedBytes));
+    work.launch(128, kSharedBytes);
+    work.expectSteps(1);
+    CHECK(cudaDeviceReset());
+  }
+}
+
+int main(int argc, char **argv) {
+  const std::pair<std::string, void (*)()> situations[] = {
+      {"streams", streams},
+      {"threads", threads},
+      {"capture", capture},
+      {"capture-elsewhere", captureElsewhere},
+      {"pending-error", pendingError},
+      {"bad-configuration", badConfiguration},
+      {"reset", reset}};
+  for (const auto &[name, run] : situations)
+    if (argc == 2 && name == argv[1]) {
+      run();
+      return 0;
+    }
+  std::fprintf(stderr, "usage: %s SITUATION\n", argv[0]);
+  return 2;
+}

@@ -1,0 +1,12 @@
+// The other files of this program use the legacy default stream.
+#define CUDA_API_PER_THREAD_DEFAULT_STREAM
+#include "Chain.h"
+
+using PerThreadStream = RuntimeTest;
+
+TEST_F(PerThreadStream, IsDecidedInTheCallersFile) {
+  ASSERT_EQ(chain.run(ksplit::launch(1, 32)), 1);
+  EXPECT_EQ(machine.scratch.at(0).allocatedOn, cudaStreamPerThread);
+  EXPECT_EQ(ksplit::launch(1, 32, 0, cudaStreamLegacy).stream,
+            cudaStreamLegacy);
+}

@@ -1,0 +1,80 @@
+#include "Chain.h"
+
+namespace {
+using ksplit::apart;
+using ksplit::Range;
+using Ranges = RuntimeTest;
+
+std::pair<int64_t, int64_t> bounds(Range range) {
+  EXPECT_TRUE(range.known);
+  return {range.low, range.high};
+}
+
+TEST_F(Ranges, FollowSigns) {
+  EXPECT_EQ(bounds(Range::below(10) * -8 + 3), bounds({-69, 3}));
+  EXPECT_EQ(bounds(Range(-2, 3) * Range(-5, 4)), bounds({-15, 12}));
+}
+
+TEST_F(Ranges, OverflowFailsEveryCheck) {
+  for (Range lost : {Range(INT64_MAX) + 1, Range(INT64_MAX / 2) * 3,
+                     Range::unknown() * 0, Range::unknown() + 1}) {
+    EXPECT_FALSE(lost.known);
+    EXPECT_FALSE(ksplit::nonZero(lost));
+    EXPECT_FALSE(ksplit::outside(lost, -1, 1));
+  }
+}
+
+TEST_F(Ranges, AConversionThatMayWrapGivesTheWholeType) {
+  EXPECT_EQ(bounds(Range(0, INT32_MAX).as<int>()), bounds({0, INT32_MAX}));
+  EXPECT_EQ(bounds((Range(0, INT32_MAX) + 1).as<int>()),
+            bounds({INT32_MIN, INT32_MAX}));
+  EXPECT_EQ(bounds(Range(-1, 5).as<unsigned>()), bounds({0, UINT32_MAX}));
+}
+
+TEST_F(Ranges, StridesThatWrapToZeroAreZero) {
+  EXPECT_TRUE(ksplit::nonZero(-3));
+  EXPECT_FALSE(ksplit::nonZero(0));
+  EXPECT_FALSE(ksplit::nonZero(int64_t{1} << 32));
+  EXPECT_TRUE(ksplit::outside(8, -8, 8));
+  EXPECT_FALSE(ksplit::outside(7, -8, 8));
+}
+
+TEST_F(Ranges, PartsOfOneAllocationAreComparedByTheByte) {
+  char *arena = nullptr;
+  cudaMalloc(&arena, 64);
+  EXPECT_TRUE(apart({arena, {0, 31}}, {arena + 32, {0, 31}}));
+  EXPECT_FALSE(apart({arena, {0, 32}}, {arena + 32, {0, 31}}));
+  EXPECT_FALSE(apart({arena, {0, 31}}, {arena + 32, {-1, 31}}));
+  EXPECT_FALSE(apart({arena, Range::unknown()}, {arena + 32, {0, 31}}));
+  cudaFree(arena);
+}
+
+TEST_F(Ranges, UnknownIndicesNeedAllocationBounds) {
+  char *left = nullptr;
+  char *right = nullptr;
+  char foreign = 0;
+  cudaMalloc(&left, 64);
+  cudaMalloc(&right, 64);
+  Range any = Range::unknown();
+  EXPECT_TRUE(apart({left + 8, any}, {right, any}));
+  EXPECT_FALSE(apart({left, any}, {&foreign, any}));
+  EXPECT_TRUE(apart({left, any}, {nullptr, any}));
+  cudaFree(left);
+  cudaFree(right);
+}
+
+TEST_F(Ranges, WithoutTheDriverUnknownIndicesMayOverlap) {
+  inNewProcess(
+      [&] {
+        machine.hasDriverEntryPoints = false;
+        char *left = nullptr;
+        char *right = nullptr;
+        cudaMalloc(&left, 64);
+        cudaMalloc(&right, 64);
+        EXPECT_FALSE(apart({left, Range::unknown()}, {right, 0}));
+        EXPECT_EQ(cudaGetLastError(), cudaSuccess);
+      },
+      "");
+}
+
+} // namespace

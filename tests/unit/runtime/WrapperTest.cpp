@@ -1,0 +1,117 @@
+// When the wrapper runs the stages, and when the original.
+#include "Chain.h"
+
+namespace {
+using ksplit::launch;
+using Wrapper = RuntimeTest;
+
+cudaFuncAttributes &attributesOf(ksplit::Kernel kernel) {
+  return executor::machine().attributes[kernel.address];
+}
+
+TEST_F(Wrapper, RunsTheStagesWithoutSynchronizing) {
+  EXPECT_EQ(chain.run(launch(3, 40)), 1);
+  EXPECT_TRUE(chain.visitedEachOnce());
+  EXPECT_EQ(machine.synchronizations, 0);
+  EXPECT_EQ(cudaGetLastError(), cudaSuccess);
+}
+
+TEST_F(Wrapper, SmallGridsRunTheOriginal) {
+  Chain choosy(64);
+  unsigned enough = 2 * machine.multiprocessors;
+  EXPECT_EQ(choosy.run(launch(enough - 1, 32)), 0);
+  EXPECT_TRUE(choosy.visitedEachOnce());
+  EXPECT_EQ(choosy.run(launch(enough, 32)), 1);
+}
+
+TEST_F(Wrapper, AFailedCheckRunsTheOriginal) {
+  EXPECT_EQ(chain.run(launch(2, 32), false), 0);
+  EXPECT_TRUE(chain.visitedEachOnce());
+}
+
+TEST_F(Wrapper, KeepsAPendingError) {
+  machine.pendingError = cudaErrorInvalidValue;
+  machine.outOfMemory = true;
+  EXPECT_EQ(chain.run(launch(2, 32)), 0);
+  EXPECT_TRUE(chain.visitedEachOnce());
+  EXPECT_EQ(cudaGetLastError(), cudaErrorInvalidValue);
+}
+
+TEST_F(Wrapper, ABadConfigurationGivesTheOriginalsError) {
+  for (ksplit::Launch bad :
+       {launch(0, 32), launch(1, 0), launch(1, 1025), launch(1, {32, 33}),
+        launch(1, {1, 1, 65}), launch({1, 65536}, 1), launch({1, 1, 65536}, 1),
+        launch(1, 32, 1 << 20)}) {
+    EXPECT_EQ(chain.run(bad), 0);
+    EXPECT_EQ(cudaGetLastError(), cudaErrorInvalidConfiguration);
+  }
+}
+
+TEST_F(Wrapper, StagesThatCannotLaunchLeaveItToTheOriginal) {
+  attributesOf(visitSecond).maxThreadsPerBlock = 64;
+  EXPECT_EQ(chain.run(launch(1, 64)), 1);
+  EXPECT_EQ(chain.run(launch(1, 65)), 0);
+  EXPECT_EQ(Chain(0, 90).run(launch(1, 32)), 1);
+  EXPECT_EQ(Chain(0, 80).run(launch(1, 32)), 0);
+  machine.kernelsWithoutCode = {ksplit::Kernel(visitFirst).address};
+  EXPECT_EQ(Chain().run(launch(1, 32)), 0);
+  EXPECT_EQ(cudaGetLastError(), cudaSuccess);
+}
+
+TEST_F(Wrapper, AttributesReachTheStagesAlsoAfterAReset) {
+  ASSERT_EQ(chain.run(launch(1, 32)), 1);
+  for (int round = 0; round < 2; ++round) {
+    cudaFuncSetAttribute(visit, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                         100000);
+    cudaFuncSetAttribute(visit, cudaFuncAttributePreferredSharedMemoryCarveout,
+                         50);
+    EXPECT_EQ(chain.run(launch(1, 32, 100000)), 1);
+    EXPECT_EQ(attributesOf(visitSecond).maxDynamicSharedSizeBytes, 100000);
+    EXPECT_EQ(attributesOf(visitFirst).preferredShmemCarveout, 50);
+    cudaDeviceReset();
+  }
+}
+
+TEST_F(Wrapper, NeedsADevice) {
+  machine.devices = 0;
+  EXPECT_EQ(chain.run(launch(1, 32)), 0);
+}
+
+TEST_F(Wrapper, UnderCaptureOnlyAPlanWithoutAFrameSplits) {
+  executor::Stream captured{true};
+  EXPECT_EQ(chain.run(launch(2, 32, 0, &captured)), 0);
+  bool split = false;
+  ksplit::runChain<ksplit::NoFrame>(
+      chain.plan, launch(2, 32, 0, &captured), [] { return true; }, [] {},
+      [&](const ksplit::Batch &, ksplit::NoFrame *) { split = true; });
+  EXPECT_TRUE(split);
+  EXPECT_TRUE(machine.scratch.empty());
+}
+
+TEST_F(Wrapper, StreamZeroIsTheLegacyStream) {
+  EXPECT_EQ(launch(1, 1).stream, cudaStreamLegacy);
+}
+
+TEST_F(Wrapper, LogsEachChoiceOnRequest) {
+  inNewProcess(
+      [&] {
+        setenv("KSPLIT_LOG", "1", 1);
+        chain.run(launch(2, 32));
+        Chain(1000).run(launch(2, 32));
+      },
+      "ksplit: visit: split, 2 stages in 1 batch\n"
+      "ksplit: visit: original, as the grid is too small to gain\n");
+}
+
+TEST_F(Wrapper, CanBeDisabledAndIsSilentByDefault) {
+  inNewProcess(
+      [&] {
+        unsetenv("KSPLIT_LOG");
+        setenv("KSPLIT_DISABLE", "1", 1);
+        EXPECT_EQ(chain.run(launch(2, 32)), 0);
+        EXPECT_TRUE(chain.visitedEachOnce());
+      },
+      "");
+}
+
+} // namespace
