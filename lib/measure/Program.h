@@ -1,0 +1,33 @@
+// Builds and runs the user's program in the mirror of a pass.
+#ifndef KSPLIT_MEASURE_PROGRAM_H
+#define KSPLIT_MEASURE_PROGRAM_H
+
+#include "measure/Pass.h"
+#include "support/Diagnostic.h"
+#include <functional>
+
+namespace ksplit::measure {
+
+using Task = std::function<llvm::Error()>;
+
+/// The first CUDA source, whose nvcc and flags link the program.
+const toolchain::Compilation &leadingSource(const ValidationRequest &Request);
+
+/// Builds every pass, with \p Alongside run in parallel. Of several failures
+/// it reports that of the earliest pass.
+llvm::Error buildPrograms(const ValidationRequest &Request,
+                          llvm::ArrayRef<Pass> Passes,
+                          std::vector<Task> Alongside);
+
+struct Ending {
+  /// Set unless the program exited with status 0.
+  std::optional<Diagnostic> Failure;
+  bool TimedOut = false;
+};
+
+llvm::Expected<Ending> runProgram(const ValidationRequest &Request,
+                                  const Pass &Build);
+
+} // namespace ksplit::measure
+
+#endif

@@ -1,0 +1,99 @@
+// Builds and runs the user's own program in checking form, and says for each
+// kernel whether its split did what the original does.
+#ifndef KSPLIT_MEASURE_VALIDATE_H
+#define KSPLIT_MEASURE_VALIDATE_H
+
+#include "support/Files.h"
+#include "toolchain/Nvcc.h"
+#include <optional>
+
+namespace ksplit::measure {
+
+struct ValidationRequest {
+  std::string Root;
+  /// All the given sources, host-only ones too.
+  std::vector<toolchain::Compilation> Sources;
+  /// The objects and archives that followed `--`.
+  Arguments LinkInputs;
+  /// The split tree in checking form, with Root/ksplit_runtime/*.cuh.
+  FileContents Changes;
+  /// The names that the wrappers pass to ksplit::Plan.
+  std::vector<std::string> Kernels;
+  /// --args, --build and --run; empty if absent.
+  std::string Args, Build, Run;
+  unsigned Jobs = 0;
+  /// For each run of the program. Zero for no limit.
+  unsigned TimeoutSeconds = 0;
+};
+
+/// In rising order of concern, once a kernel has been checked at all.
+enum class Verdict {
+  NotChecked,
+  Identical,
+  WithinRounding,
+  WithinNoise,
+  Different
+};
+
+/// Medians over several runs of one launch.
+struct Timing {
+  double OriginalMilliseconds = 0;
+  double SplitMilliseconds = 0;
+  uint64_t Threads = 0;
+  /// The wrapper would run the original at this size.
+  bool BelowThreshold = false;
+
+  double speedUp() const { return OriginalMilliseconds / SplitMilliseconds; }
+};
+
+/// What one build of the program showed about one kernel.
+struct PassResult {
+  Verdict Result = Verdict::NotChecked;
+  /// Why nothing was checked, or where the two versions differ.
+  std::string Detail;
+  /// The largest distance between split and original, and between two runs of
+  /// the original.
+  uint64_t Ulps = 0;
+  uint64_t NoiseUlps = 0;
+  uint64_t Launches = 0;
+  uint64_t Checked = 0;
+  /// Of the checked launches, those too small for the wrapper to split.
+  uint64_t BelowThreshold = 0;
+  uint64_t MostBatches = 0;
+  /// Launches at which the wrapper runs the original, by reason.
+  std::map<std::string, uint64_t> RanOriginal;
+  /// Sampled launches that proved nothing, by reason.
+  std::map<std::string, uint64_t> Unchecked;
+  /// Of the checked launch that the original spent longest in.
+  std::optional<Timing> Times;
+};
+
+struct KernelValidation {
+  std::string Name;
+  Verdict Result = Verdict::NotChecked;
+  std::string Detail;
+  PassResult Strict;
+  PassResult UserFlags;
+};
+
+struct Validation {
+  std::vector<KernelValidation> Kernels;
+  /// The GPU's name. Empty if no launch was checked.
+  std::string Device;
+  /// There is no GPU: both versions were compiled, and nothing ran.
+  bool CompiledOnly = false;
+};
+
+/// Fails if the program cannot be built, or if it fails for a reason that is
+/// not a mismatch.
+llvm::Expected<Validation> validate(const ValidationRequest &Request);
+
+/// 0, or 1 for a mismatch, or 3 if nothing could be checked.
+int exitStatus(const Validation &Result);
+
+/// `ksplit nvcc-shim WORDS`, which stands in for nvcc in the user's --build.
+int runNvccShim(const Arguments &Words);
+
+} // namespace ksplit::measure
+
+#endif
