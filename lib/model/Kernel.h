@@ -29,6 +29,8 @@ struct Place {
   std::string Type;
   bool IsPointer = false;
   bool IsRestrict = false;
+  bool IsConst = false;
+  bool IsArithmetic = false;
   bool IsInteger = false;
   bool IsAggregate = false;
   /// For a pointer: the size of what it points to, and whether that is a
@@ -69,6 +71,8 @@ struct Variable {
   bool HasConstructor = false;
   bool HasDestructor = false;
   bool IsPolymorphic = false;
+  /// Holds what a call returns.
+  bool IsResult = false;
   /// Declared in a function: each copy of its text is another object.
   bool IsScoped = true;
   /// The earlier variable that is the same object, as all dynamic shared
@@ -126,6 +130,8 @@ struct Statement {
   bool HasGoto = false;
   /// Stays in every stage that is in its scope, as a using-directive does.
   bool IsAlwaysKept = false;
+  /// Binds a callee's parameter or template parameter.
+  bool IsParameter = false;
   bool IsDefault = false;
   bool Continues = false;
   bool TestsLast = false;
@@ -231,12 +237,18 @@ struct Kernel {
   bool DependsOnArchitecture = false;
   /// The user's identifiers and all macros, which new names must avoid.
   std::shared_ptr<const std::set<std::string>> Identifiers;
+  /// The few of those that a new local name in a stage must avoid.
+  std::set<std::string> LocalIdentifiers;
 };
 
-/// \p Wish, with a number added if the kernel's files or \p Taken use that name.
-/// The result is added to \p Taken.
+/// \p Wish, with a number added if the kernel's files or \p Taken use that
+/// name. The result is added to \p Taken.
 std::string freshName(const Kernel &In, const std::string &Wish,
                       std::set<std::string> &Taken);
+
+/// The variables that stages and wrappers declare for themselves.
+constexpr const char *GeneratedLocals[] = {
+    "launch", "plan", "batch", "frames", "frame", "lane", "resumeAt"};
 
 } // namespace ksplit::model
 

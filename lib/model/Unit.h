@@ -23,7 +23,7 @@ struct LaunchSite {
   unsigned ConfigurationEnd = 0;
   unsigned ArgumentsBegin = 0;
   unsigned End = 0;
-  /// Each argument that names a variable or member; others are empty.
+  /// As written; empty for a default argument.
   std::vector<std::string> Arguments;
   bool HasArguments = false;
   /// The configuration and the arguments may affect each other.

@@ -26,7 +26,8 @@ const char *obstacle(Plan &plan, const Launch &launch, Holds holds,
   if (!device)
     return "there is no device";
   if (!atAnySize && !plan.isWorthwhile(launch, *device))
-    return "the grid is too small to gain";
+    return plan.isEverWorthwhile() ? "the grid is too small to gain"
+                                   : "the split is predicted to be slower";
   cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
   if (!succeeded(cudaStreamIsCapturing(launch.stream, &capture)))
     return "the stream cannot be used";

@@ -31,7 +31,8 @@ inline const Settings &settings() {
     double mebibytes = number("KSPLIT_SCRATCH_MB", 256);
     return Settings{
         number("KSPLIT_LOG", 0) != 0, number("KSPLIT_DISABLE", 0) != 0,
-        uint64_t((mebibytes < kLargestMiB ? mebibytes : kLargestMiB) * 1048576)};
+        uint64_t((mebibytes < kLargestMiB ? mebibytes : kLargestMiB) *
+                 1048576)};
   }();
   return read;
 }
@@ -108,7 +109,8 @@ public:
   void *allocate(size_t bytes, cudaStream_t stream) {
     cudaMemPool_t from = pool();
     void *memory = nullptr;
-    if (from && !succeeded(cudaMallocFromPoolAsync(&memory, bytes, from, stream)))
+    if (from &&
+        !succeeded(cudaMallocFromPoolAsync(&memory, bytes, from, stream)))
       return nullptr;
     return memory;
   }

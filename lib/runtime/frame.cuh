@@ -103,12 +103,12 @@ public:
     uint64_t bits = values[lane];
     unsigned char *pointer = reinterpret_cast<unsigned char *>(bits);
     uint64_t tag = 0;
-    (void)std::initializer_list<int>{
-        (++tag,
-         pointer = bits >> kTagShift == tag
-                       ? detail::bytesOf(variables) + (bits - (tag << kTagShift))
-                       : pointer,
-         0)...};
+    (void)std::initializer_list<int>{(
+        ++tag,
+        pointer = bits >> kTagShift == tag
+                      ? detail::bytesOf(variables) + (bits - (tag << kTagShift))
+                      : pointer,
+        0)...};
     return (Pointer)pointer;
   }
 
@@ -117,9 +117,10 @@ public:
   __device__ void saveOffset(unsigned lane, const volatile void *pointer,
                              const volatile Variable &variable) {
     values[lane] =
-        pointer ? uint64_t(static_cast<const volatile unsigned char *>(pointer) -
-                           detail::bytesOf(variable))
-                : kNull;
+        pointer
+            ? uint64_t(static_cast<const volatile unsigned char *>(pointer) -
+                       detail::bytesOf(variable))
+            : kNull;
   }
 
   template <class Pointer, class Variable>

@@ -37,9 +37,12 @@ public:
 
   int size() const { return stageCount; }
 
+  bool isEverWorthwhile() const { return leastThreads != UINT32_MAX; }
+
   bool isWorthwhile(const Launch &launch, const detail::Device &device) const {
-    return double(volume(launch.grid)) * double(volume(launch.block)) >=
-           double(leastThreads) * device.multiprocessors();
+    return isEverWorthwhile() &&
+           double(volume(launch.grid)) * double(volume(launch.block)) >=
+               double(leastThreads) * device.multiprocessors();
   }
 
   /// Why the stages cannot run with this configuration, or null. A bad one
@@ -87,16 +90,15 @@ private:
     for (int index = 0; index < stageCount; ++index) {
       const void *stage = stages[index].address;
       cudaFuncAttributes has{};
-      bool ready =
-          detail::succeeded(cudaFuncGetAttributes(&has, stage)) &&
-          (has.maxDynamicSharedSizeBytes >= state.sharedBytes ||
-           detail::succeeded(cudaFuncSetAttribute(
-               stage, cudaFuncAttributeMaxDynamicSharedMemorySize,
-               state.sharedBytes))) &&
-          (has.preferredShmemCarveout == state.carveout ||
-           detail::succeeded(cudaFuncSetAttribute(
-               stage, cudaFuncAttributePreferredSharedMemoryCarveout,
-               state.carveout)));
+      bool ready = detail::succeeded(cudaFuncGetAttributes(&has, stage)) &&
+                   (has.maxDynamicSharedSizeBytes >= state.sharedBytes ||
+                    detail::succeeded(cudaFuncSetAttribute(
+                        stage, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                        state.sharedBytes))) &&
+                   (has.preferredShmemCarveout == state.carveout ||
+                    detail::succeeded(cudaFuncSetAttribute(
+                        stage, cudaFuncAttributePreferredSharedMemoryCarveout,
+                        state.carveout)));
       if (!ready || has.maxThreadsPerBlock < state.mostThreads)
         state.mostThreads = ready ? has.maxThreadsPerBlock : 0;
     }

@@ -1,4 +1,5 @@
-// What --verbose prints. spdlog stays behind this header: it is slow to compile.
+// What --verbose prints. spdlog stays behind this header: it is slow to
+// compile.
 #ifndef KSPLIT_SUPPORT_LOG_H
 #define KSPLIT_SUPPORT_LOG_H
 

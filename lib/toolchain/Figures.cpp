@@ -30,8 +30,7 @@ FiguresByKernel parseFigures(llvm::StringRef Output) {
     if (Line.contains("Compiling entry function '")) {
       Current = &Result[Line.split('\'').second.split('\'').first.str()];
     } else if (Line.contains("Function properties for ")) {
-      auto Known =
-          Result.find(Line.split(" for ").second.trim("': \r").str());
+      auto Known = Result.find(Line.split(" for ").second.trim("': \r").str());
       Current = Known == Result.end() ? nullptr : &Known->second;
     } else if (Current) {
       readNumber(Line, " registers", Current->Registers);

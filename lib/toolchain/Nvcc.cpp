@@ -96,11 +96,11 @@ llvm::Expected<Implied> askNvcc(const Compilation &How) {
   if (!Ran)
     return Ran.takeError();
   if (Ran->Status != 0)
-    return fail({{How.Source},
-                 "flags",
-                 "nvcc rejects the flags: " +
-                     llvm::StringRef(Ran->Output).trim().str(),
-                 ""});
+    return fail(
+        {{How.Source},
+         "flags",
+         "nvcc rejects the flags: " + llvm::StringRef(Ran->Output).trim().str(),
+         ""});
   return parseDryRun(Ran->Output);
 }
 

@@ -58,8 +58,8 @@ Occupancy occupancyOf(const Figures &Kernel, unsigned BlockThreads,
       {blocksBySharedMemory(Kernel.SharedBytes, Target), Limit::SharedMemory},
       {RegistersPerPartition / WarpRegisters * Partitions / BlockWarps,
        Limit::Registers}};
-  auto [Blocks, LimitedBy] = *std::ranges::min_element(
-      Bounds, {}, &std::pair<unsigned, Limit>::first);
+  auto [Blocks, LimitedBy] =
+      *std::ranges::min_element(Bounds, {}, &std::pair<unsigned, Limit>::first);
   unsigned Warps = Blocks * BlockWarps;
   return {Warps, Blocks, static_cast<double>(Warps) / Target.Warps, LimitedBy};
 }

@@ -1,0 +1,45 @@
+cmake_minimum_required(VERSION 3.25)
+project(ksplit VERSION 0.1.0 LANGUAGES C CXX)
+
+option(KSPLIT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(KSPLIT_WARNINGS_AS_ERRORS "Fail the build on a warning" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+find_package(spdlog REQUIRED)
+find_package(Threads REQUIRED)
+
+# Clang and LLVM are linked statically, so that the package needs neither.
+function(ksplit_find_archives result)
+  foreach(name ${ARGN})
+    find_library(${name}_ARCHIVE lib${name}.a HINTS ${LLVM_LIBRARY_DIR} REQUIRED)
+    list(APPEND archives ${${name}_ARCHIVE})
+  endforeach()
+  list(JOIN archives "," archives)
+  set(${result} "$<LINK_GROUP:RESCAN,${archives}>" PARENT_SCOPE)
+endfunction()
+
+add_library(ksplit-settings INTERFACE)
+target_include_directories(ksplit-settings INTERFACE ${PROJECT_SOURCE_DIR}/lib)
+target_include_directories(ksplit-settings SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
+target_compile_definitions(ksplit-settings INTERFACE
+  KSPLIT_VERSION="${PROJECT_VERSION}")
+target_compile_options(ksplit-settings INTERFACE
+  -Wall -Wextra -Wno-missing-field-initializers
+  -ffunction-sections -fdata-sections
+  $<$<BOOL:${KSPLIT_WARNINGS_AS_ERRORS}>:-Werror>)
+target_link_options(ksplit-settings INTERFACE
+  -Wl,--gc-sections -Wl,--as-needed -static-libstdc++ -static-libgcc)
+
+add_subdirectory(lib)
+add_subdirectory(tools/ksplit)
+
+if(KSPLIT_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

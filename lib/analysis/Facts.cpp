@@ -1,0 +1,324 @@
+#include "analysis/Facts.h"
+#include "analysis/Slice.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace ksplit::analysis {
+using namespace model;
+
+static PlaceSet placesOf(const Variable &Named) {
+  PlaceSet Places;
+  for (PlaceId Id = Named.FirstPlace; Id < Named.EndPlace; ++Id)
+    Places.set(Id);
+  return Places;
+}
+
+/// Works out the effects of one expression, in the order in which it runs.
+class Facts::Evaluator {
+public:
+  Effects Result;
+  /// The write that is left out.
+  const Expression *Ignored = nullptr;
+
+  Evaluator(Facts &Known, const CallSet &Expanded)
+      : Known(Known), Kernel(Known.kernel()), Expanded(Expanded) {}
+
+  /// Returns all the places that the value is worked out from.
+  PlaceSet visit(const Expression &Next) {
+    Result.Does |= Next.Does & ~MakesPointer;
+    Result.Cost.add(
+        {Next.Work.Instructions, Next.Work.Doubles, Next.Work.Stall});
+    PlaceSet Inputs;
+    switch (Next.Op) {
+    case Operation::Load:
+    case Operation::Store:
+    case Operation::Update:
+      return visitAccess(Next);
+    case Operation::Declare:
+      write(placesOf(Kernel.Variables[Next.Id]), true);
+      return Inputs;
+    case Operation::Call:
+      return Expanded.contains(Next.Id) ? Inputs : visitCall(Next.Id);
+    default:
+      break;
+    }
+    for (auto [Index, Operand] : llvm::enumerate(Next.Operands)) {
+      bool IsArm = Next.Op == Operation::Choice && Index > 0;
+      llvm::SaveAndRestore Enter(Conditional, Conditional || IsArm);
+      PlaceSet Killed = IsArm ? Result.Kills : PlaceSet();
+      Inputs |= visit(Operand);
+      if (IsArm)
+        Result.Kills = std::move(Killed);
+    }
+    if (Next.Op == Operation::Intrinsic)
+      Result.HiddenDoes |= Next.Does;
+    if (Next.Does & Approximate)
+      approximate(Inputs);
+    return Inputs;
+  }
+
+private:
+  void read(const PlaceSet &Places) {
+    PlaceSet Exposed;
+    Exposed.intersectWithComplement(Places, Result.Kills);
+    Result.Reads |= Exposed;
+  }
+
+  void write(const PlaceSet &Places, bool Overwrites) {
+    Result.Writes |= Places;
+    if (Overwrites)
+      Result.Kills |= Places;
+    for (PlaceId Id : Places)
+      if (auto Found = Result.Constants.find(Id);
+          Found != Result.Constants.end()) {
+        if (Overwrites && !Conditional)
+          Result.Constants.erase(Found);
+        else
+          Found->second.clear();
+      }
+  }
+
+  void approximate(const PlaceSet &Inputs) {
+    Result.ApproximateReads |= Inputs;
+    if (Inputs.intersects(Result.Writes))
+      Result.ApproximateReads |= Result.Reads;
+  }
+
+  PlaceSet visitCall(CallId Id) {
+    const Effects &Inner = Known.effectsOf(Id);
+    Result.Calls.push_back(Id);
+    read(Inner.Reads);
+    approximate(Inner.ApproximateReads);
+    write(Inner.Writes, false);
+    write(Inner.Kills, true);
+    Result.Constants.insert(Inner.Constants.begin(), Inner.Constants.end());
+    llvm::append_range(Result.Accesses, Inner.Accesses);
+    Result.Does |= Inner.Does;
+    Result.HiddenDoes |= Inner.Does;
+    Result.Cost.add(Inner.Cost);
+    Result.InnerRegisters =
+        std::max(Result.InnerRegisters, Inner.InnerRegisters);
+    return Inner.Reads;
+  }
+
+  PlaceSet visitAccess(const Expression &Next) {
+    PlaceSet Inputs;
+    for (const Expression &Operand : llvm::drop_begin(Next.Operands))
+      Inputs |= visit(Operand);
+    Work BeforeAddress = Result.Cost;
+    PlaceSet AddressReads = visit(Next.Operands[0]);
+    Inputs |= AddressReads;
+    if (&Next == Ignored)
+      return Inputs;
+
+    const PointsTo &Pointers = Known.pointers();
+    const Value &Address = Pointers.addressOf(Next);
+    PlaceSet Touched;
+    PlaceSet Covered;
+    for (const Target &At : Address.Targets)
+      for (PlaceId Id : Pointers.placesAt(At, Next.Size)) {
+        Touched.set(Id);
+        if (Pointers.covers(Address, Next.Size, Id))
+          Covered.set(Id);
+      }
+    if (Next.Op != Operation::Store) {
+      read(Touched);
+      Inputs |= Touched;
+    }
+    if (Next.Op != Operation::Load) {
+      write(Touched, false);
+      write(Covered, Next.Op == Operation::Store);
+      const Expression &Stored = Next.Operands[1];
+      if (Next.Op == Operation::Store && Stored.Op == Operation::Constant)
+        for (PlaceId Id : Touched)
+          Result.Constants[Id] = !Conditional && Pointers.exactPlace(Next) &&
+                                         !Kernel.Places[Id].IsAggregate
+                                     ? Stored.Text
+                                     : "";
+    }
+
+    const Access *Memory = Known.accessAt(Next, AddressReads);
+    // The compiler shares most index arithmetic between neighbours.
+    if ((!Memory || Memory->Address) &&
+        BeforeAddress.Stall == Result.Cost.Stall)
+      Result.Cost.Instructions =
+          std::min(Result.Cost.Instructions,
+                   BeforeAddress.Instructions + (Memory ? 1 : 0));
+    if (Memory)
+      Result.Accesses.emplace_back(Memory, 1);
+    return Inputs;
+  }
+
+  Facts &Known;
+  const model::Kernel &Kernel;
+  const CallSet &Expanded;
+  bool Conditional = false;
+};
+
+Facts::Facts(std::shared_ptr<const model::Kernel> Given)
+    : Kernel(std::move(Given)), Pointers(*Kernel), Values(*Kernel, Pointers) {
+  Whole = summarize(*Kernel, flowOf(Kernel->Body));
+}
+
+const Access *Facts::accessAt(const Expression &Source,
+                              const PlaceSet &AddressReads) {
+  if (auto Found = Accesses.find(&Source); Found != Accesses.end())
+    return &Found->second;
+  const Value &Address = Pointers.addressOf(Source);
+  Access Made;
+  for (const Target &At : Address.Targets) {
+    const Variable *Named = Pointers.variableOf(At.Object);
+    if ((Pointers.isPrivate(At.Object) && !Pointers.hasEscaped(At.Object)) ||
+        (Named && Named->Kind == Storage::Constant))
+      continue;
+    Made.Objects.push_back(At.Object);
+    Made.IsShared |= Named && Named->Kind == Storage::Shared;
+  }
+  if (Made.Objects.empty())
+    return nullptr;
+  Made.Reads = Source.Op != Operation::Store;
+  Made.Writes = Source.Op != Operation::Load;
+  Made.IsIndirect = (Address.Origins & FromMemory) != 0;
+  Made.Source = &Source;
+  Made.AddressReads = AddressReads;
+  Made.Identity = Accesses.size();
+  if (Source.Size != 0)
+    Made.Address = Values.valueOf(Source.Operands[0]);
+  if (Made.Address)
+    Made.Identity =
+        Identities.try_emplace({*Made.Address, Source.Size}, Made.Identity)
+            .first->second;
+  return &(Accesses[&Source] = std::move(Made));
+}
+
+std::shared_ptr<const Effects> Facts::sharedEffectsOf(const Statement &Code) {
+  if (auto Found = OfCode.lookup(&Code))
+    return Found;
+  CallSet NoCalls;
+  Evaluator Run(*this, NoCalls);
+  Run.visit(Code.Code);
+  Effects &Result = Run.Result;
+  // Loads in a callee were counted there, with the callee's own variables.
+  for (auto [Each, Times] : Result.Accesses)
+    if (Result.Calls.empty() && Each->Reads && Each->IsIndirect &&
+        !Each->IsShared)
+      Result.Cost.DependentLoads +=
+          Each->AddressReads.intersects(Result.Writes) ? Times : 0.3 * Times;
+  return OfCode[&Code] = std::make_shared<Effects>(std::move(Result));
+}
+
+const Effects &Facts::effectsOf(const Statement &Code) {
+  return *sharedEffectsOf(Code);
+}
+
+Effects Facts::effectsAround(const Statement &Code, CallId Call) {
+  CallSet Expanded = {Call};
+  Evaluator Run(*this, Expanded);
+  for (Run.Ignored = &Code.Code; Run.Ignored->Op == Operation::Sequence &&
+                                 !Run.Ignored->Operands.empty();)
+    Run.Ignored = &Run.Ignored->Operands.back();
+  if (Run.Ignored->Op == Operation::Load)
+    Run.Ignored = nullptr;
+  Run.visit(Code.Code);
+  return std::move(Run.Result);
+}
+
+const Effects &Facts::effectsOf(CallId Id) {
+  if (auto Found = OfCalls.find(Id); Found != OfCalls.end())
+    return Found->second;
+  const Call &Made = Kernel->Calls[Id];
+  Effects All = summarize(*Kernel, flowOf(Made.Body));
+  PlaceSet Ended;
+  for (VariableId Local = Made.FirstLocal; Local < Made.EndLocal; ++Local)
+    Ended |= placesOf(Kernel->Variables[Local]);
+  for (PlaceSet *Each :
+       {&All.Reads, &All.Writes, &All.Kills, &All.ApproximateReads})
+    Each->intersectWithComplement(Ended);
+  std::erase_if(All.Constants,
+                [&](const auto &Each) { return Ended.test(Each.first); });
+  if (Made.Result != None) {
+    All.Writes |= placesOf(Kernel->Variables[Made.Result]);
+    All.Kills |= placesOf(Kernel->Variables[Made.Result]);
+  }
+  return OfCalls[Id] = std::move(All);
+}
+
+double Facts::iterationsOf(const Statement &Loop) {
+  std::optional<Polynomial> Span =
+      Loop.Span ? Values.valueOf(*Loop.Span) : std::nullopt;
+  std::optional<int64_t> Known = Span ? Span->asConstant() : std::nullopt;
+  if (Known)
+    return std::max(1.0, static_cast<double>(*Known) /
+                             static_cast<double>(Loop.Stride));
+  const Expression &Test = Loop.Children[1].Code;
+  bool RunsOnce = !Test.Operands.empty() && Test.Operands.back().Value == 0;
+  return RunsOnce ? 1 : 0;
+}
+
+Node declarationOf(const model::Kernel &Kernel,
+                   llvm::ArrayRef<VariableId> Variables) {
+  Effects Starts;
+  for (VariableId Id : Variables)
+    Starts.Kills |= placesOf(Kernel.Variables[Id]);
+  Node Made{Shape::Code, Role::Declaration};
+  Made.Own = std::make_shared<Effects>(std::move(Starts));
+  Made.Declares = Variables;
+  return Made;
+}
+
+void Facts::appendFlow(const Statement &Source, const CallSet &Expanded,
+                       std::vector<Node> &Out) {
+  Node Made{Source.Kind, Role::Original, 0, &Source, Source.Id, Source.Target};
+  Made.Declares = Source.Declares;
+  Made.Mentions = Source.Mentions;
+  Made.IsScope = Source.IsScope;
+  if (Source.Kind == Shape::Code) {
+    Made.Own = sharedEffectsOf(Source);
+    llvm::copy_if(Made.Own->Calls, std::back_inserter(Made.Expanded),
+                  [&](CallId Id) { return Expanded.contains(Id); });
+  }
+  for (CallId Id : Made.Expanded) {
+    const Call &Moved = Kernel->Calls[Id];
+    if (Moved.Result != None) {
+      Out.push_back(declarationOf(*Kernel, Moved.Result));
+      auto Starts = std::make_shared<Effects>(*Out.back().Own);
+      Starts->Writes = Starts->Kills;
+      Out.back().Own = Starts;
+      Made.Mentions.push_back(Moved.Result);
+    }
+    Out.push_back(flowOf(Moved.Body, Expanded));
+    Out.back().Part = Role::Expansion;
+    Out.back().Tag = Id;
+  }
+  if (!Made.Expanded.empty()) {
+    Evaluator Run(*this, Expanded);
+    Run.visit(Source.Code);
+    Made.Own = std::make_shared<Effects>(std::move(Run.Result));
+    Made.IsRearranged = true;
+  }
+
+  if (Source.Kind == Shape::Loop)
+    Made.Iterations = iterationsOf(Source);
+  for (const Statement &Child : Source.Children) {
+    std::vector<Node> Parts;
+    appendFlow(Child, Expanded, Parts);
+    Made.Children.push_back(std::move(Parts.back()));
+    Parts.pop_back();
+    // What a condition calls runs before its statement.
+    std::vector<Node> &Before =
+        Source.Kind == Shape::Block ? Made.Children : Out;
+    Before.insert(Before.end() - (Source.Kind == Shape::Block ? 1 : 0),
+                  std::make_move_iterator(Parts.begin()),
+                  std::make_move_iterator(Parts.end()));
+  }
+  Made.IsRearranged |= llvm::any_of(
+      Made.Children, [](const Node &Child) { return Child.IsRearranged; });
+  Out.push_back(std::move(Made));
+}
+
+Node Facts::flowOf(const Statement &Source, const CallSet &Expanded) {
+  std::vector<Node> Parts;
+  appendFlow(Source, Expanded, Parts);
+  return std::move(Parts.back());
+}
+
+} // namespace ksplit::analysis

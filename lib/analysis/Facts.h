@@ -1,0 +1,55 @@
+// All that is known about one kernel, whatever its cuts. Not thread-safe.
+#ifndef KSPLIT_ANALYSIS_FACTS_H
+#define KSPLIT_ANALYSIS_FACTS_H
+
+#include "analysis/Flow.h"
+
+namespace ksplit::analysis {
+
+using CallSet = std::set<model::CallId>;
+
+class Facts {
+public:
+  explicit Facts(std::shared_ptr<const model::Kernel> Kernel);
+
+  const model::Kernel &kernel() const { return *Kernel; }
+  const PointsTo &pointers() const { return Pointers; }
+  const Symbols &symbols() const { return Values; }
+  /// Of the whole kernel.
+  const Effects &effects() const { return Whole; }
+
+  /// The tree for \p Source, with the calls in \p Expanded moved before the
+  /// statements that made them.
+  Node flowOf(const model::Statement &Source, const CallSet &Expanded = {});
+  const Effects &effectsOf(model::CallId Call);
+  const Effects &effectsOf(const model::Statement &Code);
+  /// What a statement does around \p Call, but for the assignment that ends it.
+  Effects effectsAround(const model::Statement &Code, model::CallId Call);
+
+private:
+  class Evaluator;
+  std::shared_ptr<const Effects> sharedEffectsOf(const model::Statement &Code);
+  void appendFlow(const model::Statement &Source, const CallSet &Expanded,
+                  std::vector<Node> &Out);
+  const Access *accessAt(const model::Expression &Source,
+                         const PlaceSet &AddressReads);
+  double iterationsOf(const model::Statement &Loop);
+
+  std::shared_ptr<const model::Kernel> Kernel;
+  PointsTo Pointers;
+  Symbols Values;
+  std::map<const model::Expression *, Access> Accesses;
+  std::map<std::pair<Polynomial, uint64_t>, unsigned> Identities;
+  llvm::DenseMap<const model::Statement *, std::shared_ptr<const Effects>>
+      OfCode;
+  std::map<model::CallId, Effects> OfCalls;
+  Effects Whole;
+};
+
+/// A node that declares a variable and gives it no value.
+Node declarationOf(const model::Kernel &Kernel,
+                   llvm::ArrayRef<model::VariableId> Variables);
+
+} // namespace ksplit::analysis
+
+#endif

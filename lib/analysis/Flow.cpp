@@ -1,0 +1,35 @@
+#include "analysis/Flow.h"
+
+namespace ksplit::analysis {
+using model::Shape;
+
+bool alwaysJumps(const Node &Last) {
+  if (Last.Kind == Shape::Jump)
+    return true;
+  if (Last.Kind == Shape::If)
+    return alwaysJumps(Last.Children[1]) && alwaysJumps(Last.Children[2]);
+  if (Last.Kind != Shape::Block || Last.Children.empty() ||
+      (Last.Source && Last.Source->IsUnstructured))
+    return false;
+  bool IsLeft = false;
+  forEachNode(Last, [&](const Node &Each) {
+    IsLeft |= Each.Kind == Shape::Jump && Each.Target == Last.Id;
+  });
+  return !IsLeft && alwaysJumps(Last.Children.back());
+}
+
+void forEachRun(const Node &Root, double Times,
+                llvm::function_ref<void(const Node &, double)> Visit) {
+  if (Root.Kind == Shape::Code)
+    Visit(Root, Times);
+  constexpr double GuessedIterations = 16;
+  double Iterations = Root.Iterations > 0 ? Root.Iterations : GuessedIterations;
+  // A warp runs every arm that one of its threads takes, so all count.
+  for (auto [Index, Child] : llvm::enumerate(Root.Children))
+    forEachRun(Child,
+               Root.Kind == Shape::Loop && Index > 0 ? Times * Iterations
+                                                     : Times,
+               Visit);
+}
+
+} // namespace ksplit::analysis

@@ -1,0 +1,72 @@
+// A kernel's statements as a tree that can be rearranged into stages.
+#ifndef KSPLIT_ANALYSIS_FLOW_H
+#define KSPLIT_ANALYSIS_FLOW_H
+
+#include "analysis/Effects.h"
+#include <memory>
+
+namespace ksplit::analysis {
+
+enum class Role {
+  /// Stands for its Source.
+  Original,
+  /// Declares the variables of Source, or variable Tag, and runs nothing.
+  Declaration,
+  /// The body of call Tag, expanded in place.
+  Expansion,
+  /// Cut number Tag.
+  Cut,
+  /// Writes field Tag of the frame; where it is replayed, reads it.
+  Carry,
+};
+
+/// Children are as in model::Shape.
+struct Node {
+  model::Shape Kind = model::Shape::Block;
+  Role Part = Role::Original;
+  unsigned Tag = 0;
+  /// Null for what ksplit adds.
+  const model::Statement *Source = nullptr;
+  /// What jumps call it, and where it jumps.
+  model::StatementId Id = model::None;
+  model::StatementId Target = model::None;
+  /// Of Code.
+  std::shared_ptr<const Effects> Own;
+  std::vector<model::VariableId> Declares;
+  std::vector<model::VariableId> Mentions;
+  /// The calls whose results stand in for them in Source's text.
+  std::vector<model::CallId> Expanded;
+  std::vector<Node> Children;
+  /// Whose comments go before it, if not Source's.
+  const model::Statement *Commented = nullptr;
+  /// Of a Loop; zero if the source does not show it.
+  double Iterations = 0;
+
+  bool IsScope = false;
+  /// Source's text no longer shows what it holds.
+  bool IsRearranged = false;
+  /// It ran in an earlier stage, and runs again only if its values are needed.
+  bool IsReplayed = false;
+
+  bool isIndivisible() const { return Source && !Source->Indivisible.empty(); }
+  bool continues() const { return Source && Source->Continues; }
+};
+
+/// Visits \p Root and all below it, parents first.
+template <typename AnyNode, typename Visitor>
+void forEachNode(AnyNode &Root, const Visitor &Visit) {
+  Visit(Root);
+  for (auto &Child : Root.Children)
+    forEachNode(Child, Visit);
+}
+
+/// True if no thread reaches the end of \p Last.
+bool alwaysJumps(const Node &Last);
+
+/// Visits each Code below \p Root with how often it runs.
+void forEachRun(const Node &Root, double Times,
+                llvm::function_ref<void(const Node &, double)> Visit);
+
+} // namespace ksplit::analysis
+
+#endif

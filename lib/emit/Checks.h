@@ -1,0 +1,19 @@
+// A split's launch checks, as C++ conditions for its wrapper.
+#ifndef KSPLIT_EMIT_CHECKS_H
+#define KSPLIT_EMIT_CHECKS_H
+
+#include "analysis/Overlap.h"
+
+namespace ksplit::emit {
+
+/// All must hold. \p Launch names the wrapper's ksplit::Launch.
+std::vector<std::string> conditionsOf(const analysis::Facts &Known,
+                                      const analysis::LaunchChecks &Checks,
+                                      const std::string &Launch);
+
+/// How the wrapper names a parameter or one of its members.
+std::string argumentText(const model::Kernel &Kernel, model::PlaceId Id);
+
+} // namespace ksplit::emit
+
+#endif

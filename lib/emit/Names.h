@@ -1,0 +1,27 @@
+// The names that generated code gives to what it adds.
+#ifndef KSPLIT_EMIT_NAMES_H
+#define KSPLIT_EMIT_NAMES_H
+
+#include "plan/Plan.h"
+
+namespace ksplit::emit {
+
+struct Names {
+  /// New names at namespace scope are added to \p Taken.
+  Names(analysis::Facts &Known, const plan::Split &Parts,
+        std::set<std::string> &Taken);
+
+  /// Empty if nothing is carried.
+  std::string Frame;
+  std::vector<std::string> Stages;
+  std::vector<std::string> Fields;
+  /// The field that says at which cut a thread is suspended.
+  std::string Record;
+};
+
+/// One of model::GeneratedLocals, changed if the kernel uses that name.
+std::string localName(const model::Kernel &Kernel, std::string Wish);
+
+} // namespace ksplit::emit
+
+#endif

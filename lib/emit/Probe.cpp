@@ -1,0 +1,53 @@
+#include "emit/Probe.h"
+#include "emit/Edits.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace ksplit::emit {
+
+llvm::Expected<Probe> makeProbe(const SplitKernel &Source) {
+  std::set<std::string> Taken;
+  Names Chosen(*Source.Known, *Source.Parts, Taken);
+  Writer Out;
+  if (llvm::Error Conflict =
+          withMacros(Source, Out, [&] { printStages(Source, Chosen, Out); }))
+    return Conflict;
+  std::vector<std::string> Arguments;
+  for (const model::TemplateParameter &Each :
+       Source.kernel().TemplateParameters)
+    Arguments.push_back(Each.Argument);
+  return Probe{Out.text(), anchorOf(Source), Source.kernel().Scope,
+               Arguments.empty() ? "" : "<" + llvm::join(Arguments, ", ") + ">",
+               Chosen.Stages};
+}
+
+std::string probeNamespace(size_t Index) {
+  return "ksplit_probe_" + std::to_string(Index);
+}
+
+llvm::Expected<FileContents>
+insertProbes(const std::string &Source, const model::Unit &Read,
+             llvm::ArrayRef<const Probe *> Probes) {
+  Edits Out(Read.Sources);
+  Out.include(Source, installedPath("share/ksplit/runtime/objects.cuh"));
+  for (const auto &Each : Read.Kernels) {
+    if (Each->Anchors.empty() ||
+        !Read.Sources.contains(Each->Anchors.front().File))
+      continue;
+    const std::string &File = Each->Anchors.front().File;
+    unsigned End = Each->BodyOffset + Each->BodyLength;
+    Out.replace(File, Each->BodyOffset, Each->BodyOffset + 1, "{ if (false) {");
+    Out.replace(File, End - 1, End, "} }");
+  }
+  std::string Uses = "\nconst void *ksplit_probes[] = {\n";
+  for (auto [Index, Each] : llvm::enumerate(Probes)) {
+    Out.insertLines(Each->At, "namespace " + probeNamespace(Index) + " {\n" +
+                                  Each->Code + "}\n");
+    for (const std::string &Stage : Each->Stages)
+      Uses += "(const void *)::" + Each->Scope + probeNamespace(Index) +
+              "::" + Stage + Each->Arguments + ",\n";
+  }
+  Out.insert(Source, Out.original(Source).size(), Uses + "nullptr};\n");
+  return Out.apply();
+}
+
+} // namespace ksplit::emit

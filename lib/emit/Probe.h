@@ -1,0 +1,32 @@
+// A source file with candidate stages in it, for ptxas to put figures on.
+#ifndef KSPLIT_EMIT_PROBE_H
+#define KSPLIT_EMIT_PROBE_H
+
+#include "emit/Stages.h"
+#include "model/Unit.h"
+
+namespace ksplit::emit {
+
+struct Probe {
+  std::string Code;
+  model::Anchor At;
+  /// The kernel's scope, and its template arguments as "<...>".
+  std::string Scope;
+  std::string Arguments;
+  std::vector<std::string> Stages;
+};
+
+llvm::Expected<Probe> makeProbe(const SplitKernel &Source);
+
+/// Probe N is put in this namespace.
+std::string probeNamespace(size_t Index);
+
+/// The changed files. The unit's own kernels are emptied, as compiling them
+/// again would only cost time.
+llvm::Expected<FileContents> insertProbes(const std::string &Source,
+                                          const model::Unit &Read,
+                                          llvm::ArrayRef<const Probe *> Probes);
+
+} // namespace ksplit::emit
+
+#endif

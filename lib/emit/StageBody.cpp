@@ -1,0 +1,354 @@
+#include "emit/StageBody.h"
+#include "plan/History.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace ksplit::emit {
+using namespace analysis;
+using namespace model;
+
+namespace {
+
+std::string valueType(const Place &Held) {
+  if (!Held.Type.empty())
+    return Held.Type;
+  return Held.IsPointer ? "void *"
+                        : "ksplit::Bytes<" + std::to_string(Held.Size) + ", " +
+                              std::to_string(Held.Alignment) + ">";
+}
+
+class Printer {
+public:
+  Printer(const model::Kernel &Kernel, const plan::Split &Parts,
+          const Names &Chosen, Writer &Out)
+      : Kernel(Kernel), Parts(Parts), Chosen(Chosen), Out(Out),
+        Frame(localName(Kernel, "frame")), Lane(localName(Kernel, "lane")) {}
+
+  void printRoot(const Node &Root) {
+    RootId = Root.Id;
+    forEachNode(Root, [&](const Node &Each) {
+      if (Each.Part == Role::Carry)
+        for (VariableId Id : Parts.Fields[Each.Tag].Hidden)
+          if (!Aliases.contains(Id))
+            Aliases[Id] =
+                freshName(Kernel, Kernel.Variables[Id].Name + "_outer", Taken);
+    });
+    for (const Parameter &Each : Kernel.Parameters)
+      printAlias(Each.Id);
+    printStatements(Root, {RootId});
+  }
+
+private:
+  /// The statements whose end follows at once: a jump to them needs no text.
+  using Ends = std::set<StatementId>;
+
+  void printAlias(VariableId Id) {
+    if (auto Found = Aliases.find(Id); Found != Aliases.end())
+      Out.line("auto &" + Found->second + " = " + Kernel.Variables[Id].Name +
+               ";");
+  }
+
+  std::string nameOf(VariableId Id, const plan::Field &In) const {
+    return In.Hidden.contains(Id) ? Aliases.at(Id) : Kernel.Variables[Id].Name;
+  }
+
+  std::string placeOf(const plan::Field &Held) const {
+    const Place &At = Kernel.Places[Held.Place];
+    std::string Name = nameOf(At.Owner, Held);
+    if (At.Path)
+      return Name + *At.Path;
+    return "ksplit::memberAt<" + valueType(At) + ", " +
+           std::to_string(At.Offset) + ">(" + Name + ")";
+  }
+
+  std::string basesOf(const plan::Field &Held) const {
+    std::string Text;
+    for (VariableId Id : Held.Bases)
+      Text += ", " + nameOf(Id, Held);
+    return Text;
+  }
+
+  std::string member(unsigned Tag) const {
+    return Frame + "." + Chosen.Fields[Tag];
+  }
+
+  /// What a restore assigns; empty if the field writes the place by itself.
+  std::string restoredValue(unsigned Tag) const {
+    const plan::Field &Held = Parts.Fields[Tag];
+    const Place &At = Kernel.Places[Held.Place];
+    const Variable &Owner = Kernel.Variables[At.Owner];
+    if (!Held.Constant.empty())
+      return Held.Constant;
+    if (At.IsArithmetic)
+      return member(Tag) + ".load(" + Lane + ")";
+    if (!At.IsPointer)
+      return "";
+    std::string Type = At.Type;
+    if (Type.empty())
+      Type = Owner.IsReference
+                 ? "ksplit::Identity<" + Owner.Type + "> *"
+                 : "std::decay_t<decltype(" + placeOf(Held) + ")>";
+    return member(Tag) + (Held.PointsOnlyToBase ? ".loadOffset<" : ".load<") +
+           Type + ">(" + Lane + basesOf(Held) + ")";
+  }
+
+  void printCarry(const Node &Carry) {
+    const plan::Field &Held = Parts.Fields[Carry.Tag];
+    const Place &At = Kernel.Places[Held.Place];
+    const Variable &Owner = Kernel.Variables[At.Owner];
+    std::string Where = placeOf(Held);
+    if (!Carry.IsReplayed) {
+      if (Owner.IsReference)
+        Where = "ksplit::addressOf<" + Owner.Type + ">(" + Where + ")";
+      return Out.line(member(Carry.Tag) +
+                      (Held.PointsOnlyToBase ? ".saveOffset(" : ".save(") +
+                      Lane + ", " + Where + basesOf(Held) + ");");
+    }
+    std::string Value = restoredValue(Carry.Tag);
+    if (Postponed.erase(At.Owner)) {
+      Out.line(Owner.Declarator + (Owner.IsReference ? " = *" : " = ") + Value +
+               ";");
+      printAlias(At.Owner);
+    } else if (Value.empty()) {
+      Out.line(member(Carry.Tag) + ".restore(" + Lane + ", " + Where + ");");
+    } else if (Owner.IsConst || At.IsConst) {
+      Out.line("ksplit::assign(" + Where + ", " + Value + ");");
+    } else {
+      Out.line(Where + " = " + Value + ";");
+    }
+  }
+
+  /// True if one of the restores that follow can declare the variable.
+  bool isRestoredAtOnce(VariableId Id, llvm::ArrayRef<Node> Following) const {
+    for (const Node &Next : Following.take_while([](const Node &Each) {
+           return Each.Part == Role::Carry || Each.Part == Role::Declaration;
+         })) {
+      if (Next.Part != Role::Carry)
+        continue;
+      const plan::Field &Held = Parts.Fields[Next.Tag];
+      const Place &At = Kernel.Places[Held.Place];
+      if (llvm::is_contained(Held.Bases, Id))
+        return false;
+      if (At.Owner == Id)
+        return Next.IsReplayed && At.Path == "" &&
+               !restoredValue(Next.Tag).empty() &&
+               !Kernel.Variables[Id].ExtraAlignment;
+    }
+    return false;
+  }
+
+  void printDeclaration(VariableId Id, llvm::ArrayRef<Node> Following) {
+    const Variable &Named = Kernel.Variables[Id];
+    if (isRestoredAtOnce(Id, Following)) {
+      Postponed.insert(Id);
+      return;
+    }
+    std::string Aligned =
+        Named.ExtraAlignment
+            ? "alignas(" + std::to_string(Named.ExtraAlignment) + ") "
+            : "";
+    if (Named.IsConst || Named.IsReference || Named.HasConstructor) {
+      std::string Room = freshName(Kernel, Named.Name + "_storage", Taken);
+      Out.line(Aligned + "ksplit::Storage<std::remove_cv_t<" + Named.Type +
+               ">> " + Room + ";");
+      Out.line(Named.IsReference ? Named.Declarator + " = " + Room + ".value;"
+                                 : (Named.IsConst ? "const auto &" : "auto &") +
+                                       Named.Name + " = " + Room + ".value;");
+    } else {
+      Out.line(Aligned + Named.Declarator + ";");
+    }
+    printAlias(Id);
+  }
+
+  std::string textOf(const Node &Code) const {
+    std::string Text = Code.Source->Text;
+    std::vector<const Call *> Calls;
+    for (CallId Id : Code.Expanded)
+      Calls.push_back(&Kernel.Calls[Id]);
+    std::ranges::sort(Calls, std::greater(), &Call::TextOffset);
+    for (const Call *Each : Calls) {
+      if (llvm::StringRef(Text).rtrim("; \n").size() == Each->TextLength &&
+          Text.ends_with(';'))
+        return "";
+      Text.replace(Each->TextOffset, Each->TextLength,
+                   Each->Result == None ? "(void)0" : Each->ResultText);
+    }
+    return Text;
+  }
+
+  /// The original text of a `break` is wrong once its switch is a plain block.
+  bool canCopy(const Node &Whole) const {
+    if (Whole.isIndivisible())
+      return true;
+    bool IsIntact =
+        Whole.Source && !Whole.Source->Text.empty() && !Whole.IsRearranged;
+    if (IsIntact)
+      forEachNode(Whole, [&](const Node &Each) {
+        IsIntact &= Each.Kind != Shape::Jump || !Labels.contains(Each.Target);
+      });
+    return IsIntact;
+  }
+
+  bool printsNothing(const Node &Next, const Ends &After) const {
+    if (Next.Kind == Shape::Jump)
+      return After.contains(Next.Target) && !Next.continues();
+    return Next.Kind == Shape::Block && !Next.isIndivisible() &&
+           llvm::all_of(Next.Children, [&](const Node &Each) {
+             return printsNothing(Each, After);
+           });
+  }
+
+  void printJump(const Node &Jump) {
+    auto Block = Labels.find(Jump.Target);
+    if (Jump.Target == RootId) {
+      Out.line("return;");
+    } else if (Block == Labels.end()) {
+      Out.line(Jump.continues() ? "continue;" : "break;");
+    } else {
+      Label &Exit = Block->second;
+      if (!Exit.IsUsed)
+        Exit = {freshName(Kernel, Exit.Name, Taken), true};
+      Out.line("goto " + Exit.Name + ";");
+    }
+  }
+
+  /// Prints " {", the block's statements, and "}" on a line of its own.
+  void printBraced(const Node &Block, const Ends &After) {
+    Out.append(" {");
+    printInside(Block, After);
+  }
+
+  void printInside(const Node &Block, const Ends &After) {
+    Out.indent();
+    printStatements(Block, After);
+    Out.close();
+  }
+
+  void printBlock(const Node &Block, Ends After) {
+    if (!Block.IsScope)
+      return printStatements(Block, After);
+    bool IsCall = Block.Part == Role::Expansion;
+    std::string Callee = IsCall ? Kernel.Calls[Block.Tag].Callee : "";
+    Labels[Block.Id] = {(!IsCall                          ? "switch"
+                         : Callee.starts_with("operator") ? "operator"
+                                                          : Callee) +
+                        std::string("_done")};
+    After.insert(Block.Id);
+    Out.line(IsCall ? "{ // " + Callee : "{");
+    printInside(Block, After);
+    if (const Label &Exit = Labels[Block.Id]; Exit.IsUsed)
+      Out.line(Exit.Name + ":;");
+    Labels.erase(Block.Id);
+  }
+
+  void printIf(const Node &If, const Ends &After) {
+    Out.userText("if (" + textOf(If.Children[0]) + ")",
+                 If.Source->Where.Column);
+    const Node &Then = If.Children[1];
+    bool HasElse = !printsNothing(If.Children[2], After);
+    if (!HasElse && Then.Children.size() == 1 &&
+        Then.Children[0].Kind == Shape::Jump) {
+      Out.indent();
+      printJump(Then.Children[0]);
+      return Out.indent(-1);
+    }
+    printBraced(Then, After);
+    if (HasElse) {
+      Out.append(" else");
+      printBraced(If.Children[2], After);
+    }
+  }
+
+  void printStructure(const Node &Next, const Ends &After) {
+    if (Next.Kind == Shape::Block)
+      return printBlock(Next, After);
+    if (Next.Kind == Shape::If)
+      return printIf(Next, After);
+    if (Next.Kind == Shape::Jump)
+      return printJump(Next);
+    const Statement &Source = *Next.Source;
+    if (Next.Kind == Shape::Switch) {
+      Out.userText("switch (" + textOf(Next.Children[0]) + ")",
+                   Source.Where.Column);
+      return printBraced(Next.Children[1], {});
+    }
+    Out.userText(Source.TestsLast ? "do" : Source.Header, Source.Where.Column);
+    printBraced(Next.Children[2], {});
+    if (Source.TestsLast)
+      Out.append(" " + Source.Header);
+  }
+
+  void printStatement(const Node &Next, llvm::ArrayRef<Node> Following,
+                      const Ends &After) {
+    if (Next.Part == Role::Carry)
+      return printCarry(Next);
+    if (Next.Part == Role::Cut)
+      return Out.line(Frame + "." + Chosen.Record + ".save(" + Lane +
+                      ", uint8_t(" + std::to_string(Next.Tag) + "));");
+    if (Next.Part == Role::Declaration) {
+      for (VariableId Id : Next.Declares)
+        printDeclaration(Id, Following);
+      return;
+    }
+    if (Next.Kind != Shape::Code && Next.Kind != Shape::Label && !canCopy(Next))
+      return printStructure(Next, After);
+    std::string Text = textOf(Next);
+    if (Text.empty())
+      return;
+    // A label needs a statement after it.
+    if (Next.Kind == Shape::Label && Following.empty())
+      Text += ";";
+    Out.userText(Text, Next.Source->Where.Column);
+    Out.append(Next.Source->Trail);
+    for (VariableId Id : plan::declaredBy(Next))
+      printAlias(Id);
+  }
+
+  void printStatements(const Node &Block, const Ends &After) {
+    llvm::ArrayRef<Node> Rest = Block.Children;
+    while (!Rest.empty() && printsNothing(Rest.back(), After))
+      Rest = Rest.drop_back();
+    while (!Rest.empty()) {
+      const Node &Next = Rest.consume_front();
+      const Statement *Commented =
+          Next.Commented ? Next.Commented : Next.Source;
+      if (Commented && Next.Part != Role::Expansion)
+        Out.lead(Commented->Lead);
+      printStatement(Next, Rest, Rest.empty() ? After : Ends());
+    }
+  }
+
+  struct Label {
+    std::string Name;
+    bool IsUsed = false;
+  };
+
+  const model::Kernel &Kernel;
+  const plan::Split &Parts;
+  const Names &Chosen;
+  Writer &Out;
+  std::string Frame;
+  std::string Lane;
+  StatementId RootId = None;
+  std::set<std::string> Taken;
+  std::map<VariableId, std::string> Aliases;
+  /// Variables that their restore declares.
+  std::set<VariableId> Postponed;
+  /// Of the blocks being printed, which only a goto can leave.
+  std::map<StatementId, Label> Labels;
+};
+
+} // namespace
+
+std::string fieldType(const model::Kernel &Kernel, const plan::Field &Held) {
+  const Place &At = Kernel.Places[Held.Place];
+  return At.IsPointer ? "ksplit::PointerField"
+                      : "ksplit::Field<" + valueType(At) + ">";
+}
+
+void printStageBody(const model::Kernel &Kernel, const plan::Split &Parts,
+                    const plan::Stage &Printed, const Names &Chosen,
+                    Writer &Out) {
+  Printer(Kernel, Parts, Chosen, Out).printRoot(Printed.Body);
+}
+
+} // namespace ksplit::emit

@@ -1,0 +1,19 @@
+// Prints a stage's statements, in the user's own text wherever it still holds.
+#ifndef KSPLIT_EMIT_STAGEBODY_H
+#define KSPLIT_EMIT_STAGEBODY_H
+
+#include "emit/Names.h"
+#include "emit/Writer.h"
+
+namespace ksplit::emit {
+
+void printStageBody(const model::Kernel &Kernel, const plan::Split &Parts,
+                    const plan::Stage &Printed, const Names &Chosen,
+                    Writer &Out);
+
+/// The type of a field's member in the frame.
+std::string fieldType(const model::Kernel &Kernel, const plan::Field &Held);
+
+} // namespace ksplit::emit
+
+#endif

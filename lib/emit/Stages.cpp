@@ -1,0 +1,209 @@
+#include "emit/Stages.h"
+#include "emit/StageBody.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+
+namespace ksplit::emit {
+using namespace analysis;
+using namespace model;
+
+namespace {
+
+void printFrame(const SplitKernel &Source, const Names &Chosen, Writer &Out) {
+  const plan::Split &Parts = *Source.Parts;
+  Out.line("// What a warp carries between stages: " +
+           llvm::Twine(Parts.FrameBytes) + " bytes a thread.");
+  Out.open("struct " + Chosen.Frame + " {");
+  for (size_t Index = Parts.Fields.size(); Index-- > 0;)
+    if (Parts.Fields[Index].Constant.empty())
+      Out.line(fieldType(Source.kernel(), Parts.Fields[Index]) + " " +
+               Chosen.Fields[Index] + ";");
+  if (!Parts.RecordedCuts.empty())
+    Out.line("ksplit::Field<uint8_t> " + Chosen.Record + ";");
+  Out.close("};");
+  Out.blankLine();
+}
+
+std::string describeStage(const SplitKernel &Source, size_t Index) {
+  const std::vector<plan::Stage> &Stages = Source.Parts->Stages;
+  auto Show = [](const Location &At) {
+    std::string Name = stringLiteral(llvm::sys::path::filename(At.File));
+    return Name.substr(1, Name.size() - 2) + ":" + std::to_string(At.Line);
+  };
+  std::string Text = "// Stage " + std::to_string(Index + 1) + " of " +
+                     std::to_string(Stages.size()) + ": ";
+  if (!Stages[Index].OutputLines.empty()) {
+    std::vector<std::string> Lines;
+    for (unsigned Line : Stages[Index].OutputLines)
+      Lines.push_back(std::to_string(Line));
+    return Text + "the stores on line" + (Lines.size() > 1 ? "s " : " ") +
+           llvm::join(Lines, ", ") + ", and what feeds them.";
+  }
+  bool IsLast = Index + 1 == Stages.size();
+  Text += Show(Stages[Index].From) +
+          (IsLast ? " to the end" : " up to " + Show(Stages[Index + 1].From));
+  return Text + (!IsLast && !Stages[Index + 1].OutputLines.empty()
+                     ? ", less the later stages' stores."
+                     : ".");
+}
+
+void printPrologue(const SplitKernel &Source, const plan::Stage &Printed,
+                   const Names &Chosen, Writer &Out) {
+  const Kernel &Kernel = Source.kernel();
+  std::string Batch = localName(Kernel, "batch");
+  std::string Frame = localName(Kernel, "frame");
+  std::string Lane = localName(Kernel, "lane");
+  if (needsWholeGrid(Printed)) {
+    Out.open("if (!" + Batch + ".holds(blockIdx))");
+    Out.line("return;");
+    Out.indent(-1);
+  } else {
+    Out.line("const uint3 blockIdx = " + Batch + ".originalBlock();");
+    if (Kernel.LocalIdentifiers.contains("gridDim"))
+      Out.line("const dim3 gridDim = " + Batch + ".wholeGrid;");
+  }
+  Out.line(Chosen.Frame + " &" + Frame + " = " + Batch + ".frameIn(" +
+           localName(Kernel, "frames") + ", blockIdx);");
+  Out.line("const unsigned " + Lane + " = " + Batch + ".lane();");
+  std::string Record = Frame + "." + Chosen.Record;
+  if (Printed.Number == 0 && !Source.Parts->RecordedCuts.empty())
+    Out.line(Record + ".save(" + Lane + ", uint8_t(0));");
+  if (Printed.AsksFrame) {
+    Out.open("if (" + Record + ".load(" + Lane +
+             ") != " + llvm::Twine(Printed.Number) + ")");
+    Out.line("return;");
+    Out.indent(-1);
+  }
+  Out.blankLine();
+}
+
+void printStage(const SplitKernel &Source, size_t Index, const Names &Chosen,
+                Writer &Out) {
+  const Kernel &Kernel = Source.kernel();
+  const plan::Stage &Printed = Source.Parts->Stages[Index];
+  std::vector<std::string> Parameters;
+  for (const Parameter *Each : parametersOf(Kernel, Printed))
+    Parameters.push_back(Each->Text);
+  if (!Chosen.Frame.empty())
+    llvm::append_values(
+        Parameters, "ksplit::Batch " + localName(Kernel, "batch"),
+        Chosen.Frame + " *__restrict__ " + localName(Kernel, "frames"));
+  std::string Limit;
+  if (Printed.RegisterCap)
+    Limit = "__maxnreg__(" + std::to_string(Printed.RegisterCap) + ") ";
+  else if (Kernel.MostThreads)
+    Limit = "__launch_bounds__(" + std::to_string(Kernel.MostThreads) + ") ";
+
+  Out.line(describeStage(Source, Index));
+  printTemplateHead(Kernel, false, Out);
+  Out.list("static __global__ void " + Limit + Chosen.Stages[Index], Parameters,
+           " {");
+  Out.indent();
+  if (Kernel.DependsOnArchitecture)
+    Out.directive("#if __CUDA_ARCH__ == " + llvm::Twine(Source.Architecture));
+  else if (Kernel.DependsOnDevicePass)
+    Out.directive("#ifdef __CUDA_ARCH__");
+  if (!Chosen.Frame.empty())
+    printPrologue(Source, Printed, Chosen, Out);
+  printStageBody(Kernel, *Source.Parts, Printed, Chosen, Out);
+  if (Kernel.DependsOnArchitecture || Kernel.DependsOnDevicePass)
+    Out.directive("#endif");
+  Out.close();
+}
+
+} // namespace
+
+std::vector<const Parameter *> parametersOf(const Kernel &Kernel,
+                                            const plan::Stage &Asked) {
+  std::set<VariableId> Mentioned;
+  forEachNode(Asked.Body, [&](const Node &Each) {
+    Mentioned.insert(Each.Mentions.begin(), Each.Mentions.end());
+  });
+  std::vector<const Parameter *> Used;
+  for (const Parameter &Each : Kernel.Parameters)
+    if (Mentioned.contains(Each.Id))
+      Used.push_back(&Each);
+  return Used;
+}
+
+bool needsWholeGrid(const plan::Stage &Asked) {
+  return (Asked.Does.HiddenDoes & ReadsBlockIndex) != 0;
+}
+
+void printTemplateHead(const Kernel &Kernel, bool WithDefaults, Writer &Out) {
+  std::vector<std::string> Parameters;
+  for (const TemplateParameter &Each : Kernel.TemplateParameters)
+    Parameters.push_back(Each.Text + (WithDefaults && !Each.Default.empty()
+                                          ? " = " + Each.Default
+                                          : ""));
+  if (!Parameters.empty())
+    Out.line("template <" + llvm::join(Parameters, ", ") + ">");
+}
+
+std::string templateArguments(const Kernel &Kernel) {
+  std::vector<std::string> Arguments;
+  for (const TemplateParameter &Each : Kernel.TemplateParameters)
+    Arguments.push_back(Each.Name);
+  return Arguments.empty() ? "" : "<" + llvm::join(Arguments, ", ") + ">";
+}
+
+void printStages(const SplitKernel &Source, const Names &Chosen, Writer &Out) {
+  if (!Chosen.Frame.empty())
+    printFrame(Source, Chosen, Out);
+  Out.directive("#pragma nv_diagnostic push");
+  Out.directive("#pragma nv_diag_suppress 177, 549, 550 // A stage holds only "
+                "some uses of a variable.");
+  for (size_t Index = 0; Index < Source.Parts->Stages.size(); ++Index) {
+    Out.blankLine();
+    printStage(Source, Index, Chosen, Out);
+  }
+  Out.directive("#pragma nv_diagnostic pop");
+  Out.blankLine();
+}
+
+const Anchor &anchorOf(llvm::ArrayRef<SplitKernel> Splits) {
+  const Anchor *Latest = &Splits.front().kernel().Anchors.front();
+  for (const SplitKernel &Each : Splits)
+    for (CallId Id : Each.Parts->Expanded)
+      if (const Anchor &Needed =
+              Each.kernel().Anchors[Each.kernel().Calls[Id].EarliestAnchor];
+          Needed.Offset > Latest->Offset)
+        Latest = &Needed;
+  return *Latest;
+}
+
+llvm::Error withMacros(llvm::ArrayRef<SplitKernel> Splits, Writer &Out,
+                       llvm::function_ref<void()> Print) {
+  std::map<std::string, std::string> Wanted;
+  for (const SplitKernel &Each : Splits) {
+    std::set<MacroUse> Uses = Each.kernel().Macros;
+    for (CallId Id : Each.Parts->Expanded)
+      Uses.insert(Each.kernel().Calls[Id].Macros.begin(),
+                  Each.kernel().Calls[Id].Macros.end());
+    for (const MacroUse &Use : Uses)
+      if (Wanted.try_emplace(Use.Name, Use.Definition).first->second !=
+          Use.Definition)
+        return fail({Each.kernel().Where, "preprocessor",
+                     "'" + Use.Name +
+                         "' is one macro in the kernel and another, or none, "
+                         "in the callee with the cut",
+                     "rename one of the two"});
+  }
+  const Anchor &At = anchorOf(Splits);
+  std::erase_if(Wanted, [&](const auto &Each) {
+    auto Found = At.Macros.find(Each.first);
+    return Found != At.Macros.end() && Found->second == Each.second;
+  });
+  for (const auto &[Name, Definition] : Wanted) {
+    Out.directive("#pragma push_macro(\"" + Name + "\")");
+    Out.directive("#undef " + Name);
+    if (!Definition.empty())
+      Out.directive("#define " + Definition);
+  }
+  Print();
+  for (const auto &[Name, Definition] : Wanted)
+    Out.directive("#pragma pop_macro(\"" + Name + "\")");
+  return llvm::Error::success();
+}
+
+} // namespace ksplit::emit

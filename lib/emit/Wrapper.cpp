@@ -1,0 +1,282 @@
+#include "emit/Wrapper.h"
+#include "emit/Checks.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace ksplit::emit {
+using namespace analysis;
+using namespace model;
+
+namespace {
+
+std::string instanceTest(const Kernel &Instance) {
+  std::vector<std::string> Tests;
+  for (const TemplateParameter &Each : Instance.TemplateParameters)
+    Tests.push_back(Each.Test);
+  return "(" + llvm::join(Tests, " && ") + ")";
+}
+
+/// True for the instances that have no split.
+std::string fallbackTest(const Family &Group) {
+  std::vector<std::string> Tests;
+  for (const SplitKernel &Each : Group.Splits)
+    Tests.push_back("!" + instanceTest(Each.kernel()));
+  return "(" + llvm::join(Tests, " && ") + ")";
+}
+
+void printHead(const Family &Group, const std::string &Test, bool WithDefaults,
+               llvm::StringRef Tail, Writer &Out) {
+  const Kernel &Kernel = Group.kernel();
+  std::vector<std::string> Parameters = {"const ksplit::Launch &" +
+                                         localName(Kernel, "launch")};
+  for (const Parameter &Each : Kernel.Parameters) {
+    std::string Text =
+        llvm::join(llvm::split(Each.Text, "__grid_constant__ "), "");
+    Parameters.push_back(Text + (WithDefaults && !Each.Default.empty()
+                                     ? " = " + Each.Default
+                                     : ""));
+  }
+  printTemplateHead(Kernel, WithDefaults, Out);
+  std::string Linkage = Kernel.HasInternalLinkage ? "static inline " : "";
+  if (Kernel.TemplateParameters.empty())
+    return Out.list(Linkage + "void " + Group.Wrapper, Parameters, Tail);
+  Out.line(Linkage + "std::enable_if_t<" + Test + ">");
+  Out.list(Group.Wrapper, Parameters, Tail);
+}
+
+std::string configuration(const Kernel &Kernel, const std::string &Grid) {
+  std::string Launch = localName(Kernel, "launch");
+  return "<<<" + Grid + ", " + Launch + ".block, " + Launch + ".sharedBytes, " +
+         Launch + ".stream>>>";
+}
+
+void printOriginalLaunch(const Kernel &Kernel, Writer &Out) {
+  std::vector<std::string> Arguments;
+  for (const Parameter &Each : Kernel.Parameters)
+    Arguments.push_back(Kernel.Variables[Each.Id].Name);
+  Out.list(Kernel.Name + templateArguments(Kernel) +
+               configuration(Kernel, localName(Kernel, "launch") + ".grid"),
+           Arguments, ";");
+}
+
+void printPlan(const SplitKernel &Source, const Names &Chosen, Writer &Out) {
+  const Kernel &Kernel = Source.kernel();
+  std::string Original = Kernel.Name + templateArguments(Kernel);
+  if (Kernel.IsOverloaded) {
+    std::vector<std::string> Types;
+    for (const Parameter &Each : Kernel.Parameters)
+      Types.push_back("decltype(" + Kernel.Variables[Each.Id].Name + ")");
+    Original = "static_cast<void (*)(" + llvm::join(Types, ", ") + ")>(" +
+               Original + ")";
+  }
+  std::vector<std::string> Stages;
+  for (const std::string &Each : Chosen.Stages)
+    Stages.push_back(Each + templateArguments(Kernel));
+  std::vector<std::string> Arguments = {
+      stringLiteral(Kernel.DisplayName), Original,
+      "{" + llvm::join(Stages, ", ") + "}",
+      "/*leastThreads=*/" + std::to_string(Source.LeastThreads)};
+  if (Kernel.DependsOnArchitecture)
+    Arguments.push_back("/*architecture=*/" +
+                        std::to_string(Source.Architecture / 10));
+  Out.list("static ksplit::Plan " + localName(Kernel, "plan"), Arguments, ";");
+}
+
+void printChecks(const SplitKernel &Source, Writer &Out) {
+  std::vector<std::string> Conditions =
+      conditionsOf(*Source.Known, Source.Parts->Checks,
+                   localName(Source.kernel(), "launch"));
+  if (Conditions.empty())
+    return Out.line("[] { return true; },");
+  // The user may have a Range too, or even a parameter of that name.
+  bool IsTaken = Source.kernel().LocalIdentifiers.contains("Range");
+  Out.open("[&] {");
+  if (!IsTaken)
+    Out.line("using ksplit::Range;");
+  for (auto [Index, Each] : llvm::enumerate(Conditions)) {
+    for (llvm::StringRef Use : {"Range(", "Range::"})
+      if (IsTaken)
+        Each = llvm::join(llvm::split(Each, Use), ("ksplit::" + Use).str());
+    Out.line((Index == 0 ? "return " : "       ") + Each +
+             (Index + 1 == Conditions.size() ? ";" : " &&"));
+  }
+  Out.close("},");
+}
+
+void printStageLaunches(const SplitKernel &Source, const Names &Chosen,
+                        const std::string &Frame, Writer &Out) {
+  const Kernel &Kernel = Source.kernel();
+  std::string Batch = localName(Kernel, "batch");
+  std::string Frames = localName(Kernel, "frames");
+  Out.open("[&](const ksplit::Batch &" + Batch + ", " + Frame + " *" +
+           (Chosen.Frame.empty() ? "" : Frames) + ") {");
+  for (auto [Each, Name] : llvm::zip(Source.Parts->Stages, Chosen.Stages)) {
+    std::vector<std::string> Arguments;
+    for (const Parameter *Used : parametersOf(Kernel, Each))
+      Arguments.push_back(Kernel.Variables[Used->Id].Name);
+    if (!Chosen.Frame.empty())
+      llvm::append_values(Arguments, Batch, Frames);
+    Out.list(Name + templateArguments(Kernel) +
+                 configuration(
+                     Kernel,
+                     Batch + (needsWholeGrid(Each) ? ".wholeGrid" : ".grid")),
+             Arguments, ";");
+  }
+  Out.close();
+}
+
+/// What the checker needs to know of the kernel's memory.
+void printMemoryDescription(const Facts &Known, Writer &Out) {
+  const Kernel &Kernel = Known.kernel();
+  const PointsTo &Pointers = Known.pointers();
+  std::set<ObjectId> Written;
+  std::set<ObjectId> Atomics;
+  bool WritesSurface = false;
+  for (auto [Each, Times] : Known.effects().Accesses) {
+    if (Each->Writes)
+      Written.insert(Each->Objects.begin(), Each->Objects.end());
+    WritesSurface |= Each->Source->Text == "surface";
+    if (Each->Source->Does & Atomic)
+      Atomics.insert(Each->Objects.begin(), Each->Objects.end());
+  }
+  auto Flag = [](bool Value) { return Value ? ", true" : ", false"; };
+  std::vector<std::string> Arguments;
+  for (auto [Id, Each] : llvm::enumerate(Kernel.Places))
+    if (Kernel.Variables[Each.Owner].Kind == Storage::Parameter &&
+        Each.IsPointer && Each.Path &&
+        !llvm::StringRef(Each.Type).contains("(*)(")) {
+      std::string Name = argumentText(Kernel, Id);
+      Arguments.push_back(
+          "ksplit::argument(" + stringLiteral(Name) + ", " + Name + ", " +
+          std::to_string(Each.ElementSize) + Flag(Each.ElementIsReal) +
+          Flag(Atomics.contains(Kernel.Variables.size() + Id)) + ")");
+    }
+  std::vector<std::string> Symbols;
+  std::string Unseen = Known.effects().Does & Heap
+                           ? "the kernel uses device malloc"
+                       : WritesSurface ? "the kernel writes a surface"
+                                       : "";
+  for (auto [Id, Each] : llvm::enumerate(Kernel.Variables)) {
+    bool MayChange =
+        Written.contains(Id) || Written.contains(Pointers.anyMemory());
+    if (Each.Kind != Storage::Global || !MayChange)
+      continue;
+    if (Each.Symbol.empty())
+      Unseen = "the kernel may write '" + Each.Name +
+               "', which the host cannot name";
+    else
+      Symbols.push_back("ksplit::symbol(" + stringLiteral(Each.Name) + ", " +
+                        Each.Symbol + Flag(Atomics.contains(Id)) + ")");
+  }
+  Out.line("{" + llvm::join(Arguments, ", ") + "},");
+  Out.line("{" + llvm::join(Symbols, ", ") + "},");
+  Out.line(Unseen.empty() ? "nullptr" : stringLiteral(Unseen));
+}
+
+void printWrapper(const Family &Group, const SplitKernel &Source,
+                  const Names &Chosen, Form Wanted, bool WithDefaults,
+                  Writer &Out) {
+  const Kernel &Kernel = Source.kernel();
+  std::string Frame = Chosen.Frame.empty() ? "ksplit::NoFrame" : Chosen.Frame;
+  Out.line("// Stands for a launch of " + Kernel.Name +
+           ": runs the stages, or the original where they");
+  Out.line("// would be wrong or slower.");
+  printHead(Group, instanceTest(Kernel), WithDefaults, " {", Out);
+  Out.indent();
+  printPlan(Source, Chosen, Out);
+  Out.line(
+      (Wanted == Form::Plain ? "ksplit::runChain<" : "ksplit::checkChain<") +
+      Frame + ">(");
+  Out.indent(2);
+  Out.line(localName(Kernel, "plan") + ", " + localName(Kernel, "launch") +
+           ",");
+  printChecks(Source, Out);
+  Out.open("[&] {");
+  printOriginalLaunch(Kernel, Out);
+  Out.close("},");
+  printStageLaunches(Source, Chosen, Frame, Out);
+  if (Wanted == Form::Checking) {
+    Out.append(",");
+    printMemoryDescription(*Source.Known, Out);
+  }
+  Out.append(");");
+  Out.indent(-2);
+  Out.close();
+}
+
+/// A wrapper that always runs the original.
+void printPassThrough(const Family &Group, const std::string &Test,
+                      bool WithDefaults, Writer &Out) {
+  Out.blankLine();
+  printHead(Group, Test, WithDefaults, " {", Out);
+  Out.indent();
+  printOriginalLaunch(Group.kernel(), Out);
+  Out.close();
+}
+
+std::vector<std::string> allTests(const Family &Group) {
+  std::vector<std::string> Tests;
+  for (const SplitKernel &Each : Group.Splits)
+    Tests.push_back(instanceTest(Each.kernel()));
+  if (!Group.kernel().TemplateParameters.empty())
+    Tests.push_back(fallbackTest(Group));
+  return Tests;
+}
+
+void printForwardDeclarations(const Family &Group, Writer &Out) {
+  std::set<std::string> Lines;
+  for (const SplitKernel &Each : Group.Splits)
+    Lines.insert(Each.kernel().ForwardDeclarations.begin(),
+                 Each.kernel().ForwardDeclarations.end());
+  for (const std::string &Each : Lines)
+    Out.line(Each);
+}
+
+} // namespace
+
+std::string printDeclarations(const Family &Group) {
+  Writer Out;
+  printForwardDeclarations(Group, Out);
+  for (const std::string &Test : allTests(Group))
+    printHead(Group, Test, true, ";", Out);
+  return Out.text();
+}
+
+llvm::Expected<std::string> printDefinitions(const Family &Group, Form Wanted,
+                                             bool WithDefaults,
+                                             std::set<std::string> &Taken) {
+  const Kernel &Kernel = Group.kernel();
+  std::set<std::string> Conditions;
+  for (const SplitKernel &Each : Group.Splits)
+    Conditions.insert(Each.kernel().Conditions.begin(),
+                      Each.kernel().Conditions.end());
+
+  Writer Out;
+  Out.line("// Generated by ksplit from " + Kernel.Name +
+           ". Edit the kernel and run ksplit again.");
+  printForwardDeclarations(Group, Out);
+  llvm::Error Conflict = withMacros(Group.Splits, Out, [&] {
+    if (!Conditions.empty())
+      Out.directive("#if " + llvm::join(Conditions, " && "));
+    for (const SplitKernel &Each : Group.Splits) {
+      Names Chosen(*Each.Known, *Each.Parts, Taken);
+      Out.blankLine();
+      printStages(Each, Chosen, Out);
+      printWrapper(Group, Each, Chosen, Wanted, WithDefaults, Out);
+    }
+    if (!Kernel.TemplateParameters.empty())
+      printPassThrough(Group, fallbackTest(Group), WithDefaults, Out);
+    if (Conditions.empty())
+      return;
+    Out.directive(
+        "#else // The stages hold only the code that was selected above.");
+    for (const std::string &Test : allTests(Group))
+      printPassThrough(Group, Test, WithDefaults, Out);
+    Out.directive("#endif");
+  });
+  if (Conflict)
+    return Conflict;
+  Out.line("// End of the code generated from " + Kernel.Name + ".");
+  return Out.text();
+}
+
+} // namespace ksplit::emit

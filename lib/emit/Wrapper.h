@@ -1,0 +1,32 @@
+// The wrapper of a kernel, and all the code that goes with it.
+#ifndef KSPLIT_EMIT_WRAPPER_H
+#define KSPLIT_EMIT_WRAPPER_H
+
+#include "emit/Stages.h"
+
+namespace ksplit::emit {
+
+enum class Form {
+  Plain,
+  /// The wrapper compares the split with the original, for `validate`.
+  Checking,
+};
+
+/// One kernel definition: a plain kernel, or the split instances of a template.
+struct Family {
+  std::vector<SplitKernel> Splits;
+  std::string Wrapper;
+
+  const model::Kernel &kernel() const { return Splits.front().kernel(); }
+};
+
+/// The frames, the stages and the wrapper. Default arguments may stand only on
+/// the first declaration that a file sees.
+llvm::Expected<std::string> printDefinitions(const Family &Group, Form Wanted,
+                                             bool WithDefaults,
+                                             std::set<std::string> &Taken);
+std::string printDeclarations(const Family &Group);
+
+} // namespace ksplit::emit
+
+#endif

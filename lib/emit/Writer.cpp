@@ -1,0 +1,95 @@
+#include "emit/Writer.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/raw_ostream.h"
+
+namespace ksplit::emit {
+
+void Writer::line(const llvm::Twine &Text) {
+  Written += (margin() + Text + "\n").str();
+}
+
+void Writer::blankLine() {
+  if (!Written.empty() && !Written.ends_with("\n\n") &&
+      !Written.ends_with("{\n"))
+    Written += '\n';
+}
+
+void Writer::directive(const llvm::Twine &Text) {
+  Written += (Text + "\n").str();
+}
+
+void Writer::userText(llvm::StringRef Text, unsigned Column) {
+  // Blanks at the start of these lines are part of a literal.
+  if (Text.contains("R\"") || Text.contains("\\\n"))
+    return line(Text);
+  llvm::SmallVector<llvm::StringRef> Lines;
+  Text.split(Lines, '\n');
+  for (auto [Index, Each] : llvm::enumerate(Lines)) {
+    llvm::StringRef Shifted = Each;
+    if (Index > 0)
+      Shifted = Each.drop_front(std::min<size_t>(
+          Column ? Column - 1 : 0, Each.size() - Each.ltrim(" \t").size()));
+    if (Shifted.trim().empty())
+      blankLine();
+    else if (Shifted.ltrim().starts_with("#"))
+      directive(Shifted.trim());
+    else
+      line(Shifted.rtrim());
+  }
+}
+
+void Writer::lead(llvm::StringRef Text) {
+  llvm::SmallVector<llvm::StringRef> Lines;
+  Text.split(Lines, '\n');
+  for (auto [Index, Each] : llvm::enumerate(Lines)) {
+    llvm::StringRef Trimmed = Each.trim();
+    if (Trimmed.starts_with("#"))
+      directive(Trimmed);
+    else if (!Trimmed.empty() && Trimmed != ";")
+      line((Trimmed.starts_with("*") ? " " : "") + Trimmed);
+    else if (Index > 0 && Index + 1 < Lines.size())
+      blankLine();
+  }
+}
+
+void Writer::append(const llvm::Twine &Text) {
+  Written.insert(Written.size() - 1, Text.str());
+}
+
+void Writer::list(const llvm::Twine &Head, llvm::ArrayRef<std::string> Items,
+                  const llvm::Twine &Tail) {
+  constexpr size_t Width = 100;
+  std::string Line = Head.str() + "(";
+  for (auto [Index, Each] : llvm::enumerate(Items)) {
+    std::string Item = Each + (Index + 1 < Items.size() ? "," : "");
+    if (margin().size() + Line.size() + Item.size() + 4 > Width) {
+      line(Line);
+      Line = "    ";
+    } else if (Index > 0) {
+      Line += ' ';
+    }
+    Line += Item;
+  }
+  line(Line + ")" + Tail);
+}
+
+void Writer::open(const llvm::Twine &Text) {
+  line(Text);
+  ++Depth;
+}
+
+void Writer::close(const llvm::Twine &Text) {
+  --Depth;
+  if (Written.ends_with("\n\n"))
+    Written.pop_back();
+  line(Text);
+}
+
+std::string stringLiteral(llvm::StringRef Content) {
+  std::string Literal = "\"";
+  llvm::raw_string_ostream(Literal).write_escaped(Content);
+  return Literal + "\"";
+}
+
+} // namespace ksplit::emit

@@ -1,0 +1,46 @@
+// Text that knows its indentation.
+#ifndef KSPLIT_EMIT_WRITER_H
+#define KSPLIT_EMIT_WRITER_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/Twine.h"
+#include <string>
+
+namespace ksplit::emit {
+
+class Writer {
+public:
+  void line(const llvm::Twine &Text);
+  /// At most one in a row, and none after an opening brace.
+  void blankLine();
+  /// At the margin.
+  void directive(const llvm::Twine &Text);
+  /// The user's text, which started \p Column columns in.
+  void userText(llvm::StringRef Text, unsigned Column);
+  /// The comments and pragmas between two of the user's statements.
+  void lead(llvm::StringRef Text);
+  /// Adds to the last line.
+  void append(const llvm::Twine &Text);
+  /// `Head(Items)Tail`, wrapped where it is long.
+  void list(const llvm::Twine &Head, llvm::ArrayRef<std::string> Items,
+            const llvm::Twine &Tail);
+
+  void indent(int Levels = 1) { Depth += Levels; }
+  void open(const llvm::Twine &Text);
+  void close(const llvm::Twine &Text = "}");
+
+  const std::string &text() const { return Written; }
+
+private:
+  std::string margin() const { return std::string(size_t{2} * Depth, ' '); }
+
+  std::string Written;
+  unsigned Depth = 0;
+};
+
+/// A C++ string literal with this content.
+std::string stringLiteral(llvm::StringRef Content);
+
+} // namespace ksplit::emit
+
+#endif

@@ -1,0 +1,293 @@
+// Makes a callee's text mean in a stage what it meant where it was written:
+// `this` becomes a reference, names that would be hidden or not be found are
+// qualified, and template parameters become local aliases.
+#include "frontend/Lowering.h"
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
+
+namespace ksplit::frontend {
+using namespace clang;
+
+bool Lowering::isShadowed(StringRef Name, const Activation *From) const {
+  for (; From; From = From->Caller)
+    for (const auto &Scope : From->Scopes)
+      if (Scope.contains(Name))
+        return true;
+  return llvm::any_of(Out->TemplateParameters,
+                      [&](const auto &Each) { return Each.Name == Name; });
+}
+
+class Lowering::Relocator : public DynamicRecursiveASTVisitor {
+public:
+  Relocator(Lowering &Lower, Activation &Callee)
+      : Lower(Lower), Callee(Callee), Sources(Lower.Text.sources()) {}
+
+  bool VisitCXXThisExpr(CXXThisExpr *This) override {
+    if (!This->isImplicit() && isOwn(This))
+      replace(This->getSourceRange(), "(&" + Callee.SelfName + ")");
+    return true;
+  }
+
+  bool VisitMemberExpr(MemberExpr *Member) override {
+    const ValueDecl *Named = Member->getMemberDecl();
+    if (!Callee.Caller || !Named->getDeclName())
+      return true;
+    const Expr *Object = Member->getBase()->IgnoreParenImpCasts();
+    while (const auto *Anonymous = dyn_cast<MemberExpr>(Object)) {
+      if (Anonymous->getMemberDecl()->getDeclName())
+        break;
+      Object = Anonymous->getBase()->IgnoreParenImpCasts();
+    }
+    bool OnSelf = isa<CXXThisExpr>(Object) && isOwn(Object);
+    const auto *Field = dyn_cast<FieldDecl>(Named);
+    if (Member->getFoundDecl().getAccess() == AS_public || isLocal(Named)) {
+      if (OnSelf && Object->isImplicitCXXThis())
+        insert(Member->hasQualifier() ? Member->getQualifierLoc().getBeginLoc()
+                                      : Member->getMemberLoc(),
+               Callee.SelfName + ".");
+      return true;
+    }
+    // A private member is reached by its place in the object.
+    std::string Type = Callee.Names.declare(Member->getType());
+    if (!OnSelf || !Field || Field->isBitField() || Type.empty() ||
+        Field->getType()->isReferenceType() ||
+        Field->getParent() != Callee.Function->getDeclContext()) {
+      refuse(Member->getMemberLoc(),
+             "uses '" + Named->getNameAsString() + "', which is not public",
+             "make it public, or cut in the caller");
+      return true;
+    }
+    replace(Member->getSourceRange(),
+            "ksplit::memberAt<" + Type + ", " +
+                std::to_string(Lower.offsetOf(Field)) + ">(" + Callee.SelfName +
+                " /* " + Field->getNameAsString() + " */)");
+    return true;
+  }
+
+  bool VisitDeclRefExpr(DeclRefExpr *Name) override {
+    if (const auto *Function = dyn_cast<FunctionDecl>(Name->getDecl()))
+      noteLaterOverloads(Function);
+    qualify(Name->getDecl(), Name->getQualifierLoc(), Name->getLocation());
+    return true;
+  }
+
+  bool VisitTypedefTypeLoc(TypedefTypeLoc Type) override {
+    qualify(Type.getDecl(), Type.getQualifierLoc(), Type.getNameLoc());
+    return true;
+  }
+
+  bool VisitTagTypeLoc(TagTypeLoc Type) override {
+    qualify(Type.getDecl(), Type.getQualifierLoc(), Type.getNameLoc());
+    return true;
+  }
+
+  bool VisitTemplateSpecializationTypeLoc(
+      TemplateSpecializationTypeLoc Type) override {
+    if (const TemplateDecl *Template =
+            Type.getTypePtr()->getTemplateName().getAsTemplateDecl())
+      qualify(Template, Type.getQualifierLoc(), Type.getTemplateNameLoc());
+    return true;
+  }
+
+  /// Declares each template parameter of the callee and of its classes.
+  std::vector<Statement> aliasTemplateParameters() {
+    const FunctionDecl *Function = Callee.Function;
+    const FunctionDecl *Pattern = Function->getTemplateInstantiationPattern();
+    if (!Pattern)
+      return {};
+    if (const FunctionTemplateDecl *Template =
+            Pattern->getDescribedFunctionTemplate())
+      alias(Template->getTemplateParameters(),
+            *Function->getTemplateSpecializationArgs());
+    // A definition outside its class names the class's parameters afresh.
+    unsigned Outer = Pattern->getNumTemplateParameterLists();
+    for (const DeclContext *Scope = Function->getDeclContext();
+         Scope->isRecord(); Scope = Scope->getParent()) {
+      const auto *Class = dyn_cast<ClassTemplateSpecializationDecl>(Scope);
+      if (!Class || Class->isExplicitSpecialization())
+        continue;
+      const auto *Partial = dyn_cast<ClassTemplatePartialSpecializationDecl *>(
+          Class->getSpecializedTemplateOrPartial());
+      alias(Outer     ? Pattern->getTemplateParameterList(--Outer)
+            : Partial ? Partial->getTemplateParameters()
+                      : Class->getTemplateInstantiationPattern()
+                            ->getDescribedTemplateParams(),
+            Class->getTemplateInstantiationArgs());
+    }
+    return std::move(Aliases);
+  }
+
+private:
+  void refuse(SourceLocation At, const Twine &Why, const Twine &Remedy) {
+    if (!Callee.Obstacle)
+      Callee.Obstacle = Lower.problem(At, "callee",
+                                      "'" + Callee.Function->getNameAsString() +
+                                          "' cannot be expanded: it " + Why,
+                                      Remedy);
+  }
+
+  bool isOwn(const Expr *This) const {
+    return Callee.Caller && This->getType()->getPointeeCXXRecordDecl() ==
+                                Callee.Function->getDeclContext();
+  }
+
+  static bool isLocal(const Decl *Named) {
+    return Named->getParentFunctionOrMethod() || Named->isTemplateParameter();
+  }
+
+  void edit(SourceRange Range, const std::string &Replacement, bool Inserts) {
+    SourceRange Spelled(Sources.getSpellingLoc(Range.getBegin()),
+                        Sources.getSpellingLoc(Range.getEnd()));
+    Span Written = Lower.Text.exactSpan(Spelled);
+    Span Body =
+        Lower.Text.outerSpan(Callee.Function->getBody()->getSourceRange());
+    if (!Written || !Body.contains(Written))
+      return refuse(Range.getBegin(),
+                    "has a macro that would mean something else there",
+                    "write that macro out, or cut in the caller");
+    // The outer of two nested edits is visited first, and covers the inner.
+    Callee.Changes.try_emplace(
+        Written.Begin, Inserts ? 0 : Written.End - Written.Begin, Replacement);
+  }
+  void replace(SourceRange Range, const std::string &Replacement) {
+    edit(Range, Replacement, false);
+  }
+  void insert(SourceLocation At, const std::string &Addition) {
+    edit(At, Addition, true);
+  }
+
+  void qualify(const NamedDecl *Named, NestedNameSpecifierLoc Qualifier,
+               SourceLocation Name) {
+    if (!Callee.Caller || isLocal(Named) || !Named->getIdentifier() ||
+        Name.isInvalid())
+      return;
+    const DeclContext *Home = Named->getDeclContext()->getRedeclContext();
+    bool SameScope =
+        Callee.Function->getDeclContext()->getRedeclContext()->Equals(
+            Lower.KernelFunction->getDeclContext()->getRedeclContext());
+    bool InLibrary = Named->getLocation().isInvalid() || Named->isImplicit() ||
+                     Sources.isInSystemHeader(Named->getLocation());
+    bool IsHidden =
+        !Qualifier && Lower.isShadowed(Named->getName(), Callee.Caller);
+    if (Named->getAccess() != AS_public && Named->getAccess() != AS_none) {
+      refuse(Name, "uses '" + Named->getName() + "', which is not public",
+             "make it public, or cut in the caller");
+      return;
+    }
+    bool IsFound = SameScope ||
+                   (InLibrary && (Qualifier || Home->isTranslationUnit())) ||
+                   (!Qualifier && findsTheSame(Named));
+    if (IsHidden || !IsFound)
+      replace({Qualifier ? Qualifier.getBeginLoc() : Name, Name},
+              isa<ClassTemplateSpecializationDecl>(Named)
+                  ? Callee.Names.print(
+                        Lower.Context.getCanonicalTagType(cast<TagDecl>(Named)))
+                  : Callee.Names.qualifiedName(Named));
+  }
+
+  /// True if the plain name leads from the kernel to the same scope.
+  bool findsTheSame(const NamedDecl *Named) const {
+    for (const DeclContext *Scope = Lower.KernelFunction->getDeclContext();
+         Scope; Scope = Scope->getParent())
+      if (!Scope->getRedeclContext()->lookup(Named->getDeclName()).empty())
+        return Scope->getRedeclContext()->Equals(
+            Named->getDeclContext()->getRedeclContext());
+    return false;
+  }
+
+  void noteLaterOverloads(const FunctionDecl *Chosen) {
+    const DeclContext *Home = Chosen->getDeclContext()->getRedeclContext();
+    if (!Home->isFileContext() || Lower.AnchorPoints.empty())
+      return;
+    SourceLocation End =
+        Sources.getExpansionLoc(Callee.Function->getBody()->getEndLoc());
+    for (const NamedDecl *Other : Home->lookup(Chosen->getDeclName())) {
+      const Decl *First = Other->getCanonicalDecl();
+      SourceLocation At = Sources.getExpansionLoc(First->getLocation());
+      if (At.isInvalid() || First == Chosen->getCanonicalDecl() ||
+          (Chosen->getPrimaryTemplate() &&
+           First == Chosen->getPrimaryTemplate()->getCanonicalDecl()) ||
+          Chosen->isOverloadedOperator() ||
+          !Sources.isBeforeInTranslationUnit(End, At))
+        continue;
+      Lower.LaterOverloads.push_back(At);
+      if (Sources.isBeforeInTranslationUnit(At, Lower.AnchorPoints.front()))
+        refuse(At,
+               "calls '" + Chosen->getNameAsString() +
+                   "', which gains this overload later",
+               "declare all overloads before it");
+    }
+  }
+
+  void alias(const TemplateParameterList *Parameters,
+             const TemplateArgumentList &Arguments) {
+    for (auto [Parameter, Argument] :
+         llvm::zip(*Parameters, Arguments.asArray())) {
+      std::string Name = Parameter->getNameAsString();
+      if (Name.empty())
+        continue;
+      std::string Type;
+      std::string Value;
+      if (Argument.getKind() == TemplateArgument::Type) {
+        Value = Callee.Names.declare(Argument.getAsType());
+      } else if (Argument.getKind() == TemplateArgument::Integral) {
+        Type = Callee.Names.declare(Argument.getIntegralType());
+        llvm::raw_string_ostream Stream(Value);
+        Argument.print(Lower.Context.getPrintingPolicy(), Stream, true);
+      }
+      if (Value.empty())
+        return refuse(Parameter->getLocation(),
+                      "has a template argument that cannot be written there",
+                      "cut in the caller");
+      // A stage's own template parameter cannot be declared again.
+      auto Own =
+          llvm::find_if(Lower.Out->TemplateParameters,
+                        [&](const auto &Each) { return Each.Name == Name; });
+      if (Own != Lower.Out->TemplateParameters.end() &&
+          (Own->Argument == Value || Value == Name))
+        continue;
+      std::string Local =
+          Own == Lower.Out->TemplateParameters.end() ? Name : rename(Name);
+      Statement Made = Lower.start(model::Shape::Code, Callee.CalledAt, {});
+      Made.Text = Type.empty()
+                      ? "using " + Local + " = " + Value + ";"
+                      : "constexpr " + Type + " " + Local + " = " + Value + ";";
+      llvm::SaveAndRestore Enter(Lower.Current, &Callee);
+      Made.Declares = {Lower.addName(Local)};
+      Callee.Scopes.back()[Name] = Made.Declares.front();
+      Aliases.push_back(std::move(Made));
+    }
+  }
+
+  std::string rename(const std::string &Name) {
+    std::string Fresh = model::freshName(*Lower.Out, Name, Lower.TakenNames);
+    Span Body =
+        Lower.Text.outerSpan(Callee.Function->getBody()->getSourceRange());
+    for (const SourceText::Token &Each : Lower.Text.tokens(Body)) {
+      if (Each.Name && Each.Name->getName() == Name)
+        Callee.Changes[Each.Begin] = {Each.End - Each.Begin, Fresh};
+      else if (Each.Name &&
+               llvm::any_of(
+                   Lower.Text.names({Body.File, Each.Begin, Each.End}),
+                   [&](const auto *Inner) { return Inner->getName() == Name; }))
+        refuse(Lower.Text.locationOf(Body.File, Each.Begin),
+               "has a macro that names '" + Name +
+                   "', as the kernel's template does",
+               "rename one of the two template parameters");
+    }
+    return Fresh;
+  }
+
+  Lowering &Lower;
+  Activation &Callee;
+  const SourceManager &Sources;
+  std::vector<Statement> Aliases;
+};
+
+std::vector<model::Statement> Lowering::relocate(Activation &Callee) {
+  Relocator Editor(*this, Callee);
+  Editor.TraverseStmt(Callee.Function->getBody());
+  return Callee.Caller ? Editor.aliasTemplateParameters()
+                       : std::vector<Statement>();
+}
+
+} // namespace ksplit::frontend

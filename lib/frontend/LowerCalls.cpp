@@ -1,0 +1,493 @@
+// Calls: each gets its own copy of the callee, ready to be expanded in place.
+#include "frontend/Lowering.h"
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "clang/AST/RecordLayout.h"
+
+namespace ksplit::frontend {
+using namespace clang;
+using model::Operation;
+
+namespace {
+
+constexpr unsigned MostStatements = 1000000;
+constexpr unsigned DeepestCall = 128;
+
+/// True if a function does nothing with a variable but read its value.
+bool isOnlyRead(const VarDecl *Variable, const FunctionDecl *In) {
+  struct Counter : DynamicRecursiveASTVisitor {
+    const VarDecl *Variable = nullptr;
+    int OtherUses = 0;
+    bool VisitDeclRefExpr(DeclRefExpr *Name) override {
+      OtherUses += Name->getDecl() == Variable;
+      return true;
+    }
+    bool VisitImplicitCastExpr(ImplicitCastExpr *Cast) override {
+      const auto *Name =
+          dyn_cast<DeclRefExpr>(Cast->getSubExpr()->IgnoreParens());
+      OtherUses -= Cast->getCastKind() == CK_LValueToRValue && Name &&
+                   Name->getDecl() == Variable;
+      return true;
+    }
+  } Uses;
+  Uses.Variable = Variable;
+  Uses.TraverseStmt(In->getBody());
+  return Uses.OtherUses == 0;
+}
+
+bool isImplicitThis(const Expr *Argument) {
+  return Argument->IgnoreParenImpCasts()->isImplicitCXXThis();
+}
+
+} // namespace
+
+model::Expression Lowering::call(const CallExpr *Source) {
+  if (isa<CUDAKernelCallExpr>(Source)) {
+    Expression Launch = make(Operation::Intrinsic);
+    Launch.Does = model::DeviceLaunch;
+    return Launch;
+  }
+  if (isa<CXXPseudoDestructorExpr>(Source->getCallee()->IgnoreParens()))
+    return make(Operation::Constant);
+  const FunctionDecl *Callee = Source->getDirectCallee();
+  const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Callee);
+  const auto *MemberCall = dyn_cast<CXXMemberCallExpr>(Source);
+  ArrayRef<const Expr *> Arguments(Source->getArgs(), Source->getNumArgs());
+  const Expr *Object = nullptr;
+  if (MemberCall)
+    Object = MemberCall->getImplicitObjectArgument();
+  else if (Method && isa<CXXOperatorCallExpr>(Source))
+    Object = Arguments.consume_front();
+  if (Method && Method->isVirtual()) {
+    const auto *Named =
+        dyn_cast<MemberExpr>(Source->getCallee()->IgnoreParens());
+    if (!Named || !Named->hasQualifier())
+      Callee = Method = Method->getDevirtualizedMethod(Object, false);
+  }
+  if (!Callee)
+    return unknown(Source->getExprLoc(), "an indirect call");
+
+  if (Source->isPRValue() && Callee->isConstexpr() &&
+      Source->getType()->isArithmeticType() && Source->isEvaluatable(Context))
+    return constant(Source);
+  if (std::optional<Expression> Known = intrinsicCall(Source, Callee))
+    return std::move(*Known);
+  if (Method && Object && Method->isTrivial()) {
+    Expression Target =
+        Object->getType()->isPointerType() ? value(Object) : address(Object);
+    if (Arguments.empty())
+      return Target;
+    // A base's tail padding may hold members of the derived class.
+    uint64_t Size =
+        Method->getParent()->isEmpty()
+            ? 0
+            : Context.getTypeInfoDataSizeInChars(Arguments[0]->getType())
+                  .Width.getQuantity();
+    if (!Size)
+      return makeOf(Operation::Sequence, 0, evaluate(Arguments[0]),
+                    std::move(Target));
+    Expression Pointer = addressOf(addTemporary(Context.VoidPtrTy));
+    Expression Value = load(Arguments[0]);
+    if (Value.Op == Operation::Load)
+      Value.Size = Size;
+    Expression Loaded = makeOf(Operation::Load, PointerSize, Pointer);
+    return makeOf(
+        Operation::Sequence, 0,
+        makeOf(Operation::Store, PointerSize, Pointer, std::move(Target)),
+        makeOf(Operation::Store, Size, Loaded, std::move(Value)), Loaded);
+  }
+
+  std::vector<Binding> Bindings;
+  if (Object && Method->isInstance())
+    Bindings.push_back({nullptr, "",
+                        Context.getLValueReferenceType(
+                            Method->getFunctionObjectParameterType()),
+                        Object});
+  const FunctionDecl *Definition = Callee->getDefinition();
+  for (auto [Parameter, Argument] :
+       llvm::zip((Definition ? Definition : Callee)->parameters(), Arguments))
+    Bindings.push_back({Parameter, Parameter->getNameAsString(),
+                        Parameter->getType(), Argument});
+  return inlineCall(Callee, std::move(Bindings), Source);
+}
+
+model::Expression Lowering::construct(const Expression &Object,
+                                      const CXXConstructExpr *Source) {
+  const CXXConstructorDecl *Constructor = Source->getConstructor();
+  QualType Type = Source->getType();
+  uint64_t Size = sizeOf(Context, Type);
+  if (Constructor->getParent()->isEmpty() && Constructor->isTrivial())
+    return Source->getNumArgs() ? evaluate(Source->getArg(0))
+                                : make(Operation::Sequence);
+  if (Constructor->isTrivial() && Source->getNumArgs() == 1)
+    return makeOf(Operation::Store, Size, Object, load(Source->getArg(0)));
+
+  Expression All = make(Operation::Sequence);
+  if (Source->requiresZeroInitialization())
+    All.Operands.push_back(
+        makeOf(Operation::Store, Size, Object, make(Operation::Constant)));
+  if (Constructor->isTrivial())
+    return All;
+  // One call stands for those on all elements of an array.
+  std::vector<Binding> Bindings = {
+      {nullptr, "",
+       Context.getLValueReferenceType(Context.getBaseElementType(Type)),
+       nullptr,
+       Type->isArrayType()
+           ? makeOf(Operation::Offset, 0, Object, make(Operation::Reduce))
+           : Object}};
+  const FunctionDecl *Definition = Constructor->getDefinition();
+  for (auto [Parameter, Argument] :
+       llvm::zip((Definition ? Definition : Constructor)->parameters(),
+                 Source->arguments()))
+    Bindings.push_back({Parameter, Parameter->getNameAsString(),
+                        Parameter->getType(), Argument});
+  All.Operands.push_back(inlineCall(Constructor, std::move(Bindings), Source));
+  return All;
+}
+
+std::optional<Diagnostic> Lowering::placeInText(const FunctionDecl *Callee,
+                                                const Expr *Source,
+                                                ArrayRef<Binding> Bindings,
+                                                model::Call &Made) {
+  const SourceManager &Sources = Text.sources();
+  SourceLocation At = Source ? Source->getExprLoc() : Callee->getLocation();
+  if (!Current->HasText || Sources.isInSystemHeader(Callee->getLocation()))
+    return Diagnostic{{},
+                      "callee",
+                      "the cut is in code that a library calls",
+                      "cut in the caller instead"};
+  auto Refuse = [&](const Twine &Why, const Twine &Remedy) {
+    return problem(At, "callee",
+                   "'" + Made.Callee + "' cannot be expanded here: " + Why,
+                   Remedy);
+  };
+  const auto *Body = dyn_cast<CompoundStmt>(Callee->getBody());
+  const auto *Method = dyn_cast<CXXMethodDecl>(Callee);
+  if (!isa_and_nonnull<CallExpr>(Source) || Callee->isImplicit() ||
+      (Method && Method->getParent()->isLambda()))
+    return Refuse("it is a constructor, a destructor or a lambda",
+                  "move its work into a named function");
+  if (!Body || Body->getLBracLoc().isMacroID() ||
+      Body->getRBracLoc().isMacroID())
+    return Refuse("a macro writes it", "write the function out");
+  if (Callee->isVariadic() || destructionMatters(Callee->getReturnType()) ||
+      llvm::any_of(Bindings, [](const Binding &Each) {
+        return destructionMatters(Each.Type) ||
+               (boundTemporary(Each.Type, Each.Argument) &&
+                destructionMatters(Each.Type.getNonReferenceType()));
+      }))
+    return Refuse("a parameter or its result has a destructor",
+                  "cut in the caller instead");
+  const Host &Within = Current->Within;
+  const char *Remedy = "give the call a statement of its own";
+  if (Within.Trap)
+    return Refuse(Twine("the call is ") + Within.Trap, Remedy);
+  Span Written = Text.exactSpan(Source->getSourceRange());
+  bool IsWritten = Within.Source && Written &&
+                   Within.Source.contains(Written) &&
+                   !Sources.isMacroArgExpansion(At);
+  for (const Binding &Each : Bindings)
+    IsWritten &= isImplicitThis(Each.Argument) ||
+                 (isa<CXXDefaultArgExpr>(Each.Argument)
+                      ? !constant(Each.Argument).Text.empty()
+                      : static_cast<bool>(
+                            Text.exactSpan(Each.Argument->getSourceRange())));
+  if (!IsWritten)
+    return Refuse("the call is in a macro or a loop's header", Remedy);
+  std::optional<unsigned> Anchor = anchorFor(Callee);
+  if (!Anchor)
+    return Refuse("it is defined after the kernel, in another file or scope",
+                  "define it before the kernel");
+  Made.EarliestAnchor = *Anchor;
+  Made.TextOffset =
+      Within.PrefixLength +
+      Text.text({Written.File, Within.Source.Begin, Written.Begin},
+                Current->Changes)
+          .size();
+  Made.TextLength = Text.text(Written, Current->Changes).size();
+  return std::nullopt;
+}
+
+/// `f(n)` into a parameter `n` that neither side changes needs no declaration.
+bool Lowering::shareVariable(const Binding &Bound, Activation &Callee) {
+  const auto *Name =
+      dyn_cast<DeclRefExpr>(Bound.Argument->IgnoreParenImpCasts());
+  const auto *Variable = Name ? dyn_cast<VarDecl>(Name->getDecl()) : nullptr;
+  if (!Bound.Parameter || !Variable || Variable->getName() != Bound.Name ||
+      !Current->Variables.contains(Variable))
+    return false;
+  VariableId Id = Current->Variables[Variable];
+  QualType Given = Variable->getType().getNonReferenceType();
+  bool IsSame =
+      Bound.Type->isReferenceType()
+          ? Context.hasSameType(Bound.Type.getNonReferenceType(), Given)
+          : Bound.Type->isScalarType() &&
+                !Variable->getType()->isReferenceType() &&
+                !Given.isVolatileQualified() &&
+                Out->Variables[Id].Kind <= model::Storage::Local &&
+                Context.hasSameUnqualifiedType(Bound.Type, Given) &&
+                isOnlyRead(Bound.Parameter, Callee.Function) &&
+                isUnchanging(Variable);
+  if (!IsSame)
+    return false;
+  Callee.Variables[Bound.Parameter] = Id;
+  Callee.Scopes.back()[Bound.Name] = Id;
+  return true;
+}
+
+bool Lowering::isUnchanging(const VarDecl *Variable) {
+  auto [Known, IsNew] = Unchanging.try_emplace(Variable);
+  if (IsNew)
+    Known->second = isOnlyRead(Variable, Current->Function);
+  return Known->second;
+}
+
+model::Statement Lowering::bindParameter(const Binding &Bound,
+                                         const std::string &Name,
+                                         Activation &Callee) {
+  QualType Type = Bound.Type;
+  const Expr *Argument = Bound.Argument;
+  bool ThroughPointer =
+      !Bound.Parameter && Argument && Argument->getType()->isPointerType();
+  if (const Expr *Temporary = boundTemporary(Type, Argument)) {
+    Type = Type.getNonReferenceType();
+    Argument = Temporary;
+  }
+  SourceLocation At = Callee.CalledAt;
+  VariableId Id = addVariable(Type, Name, model::Storage::Local, At, Callee);
+  auto Lower = [&] {
+    if (!Bound.Address && !ThroughPointer)
+      return define(Id, Type, Argument);
+    return makeOf(Operation::Store, PointerSize, addressOf(Id),
+                  Bound.Address ? *Bound.Address : value(Argument));
+  };
+  Statement Made;
+  if (!Callee.HasText) {
+    Made.Code = Lower();
+  } else {
+    std::string Prefix = Out->Variables[Id].Declarator;
+    if (Prefix.empty())
+      Prefix = (Type->isReferenceType() ? "auto &&" : "auto ") + Name;
+    Prefix += " = ";
+    if (isImplicitThis(Bound.Argument)) {
+      Made = lowerCode(At, {}, Lower);
+      Made.Text = Prefix + Out->Variables[Current->Self].Name + ";";
+    } else if (isa<CXXDefaultArgExpr>(Bound.Argument)) {
+      Made = lowerCode(At, {}, Lower);
+      Made.Text = Prefix + constant(Bound.Argument).Text + ";";
+    } else {
+      Made = lowerCode(At, Text.exactSpan(Bound.Argument->getSourceRange()),
+                       Lower, Prefix + (ThroughPointer ? "*(" : ""),
+                       ThroughPointer ? ");" : ";");
+    }
+    // The names in the arguments are also those of the unexpanded call.
+    llvm::append_range(Current->Mentions, Made.Mentions);
+  }
+  Made.Declares = {Id};
+  return Made;
+}
+
+void Lowering::bindParameters(std::vector<Binding> &Bindings,
+                              Activation &Callee, Statement &Body) {
+  std::vector<Statement> Aliases;
+  if (Callee.HasText) {
+    llvm::erase_if(Bindings, [&](const Binding &Each) {
+      return shareVariable(Each, Callee);
+    });
+    for (Binding &Each : Bindings)
+      if (Each.Name.empty())
+        Each.Name = model::freshName(*Out, Each.Parameter ? "unnamed" : "self",
+                                     TakenNames);
+    for (const Binding &Each : Bindings)
+      if (!Each.Parameter)
+        Callee.SelfName = Each.Name;
+    Aliases = relocate(Callee);
+  }
+
+  // An argument must not see a parameter that hides one of the caller's names.
+  std::set<std::string, std::less<>> Hiding;
+  for (const auto &[Name, Id] : Callee.Scopes.back())
+    if (Out->Variables[Id].Kind == model::Storage::Name)
+      Hiding.insert(Name);
+  bool KeepsOrder = llvm::any_of(Bindings, [&](const Binding &Each) {
+    return Each.Argument && Each.Argument->HasSideEffects(Context);
+  });
+  std::vector<bool> IsEarly;
+  for (const Binding &Each : Bindings) {
+    Hiding.insert(Each.Name);
+    Span Written = Callee.HasText
+                       ? Text.exactSpan(Each.Argument->getSourceRange())
+                       : Span();
+    IsEarly.push_back(
+        Written &&
+        llvm::any_of(Text.names(Written), [&](const IdentifierInfo *Name) {
+          return Hiding.contains(Name->getName());
+        }));
+  }
+  if (KeepsOrder && llvm::is_contained(IsEarly, true))
+    IsEarly.assign(IsEarly.size(), true);
+
+  std::vector<Statement> Parameters;
+  for (auto [Each, Early] : llvm::zip(Bindings, IsEarly)) {
+    Statement Made = bindParameter(
+        Each,
+        Early ? model::freshName(*Out, Each.Name + "_argument", TakenNames)
+              : Each.Name,
+        Callee);
+    if (Early) {
+      VariableId Held = Made.Declares.front();
+      Body.Children.push_back(std::move(Made));
+      // Binding a reference copies nothing, and so runs no constructor.
+      QualType Type = Each.Type.getNonReferenceType();
+      bool Copies = Type->isScalarType() && !Each.Type->isReferenceType();
+      VariableId Id = addVariable(
+          Copies ? Type : Context.getLValueReferenceType(Type), Each.Name,
+          model::Storage::Local, Callee.CalledAt, Callee);
+      uint64_t Size = Out->Variables[Id].Size;
+      Made = lowerCode(Callee.CalledAt, {}, [&] {
+        Expression From = storedAddress(Held);
+        return makeOf(Operation::Store, Size, addressOf(Id),
+                      Copies ? makeOf(Operation::Load, Size, std::move(From))
+                             : std::move(From));
+      });
+      const std::string &Declarator = Out->Variables[Id].Declarator;
+      Made.Text = (Declarator.empty() ? "auto &" + Each.Name : Declarator) +
+                  " = " + Out->Variables[Held].Name + ";";
+      Made.Declares = {Id};
+    }
+    VariableId Id = Made.Declares.front();
+    (Each.Parameter ? Callee.Variables[Each.Parameter] : Callee.Self) = Id;
+    Callee.Scopes.back()[Each.Name] = Id;
+    Parameters.push_back(std::move(Made));
+  }
+  for (std::vector<Statement> *Part : {&Aliases, &Parameters})
+    std::ranges::move(*Part, std::back_inserter(Body.Children));
+  for (Statement &Each : Body.Children)
+    Each.IsParameter = true;
+}
+
+void Lowering::lowerCalleeBody(Statement &Body) {
+  if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Current->Function))
+    for (const CXXCtorInitializer *Each : Constructor->inits())
+      Body.Children.push_back(lowerCode(Each->getSourceLocation(), {}, [&] {
+        int64_t Offset = 0;
+        QualType Type = Each->getInit()->getType();
+        if (const FieldDecl *Field = Each->getAnyMember()) {
+          Type = Field->getType();
+          Offset = static_cast<int64_t>(
+              (Each->getIndirectMember()
+                   ? Context.getFieldOffset(Each->getIndirectMember())
+                   : Context.getFieldOffset(Field)) /
+              8);
+        } else if (Each->isBaseInitializer() && !Each->isBaseVirtual()) {
+          Offset = Context.getASTRecordLayout(Constructor->getParent())
+                       .getBaseClassOffset(
+                           Each->getBaseClass()->getAsCXXRecordDecl())
+                       .getQuantity();
+        }
+        return initialize(offsetBy(storedAddress(Current->Self), Offset), Type,
+                          Each->getInit());
+      }));
+  if (const auto *Braces =
+          dyn_cast<CompoundStmt>(Current->Function->getBody())) {
+    Statement Own = lowerBlock(Braces);
+    Body.Where = Own.Where;
+    Body.LastLine = Own.LastLine;
+    std::ranges::move(Own.Children, std::back_inserter(Body.Children));
+  }
+}
+
+model::Expression Lowering::inlineCall(const FunctionDecl *Declared,
+                                       std::vector<Binding> Bindings,
+                                       const Expr *Source) {
+  SourceLocation At = Source ? Source->getExprLoc() : Declared->getLocation();
+  std::string Name = Declared->getNameAsString();
+  const FunctionDecl *Callee = nullptr;
+  if (!Declared->getBody(Callee))
+    return unknown(At, "'" + Name + "', whose body is not in this file,");
+  unsigned Depth = 0;
+  for (const Activation *Outer = Current; Outer; Outer = Outer->Caller, ++Depth)
+    if (Outer->Function == Callee) {
+      refuseKernel(problem(At, "recursion", "'" + Name + "' calls itself",
+                           "write the recursion as a loop"));
+      return unknown(At, Name);
+    }
+  if (Depth > DeepestCall || Out->StatementCount > MostStatements) {
+    refuseKernel(problem(
+        At, "limit",
+        "with its callees the kernel has more than " + Twine(MostStatements) +
+            " statements, or calls more than " + Twine(DeepestCall) + " deep",
+        "split it at its top level yourself"));
+    return unknown(At, Name);
+  }
+
+  model::Call Made;
+  Made.Callee = Name;
+  Made.Obstacle = placeInText(Callee, Source, Bindings, Made);
+  SourceLocation Point = AnchorPoints.empty()
+                             ? KernelFunction->getEndLoc()
+                             : AnchorPoints[Made.EarliestAnchor];
+  Activation Entered{Callee, TypeNames(KernelFunction, Point), Current, At};
+  Entered.HasText = !Made.Obstacle;
+  Entered.Scopes.emplace_back();
+  Made.Body = start(model::Shape::Block, Callee->getBeginLoc(), {});
+  Entered.Body = Made.Body.Id;
+
+  QualType Returned = Callee->getReturnType();
+  if (!Returned->isVoidType()) {
+    bool IsReference = Returned->isReferenceType();
+    std::string Result =
+        !Entered.HasText
+            ? ""
+            : model::freshName(*Out,
+                               (Callee->getIdentifier() ? Name : "operator") +
+                                   "_result",
+                               TakenNames);
+    Made.Result = Entered.Result = addVariable(
+        IsReference ? Context.getPointerType(Returned.getNonReferenceType())
+                    : Returned.getUnqualifiedType(),
+        Result, model::Storage::Local, At, Entered);
+    Out->Variables[Made.Result].IsResult = true;
+    // An rvalue must stay one, or another overload could be chosen.
+    Made.ResultText = Returned->isLValueReferenceType() ? "(*" + Result + ")"
+                      : IsReference ? "ksplit::move(*" + Result + ")"
+                      : Returned->isArithmeticType()
+                          ? Result
+                          : "ksplit::move(" + Result + ")";
+    if (Entered.HasText && Out->Variables[Made.Result].Declarator.empty())
+      Entered.Obstacle = problem(
+          At, "callee", "the type that '" + Name + "' returns has no name here",
+          "cut in the caller instead");
+  }
+
+  // Calls in the arguments of a callee that stays a call can still be expanded.
+  Expression All = make(Operation::Sequence);
+  Made.FirstLocal = Out->Variables.size();
+  bindParameters(Bindings, Entered, Made.Body);
+  if (!Entered.HasText) {
+    for (Statement &Each : Made.Body.Children)
+      All.Operands.push_back(std::move(Each.Code));
+    Made.Body.Children.clear();
+    Made.FirstLocal = Out->Variables.size();
+  }
+  {
+    llvm::SaveAndRestore Enter(Current, &Entered);
+    examineFunction(Entered, Made.Macros);
+    lowerCalleeBody(Made.Body);
+  }
+  Made.EndLocal = Out->Variables.size();
+  if (!Made.Obstacle)
+    Made.Obstacle = Entered.Obstacle;
+
+  All.Operands.push_back(make(Operation::Call));
+  All.Operands.back().Id = Out->Calls.size();
+  if (Made.Result != model::None) {
+    All.Operands.push_back(makeOf(Operation::Load,
+                                  Out->Variables[Made.Result].Size,
+                                  addressOf(Made.Result)));
+  }
+  Out->Calls.push_back(std::move(Made));
+  return All;
+}
+
+} // namespace ksplit::frontend

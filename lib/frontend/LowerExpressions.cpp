@@ -1,0 +1,625 @@
+// Expressions, as values, addresses and initializations.
+#include "frontend/Lowering.h"
+#include "clang/AST/RecordLayout.h"
+#include <charconv>
+
+namespace ksplit::frontend {
+using namespace clang;
+using model::Operation;
+
+model::Expression make(Operation Op, std::vector<model::Expression> Operands,
+                       uint64_t Size) {
+  model::Expression Made;
+  Made.Op = Op;
+  Made.Operands = std::move(Operands);
+  Made.Size = Size;
+  return Made;
+}
+
+model::Expression integer(int64_t Value) {
+  model::Expression Made;
+  Made.Value = Value;
+  return Made;
+}
+
+model::Expression addressOf(model::VariableId Variable) {
+  model::Expression Made = make(Operation::Address);
+  Made.Id = Variable;
+  return Made;
+}
+
+model::Expression offsetBy(model::Expression Base, int64_t Bytes) {
+  if (Bytes == 0)
+    return Base;
+  return makeOf(Operation::Offset, 0, std::move(Base), integer(Bytes));
+}
+
+namespace {
+
+/// Steps over the nodes that change neither a value nor an address.
+const Expr *unwrap(const Expr *Source) {
+  for (const Expr *Previous = nullptr; Source != Previous;) {
+    Previous = Source = Source->IgnoreParens();
+    if (const auto *Full = dyn_cast<FullExpr>(Source))
+      Source = Full->getSubExpr();
+    else if (const auto *Default = dyn_cast<CXXDefaultArgExpr>(Source))
+      Source = Default->getExpr();
+    else if (const auto *Member = dyn_cast<CXXDefaultInitExpr>(Source))
+      Source = Member->getExpr();
+    else if (const auto *Argument =
+                 dyn_cast<SubstNonTypeTemplateParmExpr>(Source))
+      Source = Argument->getReplacement();
+    else if (const auto *Rewritten =
+                 dyn_cast<CXXRewrittenBinaryOperator>(Source))
+      Source = Rewritten->getSemanticForm();
+    else if (const auto *Property = dyn_cast<PseudoObjectExpr>(Source);
+             Property && Property->getResultExpr())
+      Source = Property->getResultExpr();
+    else if (const auto *List = dyn_cast<InitListExpr>(Source);
+             List && List->isSemanticForm() && List->isTransparent())
+      Source = List->getInit(0);
+    else if (const auto *Cast = dyn_cast<CastExpr>(Source);
+             Cast && llvm::is_contained({CK_NoOp, CK_ConstructorConversion,
+                                         CK_UserDefinedConversion,
+                                         CK_AddressSpaceConversion},
+                                        Cast->getCastKind()))
+      Source = Cast->getSubExpr();
+  }
+  return Source;
+}
+
+model::Cost costOf(BinaryOperatorKind Op, QualType Type, bool ByConstant) {
+  bool IsDouble = Type->isSpecificBuiltinType(BuiltinType::Double);
+  bool Divides = Op == BO_Div || Op == BO_Rem;
+  if (Divides && Type->isRealFloatingType())
+    return costOfMath("ddiv", IsDouble);
+  if (Divides)
+    return {ByConstant ? 3.0F : 20.0F, 0, 0};
+  // A multiplication and an addition often fuse.
+  constexpr float Fused = 0.6F;
+  return {Fused, IsDouble ? Fused : 0, 0};
+}
+
+/// Which of threadIdx, blockIdx, blockDim and gridDim this is.
+std::optional<unsigned> builtinOf(const Expr *Source) {
+  const auto *Name = dyn_cast<DeclRefExpr>(unwrap(Source));
+  if (!Name || !Name->getDecl()->getIdentifier() ||
+      !Name->getDecl()->getDeclContext()->isTranslationUnit())
+    return std::nullopt;
+  constexpr StringRef Names[] = {"threadIdx", "blockIdx", "blockDim",
+                                 "gridDim"};
+  const StringRef *Found = llvm::find(Names, Name->getDecl()->getName());
+  if (Found == std::end(Names))
+    return std::nullopt;
+  return Found - Names;
+}
+
+model::Expression builtin(const Expr *Source, unsigned Which, unsigned Axis) {
+  model::Expression Made = make(Operation::Builtin);
+  Made.Id = Which * 3 + Axis;
+  Made.Bits = 32;
+  Made.Does = Which % 2 ? model::ReadsBlockIndex : model::ReadsThreadIndex;
+  // A stage cannot give `::blockIdx` another value.
+  if (cast<DeclRefExpr>(unwrap(Source))->hasQualifier())
+    Made.Op = Operation::Intrinsic;
+  return Made;
+}
+
+} // namespace
+
+int64_t Lowering::offsetOf(const FieldDecl *Field) const {
+  return Field->getParent()->isInvalidDecl()
+             ? 0
+             : static_cast<int64_t>(Context.getFieldOffset(Field) / 8);
+}
+
+model::Expression Lowering::unknown(SourceLocation At, const Twine &What) {
+  // A library's own lines would mean nothing to the user.
+  const SourceManager &Sources = Text.sources();
+  for (const Activation *Inner = Current;
+       Inner->Caller && Sources.isInSystemHeader(Sources.getExpansionLoc(At));
+       Inner = Inner->Caller)
+    At = Inner->CalledAt;
+  refuseKernel(
+      problem(At, "unknown-effects",
+              What + " may do anything, such as wait for another thread",
+              "define the callee in this file or a header, and call it "
+              "directly"));
+  Expression Made = make(Operation::Intrinsic);
+  Made.Does = model::Unknown;
+  return Made;
+}
+
+model::Expression Lowering::constant(const Expr *Source) {
+  Expression Made;
+  Expr::EvalResult Folded;
+  if (Source->isValueDependent() || !Source->EvaluateAsRValue(Folded, Context))
+    return Made;
+  QualType Type = Source->getType();
+  if (Folded.Val.isInt() && Folded.Val.getInt().getBitWidth() <= 64) {
+    const llvm::APSInt &Number = Folded.Val.getInt();
+    Made.Value = Number.isSigned()
+                     ? Number.getSExtValue()
+                     : static_cast<int64_t>(Number.getZExtValue());
+    if (Type->isBooleanType())
+      Made.Text = Number.isZero() ? "false" : "true";
+    else if (!Type->isEnumeralType() && !Number.isMinSignedValue())
+      Made.Text = llvm::toString(Number, 10) + (Number.isSigned() ? "" : "u");
+  } else if (Folded.Val.isFloat() && Folded.Val.getFloat().isFinite()) {
+    bool IsSingle = Type->isSpecificBuiltinType(BuiltinType::Float);
+    double Number = Folded.Val.getFloat().convertToDouble();
+    std::array<char, 32> Digits{};
+    if (IsSingle)
+      std::to_chars(Digits.begin(), Digits.end(), static_cast<float>(Number));
+    else
+      std::to_chars(Digits.begin(), Digits.end(), Number);
+    Made.Text = Digits.data();
+    if (Made.Text.find_first_of(".e") == std::string::npos)
+      Made.Text += ".0";
+    Made.Text += IsSingle ? "f" : "";
+  }
+  return Made;
+}
+
+model::Expression Lowering::arithmetic(Operation Op, const Expr *Source,
+                                       std::vector<Expression> Operands,
+                                       model::Cost Work) {
+  if (llvm::all_of(Operands, [](const Expression &Each) {
+        return Each.Op == Operation::Constant;
+      }))
+    return constant(Source);
+  Expression Made = make(Op, std::move(Operands));
+  QualType Type = Source->getType();
+  if (Type->isIntegralOrEnumerationType()) {
+    Made.Bits = std::min<uint64_t>(Context.getTypeSize(Type), 64);
+    Made.Signed = Type->isSignedIntegerOrEnumerationType();
+  } else if (!Type->isPointerType()) {
+    Made.Op = Operation::Reduce;
+  }
+  Made.Work = Work;
+  return Made;
+}
+
+model::Expression Lowering::access(Operation Op, QualType Type,
+                                   std::vector<Expression> Operands) {
+  Expression Made = make(Op, std::move(Operands), sizeOf(Context, Type));
+  if (Type.isVolatileQualified())
+    Made.Does = model::Volatile;
+  if (Op != Operation::Store && !Type->isArithmeticType())
+    Made.Does |= model::MakesPointer;
+  return Made;
+}
+
+model::Expression Lowering::guarded(llvm::function_ref<Expression()> Lower) {
+  llvm::SaveAndRestore<const char *> Enter(
+      Current->Within.Trap, "in the second part of ?:, &&, || or a comma");
+  return Lower();
+}
+
+model::Expression
+Lowering::choose(const AbstractConditionalOperator *Source,
+                 llvm::function_ref<Expression(const Expr *)> Arm) {
+  if (const auto *Short = dyn_cast<BinaryConditionalOperator>(Source))
+    Opaque[Short->getOpaqueValue()] =
+        guarded([&] { return evaluate(Short->getCommon()); });
+  Expression Test = value(Source->getCond());
+  if (Test.Op == Operation::Constant && Test.Value)
+    return guarded([&] {
+      return Arm(*Test.Value ? Source->getTrueExpr() : Source->getFalseExpr());
+    });
+  Expression Made = makeOf(Operation::Choice, 0, std::move(Test));
+  for (const Expr *Each : {Source->getTrueExpr(), Source->getFalseExpr()})
+    Made.Operands.push_back(guarded([&] { return Arm(Each); }));
+  Made.Work.Instructions = 1;
+  return Made;
+}
+
+model::Expression Lowering::element(Expression Base, const Expr *Index,
+                                    QualType Element, int Direction) {
+  int64_t Scale =
+      static_cast<int64_t>(std::max<uint64_t>(sizeOf(Context, Element), 1)) *
+      Direction;
+  Expression Count = value(Index);
+  if (Count.Op == Operation::Constant && Count.Value)
+    return offsetBy(
+        std::move(Base),
+        static_cast<int64_t>(static_cast<uint64_t>(*Count.Value) * Scale));
+  return makeOf(
+      Operation::Offset, 0, std::move(Base),
+      makeOf(Operation::Multiply, 0, std::move(Count), integer(Scale)));
+}
+
+/// An assignment or an increment, with the new value as its own.
+std::optional<model::Expression> Lowering::modify(const Expr *Source) {
+  const Expr *Target = nullptr;
+  std::vector<Expression> Operands(2);
+  Operation Op = Operation::Update;
+  model::Cost Work{1, 0, 0};
+  if (const auto *Unary = dyn_cast<UnaryOperator>(Source);
+      Unary && Unary->isIncrementDecrementOp()) {
+    Target = Unary->getSubExpr();
+    Operands[1] = integer(1);
+  } else if (const auto *Binary = dyn_cast<BinaryOperator>(Source);
+             Binary && Binary->isAssignmentOp()) {
+    Target = Binary->getLHS();
+    Operands[1] = value(Binary->getRHS());
+    Work = {};
+    if (Binary->isCompoundAssignmentOp())
+      Work = costOf(
+          BinaryOperator::getOpForCompoundAssignment(Binary->getOpcode()),
+          Target->getType(), Operands[1].Op == Operation::Constant);
+    else if (!Target->refersToBitField())
+      Op = Operation::Store;
+  } else {
+    return std::nullopt;
+  }
+  Operands[0] = address(Target);
+  Expression Made = access(Op, Target->getType(), std::move(Operands));
+  Made.Work = Work;
+  return Made;
+}
+
+model::Expression Lowering::baseAddress(const CastExpr *Source,
+                                        Expression Object) {
+  bool ToBase = Source->getCastKind() != CK_BaseToDerived;
+  QualType Derived =
+      ToBase ? Source->getSubExpr()->getType() : Source->getType();
+  const CXXRecordDecl *Class = Derived->isPointerType()
+                                   ? Derived->getPointeeCXXRecordDecl()
+                                   : Derived->getAsCXXRecordDecl();
+  int64_t Bytes = 0;
+  for (const CXXBaseSpecifier *Step : Source->path()) {
+    if (Step->isVirtual())
+      return makeOf(Operation::Offset, 0, std::move(Object),
+                    make(Operation::Reduce));
+    const CXXRecordDecl *Base = Step->getType()->getAsCXXRecordDecl();
+    Bytes += Context.getASTRecordLayout(Class)
+                 .getBaseClassOffset(Base)
+                 .getQuantity();
+    Class = Base;
+  }
+  return offsetBy(std::move(Object), ToBase ? Bytes : -Bytes);
+}
+
+model::Expression Lowering::memberAddress(const MemberExpr *Source) {
+  const auto *Field = dyn_cast<FieldDecl>(Source->getMemberDecl());
+  if (!Field)
+    return makeOf(Operation::Sequence, 0, evaluate(Source->getBase()),
+                  variableAddress(Source->getMemberDecl()));
+  Expression At = offsetBy(Source->isArrow() ? value(Source->getBase())
+                                             : address(Source->getBase()),
+                           offsetOf(Field));
+  if (!Field->getType()->isReferenceType())
+    return At;
+  return access(Operation::Load, Field->getType(), {std::move(At)});
+}
+
+model::Expression Lowering::address(const Expr *Source) {
+  Source = unwrap(Source);
+  if (const auto *Temporary = dyn_cast<MaterializeTemporaryExpr>(Source))
+    Source = Temporary->getSubExpr();
+  std::optional<unsigned> Builtin = builtinOf(Source);
+  if (Source->isPRValue() || Builtin) {
+    QualType Type = Source->getType();
+    Expression Object = addressOf(addTemporary(Type));
+    Expression All = make(Operation::Sequence);
+    for (unsigned Axis = 0; Builtin && Axis < 3; ++Axis)
+      All.Operands.push_back(makeOf(Operation::Store, 4,
+                                    offsetBy(Object, int64_t{4} * Axis),
+                                    builtin(Source, *Builtin, Axis)));
+    if (!Builtin)
+      All.Operands.push_back(initialize(Object, Type, Source));
+    All.Operands.push_back(std::move(Object));
+    return All;
+  }
+  if (const auto *Name = dyn_cast<DeclRefExpr>(Source))
+    return variableAddress(Name->getDecl());
+  if (const auto *Member = dyn_cast<MemberExpr>(Source))
+    return memberAddress(Member);
+  if (const auto *Subscript = dyn_cast<ArraySubscriptExpr>(Source))
+    return element(value(Subscript->getBase()), Subscript->getIdx(),
+                   Subscript->getType());
+  if (const auto *Called = dyn_cast<CallExpr>(Source))
+    return call(Called);
+  if (const auto *Choice = dyn_cast<AbstractConditionalOperator>(Source))
+    return choose(Choice, [&](const Expr *Arm) { return address(Arm); });
+  if (const auto *Literal = dyn_cast<CompoundLiteralExpr>(Source))
+    return address(Literal->getInitializer());
+  if (const auto *Shared = dyn_cast<OpaqueValueExpr>(Source))
+    return Opaque.contains(Shared) ? Opaque[Shared]
+                                   : address(Shared->getSourceExpr());
+  if (isa<StringLiteral, PredefinedExpr>(Source))
+    return make(Operation::Constant);
+  if (const auto *Cast = dyn_cast<CastExpr>(Source))
+    return Cast->path_empty() ? address(Cast->getSubExpr())
+                              : baseAddress(Cast, address(Cast->getSubExpr()));
+  const auto *Unary = dyn_cast<UnaryOperator>(Source);
+  const auto *Binary = dyn_cast<BinaryOperator>(Source);
+  if (Unary && Unary->getOpcode() == UO_Deref)
+    return value(Unary->getSubExpr());
+  if (Binary && Binary->isCommaOp())
+    return makeOf(Operation::Sequence, 0, evaluate(Binary->getLHS()),
+                  guarded([&] { return address(Binary->getRHS()); }));
+  if (std::optional<Expression> Change = modify(Source)) {
+    Expression Target = Change->Operands[0];
+    return makeOf(Operation::Sequence, 0, std::move(*Change),
+                  std::move(Target));
+  }
+  return unknown(Source->getExprLoc(), "this expression");
+}
+
+model::Expression Lowering::load(const Expr *Source) {
+  Source = unwrap(Source);
+  if (Source->isPRValue())
+    return value(Source);
+  if (std::optional<Expression> Change = modify(Source))
+    return std::move(*Change);
+  if (const auto *Choice = dyn_cast<AbstractConditionalOperator>(Source))
+    return choose(Choice, [&](const Expr *Arm) { return load(Arm); });
+  const auto *Member = dyn_cast<MemberExpr>(Source);
+  if (Member && isa<FieldDecl>(Member->getMemberDecl()))
+    if (std::optional<unsigned> Which = builtinOf(Member->getBase()))
+      return builtin(Member->getBase(), *Which,
+                     cast<FieldDecl>(Member->getMemberDecl())->getFieldIndex());
+  const auto *Name = dyn_cast<DeclRefExpr>(Source);
+  if (Name && Source->getType()->isArithmeticType() &&
+      !isa<ParmVarDecl>(Name->getDecl()) && Source->isEvaluatable(Context)) {
+    if (auto Local = Current->Variables.find(Name->getDecl());
+        Local != Current->Variables.end())
+      Current->Mentions.push_back(Local->second);
+    return constant(Source);
+  }
+  std::vector<Expression> Operands;
+  Operands.push_back(address(Source));
+  return access(Operation::Load, Source->getType(), std::move(Operands));
+}
+
+model::Expression Lowering::evaluate(const Expr *Source) {
+  Source = unwrap(Source);
+  if (std::optional<Expression> Change = modify(Source))
+    return std::move(*Change);
+  if (const auto *Called = dyn_cast<CallExpr>(Source))
+    return call(Called);
+  if (const auto *Binary = dyn_cast<BinaryOperator>(Source);
+      Binary && Binary->isCommaOp())
+    return binaryValue(Binary);
+  return Source->isGLValue() ? address(Source) : value(Source);
+}
+
+model::Expression Lowering::castValue(const CastExpr *Source) {
+  const Expr *Operand = Source->getSubExpr();
+  auto Convert = [&](Operation Op, float Instructions) {
+    std::vector<Expression> Operands;
+    Operands.push_back(value(Operand));
+    return arithmetic(Op, Source, std::move(Operands), {Instructions, 0, 0});
+  };
+  switch (Source->getCastKind()) {
+  case CK_LValueToRValue:
+  case CK_LValueToRValueBitCast:
+    return load(Operand);
+  case CK_ArrayToPointerDecay: {
+    // Code walks from one row of an array into the next, but not out of it.
+    Expression Start = address(Operand);
+    if (!isa<MemberExpr>(unwrap(Operand)))
+      return Start;
+    return makeOf(Operation::Narrow, sizeOf(Context, Operand->getType()),
+                  std::move(Start));
+  }
+  case CK_FunctionToPointerDecay:
+  case CK_BuiltinFnToFnPtr:
+  case CK_NullToPointer:
+    return make(Operation::Constant);
+  case CK_ToVoid:
+    return evaluate(Operand);
+  case CK_BitCast:
+    return value(Operand);
+  case CK_DerivedToBase:
+  case CK_UncheckedDerivedToBase:
+  case CK_BaseToDerived:
+    return baseAddress(Source, value(Operand));
+  case CK_IntegralCast:
+    return Convert(Operation::Convert, 0);
+  case CK_PointerToIntegral:
+    return Convert(Operation::Compute, 0);
+  case CK_IntegralToPointer: {
+    Expression Made = makeOf(Operation::Compute, 0, value(Operand));
+    Made.Does = model::MakesPointer;
+    return Made;
+  }
+  default:
+    return Convert(Operation::Reduce, 1);
+  }
+}
+
+model::Expression Lowering::binaryValue(const BinaryOperator *Source) {
+  const Expr *Left = Source->getLHS();
+  const Expr *Right = Source->getRHS();
+  if (Source->isCommaOp()) {
+    Expression First = evaluate(Left);
+    return makeOf(Operation::Sequence, 0, std::move(First),
+                  guarded([&] { return evaluate(Right); }));
+  }
+  if (Source->isLogicalOp()) {
+    Expression First = value(Left);
+    Expression Second = guarded([&] { return value(Right); });
+    if (First.Op == Operation::Constant && Second.Op == Operation::Constant)
+      return constant(Source);
+    return makeOf(Operation::Choice, 0, std::move(First), std::move(Second),
+                  make(Operation::Constant));
+  }
+  if (Source->isAdditiveOp() && Source->getType()->isPointerType()) {
+    if (!Left->getType()->isPointerType())
+      std::swap(Left, Right);
+    return element(value(Left), Right, Source->getType()->getPointeeType(),
+                   Source->getOpcode() == BO_Add ? 1 : -1);
+  }
+  if (Source->isPtrMemOp())
+    return unknown(Source->getExprLoc(), "a pointer to a member");
+
+  std::vector<Expression> Operands;
+  Operands.push_back(value(Left));
+  Operands.push_back(value(Right));
+  Operation Op = Operation::Compute;
+  if (Source->isComparisonOp() || Left->getType()->isPointerType()) {
+    Op = Operation::Reduce;
+  } else if (Source->isAdditiveOp()) {
+    Op = Source->getOpcode() == BO_Add ? Operation::Add : Operation::Subtract;
+  } else if (Source->getOpcode() == BO_Mul) {
+    Op = Operation::Multiply;
+  }
+  model::Cost Work = costOf(Source->getOpcode(), Left->getType(),
+                            Operands[1].Op == Operation::Constant);
+  return arithmetic(Op, Source, std::move(Operands), Work);
+}
+
+model::Expression Lowering::value(const Expr *Source) {
+  Source = unwrap(Source);
+  if (Source->containsErrors())
+    return unknown(Source->getExprLoc(), "code that Clang cannot read");
+  if (Source->isGLValue())
+    return load(Source);
+  if (const auto *Called = dyn_cast<CallExpr>(Source))
+    return call(Called);
+  if (Source->getType()->isRecordType() || Source->getType()->isArrayType()) {
+    std::vector<Expression> Operands;
+    Operands.push_back(address(Source));
+    return access(Operation::Load, Source->getType(), std::move(Operands));
+  }
+  if (const auto *Cast = dyn_cast<CastExpr>(Source))
+    return castValue(Cast);
+  if (std::optional<Expression> Change = modify(Source))
+    return std::move(*Change);
+  if (const auto *Binary = dyn_cast<BinaryOperator>(Source))
+    return binaryValue(Binary);
+  if (const auto *Unary = dyn_cast<UnaryOperator>(Source)) {
+    if (Unary->getOpcode() == UO_AddrOf)
+      return address(Unary->getSubExpr());
+    std::vector<Expression> Operands;
+    if (Unary->getOpcode() == UO_Minus)
+      Operands.push_back(integer(0));
+    Operands.push_back(value(Unary->getSubExpr()));
+    return arithmetic(Operands.size() == 2 ? Operation::Subtract
+                                           : Operation::Compute,
+                      Source, std::move(Operands), {});
+  }
+  if (const auto *Choice = dyn_cast<AbstractConditionalOperator>(Source))
+    return choose(Choice, [&](const Expr *Arm) { return value(Arm); });
+  if (isa<CXXThisExpr>(Source))
+    return thisPointer(Source);
+  if (const auto *Shared = dyn_cast<OpaqueValueExpr>(Source))
+    return Opaque.contains(Shared) ? Opaque[Shared]
+                                   : value(Shared->getSourceExpr());
+  if (const auto *List = dyn_cast<InitListExpr>(Source))
+    return List->getNumInits() ? value(List->getInit(0)) : constant(Source);
+  if (isa<ArrayInitIndexExpr>(Source))
+    return make(Operation::Reduce);
+  if (isa<CXXNewExpr, CXXDeleteExpr, StmtExpr, AtomicExpr>(Source))
+    return specialForm(Source);
+  if (isa<CXXPseudoDestructorExpr, SourceLocExpr>(Source) ||
+      Source->isEvaluatable(Context))
+    return constant(Source);
+  return unknown(Source->getExprLoc(), "this expression");
+}
+
+model::Expression Lowering::initializeList(const Expression &Object,
+                                           QualType Type,
+                                           ArrayRef<const Expr *> Elements,
+                                           const Expr *Filler) {
+  Expression All = make(Operation::Sequence);
+  const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
+  // Parts of one place do not add up to an assignment of it.
+  if (!Class || placesOf(Context, Type, nullptr).size() == 1)
+    All.Operands.push_back(makeOf(Operation::Store, sizeOf(Context, Type),
+                                  Object, make(Operation::Constant)));
+  auto Add = [&](uint64_t Offset, QualType Part, const Expr *Source) {
+    if (Source)
+      All.Operands.push_back(guarded([&] {
+        return initialize(offsetBy(Object, static_cast<int64_t>(Offset)), Part,
+                          Source);
+      }));
+  };
+  if (!Class) {
+    QualType Part = Context.getAsArrayType(Type)->getElementType();
+    for (auto [Index, Each] : llvm::enumerate(Elements))
+      Add(Index * sizeOf(Context, Part), Part, Each);
+    if (Filler && !isa<ImplicitValueInitExpr>(Filler))
+      All.Operands.push_back(initialize(
+          makeOf(Operation::Offset, 0, Object, make(Operation::Reduce)), Part,
+          Filler));
+    return All;
+  }
+  for (const CXXBaseSpecifier &Base : Class->bases())
+    if (!Elements.empty())
+      Add(Context.getASTRecordLayout(Class)
+              .getBaseClassOffset(Base.getType()->getAsCXXRecordDecl())
+              .getQuantity(),
+          Base.getType(), Elements.consume_front());
+  for (const FieldDecl *Field : Class->fields())
+    if (!Elements.empty() && !Field->isUnnamedBitField()) {
+      const Expr *Next = Elements.consume_front();
+      if (Next)
+        Add(offsetOf(Field),
+            Class->isUnion() ? Next->getType() : Field->getType(), Next);
+    }
+  return All;
+}
+
+model::Expression Lowering::initialize(const Expression &Object, QualType Type,
+                                       const Expr *Source) {
+  Source = unwrap(Source);
+  if (Type->isReferenceType())
+    return makeOf(Operation::Store, PointerSize, Object, address(Source));
+  if (const auto *Temporary = dyn_cast<CXXBindTemporaryExpr>(Source)) {
+    Expression Made = initialize(Object, Type, Temporary->getSubExpr());
+    return makeOf(Operation::Sequence, 0, std::move(Made),
+                  destroy(Object, Type));
+  }
+  bool IsAggregate = Type->isRecordType() || Type->isArrayType();
+  uint64_t Size = sizeOf(Context, Type);
+  if (!IsAggregate || Source->isGLValue() || isa<CallExpr>(Source))
+    return makeOf(Operation::Store, Size, Object, value(Source));
+
+  // A default member initializer's `this` is the object that it initializes.
+  if (const auto *List = dyn_cast<InitListExpr>(Source)) {
+    llvm::SaveAndRestore Enter(Current->Aggregate, Type->isRecordType()
+                                                       ? &Object
+                                                       : Current->Aggregate);
+    llvm::SaveAndRestore Class(Current->AggregateClass,
+                               Type->isRecordType() ? Type->getAsCXXRecordDecl()
+                                                    : Current->AggregateClass);
+    if (List->isStringLiteralInit())
+      return makeOf(Operation::Store, Size, Object, make(Operation::Constant));
+    return initializeList(Object, Type, {List->getInits(), List->getNumInits()},
+                          List->getArrayFiller());
+  }
+  if (const auto *List = dyn_cast<CXXParenListInitExpr>(Source))
+    return initializeList(Object, Type, List->getInitExprs(),
+                          List->getArrayFiller());
+  if (const auto *Lambda = dyn_cast<LambdaExpr>(Source))
+    return initializeList(
+        Object, Type,
+        {Lambda->capture_init_begin(), Lambda->capture_init_end()}, nullptr);
+  if (const auto *Construction = dyn_cast<CXXConstructExpr>(Source))
+    return construct(Object, Construction);
+  if (const auto *Copy = dyn_cast<ArrayInitLoopExpr>(Source))
+    return initializeList(Object, Type, {}, Copy->getSubExpr());
+  if (const auto *Literal = dyn_cast<CompoundLiteralExpr>(Source))
+    return initialize(Object, Type, Literal->getInitializer());
+  if (const auto *Choice = dyn_cast<AbstractConditionalOperator>(Source))
+    return choose(
+        Choice, [&](const Expr *Arm) { return initialize(Object, Type, Arm); });
+  if (const auto *Binary = dyn_cast<BinaryOperator>(Source);
+      Binary && Binary->isCommaOp())
+    return makeOf(
+        Operation::Sequence, 0, evaluate(Binary->getLHS()),
+        guarded([&] { return initialize(Object, Type, Binary->getRHS()); }));
+  if (const auto *Cast = dyn_cast<CastExpr>(Source))
+    return makeOf(Operation::Store, Size, Object, load(Cast->getSubExpr()));
+  if (const auto *List = dyn_cast<CXXStdInitializerListExpr>(Source))
+    return makeOf(Operation::Store, Size, Object, address(List->getSubExpr()));
+  if (isa<ImplicitValueInitExpr, CXXScalarValueInitExpr>(Source))
+    return makeOf(Operation::Store, Size, Object, make(Operation::Constant));
+  return unknown(Source->getExprLoc(), "this initializer");
+}
+
+} // namespace ksplit::frontend

@@ -1,0 +1,268 @@
+// Library calls, assembly and the other forms with no body to look into.
+#include "frontend/Lowering.h"
+#include "clang/Basic/Builtins.h"
+#include "llvm/Support/Path.h"
+
+namespace ksplit::frontend {
+using namespace clang;
+using model::Operation;
+
+static bool isPureMath(const FunctionDecl *Callee, StringRef File) {
+  if (unsigned Id = Callee->getBuiltinID()) {
+    const Builtin::Context &Builtins = Callee->getASTContext().BuiltinInfo;
+    if (Builtins.isConst(Id) || Builtins.isConstWithoutErrnoAndExceptions(Id) ||
+        Builtins.isConstWithoutExceptions(Id) ||
+        Callee->getName().starts_with("__builtin_nan"))
+      return true;
+  }
+  return !Callee->getReturnType()->isReferenceType() &&
+         llvm::is_contained({"__clang_cuda_math.h", "__clang_cuda_cmath.h",
+                             "__clang_cuda_math_forward_declares.h",
+                             "__clang_cuda_libdevice_declares.h",
+                             "math_functions.hpp", "mathcalls.h",
+                             "prelude.cuh"},
+                            llvm::sys::path::filename(File));
+}
+
+model::Expression Lowering::anyAccess(Expression Pointer, bool Writes,
+                                      model::Traits Does) {
+  Expression Made = makeOf(Writes ? Operation::Update : Operation::Load, 0,
+                           makeOf(Operation::Offset, 0, std::move(Pointer),
+                                  make(Operation::Reduce)));
+  if (Writes)
+    Made.Operands.push_back(make(Operation::Reduce));
+  Made.Does = (Does & (model::Atomic | model::Volatile)) | model::MakesPointer;
+  return Made;
+}
+
+std::optional<model::Expression>
+Lowering::intrinsicCall(const CallExpr *Source, const FunctionDecl *Callee) {
+  switch (Callee->getBuiltinID()) {
+  case Builtin::BImove:
+  case Builtin::BImove_if_noexcept:
+  case Builtin::BIforward:
+  case Builtin::BIas_const:
+  case Builtin::BIaddressof:
+  case Builtin::BI__addressof:
+  case Builtin::BI__builtin_addressof:
+    return address(Source->getArg(0));
+  default:
+    break;
+  }
+  const SourceManager &Sources = Text.sources();
+  SourceLocation Declared = Sources.getExpansionLoc(Callee->getLocation());
+  const FunctionDecl *Definition = Callee->getDefinition();
+  const DeclContext *Scope = Callee->getDeclContext()->getRedeclContext();
+  if (!Callee->getIdentifier() ||
+      !(Scope->isTranslationUnit() || Scope->isStdNamespace()) ||
+      (Definition && !Sources.isInSystemHeader(Definition->getLocation())) ||
+      !(Callee->getBuiltinID() || Sources.isInSystemHeader(Declared)))
+    return std::nullopt;
+  StringRef Name = Callee->getName();
+  std::optional<Intrinsic> Meaning = classifyFunction(Name);
+  if (!Meaning && isPureMath(Callee, Sources.getFilename(Declared)))
+    Meaning.emplace();
+  if (!Meaning)
+    return std::nullopt;
+
+  std::vector<Expression> Arguments;
+  for (const Expr *Each : Source->arguments())
+    Arguments.push_back(value(Each));
+  auto Pointee = [&](unsigned Index) {
+    return Source->getArg(Index)->getType()->getPointeeType();
+  };
+  Expression Made = make(Operation::Intrinsic);
+  switch (Meaning->Memory) {
+  case MemoryUse::Loads:
+    Made = access(Operation::Load, Pointee(0), std::move(Arguments));
+    break;
+  case MemoryUse::Stores:
+    Made = access(Operation::Store, Pointee(0), std::move(Arguments));
+    break;
+  case MemoryUse::Updates:
+    Made = access(Operation::Update, Pointee(0), std::move(Arguments));
+    break;
+  case MemoryUse::Copies:
+  case MemoryUse::Fills: {
+    uint64_t Bytes = Arguments[2].Value.value_or(0);
+    Expression From = std::move(Arguments[1]);
+    if (Meaning->Memory == MemoryUse::Copies) {
+      From = Bytes ? makeOf(Operation::Load, Bytes, std::move(From))
+                   : anyAccess(std::move(From), false, 0);
+      From.Does |= model::MakesPointer;
+    } else {
+      From = makeOf(Operation::Reduce, 0, std::move(From));
+    }
+    Expression Write = makeOf(Bytes ? Operation::Store : Operation::Update,
+                              Bytes, Arguments[0], std::move(From));
+    Made = makeOf(Operation::Sequence, 0, std::move(Arguments[2]),
+                  std::move(Write), std::move(Arguments[0]));
+    break;
+  }
+  default:
+    for (auto [Index, Argument] : llvm::enumerate(Arguments)) {
+      QualType Target = Pointee(Index);
+      bool IsLiteral = Argument.Op == Operation::Constant;
+      if (Target.isNull() || IsLiteral || Meaning->Memory == MemoryUse::None)
+        Made.Operands.push_back(std::move(Argument));
+      else if (Meaning->Memory == MemoryUse::Results &&
+               !Target.isConstQualified())
+        Made.Operands.push_back(
+            makeOf(Operation::Store, sizeOf(Context, Target),
+                   std::move(Argument), make(Operation::Reduce)));
+      else
+        Made.Operands.push_back(
+            anyAccess(std::move(Argument),
+                      Meaning->Memory != MemoryUse::LoadsAny &&
+                          !Target.isConstQualified(),
+                      Meaning->Does));
+    }
+    if (Meaning->Memory == MemoryUse::LoadsHidden ||
+        Meaning->Memory == MemoryUse::UpdatesHidden)
+      Made.Operands.push_back(anyAccess(
+          make(Operation::Reduce),
+          Meaning->Memory == MemoryUse::UpdatesHidden && Name.contains("write"),
+          0));
+    if (Meaning->Memory == MemoryUse::UpdatesHidden && Name.contains("write"))
+      Made.Operands.back().Text = "surface";
+  }
+  Made.Does |= Meaning->Does;
+  Made.Text = Name;
+  Made.Work =
+      costOfMath(Name, Source->getNumArgs() &&
+                           Source->getArg(0)->getType()->isSpecificBuiltinType(
+                               BuiltinType::Double));
+  return Made;
+}
+
+model::Expression Lowering::lowerAssembly(const GCCAsmStmt *Source) {
+  Intrinsic Meaning = classifyAssembly(Source->getAsmString());
+  if (Meaning.Does & model::Unknown)
+    return unknown(Source->getAsmLoc(), "this assembly");
+  if ((Meaning.ReadsCarry || Meaning.WritesCarry) && CarryFlag == model::None)
+    CarryFlag = addTemporary(Context.BoolTy);
+
+  Expression Run = make(Operation::Intrinsic);
+  Run.Does = Meaning.Does;
+  Run.Text = "asm";
+  Run.Work.Instructions =
+      static_cast<float>(StringRef(Source->getAsmString()).count(';'));
+  bool Writes = Meaning.Memory == MemoryUse::UpdatesAny ||
+                Meaning.Memory == MemoryUse::UpdatesHidden;
+  bool UsesOperands = Meaning.Memory == MemoryUse::LoadsAny ||
+                      Meaning.Memory == MemoryUse::UpdatesAny;
+  std::string Ptx = Source->getAsmString();
+  llvm::erase_if(Ptx, llvm::isSpace);
+  bool FoundAddress = false;
+  for (unsigned Index = 0; Index < Source->getNumInputs(); ++Index) {
+    Expression Input =
+        guarded([&] { return value(Source->getInputExpr(Index)); });
+    std::string Bracket =
+        "[%" + std::to_string(Source->getNumOutputs() + Index);
+    if (UsesOperands && StringRef(Ptx).contains(Bracket)) {
+      Input = anyAccess(std::move(Input), Writes, Meaning.Does);
+      FoundAddress = true;
+    }
+    Run.Operands.push_back(std::move(Input));
+  }
+  // The address may also be worked out in the assembly, from any operand.
+  if (Meaning.Memory != MemoryUse::None &&
+      (!FoundAddress || StringRef(Ptx).count('[') > 1)) {
+    Expression Anywhere = make(Operation::Compute, Run.Operands);
+    Anywhere.Does = model::MakesPointer;
+    Run.Operands.push_back(
+        anyAccess(std::move(Anywhere), Writes, Meaning.Does));
+  }
+  // An address among the values that it stores escapes.
+  Expression Stored = make(Operation::Compute);
+  llvm::copy_if(
+      Run.Operands, std::back_inserter(Stored.Operands),
+      [](const Expression &Each) { return Each.Op != Operation::Update; });
+  for (Expression &Each : Run.Operands)
+    if (Writes && Each.Op == Operation::Update)
+      Each.Operands[1] = Stored;
+  if (Meaning.ReadsCarry)
+    Run.Operands.push_back(makeOf(Operation::Load, 1, addressOf(CarryFlag)));
+
+  Expression Result = addressOf(addTemporary(Context.LongLongTy));
+  Expression All = makeOf(Operation::Sequence, 0,
+                          makeOf(Operation::Store, 8, Result, std::move(Run)));
+  Result = makeOf(Operation::Load, 8, std::move(Result));
+  // A predicate may leave an output as it was.
+  bool MayKeep = StringRef(Ptx).contains('@');
+  for (unsigned Index = 0; Index < Source->getNumOutputs(); ++Index) {
+    const Expr *Output = Source->getOutputExpr(Index);
+    All.Operands.push_back(access(
+        MayKeep || Source->isOutputPlusConstraint(Index) ? Operation::Update
+                                                         : Operation::Store,
+        Output->getType(), {address(Output), Result}));
+  }
+  if (Meaning.WritesCarry)
+    All.Operands.push_back(
+        makeOf(Operation::Store, 1, addressOf(CarryFlag), Result));
+  return All;
+}
+
+model::Expression Lowering::specialForm(const Expr *Source) {
+  Expression Made = make(Operation::Intrinsic);
+  if (const auto *Atomic = dyn_cast<AtomicExpr>(Source)) {
+    Made.Does = model::Atomic;
+    for (const Expr *Each :
+         ArrayRef(Atomic->getSubExprs(), Atomic->getNumSubExprs()))
+      Made.Operands.push_back(Each->getType()->isPointerType()
+                                  ? anyAccess(value(Each), true, model::Atomic)
+                                  : value(Each));
+    return Made;
+  }
+  if (const auto *Nested = dyn_cast<StmtExpr>(Source)) {
+    // glibc's assert is one of these.
+    model::Call Inner;
+    Inner.Obstacle =
+        problem(Source->getExprLoc(), "callee",
+                "the cut is inside an expression", "make it a statement");
+    llvm::SaveAndRestore Enter(Current->IsVerbatim, true);
+    llvm::SaveAndRestore NoBreaks(Current->Breaks, {});
+    llvm::SaveAndRestore NoContinues(Current->Continues, {});
+    llvm::SaveAndRestore Returns(Current->ForbidsReturn, true);
+    Inner.Body = lowerBlock(Nested->getSubStmt());
+    auto AddMentions = [&](auto &Self, const Statement &Each) -> void {
+      llvm::append_range(Current->Mentions, Each.Mentions);
+      for (const Statement &Child : Each.Children)
+        Self(Self, Child);
+    };
+    AddMentions(AddMentions, Inner.Body);
+    Made = make(Operation::Call);
+    Made.Id = Out->Calls.size();
+    Out->Calls.push_back(std::move(Inner));
+    if (Source->getType()->isPointerType())
+      return unknown(Source->getExprLoc(), "a pointer from ({ ... })");
+    return Made;
+  }
+  Made.Does = model::Heap;
+  Made.Text = "new";
+  if (const auto *Delete = dyn_cast<CXXDeleteExpr>(Source)) {
+    Expression Object = value(Delete->getArgument());
+    Made.Operands.push_back(destroy(Object, Delete->getDestroyedType()));
+    Made.Operands.push_back(anyAccess(std::move(Object), true, 0));
+    return Made;
+  }
+  const auto *New = cast<CXXNewExpr>(Source);
+  if (New->getOperatorNew()->isReservedGlobalPlacementOperator())
+    Made = value(New->getPlacementArg(0));
+  else if (!New->getOperatorNew()->isReplaceableGlobalAllocationFunction())
+    return unknown(Source->getExprLoc(), "this operator new");
+  Expression Pointer = addressOf(addTemporary(Context.VoidPtrTy));
+  Expression All =
+      makeOf(Operation::Sequence, 0,
+             makeOf(Operation::Store, PointerSize, Pointer, std::move(Made)));
+  Pointer = makeOf(Operation::Load, PointerSize, std::move(Pointer));
+  if (std::optional<const Expr *> Count = New->getArraySize())
+    All.Operands.push_back(value(*Count));
+  if (const Expr *Initializer = New->getInitializer())
+    All.Operands.push_back(
+        initialize(Pointer, Initializer->getType(), Initializer));
+  All.Operands.push_back(std::move(Pointer));
+  return All;
+}
+
+} // namespace ksplit::frontend

@@ -1,0 +1,240 @@
+// Turns one kernel's AST into the model. The methods are spread over the
+// Lower*.cpp files by what they lower.
+#ifndef KSPLIT_FRONTEND_LOWERING_H
+#define KSPLIT_FRONTEND_LOWERING_H
+
+#include "frontend/Intrinsics.h"
+#include "frontend/SourceText.h"
+#include "frontend/Types.h"
+#include "clang/AST/ExprCXX.h"
+#include "clang/AST/StmtCXX.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace ksplit::frontend {
+
+struct ParseError {
+  clang::SourceLocation At;
+  std::string Message;
+  bool AffectsAll = false;
+};
+
+/// The name by which the device code knows a kernel.
+std::string mangledName(const clang::FunctionDecl *Kernel);
+
+/// The temporary that a reference of \p Type keeps alive, if there is one. Such
+/// a reference is modelled as the object itself.
+const clang::Expr *boundTemporary(clang::QualType Type,
+                                  const clang::Expr *Initializer);
+
+model::Expression make(model::Operation Op,
+                       std::vector<model::Expression> Operands = {},
+                       uint64_t Size = 0);
+/// Moves its operands, which a braced list would copy.
+template <typename... Parts>
+model::Expression makeOf(model::Operation Op, uint64_t Size,
+                         Parts... Operands) {
+  model::Expression Result = make(Op, {}, Size);
+  (Result.Operands.push_back(std::move(Operands)), ...);
+  return Result;
+}
+model::Expression integer(int64_t Value);
+model::Expression addressOf(model::VariableId Variable);
+model::Expression offsetBy(model::Expression Base, int64_t Bytes);
+
+class Lowering {
+public:
+  Lowering(clang::ASTContext &Context, SourceText &Text,
+           llvm::ArrayRef<ParseError> Errors,
+           const clang::FunctionDecl *Kernel);
+
+  std::shared_ptr<const model::Kernel> lowerKernel();
+
+private:
+  using Expression = model::Expression;
+  using Statement = model::Statement;
+  using VariableId = model::VariableId;
+  static constexpr uint64_t PointerSize = 8;
+
+  /// The text of the statement being lowered, in which calls can be replaced.
+  struct Host {
+    Span Source;
+    size_t PrefixLength = 0;
+    /// Where a call stands that cannot be moved before the statement.
+    const char *Trap = nullptr;
+  };
+
+  /// The kernel, or one call of a function.
+  struct Activation {
+    const clang::FunctionDecl *Function;
+    TypeNames Names;
+    Activation *Caller = nullptr;
+    clang::SourceLocation CalledAt;
+    /// Its statements get their text, so that they can be printed.
+    bool HasText = false;
+    /// Why its text cannot stand in a stage.
+    std::optional<Diagnostic> Obstacle;
+    Edits Changes = {};
+
+    std::map<const clang::Decl *, VariableId> Variables;
+    std::vector<std::map<std::string, VariableId, std::less<>>> Scopes;
+    VariableId Self = model::None;
+    std::string SelfName;
+    VariableId Result = model::None;
+    /// The aggregate being initialized, for `this` in its member initializers.
+    const Expression *Aggregate = nullptr;
+    const clang::CXXRecordDecl *AggregateClass = nullptr;
+    model::StatementId Body = 0;
+    std::vector<model::StatementId> Breaks;
+    std::vector<model::StatementId> Continues;
+
+    Host Within;
+    std::vector<VariableId> Mentions;
+    /// Set while lowering the parts of an indivisible statement.
+    bool IsVerbatim = false;
+    /// Set within `({ ... })`, where the model cannot show a jump.
+    bool ForbidsReturn = false;
+    /// Counts the statements whose own text would be wrong in a stage.
+    unsigned Rewritten = 0;
+  };
+
+  /// One parameter of a call, or its object.
+  struct Binding {
+    const clang::ParmVarDecl *Parameter = nullptr;
+    std::string Name;
+    clang::QualType Type;
+    const clang::Expr *Argument = nullptr;
+    /// For an object that no expression names.
+    std::optional<Expression> Address;
+  };
+
+  // LowerKernel.cpp
+  void describeSignature();
+  void describeTemplate();
+  void examineFunction(Activation &Entered, std::set<model::MacroUse> &Macros);
+  std::optional<unsigned> anchorFor(const clang::FunctionDecl *Callee);
+  void finishAnchors();
+  Diagnostic problem(clang::SourceLocation At, llvm::StringRef Name,
+                     const llvm::Twine &Message, const llvm::Twine &Remedy);
+  void refuseKernel(Diagnostic Cause);
+  void refuseText(Diagnostic Cause);
+
+  // LowerVariables.cpp
+  VariableId addVariable(clang::QualType Type, llvm::StringRef Name,
+                         model::Storage Kind, clang::SourceLocation At,
+                         const Activation &Owner);
+  VariableId addTemporary(clang::QualType Type);
+  VariableId addName(llvm::StringRef Name);
+  VariableId globalVariable(const clang::VarDecl *Global);
+  Expression variableAddress(const clang::ValueDecl *Named);
+  Expression thisPointer(const clang::Expr *Source);
+  Expression storedAddress(VariableId Variable);
+  Expression define(VariableId Variable, clang::QualType Type,
+                    const clang::Expr *Initializer);
+  Statement lowerDeclaration(const clang::Decl *Declared);
+  Statement lowerDeclarations(const clang::DeclStmt *Declarations, Span Source);
+  Expression destroy(const Expression &Object, clang::QualType Type);
+
+  // LowerStatements.cpp
+  Span spanOf(const clang::Stmt *Source);
+  Statement start(model::Shape Kind, clang::SourceLocation At, Span Source);
+  Statement lowerCode(clang::SourceLocation At, Span Source,
+                      llvm::function_ref<Expression()> Lower,
+                      llvm::StringRef Prefix = "", llvm::StringRef Suffix = "");
+  void addMentions(Span Source, Statement &Out);
+  Statement lowerStatement(const clang::Stmt *Source);
+  Statement lowerByKind(const clang::Stmt *Source, Span Whole);
+  Statement lowerBranch(const clang::Stmt *Source, Span Before);
+  void lowerSequence(llvm::ArrayRef<const clang::Stmt *> Sources, Span Inside,
+                     Statement &Out);
+  Statement lowerIndivisible(llvm::ArrayRef<const clang::Stmt *> Sources,
+                             Span Source, llvm::StringRef Reason);
+  Statement lowerBlock(const clang::CompoundStmt *Source);
+  Statement lowerIf(const clang::IfStmt *Source, Span Whole);
+  Statement lowerSwitch(const clang::SwitchStmt *Source, Span Whole);
+  Statement lowerCondition(const clang::Expr *Test, Span Source);
+  Statement lowerLoop(const clang::Stmt *Source, Span Whole);
+  void countIterations(const clang::ForStmt *Source, Statement &Out);
+  Statement lowerReturn(const clang::ReturnStmt *Source, Span Whole);
+
+  // LowerExpressions.cpp
+  Expression value(const clang::Expr *Source);
+  Expression address(const clang::Expr *Source);
+  Expression load(const clang::Expr *Source);
+  Expression evaluate(const clang::Expr *Source);
+  Expression initialize(const Expression &Object, clang::QualType Type,
+                        const clang::Expr *Source);
+  Expression initializeList(const Expression &Object, clang::QualType Type,
+                            llvm::ArrayRef<const clang::Expr *> Elements,
+                            const clang::Expr *Filler);
+  std::optional<Expression> modify(const clang::Expr *Source);
+  Expression choose(const clang::AbstractConditionalOperator *Source,
+                    llvm::function_ref<Expression(const clang::Expr *)> Arm);
+  Expression guarded(llvm::function_ref<Expression()> Lower);
+  Expression castValue(const clang::CastExpr *Source);
+  Expression binaryValue(const clang::BinaryOperator *Source);
+  Expression arithmetic(model::Operation Op, const clang::Expr *Source,
+                        std::vector<Expression> Operands, model::Cost Work);
+  Expression memberAddress(const clang::MemberExpr *Source);
+  Expression baseAddress(const clang::CastExpr *Source, Expression Object);
+  Expression element(Expression Base, const clang::Expr *Index,
+                     clang::QualType Element, int Direction = 1);
+  Expression constant(const clang::Expr *Source);
+  Expression access(model::Operation Op, clang::QualType Type,
+                    std::vector<Expression> Operands);
+  Expression unknown(clang::SourceLocation At, const llvm::Twine &What);
+  int64_t offsetOf(const clang::FieldDecl *Field) const;
+
+  // LowerCalls.cpp
+  Expression call(const clang::CallExpr *Source);
+  Expression construct(const Expression &Object,
+                       const clang::CXXConstructExpr *Source);
+  Expression inlineCall(const clang::FunctionDecl *Callee,
+                        std::vector<Binding> Bindings,
+                        const clang::Expr *Source);
+  void lowerCalleeBody(Statement &Body);
+  std::optional<Diagnostic> placeInText(const clang::FunctionDecl *Callee,
+                                        const clang::Expr *Source,
+                                        llvm::ArrayRef<Binding> Bindings,
+                                        model::Call &Out);
+  bool shareVariable(const Binding &Bound, Activation &Callee);
+  bool isUnchanging(const clang::VarDecl *Variable);
+  void bindParameters(std::vector<Binding> &Bindings, Activation &Callee,
+                      Statement &Out);
+  Statement bindParameter(const Binding &Bound, const std::string &Name,
+                          Activation &Callee);
+
+  // LowerIntrinsics.cpp
+  std::optional<Expression> intrinsicCall(const clang::CallExpr *Source,
+                                          const clang::FunctionDecl *Callee);
+  Expression specialForm(const clang::Expr *Source);
+  Expression lowerAssembly(const clang::GCCAsmStmt *Source);
+  Expression anyAccess(Expression Pointer, bool Writes, model::Traits Does);
+
+  // LowerCalleeText.cpp
+  class Relocator;
+  /// Finds the edits that make a callee's text mean the same in the kernel.
+  /// Returns the declarations that stand for its template parameters.
+  std::vector<Statement> relocate(Activation &Callee);
+  bool isShadowed(llvm::StringRef Name, const Activation *From) const;
+
+  clang::ASTContext &Context;
+  SourceText &Text;
+  llvm::ArrayRef<ParseError> Errors;
+  const clang::FunctionDecl *KernelFunction;
+  std::shared_ptr<model::Kernel> Out;
+  Activation *Current = nullptr;
+
+  llvm::DenseMap<const clang::VarDecl *, VariableId> Statics;
+  llvm::DenseMap<const clang::OpaqueValueExpr *, Expression> Opaque;
+  llvm::DenseMap<const clang::VarDecl *, bool> Unchanging;
+  VariableId DynamicShared = model::None;
+  VariableId CarryFlag = model::None;
+  std::set<std::string> TakenNames;
+  std::vector<clang::SourceLocation> AnchorPoints;
+  /// Overloads that the text which calls their name has not seen.
+  std::vector<clang::SourceLocation> LaterOverloads;
+};
+
+} // namespace ksplit::frontend
+
+#endif

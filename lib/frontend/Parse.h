@@ -1,0 +1,15 @@
+// Reads a source file as nvcc's device pass would, and fills the model.
+#ifndef KSPLIT_FRONTEND_PARSE_H
+#define KSPLIT_FRONTEND_PARSE_H
+
+#include "model/Unit.h"
+#include "toolchain/Nvcc.h"
+
+namespace ksplit::frontend {
+
+llvm::Expected<model::Unit> parse(const toolchain::Compilation &How,
+                                  const toolchain::Implied &Settings);
+
+} // namespace ksplit::frontend
+
+#endif

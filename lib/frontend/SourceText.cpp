@@ -1,0 +1,343 @@
+#include "frontend/SourceText.h"
+#include "clang/Lex/Lexer.h"
+#include "llvm/Support/Regex.h"
+
+namespace ksplit::frontend {
+using namespace clang;
+
+namespace {
+
+std::string pathOf(const SourceManager &Sources, FileID File) {
+  OptionalFileEntryRef Entry = Sources.getFileEntryRefForID(File);
+  if (!Entry)
+    return "";
+  SmallString<128> Path = Entry->getName();
+  Sources.getFileManager().makeAbsolutePath(Path);
+  return canonicalPath(Path);
+}
+
+/// "cut" for `// ksplit: cut`; nothing for a comment that is no marker.
+std::optional<std::string> markerWord(StringRef Comment) {
+  static const llvm::Regex Marker(
+      "^/[/*][ \t]*ksplit[ \t]*:[ \t]*([A-Za-z_-]*)");
+  SmallVector<StringRef, 2> Groups;
+  if (!Marker.match(Comment, &Groups))
+    return std::nullopt;
+  return Groups[1].str();
+}
+
+/// Grows a range to its whole lines, if only blanks share them.
+std::pair<unsigned, unsigned> wholeLines(StringRef Content, unsigned Begin,
+                                         unsigned End) {
+  StringRef Before = Content.take_front(Begin).rtrim(" \t");
+  StringRef After = Content.drop_front(End).ltrim(" \t\r");
+  if (!Before.ends_with("\n") || !After.starts_with("\n"))
+    return {Begin, End};
+  return {Before.size(), Content.size() - After.size() + 1};
+}
+
+bool testsArchitecture(StringRef Condition) {
+  return Condition.contains("__CUDA_ARCH__");
+}
+
+bool usesArchitectureValue(StringRef Condition) {
+  static const llvm::Regex Defined("defined[ (]*__CUDA_ARCH__");
+  std::string Rest = Condition.str();
+  while (Defined.match(Rest))
+    Rest = Defined.sub("", Rest);
+  return testsArchitecture(Rest);
+}
+
+} // namespace
+
+Location locate(const SourceManager &Sources, SourceLocation At) {
+  auto [File, Offset] = Sources.getDecomposedExpansionLoc(At);
+  // Resolving a path asks the file system, and most calls repeat the last.
+  thread_local std::pair<std::string, std::string> Last;
+  OptionalFileEntryRef Entry = Sources.getFileEntryRefForID(File);
+  if (!Entry)
+    return {};
+  if (StringRef Key = Entry->getFileEntry().tryGetRealPathName();
+      Key.empty() || Key != Last.first)
+    Last = {Key.str(), pathOf(Sources, File)};
+  return {Last.second, Sources.getLineNumber(File, Offset),
+          Sources.getColumnNumber(File, Offset)};
+}
+
+class SourceText::Listener : public PPCallbacks {
+public:
+  explicit Listener(SourceText &Text) : Text(Text) {}
+
+  void FileChanged(SourceLocation At, FileChangeReason Reason,
+                   SrcMgr::CharacteristicKind Kind, FileID) override {
+    FileID File = Text.Sources.getFileID(At);
+    if (Reason == EnterFile && Kind == SrcMgr::C_User &&
+        Text.Sources.getFileEntryRefForID(File))
+      Text.UserFiles.push_back(File);
+    if (Reason == SystemHeaderPragma)
+      llvm::erase(Text.UserFiles, File);
+    if (Reason != RenameFile)
+      showCompiler(At);
+  }
+  void SourceRangeSkipped(SourceRange Range, SourceLocation) override {
+    Text.Skipped.push_back(Range);
+  }
+  void If(SourceLocation At, SourceRange, ConditionValueKind Value) override {
+    Text.Outcomes[At] = Value == CVK_True;
+  }
+  void Elif(SourceLocation At, SourceRange, ConditionValueKind Value,
+            SourceLocation) override {
+    if (Value != CVK_NotEvaluated)
+      Text.Outcomes[At] = Value == CVK_True;
+  }
+  void Ifdef(SourceLocation At, const clang::Token &,
+             const MacroDefinition &Macro) override {
+    Text.Outcomes[At] = static_cast<bool>(Macro);
+  }
+  void Ifndef(SourceLocation At, const clang::Token &,
+              const MacroDefinition &Macro) override {
+    Text.Outcomes[At] = !Macro;
+  }
+
+private:
+  /// The user's files must take the branches that they take under nvcc, and
+  /// the libraries those that Clang can parse.
+  void showCompiler(SourceLocation At) {
+    Preprocessor &Macros = Text.Macros;
+    bool IsUser = Macros.getSourceManager().getFileEntryRefForID(
+                      Text.Sources.getFileID(At)) &&
+                  !Text.Sources.isInSystemHeader(At);
+    if (IsUser == ShowsNvcc)
+      return;
+    ShowsNvcc = IsUser;
+    IdentifierInfo *ClangName = Macros.getIdentifierInfo("__clang__");
+    if (!One)
+      One = Macros.getMacroInfo(ClangName);
+    Macros.appendDefMacroDirective(
+        IsUser ? Macros.getIdentifierInfo("__NVCC__") : ClangName, One, At);
+    Macros.appendMacroDirective(
+        IsUser ? ClangName : Macros.getIdentifierInfo("__NVCC__"),
+        new (Macros.getPreprocessorAllocator()) UndefMacroDirective(At));
+  }
+
+  SourceText &Text;
+  bool ShowsNvcc = false;
+  MacroInfo *One = nullptr;
+};
+
+SourceText::SourceText(Preprocessor &Macros)
+    : Macros(Macros), Sources(Macros.getSourceManager()),
+      Identifiers(std::make_shared<std::set<std::string>>()) {
+  Macros.addPPCallbacks(std::make_unique<Listener>(*this));
+}
+
+void SourceText::lex(FileID Id, File &Out) {
+  Out.Content = Sources.getBufferData(Id);
+  for (SourceRange Range : Skipped)
+    if (Sources.getFileID(Range.getBegin()) == Id)
+      Out.Hidden.emplace_back(Sources.getFileOffset(Range.getBegin()),
+                              Sources.getFileOffset(Range.getEnd()));
+  const auto SkippedHere = Out.Hidden;
+  auto IsSkipped = [&](unsigned Offset) {
+    auto After = llvm::upper_bound(SkippedHere, std::pair(Offset, ~0U));
+    return After != SkippedHere.begin() && Offset < std::prev(After)->second;
+  };
+
+  Lexer Raw(Id, Sources.getBufferOrFake(Id), Sources, Macros.getLangOpts());
+  Raw.SetCommentRetentionState(true);
+  std::vector<Token> Line;
+  auto EndDirective = [&] {
+    if (Line.size() > 1) {
+      auto Spell = [&](const Token &Each) {
+        return Out.Content.slice(Each.Begin, Each.End).str();
+      };
+      Directive Parsed{Line[1].Begin, Spell(Line[1]), ""};
+      for (size_t Index = 2; Index < Line.size(); ++Index)
+        if (Line[Index].Kind != tok::comment)
+          Parsed.Rest += (Line[Index].Begin > Line[Index - 1].End ? " " : "") +
+                         Spell(Line[Index]);
+      if (Parsed.Keyword == "pragma" && !IsSkipped(Parsed.Offset))
+        llvm::append_range(Out.Tokens, Line);
+      else
+        Out.Hidden.push_back(
+            wholeLines(Out.Content, Line.front().Begin, Line.back().End));
+      Out.Directives.push_back(std::move(Parsed));
+    }
+    Line.clear();
+  };
+  for (clang::Token Next; Raw.LexFromRawLexer(Next), Next.isNot(tok::eof);) {
+    unsigned Begin = Sources.getFileOffset(Next.getLocation());
+    Token Made{Begin, Begin + Next.getLength(), Next.getKind(), nullptr};
+    if (Next.is(tok::raw_identifier))
+      Made.Name = Macros.LookUpIdentifierInfo(Next);
+    if (Made.Name)
+      Identifiers->insert(Made.Name->getName().str());
+    if (Next.isAtStartOfLine())
+      EndDirective();
+    if (!Line.empty() || (Next.is(tok::hash) && Next.isAtStartOfLine())) {
+      Line.push_back(Made);
+    } else if (!IsSkipped(Begin)) {
+      (Next.is(tok::comment) ? Out.Comments : Out.Tokens).push_back(Made);
+      if (Next.is(tok::comment) &&
+          markerWord(Out.Content.slice(Begin, Made.End)))
+        Out.Hidden.push_back(wholeLines(Out.Content, Begin, Made.End));
+    }
+  }
+  EndDirective();
+  llvm::sort(Out.Hidden);
+}
+
+SourceText::File &SourceText::file(FileID Id) {
+  auto [Entry, IsNew] = Files.try_emplace(Id);
+  if (IsNew)
+    lex(Id, Entry->second);
+  return Entry->second;
+}
+
+void SourceText::describeFiles(model::Unit &Out) {
+  for (FileID Id : UserFiles) {
+    const File &Read = file(Id);
+    if (!Out.Sources.emplace(pathOf(Sources, Id), Read.Content).second)
+      continue;
+    for (const Directive &Line : Read.Directives)
+      ComparesArchitecture |= Line.Keyword != "ifdef" &&
+                              Line.Keyword != "ifndef" &&
+                              usesArchitectureValue(Line.Rest);
+    for (const Token &Comment : Read.Comments) {
+      auto Word = markerWord(Read.Content.slice(Comment.Begin, Comment.End));
+      if (!Word || *Word == "skip")
+        continue;
+      Location Where = locate(Sources, locationOf(Id, Comment.Begin));
+      if (*Word == "cut")
+        Out.CutMarkers.push_back(Where);
+      else
+        Out.Warnings.push_back({Where, "marker",
+                                "unknown marker 'ksplit: " + *Word + "'",
+                                "write 'ksplit: cut' or 'ksplit: skip'"});
+    }
+  }
+  for (const auto &Macro : Macros.macros())
+    Identifiers->insert(Macro.first->getName().str());
+}
+
+Span SourceText::outerSpan(SourceRange Range) const {
+  if (Range.isInvalid())
+    return {};
+  return exactSpan(Sources.getExpansionRange(Range).getAsRange());
+}
+
+Span SourceText::exactSpan(SourceRange Range) const {
+  CharSourceRange Bytes = Lexer::makeFileCharRange(
+      CharSourceRange::getTokenRange(Range), Sources, Macros.getLangOpts());
+  if (Bytes.isInvalid())
+    return {};
+  auto [File, Begin] = Sources.getDecomposedLoc(Bytes.getBegin());
+  return {File, Begin, Sources.getFileOffset(Bytes.getEnd())};
+}
+
+Span SourceText::withSemicolon(Span Text) {
+  if (!Text)
+    return Text;
+  ArrayRef<Token> Rest = tokens({Text.File, Text.End, ~0U});
+  if (!Rest.empty() && Rest.front().Kind == tok::semi &&
+      file(Text.File).Content[Text.End - 1] != ';')
+    Text.End = Rest.front().End;
+  return Text;
+}
+
+SourceLocation SourceText::locationOf(FileID File, unsigned Offset) const {
+  return Sources.getComposedLoc(File, Offset);
+}
+
+model::Anchor SourceText::anchorAfter(Span Text) {
+  return {pathOf(Sources, Text.File),
+          endOfTrailingComment(withSemicolon(Text)),
+          {}};
+}
+
+std::string SourceText::text(Span Text, const Edits &Changes) {
+  const File &Read = file(Text.File);
+  std::string Result;
+  unsigned Cursor = Text.Begin;
+  auto CopyUpTo = [&](unsigned End) {
+    for (auto Change = Changes.lower_bound(Cursor);
+         Change != Changes.end() && Change->first < End; ++Change) {
+      if (Change->first < Cursor)
+        continue;
+      Result += Read.Content.slice(Cursor, Change->first);
+      Result += Change->second.second;
+      Cursor = Change->first + Change->second.first;
+    }
+    Result += Read.Content.slice(Cursor, End);
+  };
+  for (auto [Begin, End] : Read.Hidden)
+    if (End > Cursor && Begin < Text.End) {
+      CopyUpTo(std::max(Begin, Cursor));
+      Cursor = End;
+    }
+  CopyUpTo(Text.End);
+  llvm::erase(Result, '\r');
+  return Result;
+}
+
+ArrayRef<SourceText::Token> SourceText::tokens(Span Text) {
+  const std::vector<Token> &All = file(Text.File).Tokens;
+  return {std::ranges::lower_bound(All, Text.Begin, {}, &Token::Begin).base(),
+          std::ranges::lower_bound(All, Text.End, {}, &Token::Begin).base()};
+}
+
+unsigned SourceText::endOfTrailingComment(Span Text) {
+  const File &Read = file(Text.File);
+  auto Next =
+      std::ranges::lower_bound(Read.Comments, Text.End, {}, &Token::Begin);
+  if (Next == Read.Comments.end() ||
+      !Read.Content.slice(Text.End, Next->Begin).ltrim(" \t").empty())
+    return Text.End;
+  return Read.Content.take_front(Next->End).rtrim('\r').size();
+}
+
+void SourceText::collectConditions(Span Text, model::Kernel &Out) {
+  for (const Directive &Line : file(Text.File).Directives) {
+    if (Line.Offset < Text.Begin || Line.Offset >= Text.End)
+      continue;
+    auto Outcome = Outcomes.find(locationOf(Text.File, Line.Offset));
+    if (Outcome == Outcomes.end())
+      continue;
+    StringRef Rest = StringRef(Line.Rest).trim();
+    if (testsArchitecture(Rest)) {
+      Out.DependsOnDevicePass = true;
+      continue;
+    }
+    if (Rest == "0" || Rest == "1")
+      continue;
+    bool Holds = Outcome->second != (Line.Keyword == "ifndef");
+    Out.Conditions.insert(
+        ((Holds ? "" : "!") +
+         Twine(Line.Keyword.ends_with("def") ? "defined(" : "(") + Rest + ")")
+            .str());
+  }
+}
+
+bool SourceText::hasInclude(Span Text) {
+  return llvm::any_of(file(Text.File).Directives, [&](const Directive &Line) {
+    return Line.Keyword == "include" && Line.Offset >= Text.Begin &&
+           Line.Offset < Text.End;
+  });
+}
+
+bool SourceText::isSkipped(Span Text) {
+  const File &Read = file(Text.File);
+  unsigned Previous = 0;
+  for (const Token &Each : llvm::reverse(tokens({Text.File, 0, Text.Begin})))
+    if (llvm::is_contained({tok::semi, tok::l_brace, tok::r_brace},
+                           Each.Kind)) {
+      Previous = Each.End;
+      break;
+    }
+  return llvm::any_of(Read.Comments, [&](const Token &Comment) {
+    return Comment.Begin >= Previous && Comment.End <= Text.End &&
+           markerWord(Read.Content.slice(Comment.Begin, Comment.End)) == "skip";
+  });
+}
+
+} // namespace ksplit::frontend

@@ -1,0 +1,114 @@
+// The user's files as text and tokens, with what the preprocessor did to them.
+#ifndef KSPLIT_FRONTEND_SOURCETEXT_H
+#define KSPLIT_FRONTEND_SOURCETEXT_H
+
+#include "model/Unit.h"
+#include "clang/Lex/Preprocessor.h"
+
+namespace ksplit::frontend {
+
+Location locate(const clang::SourceManager &Sources, clang::SourceLocation At);
+
+/// Bytes of one file.
+struct Span {
+  clang::FileID File;
+  unsigned Begin = 0;
+  unsigned End = 0;
+
+  explicit operator bool() const { return File.isValid(); }
+  bool contains(const Span &Inner) const {
+    return File == Inner.File && Begin <= Inner.Begin && Inner.End <= End;
+  }
+};
+
+/// Replacement texts by offset, each with the length that it replaces.
+using Edits = std::map<unsigned, std::pair<unsigned, std::string>>;
+
+class SourceText {
+public:
+  struct Token {
+    unsigned Begin;
+    unsigned End;
+    clang::tok::TokenKind Kind;
+    const clang::IdentifierInfo *Name;
+  };
+
+  /// Starts to listen to \p Macros.
+  explicit SourceText(clang::Preprocessor &Macros);
+
+  const clang::SourceManager &sources() const { return Sources; }
+  /// Fills in the files and their markers, once parsing has ended.
+  void describeFiles(model::Unit &Out);
+
+  /// Grown to whole macro invocations.
+  Span outerSpan(clang::SourceRange Range) const;
+  /// Invalid unless some text stands for this range and nothing more.
+  Span exactSpan(clang::SourceRange Range) const;
+  /// With the semicolon that follows, if it does not end in one.
+  Span withSemicolon(Span Text);
+  clang::SourceLocation locationOf(clang::FileID File, unsigned Offset) const;
+  model::Anchor anchorAfter(Span Text);
+
+  /// Without markers, directives other than #pragma, and skipped code.
+  std::string text(Span Text, const Edits &Changes = {});
+  /// Without comments.
+  llvm::ArrayRef<Token> tokens(Span Text);
+  /// Where the comment that follows \p Text on its line ends, or Text.End.
+  unsigned endOfTrailingComment(Span Text);
+
+  /// The identifiers that may be variables, also those that macros bring in.
+  llvm::SetVector<const clang::IdentifierInfo *> names(Span Text);
+  /// Fails if the text uses two definitions of one macro.
+  bool collectMacros(Span Text, std::set<model::MacroUse> &Uses);
+  std::string definitionAt(llvm::StringRef Macro, clang::SourceLocation At);
+  /// Adds the conditions of the #if lines in \p Text.
+  void collectConditions(Span Text, model::Kernel &Out);
+  bool hasInclude(Span Text);
+  /// True if `// ksplit: skip` stands in the comments just before \p Text.
+  bool isSkipped(Span Text);
+
+  std::shared_ptr<const std::set<std::string>> identifiers() const {
+    return Identifiers;
+  }
+  bool comparesArchitecture() const { return ComparesArchitecture; }
+
+private:
+  struct Directive {
+    unsigned Offset;
+    std::string Keyword;
+    std::string Rest;
+  };
+  struct File {
+    llvm::StringRef Content;
+    std::vector<Token> Tokens;
+    std::vector<Token> Comments;
+    std::vector<Directive> Directives;
+    /// Sorted ranges that text() leaves out.
+    std::vector<std::pair<unsigned, unsigned>> Hidden;
+  };
+  class Listener;
+
+  File &file(clang::FileID Id);
+  void lex(clang::FileID Id, File &Out);
+  const clang::MacroInfo *macroAt(const clang::IdentifierInfo *Name,
+                                  clang::SourceLocation At) const;
+  void
+  visitNames(Span Text,
+             llvm::function_ref<void(const clang::IdentifierInfo *,
+                                     clang::SourceLocation, bool InLibrary)>
+                 Visit);
+
+  clang::Preprocessor &Macros;
+  const clang::SourceManager &Sources;
+  std::map<clang::FileID, File> Files;
+  std::vector<clang::FileID> UserFiles;
+  std::vector<clang::SourceRange> Skipped;
+  /// Whether each conditional directive held, by the location of its keyword.
+  std::map<clang::SourceLocation, bool> Outcomes;
+  std::shared_ptr<std::set<std::string>> Identifiers;
+  bool ComparesArchitecture = false;
+};
+
+} // namespace ksplit::frontend
+
+#endif

@@ -1,0 +1,291 @@
+#include "frontend/Types.h"
+#include "clang/AST/DeclTemplate.h"
+#include "clang/AST/RecordLayout.h"
+#include "clang/Basic/SourceManager.h"
+
+namespace ksplit::frontend {
+using namespace clang;
+
+TypeNames::TypeNames(const FunctionDecl *Kernel, SourceLocation Point)
+    : Kernel(Kernel), Point(Point),
+      Policy(Kernel->getASTContext().getPrintingPolicy()) {
+  Policy.SuppressUnwrittenScope = true;
+  Policy.FullyQualifiedName = true;
+  Policy.SuppressTagKeyword = true;
+  Policy.AlwaysIncludeTypeForTemplateArgument = true;
+}
+
+bool TypeNames::isVisible(const NamedDecl *Named) const {
+  const SourceManager &Sources = Named->getASTContext().getSourceManager();
+  SourceLocation At = Named->getCanonicalDecl()->getLocation();
+  if (At.isValid() &&
+      !Sources.isBeforeInTranslationUnit(Sources.getExpansionLoc(At), Point))
+    return false;
+  if (Named->getAccess() == AS_private || Named->getAccess() == AS_protected)
+    return false;
+  const auto *Outer = dyn_cast<TagDecl>(Named->getDeclContext());
+  return !Outer ||
+         hasName(Named->getASTContext().getCanonicalTagType(Outer), false);
+}
+
+bool TypeNames::isTemplateArgument(QualType Type) const {
+  const TemplateArgumentList *Arguments =
+      Kernel->getTemplateSpecializationArgs();
+  return Arguments && Kernel->isTemplateInstantiation() &&
+         llvm::any_of(Arguments->asArray(), [&](const TemplateArgument &Each) {
+           return Each.getKind() == TemplateArgument::Type &&
+                  Each.getAsType().getCanonicalType() ==
+                      Type.getCanonicalType().getUnqualifiedType();
+         });
+}
+
+bool TypeNames::hasName(const TemplateArgument &Argument, bool InBody) const {
+  if (Argument.getKind() == TemplateArgument::Type)
+    return hasName(Argument.getAsType(), InBody);
+  if (Argument.getKind() == TemplateArgument::Pack)
+    return llvm::all_of(Argument.pack_elements(), [&](const auto &Each) {
+      return hasName(Each, InBody);
+    });
+  return true;
+}
+
+bool TypeNames::hasName(QualType Type, bool InBody) const {
+  Type = Type.getCanonicalType();
+  if (InBody && isTemplateArgument(Type))
+    return true;
+  if (Type->isPointerOrReferenceType())
+    return hasName(Type->getPointeeType(), InBody);
+  if (Type->isArrayType())
+    return hasName(Type->castAsArrayTypeUnsafe()->getElementType(), InBody);
+  const TagDecl *Tag = Type->getAsTagDecl();
+  if (!Tag)
+    return Type->isBuiltinType();
+  if (!Tag->hasNameForLinkage())
+    return false;
+  if (Tag->getParentFunctionOrMethod())
+    return InBody && Tag->getDeclContext()->isFunctionOrMethod();
+  if (const auto *Instance = dyn_cast<ClassTemplateSpecializationDecl>(Tag))
+    return isVisible(Instance->getSpecializedTemplate()) &&
+           llvm::all_of(
+               Instance->getTemplateArgs().asArray(),
+               [&](const auto &Each) { return hasName(Each, InBody); });
+  return isVisible(Tag);
+}
+
+std::string TypeNames::print(QualType Type, StringRef Name) const {
+  // An alias at namespace scope says more than what it stands for.
+  const auto *Alias = dyn_cast<TypedefType>(Type.getTypePtr());
+  if (Alias &&
+      Alias->getDecl()->getDeclContext()->getRedeclContext()->isFileContext() &&
+      isVisible(Alias->getDecl()) && !Type.isRestrictQualified()) {
+    std::string Qualifiers = Type.getLocalQualifiers().getAsString();
+    return StringRef(Qualifiers + " " +
+                     qualifiedName(Alias->getDecl()).substr(2) + " " +
+                     Name.str())
+        .trim()
+        .str();
+  }
+  std::string Text;
+  llvm::raw_string_ostream Out(Text);
+  PrintingPolicy Local = Policy;
+  // A local type's scope would print as the function that holds it.
+  const TagDecl *Tag = Type->getPointeeOrArrayElementType()->getAsTagDecl();
+  Local.SuppressScope = Tag && Tag->getParentFunctionOrMethod();
+  Type.getCanonicalType().print(Out, Local, Name);
+  return Text;
+}
+
+std::string TypeNames::declare(QualType Type, StringRef Name) const {
+  if (!hasName(Type, true))
+    return "";
+  std::string Text = print(Type, Name);
+  const FunctionTemplateDecl *Template = Kernel->getPrimaryTemplate();
+  if (!Template || hasName(Type, false))
+    return Text;
+  for (auto [Parameter, Argument] :
+       llvm::zip(*Template->getTemplateParameters(),
+                 Kernel->getTemplateSpecializationArgs()->asArray()))
+    if (Argument.getKind() == TemplateArgument::Type &&
+        !hasName(Argument.getAsType(), false))
+      Text = llvm::join(llvm::split(Text, print(Argument.getAsType())),
+                        Parameter->getName());
+  return Text;
+}
+
+std::string TypeNames::atNamespaceScope(QualType Type) const {
+  return hasName(Type, false) ? print(Type) : "";
+}
+
+std::string TypeNames::qualifiedName(const NamedDecl *Named) const {
+  std::string Text = "::";
+  llvm::raw_string_ostream Out(Text);
+  Named->printQualifiedName(Out, Policy);
+  return Text;
+}
+
+uint64_t sizeOf(const ASTContext &Context, QualType Type) {
+  if (Type->isReferenceType())
+    Type = Context.VoidPtrTy;
+  if (Type->isIncompleteType() || Type->isFunctionType() ||
+      Type->isDependentType() || Type->isPlaceholderType() ||
+      !Type->isConstantSizeType())
+    return 0;
+  return Context.getTypeSizeInChars(Type).getQuantity();
+}
+
+namespace {
+
+bool holdsPointers(QualType Type) {
+  const clang::Type *Element = Type->getBaseElementTypeUnsafe();
+  const CXXRecordDecl *Record = Element->getAsCXXRecordDecl();
+  if (!Record)
+    return Element->isPointerOrReferenceType();
+  return llvm::any_of(Record->fields(),
+                      [](const FieldDecl *Field) {
+                        return holdsPointers(Field->getType());
+                      }) ||
+         llvm::any_of(Record->bases(), [](const CXXBaseSpecifier &Base) {
+           return holdsPointers(Base.getType());
+         });
+}
+
+class Flattener {
+public:
+  std::vector<model::Place> Places;
+
+  Flattener(const ASTContext &Context, const TypeNames *Names)
+      : Context(Context), Names(Names) {}
+
+  using Path = std::optional<std::string>;
+
+  void add(QualType Type, uint64_t Offset, const Path &From) {
+    // Each pointer is a place of its own, so that it can be rebuilt.
+    constexpr uint64_t LargestPointerTable = 1024;
+    const ConstantArrayType *Array = Context.getAsConstantArrayType(Type);
+    const CXXRecordDecl *Record = Type->getAsCXXRecordDecl();
+    if (Array && holdsPointers(Type) &&
+        sizeOf(Context, Type) <= LargestPointerTable) {
+      QualType Element = Array->getElementType();
+      for (uint64_t Index = 0; Index < Array->getZExtSize(); ++Index)
+        add(Element, Offset + Index * sizeOf(Context, Element),
+            extend(From, "[" + std::to_string(Index) + "]"));
+    } else if (Record && Record->hasDefinition() &&
+               hasSeparateMembers(Record)) {
+      addMembers(Record, Offset, From);
+    } else {
+      addWhole(Type, Offset, From);
+    }
+  }
+
+private:
+  static Path extend(const Path &From, const std::string &Step) {
+    return From ? Path(*From + Step) : From;
+  }
+
+  static bool hasSeparateMembers(const CXXRecordDecl *Record) {
+    return !Record->isUnion() && !Record->isDynamicClass() &&
+           !Record->isInvalidDecl() && !Record->hasAttr<PackedAttr>() &&
+           !Record->hasAttr<MaxFieldAlignmentAttr>() &&
+           llvm::none_of(Record->fields(), [](const FieldDecl *Field) {
+             return Field->isBitField() || Field->hasAttr<PackedAttr>();
+           });
+  }
+
+  void addMembers(const CXXRecordDecl *Record, uint64_t Offset,
+                  const Path &From) {
+    const ASTRecordLayout &Layout = Context.getASTRecordLayout(Record);
+    // A derived class may hide a base's member, so those go by their offset.
+    for (const CXXBaseSpecifier &Base : Record->bases())
+      add(Base.getType(),
+          Offset +
+              Layout.getBaseClassOffset(Base.getType()->getAsCXXRecordDecl())
+                  .getQuantity(),
+          std::nullopt);
+    for (const FieldDecl *Field : Record->fields()) {
+      bool IsNamed = Field->getAccess() == AS_public &&
+                     Field->getIdentifier() &&
+                     !Field->getType()->isReferenceType();
+      add(Field->getType(),
+          Offset + Layout.getFieldOffset(Field->getFieldIndex()) / 8,
+          IsNamed ? extend(From, "." + Field->getNameAsString())
+                  : std::nullopt);
+    }
+  }
+
+  void addWhole(QualType Type, uint64_t Offset, const Path &From) {
+    model::Place Whole;
+    Whole.Offset = Offset;
+    Whole.Size = sizeOf(Context, Type);
+    if (Whole.Size == 0)
+      return;
+    Whole.IsRestrict = Type.isRestrictQualified();
+    if (Type->isReferenceType())
+      Type = Context.getPointerType(Type->getPointeeType());
+    Whole.Alignment = Context.getTypeAlignInChars(Type).getQuantity();
+    Whole.Path = From;
+    Whole.IsConst = Type.isConstQualified();
+    Whole.IsArithmetic = Type->isArithmeticType() && Type->isBuiltinType();
+    Whole.IsPointer = Type->isPointerType();
+    Whole.IsInteger = Type->isIntegralOrUnscopedEnumerationType();
+    Whole.IsAggregate = !Type->isScalarType();
+    if (Whole.IsPointer)
+      describeElement(Type->getPointeeType(), Whole);
+    Qualifiers Dropped;
+    if (Names)
+      Whole.Type = Names->atNamespaceScope(
+          Context.getUnqualifiedArrayType(Type, Dropped));
+    Places.push_back(std::move(Whole));
+  }
+
+  /// A struct of one scalar type, such as float4, counts as that scalar.
+  void describeElement(QualType Pointee, model::Place &Out) const {
+    QualType Element = Context.getBaseElementType(Pointee);
+    while (const RecordDecl *Record = Element->getAsRecordDecl()) {
+      if (!Record->getDefinition() || Record->field_empty())
+        return;
+      Element = Context.getBaseElementType(Record->field_begin()->getType());
+      for (const FieldDecl *Field : Record->fields())
+        if (!Context.hasSameUnqualifiedType(
+                Element, Context.getBaseElementType(Field->getType())))
+          return;
+    }
+    Out.ElementSize = sizeOf(Context, Element);
+    Out.ElementIsReal = Element->isRealFloatingType();
+  }
+
+  const ASTContext &Context;
+  const TypeNames *Names;
+};
+
+} // namespace
+
+std::vector<model::Place> placesOf(const ASTContext &Context, QualType Type,
+                                   const TypeNames *Names) {
+  Flattener Flat(Context, Names);
+  Flat.add(Type, 0, "");
+  llvm::sort(Flat.Places, [](const auto &Left, const auto &Right) {
+    return Left.Offset < Right.Offset;
+  });
+  return std::move(Flat.Places);
+}
+
+bool destructionMatters(QualType Type) {
+  const CXXRecordDecl *Record =
+      Type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  if (!Record || !Record->hasDefinition() || Record->hasTrivialDestructor())
+    return false;
+  const CXXDestructorDecl *Destructor = Record->getDestructor();
+  const FunctionDecl *Definition = nullptr;
+  if (Destructor && Destructor->isUserProvided() &&
+      !(Destructor->hasBody(Definition) && Definition->hasTrivialBody()))
+    return true;
+  return llvm::any_of(Record->fields(),
+                      [](const FieldDecl *Field) {
+                        return destructionMatters(Field->getType());
+                      }) ||
+         llvm::any_of(Record->bases(), [](const CXXBaseSpecifier &Base) {
+           return destructionMatters(Base.getType());
+         });
+}
+
+} // namespace ksplit::frontend

@@ -1,0 +1,103 @@
+#include "plan/History.h"
+#include "analysis/Slice.h"
+
+namespace ksplit::plan {
+using namespace analysis;
+using namespace model;
+
+std::vector<VariableId> declaredBy(const Node &Statement) {
+  std::vector<VariableId> All = Statement.Declares;
+  if (Statement.Kind == Shape::Block && !Statement.IsScope)
+    for (const Node &Child : Statement.Children)
+      llvm::append_range(All, declaredBy(Child));
+  return All;
+}
+
+History::History(const Facts &Known, const Placement &Placed, unsigned Number)
+    : Kernel(Known.kernel()), Placed(Placed), Number(Number),
+      Path(pathToCut(Placed.Root, Number)) {
+  const Node *Outer = &Placed.Root;
+  for (unsigned Index : Path) {
+    Around.insert(Outer->Id);
+    Outer = &Outer->Children[Index];
+  }
+  Outer = &Placed.Root;
+  const Node *Selector = nullptr;
+  for (unsigned Level = 0; Level < Path.size(); ++Level) {
+    if (Outer->Kind == Shape::If) {
+      add(Step::Sort::Guard, Outer->Children[0], {Level + 1, 0});
+    } else if (Outer->Kind == Shape::Switch) {
+      Selector = &Outer->Children[0];
+      InSwitch = true;
+    } else {
+      unsigned First = 0;
+      for (unsigned Index = 0; Selector && Index < Path[Level]; ++Index)
+        if (Outer->Children[Index].Kind == Shape::Label)
+          First = Index + 1;
+      if (Selector)
+        add(Step::Sort::Selection, *std::exchange(Selector, nullptr),
+            {Level, First});
+      for (unsigned Index = 0; Index < Path[Level]; ++Index)
+        add(Index < First ? Step::Sort::Selection : Step::Sort::Statement,
+            Outer->Children[Index], {Level, std::max(Index + 1, First)});
+    }
+    Outer = &Outer->Children[Path[Level]];
+  }
+}
+
+void History::add(Step::Sort Kind, const Node &At, Gap After) {
+  Step Made{Kind, &At, summarize(Kernel, At), declaredBy(At), After};
+  Made.Diverts = Kind != Step::Sort::Statement;
+  if (Kind == Step::Sort::Selection) {
+    Made.Does.Kills.clear();
+    Made.Does.Constants.clear();
+    // A declaration that a label jumps over gives no value.
+    if (!Made.Declares.empty())
+      Made.Does.Writes.clear();
+  }
+  forEachNode(At, [&](const Node &Each) {
+    Made.Diverts |= leavesTheWay(Each);
+    Made.HoldsCut |= Each.Part == Role::Cut;
+  });
+  for (auto [Index, Each] : llvm::enumerate(Placed.Cuts))
+    if (Each.Outputs.contains(At.Id))
+      Made.DeferredTo = Index + 1;
+  for (PlaceId Id : Made.Does.Writes)
+    Writers[Id].push_back(Steps.size());
+  for (VariableId Id : Made.Declares)
+    Declarers[Id] = Steps.size();
+  Steps.push_back(std::move(Made));
+}
+
+bool History::leavesTheWay(const Node &Jump) const {
+  return Jump.Kind == Shape::Jump && Around.contains(Jump.Target);
+}
+
+std::optional<size_t> History::writerOf(PlaceId Place, size_t Before) const {
+  auto Found = Writers.find(Place);
+  if (Found == Writers.end() || Found->second.front() >= Before)
+    return std::nullopt;
+  return *std::prev(llvm::lower_bound(Found->second, Before));
+}
+
+std::optional<size_t> History::declarerOf(VariableId Variable) const {
+  auto Found = Declarers.find(Variable);
+  return Found == Declarers.end() ? std::nullopt : std::optional(Found->second);
+}
+
+bool History::isInScopeAfter(VariableId Id, size_t Index) const {
+  const Variable &Named = Kernel.Variables[Id];
+  return Named.Kind == Storage::Parameter || !Named.IsScoped ||
+         declarerOf(Id).value_or(Index + 1) <= Index;
+}
+
+bool History::isHiddenAfter(VariableId Id, size_t Index) const {
+  std::optional<size_t> Own = declarerOf(Id);
+  for (size_t Later = Own ? *Own + 1 : 0; Later <= Index; ++Later)
+    for (VariableId Other : Steps[Later].Declares)
+      if (Kernel.Variables[Other].Name == Kernel.Variables[Id].Name)
+        return true;
+  return false;
+}
+
+} // namespace ksplit::plan

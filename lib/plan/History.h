@@ -1,0 +1,78 @@
+// What a thread has done by the time it reaches a cut, as a list of steps.
+#ifndef KSPLIT_PLAN_HISTORY_H
+#define KSPLIT_PLAN_HISTORY_H
+
+#include "plan/Placement.h"
+
+namespace ksplit::plan {
+
+/// Between two children of the block that is Level deep on the way to the cut.
+struct Gap {
+  unsigned Level = 0;
+  unsigned Index = 0;
+
+  auto operator<=>(const Gap &) const = default;
+};
+
+struct Step {
+  enum class Sort {
+    /// A whole statement before the cut.
+    Statement,
+    /// The condition of an `if` around the cut.
+    Guard,
+    /// A switch's selector, or an earlier arm that may have fallen through.
+    Selection,
+  };
+  Sort Kind = Sort::Statement;
+  const analysis::Node *At = nullptr;
+  analysis::Effects Does;
+  /// The variables that it brings into scope.
+  std::vector<model::VariableId> Declares;
+  Gap After;
+  /// Some threads leave the way to the cut here.
+  bool Diverts = false;
+  bool HoldsCut = false;
+  /// The cut that it waits for as an output, or zero.
+  unsigned DeferredTo = 0;
+};
+
+class History {
+public:
+  History(const analysis::Facts &Known, const Placement &Placed,
+          unsigned Number);
+
+  const std::vector<Step> &steps() const { return Steps; }
+  const std::vector<unsigned> &path() const { return Path; }
+  unsigned number() const { return Number; }
+
+  /// The last step before \p Before that may write \p Place.
+  std::optional<size_t> writerOf(model::PlaceId Place, size_t Before) const;
+  /// The step that declares \p Variable. Nothing for a parameter.
+  std::optional<size_t> declarerOf(model::VariableId Variable) const;
+  bool isInScopeAfter(model::VariableId Variable, size_t Index) const;
+  /// True if a later declaration takes the variable's name after step \p Index.
+  bool isHiddenAfter(model::VariableId Variable, size_t Index) const;
+  /// True for a jump to a statement around the cut.
+  bool leavesTheWay(const analysis::Node &Jump) const;
+  bool isInSwitch() const { return InSwitch; }
+
+private:
+  void add(Step::Sort Kind, const analysis::Node &At, Gap After);
+
+  const model::Kernel &Kernel;
+  const Placement &Placed;
+  unsigned Number;
+  std::vector<unsigned> Path;
+  std::vector<Step> Steps;
+  std::set<model::StatementId> Around;
+  std::map<model::PlaceId, std::vector<size_t>> Writers;
+  std::map<model::VariableId, size_t> Declarers;
+  bool InSwitch = false;
+};
+
+/// The variables that \p Statement brings into its block's scope.
+std::vector<model::VariableId> declaredBy(const analysis::Node &Statement);
+
+} // namespace ksplit::plan
+
+#endif

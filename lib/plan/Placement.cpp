@@ -1,0 +1,315 @@
+#include "plan/Placement.h"
+#include "analysis/Slice.h"
+
+namespace ksplit::plan {
+using namespace analysis;
+using namespace model;
+
+namespace {
+
+/// The statements around a cut, outermost first, each with the call that leads
+/// on from it, if one does.
+using Enclosure = std::vector<std::pair<const Statement *, CallId>>;
+
+bool findStatement(Facts &Known, const Statement &From, StatementId Wanted,
+                   Enclosure &Around) {
+  Around.emplace_back(&From, None);
+  if (From.Id == Wanted)
+    return true;
+  for (const Statement &Child : From.Children)
+    if (findStatement(Known, Child, Wanted, Around))
+      return true;
+  if (From.Kind == Shape::Code)
+    for (CallId Id : Known.effectsOf(From).Calls) {
+      Around.back().second = Id;
+      if (findStatement(Known, Known.kernel().Calls[Id].Body, Wanted, Around))
+        return true;
+    }
+  Around.pop_back();
+  return false;
+}
+
+/// True if the rest of an expression could tell that the call ran first.
+bool dependsOnOrder(Facts &Known, const Statement &Code, CallId Id) {
+  const Effects &Moved = Known.effectsOf(Id);
+  Effects Rest = Known.effectsAround(Code, Id);
+  PlaceSet Written = Moved.Writes;
+  if (VariableId Result = Known.kernel().Calls[Id].Result; Result != None)
+    Written.intersectWithComplement(
+        declarationOf(Known.kernel(), Result).Own->Kills);
+  for (VariableId Declared : Code.Declares)
+    Rest.Writes.intersectWithComplement(
+        declarationOf(Known.kernel(), Declared).Own->Kills);
+  if (Written.intersects(Rest.Reads) || Written.intersects(Rest.Writes) ||
+      Moved.Reads.intersects(Rest.Writes) ||
+      ((Moved.Does & Observable) != 0 &&
+       (Rest.Does & Observable & ~Output) != 0))
+    return true;
+  Overlap Aliases(Known);
+  for (auto [First, FirstTimes] : Moved.Accesses)
+    for (auto [Second, SecondTimes] : Rest.Accesses) {
+      LaunchChecks Checks;
+      if ((First->Writes || Second->Writes) &&
+          !(Aliases.separate(*First, *Second, false, &Checks) &&
+            Checks.empty()))
+        return true;
+    }
+  return false;
+}
+
+Diagnostic insideIndivisible(const Statement &Whole, const Location &At) {
+  std::string Message = "the cut is within " + Whole.Indivisible;
+  std::string Line = std::to_string(Whole.Where.Line);
+  if (Whole.HasGoto)
+    return {At, "goto", Message,
+            "cut before line " + Line + " or after the label"};
+  if (Whole.Indivisible.ends_with("destructor"))
+    return {At, "destructor", Message + ", which would run too early",
+            "end the scope of the object on line " + Line + " before the cut"};
+  return {At, "macro", Message, "cut before or after line " + Line};
+}
+
+llvm::Error checkEnclosure(Facts &Known, const Enclosure &Around,
+                           CallSet &Expanded) {
+  const Location &At = Around.back().first->Where;
+  for (auto [Outer, Id] : llvm::drop_end(Around)) {
+    if (Outer->Kind == Shape::Loop)
+      return fail({At, "loop",
+                   "the cut is inside the loop at " + describe(Outer->Where),
+                   "cut before or after the loop"});
+    if (!Outer->Indivisible.empty())
+      return fail(insideIndivisible(*Outer, At));
+    if (Id == None)
+      continue;
+    const Call &Entered = Known.kernel().Calls[Id];
+    if (std::optional<Diagnostic> Obstacle = Entered.Obstacle) {
+      if (Obstacle->Where.File.empty())
+        Obstacle->Where = At;
+      return fail(*Obstacle);
+    }
+    if (dependsOnOrder(Known, *Outer, Id))
+      return fail({Outer->Where, "callee",
+                   "'" + Entered.Callee +
+                       "' cannot be expanded here: it and "
+                       "the rest of the expression affect each other",
+                   "give the call a statement of its own"});
+    Expanded.insert(Id);
+  }
+  return llvm::Error::success();
+}
+
+Node cutNode(unsigned Tag) {
+  Node Made{Shape::Code, Role::Cut, Tag};
+  Made.Own = std::make_shared<Effects>();
+  return Made;
+}
+
+/// The parts of `int a, b;` and of `return f();` become statements of \p Block.
+void dissolveGroups(Node &Block) {
+  std::vector<Node> Flat;
+  for (Node &Child : Block.Children) {
+    if (Child.Kind != Shape::Block || Child.IsScope || Child.isIndivisible() ||
+        Child.Children.empty()) {
+      Flat.push_back(std::move(Child));
+      continue;
+    }
+    Child.Children.front().Commented = Child.Source;
+    llvm::append_range(Child.Children.front().Mentions, Child.Mentions);
+    std::ranges::move(Child.Children, std::back_inserter(Flat));
+  }
+  Block.Children = std::move(Flat);
+}
+
+/// Steps back over the expanded calls that belong to a statement.
+size_t startOfStatement(const Node &Block, size_t Index) {
+  while (Index > 0 && (Block.Children[Index - 1].Part == Role::Declaration ||
+                       Block.Children[Index - 1].Part == Role::Expansion))
+    --Index;
+  return Index;
+}
+
+bool insertCut(Node &Tree, const Cut &Wanted, unsigned Tag) {
+  for (size_t Index = 0; Index < Tree.Children.size(); ++Index) {
+    if (Tree.Kind == Shape::Block && Tree.Children[Index].Id == Wanted.At) {
+      auto IsPassed = [&](const Node &Each) {
+        return Each.Kind == Shape::Label || Each.Part == Role::Cut;
+      };
+      Index =
+          Wanted.Outputs.empty() ? startOfStatement(Tree, Index) : Index + 1;
+      while (Index < Tree.Children.size() && IsPassed(Tree.Children[Index]) &&
+             (Wanted.Outputs.empty() || Tree.Children[Index].Part == Role::Cut))
+        ++Index;
+      Tree.Children.insert(
+          Tree.Children.begin() + static_cast<ptrdiff_t>(Index), cutNode(Tag));
+      return Tree.IsRearranged = true;
+    }
+    if (insertCut(Tree.Children[Index], Wanted, Tag))
+      return Tree.IsRearranged = true;
+  }
+  return false;
+}
+
+bool findPath(const Node &From, unsigned Tag, std::vector<unsigned> &Path) {
+  if (From.Part == Role::Cut)
+    return From.Tag == Tag;
+  for (auto [Index, Child] : llvm::enumerate(From.Children)) {
+    Path.push_back(Index);
+    if (findPath(Child, Tag, Path))
+      return true;
+    Path.pop_back();
+  }
+  return false;
+}
+
+bool hasCollective(const Node &Tree) {
+  bool Found = false;
+  forEachNode(Tree, [&](const Node &Each) {
+    Found |= Each.Own && (Each.Own->Does & Collective) != 0;
+  });
+  return Found;
+}
+
+/// Threads that go around a cut would reach the next barrier a stage too soon.
+/// Returns the statement before which they must wait for the others, if any.
+llvm::Expected<const Node *> findMeetingPoint(const Node &Root, unsigned Tag,
+                                              const Location &At) {
+  std::vector<unsigned> Path = pathToCut(Root, Tag);
+  std::vector<const Node *> Spine = {&Root};
+  std::set<StatementId> Left;
+  for (unsigned Index : Path) {
+    if (Spine.back()->Kind == Shape::Block)
+      for (const Node &Before :
+           llvm::ArrayRef(Spine.back()->Children).take_front(Index))
+        forEachNode(Before, [&](const Node &Each) {
+          if (Each.Kind == Shape::Jump)
+            Left.insert(Each.Target);
+        });
+    Spine.push_back(&Spine.back()->Children[Index]);
+  }
+
+  bool HasJoined = false;
+  bool OwnArmCooperates = false;
+  for (size_t Level = Path.size(); Level-- > 0;) {
+    const Node &Outer = *Spine[Level];
+    bool OthersCooperate = Outer.Kind == Shape::If &&
+                           hasCollective(Outer.Children[3 - Path[Level]]);
+    bool InSwitch = Level > 0 && Spine[Level - 1]->Kind == Shape::Switch;
+    if (InSwitch)
+      OthersCooperate =
+          llvm::any_of(llvm::ArrayRef(Outer.Children).take_front(Path[Level]),
+                       hasCollective);
+    for (size_t Index = Path[Level] + 1;
+         Outer.Kind == Shape::Block && Index < Outer.Children.size(); ++Index) {
+      const Node &Next = Outer.Children[Index];
+      if (Next.Part == Role::Cut && !InSwitch &&
+          (HasJoined || !OwnArmCooperates))
+        return nullptr;
+      HasJoined |= Next.Kind == Shape::Label;
+      if (!hasCollective(Next))
+        continue;
+      if (HasJoined && !InSwitch)
+        return &Next;
+      OthersCooperate |= HasJoined;
+      OwnArmCooperates = true;
+    }
+    if (OthersCooperate && OwnArmCooperates)
+      return fail(
+          {At, "collective",
+           "threads on both sides of the branch around this cut use "
+           "barriers or warp intrinsics, and would be in different stages",
+           "cut before or after the branch"});
+    HasJoined |= Outer.Kind != Shape::Block || Left.contains(Outer.Id);
+  }
+  return nullptr;
+}
+
+/// An expanded call belongs to the statement that follows it.
+StatementId statementOf(const Node *Part) {
+  while (Part->Part != Role::Original)
+    ++Part;
+  return Part->Id;
+}
+
+const Statement *firstFrom(const Statement &Block, const Location &Where) {
+  for (const Statement &Child : Block.Children) {
+    // A callee's parameters stand at its call, outside its own lines.
+    if (Child.IsParameter)
+      continue;
+    if (Block.Kind == Shape::Block && Child.Where >= Where)
+      return &Child;
+    if (const Statement *Inner = firstFrom(Child, Where))
+      return Inner;
+  }
+  return nullptr;
+}
+
+} // namespace
+
+std::vector<unsigned> pathToCut(const Node &Root, unsigned Number) {
+  std::vector<unsigned> Path;
+  findPath(Root, Number, Path);
+  return Path;
+}
+
+std::vector<StatementId> statementsAt(const Kernel &Kernel,
+                                      const Location &Where) {
+  std::vector<StatementId> Found;
+  auto Search = [&](const Statement &Body) {
+    if (Body.Where.File != Where.File || Where.Line < Body.Where.Line ||
+        Where.Line > Body.LastLine)
+      return;
+    if (const Statement *Next = firstFrom(Body, Where))
+      Found.push_back(Next->Id);
+  };
+  Search(Kernel.Body);
+  for (const Call &Each : Kernel.Calls)
+    Search(Each.Body);
+  return Found;
+}
+
+llvm::Expected<Placement> placeCuts(Facts &Known, const Plan &Wanted) {
+  Placement Result;
+  std::vector<Cut> Cuts = Wanted.Cuts;
+  std::vector<Location> Places;
+  auto Admit = [&](const Cut &Each) -> llvm::Error {
+    Enclosure Around;
+    if (!findStatement(Known, Known.kernel().Body, Each.At, Around))
+      return fail({Known.kernel().Where, "cut",
+                   "the cut is in code that never runs", ""});
+    Places.push_back(Around.back().first->Where);
+    return checkEnclosure(Known, Around, Result.Expanded);
+  };
+  for (const Cut &Each : Cuts)
+    if (llvm::Error Refusal = Admit(Each))
+      return Refusal;
+
+  Result.Root = Known.flowOf(Known.kernel().Body, Result.Expanded);
+  for (auto [Index, Each] : llvm::enumerate(Cuts))
+    if (!insertCut(Result.Root, Each, Index))
+      return fail({Places[Index], "cut", "the cut is inside a statement",
+                   "move it before the statement"});
+  for (size_t Index = 0; Index < Cuts.size(); ++Index) {
+    auto Meeting = findMeetingPoint(Result.Root, Index, Places[Index]);
+    if (!Meeting)
+      return Meeting.takeError();
+    if (!*Meeting)
+      continue;
+    Cuts.push_back({statementOf(*Meeting)});
+    if (llvm::Error Refusal = Admit(Cuts.back()))
+      return Refusal;
+    insertCut(Result.Root, Cuts.back(), Cuts.size() - 1);
+  }
+
+  forEachNode(Result.Root, [&](Node &Each) {
+    if (Each.Kind == Shape::Block && Each.IsRearranged)
+      dissolveGroups(Each);
+    if (Each.Part != Role::Cut)
+      return;
+    Result.Cuts.push_back(Cuts[Each.Tag]);
+    Result.Places.push_back(Places[Each.Tag]);
+    Each.Tag = Result.Cuts.size();
+  });
+  return Result;
+}
+
+} // namespace ksplit::plan

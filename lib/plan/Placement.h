@@ -1,0 +1,31 @@
+// Puts a plan's cuts into the kernel's tree, and refuses those that cannot go
+// where they are asked for.
+#ifndef KSPLIT_PLAN_PLACEMENT_H
+#define KSPLIT_PLAN_PLACEMENT_H
+
+#include "plan/Plan.h"
+
+namespace ksplit::plan {
+
+struct Placement {
+  analysis::Node Root;
+  /// In the order of the text, which is the order of the stages. Cut N of the
+  /// tree is element N - 1. There may be more than the plan has: threads that
+  /// took different ways meet again at a cut before a barrier.
+  std::vector<Cut> Cuts;
+  std::vector<Location> Places;
+  analysis::CallSet Expanded;
+};
+
+llvm::Expected<Placement> placeCuts(analysis::Facts &Known, const Plan &Wanted);
+
+/// The child indices from \p Root down to cut \p Number.
+std::vector<unsigned> pathToCut(const analysis::Node &Root, unsigned Number);
+
+/// The statements that follow \p Where, one for each call that reaches it.
+std::vector<model::StatementId> statementsAt(const model::Kernel &Kernel,
+                                             const Location &Where);
+
+} // namespace ksplit::plan
+
+#endif

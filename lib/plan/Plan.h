@@ -1,0 +1,73 @@
+// A plan as data, and the stages and the frame that follow from it.
+#ifndef KSPLIT_PLAN_PLAN_H
+#define KSPLIT_PLAN_PLAN_H
+
+#include "analysis/Overlap.h"
+
+namespace ksplit::plan {
+
+struct Cut {
+  /// The cut stands before this statement, or after it if there are Outputs.
+  model::StatementId At = 0;
+  /// Stores at or before At, in its block, that wait for the stage after the
+  /// cut. The statements that feed them follow by themselves.
+  std::set<model::StatementId> Outputs;
+
+  auto operator<=>(const Cut &) const = default;
+};
+
+struct Plan {
+  std::vector<Cut> Cuts;
+
+  auto operator<=>(const Plan &) const = default;
+};
+
+/// One value that threads carry over a cut.
+struct Field {
+  std::string Name;
+  model::PlaceId Place = 0;
+  /// If not empty, later stages write this and the frame holds nothing.
+  std::string Constant;
+  /// The variables that a pointer may point into.
+  std::vector<model::VariableId> Bases;
+  bool PointsOnlyToBase = false;
+  /// Of the variable and its bases, those whose names are hidden at the carry.
+  std::set<model::VariableId> Hidden;
+};
+
+struct Stage {
+  /// Trimmed to what the stage needs.
+  analysis::Node Body;
+  /// The cut that it resumes at, counted from one; zero for the first stage.
+  unsigned Number = 0;
+  Location From;
+  /// Of the outputs that waited for it.
+  std::vector<unsigned> OutputLines;
+  /// It asks the frame which threads are its own, as it cannot work that out.
+  bool AsksFrame = false;
+  analysis::Effects Does;
+  unsigned SavedBytes = 0;
+  unsigned RestoredBytes = 0;
+  /// Zero for none.
+  unsigned RegisterCap = 0;
+};
+
+struct Split {
+  std::vector<Stage> Stages;
+  std::vector<Field> Fields;
+  /// The cuts that a thread records in the frame when it suspends there.
+  std::set<unsigned> RecordedCuts;
+  analysis::LaunchChecks Checks;
+  analysis::CallSet Expanded;
+  /// Of one thread.
+  unsigned FrameBytes = 0;
+};
+
+/// Fails with the reason if a cut is not safe.
+llvm::Expected<Split> buildSplit(analysis::Facts &Known,
+                                 const analysis::Overlap &Aliases,
+                                 const Plan &Wanted);
+
+} // namespace ksplit::plan
+
+#endif

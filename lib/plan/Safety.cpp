@@ -1,0 +1,147 @@
+#include "plan/Safety.h"
+#include "analysis/Slice.h"
+
+namespace ksplit::plan {
+using namespace analysis;
+using namespace model;
+
+namespace {
+
+/// What the text before a cut does, or the text after it.
+struct Side {
+  Traits Does = 0;
+  std::set<ObjectId> SharedRead;
+  std::set<ObjectId> SharedWritten;
+};
+
+std::array<Side, 2> sidesOf(const Facts &Known, const Node &Root,
+                            unsigned Number) {
+  const PointsTo &Pointers = Known.pointers();
+  std::vector<ObjectId> Shared;
+  for (auto [Id, Each] : llvm::enumerate(Known.kernel().Variables))
+    if (Each.Kind == Storage::Shared)
+      Shared.push_back(Id);
+  std::array<Side, 2> Sides;
+  Side *Current = Sides.data();
+  forEachNode(Root, [&](const Node &Code) {
+    if (Code.Part == Role::Cut && Code.Tag == Number)
+      ++Current;
+    if (!Code.Own)
+      return;
+    Current->Does |= Code.Own->Does;
+    for (ObjectId Object : Shared)
+      for (auto [Each, Times] : Code.Own->Accesses) {
+        if (!llvm::is_contained(Each->Objects, Object) &&
+            !(Pointers.hasEscaped(Object) &&
+              llvm::is_contained(Each->Objects, Pointers.anyMemory())))
+          continue;
+        if (Each->Reads)
+          Current->SharedRead.insert(Object);
+        if (Each->Writes)
+          Current->SharedWritten.insert(Object);
+      }
+  });
+  return Sides;
+}
+
+llvm::Error checkOutputs(const Facts &Known, const Overlap &Aliases,
+                         const History &Past, const Cut &Wanted,
+                         const Location &At, LaunchChecks &Checks) {
+  size_t Found = 0;
+  for (auto [Index, Output] : llvm::enumerate(Past.steps())) {
+    if (Output.DeferredTo != Past.number())
+      continue;
+    ++Found;
+    bool CanWait = Output.Kind == Step::Sort::Statement &&
+                   isOutput(Known.kernel(), *Output.At);
+    for (const Step &Later : llvm::drop_begin(Past.steps(), Index + 1)) {
+      CanWait &= !Later.Diverts && (Later.Does.Does & Observable) == 0;
+      if (Later.DeferredTo >= Output.DeferredTo)
+        continue;
+      for (auto [Moved, Times] : Output.Does.Accesses)
+        for (auto [Passed, Count] : Later.Does.Accesses)
+          CanWait =
+              CanWait && (!Moved->Writes ||
+                          Aliases.separate(*Moved, *Passed, false, &Checks));
+    }
+    if (!CanWait)
+      return fail({Output.At->Source->Where, "outputs",
+                   "this store cannot wait for a later stage", ""});
+  }
+  if (Found != Wanted.Outputs.size())
+    return fail(
+        {At, "outputs", "an output is not in the block of its cut", ""});
+  return llvm::Error::success();
+}
+
+} // namespace
+
+bool isOutput(const Kernel &Kernel, const Node &Statement) {
+  Effects Does = summarize(Kernel, Statement);
+  std::set<StatementId> Inner;
+  std::set<VariableId> Own;
+  bool Leaves = false;
+  forEachNode(Statement, [&](const Node &Each) {
+    Inner.insert(Each.Id);
+    Own.insert(Each.Declares.begin(), Each.Declares.end());
+    Leaves |= Each.Part == Role::Cut ||
+              (Each.Kind == Shape::Jump && !Inner.contains(Each.Target));
+  });
+  for (PlaceId Id : Does.Writes) {
+    const Variable &Written = Kernel.Variables[Kernel.Places[Id].Owner];
+    if (!Written.Name.empty() && !Written.IsResult &&
+        !Own.contains(Kernel.Places[Id].Owner))
+      return false;
+  }
+  return !Leaves && Does.writesMemory() && (Does.Does & Observable) == 0 &&
+         declaredBy(Statement).empty() &&
+         llvm::none_of(Does.Accesses,
+                       [](const auto &Each) { return Each.first->IsShared; });
+}
+
+llvm::Error checkCut(const Facts &Known, const Overlap &Aliases,
+                     const Placement &Placed, const History &Past,
+                     LaunchChecks &Checks) {
+  const Kernel &Kernel = Known.kernel();
+  const Location &At = Placed.Places[Past.number() - 1];
+  auto [Before, After] = sidesOf(Known, Placed.Root, Past.number());
+  if ((Before.Does & Asynchronous) != 0 &&
+      ((After.Does & Asynchronous) != 0 || !After.SharedRead.empty()))
+    return fail({At, "asynchronous",
+                 "an asynchronous copy or barrier may be in flight at the cut",
+                 "cut where all of them have been waited for and their data is "
+                 "used up"});
+  for (ObjectId Object : After.SharedRead)
+    if (Before.SharedWritten.contains(Object))
+      return fail({At, "shared-memory",
+                   "the shared memory '" + Kernel.Variables[Object].Name +
+                       "' is live over the cut",
+                   "cut before its first store or after its last load"});
+  for (auto [Id, Each] : llvm::enumerate(Kernel.Variables)) {
+    if (Known.pointers().hasEscaped(Id) && Known.pointers().isPrivate(Id) &&
+        Past.isInScopeAfter(Id, Past.steps().size()))
+      return fail({At, "escape",
+                   "the address of '" + Each.Name +
+                       "' is stored in memory, where "
+                       "the next stage cannot correct it",
+                   "keep the address in a local variable, or end its scope "
+                   "before the cut"});
+    // An expanded declaration would no longer be the other calls' object.
+    if (Each.Kind == Storage::Shared && Each.Size != 0 && Each.SameAs != None &&
+        llvm::any_of(Placed.Expanded, [&](CallId Entered) {
+          const Call &Moved = Kernel.Calls[Entered];
+          return llvm::any_of(Moved.Body.Children, [&](const Statement &Child) {
+            return llvm::is_contained(Child.Declares, Id) ||
+                   llvm::is_contained(Child.Declares, Each.SameAs);
+          });
+        }))
+      return fail({At, "shared-memory",
+                   "several calls share '" + Each.Name +
+                       "', so the one with the cut cannot be expanded",
+                   "declare it in the kernel and pass it in"});
+  }
+  return checkOutputs(Known, Aliases, Past, Placed.Cuts[Past.number() - 1], At,
+                      Checks);
+}
+
+} // namespace ksplit::plan

@@ -1,0 +1,19 @@
+// The rules that look at what lies on the two sides of a cut.
+#ifndef KSPLIT_PLAN_SAFETY_H
+#define KSPLIT_PLAN_SAFETY_H
+
+#include "plan/History.h"
+
+namespace ksplit::plan {
+
+/// Adds to \p Checks what the order of the cut's outputs depends on.
+llvm::Error checkCut(const analysis::Facts &Known,
+                     const analysis::Overlap &Aliases, const Placement &Placed,
+                     const History &Past, analysis::LaunchChecks &Checks);
+
+/// True if the statement does nothing but store to device memory.
+bool isOutput(const model::Kernel &Kernel, const analysis::Node &Statement);
+
+} // namespace ksplit::plan
+
+#endif

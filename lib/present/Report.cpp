@@ -1,0 +1,151 @@
+#include "present/Report.h"
+#include "emit/Checks.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace ksplit::present {
+using namespace search;
+using llvm::formatv;
+
+namespace {
+
+std::string describeFigures(const toolchain::Figures &Compiled) {
+  std::string Text = std::to_string(Compiled.Registers) + " registers";
+  if (Compiled.SpillStoreBytes)
+    Text += formatv(", spills {0} B and reloads {1} B",
+                    Compiled.SpillStoreBytes, Compiled.SpillLoadBytes);
+  if (Compiled.StackBytes)
+    Text += formatv(", {0} B of stack", Compiled.StackBytes);
+  if (Compiled.SharedBytes)
+    Text += formatv(", {0} B of shared memory", Compiled.SharedBytes);
+  return Text;
+}
+
+std::string percent(const toolchain::Occupancy &Resident) {
+  return formatv("{0:F0}%", 100 * Resident.Fraction);
+}
+
+void printWeight(llvm::raw_ostream &Out, const Decision &Made) {
+  for (auto [Index, Each] : llvm::enumerate(Made.Weight)) {
+    Out << (Index == 0 ? "  weight     " : "             ")
+        << describe(Each.Where) << " in " << Each.Function;
+    if (Each.Loop)
+      Out << ", in the loop on line " << Each.Loop->Line;
+    if (Index + 1 < Made.Weight.size()) {
+      Out << ", which calls\n";
+      continue;
+    }
+    std::vector<std::string> Names;
+    for (const auto &[Name, Registers] : Each.Largest)
+      Names.push_back(formatv("{0} {1}", Name, Registers));
+    if (Each.LiveVariables > Names.size())
+      Names.push_back(formatv("{0} more", Each.LiveVariables - Names.size()));
+    Out << ": about " << Each.Registers << " registers live";
+    Out << (Names.empty() ? "" : " (" + llvm::join(Names, ", ") + ")") << "\n";
+  }
+}
+
+void printStages(llvm::raw_ostream &Out, const Decision &Made) {
+  const plan::Split &Parts = Made.Best->Parts;
+  for (auto [Index, Each, Compiled] :
+       llvm::enumerate(Parts.Stages, Made.Best->Compiled)) {
+    Out << formatv("    stage {0}  ", Index + 1);
+    if (Each.OutputLines.empty())
+      Out << "from " << describe(Each.From);
+    else
+      Out << Each.OutputLines.size()
+          << (Each.OutputLines.size() == 1 ? " output" : " outputs")
+          << " from line " << Each.OutputLines.front() << " on";
+    Out << ": " << describeFigures(Compiled)
+        << (Each.RegisterCap ? " (capped)" : "") << ", occupancy "
+        << percent(Made.model().occupancy(Compiled)) << "\n";
+  }
+  std::vector<std::string> Names;
+  for (const plan::Field &Each : llvm::reverse(Parts.Fields))
+    if (Each.Constant.empty())
+      Names.push_back(Each.Name);
+  if (!Parts.RecordedCuts.empty())
+    Names.emplace_back("where each thread is");
+  Out << "    frame    "
+      << (Names.empty() ? "nothing is carried"
+                        : formatv("{0} B a thread: {1}", Parts.FrameBytes,
+                                  llvm::join(Names, ", "))
+                              .str())
+      << "\n";
+  if (!Made.Splits)
+    return;
+  std::vector<std::string> Checks;
+  for (const auto &[Bases, Both] : Parts.Checks.Apart)
+    Checks.push_back(emit::argumentText(Made.kernel(), Bases.first) + " and " +
+                     emit::argumentText(Made.kernel(), Bases.second) +
+                     " do not overlap");
+  if (!Parts.Checks.NonZero.empty() || !Parts.Checks.Gaps.empty())
+    Checks.emplace_back("strides keep the accesses apart");
+  if (Made.LeastThreads == NeverWorthwhile)
+    Checks = {"never, without --force"};
+  else if (Made.LeastThreads)
+    Checks.push_back(
+        formatv("the grid has at least {0} threads for each multiprocessor",
+                Made.LeastThreads));
+  if (!Checks.empty())
+    Out << "    runs if  " << llvm::join(Checks, "; ") << "\n";
+  if (dependsOnData(Made))
+    Out << "    note     the gain depends on the data: branches or loops "
+           "decide how much each stage does\n";
+}
+
+std::string verdict(const Decision &Made) {
+  if (!Made.Splits)
+    return "left alone: " + Made.Reason;
+  return formatv("split into a chain of {0} stage{1}, predicted {2:F2}x",
+                 Made.Best->Parts.Stages.size(),
+                 Made.Best->Parts.Stages.size() == 1 ? "" : "s",
+                 Made.predictedGain());
+}
+
+void printKernel(llvm::raw_ostream &Out, const Decision &Made) {
+  toolchain::Occupancy Resident = Made.model().occupancy(Made.Compiled);
+  Out << describe(Made.kernel().Where) << ": " << Made.kernel().DisplayName
+      << "\n"
+      << "  ptxas      " << describeFigures(Made.Compiled)
+      << (Made.Compiled.SpillStoreBytes || Made.Compiled.StackBytes
+              ? ""
+              : ", no spills, no stack")
+      << " (sm_" << Made.In->Nvcc.settings().Architecture << ")\n"
+      << formatv("  occupancy  {0} ({1} warps) with {2} threads a block{3}, "
+                 "limited by {4}\n",
+                 percent(Resident), Resident.Warps, Made.BlockThreads,
+                 Made.BlockIsAssumed ? " (assumed)" : "",
+                 nameOf(Resident.LimitedBy));
+  printWeight(Out, Made);
+  Out << "  plan       " << verdict(Made) << "\n";
+  if (Made.Refusal && !Made.Refusal->Remedy.empty())
+    Out << "             at " << describe(Made.Refusal->Where) << "; "
+        << Made.Refusal->Remedy << "\n";
+  if (Made.Best)
+    printStages(Out, Made);
+}
+
+} // namespace
+
+bool dependsOnData(const Decision &Made) {
+  bool Depends = !Made.Best->Parts.RecordedCuts.empty();
+  for (const plan::Stage &Each : Made.Best->Parts.Stages)
+    Depends |= Each.Does.Cost.IsGuessed;
+  return Depends;
+}
+
+void printReport(llvm::raw_ostream &Out, const Decisions &Made) {
+  llvm::interleave(
+      Made.Kernels, Out, [&](const Decision &Each) { printKernel(Out, Each); },
+      "\n");
+  if (Made.Kernels.empty())
+    Out << "No kernels.\n";
+}
+
+void printSummary(llvm::raw_ostream &Out, const Decisions &Made) {
+  for (const Decision &Each : Made.Kernels)
+    Out << Each.kernel().DisplayName << ": " << verdict(Each) << "\n";
+}
+
+} // namespace ksplit::present

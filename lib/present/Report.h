@@ -1,0 +1,20 @@
+// What `ksplit report` prints, and the summary that `ksplit split` prints.
+#ifndef KSPLIT_PRESENT_REPORT_H
+#define KSPLIT_PRESENT_REPORT_H
+
+#include "search/Planner.h"
+#include "llvm/Support/JSON.h"
+
+namespace ksplit::present {
+
+void printReport(llvm::raw_ostream &Out, const search::Decisions &Made);
+/// One line for each kernel.
+void printSummary(llvm::raw_ostream &Out, const search::Decisions &Made);
+/// For a decision with a Best: whether its prediction had to guess at the data.
+bool dependsOnData(const search::Decision &Made);
+/// The format is described in docs/commands.md.
+llvm::json::Value toJson(const search::Decisions &Made);
+
+} // namespace ksplit::present
+
+#endif

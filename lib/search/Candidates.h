@@ -1,0 +1,43 @@
+// The plans that are worth compiling, found with guessed register counts.
+#ifndef KSPLIT_SEARCH_CANDIDATES_H
+#define KSPLIT_SEARCH_CANDIDATES_H
+
+#include "search/CostModel.h"
+
+namespace ksplit::search {
+
+struct Candidate {
+  plan::Split Parts;
+  std::vector<Profile> Profiles;
+  /// Guessed at first, then from ptxas.
+  std::vector<toolchain::Figures> Compiled;
+  double Clocks = 0;
+
+  void predict(const CostModel &Model);
+};
+
+struct SearchSpace {
+  analysis::Facts &Known;
+  const analysis::Overlap &Aliases;
+  const CostModel &Model;
+};
+
+llvm::Expected<Candidate> makeCandidate(const SearchSpace &In,
+                                        const plan::Plan &Wanted);
+
+struct Shortlist {
+  std::vector<Candidate> Candidates;
+  /// Why the most promising cut that was refused cannot be made.
+  std::optional<Diagnostic> Refusal;
+};
+
+Shortlist findCandidates(const SearchSpace &In);
+
+/// Ways to share a block's stores among \p Count stages, in several orders.
+std::vector<plan::Plan> groupOutputs(const SearchSpace &In,
+                                     const analysis::Node &Block,
+                                     unsigned Count);
+
+} // namespace ksplit::search
+
+#endif

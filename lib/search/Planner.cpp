@@ -1,0 +1,316 @@
+#include "search/Planner.h"
+#include "analysis/Hazards.h"
+#include "search/Probes.h"
+#include "search/Selection.h"
+#include "support/Log.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+#include <cmath>
+
+namespace ksplit::search {
+using namespace toolchain;
+
+namespace {
+
+/// A smaller predicted gain is within the model's error.
+constexpr double ClearGain = 1.25;
+constexpr double ClearLoss = 0.97;
+constexpr unsigned UsualBlockThreads = 256;
+constexpr size_t MostCompiled = 6;
+
+/// A decision in the making.
+struct Trial {
+  Decision *For;
+  std::vector<Candidate> Candidates;
+};
+
+emit::SplitKernel splitOf(const Decision &Made, const Candidate &Chosen) {
+  unsigned Number = 0;
+  llvm::StringRef(Made.In->Nvcc.settings().VirtualArchitecture)
+      .consumeInteger(10, Number);
+  return {Made.Known.get(), &Chosen.Parts, Number * 10, Made.LeastThreads};
+}
+
+void refuse(Decision &Made, Diagnostic Cause) {
+  Made.Reason = Cause.Message;
+  Made.Refusal = std::move(Cause);
+}
+
+void describe(const Selected &Kernel, Decision &Made) {
+  Made.In = Kernel.In;
+  Made.Known = std::make_unique<analysis::Facts>(Kernel.Kernel);
+  Made.Compiled = Kernel.Compiled;
+  Made.BlockIsAssumed = Kernel.BlockThreads == 0;
+  Made.BlockThreads = Kernel.BlockThreads          ? Kernel.BlockThreads
+                      : Kernel.Kernel->MostThreads ? Kernel.Kernel->MostThreads
+                                                   : UsualBlockThreads;
+  Made.Model = std::make_unique<CostModel>(
+      architectureNamed(Kernel.In->Nvcc.settings().Architecture),
+      Made.BlockThreads, profileOf(*Made.Known, Made.Known->effects()),
+      Made.Compiled);
+  Made.Weight = findWeight(*Made.Known);
+  Made.IsAsked = !Kernel.Asked.Cuts.empty() && !Kernel.Kernel->IsSkipped;
+}
+
+/// Empty if fewer registers could help.
+std::string whyLight(const Decision &Made, const CostModel &Model) {
+  Occupancy Resident = Model.occupancy(Made.Compiled);
+  if (Made.Compiled.SpillStoreBytes > 0)
+    return "";
+  if (Resident.LimitedBy != Limit::Registers)
+    return "registers do not limit its occupancy";
+  return Resident.Fraction >= 0.5
+             ? "it is light: half of the warps or more are resident already"
+             : "";
+}
+
+std::string whyNoCut(const Decision &Made) {
+  for (const HeavyPoint &Each : Made.Weight)
+    if (Each.Loop)
+      return "its work is in the loop at " + ksplit::describe(*Each.Loop) +
+             ", which cannot be cut";
+  return "no cut leaves work on both sides";
+}
+
+std::vector<Candidate> shortlist(const Selected &Kernel, const Wishes &Asked,
+                                 const CostModel &Model, Decision &Made) {
+  if (Kernel.Kernel->IsSkipped) {
+    Made.Reason = "it is marked 'ksplit: skip'";
+    return {};
+  }
+  if (!Made.IsAsked && !Asked.Force)
+    Made.Reason = whyLight(Made, Model);
+  if (!Made.Reason.empty())
+    return {};
+  if (auto Hazard = Kernel.Obstacle ? Kernel.Obstacle
+                                    : analysis::findHazard(*Made.Known)) {
+    refuse(Made, *Hazard);
+    return {};
+  }
+  analysis::Overlap Aliases(*Made.Known, Kernel.Same);
+  SearchSpace Space{*Made.Known, Aliases, Model};
+  if (Made.IsAsked) {
+    auto Only = makeCandidate(Space, Kernel.Asked);
+    if (Only && !Only->Parts.Stages.empty())
+      return {std::move(*Only)};
+    refuse(Made,
+           Only ? Diagnostic{Kernel.Kernel->Where, "cut",
+                             "the kernel has no effect, so no stage has", ""}
+                : toDiagnostic(Only.takeError()));
+    return {};
+  }
+
+  Shortlist Found = findCandidates(Space);
+  if (Found.Candidates.empty() && Found.Refusal)
+    refuse(Made, *Found.Refusal);
+  else if (Found.Candidates.empty())
+    Made.Reason = whyNoCut(Made);
+  std::ranges::sort(Found.Candidates, {}, &Candidate::Clocks);
+  // Where even the guess shows a loss, one candidate is enough to say why.
+  bool IsHopeless = !Found.Candidates.empty() &&
+                    Found.Candidates.front().Clocks > Model.originalClocks();
+  Found.Candidates.resize(
+      std::min(Found.Candidates.size(), IsHopeless ? 1 : MostCompiled));
+  return std::move(Found.Candidates);
+}
+
+void logCandidate(const Decision &Made, const Candidate &Each,
+                  llvm::ArrayRef<Figures> Guessed, const CostModel &Model) {
+  std::string Text = llvm::formatv(
+      "{0}: predicted {1:F2}x, carries {2} bytes", Made.kernel().DisplayName,
+      Model.originalClocks() / Each.Clocks, Each.Parts.FrameBytes);
+  for (auto [Part, Work, Guess, Compiled] :
+       llvm::zip(Each.Parts.Stages, Each.Profiles, Guessed, Each.Compiled))
+    Text += llvm::formatv("\n  line {0}, {1} outputs: {2} registers (guessed "
+                          "{3}), {4} B spilled, {5:F0} instructions, "
+                          "{6:F0} B of memory, {7:F0} clocks",
+                          Part.From.Line, Part.OutputLines.size(),
+                          Compiled.Registers, Guess.Registers,
+                          Compiled.SpillStoreBytes, Work.Cost.Instructions,
+                          Work.MemoryBytes, Model.clocks(Work, Compiled));
+  logDetail(Text);
+}
+
+/// Replaces the guesses by ptxas's figures, and drops what does not compile.
+llvm::Error compileAll(std::vector<Trial> &Trials, unsigned Jobs) {
+  std::vector<ProbeJob> Probes;
+  for (Trial &Each : Trials)
+    llvm::erase_if(Each.Candidates, [&](const Candidate &Tried) {
+      auto Code = emit::makeProbe(splitOf(*Each.For, Tried));
+      if (Code)
+        Probes.push_back({Each.For->In, std::move(*Code)});
+      else if (Diagnostic Why = toDiagnostic(Code.takeError());
+               !Each.For->Refusal)
+        Each.For->Refusal = Why;
+      return !Code;
+    });
+  if (llvm::Error Failure = runProbes(Probes, Jobs))
+    return Failure;
+
+  auto Probe = Probes.begin();
+  for (Trial &Each : Trials) {
+    const CostModel &Model = Each.For->model();
+    for (Candidate &Tried : Each.Candidates) {
+      std::swap(Tried.Compiled, Probe->Compiled);
+      Tried.predict(Model);
+      logCandidate(*Each.For, Tried, Probe->Compiled, Model);
+      if (Tried.Compiled.empty() && !Each.For->Refusal)
+        Each.For->Refusal = {Each.For->kernel().Where, "stage",
+                             "its stages do not compile: " + Probe->Error,
+                             "move the cut; --verbose shows the code"};
+      ++Probe;
+    }
+    llvm::erase_if(Each.Candidates, [](const Candidate &Tried) {
+      return Tried.Compiled.empty();
+    });
+    std::ranges::sort(Each.Candidates, {}, &Candidate::Clocks);
+  }
+  return llvm::Error::success();
+}
+
+/// Caps each stage that is a little over a step in occupancy.
+std::optional<Candidate> withCaps(const Decision &Made,
+                                  const Candidate &Plain) {
+  constexpr unsigned FirstVersionWithCaps = 1204;
+  constexpr double DeepestCap = 0.75;
+  if (Made.In->Nvcc.settings().Version < FirstVersionWithCaps)
+    return std::nullopt;
+  Candidate Capped = Plain;
+  bool Differs = false;
+  for (auto [Part, Work, Compiled] :
+       llvm::zip(Capped.Parts.Stages, Capped.Profiles, Capped.Compiled)) {
+    Figures Hoped = Compiled;
+    Hoped.Registers = Made.model().nextRegisterStep(Compiled);
+    if (Hoped.Registers >= DeepestCap * Compiled.Registers &&
+        Compiled.SpillStoreBytes == 0 &&
+        Made.model().clocks(Work, Hoped) <
+            0.9 * Made.model().clocks(Work, Compiled)) {
+      Part.RegisterCap = Hoped.Registers;
+      Differs = true;
+    }
+  }
+  return Differs ? std::optional(std::move(Capped)) : std::nullopt;
+}
+
+/// Keeps the caps that pay, stage by stage.
+void takeCaps(const CostModel &Model, const Candidate &Capped,
+              Candidate &Plain) {
+  for (size_t Index = 0; Index < Plain.Compiled.size(); ++Index)
+    if (const Profile &Work = Plain.Profiles[Index];
+        Model.clocks(Work, Capped.Compiled[Index]) <
+        0.92 * Model.clocks(Work, Plain.Compiled[Index])) {
+      Plain.Compiled[Index] = Capped.Compiled[Index];
+      Plain.Parts.Stages[Index].RegisterCap =
+          Capped.Parts.Stages[Index].RegisterCap;
+    }
+  Plain.predict(Model);
+}
+
+llvm::Error tryCaps(std::vector<Trial> &Trials, const Wishes &Asked) {
+  constexpr size_t MostCapped = 3;
+  std::vector<Trial> Capped;
+  std::vector<Candidate *> Plain;
+  for (Trial &Each : Trials)
+    for (Candidate &Tried :
+         llvm::MutableArrayRef(Each.Candidates).take_front(MostCapped)) {
+      // A cap is for a split that gains already; alone it is too risky
+      // unmeasured.
+      bool Gains = Tried.Clocks < Each.For->model().originalClocks();
+      if (std::optional<Candidate> Made = withCaps(*Each.For, Tried);
+          Made && (Gains || Asked.Force)) {
+        Capped.push_back({Each.For, {std::move(*Made)}});
+        Plain.push_back(&Tried);
+      }
+    }
+  if (llvm::Error Failure = compileAll(Capped, Asked.Jobs))
+    return Failure;
+  for (auto [Each, Tried] : llvm::zip(Capped, Plain))
+    if (!Each.Candidates.empty())
+      takeCaps(Each.For->model(), Each.Candidates.front(), *Tried);
+  return llvm::Error::success();
+}
+
+std::string whyNoGain(const Decision &Made, const Candidate &Best) {
+  const CostModel &Model = Made.model();
+  unsigned Warps = Model.occupancy(Made.Compiled).Warps;
+  double Traffic = 0;
+  for (const Profile &Each : Best.Profiles)
+    Traffic += Each.MemoryBytes;
+  double Before = profileOf(*Made.Known, Made.Known->effects()).MemoryBytes;
+  std::string Cause =
+      "little of its time is spent in the parts that would be lighter";
+  if (llvm::all_of(Best.Compiled, [&](const Figures &Each) {
+        return Model.occupancy(Each).Warps <= Warps;
+      }))
+    Cause = "no stage would have more warps resident than the whole has";
+  else if (Traffic > 1.3 * Before)
+    Cause = llvm::formatv("the stages would lose reuse, and move {0:F0} bytes "
+                          "a thread where it moves {1:F0}",
+                          Traffic, Before);
+  return llvm::formatv("the best split is predicted at {0:F2}x, short of the "
+                       "{1:F2}x that is a clear gain: {2}",
+                       Made.predictedGain(), ClearGain, Cause);
+}
+
+void conclude(Trial &Done, const Wishes &Asked, Decisions &Out) {
+  Decision &Made = *Done.For;
+  if (Done.Candidates.empty()) {
+    if (Made.Refusal) {
+      Made.Reason = Made.Refusal->Message;
+      (Made.IsAsked ? Out.Errors : Out.Warnings).push_back(*Made.Refusal);
+    }
+    return;
+  }
+  Made.Refusal.reset();
+  Made.Best = std::make_unique<Candidate>(std::move(
+      *std::ranges::min_element(Done.Candidates, {}, &Candidate::Clocks)));
+  const Candidate &Best = *Made.Best;
+  Made.Splits =
+      Made.IsAsked || Asked.Force || Made.predictedGain() >= ClearGain;
+  if (!Made.Splits)
+    Made.Reason = whyNoGain(Made, Best);
+  if (!Made.Splits || Asked.Force)
+    return;
+  Made.LeastThreads =
+      Made.model().leastThreads(Best.Clocks, Best.Parts.Stages.size());
+  if (Made.predictedGain() >= ClearLoss)
+    return;
+  Made.LeastThreads = NeverWorthwhile;
+  Out.Warnings.push_back(
+      {Made.kernel().Where, "slower",
+       llvm::formatv("these cuts are predicted at {0:F2}x, so the wrapper of "
+                     "'{1}' runs the original",
+                     Made.predictedGain(), Made.kernel().DisplayName),
+       "`ksplit validate` measures them, and --force runs them"});
+}
+
+} // namespace
+
+double Decision::predictedGain() const {
+  double Gain = Best ? model().originalClocks() / Best->Clocks : 1;
+  return std::isfinite(Gain) ? Gain : 1;
+}
+
+emit::SplitKernel Decision::split() const { return splitOf(*this, *Best); }
+
+llvm::Expected<Decisions> decide(const std::deque<Source> &Sources,
+                                 const Wishes &Asked) {
+  Decisions Out;
+  for (const Source &Each : Sources)
+    llvm::append_range(Out.Warnings, Each.Read.Warnings);
+  std::vector<Trial> Trials;
+  for (const Selected &Each : selectKernels(Sources, Asked, Out)) {
+    Decision &Made = Out.Kernels.emplace_back();
+    describe(Each, Made);
+    Trials.push_back({&Made, shortlist(Each, Asked, Made.model(), Made)});
+  }
+  if (llvm::Error Failure = compileAll(Trials, Asked.Jobs))
+    return Failure;
+  if (llvm::Error Failure = tryCaps(Trials, Asked))
+    return Failure;
+  for (Trial &Each : Trials)
+    conclude(Each, Asked, Out);
+  return Out;
+}
+
+} // namespace ksplit::search

@@ -1,0 +1,64 @@
+// Decides, for each kernel, whether and where to split it.
+#ifndef KSPLIT_SEARCH_PLANNER_H
+#define KSPLIT_SEARCH_PLANNER_H
+
+#include "emit/Stages.h"
+#include "search/Candidates.h"
+#include "search/Sources.h"
+#include "search/Weight.h"
+#include "llvm/Support/GlobPattern.h"
+
+namespace ksplit::search {
+
+struct Wishes {
+  std::string Root;
+  /// A kernel must match one, if there are any.
+  std::vector<llvm::GlobPattern> Kernels;
+  std::vector<Location> Cuts;
+  bool Force = false;
+  unsigned Jobs = 0;
+};
+
+struct Decision {
+  const Source *In = nullptr;
+  std::unique_ptr<analysis::Facts> Known;
+  toolchain::Figures Compiled;
+  unsigned BlockThreads = 0;
+  /// No launch shows the block's size.
+  bool BlockIsAssumed = false;
+  std::unique_ptr<CostModel> Model;
+  std::vector<HeavyPoint> Weight;
+
+  /// The user chose the cuts.
+  bool IsAsked = false;
+  /// Of those that were compiled.
+  std::unique_ptr<Candidate> Best;
+  bool Splits = false;
+  unsigned LeastThreads = 0;
+  /// Why it is not split.
+  std::string Reason;
+  std::optional<Diagnostic> Refusal;
+
+  const model::Kernel &kernel() const { return Known->kernel(); }
+  const CostModel &model() const { return *Model; }
+  double predictedGain() const;
+  /// Of a decision that has a Best.
+  emit::SplitKernel split() const;
+};
+
+/// The threshold of a split that is predicted to lose at every size.
+constexpr unsigned NeverWorthwhile = ~0U;
+
+struct Decisions {
+  std::deque<Decision> Kernels;
+  std::vector<Diagnostic> Warnings;
+  /// Cuts that the user asked for and cannot have.
+  std::vector<Diagnostic> Errors;
+};
+
+llvm::Expected<Decisions> decide(const std::deque<Source> &Sources,
+                                 const Wishes &Asked);
+
+} // namespace ksplit::search
+
+#endif

@@ -1,0 +1,100 @@
+#include "search/Selection.h"
+#include "plan/Placement.h"
+
+namespace ksplit::search {
+using namespace model;
+
+static bool matches(const Kernel &Named, const Wishes &Asked) {
+  return Asked.Kernels.empty() ||
+         llvm::any_of(Asked.Kernels, [&](const llvm::GlobPattern &Each) {
+           return Each.match(Named.Name) ||
+                  Each.match(Named.Scope + Named.Name) ||
+                  Each.match(Named.DisplayName);
+         });
+}
+
+static void readLaunches(const std::deque<Source> &Sources, Selected &Out) {
+  for (const Source &Each : Sources)
+    for (const LaunchSite &Site : Each.Read.Launches) {
+      if (!Site.Kernels.contains(Out.Kernel->MangledName))
+        continue;
+      Out.BlockThreads = std::max(Out.BlockThreads, Site.BlockThreads);
+      for (auto [Second, Text] : llvm::enumerate(Site.Arguments))
+        for (size_t First = 0; First < Second; ++First)
+          if (!Text.empty() && Site.Arguments[First] == Text)
+            Out.Same.insert({First, Second});
+    }
+}
+
+/// One text can be rewritten in only one way.
+static std::optional<Diagnostic> findObstacle(const std::deque<Source> &Sources,
+                                              const Kernel &Defined,
+                                              const Wishes &Asked) {
+  if (!isWithin(Defined.Where.File, Asked.Root))
+    return Diagnostic{Defined.Where, "root",
+                      "the kernel is outside the root, '" + Asked.Root + "'",
+                      "name a folder that holds it with --root"};
+  for (const Source &Each : Sources)
+    for (const auto &Other : Each.Read.Kernels) {
+      if (Other->Where != Defined.Where)
+        continue;
+      bool IsOtherInstance = Other->MangledName != Defined.MangledName;
+      if (IsOtherInstance
+              ? Defined.TemplateParameters.empty() ||
+                    Other->Scope + Other->Name != Defined.Scope + Defined.Name
+              : Other->Fingerprint != Defined.Fingerprint)
+        return Diagnostic{Defined.Where, "preprocessor",
+                          "the kernel's file is included more than once, with "
+                          "different meanings",
+                          "make it a template"};
+    }
+  return std::nullopt;
+}
+
+std::vector<Selected> selectKernels(const std::deque<Source> &Sources,
+                                    const Wishes &Asked, Decisions &Out) {
+  std::set<Location> Cuts(Asked.Cuts.begin(), Asked.Cuts.end());
+  for (const Source &Each : Sources)
+    Cuts.insert(Each.Read.CutMarkers.begin(), Each.Read.CutMarkers.end());
+
+  std::vector<Selected> All;
+  std::set<std::pair<Location, std::string>> Seen;
+  std::set<Location> Unused = Cuts;
+  for (const Source &Each : Sources)
+    for (const auto &Found : Each.Read.Kernels) {
+      if (!Seen.insert({Found->Where, Found->MangledName}).second)
+        continue;
+      Selected Made{&Each, Found};
+      std::set<plan::Cut> Own;
+      for (const Location &Where : Cuts)
+        for (StatementId At : plan::statementsAt(*Found, Where)) {
+          Own.insert({At});
+          Unused.erase(Where);
+        }
+      // nvcc drops a kernel that nothing can launch.
+      const toolchain::Figures *Compiled =
+          toolchain::findFigures(Each.Compiled, Found->MangledName);
+      if (!matches(*Found, Asked) || !Compiled)
+        continue;
+      Made.Compiled = *Compiled;
+      Made.Asked.Cuts.assign(Own.begin(), Own.end());
+      Made.Obstacle = findObstacle(Sources, *Found, Asked);
+      readLaunches(Sources, Made);
+      All.push_back(std::move(Made));
+    }
+
+  for (const Location &Where : Unused)
+    Out.Errors.push_back(
+        {Where, "cut",
+         "no statement that a kernel runs follows this cut in its function",
+         "put it before a statement of a kernel, or of a function that a "
+         "kernel calls"});
+  if (All.empty() && !Asked.Kernels.empty())
+    Out.Errors.push_back({{},
+                          "kernel",
+                          "no kernel matches --kernel",
+                          "`ksplit report` lists the kernels"});
+  return All;
+}
+
+} // namespace ksplit::search

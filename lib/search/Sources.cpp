@@ -1,0 +1,144 @@
+#include "search/Sources.h"
+#include "frontend/Parse.h"
+#include "support/Log.h"
+#include "toolchain/Compilations.h"
+#include "llvm/Support/Regex.h"
+
+namespace ksplit::search {
+using namespace toolchain;
+
+Diagnostic compileError(llvm::StringRef Output, const Compilation &How) {
+  // nvcc's front end writes "file(line): error: ", the preprocessor
+  // "file:line:column: fatal error: ".
+  static const llvm::Regex Located(
+      "^([^:]*)[(:]([0-9]+)(\\)|:[0-9]+): [a-z ]*error[^:]*: (.*)$");
+  std::string Line = firstError(Output);
+  llvm::SmallVector<llvm::StringRef> Parts;
+  Diagnostic Result{{How.Source}, "parse", Line, ""};
+  if (Located.match(Line, &Parts) &&
+      !Parts[2].getAsInteger(10, Result.Where.Line)) {
+    Result.Where.File = canonicalPath(Parts[1], How.Folder);
+    Result.Where.Column = 1;
+    Result.Message = Parts[4];
+  }
+  return Result;
+}
+
+static llvm::Expected<Source> readSource(const Compilation &How) {
+  auto Settings = askNvcc(How);
+  if (!Settings)
+    return Settings.takeError();
+  auto Read = frontend::parse(How, *Settings);
+  if (!Read)
+    return Read.takeError();
+  for (const auto &[Path, Content] : Read->Sources)
+    if (llvm::StringRef(Path).ends_with("/ksplit_runtime/ksplit.cuh"))
+      return fail({{How.Source},
+                   "generated",
+                   "ksplit wrote this file",
+                   "run ksplit on the original"});
+
+  Compiler Nvcc(How, *Settings, Read->Sources);
+  auto Compiled = Nvcc.compileDevice({});
+  if (!Compiled)
+    return Compiled.takeError();
+  if (Compiled->Status != 0) {
+    Diagnostic Cause = compileError(Compiled->Output, How);
+    // Clang also knows the column.
+    if (!Read->Errors.empty() &&
+        Read->Errors.front().Where.File == Cause.Where.File &&
+        Read->Errors.front().Where.Line == Cause.Where.Line)
+      Cause.Where = Read->Errors.front().Where;
+    return fail(Cause);
+  }
+  return Source{std::move(*Read), std::move(Nvcc),
+                parseFigures(Compiled->Output)};
+}
+
+/// With -rdc, ptxas leaves out the callees in other files.
+static void takeLinkedFigures(std::deque<Source> &Sources) {
+  std::vector<const Compiler *> Relocatable;
+  for (const Source &Each : Sources)
+    if (Each.Nvcc.settings().Relocatable)
+      Relocatable.push_back(&Each.Nvcc);
+  if (Relocatable.empty())
+    return;
+  std::optional<Outcome> Linked =
+      llvm::expectedToOptional(Compiler::linkDevice(Relocatable));
+  for (Source &Each : Sources) {
+    if (!Each.Nvcc.settings().Relocatable)
+      continue;
+    if (!Linked || Linked->Status != 0) {
+      Each.Read.Warnings.push_back(
+          {{Each.path()},
+           "link",
+           "the given files do not link by themselves, so the figures leave "
+           "out callees in other files",
+           "name all the CUDA files of the program"});
+      continue;
+    }
+    for (const auto &[Name, Found] : parseFigures(Linked->Output))
+      if (Each.Compiled.contains(Name))
+        Each.Compiled[Name] = Found;
+  }
+}
+
+llvm::Expected<std::deque<Source>>
+readSources(llvm::ArrayRef<Compilation> Compilations, unsigned Jobs) {
+  std::vector<std::optional<Source>> Read(Compilations.size());
+  std::vector<std::optional<Diagnostic>> Errors(Compilations.size());
+  inParallel(Compilations.size(), Jobs, [&](size_t Index) {
+    if (!isCudaSource(Compilations[Index]))
+      return;
+    if (auto One = readSource(Compilations[Index]))
+      Read[Index].emplace(std::move(*One));
+    else
+      Errors[Index] = toDiagnostic(One.takeError());
+  });
+  std::deque<Source> Sources;
+  for (auto [One, Error] : llvm::zip(Read, Errors)) {
+    if (Error)
+      return fail(*Error);
+    if (One)
+      Sources.push_back(std::move(*One));
+  }
+  takeLinkedFigures(Sources);
+  return Sources;
+}
+
+static std::optional<Diagnostic> findCompileError(const Source &Changed,
+                                                  const FileContents &Changes) {
+  auto Ran = Changed.Nvcc.compileWhole(Changes);
+  if (!Ran)
+    return toDiagnostic(Ran.takeError());
+  if (Ran->Status == 0)
+    return std::nullopt;
+  // Host code is compiled here for the first time, so the fault may be old.
+  std::optional<Outcome> Before =
+      llvm::expectedToOptional(Changed.Nvcc.compileWhole({}));
+  if (Before && Before->Status != 0)
+    return compileError(Before->Output, Changed.Nvcc.compilation());
+  logDetail(Ran->Output);
+  return Diagnostic{
+      {Changed.path()},
+      "stage",
+      "the split source does not compile: " + firstError(Ran->Output),
+      "leave the kernel out with `// ksplit: skip`, and please report this"};
+}
+
+llvm::Error checkThatItCompiles(const std::deque<Source> &Sources,
+                                const FileContents &Changes, unsigned Jobs) {
+  std::vector<std::optional<Diagnostic>> Errors(Sources.size());
+  inParallel(Sources.size(), Jobs, [&](size_t Index) {
+    if (llvm::any_of(Sources[Index].Read.Sources, [&](const auto &File) {
+          return Changes.contains(File.first);
+        }))
+      Errors[Index] = findCompileError(Sources[Index], Changes);
+  });
+  for (const std::optional<Diagnostic> &Each : Errors)
+    if (Each)
+      return fail(*Each);
+  return llvm::Error::success();
+}
+
+} // namespace ksplit::search

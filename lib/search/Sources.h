@@ -1,0 +1,33 @@
+// The user's source files, each read by Clang and compiled by nvcc as it is.
+#ifndef KSPLIT_SEARCH_SOURCES_H
+#define KSPLIT_SEARCH_SOURCES_H
+
+#include "model/Unit.h"
+#include "toolchain/Compiler.h"
+#include "toolchain/Figures.h"
+
+namespace ksplit::search {
+
+struct Source {
+  model::Unit Read;
+  toolchain::Compiler Nvcc;
+  toolchain::FiguresByKernel Compiled;
+
+  const std::string &path() const { return Nvcc.compilation().Source; }
+};
+
+/// Of the CUDA files among \p Compilations. Fails with the first file's error.
+llvm::Expected<std::deque<Source>>
+readSources(llvm::ArrayRef<toolchain::Compilation> Compilations, unsigned Jobs);
+
+/// Compiles each source that \p Changes touch, as the user's build will.
+llvm::Error checkThatItCompiles(const std::deque<Source> &Sources,
+                                const FileContents &Changes, unsigned Jobs);
+
+/// nvcc's first error, at its place in the source.
+Diagnostic compileError(llvm::StringRef Output,
+                        const toolchain::Compilation &How);
+
+} // namespace ksplit::search
+
+#endif

@@ -1,0 +1,4 @@
+add_executable(ksplit Main.cpp Options.cpp Report.cpp Planning.cpp Split.cpp
+               Validate.cpp)
+target_link_libraries(ksplit PRIVATE ksplit-present)
+install(TARGETS ksplit)

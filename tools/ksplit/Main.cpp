@@ -1,0 +1,27 @@
+#include "Options.h"
+#include "measure/Validate.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/PrettyStackTrace.h"
+
+int main(int Count, const char **Words) {
+  using namespace ksplit::tool;
+  llvm::InitLLVM Start(Count, Words);
+  llvm::setBugReportMsg(
+      "ksplit crashed. Please report this, with the input.\n");
+  llvm::ArrayRef<const char *> All(Words, Count);
+  if (All.size() > 1 && llvm::StringRef(All[1]) == "nvcc-shim")
+    return ksplit::measure::runNvccShim({All.begin() + 2, All.end()});
+
+  std::optional<Options> Given = parseOptions(All);
+  if (!Given)
+    return WrongUsage;
+  switch (Given->Command) {
+  case Subcommand::Report:
+    return report(*Given);
+  case Subcommand::Split:
+    return split(*Given);
+  case Subcommand::Validate:
+    return validate(*Given);
+  }
+  return WrongUsage;
+}

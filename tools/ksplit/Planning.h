@@ -1,0 +1,28 @@
+// What the subcommands have in common: reading the sources and planning.
+#ifndef KSPLIT_TOOLS_PLANNING_H
+#define KSPLIT_TOOLS_PLANNING_H
+
+#include "Options.h"
+#include "emit/Tree.h"
+
+namespace ksplit::tool {
+
+struct Planned {
+  std::vector<toolchain::Compilation> Compilations;
+  std::deque<search::Source> Sources;
+  search::Decisions Made;
+};
+
+/// Prints the warnings, and the cuts that were refused.
+llvm::Expected<std::unique_ptr<Planned>> planKernels(const Options &Given);
+
+/// The changed and new files. Prints the launches that are left as they are.
+llvm::Expected<FileContents> rewrite(const Planned &Plans, const Options &Given,
+                                     emit::Form Wanted);
+
+/// Prints the error, and returns the exit status for it.
+int failWith(llvm::Error Failure);
+
+} // namespace ksplit::tool
+
+#endif
