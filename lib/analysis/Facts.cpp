@@ -5,6 +5,9 @@
 namespace ksplit::analysis {
 using namespace model;
 
+/// The header of a loop this short costs nothing once it is unrolled.
+constexpr double LongestUnrolled = 32;
+
 static PlaceSet placesOf(const Variable &Named) {
   PlaceSet Places;
   for (PlaceId Id = Named.FirstPlace; Id < Named.EndPlace; ++Id)
@@ -138,8 +141,7 @@ private:
 
     const Access *Memory = Known.accessAt(Next, AddressReads);
     // The compiler shares most index arithmetic between neighbours.
-    if ((!Memory || Memory->Address) &&
-        BeforeAddress.Stall == Result.Cost.Stall)
+    if ((!Memory || !Memory->IsIndirect) && BeforeAddress.Stall == Result.Cost.Stall)
       Result.Cost.Instructions =
           std::min(Result.Cost.Instructions,
                    BeforeAddress.Instructions + (Memory ? 1 : 0));
@@ -310,6 +312,12 @@ void Facts::appendFlow(const Statement &Source, const CallSet &Expanded,
                   std::make_move_iterator(Parts.begin()),
                   std::make_move_iterator(Parts.end()));
   }
+  if (Made.Iterations > 0 && Made.Iterations <= LongestUnrolled)
+    for (unsigned Header : {0, 1, 3}) {
+      auto Folded = std::make_shared<Effects>(*Made.Children[Header].Own);
+      Folded->Cost.Instructions = Folded->Cost.Doubles;
+      Made.Children[Header].Own = std::move(Folded);
+    }
   Made.IsRearranged |= llvm::any_of(
       Made.Children, [](const Node &Child) { return Child.IsRearranged; });
   Out.push_back(std::move(Made));
