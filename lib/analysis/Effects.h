@@ -36,6 +36,7 @@ struct Work {
   double DependentLoads = 0;
   /// It holds a loop whose length the source does not show.
   bool IsGuessed = false;
+  bool HasLoop = false;
 
   void add(const Work &More, double Times = 1) {
     Instructions += More.Instructions * Times;
@@ -43,6 +44,7 @@ struct Work {
     Stall += More.Stall * Times;
     DependentLoads += More.DependentLoads * Times;
     IsGuessed |= More.IsGuessed;
+    HasLoop |= More.HasLoop;
   }
 };
 

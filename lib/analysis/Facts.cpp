@@ -19,8 +19,8 @@ static PlaceSet placesOf(const Variable &Named) {
 class Facts::Evaluator {
 public:
   Effects Result;
-  /// The write that is left out.
-  const Expression *Ignored = nullptr;
+  CallId Watched = None;
+  Effects BeforeWatched;
 
   Evaluator(Facts &Known, const CallSet &Expanded)
       : Known(Known), Kernel(Known.kernel()), Expanded(Expanded) {}
@@ -40,6 +40,8 @@ public:
       write(placesOf(Kernel.Variables[Next.Id]), true);
       return Inputs;
     case Operation::Call:
+      if (Next.Id == Watched)
+        BeforeWatched = Result;
       return Expanded.contains(Next.Id) ? Inputs : visitCall(Next.Id);
     default:
       break;
@@ -110,8 +112,6 @@ private:
     Work BeforeAddress = Result.Cost;
     PlaceSet AddressReads = visit(Next.Operands[0]);
     Inputs |= AddressReads;
-    if (&Next == Ignored)
-      return Inputs;
 
     const PointsTo &Pointers = Known.pointers();
     const Value &Address = Pointers.addressOf(Next);
@@ -141,7 +141,8 @@ private:
 
     const Access *Memory = Known.accessAt(Next, AddressReads);
     // The compiler shares most index arithmetic between neighbours.
-    if ((!Memory || !Memory->IsIndirect) && BeforeAddress.Stall == Result.Cost.Stall)
+    if ((!Memory || !Memory->IsIndirect) &&
+        BeforeAddress.Stall == Result.Cost.Stall)
       Result.Cost.Instructions =
           std::min(Result.Cost.Instructions,
                    BeforeAddress.Instructions + (Memory ? 1 : 0));
@@ -212,16 +213,12 @@ const Effects &Facts::effectsOf(const Statement &Code) {
   return *sharedEffectsOf(Code);
 }
 
-Effects Facts::effectsAround(const Statement &Code, CallId Call) {
-  CallSet Expanded = {Call};
+Effects Facts::effectsBefore(const Statement &Code, CallId Call,
+                             const CallSet &Expanded) {
   Evaluator Run(*this, Expanded);
-  for (Run.Ignored = &Code.Code; Run.Ignored->Op == Operation::Sequence &&
-                                 !Run.Ignored->Operands.empty();)
-    Run.Ignored = &Run.Ignored->Operands.back();
-  if (Run.Ignored->Op == Operation::Load)
-    Run.Ignored = nullptr;
+  Run.Watched = Call;
   Run.visit(Code.Code);
-  return std::move(Run.Result);
+  return std::move(Run.BeforeWatched);
 }
 
 const Effects &Facts::effectsOf(CallId Id) {

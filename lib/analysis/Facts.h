@@ -23,8 +23,9 @@ public:
   Node flowOf(const model::Statement &Source, const CallSet &Expanded = {});
   const Effects &effectsOf(model::CallId Call);
   const Effects &effectsOf(const model::Statement &Code);
-  /// What a statement does around \p Call, but for the assignment that ends it.
-  Effects effectsAround(const model::Statement &Code, model::CallId Call);
+  /// What a statement does before it reaches \p Call, but for \p Expanded.
+  Effects effectsBefore(const model::Statement &Code, model::CallId Call,
+                        const CallSet &Expanded);
 
 private:
   class Evaluator;

@@ -225,6 +225,7 @@ Effects summarize(const model::Kernel &Kernel, const Node &Root) {
         All.Constants.erase(Id);
   });
   forEachNode(Root, [&](const Node &Each) {
+    All.Cost.HasLoop |= Each.Kind == Shape::Loop;
     All.Cost.IsGuessed |= Each.Kind == Shape::Loop && Each.Iterations == 0;
   });
   auto Always = [](const Node &) { return true; };

@@ -14,10 +14,15 @@ void printFrame(const SplitKernel &Source, const Names &Chosen, Writer &Out) {
   Out.line("// What a warp carries between stages: " +
            llvm::Twine(Parts.FrameBytes) + " bytes a thread.");
   Out.open("struct " + Chosen.Frame + " {");
-  for (size_t Index = Parts.Fields.size(); Index-- > 0;)
-    if (Parts.Fields[Index].Constant.empty())
+  for (const std::vector<unsigned> &Slot : Parts.Slots) {
+    if (Slot.size() > 1)
+      Out.open("union {");
+    for (unsigned Index : Slot)
       Out.line(fieldType(Source.kernel(), Parts.Fields[Index]) + " " +
                Chosen.Fields[Index] + ";");
+    if (Slot.size() > 1)
+      Out.close("};");
+  }
   if (!Parts.RecordedCuts.empty())
     Out.line("ksplit::Field<uint8_t> " + Chosen.Record + ";");
   Out.close("};");

@@ -66,6 +66,16 @@ public:
   bool VisitDeclRefExpr(DeclRefExpr *Name) override {
     if (const auto *Function = dyn_cast<FunctionDecl>(Name->getDecl()))
       noteLaterOverloads(Function);
+    AccessSpecifier Access = Name->getDecl()->getAccess();
+    if (Callee.Caller && (Access == AS_private || Access == AS_protected))
+      if (std::string Value = Lower.constant(Name).Text; !Value.empty()) {
+        replace(Name->getSourceRange(),
+                "((" +
+                    Callee.Names.print(Name->getType().getUnqualifiedType()) +
+                    ")" + Value + " /* " + Name->getDecl()->getNameAsString() +
+                    " */)");
+        return true;
+      }
     qualify(Name->getDecl(), Name->getQualifierLoc(), Name->getLocation());
     return true;
   }

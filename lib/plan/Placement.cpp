@@ -29,21 +29,21 @@ bool findStatement(Facts &Known, const Statement &From, StatementId Wanted,
   return false;
 }
 
-/// True if the rest of an expression could tell that the call ran first.
-bool dependsOnOrder(Facts &Known, const Statement &Code, CallId Id) {
+/// True if what an expression does before a call could tell that the call ran
+/// first. nvcc evaluates operands and arguments from left to right.
+bool dependsOnOrder(Facts &Known, const Statement &Code, CallId Id,
+                    const CallSet &Expanded) {
   const Effects &Moved = Known.effectsOf(Id);
-  Effects Rest = Known.effectsAround(Code, Id);
-  PlaceSet Written = Moved.Writes;
-  if (VariableId Result = Known.kernel().Calls[Id].Result; Result != None)
-    Written.intersectWithComplement(
-        declarationOf(Known.kernel(), Result).Own->Kills);
+  Effects Rest = Known.effectsBefore(Code, Id, Expanded);
   for (VariableId Declared : Code.Declares)
     Rest.Writes.intersectWithComplement(
         declarationOf(Known.kernel(), Declared).Own->Kills);
-  if (Written.intersects(Rest.Reads) || Written.intersects(Rest.Writes) ||
+  if (Moved.Writes.intersects(Rest.Reads) ||
+      Moved.Writes.intersects(Rest.Writes) ||
       Moved.Reads.intersects(Rest.Writes) ||
-      ((Moved.Does & Observable) != 0 &&
-       (Rest.Does & Observable & ~Output) != 0))
+      ((Moved.Does & Observable) != 0 && (Rest.Does & Observable) != 0) ||
+      ((Moved.Does & Synchronizing) != 0 && !Rest.Accesses.empty()) ||
+      ((Rest.Does & Synchronizing) != 0 && !Moved.Accesses.empty()))
     return true;
   Overlap Aliases(Known);
   for (auto [First, FirstTimes] : Moved.Accesses)
@@ -55,6 +55,22 @@ bool dependsOnOrder(Facts &Known, const Statement &Code, CallId Id) {
         return true;
     }
   return false;
+}
+
+/// Expands a call, and the earlier ones of its statement if they must stay
+/// first.
+bool expandInOrder(Facts &Known, const Statement &Code, CallId Id,
+                   CallSet &Expanded) {
+  if (dependsOnOrder(Known, Code, Id, Expanded)) {
+    for (CallId Earlier : Known.effectsBefore(Code, Id, Expanded).Calls)
+      if (!Known.kernel().Calls[Earlier].Obstacle &&
+          !expandInOrder(Known, Code, Earlier, Expanded))
+        return false;
+    if (dependsOnOrder(Known, Code, Id, Expanded))
+      return false;
+  }
+  Expanded.insert(Id);
+  return true;
 }
 
 Diagnostic insideIndivisible(const Statement &Whole, const Location &At) {
@@ -87,13 +103,12 @@ llvm::Error checkEnclosure(Facts &Known, const Enclosure &Around,
         Obstacle->Where = At;
       return fail(*Obstacle);
     }
-    if (dependsOnOrder(Known, *Outer, Id))
+    if (!expandInOrder(Known, *Outer, Id, Expanded))
       return fail({Outer->Where, "callee",
                    "'" + Entered.Callee +
                        "' cannot be expanded here: it and "
                        "the rest of the expression affect each other",
                    "give the call a statement of its own"});
-    Expanded.insert(Id);
   }
   return llvm::Error::success();
 }

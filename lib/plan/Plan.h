@@ -55,6 +55,8 @@ struct Stage {
 struct Split {
   std::vector<Stage> Stages;
   std::vector<Field> Fields;
+  /// The frame's layout. The fields of one slot are never needed at once.
+  std::vector<std::vector<unsigned>> Slots;
   /// The cuts that a thread records in the frame when it suspends there.
   std::set<unsigned> RecordedCuts;
   analysis::LaunchChecks Checks;

@@ -8,6 +8,7 @@
 //   }
 #include "plan/Crossing.h"
 #include "plan/Safety.h"
+#include "plan/Slots.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace ksplit::plan {
@@ -63,8 +64,9 @@ public:
     std::ranges::reverse(Result.Stages);
     Result.Expanded = Placed.Expanded;
     Result.FrameBytes = !Result.RecordedCuts.empty();
-    for (const Field &Each : Result.Fields)
-      Result.FrameBytes += bytesOf(Each);
+    Result.Slots = assignSlots(Kernel, Result);
+    for (const std::vector<unsigned> &Slot : Result.Slots)
+      Result.FrameBytes += bytesOf(Result.Fields[Slot.front()]);
     return std::move(Result);
   }
 

@@ -15,6 +15,12 @@ constexpr double StartLatency = 200;
 constexpr double LaunchClocks = 5000;
 constexpr double CacheBytesPerClock = 96;
 constexpr double InstructionsPerClock = 4;
+constexpr double InstructionBytes = 16;
+/// Code beyond the instruction cache is fetched again by each warp.
+constexpr double InstructionCacheBytes = 128 * 1024;
+constexpr double FetchLatency = 5;
+/// Spills that outgrow this much of the cache travel as device memory does.
+constexpr double SpillCacheBytes = 160 * 1024;
 /// Of its registers, what a thread can fill with loads that are under way.
 constexpr double LoadingShare = 0.45;
 
@@ -110,7 +116,9 @@ Profile profileOf(const Facts &Known, const Effects &Does) {
       // Nothing is known of its reuse; a loop mostly sweeps an array once.
       Swept[Way] =
           std::max(Swept[Way], Size * Times * (Each->IsIndirect ? 0.25 : 0.5));
-      Result.LoadedBytes += Each->Reads && !Each->IsIndirect ? Size * Times : 0;
+      Result.LoadedBytes += Each->Reads && !Each->IsIndirect
+                                ? Size * std::min(Times, 0.3 * Times + 0.7)
+                                : 0;
       continue;
     }
     unsigned Earlier = Seen[{Each->Identity, Each->Writes}]++;
@@ -162,22 +170,42 @@ unsigned CostModel::nextRegisterStep(const Figures &Compiled) const {
   return toolchain::nextRegisterStep(Compiled, BlockThreads, Target);
 }
 
-double CostModel::clocks(const Profile &Work, const Figures &Compiled) const {
+double CostModel::clocks(const Profile &Given, const Figures &Compiled) const {
   toolchain::Occupancy Resident = occupancy(Compiled);
   if (Resident.Warps == 0)
     return HUGE_VAL;
+  // Without loops, the code's size shows how much the compiler could share.
+  Profile Work = Given;
+  if (!Given.Cost.HasLoop && Compiled.CodeBytes != 0) {
+    constexpr double OnFastPaths = 0.85;
+    Work.Cost = {};
+    Work.Cost.add(
+        Given.Cost,
+        std::clamp(OnFastPaths * Compiled.CodeBytes / InstructionBytes /
+                       std::max(Given.Cost.Instructions, 1.0),
+                   0.4, 1.0));
+    Work.Cost.DependentLoads = Given.Cost.DependentLoads;
+  }
+  double Misses =
+      std::clamp(8 * (Compiled.CodeBytes / InstructionCacheBytes - 1), 0.0,
+                 1.0) *
+      std::min(Work.Cost.Instructions, Compiled.CodeBytes / InstructionBytes);
   double Spilled = Compiled.SpillLoadBytes + Compiled.SpillStoreBytes;
+  double Evicted = std::min(1.0, Compiled.SpillStoreBytes *
+                                     static_cast<double>(Resident.Warps) *
+                                     WarpSize / SpillCacheBytes);
   // More registers let a thread wait for more loads at once.
   double Rounds =
       Work.LoadedBytes / 4 / (LoadingShare * std::max(Compiled.Registers, 32U));
-  double Latency = StartLatency + latencyOf(Work.Cost) + 4 * Spilled +
+  double Latency = StartLatency + latencyOf(Work.Cost) + FetchLatency * Misses +
+                   7 * Spilled +
                    (Rounds > 0 ? MemoryLatency * std::max(Rounds, 1.0) : 0);
   double Bounds[] = {
       Latency / Resident.Warps,
       std::max((Work.Cost.Instructions + Spilled / 4) / InstructionsPerClock,
                Work.Cost.Doubles * WarpSize / Target.DoubleLanes),
       (Work.LoadedBytes + Spilled) * WarpSize / CacheBytesPerClock,
-      (Work.MemoryBytes + Compiled.SpillStoreBytes / 2.0) * WarpSize /
+      (Work.MemoryBytes + 1.6 * Evicted * Compiled.SpillStoreBytes) * WarpSize /
           Target.MemoryBytes};
   // The warps of a lone block load together and compute together, so little
   // of the one overlaps the other.
@@ -200,6 +228,10 @@ Figures CostModel::guessFigures(const Profile &Work) const {
   Guess.SpillStoreBytes = Guess.SpillLoadBytes =
       4 * (static_cast<unsigned>(Registers) - Guess.Registers);
   Guess.SharedBytes = Measured.SharedBytes;
+  Guess.CodeBytes = static_cast<unsigned>(
+      Measured.CodeBytes *
+      std::min(1.0, Work.Cost.Instructions /
+                        std::max(Whole.Cost.Instructions, 1.0)));
   return Guess;
 }
 

@@ -117,17 +117,19 @@ std::vector<Candidate> shortlist(const Selected &Kernel, const Wishes &Asked,
 void logCandidate(const Decision &Made, const Candidate &Each,
                   llvm::ArrayRef<Figures> Guessed, const CostModel &Model) {
   std::string Text = llvm::formatv(
-      "{0}: predicted {1:F2}x, carries {2} bytes", Made.kernel().DisplayName,
-      Model.originalClocks() / Each.Clocks, Each.Parts.FrameBytes);
+      "{0}: predicted {1:F2}x on {3:F0} clocks and {4} B of code, carries {2} "
+      "bytes",
+      Made.kernel().DisplayName, Model.originalClocks() / Each.Clocks,
+      Each.Parts.FrameBytes, Model.originalClocks(), Made.Compiled.CodeBytes);
   for (auto [Part, Work, Guess, Compiled] :
        llvm::zip(Each.Parts.Stages, Each.Profiles, Guessed, Each.Compiled))
-    Text += llvm::formatv("\n  line {0}, {1} outputs: {2} registers (guessed "
-                          "{3}), {4} B spilled, {5:F0} instructions, "
-                          "{6:F0} B of memory, {7:F0} clocks",
-                          Part.From.Line, Part.OutputLines.size(),
-                          Compiled.Registers, Guess.Registers,
-                          Compiled.SpillStoreBytes, Work.Cost.Instructions,
-                          Work.MemoryBytes, Model.clocks(Work, Compiled));
+    Text += llvm::formatv(
+        "\n  line {0}, {1} outputs: {2} registers (guessed "
+        "{3}), {4} B spilled, {5:F0} instructions in {8} B, "
+        "{6:F0} B of memory, {7:F0} clocks",
+        Part.From.Line, Part.OutputLines.size(), Compiled.Registers,
+        Guess.Registers, Compiled.SpillStoreBytes, Work.Cost.Instructions,
+        Work.MemoryBytes, Model.clocks(Work, Compiled), Compiled.CodeBytes);
   logDetail(Text);
 }
 

@@ -8,16 +8,17 @@
 namespace ksplit::toolchain {
 
 static llvm::json::Value toJSON(const Figures &Of) {
-  return {Of.Registers, Of.StackBytes, Of.SpillStoreBytes, Of.SpillLoadBytes,
-          Of.SharedBytes};
+  return {Of.Registers,      Of.StackBytes,  Of.SpillStoreBytes,
+          Of.SpillLoadBytes, Of.SharedBytes, Of.CodeBytes};
 }
 
 static bool fromJSON(const llvm::json::Value &Text, Figures &Out,
                      llvm::json::Path At) {
   std::vector<unsigned> Numbers;
-  if (!fromJSON(Text, Numbers, At) || Numbers.size() != 5)
+  if (!fromJSON(Text, Numbers, At) || Numbers.size() != 6)
     return false;
-  Out = {Numbers[0], Numbers[1], Numbers[2], Numbers[3], Numbers[4]};
+  Out = {Numbers[0], Numbers[1], Numbers[2],
+         Numbers[3], Numbers[4], Numbers[5]};
   return true;
 }
 

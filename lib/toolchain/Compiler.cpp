@@ -1,4 +1,5 @@
 #include "toolchain/Compiler.h"
+#include "toolchain/Figures.h"
 #include "toolchain/Flags.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/BLAKE3.h"
@@ -101,8 +102,13 @@ llvm::Expected<Outcome> Compiler::compile(const Arguments &Flags,
   if (!Ran)
     return Ran;
   Ran->Output = llvm::join(llvm::split(Ran->Output, Copy), "");
-  if (Ran->Status == 0)
-    remember(Question, Ran->Output);
+  if (Ran->Status != 0)
+    return Ran;
+  if (auto Cubin = llvm::expectedToOptional(
+          readFile(joinPath(Scratch->path(), "output")));
+      Cubin && llvm::is_contained(Flags, "-cubin"))
+    Ran->Output += describeCode(*Cubin);
+  remember(Question, Ran->Output);
   return Ran;
 }
 

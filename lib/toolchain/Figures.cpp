@@ -1,6 +1,7 @@
 #include "toolchain/Figures.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
+#include "llvm/Object/ObjectFile.h"
 #include "llvm/Support/Regex.h"
 
 namespace ksplit::toolchain {
@@ -40,9 +41,25 @@ FiguresByKernel parseFigures(llvm::StringRef Output) {
       readNumber(Line, " bytes spill stores", Current->SpillStoreBytes);
       readNumber(Line, " bytes spill loads", Current->SpillLoadBytes);
       readNumber(Line, " bytes smem", Current->SharedBytes);
+      readNumber(Line, " bytes code", Current->CodeBytes);
     }
   }
   return Result;
+}
+
+std::string describeCode(llvm::StringRef Cubin) {
+  std::string Lines;
+  auto File = llvm::expectedToOptional(
+      llvm::object::ObjectFile::createELFObjectFile({Cubin, "cubin"}));
+  if (!File)
+    return Lines;
+  for (const llvm::object::SectionRef &Each : (*File)->sections())
+    if (auto Name = llvm::expectedToOptional(Each.getName());
+        Name && Name->consume_front(".text."))
+      Lines += ("Function properties for " + *Name + "\n " +
+                llvm::Twine(Each.getSize()) + " bytes code\n")
+                   .str();
+  return Lines;
 }
 
 const Figures *findFigures(const FiguresByKernel &All,

@@ -14,6 +14,8 @@ struct Figures {
   unsigned SpillStoreBytes = 0;
   unsigned SpillLoadBytes = 0;
   unsigned SharedBytes = 0;
+  /// Of the machine code; zero if unknown.
+  unsigned CodeBytes = 0;
 
   bool operator==(const Figures &) const = default;
 };
@@ -24,6 +26,9 @@ using FiguresByKernel = std::map<std::string, Figures>;
 /// Reads the output of `-Xptxas -v` and `-Xnvlink -v`. The linker's figures
 /// come later and win, as only they count callees in other files.
 FiguresByKernel parseFigures(llvm::StringRef Output);
+
+/// The size of each function in a cubin, as lines that parseFigures reads.
+std::string describeCode(llvm::StringRef Cubin);
 
 /// The figures of the kernel that Clang mangles as \p Mangled. nvcc spells
 /// internal linkage and anonymous namespaces in its own way.

@@ -78,8 +78,6 @@ __global__ void redefined(double *table, int n) {
   double x = AT(0) * GAIN;
   const int gain = GAIN;
   AT(0) = GAIN;
-#undef GAIN
-#define GAIN 5
   // ksplit: cut
   AT(1) = x * GAIN + gain;
 #undef GAIN
