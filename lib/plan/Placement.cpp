@@ -254,6 +254,9 @@ const Statement *firstFrom(const Statement &Block, const Location &Where) {
       return &Child;
     if (const Statement *Inner = firstFrom(Child, Where))
       return Inner;
+    // All that a macro writes stands at its first line.
+    if (Child.Indivisible == "a macro" && Child.LastLine >= Where.Line)
+      return &Child.Children.front();
   }
   return nullptr;
 }

@@ -180,7 +180,7 @@ private:
       if (Made->Parts.Stages.size() < 2)
         continue;
       auto Place = llvm::find_if(Ranked, [&](const auto &Other) {
-        return Made->Clocks < Other.second.Clocks;
+        return isBetter(*Made, Other.second);
       });
       Ranked.emplace(Place, Wanted, std::move(*Made));
       if (Ranked.size() > Count)
@@ -195,10 +195,11 @@ private:
 
 } // namespace
 
-void Candidate::predict(const CostModel &Model) {
-  Clocks = 0;
+double Candidate::clocksIn(const CostModel &Model) const {
+  double Sum = 0;
   for (auto [Work, Figures] : llvm::zip(Profiles, Compiled))
-    Clocks += Model.clocks(Work, Figures);
+    Sum += Model.clocks(Work, Figures);
+  return Sum;
 }
 
 llvm::Expected<Candidate> makeCandidate(const SearchSpace &In,
@@ -212,6 +213,13 @@ llvm::Expected<Candidate> makeCandidate(const SearchSpace &In,
     Made.Compiled.push_back(In.Model.guessFigures(Made.Profiles.back()));
   }
   Made.predict(In.Model);
+  constexpr double NearlyAll = 0.9;
+  const Profile &Whole = In.Model.whole();
+  for (auto [Work, Guess] : llvm::zip(Made.Profiles, Made.Compiled))
+    Made.IsVacuous |=
+        latencyOf(Work.Cost) + Work.LoadedBytes >=
+            NearlyAll * (latencyOf(Whole.Cost) + Whole.LoadedBytes) &&
+        Guess.Registers >= NearlyAll * In.Model.guessFigures(Whole).Registers;
   return Made;
 }
 

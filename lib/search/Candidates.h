@@ -12,9 +12,17 @@ struct Candidate {
   /// Guessed at first, then from ptxas.
   std::vector<toolchain::Figures> Compiled;
   double Clocks = 0;
+  /// One stage is nearly the whole kernel over again.
+  bool IsVacuous = false;
 
-  void predict(const CostModel &Model);
+  double clocksIn(const CostModel &Model) const;
+  void predict(const CostModel &Model) { Clocks = clocksIn(Model); }
 };
+
+inline bool isBetter(const Candidate &Left, const Candidate &Right) {
+  return std::pair(Left.IsVacuous, Left.Clocks) <
+         std::pair(Right.IsVacuous, Right.Clocks);
+}
 
 struct SearchSpace {
   analysis::Facts &Known;

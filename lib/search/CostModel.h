@@ -37,6 +37,11 @@ public:
 
   /// Of a multiprocessor, for each warp.
   double clocks(const Profile &Work, const toolchain::Figures &Compiled) const;
+  /// The same kernel with another block size.
+  CostModel withBlock(unsigned Threads) const {
+    return {Target, Threads, Whole, Measured};
+  }
+  const Profile &whole() const { return Whole; }
   double originalClocks() const { return clocks(Whole, Measured); }
   toolchain::Occupancy occupancy(const toolchain::Figures &Compiled) const;
   unsigned nextRegisterStep(const toolchain::Figures &Compiled) const;

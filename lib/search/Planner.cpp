@@ -105,7 +105,7 @@ std::vector<Candidate> shortlist(const Selected &Kernel, const Wishes &Asked,
     refuse(Made, *Found.Refusal);
   else if (Found.Candidates.empty())
     Made.Reason = whyNoCut(Made);
-  std::ranges::sort(Found.Candidates, {}, &Candidate::Clocks);
+  std::ranges::sort(Found.Candidates, isBetter);
   // Where even the guess shows a loss, one candidate is enough to say why.
   bool IsHopeless = !Found.Candidates.empty() &&
                     Found.Candidates.front().Clocks > Model.originalClocks();
@@ -165,7 +165,7 @@ llvm::Error compileAll(std::vector<Trial> &Trials, unsigned Jobs) {
     llvm::erase_if(Each.Candidates, [](const Candidate &Tried) {
       return Tried.Compiled.empty();
     });
-    std::ranges::sort(Each.Candidates, {}, &Candidate::Clocks);
+    std::ranges::sort(Each.Candidates, isBetter);
   }
   return llvm::Error::success();
 }
@@ -175,7 +175,9 @@ std::optional<Candidate> withCaps(const Decision &Made,
                                   const Candidate &Plain) {
   constexpr unsigned FirstVersionWithCaps = 1204;
   constexpr double DeepestCap = 0.75;
-  if (Made.In->Nvcc.settings().Version < FirstVersionWithCaps)
+  // Where the steps are depends on the block.
+  if (Made.In->Nvcc.settings().Version < FirstVersionWithCaps ||
+      Made.BlockIsAssumed)
     return std::nullopt;
   Candidate Capped = Plain;
   bool Differs = false;
@@ -238,7 +240,7 @@ std::string whyNoGain(const Decision &Made, const Candidate &Best) {
   double Traffic = 0;
   for (const Profile &Each : Best.Profiles)
     Traffic += Each.MemoryBytes;
-  double Before = profileOf(*Made.Known, Made.Known->effects()).MemoryBytes;
+  double Before = Model.whole().MemoryBytes;
   std::string Cause =
       "little of its time is spent in the parts that would be lighter";
   if (llvm::all_of(Best.Compiled, [&](const Figures &Each) {
@@ -264,8 +266,8 @@ void conclude(Trial &Done, const Wishes &Asked, Decisions &Out) {
     return;
   }
   Made.Refusal.reset();
-  Made.Best = std::make_unique<Candidate>(std::move(
-      *std::ranges::min_element(Done.Candidates, {}, &Candidate::Clocks)));
+  Made.Best = std::make_unique<Candidate>(
+      std::move(*std::ranges::min_element(Done.Candidates, isBetter)));
   const Candidate &Best = *Made.Best;
   Made.Splits =
       Made.IsAsked || Asked.Force || Made.predictedGain() >= ClearGain;
@@ -290,6 +292,11 @@ void conclude(Trial &Done, const Wishes &Asked, Decisions &Out) {
 
 double Decision::predictedGain() const {
   double Gain = Best ? model().originalClocks() / Best->Clocks : 1;
+  if (Best && BlockIsAssumed)
+    for (unsigned Threads : {128, 192}) {
+      CostModel Other = model().withBlock(std::min(Threads, BlockThreads));
+      Gain = std::min(Gain, Other.originalClocks() / Best->clocksIn(Other));
+    }
   return std::isfinite(Gain) ? Gain : 1;
 }
 

@@ -41,6 +41,7 @@ struct Decision {
 
   const model::Kernel &kernel() const { return Known->kernel(); }
   const CostModel &model() const { return *Model; }
+  /// If the block is assumed, the least for the usual sizes.
   double predictedGain() const;
   /// Of a decision that has a Best.
   emit::SplitKernel split() const;

@@ -83,12 +83,14 @@ std::vector<Selected> selectKernels(const std::deque<Source> &Sources,
       All.push_back(std::move(Made));
     }
 
+  // A marker may be in a function that only another program calls.
   for (const Location &Where : Unused)
-    Out.Errors.push_back(
-        {Where, "cut",
-         "no statement that a kernel runs follows this cut in its function",
-         "put it before a statement of a kernel, or of a function that a "
-         "kernel calls"});
+    (llvm::is_contained(Asked.Cuts, Where) ? Out.Errors : Out.Warnings)
+        .push_back(
+            {Where, "cut",
+             "no statement that a kernel runs follows this cut in its function",
+             "put it before a statement of a kernel, or of a function that a "
+             "kernel calls"});
   if (All.empty() && !Asked.Kernels.empty())
     Out.Errors.push_back({{},
                           "kernel",
