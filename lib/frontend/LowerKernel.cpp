@@ -65,7 +65,8 @@ void Lowering::examineFunction(Activation &Entered,
     refuseText(problem(Function->getLocation(), "preprocessor",
                        "'" + Function->getNameAsString() + "' " + Why, Remedy));
   };
-  if (Text.hasInclude(Whole))
+  Entered.HasText = !Text.hasInclude(Whole);
+  if (!Entered.HasText)
     Refuse("has an #include in its body", "move that text into a function");
   else if (!Text.collectMacros(Whole, Macros))
     Refuse("uses two definitions of one macro", "give each its own name");

@@ -3,6 +3,7 @@
 #define KSPLIT_RUNTIME_CHAIN_CUH
 
 #include "plan.cuh"
+#include "scratch.cuh"
 #include <cstdio>
 #include <type_traits>
 
@@ -54,8 +55,8 @@ uint64_t runBatches(const Launch &launch, Stages stages, bool poison = false) {
   dim3 shape = batchShape(launch.grid, settings().scratchBytes / blockBytes);
   size_t bytes = volume(shape) * blockBytes;
 
-  RelaxedCapture relaxed;
-  void *scratch = Device::current()->allocate(bytes, launch.stream);
+  Scratch held(bytes, launch.stream);
+  void *scratch = held.memory();
   if (!scratch)
     return 0;
   uint64_t batches = 0;
@@ -65,7 +66,7 @@ uint64_t runBatches(const Launch &launch, Stages stages, bool poison = false) {
     stages(batch, static_cast<Frame *>(scratch));
     ++batches;
   });
-  (void)cudaFreeAsync(scratch, launch.stream);
+
   return batches;
 }
 

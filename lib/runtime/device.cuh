@@ -1,4 +1,4 @@
-// What the runtime knows of the current device, and its pool of scratch memory.
+// What the runtime knows of the current device.
 // Everything here may run only while the thread has no error pending: a call
 // that fails is forgotten again, and the user's error would go with it.
 #ifndef KSPLIT_RUNTIME_DEVICE_CUH
@@ -105,39 +105,9 @@ public:
   int ordinal() const { return number; }
   int multiprocessors() const { return processors; }
 
-  /// Ordered on `stream`; null if there is none to be had.
-  void *allocate(size_t bytes, cudaStream_t stream) {
-    cudaMemPool_t from = pool();
-    void *memory = nullptr;
-    if (from &&
-        !succeeded(cudaMallocFromPoolAsync(&memory, bytes, from, stream)))
-      return nullptr;
-    return memory;
-  }
-
 private:
-  /// A pool belongs to the device, and outlives cudaDeviceReset.
-  cudaMemPool_t pool() {
-    std::lock_guard<std::mutex> lock(mutex);
-    if (memoryPool)
-      return memoryPool;
-    cudaMemPoolProps properties{};
-    properties.allocType = cudaMemAllocationTypePinned;
-    properties.location.type = cudaMemLocationTypeDevice;
-    properties.location.id = number;
-    if (!succeeded(cudaMemPoolCreate(&memoryPool, &properties)))
-      return memoryPool = nullptr;
-    // Giving memory back at each synchronization costs about 10%.
-    uint64_t keep = UINT64_MAX;
-    succeeded(cudaMemPoolSetAttribute(memoryPool,
-                                      cudaMemPoolAttrReleaseThreshold, &keep));
-    return memoryPool;
-  }
-
   std::atomic<int> processors{0};
   std::atomic<int> number{0};
-  std::mutex mutex;
-  cudaMemPool_t memoryPool = nullptr;
 };
 
 } // namespace detail

@@ -32,7 +32,7 @@ using executor::machine;
 static unsigned long long contextId = 1;
 
 static int getContextId(void *, unsigned long long *id) {
-  *id = contextId;
+  *id = contextId * machine().devices + machine().device;
   return 0;
 }
 
@@ -109,6 +109,8 @@ cudaError_t cudaGetDriverEntryPointByVersion(const char *name, void **function,
     return failWith(cudaErrorInvalidValue);
   if (std::string_view(name) == "cuCtxGetId")
     *function = reinterpret_cast<void *>(getContextId);
+  else if (std::string_view(name) == "cuMemAlloc")
+    *function = reinterpret_cast<void *>(executor::allocateScratch);
   else if (std::string_view(name) == "cuPointerGetAttribute")
     *function = reinterpret_cast<void *>(getRangeStart);
   return cudaSuccess;
@@ -121,6 +123,16 @@ cudaError_t cudaStreamCreate(cudaStream_t *stream) {
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   delete stream;
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long *id) {
+  *id = reinterpret_cast<uintptr_t>(stream);
+  return cudaSuccess;
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t, cudaStream_t stream) {
+  machine().recordedOn.push_back(stream);
   return cudaSuccess;
 }
 

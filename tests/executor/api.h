@@ -11,6 +11,7 @@ enum cudaError_t {
   cudaErrorInvalidValue,
   cudaErrorMemoryAllocation,
   cudaErrorInvalidConfiguration,
+  cudaErrorNotReady = 600,
   cudaErrorNoDevice,
   cudaErrorInvalidDeviceFunction,
   cudaErrorStreamCaptureUnsupported
@@ -34,10 +35,9 @@ enum cudaFuncAttribute {
   cudaFuncAttributePreferredSharedMemoryCarveout
 };
 enum cudaDeviceAttr { cudaDevAttrMultiProcessorCount };
-enum cudaMemPoolAttr { cudaMemPoolAttrReleaseThreshold };
+
 enum { cudaEnableDefault };
-enum { cudaMemAllocationTypePinned = 1 };
-enum { cudaMemLocationTypeDevice = 1 };
+enum { cudaEventDisableTiming = 2 };
 
 struct cudaFuncAttributes {
   int maxThreadsPerBlock = 1024;
@@ -46,25 +46,17 @@ struct cudaFuncAttributes {
   int ptxVersion = 90;
 };
 
-struct cudaMemPoolProps {
-  int allocType;
-  struct {
-    int type;
-    int id;
-  } location;
-};
-
 namespace executor {
 struct Stream {
   bool capturing = false;
 };
-struct Pool;
+
 extern Stream legacyStream;
 extern Stream perThreadStream;
 } // namespace executor
 
 using cudaStream_t = executor::Stream *;
-using cudaMemPool_t = executor::Pool *;
+
 using cudaEvent_t = void *;
 inline constexpr cudaStream_t cudaStreamLegacy = &executor::legacyStream;
 inline constexpr cudaStream_t cudaStreamPerThread = &executor::perThreadStream;
@@ -92,13 +84,13 @@ cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode *mode);
 
 cudaError_t cudaMalloc(void **memory, size_t bytes);
 cudaError_t cudaFree(void *memory);
-cudaError_t cudaMemPoolCreate(cudaMemPool_t *pool,
-                              const cudaMemPoolProps *properties);
-cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr,
-                                    void *value);
-cudaError_t cudaMallocFromPoolAsync(void **memory, size_t bytes,
-                                    cudaMemPool_t pool, cudaStream_t stream);
-cudaError_t cudaFreeAsync(void *memory, cudaStream_t stream);
+cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long *id);
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream = nullptr);
+cudaError_t cudaEventQuery(cudaEvent_t event);
+inline cudaError_t cudaEventCreateWithFlags(cudaEvent_t *, unsigned) {
+  return cudaSuccess;
+}
+inline cudaError_t cudaEventDestroy(cudaEvent_t) { return cudaSuccess; }
 
 template <class T> cudaError_t cudaMalloc(T **memory, size_t bytes) {
   return cudaMalloc(reinterpret_cast<void **>(memory), bytes);
@@ -145,9 +137,7 @@ inline cudaError_t cudaEventCreate(cudaEvent_t *event) {
   *event = nullptr;
   return cudaSuccess;
 }
-inline cudaError_t cudaEventRecord(cudaEvent_t, cudaStream_t = nullptr) {
-  return cudaSuccess;
-}
+
 inline cudaError_t cudaEventSynchronize(cudaEvent_t) {
   return cudaDeviceSynchronize();
 }

@@ -10,18 +10,9 @@
 
 namespace executor {
 
-struct Pool {
-  int device;
-  uint64_t releaseThreshold;
-};
-
 struct Scratch {
   size_t bytes;
-  Pool pool;
-  cudaStream_t allocatedOn;
-  /// Null until it is freed.
-  cudaStream_t freedOn;
-  void *memory;
+  int device;
 };
 
 /// For one host thread at a time.
@@ -29,6 +20,8 @@ struct Machine {
   int devices = 2;
   int multiprocessors = 4;
   bool outOfMemory = false;
+  /// As if no stream had finished its work.
+  bool isBusy = false;
   bool hasDriverEntryPoints = true;
   /// As if another thread were capturing in the global mode.
   bool capturingElsewhere = false;
@@ -40,7 +33,8 @@ struct Machine {
   cudaStreamCaptureMode captureMode = cudaStreamCaptureModeGlobal;
   bool captureInvalidated = false;
   int synchronizations = 0;
-  int poolsCreated = 0;
+  /// The stream of each cudaEventRecord.
+  std::vector<cudaStream_t> recordedOn;
   std::vector<Scratch> scratch;
 };
 
@@ -51,6 +45,9 @@ cudaError_t failWith(cudaError_t error);
 
 /// Ends the program, for what a GPU would answer with a fault or a hang.
 [[noreturn]] void fault(const char *what);
+
+/// Stands in for cuMemAlloc.
+int allocateScratch(void **memory, size_t bytes);
 
 /// The start of the allocation that holds `address`, or zero.
 uint64_t allocationStart(uint64_t address);

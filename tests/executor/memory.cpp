@@ -105,32 +105,18 @@ cudaError_t cudaFree(void *memory) {
   return removed || !memory ? cudaSuccess : failWith(cudaErrorInvalidValue);
 }
 
-cudaError_t cudaMemPoolCreate(cudaMemPool_t *pool,
-                              const cudaMemPoolProps *properties) {
-  if (disturbsCapture())
-    return failWith(cudaErrorStreamCaptureUnsupported);
-  ++machine().poolsCreated;
-  *pool = new executor::Pool{properties->location.id, 0};
-  return cudaSuccess;
-}
-
-cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr,
-                                    void *value) {
-  pool->releaseThreshold = *static_cast<uint64_t *>(value);
-  return cudaSuccess;
-}
-
-cudaError_t cudaMallocFromPoolAsync(void **memory, size_t bytes,
-                                    cudaMemPool_t pool, cudaStream_t stream) {
+int executor::allocateScratch(void **memory, size_t bytes) {
+  // The driver's errors do not become the runtime's pending one.
+  cudaError_t pending = machine().pendingError;
   cudaError_t status = allocate(memory, bytes, 0);
+  machine().pendingError = pending;
   if (status == cudaSuccess)
-    machine().scratch.push_back({bytes, *pool, stream, nullptr, *memory});
+    machine().scratch.push_back({bytes, machine().device});
   return status;
 }
 
-cudaError_t cudaFreeAsync(void *memory, cudaStream_t stream) {
-  for (executor::Scratch &each : machine().scratch)
-    if (each.memory == memory && !each.freedOn)
-      each.freedOn = stream;
-  return cudaFree(memory);
+cudaError_t cudaEventQuery(cudaEvent_t) {
+  if (disturbsCapture())
+    return failWith(cudaErrorStreamCaptureUnsupported);
+  return machine().isBusy ? cudaErrorNotReady : cudaSuccess;
 }

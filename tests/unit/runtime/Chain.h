@@ -72,9 +72,12 @@ struct Chain {
 
 class RuntimeTest : public testing::Test {
 protected:
-  RuntimeTest() { machine = {}; }
+  RuntimeTest() {
+    machine = {};
+    cudaDeviceReset();
+  }
 
-  /// The runtime keeps its settings and pools for good, so a test that needs
+  /// The runtime keeps its settings for good, so a test that needs
   /// new ones runs `body` in a new process. Checks what that prints.
   template <class Body> static void inNewProcess(Body body, const char *log) {
     GTEST_FLAG_SET(death_test_style, "threadsafe");

@@ -6,7 +6,7 @@ using PerThreadStream = RuntimeTest;
 
 TEST_F(PerThreadStream, IsDecidedInTheCallersFile) {
   ASSERT_EQ(chain.run(ksplit::launch(1, 32)), 1);
-  EXPECT_EQ(machine.scratch.at(0).allocatedOn, cudaStreamPerThread);
+  EXPECT_EQ(machine.recordedOn.at(0), cudaStreamPerThread);
   EXPECT_EQ(ksplit::launch(1, 32, 0, cudaStreamLegacy).stream,
             cudaStreamLegacy);
 }

@@ -5,23 +5,53 @@ namespace {
 using ksplit::launch;
 using Scratch = RuntimeTest;
 
-TEST_F(Scratch, IsOrderedOnTheUsersStream) {
+TEST_F(Scratch, PassesFromLaunchToLaunchOnOneStream) {
   executor::Stream stream;
-  chain.run(launch(3, 33, 0, &stream));
+  machine.isBusy = true;
+  for (int round = 0; round < 3; ++round)
+    ASSERT_EQ(chain.run(launch(3, 33, 0, &stream)), 1);
   ASSERT_EQ(machine.scratch.size(), 1U);
-  EXPECT_EQ(machine.scratch[0].bytes, sizeof(Frame) * 3 * 2);
-  EXPECT_EQ(machine.scratch[0].allocatedOn, &stream);
-  EXPECT_EQ(machine.scratch[0].freedOn, &stream);
+  EXPECT_EQ(machine.scratch[0].bytes, sizeof(Frame) * 8);
+  EXPECT_THAT(machine.recordedOn,
+              testing::ElementsAre(&stream, &stream, &stream));
+  EXPECT_EQ(machine.synchronizations, 0);
 }
 
-TEST_F(Scratch, EachDeviceHasOnePoolThatKeepsItsMemory) {
+TEST_F(Scratch, GoesToAnotherStreamOnlyWhenItsWorkIsDone) {
+  std::array<executor::Stream, 3> streams;
+  machine.isBusy = true;
+  chain.run(launch(1, 32, 0, streams.data()));
+  chain.run(launch(1, 32, 0, &streams[1]));
+  EXPECT_EQ(machine.scratch.size(), 2U);
+  machine.isBusy = false;
+  EXPECT_EQ(chain.run(launch(1, 32, 0, &streams[2])), 1);
+  EXPECT_EQ(machine.scratch.size(), 2U);
+}
+
+TEST_F(Scratch, BelongsToOneDeviceUntilItIsReset) {
   for (int device : {0, 1, 0, 1}) {
     cudaSetDevice(device);
     ASSERT_EQ(chain.run(launch(1, 32)), 1);
-    EXPECT_EQ(machine.scratch.back().pool.device, device);
-    EXPECT_EQ(machine.scratch.back().pool.releaseThreshold, UINT64_MAX);
   }
-  EXPECT_LE(machine.poolsCreated, 2);
+  ASSERT_EQ(machine.scratch.size(), 2U);
+  EXPECT_EQ(machine.scratch[1].device, 1);
+  cudaDeviceReset();
+  ASSERT_EQ(chain.run(launch(1, 32)), 1);
+  EXPECT_EQ(machine.scratch.size(), 3U);
+}
+
+TEST_F(Scratch, OfAllStreamsIsAtMostFourCaps) {
+  inNewProcess(
+      [&] {
+        setenv("KSPLIT_SCRATCH_MB", "0.001", 1);
+        machine.isBusy = true;
+        std::array<executor::Stream, 5> streams;
+        for (executor::Stream &each : streams)
+          EXPECT_EQ(chain.run(launch(4, 32, 0, &each)),
+                    &each == &streams.back() ? 0 : 1);
+        EXPECT_TRUE(chain.visitedEachOnce());
+      },
+      "");
 }
 
 TEST_F(Scratch, WithoutAnyTheOriginalRunsAndNoErrorIsLeft) {
@@ -36,7 +66,7 @@ TEST_F(Scratch, LeavesAnotherThreadsCaptureAlone) {
       [&] {
         machine.capturingElsewhere = true;
         EXPECT_EQ(chain.run(launch(2, 32)), 1);
-        EXPECT_EQ(machine.poolsCreated, 1);
+        EXPECT_EQ(machine.scratch.size(), 1U);
         EXPECT_FALSE(machine.captureInvalidated);
         EXPECT_EQ(machine.captureMode, cudaStreamCaptureModeGlobal);
       },
