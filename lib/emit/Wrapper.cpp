@@ -36,7 +36,11 @@ void printHead(const Family &Group, const std::string &Test, bool WithDefaults,
                                      : ""));
   }
   printTemplateHead(Kernel, WithDefaults, Out);
-  std::string Linkage = Kernel.HasInternalLinkage ? "static inline " : "";
+  // Each file that sees a template has stages of its own, and so its own plan.
+  std::string Linkage =
+      Kernel.HasInternalLinkage || !Kernel.TemplateParameters.empty()
+          ? "static inline "
+          : "";
   if (Kernel.TemplateParameters.empty())
     return Out.list(Linkage + "void " + Group.Wrapper, Parameters, Tail);
   Out.line(Linkage + "std::enable_if_t<" + Test + ">");

@@ -7,18 +7,6 @@ using namespace clang;
 using model::Operation;
 using model::Storage;
 
-const Expr *boundTemporary(QualType Type, const Expr *Initializer) {
-  if (!Type->isReferenceType() || !Initializer)
-    return nullptr;
-  if (const auto *Full = dyn_cast<FullExpr>(Initializer))
-    Initializer = Full->getSubExpr();
-  if (const auto *Cast = dyn_cast<ImplicitCastExpr>(Initializer);
-      Cast && Cast->getCastKind() == CK_NoOp)
-    Initializer = Cast->getSubExpr();
-  const auto *Temporary = dyn_cast<MaterializeTemporaryExpr>(Initializer);
-  return Temporary ? Temporary->getSubExpr() : nullptr;
-}
-
 static bool isConstant(const VarDecl *Variable) {
   const ASTContext &Context = Variable->getASTContext();
   QualType Type = Variable->getType();

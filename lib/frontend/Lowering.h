@@ -5,9 +5,8 @@
 
 #include "frontend/Intrinsics.h"
 #include "frontend/SourceText.h"
+#include "frontend/Syntax.h"
 #include "frontend/Types.h"
-#include "clang/AST/ExprCXX.h"
-#include "clang/AST/StmtCXX.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace ksplit::frontend {
@@ -20,11 +19,6 @@ struct ParseError {
 
 /// The name by which the device code knows a kernel.
 std::string mangledName(const clang::FunctionDecl *Kernel);
-
-/// The temporary that a reference of \p Type keeps alive, if there is one. Such
-/// a reference is modelled as the object itself.
-const clang::Expr *boundTemporary(clang::QualType Type,
-                                  const clang::Expr *Initializer);
 
 model::Expression make(model::Operation Op,
                        std::vector<model::Expression> Operands = {},
@@ -149,6 +143,8 @@ private:
   Statement lowerIndivisible(llvm::ArrayRef<const clang::Stmt *> Sources,
                              Span Source, llvm::StringRef Reason);
   Statement lowerBlock(const clang::CompoundStmt *Source);
+
+  // LowerControlFlow.cpp
   Statement lowerIf(const clang::IfStmt *Source, Span Whole);
   Statement lowerSwitch(const clang::SwitchStmt *Source, Span Whole);
   Statement lowerCondition(const clang::Expr *Test, Span Source);
@@ -161,11 +157,6 @@ private:
   Expression address(const clang::Expr *Source);
   Expression load(const clang::Expr *Source);
   Expression evaluate(const clang::Expr *Source);
-  Expression initialize(const Expression &Object, clang::QualType Type,
-                        const clang::Expr *Source);
-  Expression initializeList(const Expression &Object, clang::QualType Type,
-                            llvm::ArrayRef<const clang::Expr *> Elements,
-                            const clang::Expr *Filler);
   std::optional<Expression> modify(const clang::Expr *Source);
   Expression choose(const clang::AbstractConditionalOperator *Source,
                     llvm::function_ref<Expression(const clang::Expr *)> Arm);
@@ -184,6 +175,13 @@ private:
   Expression unknown(clang::SourceLocation At, const llvm::Twine &What);
   int64_t offsetOf(const clang::FieldDecl *Field) const;
 
+  // LowerInitializers.cpp
+  Expression initialize(const Expression &Object, clang::QualType Type,
+                        const clang::Expr *Source);
+  Expression initializeList(const Expression &Object, clang::QualType Type,
+                            llvm::ArrayRef<const clang::Expr *> Elements,
+                            const clang::Expr *Filler);
+
   // LowerCalls.cpp
   Expression call(const clang::CallExpr *Source);
   Expression construct(const Expression &Object,
@@ -196,6 +194,8 @@ private:
                                         const clang::Expr *Source,
                                         llvm::ArrayRef<Binding> Bindings,
                                         model::Call &Out);
+
+  // LowerParameters.cpp
   bool shareVariable(const Binding &Bound, Activation &Callee);
   bool isUnchanging(const clang::VarDecl *Variable);
   void bindParameters(std::vector<Binding> &Bindings, Activation &Callee,

@@ -107,6 +107,8 @@ struct Expression {
   /// Of an integer result; Bits is zero for other types.
   uint8_t Bits = 0;
   bool Signed = false;
+  /// A floating-point product, which may fuse with an addition that follows.
+  bool IsProduct = false;
   Traits Does = 0;
   Cost Work;
   /// A constant as source text, or an intrinsic's name.

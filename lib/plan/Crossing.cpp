@@ -17,6 +17,8 @@ constexpr double PriceOfUnreplayable = 1e14;
 /// price stays, or all pure work would slide into the last stage.
 constexpr double MovedShare = 0.3;
 constexpr double MovedShareForOutputs = 0.02;
+/// A carried product cannot fuse with its sum, which may change the last bit.
+constexpr double ProductSurcharge = 1.5;
 
 int64_t capacity(double Price) { return static_cast<int64_t>(Price * 16); }
 
@@ -318,6 +320,9 @@ private:
                             static_cast<double>(std::max<uint64_t>(
                                 Known.kernel().Places[Id].Size, 2)) +
                         (Made->Bases.empty() ? 0 : PriceOfPinned / 2);
+    if (const Expression *Source = Known.pointers().definitionOf(Id).Source;
+        Source && Source->IsProduct)
+      Carry *= ProductSurcharge;
     Graph.addEdge(Needed, Remade, capacity(Carry));
     Pending.push_back([=, this] {
       Graph.addEdge(Remade, replay(Writer, Purpose::Values));

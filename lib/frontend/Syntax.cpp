@@ -1,0 +1,159 @@
+#include "frontend/Syntax.h"
+#include "frontend/Types.h"
+#include "clang/Basic/SourceManager.h"
+
+namespace ksplit::frontend {
+using namespace clang;
+
+const Stmt *withoutAttributes(const Stmt *Source) {
+  while (const auto *Attributed = dyn_cast<AttributedStmt>(Source))
+    Source = Attributed->getSubStmt();
+  return Source;
+}
+
+void flatten(const Stmt *Source, std::vector<const Stmt *> &Out) {
+  Source = withoutAttributes(Source);
+  if (!isa<NullStmt>(Source))
+    Out.push_back(Source);
+  if (const auto *Case = dyn_cast<SwitchCase>(Source))
+    flatten(Case->getSubStmt(), Out);
+}
+
+void collectLabels(const Stmt *Source, std::set<const LabelDecl *> &Defined,
+                   std::set<const LabelDecl *> &Used) {
+  if (const auto *Label = dyn_cast_or_null<LabelStmt>(Source))
+    Defined.insert(Label->getDecl());
+  if (const auto *Goto = dyn_cast_or_null<GotoStmt>(Source))
+    Used.insert(Goto->getLabel());
+  if (Source && !isa<Expr>(Source))
+    for (const Stmt *Child : Source->children())
+      collectLabels(Child, Defined, Used);
+}
+
+bool holdsGotoInOnePart(const Stmt *Source, const LabelDecl *Label) {
+  if (isa<CompoundStmt>(Source))
+    return true;
+  const Stmt *Only = nullptr;
+  for (const Stmt *Child : Source->children()) {
+    std::set<const LabelDecl *> Seen;
+    collectLabels(Child, Seen, Seen);
+    if (Seen.contains(Label) && std::exchange(Only, Child))
+      return false;
+  }
+  return Only && !isa<LabelStmt>(Source) && holdsGotoInOnePart(Only, Label);
+}
+
+std::vector<const VarDecl *> destroyedObjects(const Stmt *Source) {
+  std::vector<const VarDecl *> Objects;
+  if (const auto *Declarations = dyn_cast<DeclStmt>(Source))
+    for (const Decl *Each : Declarations->decls()) {
+      const auto *Variable = dyn_cast<VarDecl>(Each);
+      if (!Variable || !Variable->hasLocalStorage())
+        continue;
+      QualType Type = Variable->getType();
+      if (destructionMatters(boundTemporary(Type, Variable->getInit())
+                                 ? Type.getNonReferenceType()
+                                 : Type))
+        Objects.push_back(Variable);
+    }
+  return Objects;
+}
+
+bool hasOnlyTopLevelCases(const SwitchStmt *Switch) {
+  const auto *Body = dyn_cast<CompoundStmt>(Switch->getBody());
+  if (!Body)
+    return false;
+  std::vector<const Stmt *> Flat;
+  for (const Stmt *Each : Body->body())
+    flatten(Each, Flat);
+  for (const SwitchCase *Case = Switch->getSwitchCaseList(); Case;
+       Case = Case->getNextSwitchCase())
+    if (!llvm::is_contained(Flat, Case))
+      return false;
+  return true;
+}
+
+static bool allInFile(std::initializer_list<SourceLocation> Tokens) {
+  return llvm::all_of(Tokens, [](SourceLocation At) { return At.isFileID(); });
+}
+
+const Stmt *bodyOfLoop(const Stmt *Source) {
+  if (const auto *For = dyn_cast<ForStmt>(Source))
+    return For->getBody();
+  if (const auto *Range = dyn_cast<CXXForRangeStmt>(Source))
+    return Range->getBody();
+  if (const auto *While = dyn_cast<WhileStmt>(Source))
+    return While->getBody();
+  if (const auto *Do = dyn_cast<DoStmt>(Source))
+    return Do->getBody();
+  return nullptr;
+}
+
+bool showsItsParts(const Stmt *Source, const SourceManager &Sources) {
+  if (const auto *Block = dyn_cast<CompoundStmt>(Source))
+    return allInFile({Block->getLBracLoc(), Block->getRBracLoc()});
+  if (const auto *If = dyn_cast<IfStmt>(Source))
+    return allInFile({If->getIfLoc(), If->getLParenLoc(), If->getRParenLoc(),
+                      If->getElseLoc()});
+  if (const auto *Switch = dyn_cast<SwitchStmt>(Source))
+    return allInFile({Switch->getSwitchLoc(), Switch->getLParenLoc(),
+                      Switch->getRParenLoc(), Switch->getBody()->getBeginLoc(),
+                      Switch->getBody()->getEndLoc()});
+  if (const auto *Do = dyn_cast<DoStmt>(Source))
+    return allInFile({Do->getDoLoc(), Do->getWhileLoc(), Do->getRParenLoc()});
+  if (const Stmt *Body = bodyOfLoop(Source))
+    return Sources.getExpansionLoc(withoutAttributes(Body)->getBeginLoc()) !=
+           Sources.getExpansionLoc(Source->getBeginLoc());
+  if (isa<ReturnStmt, BreakStmt, ContinueStmt>(Source))
+    return Source->getBeginLoc().isFileID();
+  return true;
+}
+
+const Expr *unwrap(const Expr *Source) {
+  for (const Expr *Previous = nullptr; Source != Previous;) {
+    Previous = Source = Source->IgnoreParens();
+    if (const auto *Full = dyn_cast<FullExpr>(Source))
+      Source = Full->getSubExpr();
+    else if (const auto *Default = dyn_cast<CXXDefaultArgExpr>(Source))
+      Source = Default->getExpr();
+    else if (const auto *Member = dyn_cast<CXXDefaultInitExpr>(Source))
+      Source = Member->getExpr();
+    else if (const auto *Argument =
+                 dyn_cast<SubstNonTypeTemplateParmExpr>(Source))
+      Source = Argument->getReplacement();
+    else if (const auto *Rewritten =
+                 dyn_cast<CXXRewrittenBinaryOperator>(Source))
+      Source = Rewritten->getSemanticForm();
+    else if (const auto *Property = dyn_cast<PseudoObjectExpr>(Source);
+             Property && Property->getResultExpr())
+      Source = Property->getResultExpr();
+    else if (const auto *List = dyn_cast<InitListExpr>(Source);
+             List && List->isSemanticForm() && List->isTransparent())
+      Source = List->getInit(0);
+    else if (const auto *Cast = dyn_cast<CastExpr>(Source);
+             Cast && llvm::is_contained({CK_NoOp, CK_ConstructorConversion,
+                                         CK_UserDefinedConversion,
+                                         CK_AddressSpaceConversion},
+                                        Cast->getCastKind()))
+      Source = Cast->getSubExpr();
+  }
+  return Source;
+}
+
+bool isImplicitThis(const Expr *Argument) {
+  return Argument->IgnoreParenImpCasts()->isImplicitCXXThis();
+}
+
+const Expr *boundTemporary(QualType Type, const Expr *Initializer) {
+  if (!Type->isReferenceType() || !Initializer)
+    return nullptr;
+  if (const auto *Full = dyn_cast<FullExpr>(Initializer))
+    Initializer = Full->getSubExpr();
+  if (const auto *Cast = dyn_cast<ImplicitCastExpr>(Initializer);
+      Cast && Cast->getCastKind() == CK_NoOp)
+    Initializer = Cast->getSubExpr();
+  const auto *Temporary = dyn_cast<MaterializeTemporaryExpr>(Initializer);
+  return Temporary ? Temporary->getSubExpr() : nullptr;
+}
+
+} // namespace ksplit::frontend

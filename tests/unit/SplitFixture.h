@@ -1,0 +1,71 @@
+// Splits the one kernel of a source text at its markers.
+#ifndef KSPLIT_TESTS_UNIT_SPLITFIXTURE_H
+#define KSPLIT_TESTS_UNIT_SPLITFIXTURE_H
+
+#include "analysis/Hazards.h"
+#include "emit/Checks.h"
+#include "frontend/Parse.h"
+#include "plan/Placement.h"
+#include <gmock/gmock.h>
+
+namespace ksplit {
+
+struct SplitOutcome {
+  std::vector<std::string> Fields;
+  std::vector<std::string> Checks;
+  size_t Stages = 0;
+  unsigned FrameBytes = 0;
+  bool Records = false;
+  /// The diagnostic's name.
+  std::string Refusal;
+};
+
+/// \p Body is that of a kernel in which `i` is the thread's index.
+inline SplitOutcome splitBody(const std::string &Body,
+                              const std::string &Before = "") {
+  TemporaryFolder Folder = llvm::cantFail(TemporaryFolder::create());
+  toolchain::Compilation How{joinPath(Folder.path(), "input.cu"),
+                             Folder.path(),
+                             llvm::cantFail(toolchain::findNvcc()),
+                             {"-arch=sm_90"}};
+  llvm::cantFail(writeFile(
+      How.Source,
+      "__device__ double heavy(double x) {\n"
+      "  for (int k = 0; k < 99; ++k) x = sqrt(x + k);\n  return x;\n}\n" +
+          Before +
+          "\n__global__ void kernel(double *a, double *b, int *count, int n) "
+          "{\n"
+          "int i = blockIdx.x * blockDim.x + threadIdx.x;\n" +
+          Body + "\n}\n"));
+  model::Unit Read = llvm::cantFail(
+      frontend::parse(How, llvm::cantFail(toolchain::askNvcc(How))));
+  EXPECT_THAT(Read.Errors, testing::IsEmpty());
+
+  analysis::Facts Known(Read.Kernels.at(0));
+  SplitOutcome Result;
+  if (std::optional<Diagnostic> Hazard = analysis::findHazard(Known)) {
+    Result.Refusal = Hazard->Name;
+    return Result;
+  }
+  plan::Plan Wanted;
+  for (const Location &Marker : Read.CutMarkers)
+    for (model::StatementId At : plan::statementsAt(Known.kernel(), Marker))
+      Wanted.Cuts.push_back({At});
+  auto Parts = plan::buildSplit(Known, analysis::Overlap(Known), Wanted);
+  if (!Parts) {
+    Result.Refusal = toDiagnostic(Parts.takeError()).Name;
+    return Result;
+  }
+  for (const plan::Field &Each : llvm::reverse(Parts->Fields))
+    if (Each.Constant.empty())
+      Result.Fields.push_back(Each.Name);
+  Result.Checks = emit::conditionsOf(Known, Parts->Checks, "launch");
+  Result.Stages = Parts->Stages.size();
+  Result.FrameBytes = Parts->FrameBytes;
+  Result.Records = !Parts->RecordedCuts.empty();
+  return Result;
+}
+
+} // namespace ksplit
+
+#endif
