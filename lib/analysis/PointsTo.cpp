@@ -11,10 +11,10 @@ static void loseOffsets(Value &Moved) {
   }
 }
 
-static const Expression &resultOf(const Expression &Whole) {
-  return Whole.Op == Operation::Sequence && !Whole.Operands.empty()
-             ? resultOf(Whole.Operands.back())
-             : Whole;
+static const Expression *resultOf(const Expression *Whole) {
+  while (Whole->Op == Operation::Sequence && !Whole->Operands.empty())
+    Whole = &Whole->Operands.back();
+  return Whole;
 }
 
 bool Value::join(const Value &Other) {
@@ -145,7 +145,7 @@ Value PointsTo::read(const Value &Address, const Expression &Access) const {
 
 /// A copy of a struct keeps its members apart.
 bool PointsTo::copyByPlace(const Expression &Write, const Value &Address) {
-  const Expression &From = resultOf(Write.Operands[1]);
+  const Expression &From = *resultOf(&Write.Operands[1]);
   if (Write.Op != Operation::Store || From.Op != Operation::Load ||
       Address.Targets.size() != 1 || Addresses[&From].Targets.size() != 1)
     return false;

@@ -41,7 +41,9 @@ static std::string purposeOf(Facts &Known, const plan::Split &Parts,
           Argument && Each->Writes)
         Result = Kernel.Variables[Kernel.Places[*Argument].Owner].Name;
   });
-  return asIdentifier(Callee.empty() ? Result : Callee);
+  // nvcc allows only ASCII in a kernel's name.
+  std::string Purpose = asIdentifier(Callee.empty() ? Result : Callee);
+  return llvm::isASCII(Purpose) ? Purpose : "";
 }
 
 Names::Names(Facts &Known, const plan::Split &Parts,

@@ -1,5 +1,6 @@
 #include "frontend/Launches.h"
 #include "frontend/Lowering.h"
+#include "clang/AST/Attr.h"
 
 namespace ksplit::frontend {
 using namespace clang;

@@ -3,7 +3,7 @@
 
 namespace ksplit::frontend {
 using namespace clang;
-using model::Operation;
+
 using model::Shape;
 
 Span Lowering::spanOf(const Stmt *Source) {

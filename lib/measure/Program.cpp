@@ -174,6 +174,8 @@ llvm::Expected<Ending> runProgram(const ValidationRequest &Request,
   if (Ran->Status == 0)
     return Ending();
 
+  // A shell reports a signal as 128 and its number.
+  constexpr int FirstSignalStatus = 128;
   bool TimedOut = Request.TimeoutSeconds &&
                   std::chrono::steady_clock::now() - Start >=
                       std::chrono::seconds(Request.TimeoutSeconds);
@@ -190,7 +192,8 @@ llvm::Expected<Ending> runProgram(const ValidationRequest &Request,
                  TimedOut ? "run a smaller problem, or allow more time"
                           : "it goes on with the original's results, so see "
                             "that it runs with these arguments without ksplit"},
-      TimedOut};
+      TimedOut,
+      !TimedOut && Ran->Status > 0 && Ran->Status < FirstSignalStatus};
 }
 
 } // namespace ksplit::measure

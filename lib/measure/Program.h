@@ -23,6 +23,8 @@ struct Ending {
   /// Set unless the program exited with status 0.
   std::optional<Diagnostic> Failure;
   bool TimedOut = false;
+  /// It chose its status itself, and was not ended by a signal.
+  bool Exited = false;
 };
 
 llvm::Expected<Ending> runProgram(const ValidationRequest &Request,

@@ -30,6 +30,7 @@ Validation compiledOnly(const ValidationRequest &Request) {
 /// Runs the passes one after the other, as each needs the GPU to itself.
 llvm::Expected<Validation> runPasses(const ValidationRequest &Request,
                                      llvm::ArrayRef<Pass> Passes, bool HasGpu) {
+  Validation Result;
   std::vector<Results> Found;
   for (const Pass &Build : Passes) {
     auto End = runProgram(Request, Build);
@@ -45,12 +46,16 @@ llvm::Expected<Validation> runPasses(const ValidationRequest &Request,
     std::optional<Diagnostic> &Failure = End->Failure;
     if (!Failure || llvm::any_of(Found, std::mem_fn(&Results::hasMismatch)))
       continue;
+    // Many programs fail a check of their own on a small input.
+    if (End->Exited && Found.back().hasLaunches()) {
+      Result.Warning = Failure;
+      continue;
+    }
     if (const std::string &Kernel = Found.back().interrupted(); !Kernel.empty())
       Failure->Remedy =
           "the split of '" + Kernel + "' was running; " + Failure->Remedy;
     return fail(*Failure);
   }
-  Validation Result;
   Result.Device = Found.front().device();
   for (const std::string &Name : Request.Kernels)
     Result.Kernels.push_back(combine(Name, Found.front().resultFor(Name),

@@ -3,6 +3,7 @@
 #ifndef KSPLIT_MEASURE_VALIDATE_H
 #define KSPLIT_MEASURE_VALIDATE_H
 
+#include "support/Diagnostic.h"
 #include "support/Files.h"
 #include "toolchain/Nvcc.h"
 #include <optional>
@@ -82,6 +83,8 @@ struct Validation {
   std::string Device;
   /// There is no GPU: both versions were compiled, and nothing ran.
   bool CompiledOnly = false;
+  /// The program exited with an error of its own after launches were checked.
+  std::optional<Diagnostic> Warning;
 };
 
 /// Fails if the program cannot be built, or if it fails for a reason that is

@@ -96,9 +96,9 @@ private:
   /// A stage that leaves nothing behind keeps its last piece of real work.
   void pinLastWork() {
     constexpr double LeastWork = 8;
-    for (size_t Index = Steps.size(); Index-- > 0 && !Steps[Index].HoldsCut;) {
+    for (size_t Index = Steps.size(); Index-- > 0;) {
       const Step &Each = Steps[Index];
-      if (Each.DeferredTo || Each.Does.isObservable())
+      if (Each.HoldsCut || Each.DeferredTo || Each.Does.isObservable())
         return;
       if (!Each.Diverts && !IsConstant[Index] &&
           (Each.Does.Cost.Instructions >= LeastWork ||

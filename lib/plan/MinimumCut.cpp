@@ -48,9 +48,11 @@ int64_t MinimumCut::solve() {
   int64_t Total = 0;
   while (assignLevels()) {
     Tried.assign(Outgoing.size(), 0);
-    while (int64_t Sent = push(Source, Unbreakable))
-      if ((Total += Sent) >= Unbreakable / 2)
+    while (int64_t Sent = push(Source, Unbreakable)) {
+      Total += Sent;
+      if (Total >= Unbreakable / 2)
         return Unbreakable;
+    }
   }
   return Total;
 }

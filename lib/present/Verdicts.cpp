@@ -159,7 +159,8 @@ llvm::json::Value toJson(const measure::Validation &Result) {
                            {"detail", Kernel.Detail},
                            {"strict", passAsJson(Kernel.Strict)},
                            {"userFlags", passAsJson(Kernel.UserFlags)}});
-  return llvm::json::Object{{"ran", !Result.CompiledOnly},
+  return llvm::json::Object{{"version", 1},
+                            {"ran", !Result.CompiledOnly},
                             {"device", Result.Device},
                             {"kernels", std::move(Kernels)}};
 }

@@ -186,7 +186,7 @@ def main() -> int:
                         help="the tests to run, such as 'validate/*'")
     parser.add_argument("-j", "--jobs", type=int,
                         default=len(os.sched_getaffinity(0)))
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     tests = {name: test for name, test in all_tests().items()
              if any(fnmatch.fnmatch(name, glob) for glob in options.globs)}
     if not tests:

@@ -40,6 +40,8 @@ int validate(const Options &Given) {
   auto Result = measure::validate(Request);
   if (!Result)
     return failWith(Result.takeError());
+  if (Result->Warning)
+    print(llvm::errs(), Severity::Warning, *Result->Warning);
   if (Given.Output == Format::Json)
     llvm::outs() << llvm::formatv("{0:2}\n", present::toJson(*Result));
   else
