@@ -53,7 +53,8 @@ bool Overlap::areDistinct(ObjectId First, ObjectId Second) const {
        {std::pair(First, Second), std::pair(Second, First)}) {
     std::optional<PlaceId> Argument = Pointers.argumentOf(One);
     if (Argument && Known.kernel().Places[*Argument].IsRestrict &&
-        Known.kernel().Places[*Argument].Path == "")
+        Known.kernel().Places[*Argument].Path == "" &&
+        !(Other == Pointers.anyMemory() && Pointers.hasEscaped(One)))
       return true;
     // The host cannot have the address of shared or local memory.
     const Variable *Named = Pointers.variableOf(One);

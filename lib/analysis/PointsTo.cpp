@@ -190,7 +190,7 @@ Value PointsTo::visitWrite(const Expression &Write) {
     if (isPrivate(At.Object) && !hasEscaped(At.Object))
       continue;
     for (const Target &Published : Stored.Targets)
-      if (variableOf(Published.Object))
+      if (Published.Object != AnyMemory)
         Changed |= Escaped.insert(Published.Object).second;
   }
   return Stored;

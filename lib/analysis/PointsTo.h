@@ -76,7 +76,7 @@ public:
   std::optional<model::PlaceId> argumentOf(ObjectId Object) const;
   /// True for a local or a parameter.
   bool isPrivate(ObjectId Object) const;
-  /// True if the variable's address was stored in memory.
+  /// True if the object's address was stored in memory.
   bool hasEscaped(ObjectId Object) const { return Escaped.contains(Object); }
 
 private:

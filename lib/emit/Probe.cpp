@@ -15,7 +15,7 @@ llvm::Expected<Probe> makeProbe(const SplitKernel &Source) {
   for (const model::TemplateParameter &Each :
        Source.kernel().TemplateParameters)
     Arguments.push_back(Each.Argument);
-  return Probe{Out.text(), anchorOf(Source), Source.kernel().Scope,
+  return Probe{&Source.kernel(), Out.text(), anchorOf(Source),
                Arguments.empty() ? "" : "<" + llvm::join(Arguments, ", ") + ">",
                Chosen.Stages};
 }
@@ -40,10 +40,12 @@ insertProbes(const std::string &Source, const model::Unit &Read,
   }
   std::string Uses = "\nconst void *ksplit_probes[] = {\n";
   for (auto [Index, Each] : llvm::enumerate(Probes)) {
-    Out.insertLines(Each->At, "namespace " + probeNamespace(Index) + " {\n" +
-                                  Each->Code + "}\n");
+    Out.insertLines(
+        Each->At,
+        inKernelScope(*Each->Kernel, "namespace " + probeNamespace(Index) +
+                                         " {\n" + Each->Code + "}\n"));
     for (const std::string &Stage : Each->Stages)
-      Uses += "(const void *)::" + Each->Scope + probeNamespace(Index) +
+      Uses += "(const void *)::" + Each->Kernel->Scope + probeNamespace(Index) +
               "::" + Stage + Each->Arguments + ",\n";
   }
   Out.insert(Source, Out.original(Source).size(), Uses + "nullptr};\n");

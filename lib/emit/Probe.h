@@ -8,10 +8,10 @@
 namespace ksplit::emit {
 
 struct Probe {
+  const model::Kernel *Kernel = nullptr;
   std::string Code;
   model::Anchor At;
-  /// The kernel's scope, and its template arguments as "<...>".
-  std::string Scope;
+  /// The template arguments, as "<...>".
   std::string Arguments;
   std::vector<std::string> Stages;
 };

@@ -166,6 +166,13 @@ void printStages(const SplitKernel &Source, const Names &Chosen, Writer &Out) {
   Out.blankLine();
 }
 
+std::string inKernelScope(const Kernel &Kernel, std::string Code) {
+  for (const std::string &Name : llvm::reverse(Kernel.Reopened))
+    Code =
+        "namespace " + Name + " {\n" + Code + "} // namespace " + Name + "\n";
+  return Code;
+}
+
 const Anchor &anchorOf(llvm::ArrayRef<SplitKernel> Splits) {
   const Anchor *Latest = &Splits.front().kernel().Anchors.front();
   for (const SplitKernel &Each : Splits)

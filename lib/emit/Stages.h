@@ -34,6 +34,9 @@ void printTemplateHead(const model::Kernel &Kernel, bool WithDefaults,
 /// "<T, N>", or nothing.
 std::string templateArguments(const model::Kernel &Kernel);
 
+/// \p Code, in the kernel's namespace if the kernel's definition is not.
+std::string inKernelScope(const model::Kernel &Kernel, std::string Code);
+
 /// The first anchor at which all the expanded callees of \p Splits are
 /// declared.
 const model::Anchor &anchorOf(llvm::ArrayRef<SplitKernel> Splits);

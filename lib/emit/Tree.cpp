@@ -139,7 +139,8 @@ llvm::Error rewriteFamily(const UnitMap &Units, const Family &Group,
            });
   });
   if (!IsDeclared && At.Offset != Kernel.Anchors.front().Offset) {
-    Declarations.push_back(Kernel.Anchors.front());
+    Out.insertLines(Kernel.Anchors.front(),
+                    inKernelScope(Kernel, printDeclarations(Group)));
     IsDeclared = true;
   }
   for (const Anchor &Each : Declarations)
@@ -147,7 +148,7 @@ llvm::Error rewriteFamily(const UnitMap &Units, const Family &Group,
   auto Code = printDefinitions(Group, Wanted, !IsDeclared, Taken);
   if (!Code)
     return Code.takeError();
-  Out.insertLines(At, *Code);
+  Out.insertLines(At, inKernelScope(Kernel, *Code));
   return llvm::Error::success();
 }
 

@@ -166,7 +166,10 @@ std::optional<Diagnostic> Lowering::placeInText(const FunctionDecl *Callee,
                       : static_cast<bool>(
                             Text.exactSpan(Each.Argument->getSourceRange())));
   if (!IsWritten)
-    return Refuse("the call is in a macro or a loop's header", Remedy);
+    return Refuse(
+        "the call is in a macro or a loop's header, or takes a default "
+        "argument that is no constant",
+        "give the call a statement of its own, with all its arguments");
   std::optional<unsigned> Anchor = anchorFor(Callee);
   if (!Anchor)
     return Refuse("it is defined after the kernel, in another file or scope",

@@ -26,7 +26,8 @@ model::Statement Lowering::lowerIf(const IfStmt *Source, Span Whole) {
         static_cast<const Stmt *>(Source->getConditionVariableDeclStmt())})
     if (Start && !destroyedObjects(Start).empty())
       Scope.Children.push_back(lowerCode(Start->getBeginLoc(), {}, [&] {
-        return unknown(Start->getBeginLoc(), "a destructor in an if's header");
+        return unsupported(Start->getBeginLoc(),
+                           "a destructor in an if's header");
       }));
   if (const Stmt *Start = Source->getInit()) {
     Scope.Children.push_back(lowerStatement(Start));
@@ -180,8 +181,8 @@ model::Statement Lowering::lowerLoop(const Stmt *Source, Span Whole) {
       if (!Each)
         continue;
       if (!destroyedObjects(Each).empty())
-        Part.Code.Operands.push_back(
-            unknown(Each->getBeginLoc(), "a destructor in a loop's header"));
+        Part.Code.Operands.push_back(unsupported(
+            Each->getBeginLoc(), "a destructor in a loop's header"));
       Statement Piece = lowerByKind(Each, {});
       Part.Code.Operands.push_back(std::move(Piece.Code));
       llvm::append_range(Part.Declares, Piece.Declares);

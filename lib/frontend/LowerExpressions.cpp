@@ -81,13 +81,25 @@ int64_t Lowering::offsetOf(const FieldDecl *Field) const {
              : static_cast<int64_t>(Context.getFieldOffset(Field) / 8);
 }
 
-model::Expression Lowering::unknown(SourceLocation At, const Twine &What) {
-  // A library's own lines would mean nothing to the user.
+/// A library's own lines would mean nothing to the user.
+SourceLocation Lowering::inUserCode(SourceLocation At) const {
   const SourceManager &Sources = Text.sources();
   for (const Activation *Inner = Current;
        Inner->Caller && Sources.isInSystemHeader(Sources.getExpansionLoc(At));
        Inner = Inner->Caller)
     At = Inner->CalledAt;
+  return At;
+}
+
+model::Expression Lowering::unsupported(SourceLocation At, const Twine &What) {
+  refuseKernel(problem(inUserCode(At), "unsupported",
+                       "ksplit cannot follow " + What,
+                       "write it in a plainer way"));
+  return unknown(At, What);
+}
+
+model::Expression Lowering::unknown(SourceLocation At, const Twine &What) {
+  At = inUserCode(At);
   refuseKernel(
       problem(At, "unknown-effects",
               What + " may do anything, such as wait for another thread",
@@ -313,7 +325,7 @@ model::Expression Lowering::address(const Expr *Source) {
     return makeOf(Operation::Sequence, 0, std::move(*Change),
                   std::move(Target));
   }
-  return unknown(Source->getExprLoc(), "this expression");
+  return unsupported(Source->getExprLoc(), "this expression");
 }
 
 model::Expression Lowering::load(const Expr *Source) {
@@ -422,7 +434,7 @@ model::Expression Lowering::binaryValue(const BinaryOperator *Source) {
                    Source->getOpcode() == BO_Add ? 1 : -1);
   }
   if (Source->isPtrMemOp())
-    return unknown(Source->getExprLoc(), "a pointer to a member");
+    return unsupported(Source->getExprLoc(), "a pointer to a member");
 
   std::vector<Expression> Operands;
   Operands.push_back(value(Left));
@@ -445,7 +457,7 @@ model::Expression Lowering::binaryValue(const BinaryOperator *Source) {
 model::Expression Lowering::value(const Expr *Source) {
   Source = unwrap(Source);
   if (Source->containsErrors())
-    return unknown(Source->getExprLoc(), "code that Clang cannot read");
+    return unsupported(Source->getExprLoc(), "code that Clang cannot read");
   if (Source->isGLValue())
     return load(Source);
   if (const auto *Called = dyn_cast<CallExpr>(Source))
@@ -488,7 +500,7 @@ model::Expression Lowering::value(const Expr *Source) {
   if (isa<CXXPseudoDestructorExpr, SourceLocExpr>(Source) ||
       Source->isEvaluatable(Context))
     return constant(Source);
-  return unknown(Source->getExprLoc(), "this expression");
+  return unsupported(Source->getExprLoc(), "this expression");
 }
 
 } // namespace ksplit::frontend

@@ -18,10 +18,8 @@ model::Expression Lowering::initializeList(const Expression &Object,
                                   Object, make(Operation::Constant)));
   auto Add = [&](uint64_t Offset, QualType Part, const Expr *Source) {
     if (Source)
-      All.Operands.push_back(guarded([&] {
-        return initialize(offsetBy(Object, static_cast<int64_t>(Offset)), Part,
-                          Source);
-      }));
+      All.Operands.push_back(initialize(
+          offsetBy(Object, static_cast<int64_t>(Offset)), Part, Source));
   };
   if (!Class) {
     QualType Part = Context.getAsArrayType(Type)->getElementType();
@@ -102,9 +100,9 @@ model::Expression Lowering::initialize(const Expression &Object, QualType Type,
     return makeOf(Operation::Store, Size, Object, load(Cast->getSubExpr()));
   if (const auto *List = dyn_cast<CXXStdInitializerListExpr>(Source))
     return makeOf(Operation::Store, Size, Object, address(List->getSubExpr()));
-  if (isa<ImplicitValueInitExpr, CXXScalarValueInitExpr>(Source))
+  if (isa<ImplicitValueInitExpr, CXXScalarValueInitExpr, StringLiteral>(Source))
     return makeOf(Operation::Store, Size, Object, make(Operation::Constant));
-  return unknown(Source->getExprLoc(), "this initializer");
+  return unsupported(Source->getExprLoc(), "this initializer");
 }
 
 } // namespace ksplit::frontend

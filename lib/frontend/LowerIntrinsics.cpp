@@ -235,7 +235,7 @@ model::Expression Lowering::specialForm(const Expr *Source) {
     Made.Id = Out->Calls.size();
     Out->Calls.push_back(std::move(Inner));
     if (Source->getType()->isPointerType())
-      return unknown(Source->getExprLoc(), "a pointer from ({ ... })");
+      return unsupported(Source->getExprLoc(), "a pointer from ({ ... })");
     return Made;
   }
   Made.Does = model::Heap;
@@ -250,7 +250,7 @@ model::Expression Lowering::specialForm(const Expr *Source) {
   if (New->getOperatorNew()->isReservedGlobalPlacementOperator())
     Made = value(New->getPlacementArg(0));
   else if (!New->getOperatorNew()->isReplaceableGlobalAllocationFunction())
-    return unknown(Source->getExprLoc(), "this operator new");
+    return unsupported(Source->getExprLoc(), "this operator new");
   Expression Pointer = addressOf(addTemporary(Context.VoidPtrTy));
   Expression All =
       makeOf(Operation::Sequence, 0,

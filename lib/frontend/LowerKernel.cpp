@@ -210,10 +210,15 @@ void Lowering::describeSignature() {
   if (const auto *Bounds = Kernel->getAttr<CUDALaunchBoundsAttr>())
     if (auto Most = Bounds->getMaxThreads()->getIntegerConstantExpr(Context))
       Out->MostThreads = Most->getZExtValue();
-  if (Kernel->getDeclContext()->isRecord() || Kernel->isOutOfLine())
+  if (Kernel->getLexicalDeclContext()->isRecord())
     refuseKernel(problem(Kernel->getLocation(), "signature",
-                         "the kernel is defined outside its own namespace",
-                         "define it inside the namespace's braces"));
+                         "the kernel is defined in a class",
+                         "define it at namespace scope"));
+  for (const DeclContext *Scope = Kernel->getDeclContext();
+       !Scope->getRedeclContext()->Encloses(Kernel->getLexicalDeclContext());
+       Scope = Scope->getParent())
+    if (const auto *Space = dyn_cast<NamespaceDecl>(Scope))
+      Out->Reopened.insert(Out->Reopened.begin(), Space->getNameAsString());
   describeTemplate();
 
   for (const ParmVarDecl *Parameter : Kernel->parameters()) {

@@ -222,7 +222,8 @@ model::Statement Lowering::lowerByKind(const Stmt *Source, Span Whole) {
     Made.Continues = isa<ContinueStmt>(Source);
     return Made;
   }
-  return lowerCode(At, Whole, [&] { return unknown(At, "this statement"); });
+  return lowerCode(At, Whole,
+                   [&] { return unsupported(At, "this statement"); });
 }
 
 model::Statement Lowering::lowerStatement(const Stmt *Source) {
@@ -234,7 +235,9 @@ model::Statement Lowering::lowerStatement(const Stmt *Source) {
   if (Whole && Switch &&
       (Switch->getInit() || Switch->getConditionVariable() ||
        !hasOnlyTopLevelCases(Switch)))
-    return lowerIndivisible(Source, Whole, "this form of switch");
+    return lowerIndivisible(
+        Source, Whole,
+        "a switch that declares a variable or has nested labels");
   unsigned Rewritten = Current->Rewritten;
   Statement Made = lowerByKind(Source, Whole);
   if (Current->Rewritten != Rewritten && Made.Kind != Shape::Code) {

@@ -142,7 +142,9 @@ model::Expression Lowering::variableAddress(const ValueDecl *Named) {
     return address(Variable->getAnyInitializer());
   if (isa<FunctionDecl>(Named))
     return make(Operation::Constant);
-  return unknown(Named->getLocation(), "'" + Named->getNameAsString() + "'");
+  return unsupported(Current->Function->getLocation(),
+                     "this function's use of '" + Named->getNameAsString() +
+                         "'");
 }
 
 model::Expression Lowering::thisPointer(const Expr *Source) {
@@ -153,7 +155,7 @@ model::Expression Lowering::thisPointer(const Expr *Source) {
       !(HasSelf && Method->getParent() == Class))
     return *Current->Aggregate;
   if (!HasSelf)
-    return unknown(Source->getExprLoc(), "this use of 'this'");
+    return unsupported(Source->getExprLoc(), "this use of 'this'");
   Expression Self = storedAddress(Current->Self);
   if (!Method->getParent()->isLambda())
     return Self;
@@ -161,7 +163,7 @@ model::Expression Lowering::thisPointer(const Expr *Source) {
   FieldDecl *This = nullptr;
   Method->getParent()->getCaptureFields(Captures, This);
   if (!This)
-    return unknown(Source->getExprLoc(), "this use of 'this'");
+    return unsupported(Source->getExprLoc(), "this use of 'this'");
   Self = offsetBy(std::move(Self), offsetOf(This));
   return This->getType()->isPointerType()
              ? makeOf(Operation::Load, PointerSize, std::move(Self))
@@ -194,7 +196,7 @@ model::Statement Lowering::lowerDeclaration(const Decl *Declared) {
   QualType Type = Variable->getType();
   const Expr *Initializer = Variable->getInit();
   if (Variable->isInvalidDecl() || Type->isVariablyModifiedType()) {
-    Made.Code = unknown(Variable->getLocation(), "this declaration");
+    Made.Code = unsupported(Variable->getLocation(), "this declaration");
     return Made;
   }
   bool IsObject = Variable->hasLocalStorage() && !isConstant(Variable);

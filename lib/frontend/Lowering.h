@@ -173,6 +173,8 @@ private:
   Expression access(model::Operation Op, clang::QualType Type,
                     std::vector<Expression> Operands);
   Expression unknown(clang::SourceLocation At, const llvm::Twine &What);
+  Expression unsupported(clang::SourceLocation At, const llvm::Twine &What);
+  clang::SourceLocation inUserCode(clang::SourceLocation At) const;
   int64_t offsetOf(const clang::FieldDecl *Field) const;
 
   // LowerInitializers.cpp

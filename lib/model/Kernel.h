@@ -198,6 +198,8 @@ struct Kernel {
   std::string Name;
   /// "a::b::", or empty.
   std::string Scope;
+  /// For `void a::b::kernel() {}`: the namespaces to open again after it.
+  std::vector<std::string> Reopened;
   /// With its scope and template arguments.
   std::string DisplayName;
   std::string MangledName;

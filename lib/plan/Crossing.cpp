@@ -36,8 +36,10 @@ enum class Purpose { Values, Diversion };
 /// The steps of one history, priced.
 class Prices {
 public:
-  Prices(const Facts &Known, const Overlap &Aliases, const History &Past)
-      : Known(Known), Aliases(Aliases), Past(Past), Steps(Past.steps()) {
+  Prices(const Facts &Known, const Overlap &Aliases, const History &Past,
+         bool ReplaysGuards)
+      : Known(Known), Aliases(Aliases), Past(Past), Steps(Past.steps()),
+        ReplaysGuards(ReplaysGuards) {
     findConstants();
     pinLastWork();
     findNeededEarlier();
@@ -65,10 +67,17 @@ public:
       });
     };
     auto Since = llvm::ArrayRef(Steps).drop_front(Index);
-    if (llvm::any_of(Since, [](const Step &Each) {
+    // Up to the last guard, every thread replays: also those that went another
+    // way, and have run on since.
+    bool AllReplay =
+        ReplaysGuards && llvm::any_of(Since, std::mem_fn(&Step::Diverts));
+    if ((AllReplay && (Past.offTheWay().Does & Synchronizing) != 0) ||
+        llvm::any_of(Since, [](const Step &Each) {
           return Each.Does.Does & Synchronizing;
         }))
       return Misses(Known.effects(), true);
+    if (AllReplay && !Misses(Past.offTheWay(), false))
+      return false;
     return llvm::all_of(Since, [&](const Step &Each) {
       return Each.DeferredTo >= Past.number() || Misses(Each.Does, false);
     });
@@ -183,6 +192,7 @@ private:
   const Overlap &Aliases;
   const History &Past;
   const std::vector<Step> &Steps;
+  bool ReplaysGuards;
   std::vector<bool> IsConstant;
   std::vector<bool> IsNeededEarlier;
   std::optional<size_t> Pinned;
@@ -197,10 +207,10 @@ public:
   using Vertex = MinimumCut::Vertex;
   int64_t Price = 0;
 
-  Network(const Facts &Known, const History &Past, Prices &Priced,
+  Network(const Facts &Known, const Overlap &Aliases, const History &Past,
           const Demand &Needs, const Location &Cut, bool ReplaysGuards)
-      : Known(Known), Past(Past), Priced(Priced), Needs(Needs), Cut(Cut),
-        ReplaysGuards(ReplaysGuards) {
+      : Known(Known), Past(Past), Priced(Known, Aliases, Past, ReplaysGuards),
+        Needs(Needs), Cut(Cut), ReplaysGuards(ReplaysGuards) {
     size_t End = Past.steps().size();
     std::vector<VariableId> Mentions(Needs.Rest.Mentioned.begin(),
                                      Needs.Rest.Mentioned.end());
@@ -349,7 +359,7 @@ private:
 
   const Facts &Known;
   const History &Past;
-  Prices &Priced;
+  Prices Priced;
   const Demand &Needs;
   const Location &Cut;
   bool ReplaysGuards;
@@ -365,11 +375,10 @@ private:
 llvm::Expected<Crossing>
 chooseCrossing(const Facts &Known, const Overlap &Aliases, const History &Past,
                const Demand &Needs, const Location &Cut, LaunchChecks &Checks) {
-  Prices Priced(Known, Aliases, Past);
-  Network Recording(Known, Past, Priced, Needs, Cut, false);
+  Network Recording(Known, Aliases, Past, Needs, Cut, false);
   if (Past.isInSwitch())
     return Recording.result(Checks);
-  Network Guarded(Known, Past, Priced, Needs, Cut, true);
+  Network Guarded(Known, Aliases, Past, Needs, Cut, true);
   return (Guarded.Price <= Recording.Price ? Guarded : Recording)
       .result(Checks);
 }

@@ -43,6 +43,33 @@ History::History(const Facts &Known, const Placement &Placed, unsigned Number)
     }
     Outer = &Outer->Children[Path[Level]];
   }
+  summarizeOffTheWay();
+}
+
+void History::summarizeOffTheWay() {
+  std::set<StatementId> Left;
+  for (const Step &Each : Steps)
+    forEachNode(*Each.At, [&](const Node &Jump) {
+      if (leavesTheWay(Jump))
+        Left.insert(Jump.Target);
+    });
+  // The statements that follow the one around the cut, at the levels so far.
+  std::vector<const Node *> Following;
+  const Node *Outer = &Placed.Root;
+  for (unsigned Next : Path) {
+    if (Outer->Kind == Shape::If)
+      Following.push_back(&Outer->Children[3 - Next]);
+    if (Outer->Kind != Shape::Block || Left.contains(Outer->Id))
+      for (const Node *Each : std::exchange(Following, {}))
+        forEachRun(*Each, 1, [&](const Node &Code, double) {
+          llvm::append_range(OffTheWay.Accesses, Code.Own->Accesses);
+          OffTheWay.Does |= Code.Own->Does;
+        });
+    if (Outer->Kind == Shape::Block)
+      for (const Node &Each : llvm::drop_begin(Outer->Children, Next + 1))
+        Following.push_back(&Each);
+    Outer = &Outer->Children[Next];
+  }
 }
 
 void History::add(Step::Sort Kind, const Node &At, Gap After) {

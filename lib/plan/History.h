@@ -55,9 +55,13 @@ public:
   /// True for a jump to a statement around the cut.
   bool leavesTheWay(const analysis::Node &Jump) const;
   bool isInSwitch() const { return InSwitch; }
+  /// What the threads that leave the way may go on to do.
+  const analysis::Effects &offTheWay() const { return OffTheWay; }
 
 private:
   void add(Step::Sort Kind, const analysis::Node &At, Gap After);
+
+  void summarizeOffTheWay();
 
   const model::Kernel &Kernel;
   const Placement &Placed;
@@ -67,6 +71,7 @@ private:
   std::set<model::StatementId> Around;
   std::map<model::PlaceId, std::vector<size_t>> Writers;
   std::map<model::VariableId, size_t> Declarers;
+  analysis::Effects OffTheWay;
   bool InSwitch = false;
 };
 

@@ -35,9 +35,7 @@ bool dependsOnOrder(Facts &Known, const Statement &Code, CallId Id,
                     const CallSet &Expanded) {
   const Effects &Moved = Known.effectsOf(Id);
   Effects Rest = Known.effectsBefore(Code, Id, Expanded);
-  for (VariableId Declared : Code.Declares)
-    Rest.Writes.intersectWithComplement(
-        declarationOf(Known.kernel(), Declared).Own->Kills);
+
   if (Moved.Writes.intersects(Rest.Reads) ||
       Moved.Writes.intersects(Rest.Writes) ||
       Moved.Reads.intersects(Rest.Writes) ||
@@ -82,7 +80,8 @@ Diagnostic insideIndivisible(const Statement &Whole, const Location &At) {
   if (Whole.Indivisible.ends_with("destructor"))
     return {At, "destructor", Message + ", which would run too early",
             "end the scope of the object on line " + Line + " before the cut"};
-  return {At, "macro", Message, "cut before or after line " + Line};
+  return {At, Whole.Indivisible == "a macro" ? "macro" : "unsupported", Message,
+          "cut before or after line " + Line};
 }
 
 llvm::Error checkEnclosure(Facts &Known, const Enclosure &Around,

@@ -137,6 +137,15 @@ private:
     return Copy;
   }
 
+  /// True for the declaration of a type, a constant or shared memory.
+  bool onlyNames(const Node &Code) const {
+    return Code.Kind == Shape::Code && Code.Source &&
+           (Code.Source->IsAlwaysKept || !Code.Declares.empty()) &&
+           llvm::none_of(Code.Declares, [&](VariableId Id) {
+             return Kernel.Variables[Id].Kind == Storage::Local;
+           });
+  }
+
   /// The stage from the statement \p Level deep on the way to its cut. With no
   /// \p How, only what follows the cut.
   Node resume(const Node &Outer, unsigned Level, const History &Past,
@@ -164,8 +173,7 @@ private:
         continue;
       if (Each.At->Part == Role::Carry
               ? Restored.contains(Each.At->Tag)
-              : How->Replayed.contains(Index) ||
-                    (Each.At->Source && Each.At->Source->IsAlwaysKept))
+              : How->Replayed.contains(Index) || onlyNames(*Each.At))
         Copy.Children.push_back(again(*Each.At, Past, How->ReplaysGuards));
       else if (!Each.Declares.empty())
         Copy.Children.push_back(declarationOf(Kernel, Each.Declares));

@@ -71,7 +71,7 @@ json::Value planJson(const Decision &Made) {
                        {"bytes", Made.kernel().Places[Each.Place].Size}});
   return json::Object{
       {"schedule", "chain"},
-      {"predictedSpeedup", std::round(Made.predictedGain() * 100) / 100},
+      {"predictedSpeedup", Made.predictedGain()},
       {"dependsOnData", dependsOnData(Made)},
       {"stages", std::move(Stages)},
       {"frame", json::Object{{"bytes", Parts.FrameBytes},

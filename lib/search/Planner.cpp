@@ -261,7 +261,12 @@ void conclude(Trial &Done, const Wishes &Asked, Decisions &Out) {
   if (Done.Candidates.empty()) {
     if (Made.Refusal) {
       Made.Reason = Made.Refusal->Message;
-      (Made.IsAsked ? Out.Errors : Out.Warnings).push_back(*Made.Refusal);
+      Diagnostic Shown = *Made.Refusal;
+      const Location &Start = Made.kernel().Where;
+      if (Shown.Where.File != Start.File || Shown.Where.Line < Start.Line ||
+          Shown.Where.Line > Made.kernel().Body.LastLine)
+        Shown.Message += " (in the kernel '" + Made.kernel().Name + "')";
+      (Made.IsAsked ? Out.Errors : Out.Warnings).push_back(Shown);
     }
     return;
   }

@@ -128,6 +128,11 @@ TEST(Crossing, RecordsAGuardWhoseInputsChanged) {
   EXPECT_EQ(Made.FrameBytes, 1U);
 }
 
+TEST(Crossing, ReplaysAGuardWhoseInputsNoWayChanges) {
+  EXPECT_FALSE(
+      splitBody("if (a[i] > 0) { b[i] = 2;" CUT "a[i] = -1; }").Records);
+}
+
 TEST(Crossing, FieldsThatAreNeverLiveTogetherShareRoom) {
   SplitOutcome Made = splitBody("double x = heavy(a[i]), z = heavy(b[i]);" CUT
                                 "double y = heavy(x);" CUT "b[i] = y + z;");

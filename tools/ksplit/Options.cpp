@@ -112,6 +112,8 @@ llvm::Expected<search::Wishes> readWishes(const Flags &Given) {
       return wrong("--cut takes FILE:LINE, not '" + Each + "'");
     if (!llvm::sys::fs::exists(Where.File))
       Where.File = canonicalPath(File, Asked.Root);
+    if (!llvm::sys::fs::exists(Where.File))
+      return wrong("--cut names '" + File + "', but there is no such file");
     Asked.Cuts.push_back(Where);
   }
   return Asked;
