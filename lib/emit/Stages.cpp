@@ -1,6 +1,7 @@
 #include "emit/Stages.h"
 #include "emit/StageBody.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 
 namespace ksplit::emit {
@@ -37,13 +38,12 @@ std::string describeStage(const SplitKernel &Source, size_t Index) {
   };
   std::string Text = "// Stage " + std::to_string(Index + 1) + " of " +
                      std::to_string(Stages.size()) + ": ";
-  if (!Stages[Index].OutputLines.empty()) {
-    std::vector<std::string> Lines;
-    for (unsigned Line : Stages[Index].OutputLines)
-      Lines.push_back(std::to_string(Line));
-    return Text + "the stores on line" + (Lines.size() > 1 ? "s " : " ") +
-           llvm::join(Lines, ", ") + ", and what feeds them.";
-  }
+  if (Source.Parts->isDispatch())
+    return Text + "the whole kernel, less the arms from " +
+           describeLines(Stages[Index].LeftOutLines) + ".";
+  if (!Stages[Index].OutputLines.empty())
+    return Text + "the stores on " + describeLines(Stages[Index].OutputLines) +
+           ", and what feeds them.";
   bool IsLast = Index + 1 == Stages.size();
   Text += Show(Stages[Index].From) +
           (IsLast ? " to the end" : " up to " + Show(Stages[Index + 1].From));
@@ -164,6 +164,11 @@ void printStages(const SplitKernel &Source, const Names &Chosen, Writer &Out) {
   }
   Out.directive("#pragma nv_diagnostic pop");
   Out.blankLine();
+}
+
+std::string describeLines(llvm::ArrayRef<unsigned> Lines) {
+  return llvm::formatv("line{0} {1:$[, ]}", Lines.size() > 1 ? "s" : "",
+                       llvm::iterator_range(Lines));
 }
 
 std::string inKernelScope(const Kernel &Kernel, std::string Code) {

@@ -34,6 +34,9 @@ void printTemplateHead(const model::Kernel &Kernel, bool WithDefaults,
 /// "<T, N>", or nothing.
 std::string templateArguments(const model::Kernel &Kernel);
 
+/// "lines 3, 7".
+std::string describeLines(llvm::ArrayRef<unsigned> Lines);
+
 /// \p Code, in the kernel's namespace if the kernel's definition is not.
 std::string inKernelScope(const model::Kernel &Kernel, std::string Code);
 

@@ -111,9 +111,13 @@ void printStageLaunches(const SplitKernel &Source, const Names &Chosen,
   const Kernel &Kernel = Source.kernel();
   std::string Batch = localName(Kernel, "batch");
   std::string Frames = localName(Kernel, "frames");
+  bool Dispatches = Source.Parts->isDispatch();
   Out.open("[&](const ksplit::Batch &" + Batch + ", " + Frame + " *" +
            (Chosen.Frame.empty() ? "" : Frames) + ") {");
   for (auto [Each, Name] : llvm::zip(Source.Parts->Stages, Chosen.Stages)) {
+    if (Dispatches)
+      Out.open((&Each == Source.Parts->Stages.data() ? "if (" : "else if (") +
+               Each.RunsIf + ")");
     std::vector<std::string> Arguments;
     for (const Parameter *Used : parametersOf(Kernel, Each))
       Arguments.push_back(Kernel.Variables[Used->Id].Name);
@@ -124,6 +128,12 @@ void printStageLaunches(const SplitKernel &Source, const Names &Chosen,
                      Kernel,
                      Batch + (needsWholeGrid(Each) ? ".wholeGrid" : ".grid")),
              Arguments, ";");
+    Out.indent(Dispatches ? -1 : 0);
+  }
+  if (Dispatches) {
+    Out.open("else");
+    printOriginalLaunch(Kernel, Out);
+    Out.indent(-1);
   }
   Out.close();
 }
@@ -180,7 +190,9 @@ void printWrapper(const Family &Group, const SplitKernel &Source,
                   const Names &Chosen, Form Wanted, bool WithDefaults,
                   Writer &Out) {
   const Kernel &Kernel = Source.kernel();
-  std::string Frame = Chosen.Frame.empty() ? "ksplit::NoFrame" : Chosen.Frame;
+  std::string Frame = Source.Parts->isDispatch() ? "ksplit::Dispatch"
+                      : Chosen.Frame.empty()     ? "ksplit::NoFrame"
+                                                 : Chosen.Frame;
   Out.line("// Stands for a launch of " + Kernel.Name +
            ": runs the stages, or the original where they");
   Out.line("// would be wrong or slower.");

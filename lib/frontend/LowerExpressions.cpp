@@ -48,6 +48,26 @@ model::Cost costOf(BinaryOperatorKind Op, QualType Type, bool ByConstant) {
   return {Fused, IsDouble ? Fused : 0, 0};
 }
 
+void noteInteger(const ASTContext &Context, QualType Type,
+                 model::Expression &Out) {
+  if (!Type->isIntegralOrEnumerationType())
+    return;
+  Out.Bits = std::min<uint64_t>(Context.getTypeSize(Type), 64);
+  Out.Signed = Type->isSignedIntegerOrEnumerationType();
+}
+
+model::Expression asOperator(model::Expression Made, StringRef Spelling,
+                             QualType Operands) {
+  if (Made.Op != Operation::Constant &&
+      Operands->isIntegralOrEnumerationType() &&
+      !Operands->isSpecificBuiltinType(BuiltinType::Int128) &&
+      !Operands->isSpecificBuiltinType(BuiltinType::UInt128)) {
+    Made.IsOperator = true;
+    Made.Text = Spelling;
+  }
+  return Made;
+}
+
 /// Which of threadIdx, blockIdx, blockDim and gridDim this is.
 std::optional<unsigned> builtinOf(const Expr *Source) {
   const auto *Name = dyn_cast<DeclRefExpr>(unwrap(Source));
@@ -121,6 +141,7 @@ model::Expression Lowering::constant(const Expr *Source) {
     Made.Value = Number.isSigned()
                      ? Number.getSExtValue()
                      : static_cast<int64_t>(Number.getZExtValue());
+    noteInteger(Context, Type, Made);
     if (Type->isBooleanType())
       Made.Text = Number.isZero() ? "false" : "true";
     else if (!Type->isEnumeralType() && !Number.isMinSignedValue())
@@ -150,12 +171,9 @@ model::Expression Lowering::arithmetic(Operation Op, const Expr *Source,
     return constant(Source);
   Expression Made = make(Op, std::move(Operands));
   QualType Type = Source->getType();
-  if (Type->isIntegralOrEnumerationType()) {
-    Made.Bits = std::min<uint64_t>(Context.getTypeSize(Type), 64);
-    Made.Signed = Type->isSignedIntegerOrEnumerationType();
-  } else if (!Type->isPointerType()) {
+  noteInteger(Context, Type, Made);
+  if (Made.Bits == 0 && !Type->isPointerType())
     Made.Op = Operation::Reduce;
-  }
   Made.Work = Work;
   return Made;
 }
@@ -163,6 +181,7 @@ model::Expression Lowering::arithmetic(Operation Op, const Expr *Source,
 model::Expression Lowering::access(Operation Op, QualType Type,
                                    std::vector<Expression> Operands) {
   Expression Made = make(Op, std::move(Operands), sizeOf(Context, Type));
+  noteInteger(Context, Type, Made);
   if (Type.isVolatileQualified())
     Made.Does = model::Volatile;
   if (Op != Operation::Store && !Type->isArithmeticType())
@@ -406,6 +425,9 @@ model::Expression Lowering::castValue(const CastExpr *Source) {
     Made.Does = model::MakesPointer;
     return Made;
   }
+  case CK_IntegralToBoolean:
+    return asOperator(Convert(Operation::Reduce, 1), "bool",
+                      Operand->getType());
   default:
     return Convert(Operation::Reduce, 1);
   }
@@ -424,8 +446,9 @@ model::Expression Lowering::binaryValue(const BinaryOperator *Source) {
     Expression Second = guarded([&] { return value(Right); });
     if (First.Op == Operation::Constant && Second.Op == Operation::Constant)
       return constant(Source);
-    return makeOf(Operation::Choice, 0, std::move(First), std::move(Second),
-                  make(Operation::Constant));
+    return asOperator(makeOf(Operation::Choice, 0, std::move(First),
+                             std::move(Second), make(Operation::Constant)),
+                      Source->getOpcodeStr(), Left->getType());
   }
   if (Source->isAdditiveOp() && Source->getType()->isPointerType()) {
     if (!Left->getType()->isPointerType())
@@ -451,7 +474,7 @@ model::Expression Lowering::binaryValue(const BinaryOperator *Source) {
                             Operands[1].Op == Operation::Constant);
   Expression Made = arithmetic(Op, Source, std::move(Operands), Work);
   Made.IsProduct = Op == Operation::Multiply && Made.Op == Operation::Reduce;
-  return Made;
+  return asOperator(std::move(Made), Source->getOpcodeStr(), Left->getType());
 }
 
 model::Expression Lowering::value(const Expr *Source) {
@@ -480,9 +503,11 @@ model::Expression Lowering::value(const Expr *Source) {
     if (Unary->getOpcode() == UO_Minus)
       Operands.push_back(integer(0));
     Operands.push_back(value(Unary->getSubExpr()));
-    return arithmetic(Operands.size() == 2 ? Operation::Subtract
-                                           : Operation::Compute,
-                      Source, std::move(Operands), {});
+    Operation Op =
+        Operands.size() == 2 ? Operation::Subtract : Operation::Compute;
+    return asOperator(arithmetic(Op, Source, std::move(Operands), {}),
+                      UnaryOperator::getOpcodeStr(Unary->getOpcode()),
+                      Unary->getSubExpr()->getType());
   }
   if (const auto *Choice = dyn_cast<AbstractConditionalOperator>(Source))
     return choose(Choice, [&](const Expr *Arm) { return value(Arm); });

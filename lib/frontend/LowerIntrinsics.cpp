@@ -132,6 +132,9 @@ Lowering::intrinsicCall(const CallExpr *Source, const FunctionDecl *Callee) {
       costOfMath(Name, Source->getNumArgs() &&
                            Source->getArg(0)->getType()->isSpecificBuiltinType(
                                BuiltinType::Double));
+  if (Made.Work.Stall > 0 && !Name.ends_with("_rn") && Name != "sqrt" &&
+      Name != "sqrtf")
+    Made.Does |= model::Transcendental;
   return Made;
 }
 

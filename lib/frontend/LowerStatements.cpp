@@ -211,6 +211,8 @@ model::Statement Lowering::lowerByKind(const Stmt *Source, Span Whole) {
   if (isa<SwitchCase>(Source)) {
     Statement Made = start(Shape::Label, At, Whole);
     Made.IsDefault = isa<DefaultStmt>(Source);
+    if (const auto *Case = dyn_cast<CaseStmt>(Source); Case && !Case->getRHS())
+      Made.Code = constant(Case->getLHS());
     addMentions(Whole, Made);
     return Made;
   }

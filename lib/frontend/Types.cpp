@@ -228,6 +228,10 @@ private:
     Whole.IsArithmetic = Type->isArithmeticType() && Type->isBuiltinType();
     Whole.IsPointer = Type->isPointerType();
     Whole.IsInteger = Type->isIntegralOrUnscopedEnumerationType();
+    if (Type->isIntegralOrEnumerationType() && Whole.Size <= 8) {
+      Whole.Bits = 8 * Whole.Size;
+      Whole.Signed = Type->isSignedIntegerOrEnumerationType();
+    }
     Whole.IsAggregate = !Type->isScalarType();
     if (Whole.IsPointer)
       describeElement(Type->getPointeeType(), Whole);

@@ -37,6 +37,8 @@ enum Trait : unsigned {
   ReadsBlockIndex = 1U << 15,
   /// The result may point anywhere in device memory.
   MakesPointer = 1U << 16,
+  /// A library routine that is built on approximate instructions.
+  Transcendental = 1U << 17,
 };
 using Traits = unsigned;
 
@@ -109,6 +111,8 @@ struct Expression {
   bool Signed = false;
   /// A floating-point product, which may fuse with an addition that follows.
   bool IsProduct = false;
+  /// Text is the C++ operator that gives this integer from its operands.
+  bool IsOperator = false;
   Traits Does = 0;
   Cost Work;
   /// A constant as source text, or an intrinsic's name.

@@ -32,6 +32,9 @@ struct Place {
   bool IsConst = false;
   bool IsArithmetic = false;
   bool IsInteger = false;
+  /// Of an integer or an enumeration.
+  uint8_t Bits = 0;
+  bool Signed = false;
   bool IsAggregate = false;
   /// For a pointer: the size of what it points to, and whether that is a
   /// floating-point number.

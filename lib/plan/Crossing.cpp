@@ -92,8 +92,8 @@ private:
   /// The compiler folds these, and must go on seeing them as constants.
   void findConstants() {
     for (auto [Index, Each] : llvm::enumerate(Steps)) {
-      bool Folds =
-          Each.Does.Accesses.empty() && (Each.Does.Does & ~Approximate) == 0;
+      bool Folds = Each.Does.Accesses.empty() &&
+                   (Each.Does.Does & ~(Approximate | Transcendental)) == 0;
       for (PlaceId Id : Each.Does.Reads) {
         std::optional<size_t> Writer = Past.writerOf(Id, Index);
         Folds = Folds && Writer && IsConstant[*Writer];

@@ -1,5 +1,6 @@
 #include "plan/Placement.h"
 #include "analysis/Slice.h"
+#include "plan/History.h"
 
 namespace ksplit::plan {
 using namespace analysis;
@@ -84,11 +85,11 @@ Diagnostic insideIndivisible(const Statement &Whole, const Location &At) {
           "cut before or after line " + Line};
 }
 
-llvm::Error checkEnclosure(Facts &Known, const Enclosure &Around,
+llvm::Error checkEnclosure(Facts &Known, const Enclosure &Around, bool IsCut,
                            CallSet &Expanded) {
   const Location &At = Around.back().first->Where;
   for (auto [Outer, Id] : llvm::drop_end(Around)) {
-    if (Outer->Kind == Shape::Loop)
+    if (IsCut && Outer->Kind == Shape::Loop)
       return fail({At, "loop",
                    "the cut is inside the loop at " + describe(Outer->Where),
                    "cut before or after the loop"});
@@ -161,6 +162,26 @@ bool insertCut(Node &Tree, const Cut &Wanted, unsigned Tag) {
       return Tree.IsRearranged = true;
   }
   return false;
+}
+
+/// Returns whether \p Tree changed. A later arm may use what a switch arm
+/// declares.
+bool leaveOut(const Kernel &Kernel, const std::set<StatementId> &Dead,
+              Node &Tree) {
+  for (Node &Child : Tree.Children) {
+    if (!Dead.contains(Child.Id) || Child.Kind == Shape::Jump ||
+        (Child.Kind == Shape::Code && Child.Own->Accesses.empty() &&
+         Child.Own->Reads.empty() && Child.Own->Calls.empty())) {
+      Tree.IsRearranged |= leaveOut(Kernel, Dead, Child);
+      continue;
+    }
+    if (Tree.Kind == Shape::Block)
+      Child = declarationOf(Kernel, declaredBy(Child));
+    else
+      Child.Children.clear();
+    Child.IsRearranged = Tree.IsRearranged = true;
+  }
+  return Tree.IsRearranged;
 }
 
 bool findPath(const Node &From, unsigned Tag, std::vector<unsigned> &Path) {
@@ -294,13 +315,20 @@ llvm::Expected<Placement> placeCuts(Facts &Known, const Plan &Wanted) {
       return fail({Known.kernel().Where, "cut",
                    "the cut is in code that never runs", ""});
     Places.push_back(Around.back().first->Where);
-    return checkEnclosure(Known, Around, Result.Expanded);
+    return checkEnclosure(Known, Around, true, Result.Expanded);
   };
   for (const Cut &Each : Cuts)
     if (llvm::Error Refusal = Admit(Each))
       return Refusal;
 
+  for (StatementId Id : Wanted.LeftOut)
+    if (Enclosure Around; findStatement(Known, Known.kernel().Body, Id, Around))
+      if (llvm::Error Refusal =
+              checkEnclosure(Known, Around, false, Result.Expanded))
+        return Refusal;
+
   Result.Root = Known.flowOf(Known.kernel().Body, Result.Expanded);
+  leaveOut(Known.kernel(), Wanted.LeftOut, Result.Root);
   for (auto [Index, Each] : llvm::enumerate(Cuts))
     if (!insertCut(Result.Root, Each, Index))
       return fail({Places[Index], "cut", "the cut is inside a statement",

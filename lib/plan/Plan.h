@@ -18,6 +18,8 @@ struct Cut {
 
 struct Plan {
   std::vector<Cut> Cuts;
+  /// Statements that do not run in the launches that this plan is for.
+  std::set<model::StatementId> LeftOut;
 
   auto operator<=>(const Plan &) const = default;
 };
@@ -50,6 +52,10 @@ struct Stage {
   unsigned RestoredBytes = 0;
   /// Zero for none.
   unsigned RegisterCap = 0;
+  /// In a dispatch: the condition on the parameters under which it stands for
+  /// the whole kernel, and where the arms start that it lacks.
+  std::string RunsIf;
+  std::vector<unsigned> LeftOutLines;
 };
 
 struct Split {
@@ -63,6 +69,11 @@ struct Split {
   analysis::CallSet Expanded;
   /// Of one thread.
   unsigned FrameBytes = 0;
+
+  /// One stage runs, picked by the host. Otherwise all do, as a chain.
+  bool isDispatch() const {
+    return !Stages.empty() && !Stages.front().RunsIf.empty();
+  }
 };
 
 /// Fails with the reason if a cut is not safe.

@@ -50,7 +50,9 @@ void printStages(llvm::raw_ostream &Out, const Decision &Made) {
   for (auto [Index, Each, Compiled] :
        llvm::enumerate(Parts.Stages, Made.Best->Compiled)) {
     Out << formatv("    stage {0}  ", Index + 1);
-    if (Each.OutputLines.empty())
+    if (Parts.isDispatch())
+      Out << "without the arms from " << emit::describeLines(Each.LeftOutLines);
+    else if (Each.OutputLines.empty())
       Out << "from " << describe(Each.From);
     else
       Out << Each.OutputLines.size()
@@ -97,6 +99,12 @@ void printStages(llvm::raw_ostream &Out, const Decision &Made) {
 std::string verdict(const Decision &Made) {
   if (!Made.Splits)
     return "left alone: " + Made.Reason;
+  if (Made.Best->Parts.isDispatch())
+    return formatv("split by dispatch into {0} stage{1} beside the original, "
+                   "predicted up to {2:F2}x",
+                   Made.Best->Parts.Stages.size(),
+                   Made.Best->Parts.Stages.size() == 1 ? "" : "s",
+                   Made.predictedGain());
   return formatv("split into a chain of {0} stage{1}, predicted {2:F2}x",
                  Made.Best->Parts.Stages.size(),
                  Made.Best->Parts.Stages.size() == 1 ? "" : "s",
@@ -129,7 +137,8 @@ void printKernel(llvm::raw_ostream &Out, const Decision &Made) {
 } // namespace
 
 bool dependsOnData(const Decision &Made) {
-  bool Depends = !Made.Best->Parts.RecordedCuts.empty();
+  bool Depends =
+      Made.Best->Parts.isDispatch() || !Made.Best->Parts.RecordedCuts.empty();
   for (const plan::Stage &Each : Made.Best->Parts.Stages)
     Depends |= Each.Does.Cost.IsGuessed;
   return Depends;

@@ -59,6 +59,8 @@ json::Value planJson(const Decision &Made) {
     json::Object Stage = figuresJson(Compiled, Made.model());
     Stage["from"] = locationJson(Each.From);
     Stage["outputLines"] = Each.OutputLines;
+    Stage["runsIf"] =
+        Parts.isDispatch() ? json::Value(text(Each.RunsIf)) : nullptr;
     Stage["registerCap"] =
         Each.RegisterCap ? json::Value(Each.RegisterCap) : nullptr;
     Stages.push_back(std::move(Stage));
@@ -70,7 +72,7 @@ json::Value planJson(const Decision &Made) {
           json::Object{{"name", text(Each.Name)},
                        {"bytes", Made.kernel().Places[Each.Place].Size}});
   return json::Object{
-      {"schedule", "chain"},
+      {"schedule", Parts.isDispatch() ? "dispatch" : "chain"},
       {"predictedSpeedup", Made.predictedGain()},
       {"dependsOnData", dependsOnData(Made)},
       {"stages", std::move(Stages)},

@@ -11,6 +11,8 @@ namespace ksplit {
 
 /// The frame of a plan that carries nothing.
 struct NoFrame {};
+/// The frame of a plan of which one stage runs, picked by the arguments.
+struct Dispatch {};
 
 namespace detail {
 
@@ -70,11 +72,14 @@ uint64_t runBatches(const Launch &launch, Stages stages, bool poison = false) {
   return batches;
 }
 
-inline void log(const Plan &plan, const char *obstacle, uint64_t batches) {
+template <class Frame>
+void log(const Plan &plan, const char *obstacle, uint64_t batches) {
   if (!settings().log)
     return;
   if (obstacle)
     std::fprintf(stderr, "ksplit: %s: original, as %s\n", plan.name, obstacle);
+  else if (std::is_same<Frame, Dispatch>::value)
+    std::fprintf(stderr, "ksplit: %s: split, by its arguments\n", plan.name);
   else
     std::fprintf(stderr, "ksplit: %s: split, %d stages in %llu batch%s\n",
                  plan.name, plan.size(), (unsigned long long)batches,
@@ -90,7 +95,7 @@ void runChain(Plan &plan, const Launch &launch, Holds holds, Original original,
   uint64_t batches = obstacle ? 0 : detail::runBatches<Frame>(launch, stages);
   if (!obstacle && batches == 0)
     obstacle = "there is no scratch memory";
-  detail::log(plan, obstacle, batches);
+  detail::log<Frame>(plan, obstacle, batches);
   if (obstacle)
     original();
 }

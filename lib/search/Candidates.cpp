@@ -197,9 +197,13 @@ private:
 
 double Candidate::clocksIn(const CostModel &Model) const {
   double Sum = 0;
-  for (auto [Work, Figures] : llvm::zip(Profiles, Compiled))
+  double Gain = 0;
+  for (auto [Work, Figures] : llvm::zip(Profiles, Compiled)) {
     Sum += Model.clocks(Work, Figures);
-  return Sum;
+    Gain = std::max(Gain, Model.clocks(Work, Model.measured()) /
+                              Model.clocks(Work, Figures));
+  }
+  return Parts.isDispatch() && Gain > 0 ? Model.originalClocks() / Gain : Sum;
 }
 
 llvm::Expected<Candidate> makeCandidate(const SearchSpace &In,
@@ -207,7 +211,11 @@ llvm::Expected<Candidate> makeCandidate(const SearchSpace &In,
   auto Parts = plan::buildSplit(In.Known, In.Aliases, Wanted);
   if (!Parts)
     return Parts.takeError();
-  Candidate Made{std::move(*Parts)};
+  return candidateOf(In, std::move(*Parts));
+}
+
+Candidate candidateOf(const SearchSpace &In, plan::Split Parts) {
+  Candidate Made{std::move(Parts)};
   for (const plan::Stage &Each : Made.Parts.Stages) {
     Made.Profiles.push_back(profileOf(In.Known, Each));
     Made.Compiled.push_back(In.Model.guessFigures(Made.Profiles.back()));
@@ -231,6 +239,10 @@ Shortlist findCandidates(const SearchSpace &In) {
   Searcher Search(In);
   Search.searchGroups(Found.Blocks);
   Search.searchCuts(thinOut(Found.Points));
+  if (auto Dispatch = findDispatch(In); !Dispatch)
+    Search.Result.Refusal = toDiagnostic(Dispatch.takeError());
+  else if (*Dispatch)
+    Search.Result.Candidates.push_back(std::move(**Dispatch));
   return std::move(Search.Result);
 }
 

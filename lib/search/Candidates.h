@@ -15,6 +15,8 @@ struct Candidate {
   /// One stage is nearly the whole kernel over again.
   bool IsVacuous = false;
 
+  /// For a dispatch: the original's, over the gain of the stage that gains
+  /// most.
   double clocksIn(const CostModel &Model) const;
   void predict(const CostModel &Model) { Clocks = clocksIn(Model); }
 };
@@ -30,6 +32,7 @@ struct SearchSpace {
   const CostModel &Model;
 };
 
+Candidate candidateOf(const SearchSpace &In, plan::Split Parts);
 llvm::Expected<Candidate> makeCandidate(const SearchSpace &In,
                                         const plan::Plan &Wanted);
 
@@ -40,6 +43,9 @@ struct Shortlist {
 };
 
 Shortlist findCandidates(const SearchSpace &In);
+
+/// Nothing if no heavy arm is one that the host can decide.
+llvm::Expected<std::optional<Candidate>> findDispatch(const SearchSpace &In);
 
 /// Ways to share a block's stores among \p Count stages, in several orders.
 std::vector<plan::Plan> groupOutputs(const SearchSpace &In,

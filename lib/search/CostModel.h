@@ -41,6 +41,7 @@ public:
   CostModel withBlock(unsigned Threads) const {
     return {Target, Threads, Whole, Measured};
   }
+  const toolchain::Figures &measured() const { return Measured; }
   const Profile &whole() const { return Whole; }
   double originalClocks() const { return clocks(Whole, Measured); }
   toolchain::Occupancy occupancy(const toolchain::Figures &Compiled) const;

@@ -282,6 +282,9 @@ void conclude(Trial &Done, const Wishes &Asked, Decisions &Out) {
     return;
   Made.LeastThreads =
       Made.model().leastThreads(Best.Clocks, Best.Parts.Stages.size());
+  // The arm that runs may be so short that the wrapper's own time shows.
+  if (Best.Parts.isDispatch())
+    Made.LeastThreads *= 2;
   if (Made.predictedGain() >= ClearLoss)
     return;
   Made.LeastThreads = NeverWorthwhile;
