@@ -55,6 +55,8 @@ ksplit_add_test(differential cell_model ${compare}
   ${inputs}/examples/cell_model.cu --args "300 overlap" --may-carry-nothing)
 ksplit_add_test(differential modes ${compare}
   ${inputs}/examples/modes.cu --may-carry-nothing)
+ksplit_add_test(differential materials ${compare}
+  ${inputs}/examples/materials.cu --may-carry-nothing)
 foreach(kind save lane frame)
   ksplit_add_test(differential sabotage-${kind} ${compare}
     ${inputs}/cuts/carried.cu --sabotage ${kind})

@@ -98,7 +98,7 @@ private:
     Result.Constants.insert(Inner.Constants.begin(), Inner.Constants.end());
     llvm::append_range(Result.Accesses, Inner.Accesses);
     Result.Does |= Inner.Does;
-    Result.HiddenDoes |= Inner.Does;
+    Result.HiddenDoes |= Inner.HiddenDoes;
     Result.Cost.add(Inner.Cost);
     Result.InnerRegisters =
         std::max(Result.InnerRegisters, Inner.InnerRegisters);
@@ -225,7 +225,13 @@ const Effects &Facts::effectsOf(CallId Id) {
   if (auto Found = OfCalls.find(Id); Found != OfCalls.end())
     return Found->second;
   const Call &Made = Kernel->Calls[Id];
-  Effects All = summarize(*Kernel, flowOf(Made.Body));
+  Node Body = flowOf(Made.Body);
+  Effects All = summarize(*Kernel, Body);
+  // The arguments are the caller's text.
+  forEachRun(Body, 1, [&](const Node &Code, double) {
+    if (!Code.Source->IsParameter)
+      All.HiddenDoes |= Code.Own->Does;
+  });
   PlaceSet Ended;
   for (VariableId Local = Made.FirstLocal; Local < Made.EndLocal; ++Local)
     Ended |= placesOf(Kernel->Variables[Local]);

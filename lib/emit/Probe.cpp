@@ -28,7 +28,7 @@ llvm::Expected<FileContents>
 insertProbes(const std::string &Source, const model::Unit &Read,
              llvm::ArrayRef<const Probe *> Probes) {
   Edits Out(Read.Sources);
-  Out.include(Source, installedPath("share/ksplit/runtime/objects.cuh"));
+  Out.include(Source, installedPath("share/ksplit/runtime/ksplit.cuh"));
   for (const auto &Each : Read.Kernels) {
     if (Each->Anchors.empty() ||
         !Read.Sources.contains(Each->Anchors.front().File))

@@ -281,6 +281,9 @@ private:
                       const Ends &After) {
     if (Next.Part == Role::Carry)
       return printCarry(Next);
+    if (Next.Part == Role::Cut && Parts.IsQueued)
+      return Out.line(localName(Kernel, "thread") + ".waitsIn = " +
+                      std::to_string(Parts.queueOf(Next.Tag)) + ";");
     if (Next.Part == Role::Cut)
       return Out.line(Frame + "." + Chosen.Record + ".save(" + Lane +
                       ", uint8_t(" + std::to_string(Next.Tag) + "));");
@@ -295,9 +298,10 @@ private:
     if (Text.empty())
       return;
     // A label needs a statement after it.
-    if (Next.Kind == Shape::Label && Following.empty())
-      Text += ";";
-    Out.userText(Text, Next.Source->Where.Column);
+    if (Next.Kind == Shape::Label)
+      Out.label(Text + (Following.empty() ? ";" : ""));
+    else
+      Out.userText(Text, Next.Source->Where.Column);
     Out.append(Next.Source->Trail);
     for (VariableId Id : plan::declaredBy(Next))
       printAlias(Id);

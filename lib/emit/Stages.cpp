@@ -24,7 +24,7 @@ void printFrame(const SplitKernel &Source, const Names &Chosen, Writer &Out) {
     if (Slot.size() > 1)
       Out.close("};");
   }
-  if (!Parts.RecordedCuts.empty())
+  if (Parts.recordsInFrame())
     Out.line("ksplit::Field<uint8_t> " + Chosen.Record + ";");
   Out.close("};");
   Out.blankLine();
@@ -44,12 +44,22 @@ std::string describeStage(const SplitKernel &Source, size_t Index) {
   if (!Stages[Index].OutputLines.empty())
     return Text + "the stores on " + describeLines(Stages[Index].OutputLines) +
            ", and what feeds them.";
+  if (Source.Parts->IsQueued)
+    return Text + (Index == 0 ? "all but the queued arms."
+                              : "the threads queued at " +
+                                    Show(Stages[Index].From) + ".");
   bool IsLast = Index + 1 == Stages.size();
   Text += Show(Stages[Index].From) +
           (IsLast ? " to the end" : " up to " + Show(Stages[Index + 1].From));
   return Text + (!IsLast && !Stages[Index + 1].OutputLines.empty()
                      ? ", less the later stages' stores."
                      : ".");
+}
+
+void printExit(const llvm::Twine &Condition, Writer &Out) {
+  Out.open("if (" + Condition + ")");
+  Out.line("return;");
+  Out.indent(-1);
 }
 
 void printPrologue(const SplitKernel &Source, const plan::Stage &Printed,
@@ -59,9 +69,7 @@ void printPrologue(const SplitKernel &Source, const plan::Stage &Printed,
   std::string Frame = localName(Kernel, "frame");
   std::string Lane = localName(Kernel, "lane");
   if (needsWholeGrid(Printed)) {
-    Out.open("if (!" + Batch + ".holds(blockIdx))");
-    Out.line("return;");
-    Out.indent(-1);
+    printExit("!" + Batch + ".holds(blockIdx)", Out);
   } else {
     Out.line("const uint3 blockIdx = " + Batch + ".originalBlock();");
     if (Kernel.LocalIdentifiers.contains("gridDim"))
@@ -73,11 +81,44 @@ void printPrologue(const SplitKernel &Source, const plan::Stage &Printed,
   std::string Record = Frame + "." + Chosen.Record;
   if (Printed.Number == 0 && !Source.Parts->RecordedCuts.empty())
     Out.line(Record + ".save(" + Lane + ", uint8_t(0));");
-  if (Printed.AsksFrame) {
-    Out.open("if (" + Record + ".load(" + Lane +
-             ") != " + llvm::Twine(Printed.Number) + ")");
-    Out.line("return;");
-    Out.indent(-1);
+  if (Printed.AsksFrame)
+    printExit(Record + ".load(" + Lane + ") != " + llvm::Twine(Printed.Number),
+              Out);
+  Out.blankLine();
+}
+
+/// Opens the function that runs for each of the stage's threads.
+void printQueuedPrologue(const SplitKernel &Source, const plan::Stage &Printed,
+                         const Names &Chosen, Writer &Out) {
+  const Kernel &Kernel = Source.kernel();
+  std::string Queues = localName(Kernel, "queues");
+  std::string Thread = localName(Kernel, "thread");
+  std::string Batch = localName(Kernel, "batch");
+  std::string Body =
+      "[&](ksplit::Thread<" + frameType(Chosen) + "> &" + Thread + ") {";
+  if (Printed.Number != 0) {
+    bool Suspends = false;
+    forEachNode(Printed.Body,
+                [&](const Node &Each) { Suspends |= Each.Part == Role::Cut; });
+    Out.open(Queues + ".drain</*Suspends=*/" + (Suspends ? "true" : "false") +
+             ">(" + llvm::Twine(Source.Parts->queueOf(Printed.Number)) + ", " +
+             Body);
+    Out.line("const uint3 threadIdx = " + Thread + ".index;");
+    Out.line("const dim3 blockDim = " + Queues + ".wholeBlock;");
+  } else if (needsWholeGrid(Printed)) {
+    printExit("!" + Batch + ".holds(blockIdx)", Out);
+    Out.open(Queues + ".start(blockIdx, " + Body);
+  } else {
+    Out.open(Queues + ".start(" + Batch + ".originalBlock(), " + Body);
+  }
+  Out.line("const uint3 blockIdx = " + Thread + ".block;");
+  if (Kernel.LocalIdentifiers.contains("gridDim"))
+    Out.line("const dim3 gridDim = " + Queues + ".wholeGrid;");
+  if (!Chosen.Frame.empty()) {
+    Out.line(Chosen.Frame + " &" + localName(Kernel, "frame") + " = " + Thread +
+             ".frame;");
+    Out.line("const unsigned " + localName(Kernel, "lane") + " = " + Thread +
+             ".lane;");
   }
   Out.blankLine();
 }
@@ -89,7 +130,14 @@ void printStage(const SplitKernel &Source, size_t Index, const Names &Chosen,
   std::vector<std::string> Parameters;
   for (const Parameter *Each : parametersOf(Kernel, Printed))
     Parameters.push_back(Each->Text);
-  if (!Chosen.Frame.empty())
+  bool IsQueued = Source.Parts->IsQueued;
+  if (IsQueued && Printed.Number == 0)
+    Parameters.push_back("ksplit::Batch " + localName(Kernel, "batch"));
+  if (IsQueued)
+    Parameters.push_back("const ksplit::Queues" +
+                         queueArguments(Source, Chosen) + " " +
+                         localName(Kernel, "queues"));
+  else if (!Chosen.Frame.empty())
     llvm::append_values(
         Parameters, "ksplit::Batch " + localName(Kernel, "batch"),
         Chosen.Frame + " *__restrict__ " + localName(Kernel, "frames"));
@@ -108,9 +156,13 @@ void printStage(const SplitKernel &Source, size_t Index, const Names &Chosen,
     Out.directive("#if __CUDA_ARCH__ == " + llvm::Twine(Source.Architecture));
   else if (Kernel.DependsOnDevicePass)
     Out.directive("#ifdef __CUDA_ARCH__");
-  if (!Chosen.Frame.empty())
+  if (IsQueued)
+    printQueuedPrologue(Source, Printed, Chosen, Out);
+  else if (!Chosen.Frame.empty())
     printPrologue(Source, Printed, Chosen, Out);
   printStageBody(Kernel, *Source.Parts, Printed, Chosen, Out);
+  if (IsQueued)
+    Out.close("});");
   if (Kernel.DependsOnArchitecture || Kernel.DependsOnDevicePass)
     Out.directive("#endif");
   Out.close();
@@ -164,6 +216,15 @@ void printStages(const SplitKernel &Source, const Names &Chosen, Writer &Out) {
   }
   Out.directive("#pragma nv_diagnostic pop");
   Out.blankLine();
+}
+
+std::string frameType(const Names &Chosen) {
+  return Chosen.Frame.empty() ? "ksplit::NoFrame" : Chosen.Frame;
+}
+
+std::string queueArguments(const SplitKernel &Source, const Names &Chosen) {
+  return "<" + frameType(Chosen) + ", " +
+         std::to_string(Source.Parts->RecordedCuts.size()) + ">";
 }
 
 std::string describeLines(llvm::ArrayRef<unsigned> Lines) {

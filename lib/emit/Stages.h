@@ -34,6 +34,10 @@ void printTemplateHead(const model::Kernel &Kernel, bool WithDefaults,
 /// "<T, N>", or nothing.
 std::string templateArguments(const model::Kernel &Kernel);
 
+std::string frameType(const Names &Chosen);
+/// "<Frame, 3>", for ksplit::Queues and ksplit::Queued.
+std::string queueArguments(const SplitKernel &Source, const Names &Chosen);
+
 /// "lines 3, 7".
 std::string describeLines(llvm::ArrayRef<unsigned> Lines);
 

@@ -111,9 +111,15 @@ void printStageLaunches(const SplitKernel &Source, const Names &Chosen,
   const Kernel &Kernel = Source.kernel();
   std::string Batch = localName(Kernel, "batch");
   std::string Frames = localName(Kernel, "frames");
+  std::string Queues = localName(Kernel, "queues");
+  std::string Launch = localName(Kernel, "launch");
+  bool IsQueued = Source.Parts->IsQueued;
   bool Dispatches = Source.Parts->isDispatch();
   Out.open("[&](const ksplit::Batch &" + Batch + ", " + Frame + " *" +
-           (Chosen.Frame.empty() ? "" : Frames) + ") {");
+           (Chosen.Frame.empty() && !IsQueued ? "" : Frames) + ") {");
+  if (IsQueued)
+    Out.line("const ksplit::Queues" + queueArguments(Source, Chosen) + " " +
+             Queues + "(" + Launch + ", " + Batch + ", " + Frames + ");");
   for (auto [Each, Name] : llvm::zip(Source.Parts->Stages, Chosen.Stages)) {
     if (Dispatches)
       Out.open((&Each == Source.Parts->Stages.data() ? "if (" : "else if (") +
@@ -121,12 +127,18 @@ void printStageLaunches(const SplitKernel &Source, const Names &Chosen,
     std::vector<std::string> Arguments;
     for (const Parameter *Used : parametersOf(Kernel, Each))
       Arguments.push_back(Kernel.Variables[Used->Id].Name);
-    if (!Chosen.Frame.empty())
-      llvm::append_values(Arguments, Batch, Frames);
-    Out.list(Name + templateArguments(Kernel) +
-                 configuration(
-                     Kernel,
-                     Batch + (needsWholeGrid(Each) ? ".wholeGrid" : ".grid")),
+    bool Drains = IsQueued && Each.Number != 0;
+    if (IsQueued ? !Drains : !Chosen.Frame.empty())
+      Arguments.push_back(Batch);
+    if (IsQueued || !Chosen.Frame.empty())
+      Arguments.push_back(IsQueued ? Queues : Frames);
+    std::string Stage = Name + templateArguments(Kernel);
+    Out.list(Stage + (Drains
+                          ? "<<<" + Queues + ".grid(" + Stage + "), " + Queues +
+                                ".block(), 0, " + Launch + ".stream>>>"
+                          : configuration(Kernel, Batch + (needsWholeGrid(Each)
+                                                               ? ".wholeGrid"
+                                                               : ".grid"))),
              Arguments, ";");
     Out.indent(Dispatches ? -1 : 0);
   }
@@ -191,8 +203,9 @@ void printWrapper(const Family &Group, const SplitKernel &Source,
                   Writer &Out) {
   const Kernel &Kernel = Source.kernel();
   std::string Frame = Source.Parts->isDispatch() ? "ksplit::Dispatch"
-                      : Chosen.Frame.empty()     ? "ksplit::NoFrame"
-                                                 : Chosen.Frame;
+                      : Source.Parts->IsQueued
+                          ? "ksplit::Queued" + queueArguments(Source, Chosen)
+                          : frameType(Chosen);
   Out.line("// Stands for a launch of " + Kernel.Name +
            ": runs the stages, or the original where they");
   Out.line("// would be wrong or slower.");

@@ -74,6 +74,12 @@ void Writer::list(const llvm::Twine &Head, llvm::ArrayRef<std::string> Items,
   line(Line + ")" + Tail);
 }
 
+void Writer::label(llvm::StringRef Text) {
+  --Depth;
+  line(Text);
+  ++Depth;
+}
+
 void Writer::open(const llvm::Twine &Text) {
   line(Text);
   ++Depth;

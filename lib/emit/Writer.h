@@ -25,6 +25,9 @@ public:
   void list(const llvm::Twine &Head, llvm::ArrayRef<std::string> Items,
             const llvm::Twine &Tail);
 
+  /// One level to the left of the statements around it.
+  void label(llvm::StringRef Text);
+
   void indent(int Levels = 1) { Depth += Levels; }
   void open(const llvm::Twine &Text);
   void close(const llvm::Twine &Text = "}");

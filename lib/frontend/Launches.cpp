@@ -45,7 +45,8 @@ bool acts(const Stmt *Source) {
   const auto *Unary = dyn_cast<UnaryOperator>(Source);
   const auto *Binary = dyn_cast<BinaryOperator>(Source);
   bool IsHarmless = !Callee || Callee->isTrivial() ||
-                    (Method && Method->isConst() && Method->getParent()->isInStdNamespace()) ||
+                    (Method && Method->isConst() &&
+                     Method->getParent()->isInStdNamespace()) ||
                     (isa<CXXConstructorDecl>(Callee) && Callee->isConstexpr());
   return !IsHarmless || (Unary && Unary->isIncrementDecrementOp()) ||
          (Binary && Binary->isAssignmentOp()) ||

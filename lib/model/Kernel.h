@@ -252,8 +252,9 @@ std::string freshName(const Kernel &In, const std::string &Wish,
                       std::set<std::string> &Taken);
 
 /// The variables that stages and wrappers declare for themselves.
-constexpr const char *GeneratedLocals[] = {
-    "launch", "plan", "batch", "frames", "frame", "lane", "resumeAt"};
+constexpr const char *GeneratedLocals[] = {"launch",   "plan",   "batch",
+                                           "frames",   "frame",  "lane",
+                                           "resumeAt", "queues", "thread"};
 
 } // namespace ksplit::model
 

@@ -25,6 +25,7 @@ int64_t capacity(double Price) { return static_cast<int64_t>(Price * 16); }
 /// One way to run a step again.
 struct Replay {
   bool IsPossible = true;
+  bool ReadsHiddenIndex = false;
   double Price = 0;
   PlaceSet Reads;
   std::vector<VariableId> Mentions;
@@ -137,6 +138,7 @@ private:
     const Step &Again = Steps[Index];
     bool IsOutput = Again.DeferredTo == Past.number();
     if (Again.Kind == Step::Sort::Selection ||
+        (Again.Kind == Step::Sort::Skipped && Again.Declares.empty()) ||
         (Again.Kind == Step::Sort::Guard && Why == Purpose::Values) ||
         (Again.DeferredTo && !IsOutput))
       return {false};
@@ -165,6 +167,8 @@ private:
         return;
       const Work &Cost = Code.Own->Cost;
       Result.IsPossible &= IsOutput || !Code.Own->isObservable();
+      Result.ReadsHiddenIndex |=
+          (Code.Own->HiddenDoes & (ReadsThreadIndex | ReadsBlockIndex)) != 0;
       Result.Price += (1 + Cost.Instructions + Cost.Doubles) * Times;
       for (auto [Each, Count] : Code.Own->Accesses) {
         if (!Each->Reads || !Loaded.insert(Each->Identity).second)
@@ -294,7 +298,7 @@ private:
       if (Each.HoldsCut || Each.Does.Writes.test(Id) ||
           (Reads != ReadsOfReplayed.end() && Reads->second.test(Id)))
         break;
-      if (Each.Diverts && Each.Kind != Step::Sort::Selection)
+      if (Each.Diverts && Each.Kind <= Step::Sort::Guard)
         After = Index;
     }
     return After;
@@ -349,8 +353,12 @@ private:
       return Entry->second;
     Vertex Again = Entry->second = Graph.addVertex();
     const Replay &How = Priced.replayOf(Index, Why);
+    // A callee would see a queued thread under another index.
     Graph.addEdge(Again, MinimumCut::Sink,
-                  capacity(How.IsPossible ? How.Price : PriceOfUnreplayable));
+                  capacity(!How.IsPossible ? PriceOfUnreplayable
+                           : How.ReadsHiddenIndex && Needs.KnowsItsThreads
+                               ? PriceOfUncarriable / 2
+                               : How.Price));
     if (How.IsPossible)
       Pending.push_back(
           [=, this, &How] { need(Again, How.Reads, How.Mentions, Index); });
@@ -376,7 +384,7 @@ llvm::Expected<Crossing>
 chooseCrossing(const Facts &Known, const Overlap &Aliases, const History &Past,
                const Demand &Needs, const Location &Cut, LaunchChecks &Checks) {
   Network Recording(Known, Aliases, Past, Needs, Cut, false);
-  if (Past.isInSwitch())
+  if (Past.isInSwitch() || Needs.KnowsItsThreads)
     return Recording.result(Checks);
   Network Guarded(Known, Aliases, Past, Needs, Cut, true);
   return (Guarded.Price <= Recording.Price ? Guarded : Recording)

@@ -31,6 +31,8 @@ struct Crossing {
 struct Demand {
   analysis::Slice Rest;
   analysis::PlaceSet Approximated;
+  /// A queue tells the stage, so it replays no guard.
+  bool KnowsItsThreads = false;
 };
 
 /// Adds to \p Checks what loading again depends on.

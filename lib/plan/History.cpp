@@ -37,8 +37,14 @@ History::History(const Facts &Known, const Placement &Placed, unsigned Number)
       if (Selector)
         add(Step::Sort::Selection, *std::exchange(Selector, nullptr),
             {Level, First});
+      // No thread falls through an arm that ends in a jump.
+      unsigned Reached = First;
+      while (Reached > 0 && !alwaysJumps(Outer->Children[Reached - 1]))
+        --Reached;
       for (unsigned Index = 0; Index < Path[Level]; ++Index)
-        add(Index < First ? Step::Sort::Selection : Step::Sort::Statement,
+        add(Index < Reached ? Step::Sort::Skipped
+            : Index < First ? Step::Sort::Selection
+                            : Step::Sort::Statement,
             Outer->Children[Index], {Level, std::max(Index + 1, First)});
     }
     Outer = &Outer->Children[Path[Level]];
@@ -73,7 +79,9 @@ void History::summarizeOffTheWay() {
 }
 
 void History::add(Step::Sort Kind, const Node &At, Gap After) {
-  Step Made{Kind, &At, summarize(Kernel, At), declaredBy(At), After};
+  Step Made{Kind, &At,
+            Kind == Step::Sort::Skipped ? Effects() : summarize(Kernel, At),
+            declaredBy(At), After};
   Made.Diverts = Kind != Step::Sort::Statement;
   if (Kind == Step::Sort::Selection) {
     Made.Does.Kills.clear();

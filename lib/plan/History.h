@@ -22,6 +22,8 @@ struct Step {
     Guard,
     /// A switch's selector, or an earlier arm that may have fallen through.
     Selection,
+    /// In an earlier arm that cannot have; only its declarations count.
+    Skipped,
   };
   Sort Kind = Sort::Statement;
   const analysis::Node *At = nullptr;

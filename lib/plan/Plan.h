@@ -20,6 +20,8 @@ struct Plan {
   std::vector<Cut> Cuts;
   /// Statements that do not run in the launches that this plan is for.
   std::set<model::StatementId> LeftOut;
+  /// Threads wait at each cut in a queue, and resume in full warps.
+  bool IsQueued = false;
 
   auto operator<=>(const Plan &) const = default;
 };
@@ -63,13 +65,19 @@ struct Split {
   std::vector<Field> Fields;
   /// The frame's layout. The fields of one slot are never needed at once.
   std::vector<std::vector<unsigned>> Slots;
-  /// The cuts that a thread records in the frame when it suspends there.
+  /// The cuts at which a thread says that it is suspended: in the frame, or by
+  /// joining that cut's queue.
   std::set<unsigned> RecordedCuts;
+  bool IsQueued = false;
   analysis::LaunchChecks Checks;
   analysis::CallSet Expanded;
   /// Of one thread.
   unsigned FrameBytes = 0;
 
+  bool recordsInFrame() const { return !IsQueued && !RecordedCuts.empty(); }
+  unsigned queueOf(unsigned Cut) const {
+    return std::distance(RecordedCuts.begin(), RecordedCuts.find(Cut));
+  }
   /// One stage runs, picked by the host. Otherwise all do, as a chain.
   bool isDispatch() const {
     return !Stages.empty() && !Stages.front().RunsIf.empty();

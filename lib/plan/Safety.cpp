@@ -76,6 +76,35 @@ llvm::Error checkOutputs(const Facts &Known, const Overlap &Aliases,
 
 } // namespace
 
+llvm::Error checkQueues(const Facts &Known, const Split &Parts) {
+  constexpr size_t MostQueues = 32;
+  for (const Stage &Each : Parts.Stages) {
+    auto Refuse = [&](const std::string &Why, const char *Remedy) {
+      return fail({Each.From, "queue",
+                   "this code cannot run with queues, as " + Why, Remedy});
+    };
+    // The first stage keeps its warps, but appending takes a barrier of its
+    // own.
+    Traits Forbidden =
+        Each.Number == 0 ? Traits{Barrier} : Collective | Transient;
+    if ((Each.Does.Does & (Forbidden | Asynchronous)) != 0 ||
+        llvm::any_of(Each.Does.Accesses,
+                     [](const auto &Made) { return Made.first->IsShared; }))
+      return Refuse("it uses barriers, warp intrinsics or shared memory",
+                    "keep those in a kernel of their own");
+    if (Each.Number != 0 &&
+        (Each.Does.HiddenDoes & (ReadsThreadIndex | ReadsBlockIndex)) != 0)
+      return Refuse("a callee reads the thread's or the block's index",
+                    "pass the index as an argument");
+  }
+  if (Parts.RecordedCuts.empty() || Parts.RecordedCuts.size() > MostQueues)
+    return fail(
+        {Known.kernel().Where, "queue",
+         "a plan must have from 1 to " + std::to_string(MostQueues) + " queues",
+         ""});
+  return llvm::Error::success();
+}
+
 bool isOutput(const Kernel &Kernel, const Node &Statement) {
   Effects Does = summarize(Kernel, Statement);
   std::set<StatementId> Inner;

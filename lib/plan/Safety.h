@@ -11,6 +11,9 @@ llvm::Error checkCut(const analysis::Facts &Known,
                      const analysis::Overlap &Aliases, const Placement &Placed,
                      const History &Past, analysis::LaunchChecks &Checks);
 
+/// Queued threads lose their blocks and their lanes.
+llvm::Error checkQueues(const analysis::Facts &Known, const Split &Parts);
+
 /// True if the statement does nothing but store to device memory.
 bool isOutput(const model::Kernel &Kernel, const analysis::Node &Statement);
 

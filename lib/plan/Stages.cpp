@@ -47,9 +47,10 @@ Node emptyBlock() {
 
 class Builder {
 public:
-  Builder(Facts &Known, const Overlap &Aliases, Placement Placed)
+  Builder(Facts &Known, const Overlap &Aliases, Placement Placed, bool IsQueued)
       : Known(Known), Kernel(Known.kernel()), Aliases(Aliases),
         Placed(std::move(Placed)) {
+    Result.IsQueued = IsQueued;
     for (const Cut &Each : this->Placed.Cuts)
       Deferred.insert(Each.Outputs.begin(), Each.Outputs.end());
   }
@@ -63,7 +64,7 @@ public:
       return Refusal;
     std::ranges::reverse(Result.Stages);
     Result.Expanded = Placed.Expanded;
-    Result.FrameBytes = !Result.RecordedCuts.empty();
+    Result.FrameBytes = Result.recordsInFrame();
     Result.Slots = assignSlots(Kernel, Result);
     for (const std::vector<unsigned> &Slot : Result.Slots)
       Result.FrameBytes += bytesOf(Result.Fields[Slot.front()]);
@@ -325,6 +326,7 @@ private:
       return Refusal;
     Node Rest = resume(Placed.Root, 0, Past, nullptr, {});
     Demand Needs{trim(Rest)};
+    Needs.KnowsItsThreads = Result.IsQueued;
     if (Known.effects().Does & Approximate)
       Needs.Approximated = summarize(Kernel, Rest).ApproximateReads;
     auto How = chooseCrossing(Known, Aliases, Past, Needs, At, Result.Checks);
@@ -380,7 +382,12 @@ llvm::Expected<Split> buildSplit(Facts &Known, const Overlap &Aliases,
                  "a kernel may have at most " + std::to_string(MostStages - 1) +
                      " cuts",
                  "remove some"});
-  return Builder(Known, Aliases, std::move(*Placed)).build();
+  auto Parts =
+      Builder(Known, Aliases, std::move(*Placed), Wanted.IsQueued).build();
+  if (Parts && Wanted.IsQueued)
+    if (llvm::Error Refusal = checkQueues(Known, *Parts))
+      return Refusal;
+  return Parts;
 }
 
 } // namespace ksplit::plan

@@ -66,7 +66,7 @@ void printStages(llvm::raw_ostream &Out, const Decision &Made) {
   for (const plan::Field &Each : llvm::reverse(Parts.Fields))
     if (Each.Constant.empty())
       Names.push_back(Each.Name);
-  if (!Parts.RecordedCuts.empty())
+  if (Parts.recordsInFrame())
     Names.emplace_back("where each thread is");
   Out << "    frame    "
       << (Names.empty() ? "nothing is carried"
@@ -105,6 +105,11 @@ std::string verdict(const Decision &Made) {
                    Made.Best->Parts.Stages.size(),
                    Made.Best->Parts.Stages.size() == 1 ? "" : "s",
                    Made.predictedGain());
+  if (Made.Best->Parts.IsQueued)
+    return formatv("split into {0} stages with {1} queues, predicted {2:F2}x "
+                   "if threads spread evenly over them",
+                   Made.Best->Parts.Stages.size(),
+                   Made.Best->Parts.RecordedCuts.size(), Made.predictedGain());
   return formatv("split into a chain of {0} stage{1}, predicted {2:F2}x",
                  Made.Best->Parts.Stages.size(),
                  Made.Best->Parts.Stages.size() == 1 ? "" : "s",
@@ -132,6 +137,9 @@ void printKernel(llvm::raw_ostream &Out, const Decision &Made) {
         << Made.Refusal->Remedy << "\n";
   if (Made.Best)
     printStages(Out, Made);
+  if (Made.Missed)
+    Out << "    note     " << describe(Made.Missed->Where) << ": "
+        << Made.Missed->Message << "\n";
 }
 
 } // namespace

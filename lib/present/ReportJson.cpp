@@ -72,7 +72,9 @@ json::Value planJson(const Decision &Made) {
           json::Object{{"name", text(Each.Name)},
                        {"bytes", Made.kernel().Places[Each.Place].Size}});
   return json::Object{
-      {"schedule", Parts.isDispatch() ? "dispatch" : "chain"},
+      {"schedule", Parts.isDispatch() ? "dispatch"
+                   : Parts.IsQueued   ? "queue"
+                                      : "chain"},
       {"predictedSpeedup", Made.predictedGain()},
       {"dependsOnData", dependsOnData(Made)},
       {"stages", std::move(Stages)},

@@ -27,7 +27,7 @@ inline const Settings &settings() {
       double value = text ? std::strtod(text, &end) : 0;
       return text && end != text && value >= 0 ? value : otherwise;
     };
-    constexpr double kLargestMiB = 65536;
+    constexpr double kLargestMiB = 16384;
     double mebibytes = number("KSPLIT_SCRATCH_MB", 256);
     return Settings{
         number("KSPLIT_LOG", 0) != 0, number("KSPLIT_DISABLE", 0) != 0,

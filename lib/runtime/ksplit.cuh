@@ -14,6 +14,7 @@ struct Launch;
 #include "chain.cuh"
 #include "frame.cuh"
 #include "objects.cuh"
+#include "queues.cuh"
 #include "ranges.cuh"
 #endif
 

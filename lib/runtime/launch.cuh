@@ -33,6 +33,12 @@ static inline Launch launch(dim3 grid, dim3 block, size_t sharedBytes = 0,
   return {grid, block, sharedBytes, stream ? stream : defaultStream};
 }
 
+namespace detail {
+__device__ inline unsigned threadInBlock() {
+  return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
+}
+} // namespace detail
+
 /// A box of blocks within the user's grid.
 struct Batch {
   dim3 wholeGrid;
@@ -49,22 +55,20 @@ struct Batch {
            block.z - first.z < grid.z;
   }
 
-  __device__ unsigned lane() const { return thread() % kLanes; }
+  __device__ unsigned lane() const { return detail::threadInBlock() % kLanes; }
 
-  /// The frame of this thread's warp. The scratch cap keeps it within 32 bits.
-  template <class Frame>
-  __device__ Frame &frameIn(Frame *frames, uint3 block) const {
-    unsigned position =
-        block.x - first.x +
-        grid.x * (block.y - first.y + grid.y * (block.z - first.z));
-    unsigned warps =
-        (blockDim.x * blockDim.y * blockDim.z + kLanes - 1) / kLanes;
-    return frames[position * warps + thread() / kLanes];
+  /// Within the batch. The scratch cap keeps such numbers within 32 bits.
+  __device__ unsigned position(uint3 block) const {
+    return block.x - first.x +
+           grid.x * (block.y - first.y + grid.y * (block.z - first.z));
   }
 
-private:
-  __device__ static unsigned thread() {
-    return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
+  /// The frame of this thread's warp.
+  template <class Frame>
+  __device__ Frame &frameIn(Frame *frames, uint3 block) const {
+    unsigned warps =
+        (blockDim.x * blockDim.y * blockDim.z + kLanes - 1) / kLanes;
+    return frames[position(block) * warps + detail::threadInBlock() / kLanes];
   }
 };
 

@@ -150,6 +150,11 @@ public:
     }
   }
 
+  void searchQueues(const Node &Root) {
+    for (auto &[Wanted, Made] : rank(findQueues(In.Known, Root), 1))
+      Result.Candidates.push_back(std::move(Made));
+  }
+
   void searchGroups(llvm::ArrayRef<const Node *> Blocks) {
     for (unsigned Count = 2; Count <= MostGroups; ++Count) {
       std::vector<plan::Plan> Plans;
@@ -198,8 +203,13 @@ private:
 double Candidate::clocksIn(const CostModel &Model) const {
   double Sum = 0;
   double Gain = 0;
-  for (auto [Work, Figures] : llvm::zip(Profiles, Compiled)) {
-    Sum += Model.clocks(Work, Figures);
+  for (auto [Part, Work, Figures] :
+       llvm::zip(Parts.Stages, Profiles, Compiled)) {
+    // With no data to go by, the threads spread evenly over the queues.
+    Sum += Model.clocks(Work, Figures) /
+           static_cast<double>(Parts.IsQueued && Part.Number != 0
+                                   ? Parts.RecordedCuts.size()
+                                   : 1);
     Gain = std::max(Gain, Model.clocks(Work, Model.measured()) /
                               Model.clocks(Work, Figures));
   }
@@ -218,6 +228,10 @@ Candidate candidateOf(const SearchSpace &In, plan::Split Parts) {
   Candidate Made{std::move(Parts)};
   for (const plan::Stage &Each : Made.Parts.Stages) {
     Made.Profiles.push_back(profileOf(In.Known, Each));
+    // Queued threads are no longer neighbours in memory.
+    constexpr double Scattering = 3;
+    if (Made.Parts.IsQueued && Each.Number != 0)
+      Made.Profiles.back().MemoryBytes *= Scattering;
     Made.Compiled.push_back(In.Model.guessFigures(Made.Profiles.back()));
   }
   Made.predict(In.Model);
@@ -228,6 +242,7 @@ Candidate candidateOf(const SearchSpace &In, plan::Split Parts) {
         latencyOf(Work.Cost) + Work.LoadedBytes >=
             NearlyAll * (latencyOf(Whole.Cost) + Whole.LoadedBytes) &&
         Guess.Registers >= NearlyAll * In.Model.guessFigures(Whole).Registers;
+  Made.IsVacuous &= !Made.Parts.IsQueued;
   return Made;
 }
 
@@ -237,6 +252,7 @@ Shortlist findCandidates(const SearchSpace &In) {
   Node Root = In.Known.flowOf(In.Known.kernel().Body, Expandable);
   Survey Found(In.Known, Root);
   Searcher Search(In);
+  Search.searchQueues(Root);
   Search.searchGroups(Found.Blocks);
   Search.searchCuts(thinOut(Found.Points));
   if (auto Dispatch = findDispatch(In); !Dispatch)

@@ -44,6 +44,10 @@ struct Shortlist {
 
 Shortlist findCandidates(const SearchSpace &In);
 
+/// A plan for each branch below \p Root that has several heavy arms.
+std::vector<plan::Plan> findQueues(const analysis::Facts &Known,
+                                   const analysis::Node &Root);
+
 /// Nothing if no heavy arm is one that the host can decide.
 llvm::Expected<std::optional<Candidate>> findDispatch(const SearchSpace &In);
 

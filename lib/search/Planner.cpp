@@ -105,6 +105,8 @@ std::vector<Candidate> shortlist(const Selected &Kernel, const Wishes &Asked,
     refuse(Made, *Found.Refusal);
   else if (Found.Candidates.empty())
     Made.Reason = whyNoCut(Made);
+  else if (Found.Refusal && Found.Refusal->Name == "queue")
+    Made.Missed = Found.Refusal;
   std::ranges::sort(Found.Candidates, isBetter);
   // Where even the guess shows a loss, one candidate is enough to say why.
   bool IsHopeless = !Found.Candidates.empty() &&
@@ -283,7 +285,7 @@ void conclude(Trial &Done, const Wishes &Asked, Decisions &Out) {
   Made.LeastThreads =
       Made.model().leastThreads(Best.Clocks, Best.Parts.Stages.size());
   // The arm that runs may be so short that the wrapper's own time shows.
-  if (Best.Parts.isDispatch())
+  if (Best.Parts.isDispatch() || Best.Parts.IsQueued)
     Made.LeastThreads *= 2;
   if (Made.predictedGain() >= ClearLoss)
     return;

@@ -38,6 +38,8 @@ struct Decision {
   /// Why it is not split.
   std::string Reason;
   std::optional<Diagnostic> Refusal;
+  /// Why a plan that might have gained more was not possible.
+  std::optional<Diagnostic> Missed;
 
   const model::Kernel &kernel() const { return Known->kernel(); }
   const CostModel &model() const { return *Model; }

@@ -154,7 +154,9 @@ def all_tests() -> dict[str, tuple[Path, Test]]:
     for name, script in (("save", DROP_SAVE), ("frame", PERMUTE_FRAME)):
         tests[f"sabotage/{name}"] = (INPUTS / "cuts" / "carried.cu",
                                      partial(notices, script=script))
-    for source in sorted((INPUTS / "cuts").glob("*.cu")):
+    schedules = [INPUTS / "examples" / f"{name}.cu"
+                 for name in ("modes", "materials")]
+    for source in [*sorted((INPUTS / "cuts").glob("*.cu")), *schedules]:
         tests[f"validate/{source.stem}"] = (source, validates)
         tests[f"memcheck/{source.stem}"] = (source, memory_is_clean)
     return tests

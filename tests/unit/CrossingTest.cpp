@@ -129,8 +129,8 @@ TEST(Crossing, RecordsAGuardWhoseInputsChanged) {
 }
 
 TEST(Crossing, ReplaysAGuardWhoseInputsNoWayChanges) {
-  EXPECT_FALSE(
-      splitBody("if (a[i] > 0) { b[i] = 2;" CUT "a[i] = -1; }").Records);
+  EXPECT_FALSE(splitBody("if (count[i] > 0) { b[i] = 2;" CUT "count[i] = -1; }")
+                   .Records);
 }
 
 TEST(Crossing, FieldsThatAreNeverLiveTogetherShareRoom) {
