@@ -1,4 +1,4 @@
-// Runs a chain of stages where a launch stood, or else the original kernel.
+// Runs the stages of a plan where a launch stood, or else the original kernel.
 #ifndef KSPLIT_RUNTIME_CHAIN_CUH
 #define KSPLIT_RUNTIME_CHAIN_CUH
 

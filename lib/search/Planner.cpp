@@ -284,9 +284,11 @@ void conclude(Trial &Done, const Wishes &Asked, Decisions &Out) {
     return;
   Made.LeastThreads =
       Made.model().leastThreads(Best.Clocks, Best.Parts.Stages.size());
-  // The arm that runs may be so short that the wrapper's own time shows.
-  if (Best.Parts.isDispatch() || Best.Parts.IsQueued)
-    Made.LeastThreads *= 2;
+  // The arm that runs may be so short that the wrapper's own time shows, and
+  // queues cost their launches also when all threads take one arm.
+  Made.LeastThreads *= Best.Parts.IsQueued       ? 8
+                       : Best.Parts.isDispatch() ? 2
+                                                 : 1;
   if (Made.predictedGain() >= ClearLoss)
     return;
   Made.LeastThreads = NeverWorthwhile;
