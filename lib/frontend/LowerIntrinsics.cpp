@@ -134,7 +134,7 @@ Lowering::intrinsicCall(const CallExpr *Source, const FunctionDecl *Callee) {
                                BuiltinType::Double));
   if (Made.Work.Stall > 0 && !Name.ends_with("_rn") && Name != "sqrt" &&
       Name != "sqrtf")
-    Made.Does |= model::Transcendental;
+    Made.Does |= model::Approximate;
   return Made;
 }
 

@@ -31,14 +31,14 @@ enum Trait : unsigned {
   DeviceLaunch = 1U << 11,
   /// An unseen callee, an indirect call or unknown assembly.
   Unknown = 1U << 12,
-  /// The compiler folds it exactly for a constant argument, and not otherwise.
+  /// An approximate instruction, or a routine built on one. The compiler folds
+  /// it exactly for a constant argument, with another last bit.
   Approximate = 1U << 13,
   ReadsThreadIndex = 1U << 14,
   ReadsBlockIndex = 1U << 15,
   /// The result may point anywhere in device memory.
   MakesPointer = 1U << 16,
-  /// A library routine that is built on approximate instructions.
-  Transcendental = 1U << 17,
+
 };
 using Traits = unsigned;
 

@@ -107,7 +107,7 @@ bool mayChangeFolding(Facts &Known, llvm::ArrayRef<const Arm *> LeftOut,
       if (!Code.Own || !Code.Own->Reads.intersects(Affected))
         return;
       Grew |= Affected |= Code.Own->Writes;
-      Folds |= (Code.Own->Does & (Approximate | Transcendental)) != 0;
+      Folds |= (Code.Own->Does & Approximate) != 0;
     });
   return Folds;
 }

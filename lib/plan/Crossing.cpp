@@ -93,8 +93,8 @@ private:
   /// The compiler folds these, and must go on seeing them as constants.
   void findConstants() {
     for (auto [Index, Each] : llvm::enumerate(Steps)) {
-      bool Folds = Each.Does.Accesses.empty() &&
-                   (Each.Does.Does & ~(Approximate | Transcendental)) == 0;
+      bool Folds =
+          Each.Does.Accesses.empty() && (Each.Does.Does & ~Approximate) == 0;
       for (PlaceId Id : Each.Does.Reads) {
         std::optional<size_t> Writer = Past.writerOf(Id, Index);
         Folds = Folds && Writer && IsConstant[*Writer];
@@ -274,12 +274,11 @@ private:
     const Effects &Wrote = Past.steps()[Writer].Does;
     if (Made && Made->Constant.empty() && Wrote.Constants.contains(Id) &&
         Wrote.Kills.test(Id) && Needs.Approximated.test(Id))
-      return fail(
-          {Cut, "approximate",
-           "'" + Made->Name +
-               "' holds a constant that an approximate "
-               "intrinsic reads after the cut, which could change its result",
-           "declare the constant after the cut"});
+      return fail({Cut, "approximate",
+                   "'" + Made->Name +
+                       "' holds a constant that a math function reads after "
+                       "the cut, which could change its result",
+                   "declare the constant after the cut"});
     return Made;
   }
 

@@ -115,6 +115,13 @@ TEST(Crossing, RefusesAConstantThatWouldStopBeingOne) {
             "approximate");
 }
 
+TEST(Crossing, RefusesThatAlsoForALibraryRoutine) {
+  EXPECT_EQ(splitBody("float x[2] = {0.5f, float(heavy(a[i]))}; a[i] = 0;" CUT
+                      "b[i] = expf(x[0]) + x[1];")
+                .Refusal,
+            "approximate");
+}
+
 TEST(Crossing, ALocalIsLiveWhileAPointerToItIs) {
   EXPECT_THAT(splitBody("double x[2] = {heavy(a[i]), b[i]}; double *p = x + "
                         "atomicAdd(count, 0) % 2; a[i] = 0;" CUT "b[i] = *p;")
