@@ -101,35 +101,6 @@ int64_t Lowering::offsetOf(const FieldDecl *Field) const {
              : static_cast<int64_t>(Context.getFieldOffset(Field) / 8);
 }
 
-/// A library's own lines would mean nothing to the user.
-SourceLocation Lowering::inUserCode(SourceLocation At) const {
-  const SourceManager &Sources = Text.sources();
-  for (const Activation *Inner = Current;
-       Inner->Caller && Sources.isInSystemHeader(Sources.getExpansionLoc(At));
-       Inner = Inner->Caller)
-    At = Inner->CalledAt;
-  return At;
-}
-
-model::Expression Lowering::unsupported(SourceLocation At, const Twine &What) {
-  refuseKernel(problem(inUserCode(At), "unsupported",
-                       "ksplit cannot follow " + What,
-                       "write it in a plainer way"));
-  return unknown(At, What);
-}
-
-model::Expression Lowering::unknown(SourceLocation At, const Twine &What) {
-  At = inUserCode(At);
-  refuseKernel(
-      problem(At, "unknown-effects",
-              What + " may do anything, such as wait for another thread",
-              "define the callee in this file or a header, and call it "
-              "directly"));
-  Expression Made = make(Operation::Intrinsic);
-  Made.Does = model::Unknown;
-  return Made;
-}
-
 model::Expression Lowering::constant(const Expr *Source) {
   Expression Made;
   Expr::EvalResult Folded;

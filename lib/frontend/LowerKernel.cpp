@@ -38,6 +38,35 @@ void Lowering::refuseText(Diagnostic Cause) {
     Current->Obstacle = std::move(Cause);
 }
 
+/// A library's own lines would mean nothing to the user.
+SourceLocation Lowering::inUserCode(SourceLocation At) const {
+  const SourceManager &Sources = Text.sources();
+  for (const Activation *Inner = Current;
+       Inner->Caller && Sources.isInSystemHeader(Sources.getExpansionLoc(At));
+       Inner = Inner->Caller)
+    At = Inner->CalledAt;
+  return At;
+}
+
+model::Expression Lowering::unsupported(SourceLocation At, const Twine &What) {
+  refuseKernel(problem(inUserCode(At), "unsupported",
+                       "ksplit cannot follow " + What,
+                       "write it in a plainer way"));
+  return unknown(At, What);
+}
+
+model::Expression Lowering::unknown(SourceLocation At, const Twine &What) {
+  At = inUserCode(At);
+  refuseKernel(
+      problem(At, "unknown-effects",
+              What + " may do anything, such as wait for another thread",
+              "define the callee in this file or a header, and call it "
+              "directly"));
+  Expression Made = make(model::Operation::Intrinsic);
+  Made.Does = model::Unknown;
+  return Made;
+}
+
 void Lowering::examineFunction(Activation &Entered,
                                std::set<model::MacroUse> &Macros) {
   const FunctionDecl *Function = Entered.Function;

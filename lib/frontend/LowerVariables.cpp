@@ -39,7 +39,6 @@ model::VariableId Lowering::addVariable(QualType Type, StringRef Name,
         });
     Made.IsPolymorphic = Class->isDynamicClass();
   }
-  Made.HasDestructor = destructionMatters(Type);
 
   bool IsPrinted = Owner.HasText && !Name.empty();
   if (At.isValid() && !Name.empty())

@@ -111,6 +111,9 @@ private:
                      const llvm::Twine &Message, const llvm::Twine &Remedy);
   void refuseKernel(Diagnostic Cause);
   void refuseText(Diagnostic Cause);
+  Expression unknown(clang::SourceLocation At, const llvm::Twine &What);
+  Expression unsupported(clang::SourceLocation At, const llvm::Twine &What);
+  clang::SourceLocation inUserCode(clang::SourceLocation At) const;
 
   // LowerVariables.cpp
   VariableId addVariable(clang::QualType Type, llvm::StringRef Name,
@@ -172,9 +175,6 @@ private:
   Expression constant(const clang::Expr *Source);
   Expression access(model::Operation Op, clang::QualType Type,
                     std::vector<Expression> Operands);
-  Expression unknown(clang::SourceLocation At, const llvm::Twine &What);
-  Expression unsupported(clang::SourceLocation At, const llvm::Twine &What);
-  clang::SourceLocation inUserCode(clang::SourceLocation At) const;
   int64_t offsetOf(const clang::FieldDecl *Field) const;
 
   // LowerInitializers.cpp

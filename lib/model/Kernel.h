@@ -72,7 +72,6 @@ struct Variable {
   bool IsReference = false;
   bool IsConst = false;
   bool HasConstructor = false;
-  bool HasDestructor = false;
   bool IsPolymorphic = false;
   /// Holds what a call returns.
   bool IsResult = false;

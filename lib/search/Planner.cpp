@@ -53,8 +53,8 @@ void describe(const Selected &Kernel, Decision &Made) {
 }
 
 /// Empty if fewer registers could help.
-std::string whyLight(const Decision &Made, const CostModel &Model) {
-  Occupancy Resident = Model.occupancy(Made.Compiled);
+std::string whyLight(const Decision &Made) {
+  Occupancy Resident = Made.model().occupancy(Made.Compiled);
   if (Made.Compiled.SpillStoreBytes > 0)
     return "";
   if (Resident.LimitedBy != Limit::Registers)
@@ -73,13 +73,14 @@ std::string whyNoCut(const Decision &Made) {
 }
 
 std::vector<Candidate> shortlist(const Selected &Kernel, const Wishes &Asked,
-                                 const CostModel &Model, Decision &Made) {
+                                 Decision &Made) {
+  const CostModel &Model = Made.model();
   if (Kernel.Kernel->IsSkipped) {
     Made.Reason = "it is marked 'ksplit: skip'";
     return {};
   }
   if (!Made.IsAsked && !Asked.Force)
-    Made.Reason = whyLight(Made, Model);
+    Made.Reason = whyLight(Made);
   if (!Made.Reason.empty())
     return {};
   if (auto Hazard = Kernel.Obstacle ? Kernel.Obstacle
@@ -117,7 +118,8 @@ std::vector<Candidate> shortlist(const Selected &Kernel, const Wishes &Asked,
 }
 
 void logCandidate(const Decision &Made, const Candidate &Each,
-                  llvm::ArrayRef<Figures> Guessed, const CostModel &Model) {
+                  llvm::ArrayRef<Figures> Guessed) {
+  const CostModel &Model = Made.model();
   std::string Text = llvm::formatv(
       "{0}: predicted {1:F2}x on {3:F0} clocks and {4} B of code, carries {2} "
       "bytes",
@@ -153,11 +155,10 @@ llvm::Error compileAll(std::vector<Trial> &Trials, unsigned Jobs) {
 
   auto Probe = Probes.begin();
   for (Trial &Each : Trials) {
-    const CostModel &Model = Each.For->model();
     for (Candidate &Tried : Each.Candidates) {
       std::swap(Tried.Compiled, Probe->Compiled);
-      Tried.predict(Model);
-      logCandidate(*Each.For, Tried, Probe->Compiled, Model);
+      Tried.predict(Each.For->model());
+      logCandidate(*Each.For, Tried, Probe->Compiled);
       if (Tried.Compiled.empty() && !Each.For->Refusal)
         Each.For->Refusal = {Each.For->kernel().Where, "stage",
                              "its stages do not compile: " + Probe->Error,
@@ -222,8 +223,9 @@ llvm::Error tryCaps(std::vector<Trial> &Trials, const Wishes &Asked) {
       // A cap is for a split that gains already; alone it is too risky
       // unmeasured.
       bool Gains = Tried.Clocks < Each.For->model().originalClocks();
-      if (std::optional<Candidate> Made = withCaps(*Each.For, Tried);
-          Made && (Gains || Asked.Force)) {
+      if (!Gains && !Asked.Force)
+        continue;
+      if (std::optional<Candidate> Made = withCaps(*Each.For, Tried)) {
         Capped.push_back({Each.For, {std::move(*Made)}});
         Plain.push_back(&Tried);
       }
@@ -323,7 +325,7 @@ llvm::Expected<Decisions> decide(const std::deque<Source> &Sources,
   for (const Selected &Each : selectKernels(Sources, Asked, Out)) {
     Decision &Made = Out.Kernels.emplace_back();
     describe(Each, Made);
-    Trials.push_back({&Made, shortlist(Each, Asked, Made.model(), Made)});
+    Trials.push_back({&Made, shortlist(Each, Asked, Made)});
   }
   if (llvm::Error Failure = compileAll(Trials, Asked.Jobs))
     return Failure;
