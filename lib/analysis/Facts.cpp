@@ -1,4 +1,5 @@
 #include "analysis/Facts.h"
+#include "analysis/Folding.h"
 #include "analysis/Slice.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -257,6 +258,13 @@ double Facts::iterationsOf(const Statement &Loop) {
   const Expression &Test = Loop.Children[1].Code;
   bool RunsOnce = !Test.Operands.empty() && Test.Operands.back().Value == 0;
   return RunsOnce ? 1 : 0;
+}
+
+const PlaceSet &Facts::exposedConstantsOf(const Statement &Merge) {
+  auto [Entry, IsNew] = Exposed.try_emplace(Merge.Id);
+  if (IsNew)
+    Entry->second = findExposedConstants(*this, Merge);
+  return Entry->second;
 }
 
 Node declarationOf(const model::Kernel &Kernel,

@@ -15,6 +15,9 @@ public:
   const model::Kernel &kernel() const { return *Kernel; }
   const PointsTo &pointers() const { return Pointers; }
   const Symbols &symbols() const { return Values; }
+  std::optional<Polynomial> valueOf(const model::Expression &Source) {
+    return Values.valueOf(Source);
+  }
   /// Of the whole kernel.
   const Effects &effects() const { return Whole; }
 
@@ -26,6 +29,10 @@ public:
   /// What a statement does before it reaches \p Call, but for \p Expanded.
   Effects effectsBefore(const model::Statement &Code, model::CallId Call,
                         const CallSet &Expanded);
+  /// Zero if the source does not show it.
+  double iterationsOf(const model::Statement &Loop);
+  /// See Folding.h.
+  const PlaceSet &exposedConstantsOf(const model::Statement &Merge);
 
 private:
   class Evaluator;
@@ -34,7 +41,6 @@ private:
                   std::vector<Node> &Out);
   const Access *accessAt(const model::Expression &Source,
                          const PlaceSet &AddressReads);
-  double iterationsOf(const model::Statement &Loop);
 
   std::shared_ptr<const model::Kernel> Kernel;
   PointsTo Pointers;
@@ -44,6 +50,7 @@ private:
   llvm::DenseMap<const model::Statement *, std::shared_ptr<const Effects>>
       OfCode;
   std::map<model::CallId, Effects> OfCalls;
+  std::map<model::StatementId, PlaceSet> Exposed;
   Effects Whole;
 };
 

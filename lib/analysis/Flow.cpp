@@ -3,6 +3,18 @@
 namespace ksplit::analysis {
 using model::Shape;
 
+bool holdsCut(const Node &Root) {
+  return Root.Part == Role::Cut ||
+         (Root.IsRearranged && llvm::any_of(Root.Children, holdsCut));
+}
+
+model::Traits traitsOf(const Node &Root) {
+  model::Traits All = 0;
+  forEachNode(Root,
+              [&](const Node &Each) { All |= Each.Own ? Each.Own->Does : 0; });
+  return All;
+}
+
 bool alwaysJumps(const Node &Last) {
   if (Last.Kind == Shape::Jump)
     return true;
@@ -22,13 +34,13 @@ void forEachRun(const Node &Root, double Times,
                 llvm::function_ref<void(const Node &, double)> Visit) {
   if (Root.Kind == Shape::Code)
     Visit(Root, Times);
-  constexpr double GuessedIterations = 16;
-  double Iterations = Root.Iterations > 0 ? Root.Iterations : GuessedIterations;
+
   // A warp runs every arm that one of its threads takes, so all count.
   for (auto [Index, Child] : llvm::enumerate(Root.Children))
     forEachRun(Child,
-               Root.Kind == Shape::Loop && Index > 0 ? Times * Iterations
-                                                     : Times,
+               Root.Kind == Shape::Loop && Index > 0
+                   ? Times * Root.likelyIterations()
+                   : Times,
                Visit);
 }
 

@@ -18,7 +18,14 @@ enum class Role {
   Cut,
   /// Writes field Tag of the frame; where it is replayed, reads it.
   Carry,
+  /// The Loop of Source, entered at the end of an iteration.
+  Continuation,
+  /// Hides from the compiler that place Tag may be a constant.
+  Concealment,
 };
+
+/// The Tag of an original Block: what it is the remains of.
+enum class Dissolved { Switch, Loop, Iteration };
 
 /// Children are as in model::Shape.
 struct Node {
@@ -48,8 +55,15 @@ struct Node {
   /// It ran in an earlier stage, and runs again only if its values are needed.
   bool IsReplayed = false;
 
+  double likelyIterations() const {
+    constexpr double Guess = 16;
+    return Iterations > 0 ? Iterations : Guess;
+  }
   bool isIndivisible() const { return Source && !Source->Indivisible.empty(); }
   bool continues() const { return Source && Source->Continues; }
+  bool testsLast() const {
+    return Source->TestsLast && Part != Role::Continuation;
+  }
 };
 
 /// Visits \p Root and all below it, parents first.
@@ -59,6 +73,10 @@ void forEachNode(AnyNode &Root, const Visitor &Visit) {
   for (auto &Child : Root.Children)
     forEachNode(Child, Visit);
 }
+
+bool holdsCut(const Node &Root);
+/// The traits of all the code below \p Root.
+model::Traits traitsOf(const Node &Root);
 
 /// True if no thread reaches the end of \p Last.
 bool alwaysJumps(const Node &Last);

@@ -266,6 +266,8 @@ Value PointsTo::visit(const Expression &Next) {
     Result.Origins &= ~FromTransient;
   if (Next.Does & Transient)
     Result.Origins |= FromTransient;
+  if (Next.Op == Operation::Builtin && Next.Id < 3)
+    Result.Origins |= FromThreadIndex;
   if (Next.Does & Heap)
     Result.Origins |= FromHeap;
   if ((Next.Does & (MakesPointer | Heap)) != 0)

@@ -29,6 +29,7 @@ enum Origin : unsigned {
   FromMemory = 1U << 0,
   FromTransient = 1U << 1,
   FromHeap = 1U << 2,
+  FromThreadIndex = 1U << 3,
 };
 
 struct Value {

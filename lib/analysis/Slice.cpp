@@ -119,7 +119,7 @@ private:
 
   void visitLoop(const Node &Loop, PlaceSet &Live) {
     bool IsNeeded = isKept(Loop);
-    bool TestsLast = Loop.Source->TestsLast;
+    bool TestsLast = Loop.testsLast();
     PlaceSet After = Live;
     Live = Heads[&Loop];
     visitHeader(Loop.Children[3], IsNeeded, Live);

@@ -1,5 +1,6 @@
 #include "emit/Checks.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 
 namespace ksplit::emit {
 using namespace analysis;
@@ -121,6 +122,24 @@ private:
 };
 
 } // namespace
+
+std::string tripsOf(const Facts &Known, const TripCount &Counted,
+                    const std::string &Launch) {
+  RangePrinter Ranges(Known, Launch);
+  auto Print = [&](const HostValue &Value) {
+    const auto *Sum = std::get_if<Polynomial>(&Value);
+    return Sum ? Ranges.print(hullOf(*Sum))
+               : "Range(" + std::get<std::string>(Value) + ")";
+  };
+  std::string Past = !Counted.IncludesBound ? ""
+                     : Counted.Descends     ? " + -1"
+                                            : " + 1";
+  return llvm::formatv(
+      "ksplit::trips{0}({{{1}, {2}{3}, {4}, Range({5}, {6})}{7})",
+      Counted.Descends ? "Down" : "Up", Print(Counted.First),
+      Print(Counted.Bound), Past, Print(Counted.Stride), Counted.Least,
+      Counted.Most, Counted.Span ? ", " + Print(*Counted.Span) + Past : "");
+}
 
 std::string argumentText(const Kernel &Kernel, PlaceId Id) {
   const Place &Held = Kernel.Places[Id];

@@ -3,6 +3,7 @@
 #define KSPLIT_EMIT_CHECKS_H
 
 #include "analysis/Overlap.h"
+#include "analysis/TripCount.h"
 
 namespace ksplit::emit {
 
@@ -10,6 +11,11 @@ namespace ksplit::emit {
 std::vector<std::string> conditionsOf(const analysis::Facts &Known,
                                       const analysis::LaunchChecks &Checks,
                                       const std::string &Launch);
+
+/// The most iterations, or a negative number if the arguments give no bound.
+std::string tripsOf(const analysis::Facts &Known,
+                    const analysis::TripCount &Counted,
+                    const std::string &Launch);
 
 /// How the wrapper names a parameter or one of its members.
 std::string argumentText(const model::Kernel &Kernel, model::PlaceId Id);

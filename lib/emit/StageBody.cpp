@@ -228,7 +228,8 @@ private:
       return printStatements(Block, After);
     bool IsCall = Block.Part == Role::Expansion;
     std::string Callee = IsCall ? Kernel.Calls[Block.Tag].Callee : "";
-    Labels[Block.Id] = {(!IsCall                          ? "switch"
+    constexpr const char *Remains[] = {"switch", "loop", "iteration"};
+    Labels[Block.Id] = {(!IsCall                          ? Remains[Block.Tag]
                          : Callee.starts_with("operator") ? "operator"
                                                           : Callee) +
                         std::string("_done")};
@@ -271,9 +272,12 @@ private:
                    Source.Where.Column);
       return printBraced(Next.Children[1], {});
     }
-    Out.userText(Source.TestsLast ? "do" : Source.Header, Source.Where.Column);
+    Out.userText(Next.Part == Role::Continuation ? Source.Resumed
+                 : Source.TestsLast              ? "do"
+                                                 : Source.Header,
+                 Source.Where.Column);
     printBraced(Next.Children[2], {});
-    if (Source.TestsLast)
+    if (Next.testsLast())
       Out.append(" " + Source.Header);
   }
 
@@ -281,6 +285,8 @@ private:
                       const Ends &After) {
     if (Next.Part == Role::Carry)
       return printCarry(Next);
+    if (Next.Part == Role::Concealment)
+      return Out.line("ksplit::conceal(" + placeOf({"", Next.Tag}) + ");");
     if (Next.Part == Role::Cut && Parts.IsQueued)
       return Out.line(localName(Kernel, "thread") + ".waitsIn = " +
                       std::to_string(Parts.queueOf(Next.Tag)) + ";");

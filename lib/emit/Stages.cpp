@@ -1,4 +1,5 @@
 #include "emit/Stages.h"
+#include "emit/Entry.h"
 #include "emit/StageBody.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -36,91 +37,32 @@ std::string describeStage(const SplitKernel &Source, size_t Index) {
     std::string Name = stringLiteral(llvm::sys::path::filename(At.File));
     return Name.substr(1, Name.size() - 2) + ":" + std::to_string(At.Line);
   };
+  std::string From =
+      (Stages[Index].IsAfter ? "the end of " : "") + Show(Stages[Index].From);
   std::string Text = "// Stage " + std::to_string(Index + 1) + " of " +
                      std::to_string(Stages.size()) + ": ";
   if (Source.Parts->isDispatch())
-    return Text + "the whole kernel, less the arms from " +
-           describeLines(Stages[Index].LeftOutLines) + ".";
+    return Text + (Stages[Index].LeftOutLines.empty()
+                       ? "the whole kernel."
+                       : "the whole kernel, less the arms from " +
+                             describeLines(Stages[Index].LeftOutLines) + ".");
+  if (const Statement *Loop = Stages[Index].Finishes)
+    return Text + "from " + From + ", all that is left of the loop on line " +
+           std::to_string(Loop->Where.Line) + ".";
   if (!Stages[Index].OutputLines.empty())
     return Text + "the stores on " + describeLines(Stages[Index].OutputLines) +
            ", and what feeds them.";
   if (Source.Parts->IsQueued)
-    return Text + (Index == 0 ? "all but the queued arms."
-                              : "the threads queued at " +
-                                    Show(Stages[Index].From) + ".");
+    return Text + (Index == 0 ? "from the start, up to the queues."
+                              : "the threads queued at " + From + ".");
+  if (!Stages[Index].Within.empty())
+    return Text + From + " up to the next cut, in each round.";
   bool IsLast = Index + 1 == Stages.size();
-  Text += Show(Stages[Index].From) +
+  Text += From +
           (IsLast ? " to the end" : " up to " + Show(Stages[Index + 1].From));
   return Text + (!IsLast && !Stages[Index + 1].OutputLines.empty()
                      ? ", less the later stages' stores."
                      : ".");
-}
-
-void printExit(const llvm::Twine &Condition, Writer &Out) {
-  Out.open("if (" + Condition + ")");
-  Out.line("return;");
-  Out.indent(-1);
-}
-
-void printPrologue(const SplitKernel &Source, const plan::Stage &Printed,
-                   const Names &Chosen, Writer &Out) {
-  const Kernel &Kernel = Source.kernel();
-  std::string Batch = localName(Kernel, "batch");
-  std::string Frame = localName(Kernel, "frame");
-  std::string Lane = localName(Kernel, "lane");
-  if (needsWholeGrid(Printed)) {
-    printExit("!" + Batch + ".holds(blockIdx)", Out);
-  } else {
-    Out.line("const uint3 blockIdx = " + Batch + ".originalBlock();");
-    if (Kernel.LocalIdentifiers.contains("gridDim"))
-      Out.line("const dim3 gridDim = " + Batch + ".wholeGrid;");
-  }
-  Out.line(Chosen.Frame + " &" + Frame + " = " + Batch + ".frameIn(" +
-           localName(Kernel, "frames") + ", blockIdx);");
-  Out.line("const unsigned " + Lane + " = " + Batch + ".lane();");
-  std::string Record = Frame + "." + Chosen.Record;
-  if (Printed.Number == 0 && !Source.Parts->RecordedCuts.empty())
-    Out.line(Record + ".save(" + Lane + ", uint8_t(0));");
-  if (Printed.AsksFrame)
-    printExit(Record + ".load(" + Lane + ") != " + llvm::Twine(Printed.Number),
-              Out);
-  Out.blankLine();
-}
-
-/// Opens the function that runs for each of the stage's threads.
-void printQueuedPrologue(const SplitKernel &Source, const plan::Stage &Printed,
-                         const Names &Chosen, Writer &Out) {
-  const Kernel &Kernel = Source.kernel();
-  std::string Queues = localName(Kernel, "queues");
-  std::string Thread = localName(Kernel, "thread");
-  std::string Batch = localName(Kernel, "batch");
-  std::string Body =
-      "[&](ksplit::Thread<" + frameType(Chosen) + "> &" + Thread + ") {";
-  if (Printed.Number != 0) {
-    bool Suspends = false;
-    forEachNode(Printed.Body,
-                [&](const Node &Each) { Suspends |= Each.Part == Role::Cut; });
-    Out.open(Queues + ".drain</*Suspends=*/" + (Suspends ? "true" : "false") +
-             ">(" + llvm::Twine(Source.Parts->queueOf(Printed.Number)) + ", " +
-             Body);
-    Out.line("const uint3 threadIdx = " + Thread + ".index;");
-    Out.line("const dim3 blockDim = " + Queues + ".wholeBlock;");
-  } else if (needsWholeGrid(Printed)) {
-    printExit("!" + Batch + ".holds(blockIdx)", Out);
-    Out.open(Queues + ".start(blockIdx, " + Body);
-  } else {
-    Out.open(Queues + ".start(" + Batch + ".originalBlock(), " + Body);
-  }
-  Out.line("const uint3 blockIdx = " + Thread + ".block;");
-  if (Kernel.LocalIdentifiers.contains("gridDim"))
-    Out.line("const dim3 gridDim = " + Queues + ".wholeGrid;");
-  if (!Chosen.Frame.empty()) {
-    Out.line(Chosen.Frame + " &" + localName(Kernel, "frame") + " = " + Thread +
-             ".frame;");
-    Out.line("const unsigned " + localName(Kernel, "lane") + " = " + Thread +
-             ".lane;");
-  }
-  Out.blankLine();
 }
 
 void printStage(const SplitKernel &Source, size_t Index, const Names &Chosen,
@@ -128,23 +70,13 @@ void printStage(const SplitKernel &Source, size_t Index, const Names &Chosen,
   const Kernel &Kernel = Source.kernel();
   const plan::Stage &Printed = Source.Parts->Stages[Index];
   std::vector<std::string> Parameters;
-  for (const Parameter *Each : parametersOf(Kernel, Printed))
-    Parameters.push_back(Each->Text);
-  bool IsQueued = Source.Parts->IsQueued;
-  if (IsQueued && Printed.Number == 0)
-    Parameters.push_back("ksplit::Batch " + localName(Kernel, "batch"));
-  if (IsQueued)
-    Parameters.push_back("const ksplit::Queues" +
-                         queueArguments(Source, Chosen) + " " +
-                         localName(Kernel, "queues"));
-  else if (!Chosen.Frame.empty())
-    llvm::append_values(
-        Parameters, "ksplit::Batch " + localName(Kernel, "batch"),
-        Chosen.Frame + " *__restrict__ " + localName(Kernel, "frames"));
+  Entry Way(Source, Printed, Chosen);
+  for (const Entry::Parameter &Each : Way.parameters())
+    Parameters.push_back(Each.Declaration);
   std::string Limit;
   if (Printed.RegisterCap)
     Limit = "__maxnreg__(" + std::to_string(Printed.RegisterCap) + ") ";
-  else if (Kernel.MostThreads)
+  else if (Kernel.MostThreads && !Printed.BlockThreads)
     Limit = "__launch_bounds__(" + std::to_string(Kernel.MostThreads) + ") ";
 
   Out.line(describeStage(Source, Index));
@@ -156,36 +88,15 @@ void printStage(const SplitKernel &Source, size_t Index, const Names &Chosen,
     Out.directive("#if __CUDA_ARCH__ == " + llvm::Twine(Source.Architecture));
   else if (Kernel.DependsOnDevicePass)
     Out.directive("#ifdef __CUDA_ARCH__");
-  if (IsQueued)
-    printQueuedPrologue(Source, Printed, Chosen, Out);
-  else if (!Chosen.Frame.empty())
-    printPrologue(Source, Printed, Chosen, Out);
-  printStageBody(Kernel, *Source.Parts, Printed, Chosen, Out);
-  if (IsQueued)
-    Out.close("});");
+  Way.print(Out, [&] {
+    printStageBody(Kernel, *Source.Parts, Printed, Chosen, Out);
+  });
   if (Kernel.DependsOnArchitecture || Kernel.DependsOnDevicePass)
     Out.directive("#endif");
   Out.close();
 }
 
 } // namespace
-
-std::vector<const Parameter *> parametersOf(const Kernel &Kernel,
-                                            const plan::Stage &Asked) {
-  std::set<VariableId> Mentioned;
-  forEachNode(Asked.Body, [&](const Node &Each) {
-    Mentioned.insert(Each.Mentions.begin(), Each.Mentions.end());
-  });
-  std::vector<const Parameter *> Used;
-  for (const Parameter &Each : Kernel.Parameters)
-    if (Mentioned.contains(Each.Id))
-      Used.push_back(&Each);
-  return Used;
-}
-
-bool needsWholeGrid(const plan::Stage &Asked) {
-  return (Asked.Does.HiddenDoes & ReadsBlockIndex) != 0;
-}
 
 void printTemplateHead(const Kernel &Kernel, bool WithDefaults, Writer &Out) {
   std::vector<std::string> Parameters;
@@ -208,23 +119,14 @@ void printStages(const SplitKernel &Source, const Names &Chosen, Writer &Out) {
   if (!Chosen.Frame.empty())
     printFrame(Source, Chosen, Out);
   Out.directive("#pragma nv_diagnostic push");
-  Out.directive("#pragma nv_diag_suppress 177, 549, 550 // A stage holds only "
-                "some uses of a variable.");
+  Out.directive("#pragma nv_diag_suppress 111, 128, 177, 549, 550 // A stage "
+                "holds only part of the code.");
   for (size_t Index = 0; Index < Source.Parts->Stages.size(); ++Index) {
     Out.blankLine();
     printStage(Source, Index, Chosen, Out);
   }
   Out.directive("#pragma nv_diagnostic pop");
   Out.blankLine();
-}
-
-std::string frameType(const Names &Chosen) {
-  return Chosen.Frame.empty() ? "ksplit::NoFrame" : Chosen.Frame;
-}
-
-std::string queueArguments(const SplitKernel &Source, const Names &Chosen) {
-  return "<" + frameType(Chosen) + ", " +
-         std::to_string(Source.Parts->RecordedCuts.size()) + ">";
 }
 
 std::string describeLines(llvm::ArrayRef<unsigned> Lines) {

@@ -21,22 +21,11 @@ struct SplitKernel {
 
 void printStages(const SplitKernel &Source, const Names &Chosen, Writer &Out);
 
-/// The kernel's parameters that \p Asked uses.
-std::vector<const model::Parameter *> parametersOf(const model::Kernel &Kernel,
-                                                   const plan::Stage &Asked);
-/// True if the stage reads blockIdx where no local can stand in for it. It is
-/// launched on the whole grid, and the blocks outside the batch leave.
-bool needsWholeGrid(const plan::Stage &Asked);
-
 /// "template <...>", or nothing for a plain kernel.
 void printTemplateHead(const model::Kernel &Kernel, bool WithDefaults,
                        Writer &Out);
 /// "<T, N>", or nothing.
 std::string templateArguments(const model::Kernel &Kernel);
-
-std::string frameType(const Names &Chosen);
-/// "<Frame, 3>", for ksplit::Queues and ksplit::Queued.
-std::string queueArguments(const SplitKernel &Source, const Names &Chosen);
 
 /// "lines 3, 7".
 std::string describeLines(llvm::ArrayRef<unsigned> Lines);

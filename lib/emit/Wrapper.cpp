@@ -1,5 +1,6 @@
 #include "emit/Wrapper.h"
 #include "emit/Checks.h"
+#include "emit/Launches.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace ksplit::emit {
@@ -47,19 +48,14 @@ void printHead(const Family &Group, const std::string &Test, bool WithDefaults,
   Out.list(Group.Wrapper, Parameters, Tail);
 }
 
-std::string configuration(const Kernel &Kernel, const std::string &Grid) {
-  std::string Launch = localName(Kernel, "launch");
-  return "<<<" + Grid + ", " + Launch + ".block, " + Launch + ".sharedBytes, " +
-         Launch + ".stream>>>";
-}
-
 void printOriginalLaunch(const Kernel &Kernel, Writer &Out) {
   std::vector<std::string> Arguments;
   for (const Parameter &Each : Kernel.Parameters)
     Arguments.push_back(Kernel.Variables[Each.Id].Name);
-  Out.list(Kernel.Name + templateArguments(Kernel) +
-               configuration(Kernel, localName(Kernel, "launch") + ".grid"),
-           Arguments, ";");
+  Out.list(
+      Kernel.Name + templateArguments(Kernel) +
+          launchConfiguration(Kernel, localName(Kernel, "launch") + ".grid"),
+      Arguments, ";");
 }
 
 void printPlan(const SplitKernel &Source, const Names &Chosen, Writer &Out) {
@@ -85,79 +81,81 @@ void printPlan(const SplitKernel &Source, const Names &Chosen, Writer &Out) {
   Out.list("static ksplit::Plan " + localName(Kernel, "plan"), Arguments, ";");
 }
 
-void printChecks(const SplitKernel &Source, Writer &Out) {
-  std::vector<std::string> Conditions =
-      conditionsOf(*Source.Known, Source.Parts->Checks,
-                   localName(Source.kernel(), "launch"));
-  if (Conditions.empty())
-    return Out.line("[] { return true; },");
-  // The user may have a Range too, or even a parameter of that name.
-  bool IsTaken = Source.kernel().LocalIdentifiers.contains("Range");
-  Out.open("[&] {");
-  if (!IsTaken)
-    Out.line("using ksplit::Range;");
-  for (auto [Index, Each] : llvm::enumerate(Conditions)) {
-    for (llvm::StringRef Use : {"Range(", "Range::"})
-      if (IsTaken)
-        Each = llvm::join(llvm::split(Each, Use), ("ksplit::" + Use).str());
-    Out.line((Index == 0 ? "return " : "       ") + Each +
-             (Index + 1 == Conditions.size() ? ";" : " &&"));
-  }
-  Out.close("},");
+/// The user may have a Range too, or even a parameter of that name.
+bool hidesRange(const Kernel &Kernel) {
+  return Kernel.LocalIdentifiers.contains("Range");
 }
 
-void printStageLaunches(const SplitKernel &Source, const Names &Chosen,
-                        const std::string &Frame, Writer &Out) {
+std::string withRanges(const Kernel &Kernel, std::string Code) {
+  for (llvm::StringRef Use : {"Range(", "Range::"})
+    if (hidesRange(Kernel))
+      Code = llvm::join(llvm::split(Code, Use), ("ksplit::" + Use).str());
+  return Code;
+}
+
+/// What makes the wrapper run the original, and the ksplit::Arguments for each.
+using Obstacles = std::vector<std::pair<std::string, const char *>>;
+
+/// Prints the values that they need.
+Obstacles prepareChecks(const SplitKernel &Source, Writer &Out) {
   const Kernel &Kernel = Source.kernel();
-  std::string Batch = localName(Kernel, "batch");
-  std::string Frames = localName(Kernel, "frames");
-  std::string Queues = localName(Kernel, "queues");
+  const plan::Split &Parts = *Source.Parts;
   std::string Launch = localName(Kernel, "launch");
-  bool IsQueued = Source.Parts->IsQueued;
-  bool Dispatches = Source.Parts->isDispatch();
-  Out.open("[&](const ksplit::Batch &" + Batch + ", " + Frame + " *" +
-           (Chosen.Frame.empty() && !IsQueued ? "" : Frames) + ") {");
-  if (IsQueued)
-    Out.line("const ksplit::Queues" + queueArguments(Source, Chosen) + " " +
-             Queues + "(" + Launch + ", " + Batch + ", " + Frames + ");");
-  for (auto [Each, Name] : llvm::zip(Source.Parts->Stages, Chosen.Stages)) {
-    if (Dispatches)
-      Out.open((&Each == Source.Parts->Stages.data() ? "if (" : "else if (") +
-               Each.RunsIf + ")");
-    std::vector<std::string> Arguments;
-    for (const Parameter *Used : parametersOf(Kernel, Each))
-      Arguments.push_back(Kernel.Variables[Used->Id].Name);
-    bool Drains = IsQueued && Each.Number != 0;
-    if (IsQueued ? !Drains : !Chosen.Frame.empty())
-      Arguments.push_back(Batch);
-    if (IsQueued || !Chosen.Frame.empty())
-      Arguments.push_back(IsQueued ? Queues : Frames);
-    std::string Stage = Name + templateArguments(Kernel);
-    Out.list(Stage + (Drains
-                          ? "<<<" + Queues + ".grid(" + Stage + "), " + Queues +
-                                ".block(), 0, " + Launch + ".stream>>>"
-                          : configuration(Kernel, Batch + (needsWholeGrid(Each)
-                                                               ? ".wholeGrid"
-                                                               : ".grid"))),
-             Arguments, ";");
-    Out.indent(Dispatches ? -1 : 0);
+  std::string Trips = localName(Kernel, "trips");
+  Obstacles All;
+  if (Parts.isDispatch() && !Parts.IsDecidedOnDevice) {
+    std::vector<Condition> Fits;
+    for (const plan::Stage &Each : Parts.Stages)
+      Fits.push_back(Each.RunsIf);
+    All.emplace_back(Condition::anyOf(Fits).IfFalse, "TakeHeaviestArm");
   }
-  if (Dispatches) {
-    Out.open("else");
-    printOriginalLaunch(Kernel, Out);
+  for (const std::string &Each : Parts.Readable)
+    All.emplace_back("!(" + Each + ")", "HideSelector");
+  std::vector<std::string> Counts;
+  for (const plan::Loop &Each : Parts.Loops)
+    if (Each.Trips) {
+      All.emplace_back(Trips + "[" + std::to_string(Counts.size()) + "] < 0",
+                       "HideTripCount");
+      Counts.push_back(
+          withRanges(Kernel, tripsOf(*Source.Known, *Each.Trips, Launch)));
+    }
+  for (const std::string &Each :
+       conditionsOf(*Source.Known, Parts.Checks, Launch))
+    All.emplace_back("!" + withRanges(Kernel, Each), "MayOverlap");
+  if (!hidesRange(Kernel) && !(Counts.empty() && Parts.Checks.empty()))
+    Out.line("using ksplit::Range;");
+  if (!Counts.empty()) {
+    Out.open("const int64_t " + Trips + "[] = {");
+    for (const std::string &Each : Counts)
+      Out.line(Each + ",");
+    Out.close("};");
+  }
+  return All;
+}
+
+void printChecks(const Obstacles &All, Writer &Out) {
+  if (All.empty())
+    return Out.line("[] { return ksplit::Arguments::Fit; },");
+  Out.open("[&] {");
+  for (const auto &[Test, Reason] : All) {
+    Out.open("if (" + Test + ")");
+    Out.line(llvm::Twine("return ksplit::Arguments::") + Reason + ";");
     Out.indent(-1);
   }
-  Out.close();
+  Out.line("return ksplit::Arguments::Fit;");
+  Out.close("},");
 }
 
 /// What the checker needs to know of the kernel's memory.
 void printMemoryDescription(const Facts &Known, Writer &Out) {
   const Kernel &Kernel = Known.kernel();
   const PointsTo &Pointers = Known.pointers();
+  std::set<ObjectId> Reached;
   std::set<ObjectId> Written;
   std::set<ObjectId> Atomics;
   bool WritesSurface = false;
   for (auto [Each, Times] : Known.effects().Accesses) {
+    Reached.insert(Each->Objects.begin(), Each->Objects.end());
     if (Each->Writes)
       Written.insert(Each->Objects.begin(), Each->Objects.end());
     WritesSurface |= Each->Source->Text == "surface";
@@ -166,8 +164,11 @@ void printMemoryDescription(const Facts &Known, Writer &Out) {
   }
   auto Flag = [](bool Value) { return Value ? ", true" : ", false"; };
   std::vector<std::string> Arguments;
+  // A struct's unused members may hold any bits.
   for (auto [Id, Each] : llvm::enumerate(Kernel.Places))
     if (Kernel.Variables[Each.Owner].Kind == Storage::Parameter &&
+        (Reached.contains(Kernel.Variables.size() + Id) ||
+         Pointers.hasEscaped(Kernel.Variables.size() + Id)) &&
         Each.IsPointer && Each.Path &&
         !llvm::StringRef(Each.Type).contains("(*)(")) {
       std::string Name = argumentText(Kernel, Id);
@@ -202,27 +203,24 @@ void printWrapper(const Family &Group, const SplitKernel &Source,
                   const Names &Chosen, Form Wanted, bool WithDefaults,
                   Writer &Out) {
   const Kernel &Kernel = Source.kernel();
-  std::string Frame = Source.Parts->isDispatch() ? "ksplit::Dispatch"
-                      : Source.Parts->IsQueued
-                          ? "ksplit::Queued" + queueArguments(Source, Chosen)
-                          : frameType(Chosen);
   Out.line("// Stands for a launch of " + Kernel.Name +
            ": runs the stages, or the original where they");
   Out.line("// would be wrong or slower.");
   printHead(Group, instanceTest(Kernel), WithDefaults, " {", Out);
   Out.indent();
   printPlan(Source, Chosen, Out);
+  Obstacles Checks = prepareChecks(Source, Out);
   Out.line(
       (Wanted == Form::Plain ? "ksplit::runChain<" : "ksplit::checkChain<") +
-      Frame + ">(");
+      scratchType(Source, Chosen) + ">(");
   Out.indent(2);
   Out.line(localName(Kernel, "plan") + ", " + localName(Kernel, "launch") +
            ",");
-  printChecks(Source, Out);
+  printChecks(Checks, Out);
   Out.open("[&] {");
   printOriginalLaunch(Kernel, Out);
   Out.close("},");
-  printStageLaunches(Source, Chosen, Frame, Out);
+  printLaunches(Source, Chosen, Out);
   if (Wanted == Form::Checking) {
     Out.append(",");
     printMemoryDescription(*Source.Known, Out);

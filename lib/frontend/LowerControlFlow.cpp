@@ -133,6 +133,46 @@ model::Statement Lowering::lowerReturn(const ReturnStmt *Source, Span Whole) {
   return Group;
 }
 
+/// `for (a; b; c)` goes on as `for (c; b; c)`, and the others as `while (b)`.
+std::string Lowering::resumedHeader(const Stmt *Source, Span Header) {
+  ArrayRef<SourceText::Token> Tokens = Text.tokens(Header);
+  auto Between = [&](unsigned Begin, unsigned End) {
+    return StringRef(Text.text({Header.File, Begin, End}, Current->Changes))
+        .trim(" \t")
+        .str();
+  };
+  if (isa<WhileStmt, DoStmt>(Source))
+    return StringRef(Between(Header.Begin, Header.End)).rtrim(';').str();
+  const auto *For = dyn_cast<ForStmt>(Source);
+  if (!For || For->getConditionVariable())
+    return "";
+  std::vector<unsigned> Ends;
+  int Depth = 0;
+  for (const SourceText::Token &Each : Tokens) {
+    Depth += (Each.Kind == tok::l_brace) - (Each.Kind == tok::r_brace);
+    if (Each.Kind == tok::semi && Depth == 0)
+      Ends.push_back(Each.End);
+  }
+  auto Compose = [](const std::string &Test, const std::string &Step) {
+    return "for (" + Step + "; " + Test + "; " + Step + ")";
+  };
+  if (Ends.size() == 2 && Tokens.back().Kind == tok::r_paren)
+    return Compose(Between(Ends[0], Ends[1] - 1),
+                   Between(Ends[1], Tokens.back().Begin));
+  // A macro wrote it. Its expansion would lack the edits that move a callee.
+  if (Current->Caller ||
+      Text.exactSpan({For->getForLoc(), For->getRParenLoc()}).End != Header.End)
+    return "";
+  auto Print = [&](const Expr *Part) {
+    std::string Printed;
+    llvm::raw_string_ostream Stream(Printed);
+    if (Part)
+      Part->printPretty(Stream, nullptr, Context.getPrintingPolicy());
+    return Printed;
+  };
+  return Compose(Print(For->getCond()), Print(For->getInc()));
+}
+
 model::Statement Lowering::lowerLoop(const Stmt *Source, Span Whole) {
   Statement Made = start(Shape::Loop, Source->getBeginLoc(), Whole);
   std::vector<const Stmt *> Starts;
@@ -169,8 +209,10 @@ model::Statement Lowering::lowerLoop(const Stmt *Source, Span Whole) {
         [](const SourceText::Token &Each) { return Each.Kind == tok::hash; });
     BeforeBody.End = Header.End = Tokens.back().End;
   }
-  if (Whole)
+  if (Whole) {
     Made.Header = Text.text(Header, Current->Changes);
+    Made.Resumed = resumedHeader(Source, Header);
+  }
 
   Current->Scopes.emplace_back();
   auto LowerPart = [&](ArrayRef<const Stmt *> Parts) {

@@ -205,14 +205,17 @@ std::optional<model::Expression> Lowering::modify(const Expr *Source) {
   std::vector<Expression> Operands(2);
   Operation Op = Operation::Update;
   model::Cost Work{1, 0, 0};
+  StringRef Spelling;
   if (const auto *Unary = dyn_cast<UnaryOperator>(Source);
       Unary && Unary->isIncrementDecrementOp()) {
     Target = Unary->getSubExpr();
     Operands[1] = integer(1);
+    Spelling = Unary->isIncrementOp() ? "+=" : "-=";
   } else if (const auto *Binary = dyn_cast<BinaryOperator>(Source);
              Binary && Binary->isAssignmentOp()) {
     Target = Binary->getLHS();
     Operands[1] = value(Binary->getRHS());
+    Spelling = Binary->getOpcodeStr();
     Work = {};
     if (Binary->isCompoundAssignmentOp())
       Work = costOf(
@@ -226,6 +229,8 @@ std::optional<model::Expression> Lowering::modify(const Expr *Source) {
   Operands[0] = address(Target);
   Expression Made = access(Op, Target->getType(), std::move(Operands));
   Made.Work = Work;
+  if (Op == Operation::Update && !Target->refersToBitField())
+    Made.Text = Spelling;
   return Made;
 }
 
@@ -341,7 +346,10 @@ model::Expression Lowering::load(const Expr *Source) {
   }
   std::vector<Expression> Operands;
   Operands.push_back(address(Source));
-  return access(Operation::Load, Source->getType(), std::move(Operands));
+  Expression Made =
+      access(Operation::Load, Source->getType(), std::move(Operands));
+  Made.IsBitField = Source->refersToBitField();
+  return Made;
 }
 
 model::Expression Lowering::evaluate(const Expr *Source) {

@@ -113,9 +113,11 @@ struct Expression {
   bool IsProduct = false;
   /// Text is the C++ operator that gives this integer from its operands.
   bool IsOperator = false;
+  /// A Load of only some of its bytes' bits.
+  bool IsBitField = false;
   Traits Does = 0;
   Cost Work;
-  /// A constant as source text, or an intrinsic's name.
+  /// A constant as source text, an intrinsic's name, or an Update's operator.
   std::string Text;
 };
 

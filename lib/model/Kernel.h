@@ -116,6 +116,9 @@ struct Statement {
   std::string Text;
   /// Of a Loop: "for (...)" or "while (...)".
   std::string Header;
+  /// Of a Loop: the header that goes on from the end of an iteration. Empty if
+  /// none can.
+  std::string Resumed;
 
   Expression Code;
   std::vector<VariableId> Declares;
@@ -251,9 +254,9 @@ std::string freshName(const Kernel &In, const std::string &Wish,
                       std::set<std::string> &Taken);
 
 /// The variables that stages and wrappers declare for themselves.
-constexpr const char *GeneratedLocals[] = {"launch",   "plan",   "batch",
-                                           "frames",   "frame",  "lane",
-                                           "resumeAt", "queues", "thread"};
+constexpr const char *GeneratedLocals[] = {
+    "launch", "plan",     "batch",  "frames", "frame",
+    "lane",   "resumeAt", "queues", "thread", "trips"};
 
 } // namespace ksplit::model
 

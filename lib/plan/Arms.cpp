@@ -1,7 +1,4 @@
 #include "plan/Arms.h"
-#include "analysis/HostValues.h"
-#include "analysis/Slice.h"
-#include "llvm/ADT/StringExtras.h"
 
 namespace ksplit::plan {
 using namespace analysis;
@@ -9,11 +6,24 @@ using namespace model;
 
 namespace {
 
+/// True if the kernel cannot change what \p Load reads.
+bool staysTheSame(const Facts &Known, const Overlap &Aliases,
+                  const UniformLoad &Load, LaunchChecks *Checks) {
+  for (auto [Read, Times] : Known.effects().Accesses)
+    if (Read->Source == Load.Source)
+      return llvm::all_of(Known.effects().Accesses, [&](const auto &Each) {
+        return !Each.first->Writes ||
+               Aliases.separate(*Read, *Each.first, true, Checks);
+      });
+  return true;
+}
+
 class Finder {
 public:
   std::vector<Arm> Arms;
 
-  explicit Finder(Facts &Known) : Known(Known) {}
+  Finder(Facts &Known, const Overlap &Aliases, bool MayLoad)
+      : Known(Known), Aliases(Aliases), MayLoad(MayLoad) {}
 
   void visit(const Statement &Next, std::optional<size_t> Within) {
     if (!Next.Indivisible.empty())
@@ -22,52 +32,69 @@ public:
       for (CallId Id : Known.effectsOf(Next).Calls)
         if (!Known.kernel().Calls[Id].Obstacle)
           visit(Known.kernel().Calls[Id].Body, Within);
-    std::optional<std::string> Selector;
-    if (Next.Kind == Shape::If || Next.Kind == Shape::Switch)
-      Selector = hostText(Known, Next.Children[0].Code);
-    if (Selector && Next.Kind == Shape::If) {
-      add({&Next.Children[1]}, *Selector, Within);
-      add({&Next.Children[2]}, "!" + *Selector, Within);
-    } else if (!Selector || !addCases(Next.Children[1], *Selector, Within)) {
+    if ((Next.Kind != Shape::If || !addBranches(Next, Within)) &&
+        (Next.Kind != Shape::Switch || !addCases(Next, Within)))
       for (const Statement &Child : Next.Children)
         visit(Child, Within);
-    }
   }
 
 private:
-  void add(const std::vector<const Statement *> &Statements,
-           const std::string &Runs, std::optional<size_t> Within) {
+  bool areSteady(llvm::ArrayRef<UniformLoad> Loads) const {
+    return llvm::all_of(Loads, [&](const UniformLoad &Each) {
+      return MayLoad && staysTheSame(Known, Aliases, Each, nullptr);
+    });
+  }
+
+  void add(Arm Made) {
+    if (Made.Within) {
+      Made.Runs = Condition::allOf({Arms[*Made.Within].Runs, Made.Runs});
+      llvm::append_range(Made.Loads, Arms[*Made.Within].Loads);
+    }
     size_t Own = Arms.size();
-    Arms.push_back(
-        {Statements,
-         Within ? "(" + Arms[*Within].Runs + " && " + Runs + ")" : Runs,
-         Within});
-    for (const Statement *Each : Statements)
+    Arms.push_back(Made);
+    for (const Statement *Each : Made.Statements)
       visit(*Each, Own);
   }
 
-  bool addCases(const Statement &Body, const std::string &Selector,
-                std::optional<size_t> Within) {
-    std::map<const Statement *, std::string> Tests;
-    std::vector<std::string> NoCase = {"true"};
+  bool addBranches(const Statement &If, std::optional<size_t> Within) {
+    std::vector<UniformLoad> Loads;
+    std::optional<Condition> Test =
+        hostCondition(Known, If.Children[0].Code, &Loads);
+    if (!Test || !areSteady(Loads))
+      return false;
+    add({{&If.Children[1]}, *Test, Loads, Within});
+    add({{&If.Children[2]}, !*Test, Loads, Within});
+    return true;
+  }
+
+  bool addCases(const Statement &Switch, std::optional<size_t> Within) {
+    std::vector<UniformLoad> Loads;
+    std::optional<std::string> Selector =
+        hostText(Known, Switch.Children[0].Code, &Loads);
+    if (!Selector || !areSteady(Loads))
+      return false;
+    const Statement &Body = Switch.Children[1];
+    std::map<const Statement *, Condition> Tests;
+    std::vector<Condition> Cases;
     for (const Statement &Each : Body.Children) {
       if (Each.Kind != Shape::Label || Each.IsDefault)
         continue;
       std::optional<std::string> Value = hostText(Known, Each.Code);
       if (!Value)
         return false;
-      Tests[&Each] = Selector + " == " + *Value;
-      NoCase.push_back(Selector + " != " + *Value);
+      Cases.push_back(
+          {*Selector + " == " + *Value, *Selector + " != " + *Value});
+      Tests[&Each] = Cases.back();
     }
 
     // The labels from which a thread falls through to here.
-    std::vector<std::string> Entries;
+    std::vector<Condition> Entries;
     std::vector<const Statement *> Statements;
     auto EndArm = [&] {
       if (Statements.empty())
         return;
       if (!Entries.empty())
-        add(Statements, "(" + llvm::join(Entries, " || ") + ")", Within);
+        add({Statements, Condition::anyOf(Entries), Loads, Within});
       if (alwaysJumps(Known.flowOf(*Statements.back())))
         Entries.clear();
       Statements.clear();
@@ -78,78 +105,63 @@ private:
         continue;
       }
       EndArm();
-      Entries.push_back(
-          Each.IsDefault
-              ? "(" +
-                    llvm::join(llvm::drop_begin(NoCase, NoCase.size() > 1),
-                               " && ") +
-                    ")"
-              : Tests[&Each]);
+      Entries.push_back(Each.IsDefault ? !Condition::anyOf(Cases)
+                                       : Tests[&Each]);
     }
     EndArm();
     return true;
   }
 
   Facts &Known;
+  const Overlap &Aliases;
+  bool MayLoad;
 };
-
-/// Without an arm, a variable that it set may be a constant. The compiler would
-/// then fold a library routine that reads it, with another last bit.
-bool mayChangeFolding(Facts &Known, llvm::ArrayRef<const Arm *> LeftOut,
-                      const Node &Rest) {
-  PlaceSet Affected;
-  for (const Arm *Each : LeftOut)
-    for (const Statement *Part : Each->Statements)
-      Affected |= summarize(Known.kernel(), Known.flowOf(*Part)).Writes;
-  bool Folds = false;
-  for (bool Grew = true; std::exchange(Grew, false);)
-    forEachNode(Rest, [&](const Node &Code) {
-      if (!Code.Own || !Code.Own->Reads.intersects(Affected))
-        return;
-      Grew |= Affected |= Code.Own->Writes;
-      Folds |= (Code.Own->Does & Approximate) != 0;
-    });
-  return Folds;
-}
 
 } // namespace
 
-std::vector<Arm> findArms(Facts &Known) {
-  Finder Search(Known);
+std::vector<Arm> findArms(Facts &Known, const Overlap &Aliases, bool MayLoad) {
+  Finder Search(Known, Aliases, MayLoad);
   Search.visit(Known.kernel().Body, std::nullopt);
   return std::move(Search.Arms);
 }
 
 llvm::Expected<Split>
-buildDispatch(Facts &Known, llvm::ArrayRef<std::vector<const Arm *>> LeftOut) {
+buildDispatch(Facts &Known, const Overlap &Aliases,
+              llvm::ArrayRef<std::vector<const Arm *>> LeftOut) {
   Split Result;
-  for (const std::vector<const Arm *> &Arms : LeftOut) {
+  auto AddStage = [&](llvm::ArrayRef<const Arm *> Arms) -> llvm::Error {
     Plan Wanted;
-    std::vector<std::string> Tests;
+    std::vector<Condition> Tests;
     std::vector<unsigned> Lines;
     for (const Arm *Each : Arms) {
       for (const Statement *Part : Each->Statements)
         Wanted.LeftOut.insert(Part->Id);
-      if (std::string Test = "!" + Each->Runs; !llvm::is_contained(Tests, Test))
-        Tests.push_back(Test);
+      if (!llvm::is_contained(Tests, Each->Runs))
+        Tests.push_back(Each->Runs);
       Lines.push_back(Each->Statements.front()->Where.Line);
+      for (const UniformLoad &Load : Each->Loads) {
+        Result.IsDecidedOnDevice = true;
+        staysTheSame(Known, Aliases, Load, &Result.Checks);
+        if (!Load.IsReadable.empty())
+          Result.Readable.insert(Load.IsReadable);
+      }
     }
-    auto Part = buildSplit(Known, Overlap(Known), Wanted);
-    if (!Part)
+    auto Part = buildSplit(Known, Aliases, Wanted);
+    if (!Part || Part->Stages.empty())
       return Part.takeError();
-    if (Part->Stages.empty())
-      continue;
-    Stage &Only = Part->Stages.front();
-    if (mayChangeFolding(Known, Arms, Only.Body))
-      return fail({Arms.front()->Statements.front()->Where, "approximate",
-                   "without this arm, the argument of a math function could "
-                   "become a constant, which could change its result",
-                   "move that function's call into the arms"});
-    Only.RunsIf = llvm::join(Tests, " && ");
+    Stage &Only = Result.Stages.emplace_back(std::move(Part->Stages.front()));
+    Only.RunsIf = !Condition::anyOf(Tests);
     Only.LeftOutLines = std::move(Lines);
-    Result.Stages.push_back(std::move(Only));
     Result.Expanded.insert(Part->Expanded.begin(), Part->Expanded.end());
-  }
+    return llvm::Error::success();
+  };
+  for (const std::vector<const Arm *> &Arms : LeftOut)
+    if (llvm::Error Refusal = AddStage(Arms))
+      return Refusal;
+  // The original could not be kept from running.
+  if (Result.IsDecidedOnDevice && !Result.Stages.empty())
+    if (llvm::Error Refusal = AddStage({}))
+      return Refusal;
   return Result;
 }
 

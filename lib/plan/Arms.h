@@ -1,6 +1,6 @@
-// The arms of branches that the host can decide, for the dispatch schedule. A
-// stage leaves some arms out, and the wrapper launches it only if the arguments
-// lead to none of those.
+// The arms of branches that all threads take alike, for the dispatch schedule.
+// A stage leaves some arms out, and runs only if the launch leads to none of
+// them.
 #ifndef KSPLIT_PLAN_ARMS_H
 #define KSPLIT_PLAN_ARMS_H
 
@@ -10,19 +10,22 @@ namespace ksplit::plan {
 
 struct Arm {
   std::vector<const model::Statement *> Statements;
-  /// A condition on the parameters that holds whenever the arm runs.
-  std::string Runs;
+  /// Holds whenever the arm runs.
+  analysis::Condition Runs;
+  /// What that reads of device memory.
+  std::vector<analysis::UniformLoad> Loads;
   /// The arm that holds this one, by its position in the list.
   std::optional<size_t> Within;
 };
 
 /// Outer arms come before those in them.
-std::vector<Arm> findArms(analysis::Facts &Known);
+std::vector<Arm> findArms(analysis::Facts &Known,
+                          const analysis::Overlap &Aliases, bool MayLoad);
 
-/// One stage for each set of arms to leave out. The wrapper takes the first
-/// that fits, or else the original.
+/// One stage for each set of arms to leave out. The first that fits runs, or
+/// else the whole kernel.
 llvm::Expected<Split>
-buildDispatch(analysis::Facts &Known,
+buildDispatch(analysis::Facts &Known, const analysis::Overlap &Aliases,
               llvm::ArrayRef<std::vector<const Arm *>> LeftOut);
 
 } // namespace ksplit::plan

@@ -32,6 +32,10 @@ struct Replay {
   std::vector<const Access *> Loads;
 };
 
+bool holdsCutInLoop(const Step &Each) {
+  return Each.HoldsCut && Each.Does.Cost.HasLoop;
+}
+
 enum class Purpose { Values, Diversion };
 
 /// The steps of one history, priced.
@@ -93,8 +97,9 @@ private:
   /// The compiler folds these, and must go on seeing them as constants.
   void findConstants() {
     for (auto [Index, Each] : llvm::enumerate(Steps)) {
-      bool Folds =
-          Each.Does.Accesses.empty() && (Each.Does.Does & ~Approximate) == 0;
+      bool Folds = Each.Does.Accesses.empty() &&
+                   (Each.Does.Does & ~Approximate) == 0 &&
+                   !holdsCutInLoop(Each);
       for (PlaceId Id : Each.Does.Reads) {
         std::optional<size_t> Writer = Past.writerOf(Id, Index);
         Folds = Folds && Writer && IsConstant[*Writer];
@@ -138,6 +143,7 @@ private:
     const Step &Again = Steps[Index];
     bool IsOutput = Again.DeferredTo == Past.number();
     if (Again.Kind == Step::Sort::Selection ||
+        Again.Kind == Step::Sort::Iterations ||
         (Again.Kind == Step::Sort::Skipped && Again.Declares.empty()) ||
         (Again.Kind == Step::Sort::Guard && Why == Purpose::Values) ||
         (Again.DeferredTo && !IsOutput))
@@ -185,9 +191,9 @@ private:
           Result.IsPossible && isUnchanged(*Load, Index, nullptr);
     if (IsConstant[Index] || IsOutput)
       Result.Price = 0;
-    else if (Index == Pinned)
+    else if (Index == Pinned || holdsCutInLoop(Again))
       Result.Price = PriceOfPinned;
-    else if (!IsNeededEarlier[Index])
+    else if (!IsNeededEarlier[Index] && !Past.isBeforeLoop(Index))
       Result.Price *= HasOutputs ? MovedShareForOutputs : MovedShare;
     return Result;
   }
@@ -294,10 +300,14 @@ private:
     for (size_t Index = Writer + 1; Index < Past.steps().size(); ++Index) {
       const Step &Each = Past.steps()[Index];
       auto Reads = ReadsOfReplayed.find(Index);
-      if (Each.HoldsCut || Each.Does.Writes.test(Id) ||
+      if ((Each.HoldsCut && Each.Kind != Step::Sort::Skipped) ||
+          Each.Does.Writes.test(Id) ||
           (Reads != ReadsOfReplayed.end() && Reads->second.test(Id)))
         break;
-      if (Each.Diverts && Each.Kind <= Step::Sort::Guard)
+      // Within a switch, the first point on the way is after the arm's label.
+      if (Each.Diverts &&
+          (Each.Kind <= Step::Sort::Guard || Index + 1 == Past.steps().size() ||
+           Past.steps()[Index + 1].After != Each.After))
         After = Index;
     }
     return After;
@@ -383,7 +393,7 @@ llvm::Expected<Crossing>
 chooseCrossing(const Facts &Known, const Overlap &Aliases, const History &Past,
                const Demand &Needs, const Location &Cut, LaunchChecks &Checks) {
   Network Recording(Known, Aliases, Past, Needs, Cut, false);
-  if (Past.isInSwitch() || Needs.KnowsItsThreads)
+  if (Past.needsRecord() || Needs.KnowsItsThreads)
     return Recording.result(Checks);
   Network Guarded(Known, Aliases, Past, Needs, Cut, true);
   return (Guarded.Price <= Recording.Price ? Guarded : Recording)

@@ -28,7 +28,11 @@ History::History(const Facts &Known, const Placement &Placed, unsigned Number)
       add(Step::Sort::Guard, Outer->Children[0], {Level + 1, 0});
     } else if (Outer->Kind == Shape::Switch) {
       Selector = &Outer->Children[0];
-      InSwitch = true;
+      NeedsRecord = true;
+    } else if (Outer->Kind == Shape::Loop) {
+      LastLoop = Steps.size();
+      add(Step::Sort::Iterations, *Outer, {Level + 1, 0});
+      NeedsRecord = true;
     } else {
       unsigned First = 0;
       for (unsigned Index = 0; Selector && Index < Path[Level]; ++Index)
@@ -78,6 +82,21 @@ void History::summarizeOffTheWay() {
   }
 }
 
+/// At the top of the body, the header's variables exist and the body's do not.
+void History::narrowToHead(Step &Iterations) const {
+  const std::vector<Node> &Parts = Iterations.At->Children;
+  Iterations.Does.Kills.clear();
+  Iterations.Does.Constants.clear();
+  Iterations.Declares = Parts[0].Declares;
+  llvm::append_range(Iterations.Declares, Parts[1].Declares);
+  forEachNode(Parts[2], [&](const Node &Each) {
+    for (VariableId Id : Each.Declares)
+      for (PlaceId Own = Kernel.Variables[Id].FirstPlace;
+           Own < Kernel.Variables[Id].EndPlace; ++Own)
+        Iterations.Does.Writes.reset(Own);
+  });
+}
+
 void History::add(Step::Sort Kind, const Node &At, Gap After) {
   Step Made{Kind, &At,
             Kind == Step::Sort::Skipped ? Effects() : summarize(Kernel, At),
@@ -90,6 +109,8 @@ void History::add(Step::Sort Kind, const Node &At, Gap After) {
     if (!Made.Declares.empty())
       Made.Does.Writes.clear();
   }
+  if (Kind == Step::Sort::Iterations)
+    narrowToHead(Made);
   forEachNode(At, [&](const Node &Each) {
     Made.Diverts |= leavesTheWay(Each);
     Made.HoldsCut |= Each.Part == Role::Cut;

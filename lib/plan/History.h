@@ -24,6 +24,8 @@ struct Step {
     Selection,
     /// In an earlier arm that cannot have; only its declarations count.
     Skipped,
+    /// All that a loop around the cut has done before this iteration's body.
+    Iterations,
   };
   Sort Kind = Sort::Statement;
   const analysis::Node *At = nullptr;
@@ -56,12 +58,16 @@ public:
   bool isHiddenAfter(model::VariableId Variable, size_t Index) const;
   /// True for a jump to a statement around the cut.
   bool leavesTheWay(const analysis::Node &Jump) const;
-  bool isInSwitch() const { return InSwitch; }
+  /// True in a switch or a loop, where no guard tells who reaches the cut.
+  bool needsRecord() const { return NeedsRecord; }
+  /// True if the step ran before the innermost loop around the cut.
+  bool isBeforeLoop(size_t Index) const { return Index < LastLoop; }
   /// What the threads that leave the way may go on to do.
   const analysis::Effects &offTheWay() const { return OffTheWay; }
 
 private:
   void add(Step::Sort Kind, const analysis::Node &At, Gap After);
+  void narrowToHead(Step &Iterations) const;
 
   void summarizeOffTheWay();
 
@@ -74,7 +80,8 @@ private:
   std::map<model::PlaceId, std::vector<size_t>> Writers;
   std::map<model::VariableId, size_t> Declarers;
   analysis::Effects OffTheWay;
-  bool InSwitch = false;
+  size_t LastLoop = 0;
+  bool NeedsRecord = false;
 };
 
 /// The variables that \p Statement brings into its block's scope.

@@ -1,6 +1,8 @@
 #include "plan/Placement.h"
 #include "analysis/Slice.h"
+#include "plan/Concealment.h"
 #include "plan/History.h"
+#include "plan/Meeting.h"
 
 namespace ksplit::plan {
 using namespace analysis;
@@ -89,10 +91,13 @@ llvm::Error checkEnclosure(Facts &Known, const Enclosure &Around, bool IsCut,
                            CallSet &Expanded) {
   const Location &At = Around.back().first->Where;
   for (auto [Outer, Id] : llvm::drop_end(Around)) {
-    if (IsCut && Outer->Kind == Shape::Loop)
-      return fail({At, "loop",
-                   "the cut is inside the loop at " + describe(Outer->Where),
-                   "cut before or after the loop"});
+    if (IsCut && Outer->Kind == Shape::Loop && Outer->Resumed.empty())
+      return fail(
+          {At, "loop",
+           "the loop at " + describe(Outer->Where) +
+               " cannot go on from the middle, as it is over a range, declares "
+               "a variable in its condition, or comes from a macro",
+           "write it as a plain for or while loop"});
     if (!Outer->Indivisible.empty())
       return fail(insideIndivisible(*Outer, At));
     if (Id == None)
@@ -149,10 +154,9 @@ bool insertCut(Node &Tree, const Cut &Wanted, unsigned Tag) {
       auto IsPassed = [&](const Node &Each) {
         return Each.Kind == Shape::Label || Each.Part == Role::Cut;
       };
-      Index =
-          Wanted.Outputs.empty() ? startOfStatement(Tree, Index) : Index + 1;
+      Index = Wanted.IsAfter ? Index + 1 : startOfStatement(Tree, Index);
       while (Index < Tree.Children.size() && IsPassed(Tree.Children[Index]) &&
-             (Wanted.Outputs.empty() || Tree.Children[Index].Part == Role::Cut))
+             (!Wanted.IsAfter || Tree.Children[Index].Part == Role::Cut))
         ++Index;
       Tree.Children.insert(
           Tree.Children.begin() + static_cast<ptrdiff_t>(Index), cutNode(Tag));
@@ -194,75 +198,6 @@ bool findPath(const Node &From, unsigned Tag, std::vector<unsigned> &Path) {
     Path.pop_back();
   }
   return false;
-}
-
-bool hasCollective(const Node &Tree) {
-  bool Found = false;
-  forEachNode(Tree, [&](const Node &Each) {
-    Found |= Each.Own && (Each.Own->Does & Collective) != 0;
-  });
-  return Found;
-}
-
-/// Threads that go around a cut would reach the next barrier a stage too soon.
-/// Returns the statement before which they must wait for the others, if any.
-llvm::Expected<const Node *> findMeetingPoint(const Node &Root, unsigned Tag,
-                                              const Location &At) {
-  std::vector<unsigned> Path = pathToCut(Root, Tag);
-  std::vector<const Node *> Spine = {&Root};
-  std::set<StatementId> Left;
-  for (unsigned Index : Path) {
-    if (Spine.back()->Kind == Shape::Block)
-      for (const Node &Before :
-           llvm::ArrayRef(Spine.back()->Children).take_front(Index))
-        forEachNode(Before, [&](const Node &Each) {
-          if (Each.Kind == Shape::Jump)
-            Left.insert(Each.Target);
-        });
-    Spine.push_back(&Spine.back()->Children[Index]);
-  }
-
-  bool HasJoined = false;
-  bool OwnArmCooperates = false;
-  for (size_t Level = Path.size(); Level-- > 0;) {
-    const Node &Outer = *Spine[Level];
-    bool OthersCooperate = Outer.Kind == Shape::If &&
-                           hasCollective(Outer.Children[3 - Path[Level]]);
-    bool InSwitch = Level > 0 && Spine[Level - 1]->Kind == Shape::Switch;
-    if (InSwitch)
-      OthersCooperate =
-          llvm::any_of(llvm::ArrayRef(Outer.Children).take_front(Path[Level]),
-                       hasCollective);
-    for (size_t Index = Path[Level] + 1;
-         Outer.Kind == Shape::Block && Index < Outer.Children.size(); ++Index) {
-      const Node &Next = Outer.Children[Index];
-      if (Next.Part == Role::Cut && !InSwitch &&
-          (HasJoined || !OwnArmCooperates))
-        return nullptr;
-      HasJoined |= Next.Kind == Shape::Label;
-      if (!hasCollective(Next))
-        continue;
-      if (HasJoined && !InSwitch)
-        return &Next;
-      OthersCooperate |= HasJoined;
-      OwnArmCooperates = true;
-    }
-    if (OthersCooperate && OwnArmCooperates)
-      return fail(
-          {At, "collective",
-           "threads on both sides of the branch around this cut use "
-           "barriers or warp intrinsics, and would be in different stages",
-           "cut before or after the branch"});
-    HasJoined |= Outer.Kind != Shape::Block || Left.contains(Outer.Id);
-  }
-  return nullptr;
-}
-
-/// An expanded call belongs to the statement that follows it.
-StatementId statementOf(const Node *Part) {
-  while (Part->Part != Role::Original)
-    ++Part;
-  return Part->Id;
 }
 
 const Statement *firstFrom(const Statement &Block, const Location &Where) {
@@ -333,17 +268,22 @@ llvm::Expected<Placement> placeCuts(Facts &Known, const Plan &Wanted) {
     if (!insertCut(Result.Root, Each, Index))
       return fail({Places[Index], "cut", "the cut is inside a statement",
                    "move it before the statement"});
-  for (size_t Index = 0; Index < Cuts.size(); ++Index) {
+  for (size_t Index = 0; Index < Cuts.size();) {
     auto Meeting = findMeetingPoint(Result.Root, Index, Places[Index]);
     if (!Meeting)
       return Meeting.takeError();
-    if (!*Meeting)
+    if (*Meeting == None) {
+      ++Index;
       continue;
-    Cuts.push_back({statementOf(*Meeting)});
+    }
+    Cuts.push_back({*Meeting});
     if (llvm::Error Refusal = Admit(Cuts.back()))
       return Refusal;
     insertCut(Result.Root, Cuts.back(), Cuts.size() - 1);
   }
+  if (llvm::Error Refusal =
+          concealConstants(Known, Wanted.LeftOut, Result.Root))
+    return Refusal;
 
   forEachNode(Result.Root, [&](Node &Each) {
     if (Each.Kind == Shape::Block && Each.IsRearranged)

@@ -2,15 +2,18 @@
 #ifndef KSPLIT_PLAN_PLAN_H
 #define KSPLIT_PLAN_PLAN_H
 
+#include "analysis/HostValues.h"
 #include "analysis/Overlap.h"
+#include "analysis/TripCount.h"
 
 namespace ksplit::plan {
 
 struct Cut {
-  /// The cut stands before this statement, or after it if there are Outputs.
+  /// The cut stands before this statement, or after it.
   model::StatementId At = 0;
-  /// Stores at or before At, in its block, that wait for the stage after the
-  /// cut. The statements that feed them follow by themselves.
+  bool IsAfter = false;
+  /// With IsAfter: stores at or before At, in its block, that wait for the
+  /// stage after the cut. The statements that feed them follow by themselves.
   std::set<model::StatementId> Outputs;
 
   auto operator<=>(const Cut &) const = default;
@@ -22,6 +25,9 @@ struct Plan {
   std::set<model::StatementId> LeftOut;
   /// Threads wait at each cut in a queue, and resume in full warps.
   bool IsQueued = false;
+  /// Of a loop of unknown length, before a stage finishes it. Zero for the
+  /// default.
+  unsigned Rounds = 0;
 
   auto operator<=>(const Plan &) const = default;
 };
@@ -39,11 +45,37 @@ struct Field {
   std::set<model::VariableId> Hidden;
 };
 
-struct Stage {
-  /// Trimmed to what the stage needs.
-  analysis::Node Body;
+/// A loop that holds cuts. The wrapper launches its stages again and again, and
+/// each round takes every thread at least one iteration further.
+struct Loop {
+  const model::Statement *Source = nullptr;
+  /// If the host can bound it. Otherwise stages follow that finish it.
+  std::optional<analysis::TripCount> Trips;
+  /// A guess, if there are Trips.
+  unsigned Rounds = 0;
+  double LikelyIterations = 0;
+  /// A thread may leave it sooner.
+  bool DependsOnData = false;
+};
+
+/// When a stage runs.
+struct Turn {
   /// The cut that it resumes at, counted from one; zero for the first stage.
   unsigned Number = 0;
+  /// The Split::Loops in whose rounds it runs, outermost first.
+  std::vector<unsigned> Within;
+  /// The loop that it runs to its end, passing that loop's cuts.
+  const model::Statement *Finishes = nullptr;
+  /// Tells apart the arms that hold cuts. Zero outside those, counting from the
+  /// innermost loop.
+  unsigned Arm = 0;
+  /// It resumes after the statement that its cut names.
+  bool IsAfter = false;
+};
+
+struct Stage : Turn {
+  /// Trimmed to what the stage needs.
+  analysis::Node Body;
   Location From;
   /// Of the outputs that waited for it.
   std::vector<unsigned> OutputLines;
@@ -54,14 +86,18 @@ struct Stage {
   unsigned RestoredBytes = 0;
   /// Zero for none.
   unsigned RegisterCap = 0;
-  /// In a dispatch: the condition on the parameters under which it stands for
-  /// the whole kernel, and where the arms start that it lacks.
-  std::string RunsIf;
+  /// Zero if it keeps the user's block.
+  unsigned BlockThreads = 0;
+  /// In a dispatch: when it stands for the whole kernel, and where the arms
+  /// start that it lacks.
+  analysis::Condition RunsIf;
   std::vector<unsigned> LeftOutLines;
 };
 
 struct Split {
+  /// In the order of their launches.
   std::vector<Stage> Stages;
+  std::vector<Loop> Loops;
   std::vector<Field> Fields;
   /// The frame's layout. The fields of one slot are never needed at once.
   std::vector<std::vector<unsigned>> Slots;
@@ -69,6 +105,10 @@ struct Split {
   /// joining that cut's queue.
   std::set<unsigned> RecordedCuts;
   bool IsQueued = false;
+  /// Of a dispatch: every stage is launched, and all but one leave at once.
+  bool IsDecidedOnDevice = false;
+  /// Host code that must be true for the stages to load what decides.
+  std::set<std::string> Readable;
   analysis::LaunchChecks Checks;
   analysis::CallSet Expanded;
   /// Of one thread.
@@ -78,9 +118,9 @@ struct Split {
   unsigned queueOf(unsigned Cut) const {
     return std::distance(RecordedCuts.begin(), RecordedCuts.find(Cut));
   }
-  /// One stage runs, picked by the host. Otherwise all do, as a chain.
+  /// One stage runs. Otherwise all do, as a chain.
   bool isDispatch() const {
-    return !Stages.empty() && !Stages.front().RunsIf.empty();
+    return !Stages.empty() && !Stages.front().RunsIf.IfTrue.empty();
   }
 };
 

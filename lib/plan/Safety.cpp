@@ -23,9 +23,7 @@ std::array<Side, 2> sidesOf(const Facts &Known, const Node &Root,
       Shared.push_back(Id);
   std::array<Side, 2> Sides;
   Side *Current = Sides.data();
-  forEachNode(Root, [&](const Node &Code) {
-    if (Code.Part == Role::Cut && Code.Tag == Number)
-      ++Current;
+  auto Add = [&](const Node &Code) {
     if (!Code.Own)
       return;
     Current->Does |= Code.Own->Does;
@@ -40,7 +38,20 @@ std::array<Side, 2> sidesOf(const Facts &Known, const Node &Root,
         if (Each->Writes)
           Current->SharedWritten.insert(Object);
       }
+  };
+  forEachNode(Root, [&](const Node &Code) {
+    Current += Code.Part == Role::Cut && Code.Tag == Number;
+    Add(Code);
   });
+  // All of a loop around the cut is on both sides.
+  const Node *Outer = &Root;
+  for (unsigned Index : pathToCut(Root, Number))
+    if (Outer->Kind != Shape::Loop)
+      Outer = &Outer->Children[Index];
+  for (Side &Each : Sides) {
+    Current = &Each;
+    forEachNode(*Outer, Add);
+  }
   return Sides;
 }
 
@@ -76,6 +87,17 @@ llvm::Error checkOutputs(const Facts &Known, const Overlap &Aliases,
 
 } // namespace
 
+static bool cooperates(const Stage &Asked, Traits Forbidden) {
+  return (Asked.Does.Does & (Forbidden | Asynchronous)) != 0 ||
+         llvm::any_of(Asked.Does.Accesses,
+                      [](const auto &Made) { return Made.first->IsShared; });
+}
+
+bool needsItsBlock(const Stage &Asked) {
+  return cooperates(Asked, Collective | Transient) ||
+         (Asked.Does.HiddenDoes & (ReadsThreadIndex | ReadsBlockIndex)) != 0;
+}
+
 llvm::Error checkQueues(const Facts &Known, const Split &Parts) {
   constexpr size_t MostQueues = 32;
   for (const Stage &Each : Parts.Stages) {
@@ -85,15 +107,11 @@ llvm::Error checkQueues(const Facts &Known, const Split &Parts) {
     };
     // The first stage keeps its warps, but appending takes a barrier of its
     // own.
-    Traits Forbidden =
-        Each.Number == 0 ? Traits{Barrier} : Collective | Transient;
-    if ((Each.Does.Does & (Forbidden | Asynchronous)) != 0 ||
-        llvm::any_of(Each.Does.Accesses,
-                     [](const auto &Made) { return Made.first->IsShared; }))
+    if (cooperates(Each,
+                   Each.Number == 0 ? Traits{Barrier} : Collective | Transient))
       return Refuse("it uses barriers, warp intrinsics or shared memory",
                     "keep those in a kernel of their own");
-    if (Each.Number != 0 &&
-        (Each.Does.HiddenDoes & (ReadsThreadIndex | ReadsBlockIndex)) != 0)
+    if (Each.Number != 0 && needsItsBlock(Each))
       return Refuse("a callee reads the thread's or the block's index",
                     "pass the index as an argument");
   }

@@ -11,6 +11,9 @@ llvm::Error checkCut(const analysis::Facts &Known,
                      const analysis::Overlap &Aliases, const Placement &Placed,
                      const History &Past, analysis::LaunchChecks &Checks);
 
+/// True if the stage's threads work together, or a callee reads their indices.
+bool needsItsBlock(const Stage &Asked);
+
 /// Queued threads lose their blocks and their lanes.
 llvm::Error checkQueues(const analysis::Facts &Known, const Split &Parts);
 

@@ -20,12 +20,12 @@ std::vector<std::vector<unsigned>> assignSlots(const model::Kernel &Kernel,
     });
 
   // Within a stage a thread restores before it saves. Only fields of one type
-  // give each lane the same bytes.
+  // give each lane the same bytes. In a loop, an earlier stage runs again.
   std::vector<std::vector<unsigned>> Slots;
   for (unsigned Next : BySave) {
     const model::Place &Own = Kernel.Places[Parts.Fields[Next].Place];
     auto Free = llvm::find_if(Slots, [&](const std::vector<unsigned> &Slot) {
-      return !Own.Type.empty() &&
+      return Parts.Loops.empty() && !Own.Type.empty() &&
              Kernel.Places[Parts.Fields[Slot.back()].Place].Type == Own.Type &&
              LastRestore[Slot.back()] <= FirstSave[Next] &&
              LastSave[Slot.back()] < FirstSave[Next];

@@ -6,7 +6,8 @@
 //     // ksplit: cut     stage 2: restore a; if (i < n) { out[i] = g(a); }
 //     out[i] = g(a);
 //   }
-#include "plan/Crossing.h"
+#include "plan/Resumption.h"
+#include "plan/Rounds.h"
 #include "plan/Safety.h"
 #include "plan/Slots.h"
 #include "llvm/ADT/StringExtras.h"
@@ -19,50 +20,55 @@ namespace {
 
 constexpr size_t MostStages = 64;
 
-Node withoutChildren(const Node &Whole) {
-  Node Shell{Whole.Kind,
-             Whole.Part,
-             Whole.Tag,
-             Whole.Source,
-             Whole.Id,
-             Whole.Target,
-             Whole.Own,
-             Whole.Declares,
-             Whole.Mentions,
-             Whole.Expanded,
-             {},
-             Whole.Commented,
-             Whole.Iterations,
-             Whole.IsScope,
-             Whole.IsRearranged,
-             Whole.IsReplayed};
-  return Shell;
-}
-
-Node emptyBlock() {
-  Node Made;
-  Made.IsScope = true;
-  return Made;
+/// True if text that cannot be changed jumps to what is now a plain block.
+bool jumpsFromFixedText(const Node &Next, std::set<StatementId> &Blocks) {
+  if (Next.isIndivisible()) {
+    bool Jumps = false;
+    forEachNode(Next, [&](const Node &Each) {
+      Jumps |= Each.Kind == Shape::Jump && Blocks.contains(Each.Target);
+    });
+    return Jumps;
+  }
+  return llvm::any_of(Next.Children, [&](const Node &Child) {
+    bool IsNew = Child.Kind == Shape::Block && Blocks.insert(Child.Id).second;
+    bool Jumps = jumpsFromFixedText(Child, Blocks);
+    if (IsNew)
+      Blocks.erase(Child.Id);
+    return Jumps;
+  });
 }
 
 class Builder {
 public:
-  Builder(Facts &Known, const Overlap &Aliases, Placement Placed, bool IsQueued)
+  Builder(Facts &Known, const Overlap &Aliases, Placement Placed,
+          Schedule Order, bool IsQueued)
       : Known(Known), Kernel(Known.kernel()), Aliases(Aliases),
-        Placed(std::move(Placed)) {
+        Placed(std::move(Placed)), Turns(std::move(Order.Turns)),
+        Trees(Kernel, this->Placed, Result.Fields) {
     Result.IsQueued = IsQueued;
-    for (const Cut &Each : this->Placed.Cuts)
-      Deferred.insert(Each.Outputs.begin(), Each.Outputs.end());
+    Result.Loops = std::move(Order.Loops);
   }
 
   llvm::Expected<Split> build() {
-    for (unsigned Number = Placed.Cuts.size(); Number > 0; --Number)
-      if (llvm::Error Refusal = addStage(Number))
-        return Refusal;
-    Stage First{ahead(Placed.Root), 0, Kernel.Body.Where};
-    if (llvm::Error Refusal = finish(std::move(First), {}))
-      return Refusal;
+    // In a loop a stage also saves for earlier ones, so their needs go around.
+    size_t Needs = 0;
+    do {
+      Needs = Result.Fields.size() + Result.RecordedCuts.size();
+      Result.Stages.clear();
+      Result.Checks = {};
+      for (const Turn &Each : llvm::reverse(Turns))
+        if (llvm::Error Refusal = addStage(Each))
+          return Refusal;
+    } while (!Result.Loops.empty() &&
+             Needs != Result.Fields.size() + Result.RecordedCuts.size());
+    Stage First{{}, Trees.start(), Kernel.Body.Where};
+    if (trim(First) || !Result.RecordedCuts.empty())
+      Result.Stages.push_back(std::move(First));
     std::ranges::reverse(Result.Stages);
+    dropUnusedFields();
+    for (Stage &Each : Result.Stages)
+      if (llvm::Error Refusal = finish(Each))
+        return Refusal;
     Result.Expanded = Placed.Expanded;
     Result.FrameBytes = Result.recordsInFrame();
     Result.Slots = assignSlots(Kernel, Result);
@@ -76,143 +82,16 @@ private:
     return Each.Constant.empty() ? Kernel.Places[Each.Place].Size : 0;
   }
 
-  Node leave() const {
-    Node Made{Shape::Jump};
-    Made.Target = Placed.Root.Id;
-    return Made;
-  }
-
-  /// Copies statements that the stage runs for the first time.
-  void appendAhead(llvm::ArrayRef<Node> Statements, bool KeepsLabels,
-                   Node &Block) const {
-    bool IsReached =
-        Block.Children.empty() || !alwaysJumps(Block.Children.back());
-    for (const Node &Each : Statements) {
-      IsReached |= KeepsLabels && Each.Kind == Shape::Label;
-      bool IsIdle = Deferred.contains(Each.Id) ||
-                    (Each.Kind == Shape::Label && !KeepsLabels) ||
-                    (Each.Part == Role::Carry &&
-                     !Result.Fields[Each.Tag].Constant.empty());
-      if (!IsReached && !declaredBy(Each).empty() && KeepsLabels)
-        Block.Children.push_back(declarationOf(Kernel, declaredBy(Each)));
-      if (!IsReached || IsIdle) {
-        Block.IsRearranged = true;
-        continue;
-      }
-      Block.Children.push_back(ahead(Each));
-      if (Each.Part == Role::Cut)
-        Block.Children.push_back(leave());
-      IsReached = !alwaysJumps(Block.Children.back());
-    }
-  }
-
-  Node ahead(const Node &Source) const {
-    if (!Source.IsRearranged)
-      return Source;
-    Node Copy = withoutChildren(Source);
-    if (Source.Kind == Shape::Block)
-      appendAhead(Source.Children, true, Copy);
-    else
-      for (const Node &Child : Source.Children)
-        Copy.Children.push_back(ahead(Child));
-    return Copy;
-  }
-
-  /// Copies a statement of the history. A thread that leaves the way to the
-  /// cut is not this stage's; if the frame has said who is, none does.
-  Node again(const Node &Source, const History &Past,
-             bool ReplaysGuards) const {
-    Node Copy = withoutChildren(Source);
-    Copy.IsReplayed = true;
-    if (Past.leavesTheWay(Source) && Source.Target != Placed.Root.Id) {
-      Copy = leave();
-      Copy.IsRearranged = true;
-    }
-    for (const Node &Child : Source.Children) {
-      bool IsIdle = Child.Part == Role::Cut || Child.Part == Role::Carry ||
-                    (!ReplaysGuards && Past.leavesTheWay(Child));
-      if (!IsIdle)
-        Copy.Children.push_back(again(Child, Past, ReplaysGuards));
-      Copy.IsRearranged |= IsIdle || Copy.Children.back().IsRearranged;
-    }
-    return Copy;
-  }
-
-  /// True for the declaration of a type, a constant or shared memory.
-  bool onlyNames(const Node &Code) const {
-    return Code.Kind == Shape::Code && Code.Source &&
-           (Code.Source->IsAlwaysKept || !Code.Declares.empty()) &&
-           llvm::none_of(Code.Declares, [&](VariableId Id) {
-             return Kernel.Variables[Id].Kind == Storage::Local;
-           });
-  }
-
-  /// The stage from the statement \p Level deep on the way to its cut. With no
-  /// \p How, only what follows the cut.
-  Node resume(const Node &Outer, unsigned Level, const History &Past,
-              const Crossing *How, const std::set<unsigned> &Restored) const {
-    unsigned Next = Past.path()[Level];
-    Node Copy = withoutChildren(Outer);
-    Copy.IsRearranged = true;
-    if (Outer.Kind != Shape::Block) {
-      Node Arm = resume(Outer.Children[Next], Level + 1, Past, How, Restored);
-      if (!How || !How->ReplaysGuards) {
-        Arm.Id = Outer.Id;
-        Arm.Commented = Outer.Source;
-        return Arm;
-      }
-      Copy.Children = {again(Outer.Children[0], Past, true), emptyBlock(),
-                       emptyBlock()};
-      Copy.Children[3 - Next].Children.push_back(leave());
-      Copy.Children[Next] = std::move(Arm);
-      return Copy;
-    }
-
-    for (auto [Index, Each] : llvm::enumerate(Past.steps())) {
-      if (!How || Each.At < Outer.Children.data() ||
-          Each.At >= &Outer.Children[Next])
-        continue;
-      if (Each.At->Part == Role::Carry
-              ? Restored.contains(Each.At->Tag)
-              : How->Replayed.contains(Index) || onlyNames(*Each.At))
-        Copy.Children.push_back(again(*Each.At, Past, How->ReplaysGuards));
-      else if (!Each.Declares.empty())
-        Copy.Children.push_back(declarationOf(Kernel, Each.Declares));
-      else
-        continue;
-      Node &Added = Copy.Children.back();
-      if (Added.Part == Role::Declaration && !Added.Commented)
-        Added.Commented =
-            Each.At->Commented ? Each.At->Commented : Each.At->Source;
-      if (Added.Part == Role::Carry)
-        Added.Own = restoreEffects(Result.Fields[Added.Tag]);
-      if (Each.DeferredTo == Past.number())
-        forEachNode(Added, [](Node &Part) { Part.IsReplayed = false; });
-    }
-    if (Level + 1 < Past.path().size())
-      Copy.Children.push_back(
-          resume(Outer.Children[Next], Level + 1, Past, How, Restored));
-    appendAhead(llvm::ArrayRef(Outer.Children).drop_front(Next + 1), false,
-                Copy);
-    return Copy;
-  }
-
-  static std::shared_ptr<const Effects> restoreEffects(const Field &Restored) {
-    auto Does = std::make_shared<Effects>();
-    Does->Writes.set(Restored.Place);
-    Does->Kills.set(Restored.Place);
-    return Does;
-  }
-
   bool isRequired(const Node &Code) const {
     if (Code.Kind == Shape::Jump || Code.IsReplayed)
       return false;
     if (Code.Part == Role::Cut)
       return Result.RecordedCuts.contains(Code.Tag);
-    return Code.Part == Role::Carry || Code.Own->isObservable();
+    return Code.Part == Role::Carry ? !Unused.contains(Code.Tag)
+                                    : Code.Own->isObservable();
   }
 
-  Slice trim(const Node &Body) const {
+  Slice neededIn(const Node &Body) const {
     return slice(Kernel, Body,
                  {[this](const Node &Code) { return isRequired(Code); }});
   }
@@ -249,16 +128,50 @@ private:
     return To.IsRearranged;
   }
 
-  llvm::Error finish(Stage Made, const Location &Cut) {
-    Slice Needed = trim(Made.Body);
-    bool MustClearRecords = Made.Number == 0 && !Result.RecordedCuts.empty();
-    if (!Needed.Kept.contains(&Made.Body) && !MustClearRecords)
-      return llvm::Error::success();
+  /// Returns whether anything is left.
+  bool trim(Stage &Made) const {
+    Slice Needed = neededIn(Made.Body);
+    bool HasWork = Needed.Kept.contains(&Made.Body);
     Node Pruned = withoutChildren(Made.Body);
     prune(Made.Body, Needed, Pruned);
     Made.Body = std::move(Pruned);
+    return HasWork;
+  }
 
-    bool IsSound = true;
+  void forEachCarry(llvm::function_ref<void(Node &)> Visit) {
+    for (Stage &Each : Result.Stages)
+      forEachNode(Each.Body, [&](Node &Part) {
+        if (Part.Part == Role::Carry)
+          Visit(Part);
+      });
+  }
+
+  /// A later pass may have found a better way over a cut than an earlier one.
+  void dropUnusedFields() {
+    while (true) {
+      std::set<unsigned> Restored;
+      forEachCarry([&](Node &Carry) {
+        if (Carry.IsReplayed)
+          Restored.insert(Carry.Tag);
+      });
+      if (Restored.size() + Unused.size() == Result.Fields.size())
+        break;
+      for (unsigned Tag = 0; Tag < Result.Fields.size(); ++Tag)
+        if (!Restored.contains(Tag))
+          Unused.insert(Tag);
+      for (Stage &Each : Result.Stages)
+        trim(Each);
+    }
+    forEachCarry([&](Node &Carry) {
+      Carry.Tag -= std::distance(Unused.begin(), Unused.lower_bound(Carry.Tag));
+    });
+    for (unsigned Tag : llvm::reverse(Unused))
+      Result.Fields.erase(Result.Fields.begin() + Tag);
+  }
+
+  llvm::Error finish(Stage &Made) const {
+    std::set<StatementId> Blocks;
+    bool IsSound = !jumpsFromFixedText(Made.Body, Blocks);
     forEachNode(Made.Body, [&](const Node &Each) {
       if (Each.Part == Role::Carry)
         (Each.IsReplayed ? Made.RestoredBytes : Made.SavedBytes) +=
@@ -269,13 +182,23 @@ private:
                    Each.IsRearranged && !Made.AsksFrame);
     });
     if (!IsSound)
-      return fail({Cut, "macro",
+      return fail({Made.From, "macro",
                    "the next stage needs a part of a macro's text, but cannot "
                    "run the rest",
                    "write that macro out"});
     Made.Does = summarize(Kernel, Made.Body);
-    Result.Stages.push_back(std::move(Made));
+    // Each block appends with one atomic a queue, which the first stage feels
+    // most.
+    if (Result.IsQueued && !needsItsBlock(Made))
+      Made.BlockThreads = Made.Number == 0 ? 256 : 128;
     return llvm::Error::success();
+  }
+
+  Node &blockAt(const History &Past, Gap At) {
+    Node *Block = &Placed.Root;
+    for (unsigned Index : llvm::ArrayRef(Past.path()).take_front(At.Level))
+      Block = &Block->Children[Index];
+    return *Block;
   }
 
   /// Finds or adds the field for each carried value. Returns their numbers.
@@ -283,18 +206,19 @@ private:
     std::set<unsigned> Restored;
     std::multimap<Gap, Node, std::greater<>> Added;
     for (const Carried &Each : llvm::reverse(How.Carries)) {
-      // A later stage may have asked for the same value at the same point.
-      std::optional<unsigned> Shared;
-      for (size_t Index = Each.After + 1;
-           Index < Past.steps().size() &&
-           Past.steps()[Index].At->Part == Role::Carry;
-           ++Index)
-        if (const Step &Saved = Past.steps()[Index];
-            Result.Fields[Saved.At->Tag].Place == Each.What.Place &&
-            Saved.After.Level == Past.steps()[Each.After].After.Level)
-          Shared = Saved.At->Tag;
-      Restored.insert(Shared.value_or(Result.Fields.size()));
-      if (Shared)
+      // Another stage may have asked for the same value at the same point.
+      Gap At = Past.steps()[Each.After].After;
+      llvm::ArrayRef<Node> Saves = llvm::ArrayRef(blockAt(Past, At).Children)
+                                       .drop_front(At.Index)
+                                       .take_while([](const Node &Next) {
+                                         return Next.Part == Role::Carry;
+                                       });
+      const Node *Shared = llvm::find_if(Saves, [&](const Node &Saved) {
+        return Result.Fields[Saved.Tag].Place == Each.What.Place;
+      });
+      Restored.insert(Shared != Saves.end() ? Shared->Tag
+                                            : Result.Fields.size());
+      if (Shared != Saves.end())
         continue;
       Node Save{Shape::Code, Role::Carry,
                 static_cast<unsigned>(Result.Fields.size())};
@@ -304,28 +228,26 @@ private:
       Save.Own = Does;
       Save.Mentions = Each.What.Bases;
       Save.Mentions.push_back(Kernel.Places[Each.What.Place].Owner);
-      Added.emplace(Past.steps()[Each.After].After, std::move(Save));
+      Added.emplace(At, std::move(Save));
       Result.Fields.push_back(Each.What);
     }
     // Deepest and last first, so that the other positions stay valid.
     for (auto &[At, Save] : Added) {
-      Node *Block = &Placed.Root;
-      for (unsigned Index : llvm::ArrayRef(Past.path()).take_front(At.Level))
-        Block = &Block->Children[Index];
-      Block->Children.insert(Block->Children.begin() + At.Index,
-                             std::move(Save));
+      std::vector<Node> &Block = blockAt(Past, At).Children;
+      Block.insert(Block.begin() + At.Index, std::move(Save));
     }
     return Restored;
   }
 
-  llvm::Error addStage(unsigned Number) {
+  llvm::Error addStage(const Turn &When) {
+    unsigned Number = When.Number;
     const Location &At = Placed.Places[Number - 1];
     History Past(Known, Placed, Number);
     if (llvm::Error Refusal =
             checkCut(Known, Aliases, Placed, Past, Result.Checks))
       return Refusal;
-    Node Rest = resume(Placed.Root, 0, Past, nullptr, {});
-    Demand Needs{trim(Rest)};
+    Node Rest = Trees.resume({Past, When.Finishes});
+    Demand Needs{neededIn(Rest)};
     Needs.KnowsItsThreads = Result.IsQueued;
     if (Known.effects().Does & Approximate)
       Needs.Approximated = summarize(Kernel, Rest).ApproximateReads;
@@ -346,18 +268,18 @@ private:
       if (Each.At->Part != Role::Carry && IsReplayed[Old++])
         How->Replayed.insert(Index);
 
-    Stage Made{resume(Placed.Root, 0, WithSaves, &*How, Restored),
-               Number,
+    Stage Made{When,
+               Trees.resume({WithSaves, When.Finishes, &*How, Restored}),
                At,
                {},
                !How->ReplaysGuards};
     for (const Step &Each : WithSaves.steps())
       if (Each.DeferredTo == Number)
         Made.OutputLines.push_back(Each.At->Source->Where.Line);
-    size_t Before = Result.Stages.size();
-    if (llvm::Error Refusal = finish(std::move(Made), At))
-      return Refusal;
-    if (!How->ReplaysGuards && Result.Stages.size() > Before)
+    if (!trim(Made))
+      return llvm::Error::success();
+    Result.Stages.push_back(std::move(Made));
+    if (!How->ReplaysGuards)
       Result.RecordedCuts.insert(Number);
     return llvm::Error::success();
   }
@@ -366,8 +288,11 @@ private:
   const model::Kernel &Kernel;
   const Overlap &Aliases;
   Placement Placed;
-  std::set<StatementId> Deferred;
+  std::vector<Turn> Turns;
   Split Result;
+  Resumer Trees;
+  /// Fields that no stage restores.
+  std::set<unsigned> Unused;
 };
 
 } // namespace
@@ -377,13 +302,17 @@ llvm::Expected<Split> buildSplit(Facts &Known, const Overlap &Aliases,
   auto Placed = placeCuts(Known, Wanted);
   if (!Placed)
     return Placed.takeError();
-  if (Placed->Cuts.size() >= MostStages)
-    return fail({Known.kernel().Where, "limit",
-                 "a kernel may have at most " + std::to_string(MostStages - 1) +
-                     " cuts",
-                 "remove some"});
-  auto Parts =
-      Builder(Known, Aliases, std::move(*Placed), Wanted.IsQueued).build();
+  auto Order = scheduleStages(Known, *Placed, Wanted);
+  if (!Order)
+    return Order.takeError();
+  if (Order->Turns.size() >= MostStages)
+    return fail(
+        {Known.kernel().Where, "limit",
+         "a kernel may have at most " + std::to_string(MostStages) + " stages",
+         "remove some cuts"});
+  auto Parts = Builder(Known, Aliases, std::move(*Placed), std::move(*Order),
+                       Wanted.IsQueued)
+                   .build();
   if (Parts && Wanted.IsQueued)
     if (llvm::Error Refusal = checkQueues(Known, *Parts))
       return Refusal;

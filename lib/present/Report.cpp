@@ -29,6 +29,8 @@ void printWeight(llvm::raw_ostream &Out, const Decision &Made) {
   for (auto [Index, Each] : llvm::enumerate(Made.Weight)) {
     Out << (Index == 0 ? "  weight     " : "             ")
         << describe(Each.Where) << " in " << Each.Function;
+    if (Each.Arm)
+      Out << ", in the arm from line " << Each.Arm->Line;
     if (Each.Loop)
       Out << ", in the loop on line " << Each.Loop->Line;
     if (Index + 1 < Made.Weight.size()) {
@@ -45,22 +47,38 @@ void printWeight(llvm::raw_ostream &Out, const Decision &Made) {
   }
 }
 
+std::string describeRounds(const plan::Loop &Repeated) {
+  return formatv("{0} of the loop on line {1}",
+                 Repeated.Trips
+                     ? "in each iteration"
+                     : formatv("in {0} rounds", Repeated.Rounds).str(),
+                 Repeated.Source->Where.Line);
+}
+
 void printStages(llvm::raw_ostream &Out, const Decision &Made) {
   const plan::Split &Parts = Made.Best->Parts;
   for (auto [Index, Each, Compiled] :
        llvm::enumerate(Parts.Stages, Made.Best->Compiled)) {
     Out << formatv("    stage {0}  ", Index + 1);
     if (Parts.isDispatch())
-      Out << "without the arms from " << emit::describeLines(Each.LeftOutLines);
+      Out << (Each.LeftOutLines.empty()
+                  ? "the whole kernel"
+                  : "without the arms from " +
+                        emit::describeLines(Each.LeftOutLines));
     else if (Each.OutputLines.empty())
-      Out << "from " << describe(Each.From);
+      Out << (Each.IsAfter ? "after " : "from ") << describe(Each.From);
     else
       Out << Each.OutputLines.size()
           << (Each.OutputLines.size() == 1 ? " output" : " outputs")
           << " from line " << Each.OutputLines.front() << " on";
+    if (Each.Finishes)
+      Out << ", to finish the loop on line " << Each.Finishes->Where.Line;
+    else if (!Each.Within.empty())
+      Out << ", " << describeRounds(Parts.Loops[Each.Within.back()]);
     Out << ": " << describeFigures(Compiled)
         << (Each.RegisterCap ? " (capped)" : "") << ", occupancy "
-        << percent(Made.model().occupancy(Compiled)) << "\n";
+        << percent(Made.model().forStage(Each.BlockThreads).occupancy(Compiled))
+        << "\n";
   }
   std::vector<std::string> Names;
   for (const plan::Field &Each : llvm::reverse(Parts.Fields))
@@ -83,6 +101,10 @@ void printStages(llvm::raw_ostream &Out, const Decision &Made) {
                      " do not overlap");
   if (!Parts.Checks.NonZero.empty() || !Parts.Checks.Gaps.empty())
     Checks.emplace_back("strides keep the accesses apart");
+  if (llvm::any_of(Parts.Loops, [](const plan::Loop &Each) {
+        return Each.Trips.has_value();
+      }))
+    Checks.emplace_back("the arguments bound the loop");
   if (Made.LeastThreads == NeverWorthwhile)
     Checks = {"never, without --force"};
   else if (Made.LeastThreads)
@@ -99,6 +121,10 @@ void printStages(llvm::raw_ostream &Out, const Decision &Made) {
 std::string verdict(const Decision &Made) {
   if (!Made.Splits)
     return "left alone: " + Made.Reason;
+  if (Made.Best->Parts.IsDecidedOnDevice)
+    return formatv("split by dispatch on the device into {0} stages, predicted "
+                   "up to {1:F2}x",
+                   Made.Best->Parts.Stages.size(), Made.predictedGain());
   if (Made.Best->Parts.isDispatch())
     return formatv("split by dispatch into {0} stage{1} beside the original, "
                    "predicted up to {2:F2}x",
@@ -106,10 +132,11 @@ std::string verdict(const Decision &Made) {
                    Made.Best->Parts.Stages.size() == 1 ? "" : "s",
                    Made.predictedGain());
   if (Made.Best->Parts.IsQueued)
-    return formatv("split into {0} stages with {1} queues, predicted {2:F2}x "
-                   "if threads spread evenly over them",
+    return formatv("split into {0} stages with {1} queue{3}, predicted {2:F2}x "
+                   "if threads spread evenly over the arms",
                    Made.Best->Parts.Stages.size(),
-                   Made.Best->Parts.RecordedCuts.size(), Made.predictedGain());
+                   Made.Best->Parts.RecordedCuts.size(), Made.predictedGain(),
+                   Made.Best->Parts.RecordedCuts.size() == 1 ? "" : "s");
   return formatv("split into a chain of {0} stage{1}, predicted {2:F2}x",
                  Made.Best->Parts.Stages.size(),
                  Made.Best->Parts.Stages.size() == 1 ? "" : "s",

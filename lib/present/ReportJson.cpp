@@ -48,6 +48,7 @@ json::Value weightJson(const HeavyPoint &Point) {
       {"location", locationJson(Point.Where)},
       {"function", text(Point.Function)},
       {"loop", Point.Loop ? locationJson(*Point.Loop) : nullptr},
+      {"arm", Point.Arm ? locationJson(*Point.Arm) : nullptr},
       {"liveRegisters", Point.Registers},
       {"largest", std::move(Largest)}};
 }
@@ -56,11 +57,18 @@ json::Value planJson(const Decision &Made) {
   const plan::Split &Parts = Made.Best->Parts;
   json::Array Stages;
   for (auto [Each, Compiled] : llvm::zip(Parts.Stages, Made.Best->Compiled)) {
-    json::Object Stage = figuresJson(Compiled, Made.model());
+    json::Object Stage =
+        figuresJson(Compiled, Made.model().forStage(Each.BlockThreads));
     Stage["from"] = locationJson(Each.From);
     Stage["outputLines"] = Each.OutputLines;
+    Stage["loop"] =
+        Each.Within.empty()
+            ? nullptr
+            : locationJson(Parts.Loops[Each.Within.back()].Source->Where);
+    Stage["finishes"] =
+        Each.Finishes ? locationJson(Each.Finishes->Where) : nullptr;
     Stage["runsIf"] =
-        Parts.isDispatch() ? json::Value(text(Each.RunsIf)) : nullptr;
+        Parts.isDispatch() ? json::Value(text(Each.RunsIf.IfTrue)) : nullptr;
     Stage["registerCap"] =
         Each.RegisterCap ? json::Value(Each.RegisterCap) : nullptr;
     Stages.push_back(std::move(Stage));

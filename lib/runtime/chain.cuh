@@ -11,15 +11,46 @@ namespace ksplit {
 
 /// The frame of a plan that carries nothing.
 struct NoFrame {};
-/// The frame of a plan of which one stage runs, picked by the arguments.
+/// The frame of a plan of which one stage runs.
 struct Dispatch {};
+
+/// What a wrapper's checks find.
+enum class Arguments {
+  Fit,
+  MayOverlap,
+  TakeHeaviestArm,
+  HideTripCount,
+  HideSelector
+};
+
+/// Launches the stages of a loop.
+template <class Round> void repeat(int64_t rounds, Round round) {
+  for (; rounds > 0; --rounds)
+    round();
+}
 
 namespace detail {
 
-/// Why this launch must run the original, or null. `holds` makes the plan's
+inline const char *obstacle(Arguments found) {
+  switch (found) {
+  case Arguments::MayOverlap:
+    return "the arguments may overlap";
+  case Arguments::TakeHeaviestArm:
+    return "the arguments select the heaviest arm";
+  case Arguments::HideTripCount:
+    return "the arguments give a loop no bound";
+  case Arguments::HideSelector:
+    return "the arguments do not point to the value that selects the arm";
+  case Arguments::Fit:
+    break;
+  }
+  return nullptr;
+}
+
+/// Why this launch must run the original, or null. `check` makes the plan's
 /// checks on the arguments.
-template <class Frame, class Holds>
-const char *obstacle(Plan &plan, const Launch &launch, Holds holds,
+template <class Frame, class Check>
+const char *obstacle(Plan &plan, const Launch &launch, Check check,
                      bool atAnySize = false) {
   if (settings().disabled)
     return "KSPLIT_DISABLE is set";
@@ -38,7 +69,7 @@ const char *obstacle(Plan &plan, const Launch &launch, Holds holds,
     return "the stream is being captured";
   if (const char *reason = plan.obstacle(launch, *device))
     return reason;
-  return holds() ? nullptr : "the arguments may overlap";
+  return obstacle(check());
 }
 
 /// Calls `stages(batch, frames)` for each batch. Returns their number, or zero
@@ -79,7 +110,7 @@ void log(const Plan &plan, const char *obstacle, uint64_t batches) {
   if (obstacle)
     std::fprintf(stderr, "ksplit: %s: original, as %s\n", plan.name, obstacle);
   else if (std::is_same<Frame, Dispatch>::value)
-    std::fprintf(stderr, "ksplit: %s: split, by its arguments\n", plan.name);
+    std::fprintf(stderr, "ksplit: %s: split, by dispatch\n", plan.name);
   else
     std::fprintf(stderr, "ksplit: %s: split, %d stages in %llu batch%s\n",
                  plan.name, plan.size(), (unsigned long long)batches,
@@ -88,10 +119,10 @@ void log(const Plan &plan, const char *obstacle, uint64_t batches) {
 
 } // namespace detail
 
-template <class Frame, class Holds, class Original, class Stages>
-void runChain(Plan &plan, const Launch &launch, Holds holds, Original original,
+template <class Frame, class Check, class Original, class Stages>
+void runChain(Plan &plan, const Launch &launch, Check check, Original original,
               Stages stages) {
-  const char *obstacle = detail::obstacle<Frame>(plan, launch, holds);
+  const char *obstacle = detail::obstacle<Frame>(plan, launch, check);
   uint64_t batches = obstacle ? 0 : detail::runBatches<Frame>(launch, stages);
   if (!obstacle && batches == 0)
     obstacle = "there is no scratch memory";

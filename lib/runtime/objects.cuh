@@ -36,6 +36,28 @@ template <class T> __device__ T *addressOf(std::remove_reference_t<T> &&value) {
   return addressOf<T>(value);
 }
 
+template <class T>
+__device__ T loadAt(const volatile void *base, int64_t offset) {
+  return *reinterpret_cast<const T *>(
+      static_cast<const char *>(const_cast<const void *>(base)) + offset);
+}
+
+/// Leaves `value` as it is, but the compiler no longer knows that. It would
+/// fold a math function of a constant to another last bit than the GPU gives.
+template <class T> __device__ void conceal(T &value) {
+  using Word = typename detail::WordFor<sizeof(T), alignof(T)>::Type;
+  unsigned sharedBytes = 0;
+#ifdef __CUDA_ARCH__
+  asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(sharedBytes));
+#endif
+  for (size_t offset = 0; offset < sizeof(T); offset += sizeof(Word)) {
+    Word word;
+    memcpy(&word, detail::bytesOf(value) + offset, sizeof word);
+    word ^= Word(-int64_t(sharedBytes >> 31));
+    memcpy(detail::bytesOf(value) + offset, &word, sizeof word);
+  }
+}
+
 template <class T> __device__ T &&move(T &value) {
   return static_cast<T &&>(value);
 }

@@ -1,96 +1,91 @@
 // Queues of suspended threads, so that a heavy arm runs in full warps. The host
 // never reads a count: a stage's grid fills the device and strides over it.
+//
+// In a loop a stage may append to the queue that it drains. So each drain opens
+// a new generation of its queue, with the other of two sides for its entries
+// and the next of four counts, and clears the count after that.
 #ifndef KSPLIT_RUNTIME_QUEUES_CUH
 #define KSPLIT_RUNTIME_QUEUES_CUH
 
-#include "device.cuh"
-#include "launch.cuh"
+#include "threads.cuh"
 
 namespace ksplit {
 
+constexpr unsigned kGenerations = 4;
+
 /// The scratch of one warp, in a plan with `Count` queues. Only its size is
-/// used; the first row of all is the counts.
-template <class Frame, unsigned Count> struct Queued {
-  static_assert(Count <= kLanes, "the counts must fit in one row");
-  unsigned rows[Count + 1][kLanes];
+/// used; the first rows of all are the counts.
+template <class Frame, unsigned Count, bool InRounds = false> struct Queued {
+  static_assert(Count <= 32, "the generations must fit in 64 bits");
+  static constexpr unsigned kCountRows =
+      (kGenerations * Count + kLanes - 1) / kLanes;
+  static constexpr unsigned kRows = kCountRows + Count * (InRounds ? 2 : 1);
+  unsigned rows[kRows][kLanes];
   Frame frame;
 };
 
-/// A thread of the user's grid, wherever it runs now.
-template <class Frame> class Thread {
-public:
-  __device__ Thread(uint3 index, uint3 block, Frame &frame, unsigned lane)
-      : index(index), block(block), frame(frame), lane(lane) {}
+template <class Frame, unsigned Count, bool InRounds = false>
+class Queues : public Threads<Frame> {
+  using Scratch = Queued<Frame, Count, InRounds>;
 
-  const uint3 index;
-  const uint3 block;
-  Frame &frame;
-  const unsigned lane;
-  /// The queue that it joins when its stage returns, if any.
-  int waitsIn = -1;
-};
-
-template <class Frame, unsigned Count> class Queues {
 public:
   /// Empties the queues, on the launch's stream.
-  Queues(const Launch &launch, const Batch &batch,
-         Queued<Frame, Count> *scratch)
-      : wholeGrid(batch.wholeGrid), wholeBlock(launch.block), batch(batch),
-        blockSlots(unsigned(volume(launch.block) + kLanes - 1) / kLanes *
-                   kLanes),
-        slots(unsigned(volume(batch.grid)) * blockSlots),
+  Queues(const Launch &launch, const Batch &batch, Scratch *scratch)
+      : Threads<Frame>(launch, batch, nullptr),
         counts(reinterpret_cast<unsigned *>(scratch)) {
-    (void)cudaMemsetAsync(counts, 0, Count * sizeof *counts, launch.stream);
+    this->frames = reinterpret_cast<Frame *>(counts + size_t(Scratch::kRows) *
+                                                          this->slots);
+    (void)cudaMemsetAsync(counts, 0, kGenerations * Count * sizeof *counts,
+                          launch.stream);
   }
 
-  dim3 wholeGrid;
-  dim3 wholeBlock;
-
-  /// The configuration of a stage that drains a queue.
-  unsigned block() const {
-    constexpr unsigned kLargest = 128;
-    return volume(wholeBlock) < kLargest ? unsigned(volume(wholeBlock))
-                                         : kLargest;
-  }
+  /// The grid of a stage that drains a queue with blocks of this size.
   template <class... Parameters>
-  unsigned grid(void (*stage)(Parameters...)) const {
-    int resident = 1;
-    (void)cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, stage,
-                                                        int(block()), 0);
-    unsigned filling = unsigned(resident > 1 ? resident : 1) *
-                       detail::Device::current()->multiprocessors();
-    unsigned needed = (slots + block() - 1) / block();
+  unsigned grid(void (*stage)(Parameters...), unsigned threads) const {
+    unsigned filling = detail::residentBlocks(stage, threads);
+    unsigned needed = this->blocksOf(threads);
     return filling < needed ? filling : needed;
   }
 
-  /// The first stage: runs `body` for this thread of `block`.
+  /// For the stage that drains `queue`.
+  const Queues &take(unsigned queue) {
+    uint64_t changed =
+        generation(queue) ^ (generation(queue) + 1) % kGenerations;
+    generations ^= changed << 2 * queue;
+    return *this;
+  }
+
+  /// The first stage, with blocks of whole warps: runs `body` for one thread.
+  template <class Body> __device__ __forceinline__ void start(Body body) const {
+    unsigned slot = blockIdx.x * blockDim.x + threadIdx.x;
+    append(this->isUsed(slot) ? this->run(slot, body) : -1, slot);
+  }
+
+  /// The first stage, in the user's shape: runs this thread of `block`.
   template <class Body>
   __device__ __forceinline__ void start(uint3 block, Body body) const {
-    unsigned slot =
-        batch.position(block) * blockSlots + detail::threadInBlock();
-    Thread<Frame> thread(threadIdx, block, frames()[slot / kLanes],
+    unsigned slot = this->batch.position(block) * this->blockSlots +
+                    detail::threadInBlock();
+    Thread<Frame> thread(threadIdx, block, this->frames[slot / kLanes],
                          slot % kLanes);
     body(thread);
-    append(thread.waitsIn, slot);
+    appendByBlock(thread.waitsIn, slot);
   }
 
   /// Runs `body` for each thread in `queue`. It may suspend them again only if
   /// `Suspends`.
   template <bool Suspends, class Body>
   __device__ __forceinline__ void drain(unsigned queue, Body body) const {
-    for (unsigned first = blockIdx.x * blockDim.x; first < counts[queue];
+    constexpr unsigned kLast = kGenerations - 1;
+    if (InRounds && blockIdx.x == 0 && threadIdx.x == 0)
+      count(queue, 1) = 0;
+    for (unsigned first = blockIdx.x * blockDim.x; first < count(queue, kLast);
          first += gridDim.x * blockDim.x) {
       unsigned slot = 0;
       int waitsIn = -1;
-      if (first + threadIdx.x < counts[queue]) {
-        slot = entries(queue)[first + threadIdx.x];
-        uint3 block = unflatten(slot / blockSlots, batch.grid);
-        Thread<Frame> thread(unflatten(slot % blockSlots, wholeBlock),
-                             {batch.first.x + block.x, batch.first.y + block.y,
-                              batch.first.z + block.z},
-                             frames()[slot / kLanes], slot % kLanes);
-        body(thread);
-        waitsIn = thread.waitsIn;
+      if (first + threadIdx.x < count(queue, kLast)) {
+        slot = entries(queue, kLast)[first + threadIdx.x];
+        waitsIn = this->run(slot, body);
       }
       if (Suspends)
         append(waitsIn, slot);
@@ -98,22 +93,44 @@ public:
   }
 
 private:
-  __device__ static uint3 unflatten(unsigned position, dim3 size) {
-    if (size.y == 1 && size.z == 1)
-      return {position, 0, 0};
-    return {position % size.x, position / size.x % size.y,
-            position / size.x / size.y};
+  __host__ __device__ unsigned generation(unsigned queue) const {
+    return unsigned(generations >> 2 * queue) % kGenerations;
+  }
+  /// Of the generation that is `ahead` of the one being filled.
+  __device__ unsigned &count(unsigned queue, unsigned ahead = 0) const {
+    return counts[InRounds ? queue + Count * ((generation(queue) + ahead) %
+                                              kGenerations)
+                           : queue];
+  }
+  __device__ unsigned *entries(unsigned queue, unsigned ahead = 0) const {
+    unsigned row =
+        InRounds ? 2 * queue + (generation(queue) + ahead) % 2 : queue;
+    return counts + size_t(Scratch::kCountRows + row) * this->slots;
   }
 
-  __device__ unsigned *entries(unsigned queue) const {
-    return counts + size_t(queue + 1) * slots;
+  /// In a loop, warps end far apart, and a barrier would idle the early ones.
+  __device__ void append(int queue, unsigned slot) const {
+    if (InRounds)
+      appendByWarp(queue, slot);
+    else
+      appendByBlock(queue, slot);
   }
-  __device__ Frame *frames() const {
-    return reinterpret_cast<Frame *>(entries(Count));
+
+  __device__ void appendByWarp(int queue, unsigned slot) const {
+    unsigned lane = threadIdx.x % kLanes;
+    for (unsigned each = 0; each < Count; ++each) {
+      unsigned joined = __ballot_sync(~0u, queue == int(each));
+      if (joined == 0)
+        continue;
+      unsigned start = lane == 0 ? atomicAdd(&count(each), __popc(joined)) : 0;
+      start = __shfl_sync(~0u, start, 0);
+      if (queue == int(each))
+        entries(each)[start + __popc(joined & ((1u << lane) - 1))] = slot;
+    }
   }
 
   /// Every thread of the block calls this, for one global atomic a queue.
-  __device__ void append(int queue, unsigned slot) const {
+  __device__ void appendByBlock(int queue, unsigned slot) const {
     __shared__ unsigned joined[Count];
     __shared__ unsigned starts[Count];
     unsigned threads = blockDim.x * blockDim.y * blockDim.z;
@@ -124,16 +141,15 @@ private:
     __syncthreads();
     for (unsigned each = detail::threadInBlock(); each < Count; each += threads)
       if (joined[each] != 0)
-        starts[each] = atomicAdd(&counts[each], joined[each]);
+        starts[each] = atomicAdd(&count(each), joined[each]);
     __syncthreads();
     if (queue >= 0)
       entries(queue)[starts[queue] + rank] = slot;
   }
 
-  Batch batch;
-  unsigned blockSlots;
-  unsigned slots;
   unsigned *counts;
+  /// Two bits a queue.
+  uint64_t generations = 0;
 };
 
 } // namespace ksplit

@@ -64,6 +64,40 @@ inline bool outside(Range value, int64_t low, int64_t high) {
   return value.known && (value.high <= low || value.low >= high);
 }
 
+/// A loop's counter moves by `stride` while it is short of `bound`. It means
+/// what the source says only within `limits`.
+struct Counter {
+  Range first;
+  Range bound;
+  Range stride;
+  Range limits;
+};
+
+/// The most iterations of a counter that climbs over `span`, or -1 if it may
+/// stand still or wrap around.
+inline int64_t tripsUp(Counter counter, Range span) {
+  for (Range value :
+       {counter.first, counter.bound, counter.bound + counter.stride + -1})
+    if (!value.known || value.low < counter.limits.low ||
+        value.high > counter.limits.high)
+      return -1;
+  if (!span.known || counter.stride.low <= 0)
+    return -1;
+  return span.high <= 0 ? 0 : (span.high - 1) / counter.stride.low + 1;
+}
+inline int64_t tripsUp(Counter counter) {
+  return tripsUp(counter, counter.bound + counter.first * -1);
+}
+
+inline int64_t tripsDown(Counter counter, Range span) {
+  return tripsUp({counter.first * -1, counter.bound * -1, counter.stride,
+                  counter.limits * -1},
+                 span * -1);
+}
+inline int64_t tripsDown(Counter counter) {
+  return tripsDown(counter, counter.bound + counter.first * -1);
+}
+
 /// The bytes at these offsets from a kernel's pointer argument.
 struct Region {
   const volatile void *base;
@@ -72,15 +106,18 @@ struct Region {
 
 namespace detail {
 
+// Of cuPointerGetAttribute. They cover all of a reservation that is mapped in
+// pieces.
+constexpr int kRangeStart = 11;
+constexpr int kRangeSize = 12;
+
 /// False if the driver does not know the allocation that holds `pointer`.
-inline bool allocationOf(const volatile void *pointer, uint64_t &start) {
-  // cuPointerGetAttribute with CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, which
-  // gives all of a reservation that is mapped in pieces.
-  constexpr int kRangeStart = 11;
+inline bool askAllocation(const volatile void *pointer, int attribute,
+                          uint64_t &answer) {
   static const auto getAttribute =
       driverFunction<int(void *, int, uint64_t)>("cuPointerGetAttribute");
   return getAttribute &&
-         getAttribute(&start, kRangeStart,
+         getAttribute(&answer, attribute,
                       reinterpret_cast<uintptr_t>(pointer)) == 0;
 }
 
@@ -96,9 +133,20 @@ inline bool apart(Region left, Region right) {
     return true;
   uint64_t leftStart = 0;
   uint64_t rightStart = 0;
-  return detail::allocationOf(left.base, leftStart) &&
-         detail::allocationOf(right.base, rightStart) &&
+  return detail::askAllocation(left.base, detail::kRangeStart, leftStart) &&
+         detail::askAllocation(right.base, detail::kRangeStart, rightStart) &&
          leftStart != rightStart;
+}
+
+/// True if a stage may load this value even where the kernel would not.
+template <class T> bool isReadable(const volatile void *base, int64_t offset) {
+  uint64_t address = reinterpret_cast<uintptr_t>(base) + uint64_t(offset);
+  uint64_t start = 0;
+  uint64_t size = 0;
+  return address % sizeof(T) == 0 &&
+         detail::askAllocation(base, detail::kRangeStart, start) &&
+         detail::askAllocation(base, detail::kRangeSize, size) &&
+         size >= sizeof(T) && address - start <= size - sizeof(T);
 }
 
 } // namespace ksplit

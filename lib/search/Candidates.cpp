@@ -13,22 +13,34 @@ constexpr unsigned MostGroups = 4;
 /// How many statements the search may rebuild, over all its trials.
 constexpr size_t StatementBudget = 400000;
 
+/// An iteration must repay a trip through the frame.
+bool isWorthCutting(const Facts &Known, const Node &Loop) {
+  constexpr double LeastLatency = 1000;
+  return !Loop.Source->Resumed.empty() &&
+         latencyOf(summarize(Known.kernel(), Loop.Children[2]).Cost) >=
+             LeastLatency;
+}
+
 /// The calls that a cut could enter.
-void collectExpandable(Facts &Known, const Statement &From, CallSet &Found) {
-  if (From.Kind == Shape::Loop || !From.Indivisible.empty())
+void collectExpandable(Facts &Known, const Statement &From, double Times,
+                       CallSet &Found) {
+  if (!From.Indivisible.empty() ||
+      (From.Kind == Shape::Loop && !isWorthCutting(Known, Known.flowOf(From))))
     return;
+  if (From.Kind == Shape::Loop)
+    Times *= Known.flowOf(From).likelyIterations();
   for (const Statement &Child : From.Children)
-    collectExpandable(Known, Child, Found);
+    collectExpandable(Known, Child, Times, Found);
   if (From.Kind != Shape::Code)
     return;
   // A cut before or after a light call is as good as one in it.
   constexpr double LeastShare = 0.1;
   for (CallId Id : Known.effectsOf(From).Calls)
     if (!Known.kernel().Calls[Id].Obstacle &&
-        latencyOf(Known.effectsOf(Id).Cost) >=
+        Times * latencyOf(Known.effectsOf(Id).Cost) >=
             LeastShare * latencyOf(Known.effects().Cost)) {
       Found.insert(Id);
-      collectExpandable(Known, Known.kernel().Calls[Id].Body, Found);
+      collectExpandable(Known, Known.kernel().Calls[Id].Body, Times, Found);
     }
 }
 
@@ -44,9 +56,12 @@ public:
   };
   std::vector<Point> Points;
   std::vector<const Node *> Blocks;
+  /// The tops of loops, where a cut keeps one iteration's end from the next
+  /// one's start.
+  std::vector<StatementId> Tops;
 
   Survey(const Facts &Known, const Node &Root)
-      : Total(std::max(latencyOf(Known.effects().Cost), 1.0)) {
+      : Known(Known), Total(std::max(latencyOf(Known.effects().Cost), 1.0)) {
     auto Record = [&](const Node &Code, const PlaceSet &After) {
       PlaceSet Before = After;
       Before.intersectWithComplement(Code.Own->Kills);
@@ -55,16 +70,25 @@ public:
     };
     slice(Known.kernel(), Root,
           {[](const Node &) { return true; }, {}, Record});
-    visit(Root, 0);
+    visit(Root, 0, 1);
   }
 
 private:
-  void visit(const Node &Next, unsigned Depth) {
-    if (Next.Kind == Shape::Code || Next.Kind == Shape::Loop ||
-        Next.isIndivisible())
-      return forEachRun(Next, 1, [&](const Node &Code, double Times) {
-        Done += Times * latencyOf(Code.Own->Cost);
+  void visit(const Node &Next, unsigned Depth, double Times) {
+    if (Next.Kind == Shape::Code || Next.isIndivisible() ||
+        (Next.Kind == Shape::Loop && !isWorthCutting(Known, Next)))
+      return forEachRun(Next, Times, [&](const Node &Code, double Runs) {
+        Done += Runs * latencyOf(Code.Own->Cost);
       });
+    if (Next.Kind == Shape::Loop) {
+      constexpr double LeastShare = 0.3;
+      size_t First = Points.size();
+      visit(Next.Children[2], Depth, Times * Next.likelyIterations());
+      if (First < Points.size() &&
+          Done / Total - Points[First].Progress >= LeastShare)
+        Tops.push_back(Points[First].At);
+      return;
+    }
     bool HasPoints = Next.Kind == Shape::Block && Next.IsScope;
     if (HasPoints)
       Blocks.push_back(&Next);
@@ -85,10 +109,11 @@ private:
                             LiveBefore.lookup(First) + 2 * Depth});
         Start = nullptr;
       }
-      visit(Child, Depth + (Child.Part == Role::Expansion));
+      visit(Child, Depth + (Child.Part == Role::Expansion), Times);
     }
   }
 
+  const Facts &Known;
   double Total;
   double Done = 0;
   llvm::DenseMap<const Node *, unsigned> LiveBefore;
@@ -151,7 +176,7 @@ public:
   }
 
   void searchQueues(const Node &Root) {
-    for (auto &[Wanted, Made] : rank(findQueues(In.Known, Root), 1))
+    for (auto &[Wanted, Made] : rank(findQueues(In.Known, Root), 2))
       Result.Candidates.push_back(std::move(Made));
   }
 
@@ -170,12 +195,14 @@ private:
   rank(const std::vector<plan::Plan> &Plans, size_t Count) {
     std::vector<std::pair<plan::Plan, Candidate>> Ranked;
     for (const plan::Plan &Wanted : Plans) {
+      if (!Tried.insert(Wanted.Cuts).second)
+        continue;
       if (Spent > StatementBudget && !Ranked.empty())
         break;
       Spent += In.Known.kernel().Body.Children.size() +
                In.Known.effects().Accesses.size() / 4 +
                In.Known.kernel().StatementCount * Wanted.Cuts.size();
-      auto Made = makeCandidate(In, Wanted);
+      auto Made = makeBestScheduled(In, Wanted, false);
       if (!Made) {
         Diagnostic Why = toDiagnostic(Made.takeError());
         if (!Result.Refusal && Why.Name != "outputs")
@@ -195,70 +222,28 @@ private:
   }
 
   const SearchSpace &In;
+  std::set<std::vector<plan::Cut>> Tried;
   size_t Spent = 0;
 };
 
 } // namespace
 
-double Candidate::clocksIn(const CostModel &Model) const {
-  double Sum = 0;
-  double Gain = 0;
-  for (auto [Part, Work, Figures] :
-       llvm::zip(Parts.Stages, Profiles, Compiled)) {
-    // With no data to go by, the threads spread evenly over the queues.
-    Sum += Model.clocks(Work, Figures) /
-           static_cast<double>(Parts.IsQueued && Part.Number != 0
-                                   ? Parts.RecordedCuts.size()
-                                   : 1);
-    Gain = std::max(Gain, Model.clocks(Work, Model.measured()) /
-                              Model.clocks(Work, Figures));
-  }
-  return Parts.isDispatch() && Gain > 0 ? Model.originalClocks() / Gain : Sum;
-}
-
-llvm::Expected<Candidate> makeCandidate(const SearchSpace &In,
-                                        const plan::Plan &Wanted) {
-  auto Parts = plan::buildSplit(In.Known, In.Aliases, Wanted);
-  if (!Parts)
-    return Parts.takeError();
-  return candidateOf(In, std::move(*Parts));
-}
-
-Candidate candidateOf(const SearchSpace &In, plan::Split Parts) {
-  Candidate Made{std::move(Parts)};
-  for (const plan::Stage &Each : Made.Parts.Stages) {
-    Made.Profiles.push_back(profileOf(In.Known, Each));
-    // Queued threads are no longer neighbours in memory.
-    constexpr double Scattering = 3;
-    if (Made.Parts.IsQueued && Each.Number != 0)
-      Made.Profiles.back().MemoryBytes *= Scattering;
-    Made.Compiled.push_back(In.Model.guessFigures(Made.Profiles.back()));
-  }
-  Made.predict(In.Model);
-  constexpr double NearlyAll = 0.9;
-  const Profile &Whole = In.Model.whole();
-  for (auto [Work, Guess] : llvm::zip(Made.Profiles, Made.Compiled))
-    Made.IsVacuous |=
-        latencyOf(Work.Cost) + Work.LoadedBytes >=
-            NearlyAll * (latencyOf(Whole.Cost) + Whole.LoadedBytes) &&
-        Guess.Registers >= NearlyAll * In.Model.guessFigures(Whole).Registers;
-  Made.IsVacuous &= !Made.Parts.IsQueued;
-  return Made;
-}
-
 Shortlist findCandidates(const SearchSpace &In) {
   CallSet Expandable;
-  collectExpandable(In.Known, In.Known.kernel().Body, Expandable);
+  collectExpandable(In.Known, In.Known.kernel().Body, 1, Expandable);
   Node Root = In.Known.flowOf(In.Known.kernel().Body, Expandable);
   Survey Found(In.Known, Root);
   Searcher Search(In);
   Search.searchQueues(Root);
   Search.searchGroups(Found.Blocks);
-  Search.searchCuts(thinOut(Found.Points));
-  if (auto Dispatch = findDispatch(In); !Dispatch)
-    Search.Result.Refusal = toDiagnostic(Dispatch.takeError());
-  else if (*Dispatch)
-    Search.Result.Candidates.push_back(std::move(**Dispatch));
+  std::vector<StatementId> Points = thinOut(Found.Points);
+  llvm::append_range(Points, Found.Tops);
+  Search.searchCuts(Points);
+  for (bool MayLoad : {false, true})
+    if (auto Dispatch = findDispatch(In, MayLoad); !Dispatch)
+      Search.Result.Refusal = toDiagnostic(Dispatch.takeError());
+    else if (*Dispatch)
+      Search.Result.Candidates.push_back(std::move(**Dispatch));
   return std::move(Search.Result);
 }
 

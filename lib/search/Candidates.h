@@ -9,16 +9,21 @@ namespace ksplit::search {
 struct Candidate {
   plan::Split Parts;
   std::vector<Profile> Profiles;
+  /// How often each stage runs for an average thread.
+  std::vector<double> Runs;
   /// Guessed at first, then from ptxas.
   std::vector<toolchain::Figures> Compiled;
   double Clocks = 0;
   /// One stage is nearly the whole kernel over again.
   bool IsVacuous = false;
+  /// Why it has no queues, although its cuts call for them.
+  std::optional<Diagnostic> Missed;
 
   /// For a dispatch: the original's, over the gain of the stage that gains
   /// most.
   double clocksIn(const CostModel &Model) const;
-  void predict(const CostModel &Model) { Clocks = clocksIn(Model); }
+  double launches() const;
+  void predict(const CostModel &Model);
 };
 
 inline bool isBetter(const Candidate &Left, const Candidate &Right) {
@@ -36,6 +41,10 @@ Candidate candidateOf(const SearchSpace &In, plan::Split Parts);
 llvm::Expected<Candidate> makeCandidate(const SearchSpace &In,
                                         const plan::Plan &Wanted);
 
+/// With queues where the cuts call for them and the code allows them.
+llvm::Expected<Candidate> makeBestScheduled(const SearchSpace &In,
+                                            plan::Plan Wanted, bool IsAsked);
+
 struct Shortlist {
   std::vector<Candidate> Candidates;
   /// Why the most promising cut that was refused cannot be made.
@@ -44,12 +53,16 @@ struct Shortlist {
 
 Shortlist findCandidates(const SearchSpace &In);
 
-/// A plan for each branch below \p Root that has several heavy arms.
+/// Plans for each branch below \p Root on per-thread data that has heavy arms.
 std::vector<plan::Plan> findQueues(const analysis::Facts &Known,
                                    const analysis::Node &Root);
+/// True if one of the cuts is in such an arm.
+bool cutsHeavyArm(analysis::Facts &Known, const plan::Plan &Wanted);
 
-/// Nothing if no heavy arm is one that the host can decide.
-llvm::Expected<std::optional<Candidate>> findDispatch(const SearchSpace &In);
+/// Nothing if no heavy arm depends only on the arguments, or with \p MayLoad on
+/// a value that all threads load.
+llvm::Expected<std::optional<Candidate>> findDispatch(const SearchSpace &In,
+                                                      bool MayLoad);
 
 /// Ways to share a block's stores among \p Count stages, in several orders.
 std::vector<plan::Plan> groupOutputs(const SearchSpace &In,

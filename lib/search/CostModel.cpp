@@ -235,14 +235,13 @@ Figures CostModel::guessFigures(const Profile &Work) const {
   return Guess;
 }
 
-unsigned CostModel::leastThreads(double SplitClocks, size_t Stages) const {
+unsigned CostModel::leastThreads(double SplitClocks, double Launches) const {
   // Occupancy cannot help until the original runs in several waves.
   constexpr double Waves = 4;
   constexpr double Margin = 2;
   double Saved = std::max(originalClocks() - SplitClocks, 0.01 * SplitClocks);
-  double Warps =
-      std::max(Waves * occupancy(Measured).Warps,
-               Margin * LaunchClocks * static_cast<double>(Stages) / Saved);
+  double Warps = std::max(Waves * occupancy(Measured).Warps,
+                          Margin * LaunchClocks * Launches / Saved);
   return static_cast<unsigned>(std::min(Warps, 1e6)) * WarpSize;
 }
 

@@ -37,6 +37,10 @@ public:
 
   /// Of a multiprocessor, for each warp.
   double clocks(const Profile &Work, const toolchain::Figures &Compiled) const;
+  /// For a stage with this block, or with the user's for zero.
+  CostModel forStage(unsigned Threads) const {
+    return withBlock(Threads ? Threads : BlockThreads);
+  }
   /// The same kernel with another block size.
   CostModel withBlock(unsigned Threads) const {
     return {Target, Threads, Whole, Measured};
@@ -52,7 +56,7 @@ public:
 
   /// For each multiprocessor, the fewest threads at which a split that takes
   /// \p SplitClocks repays its launches.
-  unsigned leastThreads(double SplitClocks, size_t Stages) const;
+  unsigned leastThreads(double SplitClocks, double Launches) const;
 
 private:
   const toolchain::Architecture &Target;

@@ -38,10 +38,11 @@ heavierThan(llvm::ArrayRef<plan::Arm> Arms, llvm::ArrayRef<unsigned> Warps,
   return Heavy;
 }
 
-llvm::Expected<std::optional<Candidate>> findDispatch(const SearchSpace &In) {
+llvm::Expected<std::optional<Candidate>> findDispatch(const SearchSpace &In,
+                                                      bool MayLoad) {
   constexpr size_t MostStages = 4;
   constexpr double LeastStep = 1.3;
-  std::vector<plan::Arm> Arms = plan::findArms(In.Known);
+  std::vector<plan::Arm> Arms = plan::findArms(In.Known, In.Aliases, MayLoad);
   std::vector<unsigned> Warps;
   for (const plan::Arm &Each : Arms)
     Warps.push_back(warpsWith(In, Each));
@@ -61,10 +62,10 @@ llvm::Expected<std::optional<Candidate>> findDispatch(const SearchSpace &In) {
     LeftOut.insert(LeftOut.begin(), std::move(Heavy));
     Reached = Wanted;
   }
-  auto Parts = plan::buildDispatch(In.Known, LeftOut);
+  auto Parts = plan::buildDispatch(In.Known, In.Aliases, LeftOut);
   if (!Parts)
     return Parts.takeError();
-  if (Parts->Stages.empty())
+  if (Parts->Stages.empty() || Parts->IsDecidedOnDevice != MayLoad)
     return std::nullopt;
   return candidateOf(In, std::move(*Parts));
 }

@@ -159,7 +159,7 @@ std::vector<plan::Plan> groupOutputs(const SearchSpace &In, const Node &Block,
   std::iota(StageOf.begin(), StageOf.end(), 0);
   do {
     plan::Plan Made{std::vector(
-        Count - 1, plan::Cut{Block.Children[Groups.Outputs.back()].Id})};
+        Count - 1, plan::Cut{Block.Children[Groups.Outputs.back()].Id, true})};
     for (auto [Index, Group] : llvm::zip(Groups.Outputs, Shared))
       if (StageOf[Group] > 0)
         Made.Cuts[StageOf[Group] - 1].Outputs.insert(Block.Children[Index].Id);

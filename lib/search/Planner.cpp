@@ -68,7 +68,7 @@ std::string whyNoCut(const Decision &Made) {
   for (const HeavyPoint &Each : Made.Weight)
     if (Each.Loop)
       return "its work is in the loop at " + ksplit::describe(*Each.Loop) +
-             ", which cannot be cut";
+             ", whose iterations are too short to cut";
   return "no cut leaves work on both sides";
 }
 
@@ -91,7 +91,7 @@ std::vector<Candidate> shortlist(const Selected &Kernel, const Wishes &Asked,
   analysis::Overlap Aliases(*Made.Known, Kernel.Same);
   SearchSpace Space{*Made.Known, Aliases, Model};
   if (Made.IsAsked) {
-    auto Only = makeCandidate(Space, Kernel.Asked);
+    auto Only = makeBestScheduled(Space, Kernel.Asked, true);
     if (Only && !Only->Parts.Stages.empty())
       return {std::move(*Only)};
     refuse(Made,
@@ -187,7 +187,8 @@ std::optional<Candidate> withCaps(const Decision &Made,
   for (auto [Part, Work, Compiled] :
        llvm::zip(Capped.Parts.Stages, Capped.Profiles, Capped.Compiled)) {
     Figures Hoped = Compiled;
-    Hoped.Registers = Made.model().nextRegisterStep(Compiled);
+    Hoped.Registers =
+        Made.model().forStage(Part.BlockThreads).nextRegisterStep(Compiled);
     if (Hoped.Registers >= DeepestCap * Compiled.Registers &&
         Compiled.SpillStoreBytes == 0 &&
         Made.model().clocks(Work, Hoped) <
@@ -242,8 +243,8 @@ std::string whyNoGain(const Decision &Made, const Candidate &Best) {
   const CostModel &Model = Made.model();
   unsigned Warps = Model.occupancy(Made.Compiled).Warps;
   double Traffic = 0;
-  for (const Profile &Each : Best.Profiles)
-    Traffic += Each.MemoryBytes;
+  for (auto [Each, Runs] : llvm::zip(Best.Profiles, Best.Runs))
+    Traffic += Runs * Each.MemoryBytes;
   double Before = Model.whole().MemoryBytes;
   std::string Cause =
       "little of its time is spent in the parts that would be lighter";
@@ -278,19 +279,20 @@ void conclude(Trial &Done, const Wishes &Asked, Decisions &Out) {
   Made.Best = std::make_unique<Candidate>(
       std::move(*std::ranges::min_element(Done.Candidates, isBetter)));
   const Candidate &Best = *Made.Best;
+  if (Best.Missed)
+    Made.Missed = Best.Missed;
   Made.Splits =
       Made.IsAsked || Asked.Force || Made.predictedGain() >= ClearGain;
   if (!Made.Splits)
     Made.Reason = whyNoGain(Made, Best);
   if (!Made.Splits || Asked.Force)
     return;
-  Made.LeastThreads =
-      Made.model().leastThreads(Best.Clocks, Best.Parts.Stages.size());
+  Made.LeastThreads = Made.model().leastThreads(Best.Clocks, Best.launches());
   // The arm that runs may be so short that the wrapper's own time shows, and
   // queues cost their launches also when all threads take one arm.
-  Made.LeastThreads *= Best.Parts.IsQueued       ? 8
-                       : Best.Parts.isDispatch() ? 2
-                                                 : 1;
+  Made.LeastThreads *= Best.Parts.IsQueued || Best.Parts.IsDecidedOnDevice ? 8
+                       : Best.Parts.isDispatch()                           ? 2
+                                                                           : 1;
   if (Made.predictedGain() >= ClearLoss)
     return;
   Made.LeastThreads = NeverWorthwhile;

@@ -1,6 +1,8 @@
 // Finds the branches on per-thread data whose arms are worth a queue each.
 #include "analysis/Slice.h"
+#include "plan/Placement.h"
 #include "search/Candidates.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace ksplit::search {
 using namespace analysis;
@@ -30,50 +32,150 @@ void collectArms(const Node &Branch, std::vector<Statements> &Arms) {
   }
 }
 
-bool dependsOnData(const Facts &Known, const Effects &Selector) {
-  bool IsLoaded = !Selector.Accesses.empty();
+/// Outside a loop, the thread's index alone mostly sets apart whole warps.
+bool differsBetweenLanes(const Facts &Known, const Effects &Selector,
+                         const PlaceSet &Changing) {
+  bool Differs = !Selector.Accesses.empty();
   for (model::PlaceId Id : Selector.Reads)
-    IsLoaded |= (Known.pointers().contentOf(Id).Origins & FromMemory) != 0;
-  return IsLoaded;
+    Differs |= (Known.pointers().contentOf(Id).Origins &
+                (FromMemory | (Changing.test(Id) ? FromThreadIndex : 0))) != 0;
+  return Differs;
 }
 
-void search(const Facts &Known, const Node &Next,
-            std::vector<plan::Plan> &Plans) {
-  // Less work than this does not repay the trip through a queue.
-  constexpr double LeastInstructions = 150;
-  if (Next.Kind == Shape::Loop || Next.isIndivisible())
-    return;
-  if ((Next.Kind == Shape::If || Next.Kind == Shape::Switch) &&
-      dependsOnData(Known, *Next.Children[0].Own)) {
-    std::vector<Statements> Arms;
-    collectArms(Next, Arms);
-    plan::Plan Made;
-    Made.IsQueued = true;
-    for (Statements Arm : Arms) {
+/// The first statement of the user's, with the calls that were moved before it.
+model::StatementId firstOf(Statements Some) {
+  const Node *First = llvm::find_if(
+      Some, [](const Node &Each) { return Each.Part == Role::Original; });
+  return First == Some.end() ? model::None : First->Id;
+}
+
+struct Branch {
+  std::vector<Statements> HeavyArms;
+  /// The statement that follows it.
+  model::StatementId Next = model::None;
+  bool IsInLoop = false;
+};
+
+class Finder {
+public:
+  std::vector<Branch> Found;
+
+  explicit Finder(const Facts &Known) : Known(Known) {}
+
+  void visit(const Node &Next, model::StatementId Following) {
+    if (Next.isIndivisible() || add(Next, Following))
+      return;
+    if (Next.Kind == Shape::Loop) {
+      llvm::SaveAndRestore Enter(Changing,
+                                 summarize(Known.kernel(), Next).Writes);
+      llvm::SaveAndRestore Within(IsInLoop, true);
+      return visit(Next.Children[2], model::None);
+    }
+    for (Statements Rest = Next.Children; !Rest.empty();) {
+      const Node &Child = Rest.consume_front();
+      model::StatementId After =
+          Next.Kind == Shape::Block ? firstOf(Rest) : model::None;
+      visit(Child, After == model::None ? Following : After);
+    }
+  }
+
+private:
+  bool add(const Node &Next, model::StatementId Following) {
+    // Less work than this does not repay the trip through a queue.
+    constexpr double LeastInstructions = 150;
+    if ((Next.Kind != Shape::If && Next.Kind != Shape::Switch) ||
+        !differsBetweenLanes(Known, *Next.Children[0].Own, Changing))
+      return false;
+    Branch Made{{}, Following, IsInLoop};
+    collectArms(Next, Made.HeavyArms);
+    llvm::erase_if(Made.HeavyArms, [&](Statements Arm) {
       double Instructions = 0;
       for (const Node &Each : Arm)
         Instructions += summarize(Known.kernel(), Each).Cost.Instructions;
-      if (Instructions >= LeastInstructions)
-        Made.Cuts.push_back({Arm.drop_until([](const Node &Each) {
-                                  return Each.Part == Role::Original;
-                                })
-                                 .front()
-                                 .Id});
-    }
-    // With one heavy arm, all threads may well take it, and a queue only costs.
-    if (Made.Cuts.size() > 1)
-      return Plans.push_back(std::move(Made));
+      return Instructions < LeastInstructions;
+    });
+    Made.IsInLoop &= !llvm::all_of(Made.HeavyArms, [&](Statements Arm) {
+      return Next.Kind == Shape::If && Arm.back().Kind == Shape::Jump &&
+             !Arm.back().continues();
+    });
+    if (!Made.HeavyArms.empty())
+      Found.push_back(Made);
+    // A lone heavy arm may be a guard around the branch that matters.
+    return Made.HeavyArms.size() > 1;
   }
-  for (const Node &Child : Next.Children)
-    search(Known, Child, Plans);
+
+  const Facts &Known;
+  PlaceSet Changing;
+  bool IsInLoop = false;
+};
+
+unsigned registersIn(const Facts &Known, Statements Arm) {
+  Node Block;
+  Block.Children = Arm;
+  return summarize(Known.kernel(), Block).InnerRegisters;
+}
+
+plan::Plan queuesFor(llvm::ArrayRef<Statements> Arms, bool AlsoAfter) {
+  plan::Plan Made;
+  Made.IsQueued = true;
+  for (Statements Arm : Arms) {
+    Made.Cuts.push_back({firstOf(Arm)});
+    while (Arm.back().Kind == Shape::Jump)
+      Arm = Arm.drop_back();
+    if (AlsoAfter && !alwaysJumps(Arm.back()))
+      Made.Cuts.push_back({Arm.back().Id, /*IsAfter=*/true});
+  }
+  return Made;
 }
 
 } // namespace
 
 std::vector<plan::Plan> findQueues(const Facts &Known, const Node &Root) {
+  Finder Search(Known);
+  Search.visit(Root, model::None);
   std::vector<plan::Plan> Plans;
-  search(Known, Root, Plans);
+  for (const Branch &Each : Search.Found) {
+    // With one heavy arm, all threads may well take it, and a queue only costs.
+    // In a loop that cost ends with the rounds.
+    if (Each.HeavyArms.size() == 1 && !Each.IsInLoop)
+      continue;
+    std::vector<std::vector<Statements>> Choices = {Each.HeavyArms};
+    // An arm with few registers may as well stay in the loop.
+    unsigned Most = 0;
+    for (Statements Arm : Each.HeavyArms)
+      Most = std::max(Most, registersIn(Known, Arm));
+    std::vector<Statements> Heaviest = Each.HeavyArms;
+    llvm::erase_if(Heaviest, [&](Statements Arm) {
+      return 3 * registersIn(Known, Arm) < Most;
+    });
+    if (Each.IsInLoop && Heaviest.size() < Each.HeavyArms.size())
+      Choices.push_back(Heaviest);
+    for (const std::vector<Statements> &Arms : Choices) {
+      // What follows the branch goes with each arm, or gets stages of its own.
+      Plans.push_back(queuesFor(Arms, false));
+      Plans.push_back(queuesFor(Arms, Each.IsInLoop));
+      if (Each.IsInLoop)
+        continue;
+      if (Each.Next == model::None)
+        Plans.pop_back();
+      else
+        Plans.back().Cuts.push_back({Each.Next});
+    }
+  }
   return Plans;
+}
+
+bool cutsHeavyArm(Facts &Known, const plan::Plan &Wanted) {
+  llvm::Expected<plan::Placement> Placed = plan::placeCuts(Known, Wanted);
+  if (!Placed)
+    return !llvm::errorToBool(Placed.takeError());
+  Finder Search(Known);
+  Search.visit(Placed->Root, model::None);
+  return llvm::any_of(Search.Found, [](const Branch &Each) {
+    return llvm::any_of(Each.HeavyArms, [](Statements Arm) {
+      return llvm::any_of(Arm, holdsCut);
+    });
+  });
 }
 
 } // namespace ksplit::search

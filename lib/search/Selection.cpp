@@ -21,7 +21,9 @@ static void readLaunches(const std::deque<Source> &Sources, Selected &Out) {
       Out.BlockThreads = std::max(Out.BlockThreads, Site.BlockThreads);
       for (auto [Second, Text] : llvm::enumerate(Site.Arguments))
         for (size_t First = 0; First < Second; ++First)
-          if (!Text.empty() && Site.Arguments[First] == Text)
+          if (!llvm::is_contained({"", "0", "NULL", "nullptr"},
+                                  llvm::StringRef(Text)) &&
+              Site.Arguments[First] == Text)
             Out.Same.insert({First, Second});
     }
 }

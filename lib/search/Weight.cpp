@@ -23,6 +23,25 @@ static void listLargest(const Kernel &Kernel, const PlaceSet &Live,
       Out.Largest.emplace_back(Name, Registers);
 }
 
+/// Returns whether \p Heaviest is below \p Outer.
+static bool locate(const Node &Outer, const Node &Heaviest, HeavyPoint &Out) {
+  const Node *Label = nullptr;
+  for (const Node &Child : Outer.Children) {
+    Label = Child.Kind == Shape::Label ? &Child : Label;
+    if (!locate(Child, Heaviest, Out))
+      continue;
+    if (Outer.Kind == Shape::Loop)
+      Out.Loop = Outer.Source->Where;
+    if (Outer.Kind == Shape::If && Child.Kind == Shape::Block &&
+        !Outer.Children[2].Children.empty())
+      Label = &Child;
+    if (Label && !Out.Arm)
+      Out.Arm = Label->Source->Where;
+    return true;
+  }
+  return &Outer == &Heaviest;
+}
+
 static void addHeaviest(Facts &Known, const Statement &Body,
                         const std::string &Function,
                         std::vector<HeavyPoint> &Chain) {
@@ -32,9 +51,11 @@ static void addHeaviest(Facts &Known, const Statement &Body,
   PlaceSet LiveThere;
   HeavyPoint Point{{}, Function};
   auto Compare = [&](const Node &Code, const PlaceSet &Live) {
-    unsigned Registers =
-        registersFor(Kernel, Live) + Code.Own->InnerRegisters +
-        static_cast<unsigned>(profileOf(Known, *Code.Own).LoadedBytes / 4);
+    unsigned Registers = registersFor(Kernel, Live) + Code.Own->InnerRegisters +
+                         static_cast<unsigned>(
+                             Code.Own->Cost.HasLoop
+                                 ? 0
+                                 : profileOf(Known, *Code.Own).LoadedBytes / 4);
     if (Registers < Point.Registers || Code.Source->Where.File.empty() ||
         Code.Source->IsParameter)
       return;
@@ -48,13 +69,7 @@ static void addHeaviest(Facts &Known, const Statement &Body,
 
   Point.Where = Heaviest->Source->Where;
   listLargest(Kernel, LiveThere, Point);
-  forEachNode(Root, [&](const Node &Loop) {
-    if (Loop.Kind == Shape::Loop && !Point.Loop)
-      forEachNode(Loop, [&](const Node &Inner) {
-        if (&Inner == Heaviest)
-          Point.Loop = Loop.Source->Where;
-      });
-  });
+  locate(Root, *Heaviest, Point);
   Chain.push_back(Point);
   for (CallId Id : Heaviest->Own->Calls)
     if (unsigned Inner = Known.effectsOf(Id).InnerRegisters;

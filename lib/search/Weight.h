@@ -12,6 +12,9 @@ struct HeavyPoint {
   std::string Function;
   /// The outermost loop of that function around it, if there is one.
   std::optional<Location> Loop;
+  /// Where the innermost arm around it starts, of a switch or an if with an
+  /// else.
+  std::optional<Location> Arm;
   /// What the variables that are live there fill, with those of the callees.
   unsigned Registers = 0;
   /// The function's largest live variables, with their registers.

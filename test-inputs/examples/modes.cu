@@ -68,6 +68,25 @@ __global__ void inLoopAndCallee(double *data, int n, Settings settings) {
     data[i] = advance(data[i], settings);
 }
 
+// These modes are in device memory, where the wrapper cannot look.
+__constant__ int gRefines[2];
+
+__global__ void modeOnDevice(double *data, int n, const Settings *settings, int which) {
+  int i = (blockIdx.y * gridDim.x + blockIdx.x) * blockDim.x + threadIdx.x;
+  if (i >= n)
+    return;
+  data += i;
+  if (gRefines[which])
+    *data = heavy<40>(*data);
+  switch (settings[which].method) {
+  case Method::Solve:
+    *data = heavy<100>(*data);
+    break;
+  default:
+    *data += 1;
+  }
+}
+
 int main(int argc, char **argv) {
   int n = argc > 1 ? atoi(argv[1]) : 333;
   double *host = new double[n];
@@ -84,6 +103,17 @@ int main(int argc, char **argv) {
   for (Method method : {Method::Copy, Method::Smooth, Method::Solve})
     for (unsigned flags : {3u, 4u})
       inLoopAndCallee<<<(n + 127) / 128, 128>>>(fresh(), n, Settings{method, flags});
+  const int refines[] = {0, 1};
+  cudaMemcpyToSymbol(gRefines, refines, sizeof refines);
+  Settings *settings = nullptr;
+  cudaMalloc(&settings, 2 * sizeof(Settings));
+  for (Method method : {Method::Copy, Method::Solve}) {
+    const Settings both[] = {{method, 4}, {method, 4}};
+    cudaMemcpy(settings, both, sizeof both, cudaMemcpyHostToDevice);
+    for (int which : {0, 1})
+      modeOnDevice<<<dim3(7, (n + 111) / 112), 16>>>(fresh(), n, settings, which);
+  }
+  modeOnDevice<<<1, 16>>>(nullptr, 0, nullptr, 0);
   delete[] host;
   return cudaDeviceSynchronize() != cudaSuccess;
 }

@@ -1,4 +1,4 @@
-// A chain has no way back to the top of a loop.
+// The position in a range has no name, so no stage could go on from it.
 // RUN: rm -rf %t && %exits 1 ksplit split %s --root %S --out %t --force -- -std=c++17 -arch=sm_90 2>&1 | FileCheck %s
 // RUN: test ! -e %t
 // CHECK: loop.cu:{{[0-9]+}}:{{[0-9]+}}: error: {{.*}} [ksplit-loop]
@@ -6,7 +6,8 @@
 
 __global__ void kernel(int *data) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  for (int step = 0; step < data[i]; ++step) {
+  int steps[] = {1, 2, data[i]};
+  for (int step : steps) {
     data[i] -= step;
     // ksplit: cut
     data[i] /= 2;

@@ -66,8 +66,8 @@ def check_ran_split(kernels: set[str], log: str) -> None:
     for name in sorted(kernels):
         if not re.search(rf"(?m)^ksplit: .*\b{name}\b.*: split,", log):
             raise Failure(f"{name} never ran split:\n{log}")
-    # Some inputs pass overlapping arguments on purpose.
-    if re.search(r": original, as (?!the arguments may overlap)", log):
+    # Some inputs pass arguments that no stage fits, on purpose.
+    if re.search(r": original, as (?!the arguments)", log):
         raise Failure(f"a launch ran the original:\n{log}")
 
 

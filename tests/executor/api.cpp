@@ -36,10 +36,11 @@ static int getContextId(void *, unsigned long long *id) {
   return 0;
 }
 
-static int getRangeStart(void *start, int, uint64_t address) {
-  uint64_t found = executor::allocationStart(address);
-  *static_cast<uint64_t *>(start) = found;
-  return found ? 0 : 1;
+static int getRange(void *answer, int attribute, uint64_t address) {
+  constexpr int kRangeStart = 11;
+  auto [start, size] = executor::allocationAt(address);
+  *static_cast<uint64_t *>(answer) = attribute == kRangeStart ? start : size;
+  return start ? 0 : 1;
 }
 
 cudaError_t cudaGetLastError() {
@@ -112,7 +113,7 @@ cudaError_t cudaGetDriverEntryPointByVersion(const char *name, void **function,
   else if (std::string_view(name) == "cuMemAlloc")
     *function = reinterpret_cast<void *>(executor::allocateScratch);
   else if (std::string_view(name) == "cuPointerGetAttribute")
-    *function = reinterpret_cast<void *>(getRangeStart);
+    *function = reinterpret_cast<void *>(getRange);
   return cudaSuccess;
 }
 

@@ -49,8 +49,8 @@ cudaError_t failWith(cudaError_t error);
 /// Stands in for cuMemAlloc.
 int allocateScratch(void **memory, size_t bytes);
 
-/// The start of the allocation that holds `address`, or zero.
-uint64_t allocationStart(uint64_t address);
+/// The start and the size of the allocation that holds `address`, or zeros.
+std::pair<uint64_t, uint64_t> allocationAt(uint64_t address);
 
 } // namespace executor
 

@@ -39,6 +39,8 @@ public:
     return storage.data() + 2 * kGuardBytes - excess;
   }
 
+  size_t size() const { return bytes; }
+
   bool holds(uint64_t address) {
     return address - reinterpret_cast<uintptr_t>(start()) < bytes;
   }
@@ -85,11 +87,11 @@ static cudaError_t allocate(void **memory, size_t bytes, int number) {
   return cudaSuccess;
 }
 
-uint64_t executor::allocationStart(uint64_t address) {
+std::pair<uint64_t, uint64_t> executor::allocationAt(uint64_t address) {
   for (Allocation &each : allocations)
     if (each.holds(address))
-      return reinterpret_cast<uintptr_t>(each.start());
-  return 0;
+      return {reinterpret_cast<uintptr_t>(each.start()), each.size()};
+  return {};
 }
 
 cudaError_t cudaMalloc(void **memory, size_t bytes) {

@@ -120,6 +120,16 @@ def batches_agree(program: Program, options: Sequence[str]) -> None:
     expect(" batches" in output, "one batch sufficed", output)
 
 
+def huge_grid_fits(program: Program) -> None:
+    app = program.build_split()
+    expected = program.run([app], KSPLIT_DISABLE="1").splitlines()
+    output = program.run([app], KSPLIT_LOG="1", KSPLIT_SCRATCH_MB="64")
+    expect(output.count(" batches") == 2, "a kernel ran no batches", output)
+    *_, checksum, taken = output.splitlines()
+    expect(checksum == expected[0], f"the original gives {expected}", output)
+    expect(int(taken) - int(expected[1]) <= 64 + 8, "over the cap", output)
+
+
 def wrapper_copes(program: Program) -> None:
     app = program.build_split()
     complaints = []
@@ -151,11 +161,12 @@ def all_tests() -> dict[str, tuple[Path, Test]]:
     tests = {f"cell_model/{name}": (CELL_MODEL, test)
              for name, test in cell_tests.items()}
     tests["runtime"] = (HERE / "runtime.cu", wrapper_copes)
+    tests["huge"] = (HERE / "huge.cu", huge_grid_fits)
     for name, script in (("save", DROP_SAVE), ("frame", PERMUTE_FRAME)):
         tests[f"sabotage/{name}"] = (INPUTS / "cuts" / "carried.cu",
                                      partial(notices, script=script))
     schedules = [INPUTS / "examples" / f"{name}.cu"
-                 for name in ("modes", "materials")]
+                 for name in ("modes", "materials", "transport")]
     for source in [*sorted((INPUTS / "cuts").glob("*.cu")), *schedules]:
         tests[f"validate/{source.stem}"] = (source, validates)
         tests[f"memcheck/{source.stem}"] = (source, memory_is_clean)

@@ -13,6 +13,8 @@ namespace ksplit {
 struct SplitOutcome {
   std::vector<std::string> Fields;
   std::vector<std::string> Checks;
+  /// Of the loops that the host counts.
+  std::vector<std::string> Trips;
   size_t Stages = 0;
   unsigned FrameBytes = 0;
   bool Records = false;
@@ -60,6 +62,9 @@ inline SplitOutcome splitBody(const std::string &Body,
     if (Each.Constant.empty())
       Result.Fields.push_back(Each.Name);
   Result.Checks = emit::conditionsOf(Known, Parts->Checks, "launch");
+  for (const plan::Loop &Each : Parts->Loops)
+    if (Each.Trips)
+      Result.Trips.push_back(emit::tripsOf(Known, *Each.Trips, "launch"));
   Result.Stages = Parts->Stages.size();
   Result.FrameBytes = Parts->FrameBytes;
   Result.Records = !Parts->RecordedCuts.empty();

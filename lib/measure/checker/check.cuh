@@ -111,8 +111,8 @@ inline void check(checker::Request request,
 } // namespace detail
 
 /// `refusal` says why the kernel cannot be checked, or is null.
-template <class Frame, class Holds, class Original, class Stages>
-void checkChain(Plan &plan, const Launch &launch, Holds holds,
+template <class Frame, class Check, class Original, class Stages>
+void checkChain(Plan &plan, const Launch &launch, Check check,
                 Original original, Stages stages,
                 std::initializer_list<checker::Pointer> arguments,
                 std::initializer_list<Symbol> symbols, const char *refusal) {
@@ -130,7 +130,7 @@ void checkChain(Plan &plan, const Launch &launch, Holds holds,
   using Run = decltype(run);
   if (detail::checkerLibrary()) {
     std::lock_guard<std::mutex> lock(detail::checkMutex());
-    const char *obstacle = detail::obstacle<Frame>(plan, launch, holds, true);
+    const char *obstacle = detail::obstacle<Frame>(plan, launch, check, true);
     detail::check(
         {plan.name,
          KSPLIT_QUOTE(KSPLIT_CHECK_TOKEN),

@@ -3,6 +3,7 @@
 #pragma once
 #include <cstdio>
 #include <cstdlib>
+#include <initializer_list>
 
 // Five full blocks and a ragged one.
 constexpr int kCount = 333;

@@ -47,7 +47,10 @@ struct Chain {
                   0);
     int batches = 0;
     ksplit::runChain<Frame>(
-        plan, launch, [&] { return holds; },
+        plan, launch,
+        [&] {
+          return holds ? ksplit::Arguments::Fit : ksplit::Arguments::MayOverlap;
+        },
         [&] {
           executor::launcher(visit, launch.grid, launch.block,
                              launch.sharedBytes)(visits.data());

@@ -77,4 +77,23 @@ TEST_F(Ranges, WithoutTheDriverUnknownIndicesMayOverlap) {
       "");
 }
 
+TEST(Trips, CountTheLongestThread) {
+  const Range ints(INT32_MIN, INT32_MAX);
+  EXPECT_EQ(ksplit::tripsUp({Range(0, 63), 200, 64, ints}), 4);
+  EXPECT_EQ(ksplit::tripsUp({0, 192, 64, ints}), 3);
+  EXPECT_EQ(ksplit::tripsUp({5, 5, 1, ints}), 0);
+  EXPECT_EQ(ksplit::tripsUp({5, -7, 1, ints}), 0);
+  EXPECT_EQ(ksplit::tripsDown({9, -1, 2, ints}), 5);
+}
+
+TEST(Trips, AreUnknownIfTheCounterMayStallOrWrap) {
+  const Range bytes(0, 255);
+  EXPECT_EQ(ksplit::tripsUp({0, 255, 1, bytes}), 255);
+  EXPECT_EQ(ksplit::tripsUp({0, 255, 2, bytes}), -1);
+  EXPECT_EQ(ksplit::tripsUp({0, 9, Range(0, 1), bytes}), -1);
+  EXPECT_EQ(ksplit::tripsUp({Range::unknown(), 9, 1, bytes}), -1);
+  EXPECT_EQ(ksplit::tripsDown({9, 0, 1, bytes}), 9);
+  EXPECT_EQ(ksplit::tripsDown({9, -1, 1, bytes}), -1);
+}
+
 } // namespace

@@ -82,7 +82,8 @@ TEST_F(Wrapper, UnderCaptureOnlyAPlanWithoutAFrameSplits) {
   EXPECT_EQ(chain.run(launch(2, 32, 0, &captured)), 0);
   bool split = false;
   ksplit::runChain<ksplit::NoFrame>(
-      chain.plan, launch(2, 32, 0, &captured), [] { return true; }, [] {},
+      chain.plan, launch(2, 32, 0, &captured),
+      [] { return ksplit::Arguments::Fit; }, [] {},
       [&](const ksplit::Batch &, ksplit::NoFrame *) { split = true; });
   EXPECT_TRUE(split);
   EXPECT_TRUE(machine.scratch.empty());

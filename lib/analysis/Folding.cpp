@@ -1,0 +1,213 @@
+#include "analysis/Folding.h"
+#include "analysis/Slice.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace ksplit::analysis {
+using namespace model;
+
+namespace {
+
+/// What the compiler may know of a value, on the path where it knows most. An
+/// exposed constant has come through the watched statement.
+enum class Knowledge { Nothing, Constant, Exposed };
+
+struct State {
+  /// The second is a subset of the first.
+  PlaceSet Constant;
+  PlaceSet Exposed;
+
+  bool join(const State &Other) {
+    bool Grew = Constant |= Other.Constant;
+    return (Exposed |= Other.Exposed) || Grew;
+  }
+};
+
+class Interpreter {
+public:
+  PlaceSet AllExposed;
+  bool IsFolded = false;
+
+  Interpreter(Facts &Known, const Statement &Watched)
+      : Known(Known), Watched(Watched),
+        Changing(summarize(Known.kernel(), Known.flowOf(Watched)).Writes) {}
+
+  void run(const Statement &Next) {
+
+    if (Next.Kind == Shape::Code) {
+      evaluate(Next.Code);
+    } else if (Next.Kind == Shape::Jump) {
+      (Next.Continues ? Continued : Left)[Next.Target].join(
+          std::exchange(Now, {}));
+    } else if (Next.Kind == Shape::Label) {
+      Now.join(AtSelector);
+      if (Switch == &Watched)
+        expose(Now);
+    } else if (Next.Kind == Shape::If) {
+      run(Next.Children[0]);
+      either([&] { run(Next.Children[1]); }, [&] { run(Next.Children[2]); });
+    } else if (Next.Kind == Shape::Switch) {
+      run(Next.Children[0]);
+      llvm::SaveAndRestore Keep(AtSelector, Now);
+      llvm::SaveAndRestore Enter(Switch, &Next);
+      run(Next.Children[1]);
+      Now.join(AtSelector);
+    } else if (Next.Kind == Shape::Loop) {
+      runLoop(Next);
+    } else {
+      for (const Statement &Child : Next.Children)
+        run(Child);
+    }
+    if (auto Jumped = Left.extract(Next.Id))
+      Now.join(Jumped.mapped());
+    if (&Next == &Watched)
+      expose(Now);
+  }
+
+private:
+  void expose(State &At) {
+    PlaceSet Merged = At.Constant & Changing;
+    At.Exposed |= Merged;
+    AllExposed |= Merged;
+  }
+
+  void either(llvm::function_ref<void()> First,
+              llvm::function_ref<void()> Second) {
+    State Other = Now;
+    First();
+    std::swap(Now, Other);
+    Second();
+    Now.join(Other);
+  }
+
+  void runLoop(const Statement &Loop) {
+    run(Loop.Children[0]);
+    // Kept from earlier visits, so that nested loops settle at once.
+    State &Head = Heads[Loop.Id];
+    Head.join(Now);
+    do {
+      if (&Loop == &Watched)
+        expose(Head);
+      Now = Head;
+      run(Loop.Children[1]);
+      run(Loop.Children[2]);
+      Now.join(Continued[Loop.Id]);
+      run(Loop.Children[3]);
+    } while (Head.join(Now));
+    // A loop of constant length runs, and so overwrites, at least once.
+    if (Known.iterationsOf(Loop) == 0)
+      Now = Head;
+  }
+
+  static Knowledge combine(Knowledge Left, Knowledge Right) {
+    return std::min(Left, Right) == Knowledge::Nothing ? Knowledge::Nothing
+                                                       : std::max(Left, Right);
+  }
+
+  Knowledge read(const Expression &Load, Knowledge Address) const {
+    const PointsTo &Pointers = Known.pointers();
+    Knowledge Most = Knowledge::Nothing;
+    for (const Target &At : Pointers.addressOf(Load).Targets) {
+      const Variable *Named = Pointers.variableOf(At.Object);
+      if (Named && Named->Kind == Storage::Constant && Named->IsConst)
+        Most = std::max(Most, Address);
+      for (PlaceId Id : Pointers.placesAt(At, Load.Size))
+        if (Now.Constant.test(Id))
+          Most = std::max(Most, combine(Address, Now.Exposed.test(Id)
+                                                     ? Knowledge::Exposed
+                                                     : Knowledge::Constant));
+    }
+    return Most;
+  }
+
+  Knowledge write(const Expression &Store) {
+    const PointsTo &Pointers = Known.pointers();
+    Knowledge Stored = evaluateAll(llvm::ArrayRef(Store.Operands).drop_front());
+    Knowledge Address = evaluate(Store.Operands[0]);
+    if (Store.Op == Operation::Update)
+      Stored = combine(Stored, read(Store, Address));
+    const Value &Written = Pointers.addressOf(Store);
+    for (const Target &At : Written.Targets)
+      for (PlaceId Id : Pointers.placesAt(At, Store.Size)) {
+        if (Pointers.covers(Written, Store.Size, Id))
+          forget(Id);
+        if (Stored != Knowledge::Nothing)
+          Now.Constant.set(Id);
+        if (Stored == Knowledge::Exposed)
+          Now.Exposed.set(Id);
+      }
+    return Stored;
+  }
+
+  void forget(PlaceId Id) {
+    Now.Constant.reset(Id);
+    Now.Exposed.reset(Id);
+  }
+
+  Knowledge evaluateAll(llvm::ArrayRef<Expression> Operands) {
+    Knowledge All = Knowledge::Constant;
+    for (const Expression &Each : Operands)
+      All = combine(All, evaluate(Each));
+    return All;
+  }
+
+  Knowledge evaluate(const Expression &Next) {
+    Knowledge Result = Knowledge::Constant;
+    switch (Next.Op) {
+    case Operation::Builtin:
+      return Knowledge::Nothing;
+    case Operation::Load:
+      return read(Next, evaluate(Next.Operands[0]));
+    case Operation::Store:
+    case Operation::Update:
+      return write(Next);
+    case Operation::Declare: {
+      const Variable &Named = Known.kernel().Variables[Next.Id];
+      for (PlaceId Id = Named.FirstPlace; Id < Named.EndPlace; ++Id)
+        forget(Id);
+      return Result;
+    }
+    case Operation::Call:
+      run(Known.kernel().Calls[Next.Id].Body);
+      return Result;
+    case Operation::Sequence:
+      for (const Expression &Each : Next.Operands)
+        Result = evaluate(Each);
+      return Result;
+    case Operation::Choice: {
+      Knowledge Test = evaluate(Next.Operands[0]);
+      either([&] { Result = evaluate(Next.Operands[1]); },
+             [&] { Result = std::max(Result, evaluate(Next.Operands[2])); });
+      return Test == Knowledge::Nothing ? Result : combine(Test, Result);
+    }
+    default:
+      Result = evaluateAll(Next.Operands);
+    }
+    IsFolded |= (Next.Does & Approximate) != 0 && Result == Knowledge::Exposed;
+    return (Next.Does & (Observable | ReadsThreadIndex | ReadsBlockIndex)) != 0
+               ? Knowledge::Nothing
+               : Result;
+  }
+
+  Facts &Known;
+  const Statement &Watched;
+  PlaceSet Changing;
+
+  State Now;
+  State AtSelector;
+  const Statement *Switch = nullptr;
+  std::map<StatementId, State> Heads;
+  std::map<StatementId, State> Left;
+  std::map<StatementId, State> Continued;
+};
+
+} // namespace
+
+PlaceSet findExposedConstants(Facts &Known, const Statement &Merge) {
+  if ((Known.effects().Does & Approximate) == 0)
+    return {};
+  Interpreter Search(Known, Merge);
+  Search.run(Known.kernel().Body);
+  return Search.IsFolded ? Search.AllExposed : PlaceSet();
+}
+
+} // namespace ksplit::analysis

@@ -1,0 +1,17 @@
+// The compiler folds an approximate function of a constant exactly, so with
+// another last bit than the GPU gives. A stage holds only some paths through a
+// branch or a loop, and may see a constant where the whole kernel does not.
+#ifndef KSPLIT_ANALYSIS_FOLDING_H
+#define KSPLIT_ANALYSIS_FOLDING_H
+
+#include "analysis/Facts.h"
+
+namespace ksplit::analysis {
+
+/// The places that \p Merge writes and that are constants on some path through
+/// it. Empty unless an approximate call may then have constant arguments.
+PlaceSet findExposedConstants(Facts &Known, const model::Statement &Merge);
+
+} // namespace ksplit::analysis
+
+#endif

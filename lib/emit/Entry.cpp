@@ -1,0 +1,199 @@
+#include "emit/Entry.h"
+#include "plan/Safety.h"
+#include "llvm/ADT/Sequence.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace ksplit::emit {
+using namespace analysis;
+using namespace model;
+using llvm::formatv;
+
+static std::string frameType(const Names &Chosen) {
+  return Chosen.Frame.empty() ? "ksplit::NoFrame" : Chosen.Frame;
+}
+
+static std::string queueArguments(const SplitKernel &Source,
+                                  const Names &Chosen) {
+  return formatv("<{0}, {1}{2}>", frameType(Chosen),
+                 Source.Parts->RecordedCuts.size(),
+                 Source.Parts->Loops.empty() ? "" : ", /*InRounds=*/true");
+}
+
+static void printExit(const llvm::Twine &Condition, Writer &Out) {
+  Out.open("if (" + Condition + ")");
+  Out.line("return;");
+  Out.indent(-1);
+}
+
+Entry::Entry(const SplitKernel &Source, const plan::Stage &Entered,
+             const Names &Chosen)
+    : Source(Source), Kernel(Source.kernel()), Parts(*Source.Parts),
+      Entered(Entered), Chosen(Chosen), Launch(localName(Kernel, "launch")),
+      Batch(localName(Kernel, "batch")), Frames(localName(Kernel, "frames")),
+      Frame(localName(Kernel, "frame")), Lane(localName(Kernel, "lane")),
+      Queues(localName(Kernel, "queues")), Thread(localName(Kernel, "thread")) {
+}
+
+/// A callee reads blockIdx, where no local can stand in for it. The stage is
+/// launched on the whole grid, and the blocks outside the batch leave.
+bool Entry::needsWholeGrid() const {
+  return (Entered.Does.HiddenDoes & ReadsBlockIndex) != 0;
+}
+
+bool Entry::stridesOverBlocks() const {
+  return Parts.IsDecidedOnDevice && !plan::needsItsBlock(Entered);
+}
+
+bool Entry::takesBatch() const {
+  return stridesOverBlocks() ||
+         (!Entered.BlockThreads && (Parts.IsQueued || !Chosen.Frame.empty()));
+}
+
+std::vector<Entry::Parameter> Entry::parameters() const {
+  std::set<VariableId> Mentioned;
+  forEachNode(Entered.Body, [&](const Node &Each) {
+    Mentioned.insert(Each.Mentions.begin(), Each.Mentions.end());
+  });
+  std::vector<Parameter> All;
+  for (const model::Parameter &Each : Kernel.Parameters)
+    if (Mentioned.contains(Each.Id) || Parts.IsDecidedOnDevice)
+      All.push_back({Each.Text, Kernel.Variables[Each.Id].Name});
+  if (takesBatch())
+    All.push_back({"ksplit::Batch " + Batch, Batch});
+  if (Parts.IsQueued)
+    All.push_back(
+        {"const " + queuesType(Source, Chosen) + " " + Queues,
+         Entered.Number == 0 || Parts.Loops.empty()
+             ? Queues
+             : formatv("{0}.take({1})", Queues, Parts.queueOf(Entered.Number))
+                   .str()});
+  else if (!Chosen.Frame.empty())
+    All.push_back({Chosen.Frame + " *__restrict__ " + Frames, Frames});
+  return All;
+}
+
+std::string Entry::configuration(const std::string &Name) const {
+  if (stridesOverBlocks())
+    return launchConfiguration(
+        Kernel, formatv("ksplit::fewBlocks({0}, {1})", Name, Launch));
+  if (!Entered.BlockThreads)
+    return launchConfiguration(
+        Kernel, Batch + (needsWholeGrid() ? ".wholeGrid" : ".grid"));
+  return formatv("<<<{0}.{1}{2}), {2}, 0, {3}.stream>>>", Queues,
+                 Entered.Number == 0 ? "blocksOf(" : "grid(" + Name + ", ",
+                 Entered.BlockThreads, Launch);
+}
+
+/// A function that runs for several threads must not pass one's changes to a
+/// parameter on to the next.
+std::string Entry::captures() const {
+  std::string Copied;
+  for (const model::Parameter &Each : Kernel.Parameters) {
+    const Variable &Named = Kernel.Variables[Each.Id];
+    if (llvm::any_of(llvm::seq(Named.FirstPlace, Named.EndPlace),
+                     [&](PlaceId Id) { return Entered.Does.Writes.test(Id); }))
+      Copied += ", " + Named.Name;
+  }
+  return "[&" + Copied + "]";
+}
+
+void Entry::printChoice(Writer &Out) const {
+  for (const plan::Stage *Lighter = Parts.Stages.data(); Lighter != &Entered;
+       ++Lighter)
+    printExit(Lighter->RunsIf.IfTrue, Out);
+  if (!Entered.LeftOutLines.empty())
+    printExit(Entered.RunsIf.IfFalse, Out);
+}
+
+void Entry::printRecord(Writer &Out) const {
+  std::string Record = Frame + "." + Chosen.Record;
+  if (Entered.AsksFrame)
+    printExit(Record + ".load(" + Lane + ") != " + llvm::Twine(Entered.Number),
+              Out);
+  // A stage that runs again must not find the same thread waiting.
+  if (Entered.Number == 0 || !Entered.Within.empty())
+    Out.line(Record + ".save(" + Lane + ", uint8_t(0));");
+}
+
+void Entry::printBlockPrologue(Writer &Out) const {
+  if (needsWholeGrid()) {
+    printExit("!" + Batch + ".holds(blockIdx)", Out);
+  } else {
+    Out.line("const uint3 blockIdx = " + Batch + ".originalBlock();");
+    if (Kernel.LocalIdentifiers.contains("gridDim"))
+      Out.line("const dim3 gridDim = " + Batch + ".wholeGrid;");
+  }
+  Out.line(Chosen.Frame + " &" + Frame + " = " + Batch + ".frameIn(" + Frames +
+           ", blockIdx);");
+  Out.line("const unsigned " + Lane + " = " + Batch + ".lane();");
+}
+
+/// Opens the function that runs for each of the stage's threads.
+void Entry::printThreadPrologue(Writer &Out) const {
+  std::string Body =
+      formatv("{0}(ksplit::Thread<{1}> &{2}){3} {{", captures(),
+              frameType(Chosen), Thread, captures() == "[&]" ? "" : " mutable");
+  if (Entered.Number != 0) {
+    Out.open(formatv("{0}.drain</*Suspends=*/{1}>({2}, {3}", Queues,
+                     holdsCut(Entered.Body), Parts.queueOf(Entered.Number),
+                     Body));
+  } else if (Entered.BlockThreads) {
+    Out.open(Queues + ".start(" + Body);
+  } else if (needsWholeGrid()) {
+    printExit("!" + Batch + ".holds(blockIdx)", Out);
+    Out.open(Queues + ".start(blockIdx, " + Body);
+  } else {
+    Out.open(Queues + ".start(" + Batch + ".originalBlock(), " + Body);
+  }
+  if (Entered.BlockThreads) {
+    Out.line("const uint3 threadIdx = " + Thread + ".index;");
+    Out.line("const dim3 blockDim = " + Queues + ".wholeBlock;");
+  }
+  Out.line("const uint3 blockIdx = " + Thread + ".block;");
+  if (Kernel.LocalIdentifiers.contains("gridDim"))
+    Out.line("const dim3 gridDim = " + Queues + ".wholeGrid;");
+  if (!Chosen.Frame.empty()) {
+    Out.line(Chosen.Frame + " &" + Frame + " = " + Thread + ".frame;");
+    Out.line("const unsigned " + Lane + " = " + Thread + ".lane;");
+  }
+}
+
+void Entry::print(Writer &Out, llvm::function_ref<void()> PrintBody) const {
+  if (Parts.IsDecidedOnDevice)
+    printChoice(Out);
+  if (stridesOverBlocks()) {
+    Out.open(formatv(
+        "ksplit::forEachBlock({0}.wholeGrid, {1}(const uint3 blockIdx){2} {{",
+        Batch, captures(), captures() == "[&]" ? "" : " mutable"));
+    if (Kernel.LocalIdentifiers.contains("gridDim"))
+      Out.line("const dim3 gridDim = " + Batch + ".wholeGrid;");
+  } else if (Parts.IsQueued) {
+    printThreadPrologue(Out);
+  } else if (!Chosen.Frame.empty()) {
+    printBlockPrologue(Out);
+  }
+  if (Parts.recordsInFrame())
+    printRecord(Out);
+  Out.blankLine();
+  PrintBody();
+  if (stridesOverBlocks() || Parts.IsQueued)
+    Out.close("});");
+}
+
+std::string launchConfiguration(const Kernel &Kernel, const std::string &Grid) {
+  return formatv("<<<{0}, {1}.block, {1}.sharedBytes, {1}.stream>>>", Grid,
+                 localName(Kernel, "launch"));
+}
+
+std::string scratchType(const SplitKernel &Source, const Names &Chosen) {
+  return Source.Parts->isDispatch() ? "ksplit::Dispatch"
+         : Source.Parts->IsQueued
+             ? "ksplit::Queued" + queueArguments(Source, Chosen)
+             : frameType(Chosen);
+}
+
+std::string queuesType(const SplitKernel &Source, const Names &Chosen) {
+  return "ksplit::Queues" + queueArguments(Source, Chosen);
+}
+
+} // namespace ksplit::emit

@@ -1,0 +1,52 @@
+// How a stage is launched, and how it then finds the user's threads.
+#ifndef KSPLIT_EMIT_ENTRY_H
+#define KSPLIT_EMIT_ENTRY_H
+
+#include "emit/Stages.h"
+
+namespace ksplit::emit {
+
+class Entry {
+public:
+  Entry(const SplitKernel &Source, const plan::Stage &Entered,
+        const Names &Chosen);
+
+  struct Parameter {
+    std::string Declaration;
+    /// What the wrapper passes.
+    std::string Argument;
+  };
+  std::vector<Parameter> parameters() const;
+  /// "<<<...>>>", for a launch of \p Name.
+  std::string configuration(const std::string &Name) const;
+  /// Prints what stands around the stage's statements.
+  void print(Writer &Out, llvm::function_ref<void()> PrintBody) const;
+
+private:
+  bool needsWholeGrid() const;
+  bool stridesOverBlocks() const;
+  bool takesBatch() const;
+  std::string captures() const;
+  void printChoice(Writer &Out) const;
+  void printBlockPrologue(Writer &Out) const;
+  void printThreadPrologue(Writer &Out) const;
+  void printRecord(Writer &Out) const;
+
+  const SplitKernel &Source;
+  const model::Kernel &Kernel;
+  const plan::Split &Parts;
+  const plan::Stage &Entered;
+  const Names &Chosen;
+  std::string Launch, Batch, Frames, Frame, Lane, Queues, Thread;
+};
+
+/// "<<<Grid, ...>>>", with the rest as the user gave it.
+std::string launchConfiguration(const model::Kernel &Kernel,
+                                const std::string &Grid);
+/// What each warp has of the scratch.
+std::string scratchType(const SplitKernel &Source, const Names &Chosen);
+std::string queuesType(const SplitKernel &Source, const Names &Chosen);
+
+} // namespace ksplit::emit
+
+#endif

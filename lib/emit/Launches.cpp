@@ -1,0 +1,68 @@
+#include "emit/Launches.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace ksplit::emit {
+using llvm::formatv;
+
+static std::string roundsOf(const SplitKernel &Source, unsigned Index) {
+  llvm::ArrayRef<plan::Loop> Loops = Source.Parts->Loops;
+  if (!Loops[Index].Trips)
+    return std::to_string(Loops[Index].Rounds);
+  return formatv(
+      "{0}[{1}]", localName(Source.kernel(), "trips"),
+      llvm::count_if(Loops.take_front(Index), [](const plan::Loop &Each) {
+        return Each.Trips.has_value();
+      }));
+}
+
+/// Leaves and enters loops until \p Open is \p Wanted.
+static void moveTo(const SplitKernel &Source, llvm::ArrayRef<unsigned> Wanted,
+                   std::vector<unsigned> &Open, Writer &Out) {
+  for (; !llvm::equal(Open, Wanted.take_front(Open.size())); Open.pop_back())
+    Out.close("});");
+  for (unsigned Index : Wanted.drop_front(Open.size())) {
+    Out.open(formatv("ksplit::repeat({0}, [&] {{ // the loop on line {1}",
+                     roundsOf(Source, Index),
+                     Source.Parts->Loops[Index].Source->Where.Line));
+    Open.push_back(Index);
+  }
+}
+
+void printLaunches(const SplitKernel &Source, const Names &Chosen,
+                   Writer &Out) {
+  const model::Kernel &Kernel = Source.kernel();
+  const plan::Split &Parts = *Source.Parts;
+  std::string Batch = localName(Kernel, "batch");
+  std::string Frames = localName(Kernel, "frames");
+  Out.open(formatv("[&](const ksplit::Batch &{0}, {1} *{2}) {{", Batch,
+                   scratchType(Source, Chosen),
+                   Chosen.Frame.empty() && !Parts.IsQueued ? "" : Frames));
+  if (Parts.IsQueued)
+    Out.line(formatv("{0} {1}({2}, {3}, {4});", queuesType(Source, Chosen),
+                     localName(Kernel, "queues"), localName(Kernel, "launch"),
+                     Batch, Frames));
+  // The wrapper's checks have made sure that one stage fits.
+  bool Chooses =
+      Parts.isDispatch() && !Parts.IsDecidedOnDevice && Parts.Stages.size() > 1;
+  std::vector<unsigned> Open;
+  for (auto [Index, Each, Name] :
+       llvm::enumerate(Parts.Stages, Chosen.Stages)) {
+    moveTo(Source, Each.Within, Open, Out);
+    if (Chooses)
+      Out.open(Index + 1 == Parts.Stages.size()
+                   ? "else"
+                   : (Index == 0 ? "if (" : "else if (") + Each.RunsIf.IfTrue +
+                         ")");
+    Entry Way(Source, Each, Chosen);
+    std::vector<std::string> Arguments;
+    for (const Entry::Parameter &Passed : Way.parameters())
+      Arguments.push_back(Passed.Argument);
+    std::string Stage = Name + templateArguments(Kernel);
+    Out.list(Stage + Way.configuration(Stage), Arguments, ";");
+    Out.indent(Chooses ? -1 : 0);
+  }
+  moveTo(Source, {}, Open, Out);
+  Out.close();
+}
+
+} // namespace ksplit::emit

@@ -1,0 +1,136 @@
+// A plan's stages, how often each runs, and the time of them all.
+#include "search/Candidates.h"
+
+namespace ksplit::search {
+using namespace analysis;
+
+/// With no data to go by, threads spread evenly over the arms that are queued,
+/// and over one more where they would otherwise have no choice.
+static double shareOfAnArm(const plan::Split &Parts) {
+  std::set<unsigned> Arms;
+  for (const plan::Stage &Each : Parts.Stages)
+    if (Each.Arm)
+      Arms.insert(Each.Arm);
+  bool HasLightArm = Arms.size() == 1 || !Parts.Loops.empty();
+  return Parts.IsQueued ? 1 / static_cast<double>(Arms.size() + HasLightArm)
+                        : 1;
+}
+
+static double runsOf(const plan::Split &Parts, const plan::Stage &Part) {
+  auto ShareOf = [&](const plan::Stage &Of) {
+    return Of.Arm ? shareOfAnArm(Parts) : 1;
+  };
+  // The part of a loop's iterations that its rounds get through.
+  auto Covered = [&](const plan::Loop &Repeated) {
+    constexpr double UsualLength = 12;
+    double Length = Repeated.DependsOnData
+                        ? std::min(Repeated.LikelyIterations, UsualLength)
+                        : Repeated.LikelyIterations;
+    double Visits = 0;
+    for (const plan::Stage &Each : Parts.Stages)
+      if (!Each.Within.empty() && &Parts.Loops[Each.Within.back()] == &Repeated)
+        Visits = std::max(Visits, ShareOf(Each) * Length);
+    return Repeated.Trips
+               ? 1
+               : std::min(1.0, Repeated.Rounds / std::max(Visits, 1.0));
+  };
+  double Runs = ShareOf(Part);
+  for (unsigned Index : Part.Within)
+    Runs *= Parts.Loops[Index].LikelyIterations * Covered(Parts.Loops[Index]);
+  for (const plan::Loop &Each : Parts.Loops)
+    if (Each.Source == Part.Finishes)
+      Runs *= (1 - Covered(Each)) /
+              static_cast<double>(
+                  llvm::count_if(Parts.Stages, [&](const plan::Stage &Other) {
+                    return Other.Finishes == Part.Finishes;
+                  }));
+  return Runs;
+}
+
+double Candidate::clocksIn(const CostModel &Model) const {
+  double Sum = 0;
+  double Gain = 0;
+  for (auto [Part, Times, Work, Figures] :
+       llvm::zip(Parts.Stages, Runs, Profiles, Compiled)) {
+    double Own = Model.forStage(Part.BlockThreads).clocks(Work, Figures);
+    // A stage that cannot launch counts even if it should seldom run.
+    Sum += std::max(Times, 1e-6) * Own;
+    Gain = std::max(Gain, Model.clocks(Work, Model.measured()) / Own);
+  }
+  return Parts.isDispatch() && Gain > 0 ? Model.originalClocks() / Gain : Sum;
+}
+
+void Candidate::predict(const CostModel &Model) {
+  constexpr double NearlyAsLong = 0.95;
+  Clocks = clocksIn(Model);
+  if (Parts.isDispatch())
+    IsVacuous = Clocks > NearlyAsLong * Model.originalClocks();
+}
+
+double Candidate::launches() const {
+  double All = 0;
+  for (const plan::Stage &Each : Parts.Stages) {
+    double Times = 1;
+    for (unsigned Index : Each.Within)
+      Times *= Parts.Loops[Index].Rounds;
+    All += Times;
+  }
+  return All;
+}
+
+Candidate candidateOf(const SearchSpace &In, plan::Split Parts) {
+  Candidate Made{std::move(Parts)};
+  for (const plan::Stage &Each : Made.Parts.Stages) {
+    Made.Profiles.push_back(profileOf(In.Known, Each));
+    // Queued threads are no longer neighbours in memory. And the original moves
+    // only the bytes of the threads in an arm, so a queue saves none.
+    constexpr double Scattering = 3;
+    double Carried = Each.SavedBytes + Each.RestoredBytes;
+    if (double &Bytes = Made.Profiles.back().MemoryBytes;
+        Made.Parts.IsQueued && Each.Number != 0)
+      Bytes = Scattering *
+              (Carried +
+               (Bytes - Carried) / (Each.Arm ? shareOfAnArm(Made.Parts) : 1));
+    Made.Runs.push_back(runsOf(Made.Parts, Each));
+    Made.Compiled.push_back(In.Model.guessFigures(Made.Profiles.back()));
+  }
+  constexpr double NearlyAll = 0.9;
+  const Profile &Whole = In.Model.whole();
+  for (auto [Times, Work, Guess] :
+       llvm::zip(Made.Runs, Made.Profiles, Made.Compiled))
+    Made.IsVacuous |=
+        Times * (latencyOf(Work.Cost) + Work.LoadedBytes) >=
+            NearlyAll * (latencyOf(Whole.Cost) + Whole.LoadedBytes) &&
+        Guess.Registers >= NearlyAll * In.Model.guessFigures(Whole).Registers;
+  Made.IsVacuous &= !Made.Parts.IsQueued;
+  Made.predict(In.Model);
+  return Made;
+}
+
+llvm::Expected<Candidate> makeCandidate(const SearchSpace &In,
+                                        const plan::Plan &Wanted) {
+  auto Parts = plan::buildSplit(In.Known, In.Aliases, Wanted);
+  if (!Parts)
+    return Parts.takeError();
+  return candidateOf(In, std::move(*Parts));
+}
+
+llvm::Expected<Candidate> makeBestScheduled(const SearchSpace &In,
+                                            plan::Plan Wanted, bool IsAsked) {
+  auto Made = makeCandidate(In, Wanted);
+  if (!Made || Wanted.IsQueued)
+    return Made;
+  if (llvm::all_of(
+          Made->Parts.Loops,
+          [](const plan::Loop &Each) { return Each.Trips.has_value(); }) &&
+      !(IsAsked && cutsHeavyArm(In.Known, Wanted)))
+    return Made;
+  Wanted.IsQueued = true;
+  auto Queued = makeCandidate(In, Wanted);
+  if (Queued)
+    return Queued;
+  Made->Missed = toDiagnostic(Queued.takeError());
+  return Made;
+}
+
+} // namespace ksplit::search
