@@ -57,6 +57,17 @@ ksplit_add_test(differential modes ${compare}
   ${inputs}/examples/modes.cu --may-carry-nothing)
 ksplit_add_test(differential materials ${compare}
   ${inputs}/examples/materials.cu --may-carry-nothing)
+ksplit_add_test(differential large_arrays ${compare}
+  ${inputs}/examples/large_arrays.cu)
+ksplit_add_test(differential wide_blocks ${compare}
+  ${inputs}/examples/wide_blocks.cu)
+ksplit_add_test(differential long_running ${compare}
+  ${inputs}/examples/long_running.cu
+  "--flags=--slice-iterations 7 --slice-blocks 2")
+foreach(name open_loops counted_loops shared)
+  ksplit_add_test(differential sliced-${name} ${compare}
+    ${inputs}/cuts/${name}.cu "--flags=--slice-iterations 2")
+endforeach()
 foreach(kind save lane frame)
   ksplit_add_test(differential sabotage-${kind} ${compare}
     ${inputs}/cuts/carried.cu --sabotage ${kind})

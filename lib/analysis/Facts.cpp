@@ -31,6 +31,9 @@ public:
     Result.Does |= Next.Does & ~MakesPointer;
     Result.Cost.add(
         {Next.Work.Instructions, Next.Work.Doubles, Next.Work.Stall});
+    // A barrier holds a warp up for a part of what a load does.
+    constexpr double BarrierShare = 0.25;
+    Result.Cost.DependentLoads += Next.Does & Barrier ? BarrierShare : 0;
     PlaceSet Inputs;
     switch (Next.Op) {
     case Operation::Load:

@@ -22,6 +22,8 @@ enum class Role {
   Continuation,
   /// Hides from the compiler that place Tag may be a constant.
   Concealment,
+  /// The condition of an If: whether the stage has run Tag iterations yet.
+  Countdown,
 };
 
 /// The Tag of an original Block: what it is the remains of.
@@ -54,6 +56,8 @@ struct Node {
   bool IsRearranged = false;
   /// It ran in an earlier stage, and runs again only if its values are needed.
   bool IsReplayed = false;
+  /// A Loop that gets `#pragma unroll 1`.
+  bool IsRolled = false;
 
   double likelyIterations() const {
     constexpr double Guess = 16;

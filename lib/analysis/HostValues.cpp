@@ -38,6 +38,13 @@ public:
       std::optional<Condition> Inner = printCondition(Source.Operands[0]);
       return Inner && Operator == "!" ? !*Inner : Inner;
     }
+    if (Operator.ends_with("null")) {
+      std::optional<Address> At = addressOf(Source.Operands[0]);
+      if (!At || At->Named || At->Bytes != 0 || !At->MoreBytes.empty())
+        return std::nullopt;
+      Condition IsSet{At->Base, "!" + At->Base};
+      return Operator == "null" ? !IsSet : IsSet;
+    }
     if (Operator == "&&" || Operator == "||") {
       std::optional<Condition> Left = printCondition(Source.Operands[0]);
       std::optional<Condition> Right = printCondition(Source.Operands[1]);
@@ -73,6 +80,10 @@ public:
       return printConstant(Source);
     if (Source.Op == Operation::Load)
       return printLoad(Source);
+    if (Source.IsOperator && Source.Text.ends_with("null")) {
+      std::optional<Condition> Test = printCondition(Source);
+      return Test ? Text("bool(" + Test->IfTrue + ")") : std::nullopt;
+    }
 
     std::vector<std::string> Operands;
     for (const Expression &Each : Source.Operands) {

@@ -36,6 +36,8 @@ bool Overlap::separateByDistance(const Polynomial &Distance, uint64_t FirstSize,
     return false;
   if (std::optional<int64_t> Count = Steps.asConstant())
     return static_cast<uint32_t>(*Count) != 0;
+  if (!MayCheck)
+    return false;
   if (Checks && IsWholeElements)
     Checks->NonZero.insert(Steps);
   else if (Checks)
@@ -72,7 +74,7 @@ bool Overlap::canCheck(PlaceId First, PlaceId Second) const {
     const auto &All = Known.kernel().Parameters;
     return std::ranges::find(All, Of.Owner, &Parameter::Id) - All.begin();
   };
-  return First != Second && Left.Path && Right.Path &&
+  return MayCheck && First != Second && Left.Path && Right.Path &&
          !(Left.Path == Right.Path &&
            Same.contains({Position(Left), Position(Right)}));
 }

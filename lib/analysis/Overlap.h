@@ -36,8 +36,9 @@ using SameArguments = std::set<std::pair<unsigned, unsigned>>;
 
 class Overlap {
 public:
-  Overlap(const Facts &Known, SameArguments Same = {})
-      : Known(Known), Same(std::move(Same)) {}
+  /// Without \p MayCheck, only what the source shows counts.
+  Overlap(const Facts &Known, SameArguments Same = {}, bool MayCheck = true)
+      : Known(Known), Same(std::move(Same)), MayCheck(MayCheck) {}
 
   /// True if the accesses are disjoint, given what is added to \p Checks. They
   /// are one thread's, unless \p AcrossThreads. \p Checks may be null.
@@ -52,6 +53,7 @@ private:
 
   const Facts &Known;
   SameArguments Same;
+  bool MayCheck;
 };
 
 } // namespace ksplit::analysis

@@ -266,7 +266,7 @@ Value PointsTo::visit(const Expression &Next) {
     Result.Origins &= ~FromTransient;
   if (Next.Does & Transient)
     Result.Origins |= FromTransient;
-  if (Next.Op == Operation::Builtin && Next.Id < 3)
+  if (Next.Op == Operation::Builtin && Next.Id < 6)
     Result.Origins |= FromThreadIndex;
   if (Next.Does & Heap)
     Result.Origins |= FromHeap;

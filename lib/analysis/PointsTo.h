@@ -29,6 +29,7 @@ enum Origin : unsigned {
   FromMemory = 1U << 0,
   FromTransient = 1U << 1,
   FromHeap = 1U << 2,
+  /// Or from the block's.
   FromThreadIndex = 1U << 3,
 };
 
@@ -79,6 +80,7 @@ public:
   bool isPrivate(ObjectId Object) const;
   /// True if the object's address was stored in memory.
   bool hasEscaped(ObjectId Object) const { return Escaped.contains(Object); }
+  const std::set<ObjectId> &escaped() const { return Escaped; }
 
 private:
   void visit(const model::Statement &Next);

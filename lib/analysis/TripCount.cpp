@@ -175,14 +175,14 @@ private:
   }
 
   bool toHost(const Expression &Source, HostValue &Out) {
-    if (std::optional<std::string> Text = hostText(Known, Source)) {
+    // A sum comes first, as its range shows where it wraps around.
+    if (std::optional<Polynomial> Sum = Known.valueOf(Source);
+        Sum && Known.symbols().isBounded(*Sum))
+      Out = *Sum;
+    else if (std::optional<std::string> Text = hostText(Known, Source))
       Out = *Text;
-      return true;
-    }
-    std::optional<Polynomial> Sum = Known.valueOf(Source);
-    if (!Sum || !Known.symbols().isBounded(*Sum))
+    else
       return false;
-    Out = *Sum;
     return true;
   }
 

@@ -22,6 +22,8 @@ struct TripCount {
   /// The counter's values that mean the same in every type it is read as.
   int64_t Least = 0;
   int64_t Most = 0;
+  /// Unless this holds, no thread gets to the loop.
+  std::string IsReached = "true";
 };
 
 std::optional<TripCount> tripCountOf(Facts &Known,

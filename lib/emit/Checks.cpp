@@ -134,11 +134,16 @@ std::string tripsOf(const Facts &Known, const TripCount &Counted,
   std::string Past = !Counted.IncludesBound ? ""
                      : Counted.Descends     ? " + -1"
                                             : " + 1";
-  return llvm::formatv(
-      "ksplit::trips{0}({{{1}, {2}{3}, {4}, Range({5}, {6})}{7})",
-      Counted.Descends ? "Down" : "Up", Print(Counted.First),
-      Print(Counted.Bound), Past, Print(Counted.Stride), Counted.Least,
-      Counted.Most, Counted.Span ? ", " + Print(*Counted.Span) + Past : "");
+  std::string Guard =
+      Counted.IsReached == "true" ? "" : "!(" + Counted.IsReached + ") ? 0 : ";
+  return Guard +
+         llvm::formatv(
+             "ksplit::trips{0}({{{1}, {2}{3}, {4}, Range({5}, {6})}{7})",
+             Counted.Descends ? "Down" : "Up", Print(Counted.First),
+             Print(Counted.Bound), Past, Print(Counted.Stride), Counted.Least,
+             Counted.Most,
+             Counted.Span ? ", " + Print(*Counted.Span) + Past : "")
+             .str();
 }
 
 std::string argumentText(const Kernel &Kernel, PlaceId Id) {

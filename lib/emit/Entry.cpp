@@ -1,4 +1,5 @@
 #include "emit/Entry.h"
+#include "emit/SharedMemory.h"
 #include "plan/Safety.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -19,20 +20,14 @@ static std::string queueArguments(const SplitKernel &Source,
                  Source.Parts->Loops.empty() ? "" : ", /*InRounds=*/true");
 }
 
-static void printExit(const llvm::Twine &Condition, Writer &Out) {
-  Out.open("if (" + Condition + ")");
-  Out.line("return;");
-  Out.indent(-1);
-}
-
 Entry::Entry(const SplitKernel &Source, const plan::Stage &Entered,
              const Names &Chosen)
     : Source(Source), Kernel(Source.kernel()), Parts(*Source.Parts),
       Entered(Entered), Chosen(Chosen), Launch(localName(Kernel, "launch")),
       Batch(localName(Kernel, "batch")), Frames(localName(Kernel, "frames")),
       Frame(localName(Kernel, "frame")), Lane(localName(Kernel, "lane")),
-      Queues(localName(Kernel, "queues")), Thread(localName(Kernel, "thread")) {
-}
+      Threads(localName(Kernel, Parts.IsQueued ? "queues" : "threads")),
+      Thread(localName(Kernel, "thread")) {}
 
 /// A callee reads blockIdx, where no local can stand in for it. The stage is
 /// launched on the whole grid, and the blocks outside the batch leave.
@@ -46,7 +41,8 @@ bool Entry::stridesOverBlocks() const {
 
 bool Entry::takesBatch() const {
   return stridesOverBlocks() ||
-         (!Entered.BlockThreads && (Parts.IsQueued || !Chosen.Frame.empty()));
+         (!Entered.BlockThreads &&
+          (Parts.IsQueued || !Chosen.Frame.empty() || Parts.hasBatches()));
 }
 
 std::vector<Entry::Parameter> Entry::parameters() const {
@@ -60,12 +56,12 @@ std::vector<Entry::Parameter> Entry::parameters() const {
       All.push_back({Each.Text, Kernel.Variables[Each.Id].Name});
   if (takesBatch())
     All.push_back({"ksplit::Batch " + Batch, Batch});
-  if (Parts.IsQueued)
+  if (Parts.IsQueued || Entered.BlockThreads)
     All.push_back(
-        {"const " + queuesType(Source, Chosen) + " " + Queues,
-         Entered.Number == 0 || Parts.Loops.empty()
-             ? Queues
-             : formatv("{0}.take({1})", Queues, Parts.queueOf(Entered.Number))
+        {"const " + threadsType(Source, Chosen) + " " + Threads,
+         !Parts.IsQueued || Entered.Number == 0 || Parts.Loops.empty()
+             ? Threads
+             : formatv("{0}.take({1})", Threads, Parts.queueOf(Entered.Number))
                    .str()});
   else if (!Chosen.Frame.empty())
     All.push_back({Chosen.Frame + " *__restrict__ " + Frames, Frames});
@@ -78,9 +74,11 @@ std::string Entry::configuration(const std::string &Name) const {
         Kernel, formatv("ksplit::fewBlocks({0}, {1})", Name, Launch));
   if (!Entered.BlockThreads)
     return launchConfiguration(
-        Kernel, Batch + (needsWholeGrid() ? ".wholeGrid" : ".grid"));
-  return formatv("<<<{0}.{1}{2}), {2}, 0, {3}.stream>>>", Queues,
-                 Entered.Number == 0 ? "blocksOf(" : "grid(" + Name + ", ",
+        Kernel, Batch + (needsWholeGrid() ? ".wholeGrid" : ".grid"),
+        needsDynamicShared(Source, Entered));
+  return formatv("<<<{0}.{1}{2}), {2}, 0, {3}.stream>>>", Threads,
+                 !Parts.IsQueued || Entered.Number == 0 ? "blocksOf("
+                                                        : "grid(" + Name + ", ",
                  Entered.BlockThreads, Launch);
 }
 
@@ -100,29 +98,43 @@ std::string Entry::captures() const {
 void Entry::printChoice(Writer &Out) const {
   for (const plan::Stage *Lighter = Parts.Stages.data(); Lighter != &Entered;
        ++Lighter)
-    printExit(Lighter->RunsIf.IfTrue, Out);
+    Out.exitIf(Lighter->RunsIf.IfTrue);
   if (!Entered.LeftOutLines.empty())
-    printExit(Entered.RunsIf.IfFalse, Out);
+    Out.exitIf(Entered.RunsIf.IfFalse);
 }
 
 void Entry::printRecord(Writer &Out) const {
   std::string Record = Frame + "." + Chosen.Record;
   if (Entered.AsksFrame)
-    printExit(Record + ".load(" + Lane + ") != " + llvm::Twine(Entered.Number),
-              Out);
+    Out.exitIf(Record + ".load(" + Lane +
+               ") != " + llvm::Twine(Entered.Number));
   // A stage that runs again must not find the same thread waiting.
   if (Entered.Number == 0 || !Entered.Within.empty())
     Out.line(Record + ".save(" + Lane + ", uint8_t(0));");
 }
 
+bool Entry::usesArrays() const {
+  bool Declares = false;
+  forEachNode(Entered.Body, [&](const Node &Each) {
+    Declares |= llvm::any_of(
+        Each.Declares, [&](VariableId Id) { return Parts.Moved.contains(Id); });
+  });
+  return Declares;
+}
+
 void Entry::printBlockPrologue(Writer &Out) const {
   if (needsWholeGrid()) {
-    printExit("!" + Batch + ".holds(blockIdx)", Out);
+    Out.exitIf("!" + Batch + ".holds(blockIdx)");
   } else {
     Out.line("const uint3 blockIdx = " + Batch + ".originalBlock();");
     if (Kernel.LocalIdentifiers.contains("gridDim"))
       Out.line("const dim3 gridDim = " + Batch + ".wholeGrid;");
   }
+  if (usesArrays())
+    Out.line(formatv("const ksplit::Arrays {0}({1}.arraysOf(blockIdx));",
+                     localName(Kernel, "arrays"), Batch));
+  if (Chosen.Frame.empty())
+    return;
   Out.line(Chosen.Frame + " &" + Frame + " = " + Batch + ".frameIn(" + Frames +
            ", blockIdx);");
   Out.line("const unsigned " + Lane + " = " + Batch + ".lane();");
@@ -133,25 +145,27 @@ void Entry::printThreadPrologue(Writer &Out) const {
   std::string Body =
       formatv("{0}(ksplit::Thread<{1}> &{2}){3} {{", captures(),
               frameType(Chosen), Thread, captures() == "[&]" ? "" : " mutable");
-  if (Entered.Number != 0) {
-    Out.open(formatv("{0}.drain</*Suspends=*/{1}>({2}, {3}", Queues,
+  if (!Parts.IsQueued) {
+    Out.open(Threads + ".each(" + Body);
+  } else if (Entered.Number != 0) {
+    Out.open(formatv("{0}.drain</*Suspends=*/{1}>({2}, {3}", Threads,
                      holdsCut(Entered.Body), Parts.queueOf(Entered.Number),
                      Body));
   } else if (Entered.BlockThreads) {
-    Out.open(Queues + ".start(" + Body);
+    Out.open(Threads + ".start(" + Body);
   } else if (needsWholeGrid()) {
-    printExit("!" + Batch + ".holds(blockIdx)", Out);
-    Out.open(Queues + ".start(blockIdx, " + Body);
+    Out.exitIf("!" + Batch + ".holds(blockIdx)");
+    Out.open(Threads + ".start(blockIdx, " + Body);
   } else {
-    Out.open(Queues + ".start(" + Batch + ".originalBlock(), " + Body);
+    Out.open(Threads + ".start(" + Batch + ".originalBlock(), " + Body);
   }
   if (Entered.BlockThreads) {
     Out.line("const uint3 threadIdx = " + Thread + ".index;");
-    Out.line("const dim3 blockDim = " + Queues + ".wholeBlock;");
+    Out.line("const dim3 blockDim = " + Threads + ".wholeBlock;");
   }
   Out.line("const uint3 blockIdx = " + Thread + ".block;");
   if (Kernel.LocalIdentifiers.contains("gridDim"))
-    Out.line("const dim3 gridDim = " + Queues + ".wholeGrid;");
+    Out.line("const dim3 gridDim = " + Threads + ".wholeGrid;");
   if (!Chosen.Frame.empty()) {
     Out.line(Chosen.Frame + " &" + Frame + " = " + Thread + ".frame;");
     Out.line("const unsigned " + Lane + " = " + Thread + ".lane;");
@@ -167,22 +181,37 @@ void Entry::print(Writer &Out, llvm::function_ref<void()> PrintBody) const {
         Batch, captures(), captures() == "[&]" ? "" : " mutable"));
     if (Kernel.LocalIdentifiers.contains("gridDim"))
       Out.line("const dim3 gridDim = " + Batch + ".wholeGrid;");
-  } else if (Parts.IsQueued) {
+  } else if (Parts.IsQueued || Entered.BlockThreads) {
     printThreadPrologue(Out);
-  } else if (!Chosen.Frame.empty()) {
+  } else if (takesBatch()) {
     printBlockPrologue(Out);
   }
+  bool Saves = !Entered.SavesShared.empty();
+  if (Entered.AsksFrame && (Saves || !Entered.RestoresShared.empty()))
+    Out.exitIf(formatv("!__syncthreads_or({0}.{1}.load({2}) == {3})", Frame,
+                       Chosen.Record, Lane, Entered.Number));
+  printSharedPrologue(Source, Entered, Chosen, Out);
+  if (savesWithSuspended(Entered))
+    Out.line("bool " + localName(Kernel, "suspends") + " = false;");
+  if (Saves)
+    Out.open("[&] {");
   if (Parts.recordsInFrame())
     printRecord(Out);
   Out.blankLine();
   PrintBody();
-  if (stridesOverBlocks() || Parts.IsQueued)
+  if (Saves) {
+    Out.close("}();");
+    printSharedEpilogue(Source, Entered, Chosen, Out);
+  }
+  if (stridesOverBlocks() || Parts.IsQueued || Entered.BlockThreads)
     Out.close("});");
 }
 
-std::string launchConfiguration(const Kernel &Kernel, const std::string &Grid) {
-  return formatv("<<<{0}, {1}.block, {1}.sharedBytes, {1}.stream>>>", Grid,
-                 localName(Kernel, "launch"));
+std::string launchConfiguration(const Kernel &Kernel, const std::string &Grid,
+                                bool WithShared) {
+  std::string Launch = localName(Kernel, "launch");
+  return formatv("<<<{0}, {1}.block, {2}, {1}.stream>>>", Grid, Launch,
+                 WithShared ? Launch + ".sharedBytes" : "0");
 }
 
 std::string scratchType(const SplitKernel &Source, const Names &Chosen) {
@@ -192,8 +221,10 @@ std::string scratchType(const SplitKernel &Source, const Names &Chosen) {
              : frameType(Chosen);
 }
 
-std::string queuesType(const SplitKernel &Source, const Names &Chosen) {
-  return "ksplit::Queues" + queueArguments(Source, Chosen);
+std::string threadsType(const SplitKernel &Source, const Names &Chosen) {
+  return Source.Parts->IsQueued
+             ? "ksplit::Queues" + queueArguments(Source, Chosen)
+             : "ksplit::Threads<" + frameType(Chosen) + ">";
 }
 
 } // namespace ksplit::emit

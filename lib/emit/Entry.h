@@ -31,21 +31,24 @@ private:
   void printBlockPrologue(Writer &Out) const;
   void printThreadPrologue(Writer &Out) const;
   void printRecord(Writer &Out) const;
+  bool usesArrays() const;
 
   const SplitKernel &Source;
   const model::Kernel &Kernel;
   const plan::Split &Parts;
   const plan::Stage &Entered;
   const Names &Chosen;
-  std::string Launch, Batch, Frames, Frame, Lane, Queues, Thread;
+  std::string Launch, Batch, Frames, Frame, Lane, Threads, Thread;
 };
 
 /// "<<<Grid, ...>>>", with the rest as the user gave it.
 std::string launchConfiguration(const model::Kernel &Kernel,
-                                const std::string &Grid);
+                                const std::string &Grid,
+                                bool WithShared = true);
 /// What each warp has of the scratch.
 std::string scratchType(const SplitKernel &Source, const Names &Chosen);
-std::string queuesType(const SplitKernel &Source, const Names &Chosen);
+/// Of the object that stands for the threads in stages with another block.
+std::string threadsType(const SplitKernel &Source, const Names &Chosen);
 
 } // namespace ksplit::emit
 

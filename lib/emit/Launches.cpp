@@ -4,15 +4,33 @@
 namespace ksplit::emit {
 using llvm::formatv;
 
-static std::string roundsOf(const SplitKernel &Source, unsigned Index) {
+/// Of a counted loop, with those of the sliced loops in it.
+static std::string iterationsOf(const SplitKernel &Source, unsigned Index) {
   llvm::ArrayRef<plan::Loop> Loops = Source.Parts->Loops;
-  if (!Loops[Index].Trips)
-    return std::to_string(Loops[Index].Rounds);
-  return formatv(
+  std::string Own = formatv(
       "{0}[{1}]", localName(Source.kernel(), "trips"),
       llvm::count_if(Loops.take_front(Index), [](const plan::Loop &Each) {
         return Each.Trips.has_value();
       }));
+  std::string Inner;
+  for (auto [Position, Each] : llvm::enumerate(Loops))
+    if (Each.Outer == Index)
+      Inner += " + " + iterationsOf(Source, Position);
+  return Inner.empty() ? Own : Own + " * (1.0" + Inner + ")";
+}
+
+/// The call that repeats a loop's stages, up to its last argument.
+static std::string repetitionOf(const SplitKernel &Source, unsigned Index) {
+  const plan::Loop &Repeated = Source.Parts->Loops[Index];
+  if (Repeated.Waits)
+    return formatv("repeatUntilDone({0}, {1}",
+                   localName(Source.kernel(), "launch"),
+                   localName(Source.kernel(), "batch"));
+  if (Repeated.Slice)
+    return formatv("repeat(ksplit::slices({0}, {1})",
+                   iterationsOf(Source, Index), Repeated.Slice);
+  return "repeat(" + (Repeated.Trips ? iterationsOf(Source, Index)
+                                     : std::to_string(Repeated.Rounds));
 }
 
 /// Leaves and enters loops until \p Open is \p Wanted.
@@ -21,8 +39,8 @@ static void moveTo(const SplitKernel &Source, llvm::ArrayRef<unsigned> Wanted,
   for (; !llvm::equal(Open, Wanted.take_front(Open.size())); Open.pop_back())
     Out.close("});");
   for (unsigned Index : Wanted.drop_front(Open.size())) {
-    Out.open(formatv("ksplit::repeat({0}, [&] {{ // the loop on line {1}",
-                     roundsOf(Source, Index),
+    Out.open(formatv("ksplit::{0}, [&] {{ // the loop on line {1}",
+                     repetitionOf(Source, Index),
                      Source.Parts->Loops[Index].Source->Where.Line));
     Open.push_back(Index);
   }
@@ -36,11 +54,13 @@ void printLaunches(const SplitKernel &Source, const Names &Chosen,
   std::string Frames = localName(Kernel, "frames");
   Out.open(formatv("[&](const ksplit::Batch &{0}, {1} *{2}) {{", Batch,
                    scratchType(Source, Chosen),
-                   Chosen.Frame.empty() && !Parts.IsQueued ? "" : Frames));
-  if (Parts.IsQueued)
-    Out.line(formatv("{0} {1}({2}, {3}, {4});", queuesType(Source, Chosen),
-                     localName(Kernel, "queues"), localName(Kernel, "launch"),
-                     Batch, Frames));
+                   Chosen.Frame.empty() && !Parts.IsQueued && !Parts.reshapes()
+                       ? ""
+                       : Frames));
+  if (Parts.IsQueued || Parts.reshapes())
+    Out.line(formatv("{0} {1}({2}, {3}, {4});", threadsType(Source, Chosen),
+                     localName(Kernel, Parts.IsQueued ? "queues" : "threads"),
+                     localName(Kernel, "launch"), Batch, Frames));
   // The wrapper's checks have made sure that one stage fits.
   bool Chooses =
       Parts.isDispatch() && !Parts.IsDecidedOnDevice && Parts.Stages.size() > 1;

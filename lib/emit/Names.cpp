@@ -60,6 +60,16 @@ Names::Names(Facts &Known, const plan::Split &Parts,
                              (Purpose.empty() ? "" : "_" + Purpose),
                          Taken));
   }
+  if (!Parts.KeptShared.empty())
+    SharedStruct = model::freshName(Kernel, Kernel.Name + "_Shared", Taken);
+  std::set<std::string> Locals;
+  for (model::VariableId Id :
+       llvm::concat<const model::VariableId>(Parts.Hoisted, Parts.KeptShared))
+    if (!Shared.contains(Id))
+      Shared[Id] = model::freshName(
+          Kernel, Kernel.Variables[Id].Name + "_shared", Locals);
+  if (Parts.Limits.needsCopy())
+    Fallback = model::freshName(Kernel, Kernel.Name + "_capped", Taken);
   Record = localName(Kernel, "resumeAt");
   std::set<std::string> Used = {Record};
   Fields.resize(Parts.Fields.size());

@@ -17,6 +17,12 @@ struct Names {
   std::vector<std::string> Fields;
   /// The field that says at which cut a thread is suspended.
   std::string Record;
+  /// Empty if no shared memory is kept.
+  std::string SharedStruct;
+  /// Of the shared memory that is hoisted or kept.
+  std::map<model::VariableId, std::string> Shared;
+  /// The copy of the kernel that stands in for it, if it has one.
+  std::string Fallback;
 };
 
 /// One of model::GeneratedLocals, changed if the kernel uses that name.

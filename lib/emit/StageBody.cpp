@@ -1,6 +1,9 @@
 #include "emit/StageBody.h"
+#include "emit/Declarations.h"
+#include "emit/SharedMemory.h"
 #include "plan/History.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Regex.h"
 
 namespace ksplit::emit {
 using namespace analysis;
@@ -16,22 +19,32 @@ std::string valueType(const Place &Held) {
                               std::to_string(Held.Alignment) + ">";
 }
 
+std::string withoutUnrolling(llvm::StringRef Lead) {
+  static const llvm::Regex Pragma("[ \t]*#[ \t]*pragma[ \t]+unroll[^\n]*\n");
+  return Pragma.sub("", Lead);
+}
+
 class Printer {
 public:
   Printer(const model::Kernel &Kernel, const plan::Split &Parts,
-          const Names &Chosen, Writer &Out)
-      : Kernel(Kernel), Parts(Parts), Chosen(Chosen), Out(Out),
-        Frame(localName(Kernel, "frame")), Lane(localName(Kernel, "lane")) {}
+          const plan::Stage &Printed, const Names &Chosen, Writer &Out)
+      : Kernel(Kernel), Parts(Parts), Printed(Printed), Chosen(Chosen),
+        Out(Out), Frame(localName(Kernel, "frame")),
+        Lane(localName(Kernel, "lane")) {}
 
   void printRoot(const Node &Root) {
     RootId = Root.Id;
+    bool Counts = false;
     forEachNode(Root, [&](const Node &Each) {
+      Counts |= Each.Part == Role::Countdown;
       if (Each.Part == Role::Carry)
         for (VariableId Id : Parts.Fields[Each.Tag].Hidden)
           if (!Aliases.contains(Id))
             Aliases[Id] =
                 freshName(Kernel, Kernel.Variables[Id].Name + "_outer", Taken);
     });
+    if (Counts)
+      Out.line("unsigned " + localName(Kernel, "iterations") + " = 0;");
     for (const Parameter &Each : Kernel.Parameters)
       printAlias(Each.Id);
     printStatements(Root, {RootId});
@@ -95,6 +108,8 @@ private:
     const plan::Field &Held = Parts.Fields[Carry.Tag];
     const Place &At = Kernel.Places[Held.Place];
     const Variable &Owner = Kernel.Variables[At.Owner];
+    if (Held.IsMoved)
+      return;
     std::string Where = placeOf(Held);
     if (!Carry.IsReplayed) {
       if (Owner.IsReference)
@@ -138,6 +153,10 @@ private:
 
   void printDeclaration(VariableId Id, llvm::ArrayRef<Node> Following) {
     const Variable &Named = Kernel.Variables[Id];
+    if (Parts.Moved.contains(Id)) {
+      Out.line(movedDeclaration(Kernel, Parts, Id, false));
+      return printAlias(Id);
+    }
     if (isRestoredAtOnce(Id, Following)) {
       Postponed.insert(Id);
       return;
@@ -223,8 +242,22 @@ private:
     Out.close();
   }
 
+  /// True for the remains of a statement around the cut that hold no name.
+  static bool needsNoBraces(const Node &Block) {
+    bool IsNeeded = Block.Part == Role::Expansion ||
+                    llvm::any_of(Block.Children, [](const Node &Each) {
+                      return !plan::declaredBy(Each).empty() ||
+                             (Each.Source && Each.Source->IsAlwaysKept) ||
+                             Each.isIndivisible();
+                    });
+    forEachNode(Block, [&](const Node &Each) {
+      IsNeeded |= Each.Kind == Shape::Jump && Each.Target == Block.Id;
+    });
+    return !IsNeeded;
+  }
+
   void printBlock(const Node &Block, Ends After) {
-    if (!Block.IsScope)
+    if (!Block.IsScope || needsNoBraces(Block))
       return printStatements(Block, After);
     bool IsCall = Block.Part == Role::Expansion;
     std::string Callee = IsCall ? Kernel.Calls[Block.Tag].Callee : "";
@@ -242,8 +275,12 @@ private:
   }
 
   void printIf(const Node &If, const Ends &After) {
-    Out.userText("if (" + textOf(If.Children[0]) + ")",
-                 If.Source->Where.Column);
+    if (If.Part == Role::Countdown)
+      Out.line("if (" + localName(Kernel, "iterations") +
+               "++ == " + llvm::Twine(If.Children[0].Tag) + ")");
+    else
+      Out.userText("if (" + textOf(If.Children[0]) + ")",
+                   If.Source->Where.Column);
     const Node &Then = If.Children[1];
     bool HasElse = !printsNothing(If.Children[2], After);
     if (!HasElse && Then.Children.size() == 1 &&
@@ -281,18 +318,31 @@ private:
       Out.append(" " + Source.Header);
   }
 
+  void printCut(unsigned Number) {
+    if (savesWithSuspended(Printed))
+      Out.line(localName(Kernel, "suspends") + " = true;");
+    if (!Parts.RecordedCuts.contains(Number))
+      return;
+    if (Parts.IsQueued)
+      return Out.line(localName(Kernel, "thread") + ".waitsIn = " +
+                      std::to_string(Parts.queueOf(Number)) + ";");
+    Out.line(Frame + "." + Chosen.Record + ".save(" + Lane + ", uint8_t(" +
+             std::to_string(Number) + "));");
+    if (llvm::any_of(Parts.Stages, [&](const plan::Stage &Each) {
+          return Each.Number == Number && !Each.Within.empty() &&
+                 Parts.Loops[Each.Within.back()].Waits;
+        }))
+      Out.line("*" + localName(Kernel, "batch") + ".waiting = 1;");
+  }
+
   void printStatement(const Node &Next, llvm::ArrayRef<Node> Following,
                       const Ends &After) {
     if (Next.Part == Role::Carry)
       return printCarry(Next);
     if (Next.Part == Role::Concealment)
       return Out.line("ksplit::conceal(" + placeOf({"", Next.Tag}) + ");");
-    if (Next.Part == Role::Cut && Parts.IsQueued)
-      return Out.line(localName(Kernel, "thread") + ".waitsIn = " +
-                      std::to_string(Parts.queueOf(Next.Tag)) + ";");
     if (Next.Part == Role::Cut)
-      return Out.line(Frame + "." + Chosen.Record + ".save(" + Lane +
-                      ", uint8_t(" + std::to_string(Next.Tag) + "));");
+      return printCut(Next.Tag);
     if (Next.Part == Role::Declaration) {
       for (VariableId Id : Next.Declares)
         printDeclaration(Id, Following);
@@ -300,7 +350,8 @@ private:
     }
     if (Next.Kind != Shape::Code && Next.Kind != Shape::Label && !canCopy(Next))
       return printStructure(Next, After);
-    std::string Text = textOf(Next);
+    std::string Text = relocatedDeclaration(Kernel, Parts, Chosen, Next)
+                           .value_or(textOf(Next));
     if (Text.empty())
       return;
     // A label needs a statement after it.
@@ -322,7 +373,10 @@ private:
       const Statement *Commented =
           Next.Commented ? Next.Commented : Next.Source;
       if (Commented && Next.Part != Role::Expansion)
-        Out.lead(Commented->Lead);
+        Out.lead(Next.IsRolled ? withoutUnrolling(Commented->Lead)
+                               : Commented->Lead);
+      if (Next.IsRolled)
+        Out.directive("#pragma unroll 1");
       printStatement(Next, Rest, Rest.empty() ? After : Ends());
     }
   }
@@ -334,6 +388,7 @@ private:
 
   const model::Kernel &Kernel;
   const plan::Split &Parts;
+  const plan::Stage &Printed;
   const Names &Chosen;
   Writer &Out;
   std::string Frame;
@@ -358,7 +413,7 @@ std::string fieldType(const model::Kernel &Kernel, const plan::Field &Held) {
 void printStageBody(const model::Kernel &Kernel, const plan::Split &Parts,
                     const plan::Stage &Printed, const Names &Chosen,
                     Writer &Out) {
-  Printer(Kernel, Parts, Chosen, Out).printRoot(Printed.Body);
+  Printer(Kernel, Parts, Printed, Chosen, Out).printRoot(Printed.Body);
 }
 
 } // namespace ksplit::emit

@@ -1,5 +1,6 @@
 #include "emit/Stages.h"
 #include "emit/Entry.h"
+#include "emit/SharedMemory.h"
 #include "emit/StageBody.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -41,6 +42,8 @@ std::string describeStage(const SplitKernel &Source, size_t Index) {
       (Stages[Index].IsAfter ? "the end of " : "") + Show(Stages[Index].From);
   std::string Text = "// Stage " + std::to_string(Index + 1) + " of " +
                      std::to_string(Stages.size()) + ": ";
+  if (Stages.size() == 1 && !Source.Parts->isDispatch())
+    return Text + "the whole kernel.";
   if (Source.Parts->isDispatch())
     return Text + (Stages[Index].LeftOutLines.empty()
                        ? "the whole kernel."
@@ -65,6 +68,30 @@ std::string describeStage(const SplitKernel &Source, size_t Index) {
                      : ".");
 }
 
+std::string limitOf(const SplitKernel &Source, unsigned Registers,
+                    bool KeepsBlock) {
+  unsigned Threads =
+      std::max(Source.kernel().MostThreads, Source.Parts->Limits.BlockThreads);
+  if (Registers)
+    return "__maxnreg__(" + std::to_string(Registers) + ") ";
+  return Threads && KeepsBlock
+             ? "__launch_bounds__(" + std::to_string(Threads) + ") "
+             : "";
+}
+
+/// Where the kernel's text asks for the pass that reads it, only that sees it.
+void printInOwnPass(const SplitKernel &Source, Writer &Out,
+                    llvm::function_ref<void()> Print) {
+  const Kernel &Kernel = Source.kernel();
+  if (Kernel.DependsOnArchitecture)
+    Out.directive("#if __CUDA_ARCH__ == " + llvm::Twine(Source.Architecture));
+  else if (Kernel.DependsOnDevicePass)
+    Out.directive("#ifdef __CUDA_ARCH__");
+  Print();
+  if (Kernel.DependsOnArchitecture || Kernel.DependsOnDevicePass)
+    Out.directive("#endif");
+}
+
 void printStage(const SplitKernel &Source, size_t Index, const Names &Chosen,
                 Writer &Out) {
   const Kernel &Kernel = Source.kernel();
@@ -73,26 +100,19 @@ void printStage(const SplitKernel &Source, size_t Index, const Names &Chosen,
   Entry Way(Source, Printed, Chosen);
   for (const Entry::Parameter &Each : Way.parameters())
     Parameters.push_back(Each.Declaration);
-  std::string Limit;
-  if (Printed.RegisterCap)
-    Limit = "__maxnreg__(" + std::to_string(Printed.RegisterCap) + ") ";
-  else if (Kernel.MostThreads && !Printed.BlockThreads)
-    Limit = "__launch_bounds__(" + std::to_string(Kernel.MostThreads) + ") ";
+  std::string Limit =
+      limitOf(Source, Printed.RegisterCap, Printed.BlockThreads == 0);
 
   Out.line(describeStage(Source, Index));
   printTemplateHead(Kernel, false, Out);
   Out.list("static __global__ void " + Limit + Chosen.Stages[Index], Parameters,
            " {");
   Out.indent();
-  if (Kernel.DependsOnArchitecture)
-    Out.directive("#if __CUDA_ARCH__ == " + llvm::Twine(Source.Architecture));
-  else if (Kernel.DependsOnDevicePass)
-    Out.directive("#ifdef __CUDA_ARCH__");
-  Way.print(Out, [&] {
-    printStageBody(Kernel, *Source.Parts, Printed, Chosen, Out);
+  printInOwnPass(Source, Out, [&] {
+    Way.print(Out, [&] {
+      printStageBody(Kernel, *Source.Parts, Printed, Chosen, Out);
+    });
   });
-  if (Kernel.DependsOnArchitecture || Kernel.DependsOnDevicePass)
-    Out.directive("#endif");
   Out.close();
 }
 
@@ -115,7 +135,37 @@ std::string templateArguments(const Kernel &Kernel) {
   return Arguments.empty() ? "" : "<" + llvm::join(Arguments, ", ") + ">";
 }
 
+void printFallback(const SplitKernel &Source, const Names &Chosen,
+                   Writer &Out) {
+  const Kernel &Kernel = Source.kernel();
+  std::vector<std::string> Parameters;
+  for (const Parameter &Each : Kernel.Parameters)
+    Parameters.push_back(Each.Text);
+  Out.line("// " + Kernel.Name +
+           " with fewer registers. It runs where the stages cannot.");
+  printTemplateHead(Kernel, false, Out);
+  Out.list("static __global__ void " +
+               limitOf(Source, Source.Parts->Limits.Registers, true) +
+               Chosen.Fallback,
+           Parameters, " {");
+  Out.indent();
+  plan::Stage Whole{{}, Source.Known->flowOf(Kernel.Body)};
+  printInOwnPass(Source, Out,
+                 [&] { printStageBody(Kernel, {}, Whole, Chosen, Out); });
+  // Another architecture has no copy, and must not seem to have run one.
+  if (Kernel.DependsOnArchitecture) {
+    Out.directive("#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ != " +
+                  llvm::Twine(Source.Architecture));
+    Out.line("__trap();");
+    Out.directive("#endif");
+  }
+  Out.close();
+  Out.blankLine();
+}
+
 void printStages(const SplitKernel &Source, const Names &Chosen, Writer &Out) {
+  if (!Chosen.SharedStruct.empty())
+    printSharedStruct(Source, Chosen, Out);
   if (!Chosen.Frame.empty())
     printFrame(Source, Chosen, Out);
   Out.directive("#pragma nv_diagnostic push");

@@ -21,6 +21,8 @@ struct SplitKernel {
 
 void printStages(const SplitKernel &Source, const Names &Chosen, Writer &Out);
 
+void printFallback(const SplitKernel &Source, const Names &Chosen, Writer &Out);
+
 /// "template <...>", or nothing for a plain kernel.
 void printTemplateHead(const model::Kernel &Kernel, bool WithDefaults,
                        Writer &Out);

@@ -48,14 +48,48 @@ void printHead(const Family &Group, const std::string &Test, bool WithDefaults,
   Out.list(Group.Wrapper, Parameters, Tail);
 }
 
-void printOriginalLaunch(const Kernel &Kernel, Writer &Out) {
+void printOriginalLaunch(const Kernel &Kernel, Writer &Out,
+                         const std::string &StandIn = "") {
   std::vector<std::string> Arguments;
   for (const Parameter &Each : Kernel.Parameters)
     Arguments.push_back(Kernel.Variables[Each.Id].Name);
   Out.list(
-      Kernel.Name + templateArguments(Kernel) +
+      (StandIn.empty() ? Kernel.Name : StandIn) + templateArguments(Kernel) +
           launchConfiguration(Kernel, localName(Kernel, "launch") + ".grid"),
       Arguments, ";");
+}
+
+std::string termsOf(const SplitKernel &Source, const Names &Chosen) {
+  const Kernel &Kernel = Source.kernel();
+  const plan::Split &Parts = *Source.Parts;
+  std::string Terms = "ksplit::Terms()";
+  auto Add = [&](bool Applies, llvm::StringRef Name,
+                 const llvm::Twine &Value = "") {
+    if (Applies)
+      Terms += ("." + Name + "(" + Value + ")").str();
+  };
+  // Slots are numbered in 32 bits. The queues' own size keeps them there.
+  constexpr unsigned MostReshapedBlocks = 1 << 20;
+  unsigned BatchBlocks = Parts.Limits.BatchBlocks;
+  if (Parts.reshapes() && !Parts.IsQueued)
+    BatchBlocks = std::min(BatchBlocks - 1, MostReshapedBlocks - 1) + 1;
+  Add(Source.LeastThreads, "fromThreads", llvm::Twine(Source.LeastThreads));
+  Add(Kernel.DependsOnArchitecture, "onlyFor",
+      llvm::Twine(Source.Architecture / 10));
+  Add(!Parts.KeptShared.empty(), "keepingShared",
+      "sizeof(" + Chosen.SharedStruct + ")");
+  Add(llvm::any_of(
+          Parts.KeptShared,
+          [&](VariableId Id) { return Kernel.Variables[Id].IsExtern; }),
+      "keepingDynamicShared");
+  Add(Parts.MovedBytes, "withArrays", llvm::Twine(Parts.MovedBytes));
+  Add(BatchBlocks, "inBatchesOf", llvm::Twine(BatchBlocks));
+  Add(llvm::any_of(Parts.Loops, std::mem_fn(&plan::Loop::Waits)),
+      "waitingForLoops");
+  Add(Parts.Limits.HasNoFallback, "withNoFallback");
+  Add(!Chosen.Fallback.empty(), "fallingBackOn",
+      Chosen.Fallback + templateArguments(Kernel));
+  return Terms;
 }
 
 void printPlan(const SplitKernel &Source, const Names &Chosen, Writer &Out) {
@@ -69,15 +103,14 @@ void printPlan(const SplitKernel &Source, const Names &Chosen, Writer &Out) {
                Original + ")";
   }
   std::vector<std::string> Stages;
-  for (const std::string &Each : Chosen.Stages)
-    Stages.push_back(Each + templateArguments(Kernel));
+  for (auto [Each, Name] : llvm::zip(Source.Parts->Stages, Chosen.Stages)) {
+    std::string Stage = Name + templateArguments(Kernel);
+    Stages.push_back(Each.BlockThreads ? "ksplit::reshaped(" + Stage + ")"
+                                       : Stage);
+  }
   std::vector<std::string> Arguments = {
       stringLiteral(Kernel.DisplayName), Original,
-      "{" + llvm::join(Stages, ", ") + "}",
-      "/*leastThreads=*/" + std::to_string(Source.LeastThreads)};
-  if (Kernel.DependsOnArchitecture)
-    Arguments.push_back("/*architecture=*/" +
-                        std::to_string(Source.Architecture / 10));
+      "{" + llvm::join(Stages, ", ") + "}", termsOf(Source, Chosen)};
   Out.list("static ksplit::Plan " + localName(Kernel, "plan"), Arguments, ";");
 }
 
@@ -138,9 +171,7 @@ void printChecks(const Obstacles &All, Writer &Out) {
     return Out.line("[] { return ksplit::Arguments::Fit; },");
   Out.open("[&] {");
   for (const auto &[Test, Reason] : All) {
-    Out.open("if (" + Test + ")");
-    Out.line(llvm::Twine("return ksplit::Arguments::") + Reason + ";");
-    Out.indent(-1);
+    Out.exitIf(Test, llvm::Twine("ksplit::Arguments::") + Reason);
   }
   Out.line("return ksplit::Arguments::Fit;");
   Out.close("},");
@@ -218,7 +249,7 @@ void printWrapper(const Family &Group, const SplitKernel &Source,
            ",");
   printChecks(Checks, Out);
   Out.open("[&] {");
-  printOriginalLaunch(Kernel, Out);
+  printOriginalLaunch(Kernel, Out, Chosen.Fallback);
   Out.close("},");
   printLaunches(Source, Chosen, Out);
   if (Wanted == Form::Checking) {
@@ -288,6 +319,8 @@ llvm::Expected<std::string> printDefinitions(const Family &Group, Form Wanted,
       Names Chosen(*Each.Known, *Each.Parts, Taken);
       Out.blankLine();
       printStages(Each, Chosen, Out);
+      if (!Chosen.Fallback.empty())
+        printFallback(Each, Chosen, Out);
       printWrapper(Group, Each, Chosen, Wanted, WithDefaults, Out);
     }
     if (!Kernel.TemplateParameters.empty())

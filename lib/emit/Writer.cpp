@@ -74,6 +74,12 @@ void Writer::list(const llvm::Twine &Head, llvm::ArrayRef<std::string> Items,
   line(Line + ")" + Tail);
 }
 
+void Writer::exitIf(const llvm::Twine &Condition, const llvm::Twine &Value) {
+  open("if (" + Condition + ")");
+  line(llvm::StringRef(("return " + Value).str()).rtrim() + ";");
+  indent(-1);
+}
+
 void Writer::label(llvm::StringRef Text) {
   --Depth;
   line(Text);

@@ -25,6 +25,9 @@ public:
   void list(const llvm::Twine &Head, llvm::ArrayRef<std::string> Items,
             const llvm::Twine &Tail);
 
+  /// `if (Condition) return Value;`
+  void exitIf(const llvm::Twine &Condition, const llvm::Twine &Value = "");
+
   /// One level to the left of the statements around it.
   void label(llvm::StringRef Text);
 

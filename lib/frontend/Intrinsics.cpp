@@ -124,7 +124,9 @@ constexpr Rule Instructions[] = {
 constexpr Rule SpecialRegisters[] = {
     {{Cluster}, "cluster* ncluster*"},
     {{GridWide}, "envreg*"},
-    {{Transient}, "clock* smid* warpid* gridid* globaltimer* pm*"},
+    {{Transient},
+     "clock* smid* warpid* gridid* globaltimer* pm* dynamic_smem_size* "
+     "total_smem_size*"},
     {{ReadsBlockIndex}, "ctaid* nctaid*"},
     {{ReadsThreadIndex}, "tid* ntid* lane*"},
 };

@@ -96,6 +96,7 @@ model::LaunchSite describeLaunch(const KernelUse &Use, SourceText &Text) {
   const char *Directly = "launch it by name, with <<<...>>>";
   if (!Use.Launch)
     return Refuse("a launch through this address runs the original", Directly);
+  Site.GridBlocks = threadsOf(Use.Launch->getConfig()->getArg(0), Context);
   Site.BlockThreads = std::min<uint64_t>(
       threadsOf(Use.Launch->getConfig()->getArg(1), Context), 1024);
   if (Use.Caller && (Use.Caller->hasAttr<CUDAGlobalAttr>() ||

@@ -82,13 +82,22 @@ std::optional<unsigned> builtinOf(const Expr *Source) {
   return Found - Names;
 }
 
-model::Expression builtin(const Expr *Source, unsigned Which, unsigned Axis) {
+model::Expression builtin(const Expr *Source, unsigned Which, unsigned Axis,
+                          const FunctionDecl *Within) {
   model::Expression Made = make(Operation::Builtin);
   Made.Id = Which * 3 + Axis;
   Made.Bits = 32;
   Made.Does = Which % 2 ? model::ReadsBlockIndex : model::ReadsThreadIndex;
-  // A stage cannot give `::blockIdx` another value.
-  if (cast<DeclRefExpr>(unwrap(Source))->hasQualifier())
+  // A stage's local cannot stand in for `::blockIdx`, nor for one in a default
+  // argument or a member's initializer.
+  const SourceManager &Sources = Within->getASTContext().getSourceManager();
+  const Stmt *Text = Within->getBody();
+  CharSourceRange Body =
+      Sources.getExpansionRange(Text ? Text->getSourceRange() : SourceRange());
+  if (cast<DeclRefExpr>(unwrap(Source))->hasQualifier() || Body.isInvalid() ||
+      !Sources.isPointWithin(
+          Sources.getExpansionLoc(unwrap(Source)->getExprLoc()),
+          Body.getBegin(), Body.getEnd()))
     Made.Op = Operation::Intrinsic;
   return Made;
 }
@@ -279,9 +288,9 @@ model::Expression Lowering::address(const Expr *Source) {
     Expression Object = addressOf(addTemporary(Type));
     Expression All = make(Operation::Sequence);
     for (unsigned Axis = 0; Builtin && Axis < 3; ++Axis)
-      All.Operands.push_back(makeOf(Operation::Store, 4,
-                                    offsetBy(Object, int64_t{4} * Axis),
-                                    builtin(Source, *Builtin, Axis)));
+      All.Operands.push_back(
+          makeOf(Operation::Store, 4, offsetBy(Object, int64_t{4} * Axis),
+                 builtin(Source, *Builtin, Axis, Current->Function)));
     if (!Builtin)
       All.Operands.push_back(initialize(Object, Type, Source));
     All.Operands.push_back(std::move(Object));
@@ -335,7 +344,8 @@ model::Expression Lowering::load(const Expr *Source) {
   if (Member && isa<FieldDecl>(Member->getMemberDecl()))
     if (std::optional<unsigned> Which = builtinOf(Member->getBase()))
       return builtin(Member->getBase(), *Which,
-                     cast<FieldDecl>(Member->getMemberDecl())->getFieldIndex());
+                     cast<FieldDecl>(Member->getMemberDecl())->getFieldIndex(),
+                     Current->Function);
   const auto *Name = dyn_cast<DeclRefExpr>(Source);
   if (Name && Source->getType()->isArithmeticType() &&
       !isa<ParmVarDecl>(Name->getDecl()) && Source->isEvaluatable(Context)) {
@@ -407,6 +417,9 @@ model::Expression Lowering::castValue(const CastExpr *Source) {
   case CK_IntegralToBoolean:
     return asOperator(Convert(Operation::Reduce, 1), "bool",
                       Operand->getType());
+  case CK_PointerToBoolean:
+    return asOperator(Convert(Operation::Reduce, 1), "nonnull",
+                      Source->getType());
   default:
     return Convert(Operation::Reduce, 1);
   }
@@ -440,6 +453,12 @@ model::Expression Lowering::binaryValue(const BinaryOperator *Source) {
 
   std::vector<Expression> Operands;
   Operands.push_back(value(Left));
+  if (Source->isEqualityOp() && Left->getType()->isPointerType() &&
+      Right->IgnoreParenImpCasts()->isNullPointerConstant(
+          Context, Expr::NPC_ValueDependentIsNotNull))
+    return asOperator(
+        arithmetic(Operation::Reduce, Source, std::move(Operands), {1, 0, 0}),
+        Source->getOpcode() == BO_NE ? "nonnull" : "null", Source->getType());
   Operands.push_back(value(Right));
   Operation Op = Operation::Compute;
   if (Source->isComparisonOp() || Left->getType()->isPointerType()) {

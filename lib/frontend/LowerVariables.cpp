@@ -7,6 +7,33 @@ using namespace clang;
 using model::Operation;
 using model::Storage;
 
+static bool isAllZero(const Expr *Value, const ASTContext &Context) {
+  if (const auto *List = dyn_cast<InitListExpr>(Value))
+    return llvm::all_of(List->inits(), [&](const Expr *Each) {
+      return isAllZero(Each, Context);
+    });
+  Expr::EvalResult Folded;
+  return isa<ImplicitValueInitExpr>(Value) ||
+         (!Value->isValueDependent() &&
+          Value->EvaluateAsRValue(Folded, Context) && !Folded.HasSideEffects &&
+          (Folded.Val.isInt()
+               ? Folded.Val.getInt().isZero()
+               : Folded.Val.isFloat() && Folded.Val.getFloat().isPosZero()));
+}
+
+static model::Initial initialValueOf(const VarDecl *Variable) {
+  const Expr *Value = Variable->getInit();
+  const auto *Made = dyn_cast_or_null<CXXConstructExpr>(Value);
+  if (!Value ||
+      (Made && Made->getNumArgs() == 0 && Made->getConstructor()->isTrivial() &&
+       !Made->requiresZeroInitialization()))
+    return model::Initial::Undefined;
+  return Variable->getType()->getBaseElementTypeUnsafe()->isArithmeticType() &&
+                 isAllZero(Value, Variable->getASTContext())
+             ? model::Initial::Zero
+             : model::Initial::Other;
+}
+
 static bool isConstant(const VarDecl *Variable) {
   const ASTContext &Context = Variable->getASTContext();
   QualType Type = Variable->getType();
@@ -27,6 +54,7 @@ model::VariableId Lowering::addVariable(QualType Type, StringRef Name,
   Made.Kind = Kind;
   Made.Size = sizeOf(Context, Type);
   Made.IsReference = Type->isReferenceType();
+  Made.IsVolatile = Context.getBaseElementType(Type).isVolatileQualified();
   Made.IsConst = Context.getBaseElementType(Type).isConstQualified();
   if (const CXXRecordDecl *Class =
           Type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
@@ -96,6 +124,7 @@ model::VariableId Lowering::globalVariable(const VarDecl *Global) {
       !isa<VarTemplateSpecializationDecl>(Global))
     Made.Symbol = Current->Names.qualifiedName(Global);
   if (Kind == Storage::Shared && Global->hasExternalStorage()) {
+    Made.IsExtern = true;
     Made.SameAs = DynamicShared;
     DynamicShared = std::min(DynamicShared, Id);
   } else if (Known != Statics.end()) {
@@ -217,8 +246,13 @@ model::Statement Lowering::lowerDeclaration(const Decl *Declared) {
   Current->Variables[Variable] = Id;
   Current->Scopes.back()[Variable->getNameAsString()] = Id;
   Made.Declares.push_back(Id);
-  if (IsObject)
+  if (IsObject) {
+    Out->Variables[Id].Starts = initialValueOf(Variable);
+    Out->Variables[Id].IsOnlySubscripted =
+        Out->Variables[Id].Size >= model::LeastMovedBytes &&
+        isOnlySubscripted(Variable, Current->Function->getBody());
     Made.Code = define(Id, Type, Initializer);
+  }
 
   if (const auto *Parts = dyn_cast<DecompositionDecl>(Variable))
     for (const BindingDecl *Part : Parts->bindings()) {

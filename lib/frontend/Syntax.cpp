@@ -109,6 +109,38 @@ bool showsItsParts(const Stmt *Source, const SourceManager &Sources) {
   return true;
 }
 
+bool isOnlySubscripted(const VarDecl *Array, const Stmt *Source) {
+  if (!Source)
+    return true;
+  if (const auto *Name = dyn_cast<DeclRefExpr>(Source))
+    return Name->getDecl() != Array;
+  if (const auto *Lambda = dyn_cast<LambdaExpr>(Source);
+      Lambda &&
+      llvm::any_of(Lambda->captures(), [&](const LambdaCapture &Each) {
+        return Each.capturesVariable() && Each.getCapturedVar() == Array;
+      }))
+    return false;
+  const auto *Cast = dyn_cast<ImplicitCastExpr>(Source);
+  const auto *Unary = dyn_cast<UnaryOperator>(Source);
+  const auto *Binary = dyn_cast<BinaryOperator>(Source);
+  bool Accesses = (Cast && Cast->getCastKind() == CK_LValueToRValue) ||
+                  (Unary && Unary->isIncrementDecrementOp()) ||
+                  (Binary && Binary->isAssignmentOp());
+  llvm::SmallVector<const Stmt *> Parts(Source->children());
+  const Expr *Element =
+      Accesses ? cast<Expr>(Parts.front())->IgnoreParens() : nullptr;
+  if (Element && isa<ArraySubscriptExpr>(Element) &&
+      Element->getType()->isArithmeticType()) {
+    while (const auto *Row = dyn_cast<ArraySubscriptExpr>(Element)) {
+      Parts.push_back(Row->getRHS());
+      Element = Row->getLHS()->IgnoreParenImpCasts();
+    }
+    Parts.front() = isa<DeclRefExpr>(Element) ? nullptr : Element;
+  }
+  return llvm::all_of(
+      Parts, [&](const Stmt *Each) { return isOnlySubscripted(Array, Each); });
+}
+
 const Expr *unwrap(const Expr *Source) {
   for (const Expr *Previous = nullptr; Source != Previous;) {
     Previous = Source = Source->IgnoreParens();

@@ -19,6 +19,9 @@ const clang::Stmt *bodyOfLoop(const clang::Stmt *Source);
 bool showsItsParts(const clang::Stmt *Source,
                    const clang::SourceManager &Sources);
 
+/// True if all uses of \p Array below \p Source read or write one number in it.
+bool isOnlySubscripted(const clang::VarDecl *Array, const clang::Stmt *Source);
+
 void collectLabels(const clang::Stmt *Source,
                    std::set<const clang::LabelDecl *> &Defined,
                    std::set<const clang::LabelDecl *> &Used);

@@ -111,7 +111,8 @@ struct Expression {
   bool Signed = false;
   /// A floating-point product, which may fuse with an addition that follows.
   bool IsProduct = false;
-  /// Text is the C++ operator that gives this integer from its operands.
+  /// Text is the C++ operator that gives this integer from its operands, or
+  /// "null" or "nonnull" for a test of a pointer.
   bool IsOperator = false;
   /// A Load of only some of its bytes' bits.
   bool IsBitField = false;

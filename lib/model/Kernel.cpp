@@ -1,4 +1,5 @@
 #include "model/Kernel.h"
+#include "llvm/Support/Regex.h"
 
 namespace ksplit::model {
 
@@ -9,6 +10,45 @@ std::string freshName(const Kernel &In, const std::string &Wish,
        In.Identifiers->contains(Name) || !Taken.insert(Name).second; ++Number)
     Name = Wish + "_" + std::to_string(Number);
   return Name;
+}
+
+std::optional<llvm::StringRef> unrollPragmaOf(const Statement &Loop) {
+  static const llvm::Regex Pragma("^[ \t]*#[ \t]*pragma[ \t]+unroll([^/]*)",
+                                  llvm::Regex::Newline);
+  llvm::SmallVector<llvm::StringRef, 2> Parts;
+  if (!Pragma.match(Loop.Lead, &Parts))
+    return std::nullopt;
+  return Parts[1].trim(" \t\r()");
+}
+
+VariableId objectOf(const Kernel &In, VariableId Id) {
+  return In.Variables[Id].SameAs == None ? Id : In.Variables[Id].SameAs;
+}
+
+static void forEachPart(const Statement &Whole,
+                        llvm::function_ref<void(const Statement &)> Visit) {
+  Visit(Whole);
+  for (const Statement &Part : Whole.Children)
+    forEachPart(Part, Visit);
+}
+
+void forEachStatement(const Kernel &In,
+                      llvm::function_ref<void(const Statement &)> Visit) {
+  forEachPart(In.Body, Visit);
+  for (const Call &Each : In.Calls)
+    forEachPart(Each.Body, Visit);
+}
+
+std::set<StatementId> declarationsOf(const Kernel &In,
+                                     const std::set<VariableId> &Objects) {
+  std::set<StatementId> Found;
+  if (!Objects.empty())
+    forEachStatement(In, [&](const Statement &Each) {
+      for (VariableId Id : Each.Declares)
+        if (Objects.contains(objectOf(In, Id)))
+          Found.insert(Each.Id);
+    });
+  return Found;
 }
 
 } // namespace ksplit::model

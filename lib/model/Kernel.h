@@ -6,6 +6,7 @@
 
 #include "model/Expression.h"
 #include "support/Diagnostic.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include <deque>
 #include <map>
 #include <memory>
@@ -16,6 +17,8 @@ namespace ksplit::model {
 using StatementId = unsigned;
 using PlaceId = unsigned;
 constexpr unsigned None = ~0U;
+/// A smaller local is never moved to scratch.
+constexpr uint64_t LeastMovedBytes = 1024;
 
 /// The unit of liveness: a scalar, an array, or such a member of a struct.
 struct Place {
@@ -54,6 +57,8 @@ enum class Storage {
   Name,
 };
 
+enum class Initial { Undefined, Zero, Other };
+
 struct Variable {
   /// Empty for a temporary.
   std::string Name;
@@ -71,6 +76,13 @@ struct Variable {
   /// A reference is a pointer whose name stands for what it points to.
   bool IsReference = false;
   bool IsConst = false;
+  bool IsVolatile = false;
+  /// Of shared memory: it is the dynamic part.
+  bool IsExtern = false;
+  /// Of a local array: every use reads or writes one arithmetic element.
+  bool IsOnlySubscripted = false;
+  /// What its declaration does besides declaring it.
+  Initial Starts = Initial::Undefined;
   bool HasConstructor = false;
   bool IsPolymorphic = false;
   /// Holds what a call returns.
@@ -253,10 +265,23 @@ struct Kernel {
 std::string freshName(const Kernel &In, const std::string &Wish,
                       std::set<std::string> &Taken);
 
+/// What follows `#pragma unroll` before \p Loop, if that stands there.
+std::optional<llvm::StringRef> unrollPragmaOf(const Statement &Loop);
+
+/// The first of the variables that are the same object as \p Id.
+VariableId objectOf(const Kernel &In, VariableId Id);
+/// The statements that declare any of \p Objects, in the kernel or a callee.
+std::set<StatementId> declarationsOf(const Kernel &In,
+                                     const std::set<VariableId> &Objects);
+/// Visits the kernel's statements, and those of each call.
+void forEachStatement(const Kernel &In,
+                      llvm::function_ref<void(const Statement &)> Visit);
+
 /// The variables that stages and wrappers declare for themselves.
 constexpr const char *GeneratedLocals[] = {
-    "launch", "plan",     "batch",  "frames", "frame",
-    "lane",   "resumeAt", "queues", "thread", "trips"};
+    "launch",   "plan",     "batch",  "frames",     "frame",   "lane",
+    "resumeAt", "queues",   "thread", "threads",    "trips",   "shared",
+    "team",     "suspends", "arrays", "iterations", "tickets", "dynamicShared"};
 
 } // namespace ksplit::model
 

@@ -32,6 +32,8 @@ struct LaunchSite {
   bool SeesKernel = true;
   /// Threads per block, or zero if the source does not show it.
   unsigned BlockThreads = 0;
+  /// Likewise.
+  uint64_t GridBlocks = 0;
 
   /// The kernel's first declaration, if that is not its definition.
   std::optional<Anchor> Declaration;

@@ -152,6 +152,7 @@ buildDispatch(Facts &Known, const Overlap &Aliases,
     Stage &Only = Result.Stages.emplace_back(std::move(Part->Stages.front()));
     Only.RunsIf = !Condition::anyOf(Tests);
     Only.LeftOutLines = std::move(Lines);
+    Result.Hoisted.merge(Part->Hoisted);
     Result.Expanded.insert(Part->Expanded.begin(), Part->Expanded.end());
     return llvm::Error::success();
   };

@@ -33,10 +33,9 @@ std::vector<Node> concealments(const Kernel &Kernel, const PlaceSet &Exposed,
 /// Whether the compiler may write out every iteration, and fold each.
 bool mayUnrollFully(const Node &Loop) {
   constexpr double LongestUnasked = 256;
-  llvm::StringRef Lead = Loop.Source->Lead;
-  llvm::StringRef Count = Lead.split("#pragma unroll").second.split('\n').first;
-  return Loop.Iterations > 0 && Count.trim() != "1" &&
-         (Loop.Iterations <= LongestUnasked || Lead.contains("#pragma unroll"));
+  std::optional<llvm::StringRef> Pragma = unrollPragmaOf(*Loop.Source);
+  return Loop.Iterations > 0 &&
+         (Pragma ? *Pragma != "1" : Loop.Iterations <= LongestUnasked);
 }
 
 class Concealer {
@@ -47,6 +46,12 @@ public:
       : Known(Known), LeftOut(LeftOut) {}
 
   void visit(Node &Outer) {
+    if (Outer.IsRolled && mayUnrollFully(Outer) &&
+        !Known.exposedConstantsOf(*Outer.Source).empty())
+      Refusal = {Outer.Source->Where, "approximate",
+                 "unrolled, this loop gives a math function a constant "
+                 "argument, so rolling it could change a result",
+                 ""};
     if (!Outer.IsRearranged)
       return;
     std::vector<Node> Rebuilt;
@@ -71,6 +76,8 @@ private:
   }
 
   bool losesPaths(const Node &Merge) const {
+    if (Merge.Part == Role::Countdown)
+      return false;
     if (Merge.Kind == Shape::If || Merge.Kind == Shape::Switch)
       return holdsCut(Merge) || leavesOut(*Merge.Source);
     if (!holdsCut(Merge) && (Merge.Kind != Shape::Block || LeftOut.empty()))

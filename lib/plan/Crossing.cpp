@@ -172,6 +172,9 @@ private:
       if (!Part.Kept.contains(&Code))
         return;
       const Work &Cost = Code.Own->Cost;
+      // Scratch holds only a moved variable's latest value.
+      for (PlaceId Id : Code.Own->Reads | Code.Own->Writes)
+        Result.IsPossible &= !Past.isMoved(Id);
       Result.IsPossible &= IsOutput || !Code.Own->isObservable();
       Result.ReadsHiddenIndex |=
           (Code.Own->HiddenDoes & (ReadsThreadIndex | ReadsBlockIndex)) != 0;
@@ -337,7 +340,7 @@ private:
     double Carry = PriceOfUncarriable;
     if (std::optional<Field> Made =
             llvm::expectedToOptional(fieldFor(Id, Writer, Writer)))
-      Carry = !Made->Constant.empty()
+      Carry = !Made->isInFrame()
                   ? 1
                   : 2 * PricePerByte *
                             static_cast<double>(std::max<uint64_t>(

@@ -47,7 +47,8 @@ llvm::Expected<Field> describeField(const Facts &Known, const History &Past,
         "object", "has a type that a frame cannot hold",
         "keep its definition and its last use on one side of the cut");
   constexpr uint64_t LargestField = 1 << 16;
-  if (Held.Size > LargestField)
+  bool IsMoved = Past.isMoved(Id);
+  if (Held.Size > LargestField && !IsMoved)
     return Refuse("object", "is larger than 64 KiB",
                   "cut where it is not live");
 
@@ -55,6 +56,9 @@ llvm::Expected<Field> describeField(const Facts &Known, const History &Past,
   if (auto Constant = Past.steps()[Writer].Does.Constants.find(Id);
       Constant != Past.steps()[Writer].Does.Constants.end())
     Made.Constant = Constant->second;
+  Made.IsMoved = IsMoved;
+  if (IsMoved)
+    Made.Constant.clear();
   bool AllInside = true;
   for (const Target &At : Content.Targets) {
     const Variable *Base = Known.pointers().variableOf(At.Object);
@@ -65,7 +69,7 @@ llvm::Expected<Field> describeField(const Facts &Known, const History &Past,
     // A local that is out of scope has ended, or is yet to start.
     if (!Name && Base->Kind != Storage::Shared)
       continue;
-    if (!Name || !Held.IsPointer || Base->Name.empty())
+    if (!Name || !Held.IsPointer || IsMoved || Base->Name.empty())
       return Refuse("escape",
                     "may hold the address of '" + Base->Name +
                         "' in a form that cannot be rebuilt",

@@ -56,6 +56,9 @@ public:
   bool isInScopeAfter(model::VariableId Variable, size_t Index) const;
   /// True if a later declaration takes the variable's name after step \p Index.
   bool isHiddenAfter(model::VariableId Variable, size_t Index) const;
+  bool isMoved(model::PlaceId Place) const {
+    return Placed.Moved.contains(Kernel.Places[Place].Owner);
+  }
   /// True for a jump to a statement around the cut.
   bool leavesTheWay(const analysis::Node &Jump) const;
   /// True in a switch or a loop, where no guard tells who reaches the cut.

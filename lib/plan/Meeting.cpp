@@ -22,7 +22,8 @@ public:
   StatementId Meeting = None;
   bool IsRefused = false;
 
-  Follower(const Node &Root, unsigned Tag) : Path(pathToCut(Root, Tag)) {
+  Follower(const Node &Root, unsigned Tag, bool KeepsShared)
+      : Path(pathToCut(Root, Tag)), KeepsShared(KeepsShared) {
     Spine = {&Root};
     for (unsigned Index : Path) {
       if (Spine.back()->Kind == Shape::Block)
@@ -35,8 +36,10 @@ public:
       Spine.push_back(&Spine.back()->Children[Index]);
     }
     for (size_t Level = Path.size(); Level-- > 0 && leave(Level);)
-      HasJoined |=
-          Spine[Level]->Kind != Shape::Block || Left.contains(Spine[Level]->Id);
+      // The threads of a barrier count their iterations alike.
+      HasJoined |= (Spine[Level]->Kind != Shape::Block &&
+                    Spine[Level]->Part != Role::Countdown) ||
+                   Left.contains(Spine[Level]->Id);
   }
 
 private:
@@ -73,13 +76,19 @@ private:
             ? cooperates(Parts[3 - Path[Level]])
             : InSwitch &&
                   llvm::any_of(Parts.take_front(Path[Level]), cooperates);
-    IsRefused |= OthersCooperate && OwnArmCooperates;
+    // Saving shared memory at the cut takes a barrier too.
+    IsRefused |= OthersCooperate && (OwnArmCooperates || KeepsShared);
     return true;
   }
 
   bool goAround(const Node &Loop) {
     llvm::ArrayRef<Node> Body = Loop.Children[2].Children;
     HasJoined |= Continued.contains(Loop.Id);
+    if (llvm::any_of(
+            Body,
+            [](const Node &Each) { return Each.Part == Role::Countdown; }) &&
+        !HasJoined)
+      return true;
     IsRefused |= HasJoined &&
                  (cooperates(Loop.Children[1]) || cooperates(Loop.Children[3]));
     pass(Body, false);
@@ -91,6 +100,7 @@ private:
   }
 
   std::vector<unsigned> Path;
+  bool KeepsShared;
   std::vector<const Node *> Spine;
   std::set<StatementId> Left;
   std::set<StatementId> Continued;
@@ -101,8 +111,9 @@ private:
 } // namespace
 
 llvm::Expected<StatementId> findMeetingPoint(const Node &Root, unsigned Tag,
+                                             bool KeepsShared,
                                              const Location &At) {
-  Follower Threads(Root, Tag);
+  Follower Threads(Root, Tag, KeepsShared);
   if (Threads.IsRefused)
     return fail(
         {At, "collective",

@@ -8,8 +8,10 @@
 namespace ksplit::plan {
 
 /// A statement before which cut \p Tag needs another, or model::None.
-llvm::Expected<model::StatementId>
-findMeetingPoint(const analysis::Node &Root, unsigned Tag, const Location &At);
+llvm::Expected<model::StatementId> findMeetingPoint(const analysis::Node &Root,
+                                                    unsigned Tag,
+                                                    bool KeepsShared,
+                                                    const Location &At);
 
 } // namespace ksplit::plan
 

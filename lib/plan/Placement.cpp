@@ -3,6 +3,7 @@
 #include "plan/Concealment.h"
 #include "plan/History.h"
 #include "plan/Meeting.h"
+#include "plan/SharedMemory.h"
 
 namespace ksplit::plan {
 using namespace analysis;
@@ -118,10 +119,41 @@ llvm::Error checkEnclosure(Facts &Known, const Enclosure &Around, bool IsCut,
   return llvm::Error::success();
 }
 
-Node cutNode(unsigned Tag) {
+Node cutNode(const Cut &Wanted, unsigned Tag) {
   Node Made{Shape::Code, Role::Cut, Tag};
   Made.Own = std::make_shared<Effects>();
-  return Made;
+  if (Wanted.Every == 0)
+    return Made;
+  Node Test{Shape::Code, Role::Countdown, Wanted.Every};
+  Test.Own = Made.Own;
+  Node Arm;
+  Arm.IsScope = Arm.IsRearranged = true;
+  Node Guarded{Shape::If, Role::Countdown};
+  Guarded.IsRearranged = true;
+  Guarded.Children = {Test, Arm, Arm};
+  Guarded.Children[1].Children.push_back(std::move(Made));
+  return Guarded;
+}
+
+/// Marks the way to the statements whose text changes, and rolls the loops.
+bool markChanged(const std::set<StatementId> &Changed, Node &Tree) {
+  for (Node &Child : Tree.Children)
+    Tree.IsRearranged |= markChanged(Changed, Child);
+  if (Tree.Kind == Shape::Loop && Changed.contains(Tree.Id)) {
+    // Nothing of the next iteration starts before this one's loads are back.
+    constexpr Work Turn{3, 0, 40};
+    auto Step = std::make_shared<Effects>(*Tree.Children[3].Own);
+    Step->Cost.add(Turn);
+    forEachNode(Tree, [&](const Node &Each) {
+      if (Each.Own && llvm::any_of(Each.Own->Accesses, [](const auto &Made) {
+            return Made.first->Reads && !Made.first->IsShared;
+          }))
+        Step->Cost.DependentLoads = 1;
+    });
+    Tree.Children[3].Own = Step;
+    Tree.IsRolled = true;
+  }
+  return Tree.IsRearranged || Changed.contains(Tree.Id);
 }
 
 /// The parts of `int a, b;` and of `return f();` become statements of \p Block.
@@ -158,8 +190,9 @@ bool insertCut(Node &Tree, const Cut &Wanted, unsigned Tag) {
       while (Index < Tree.Children.size() && IsPassed(Tree.Children[Index]) &&
              (!Wanted.IsAfter || Tree.Children[Index].Part == Role::Cut))
         ++Index;
-      Tree.Children.insert(
-          Tree.Children.begin() + static_cast<ptrdiff_t>(Index), cutNode(Tag));
+      Tree.Children.insert(Tree.Children.begin() +
+                               static_cast<ptrdiff_t>(Index),
+                           cutNode(Wanted, Tag));
       return Tree.IsRearranged = true;
     }
     if (insertCut(Tree.Children[Index], Wanted, Tag))
@@ -200,20 +233,24 @@ bool findPath(const Node &From, unsigned Tag, std::vector<unsigned> &Path) {
   return false;
 }
 
-const Statement *firstFrom(const Statement &Block, const Location &Where) {
+std::optional<Cut> firstFrom(const Statement &Block, const Location &Where) {
   for (const Statement &Child : Block.Children) {
     // A callee's parameters stand at its call, outside its own lines.
     if (Child.IsParameter)
       continue;
     if (Block.Kind == Shape::Block && Child.Where >= Where)
-      return &Child;
-    if (const Statement *Inner = firstFrom(Child, Where))
+      return Cut{Child.Id};
+    if (std::optional<Cut> Inner = firstFrom(Child, Where))
       return Inner;
     // All that a macro writes stands at its first line.
     if (Child.Indivisible == "a macro" && Child.LastLine >= Where.Line)
-      return &Child.Children.front();
+      return Cut{Child.Children.front().Id};
+    // At the end of a loop's body or of an arm, it stays in there.
+    if (Block.Kind != Shape::Block && !Child.Children.empty() &&
+        Child.LastLine > Where.Line)
+      return Cut{Child.Children.back().Id, /*IsAfter=*/true};
   }
-  return nullptr;
+  return std::nullopt;
 }
 
 } // namespace
@@ -224,15 +261,14 @@ std::vector<unsigned> pathToCut(const Node &Root, unsigned Number) {
   return Path;
 }
 
-std::vector<StatementId> statementsAt(const Kernel &Kernel,
-                                      const Location &Where) {
-  std::vector<StatementId> Found;
+std::vector<Cut> cutsAt(const Kernel &Kernel, const Location &Where) {
+  std::vector<Cut> Found;
   auto Search = [&](const Statement &Body) {
     if (Body.Where.File != Where.File || Where.Line < Body.Where.Line ||
         Where.Line > Body.LastLine)
       return;
-    if (const Statement *Next = firstFrom(Body, Where))
-      Found.push_back(Next->Id);
+    if (std::optional<Cut> Next = firstFrom(Body, Where))
+      Found.push_back(*Next);
   };
   Search(Kernel.Body);
   for (const Call &Each : Kernel.Calls)
@@ -240,8 +276,18 @@ std::vector<StatementId> statementsAt(const Kernel &Kernel,
   return Found;
 }
 
-llvm::Expected<Placement> placeCuts(Facts &Known, const Plan &Wanted) {
-  Placement Result;
+llvm::Error expose(Facts &Known, StatementId Id, CallSet &Expanded) {
+  Enclosure Around;
+  if (!findStatement(Known, Known.kernel().Body, Id, Around))
+    return llvm::Error::success();
+  return checkEnclosure(Known, Around, false, Expanded);
+}
+
+static llvm::Expected<Placement> place(Facts &Known, const Plan &Wanted,
+                                       Placement Result) {
+  std::set<StatementId> Changed = Wanted.Rolled;
+  for (const std::set<VariableId> *Some : {&Result.Hoisted, &Result.Moved})
+    Changed.merge(declarationsOf(Known.kernel(), *Some));
   std::vector<Cut> Cuts = Wanted.Cuts;
   std::vector<Location> Places;
   auto Admit = [&](const Cut &Each) -> llvm::Error {
@@ -256,20 +302,21 @@ llvm::Expected<Placement> placeCuts(Facts &Known, const Plan &Wanted) {
     if (llvm::Error Refusal = Admit(Each))
       return Refusal;
 
-  for (StatementId Id : Wanted.LeftOut)
-    if (Enclosure Around; findStatement(Known, Known.kernel().Body, Id, Around))
-      if (llvm::Error Refusal =
-              checkEnclosure(Known, Around, false, Result.Expanded))
-        return Refusal;
+  for (StatementId Id :
+       llvm::concat<const StatementId>(Wanted.LeftOut, Changed))
+    if (llvm::Error Refusal = expose(Known, Id, Result.Expanded))
+      return Refusal;
 
   Result.Root = Known.flowOf(Known.kernel().Body, Result.Expanded);
+  markChanged(Changed, Result.Root);
   leaveOut(Known.kernel(), Wanted.LeftOut, Result.Root);
   for (auto [Index, Each] : llvm::enumerate(Cuts))
     if (!insertCut(Result.Root, Each, Index))
       return fail({Places[Index], "cut", "the cut is inside a statement",
                    "move it before the statement"});
   for (size_t Index = 0; Index < Cuts.size();) {
-    auto Meeting = findMeetingPoint(Result.Root, Index, Places[Index]);
+    auto Meeting =
+        findMeetingPoint(Result.Root, Index, Result.KeepsShared, Places[Index]);
     if (!Meeting)
       return Meeting.takeError();
     if (*Meeting == None) {
@@ -295,6 +342,22 @@ llvm::Expected<Placement> placeCuts(Facts &Known, const Plan &Wanted) {
     Each.Tag = Result.Cuts.size();
   });
   return Result;
+}
+
+llvm::Expected<Placement> placeCuts(Facts &Known, const Plan &Wanted) {
+  Placement Needs;
+  Needs.Moved = Wanted.Moved;
+  // Each further cut or expanded call may have more shared memory to mind.
+  while (true) {
+    llvm::Expected<Placement> Placed = place(Known, Wanted, Needs);
+    if (!Placed)
+      return Placed;
+    llvm::Expected<bool> Grew = findSharedNeeds(Known, *Placed, Needs);
+    if (!Grew)
+      return Grew.takeError();
+    if (!*Grew)
+      return Placed;
+  }
 }
 
 } // namespace ksplit::plan

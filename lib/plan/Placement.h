@@ -15,16 +15,24 @@ struct Placement {
   std::vector<Cut> Cuts;
   std::vector<Location> Places;
   analysis::CallSet Expanded;
+  /// See SharedMemory.h.
+  std::set<model::VariableId> Hoisted;
+  bool KeepsShared = false;
+  std::set<model::VariableId> Moved;
 };
 
 llvm::Expected<Placement> placeCuts(analysis::Facts &Known, const Plan &Wanted);
 
+/// Fails if the statement's text cannot be changed in a stage. Adds the calls
+/// that must be expanded for that to \p Expanded.
+llvm::Error expose(analysis::Facts &Known, model::StatementId Id,
+                   analysis::CallSet &Expanded);
+
 /// The child indices from \p Root down to cut \p Number.
 std::vector<unsigned> pathToCut(const analysis::Node &Root, unsigned Number);
 
-/// The statements that follow \p Where, one for each call that reaches it.
-std::vector<model::StatementId> statementsAt(const model::Kernel &Kernel,
-                                             const Location &Where);
+/// For a marker at \p Where, one for each call that reaches it.
+std::vector<Cut> cutsAt(const model::Kernel &Kernel, const Location &Where);
 
 } // namespace ksplit::plan
 

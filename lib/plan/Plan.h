@@ -15,6 +15,9 @@ struct Cut {
   /// With IsAfter: stores at or before At, in its block, that wait for the
   /// stage after the cut. The statements that feed them follow by themselves.
   std::set<model::StatementId> Outputs;
+  /// If not zero, a thread suspends here only once its stage has passed such
+  /// cuts this often.
+  unsigned Every = 0;
 
   auto operator<=>(const Cut &) const = default;
 };
@@ -28,6 +31,10 @@ struct Plan {
   /// Of a loop of unknown length, before a stage finishes it. Zero for the
   /// default.
   unsigned Rounds = 0;
+  /// Loops that must not be unrolled.
+  std::set<model::StatementId> Rolled;
+  /// Locals that live in scratch.
+  std::set<model::VariableId> Moved;
 
   auto operator<=>(const Plan &) const = default;
 };
@@ -43,6 +50,10 @@ struct Field {
   bool PointsOnlyToBase = false;
   /// Of the variable and its bases, those whose names are hidden at the carry.
   std::set<model::VariableId> Hidden;
+  /// It lives in scratch anyway.
+  bool IsMoved = false;
+
+  bool isInFrame() const { return Constant.empty() && !IsMoved; }
 };
 
 /// A loop that holds cuts. The wrapper launches its stages again and again, and
@@ -56,6 +67,14 @@ struct Loop {
   double LikelyIterations = 0;
   /// A thread may leave it sooner.
   bool DependsOnData = false;
+  /// The iterations that a stage runs at most, if the loop is sliced. Only the
+  /// outermost such loop has rounds, which go on until all threads have left
+  /// it.
+  unsigned Slice = 0;
+  /// Of a sliced loop: the one around it.
+  std::optional<unsigned> Outer;
+  /// The host asks the device whether another round is needed.
+  bool Waits = false;
 };
 
 /// When a stage runs.
@@ -86,12 +105,27 @@ struct Stage : Turn {
   unsigned RestoredBytes = 0;
   /// Zero for none.
   unsigned RegisterCap = 0;
+  /// The shared memory that it takes from scratch first, and leaves there last.
+  std::set<model::VariableId> RestoresShared;
+  std::set<model::VariableId> SavesShared;
   /// Zero if it keeps the user's block.
   unsigned BlockThreads = 0;
   /// In a dispatch: when it stands for the whole kernel, and where the arms
   /// start that it lacks.
   analysis::Condition RunsIf;
   std::vector<unsigned> LeftOutLines;
+};
+
+/// How a kernel that cannot run as it is gets to run.
+struct Rescue {
+  /// All stages that keep the user's block, and a copy of the kernel that
+  /// stands in for it, are held to these. Zero for no limit.
+  unsigned BlockThreads = 0;
+  unsigned Registers = 0;
+  unsigned BatchBlocks = 0;
+  bool HasNoFallback = false;
+
+  bool needsCopy() const { return BlockThreads != 0 || Registers != 0; }
 };
 
 struct Split {
@@ -110,11 +144,30 @@ struct Split {
   /// Host code that must be true for the stages to load what decides.
   std::set<std::string> Readable;
   analysis::LaunchChecks Checks;
+  /// Static shared memory that each stage declares at its top.
+  std::set<model::VariableId> Hoisted;
+  /// Shared memory that outlives a stage. Of several names, the first.
+  std::set<model::VariableId> KeptShared;
+  /// Locals in scratch, each with the bytes a thread that come before it.
+  std::map<model::VariableId, uint64_t> Moved;
+  uint64_t MovedBytes = 0;
+  /// The loops that are kept from being unrolled.
+  std::set<Location> Rolled;
+  Rescue Limits;
   analysis::CallSet Expanded;
   /// Of one thread.
   unsigned FrameBytes = 0;
 
   bool recordsInFrame() const { return !IsQueued && !RecordedCuts.empty(); }
+  bool reshapes() const {
+    return llvm::any_of(
+        Stages, [](const Stage &Each) { return Each.BlockThreads != 0; });
+  }
+  /// True if the grid may run in batches although nothing is carried.
+  bool hasBatches() const {
+    return !KeptShared.empty() || !Moved.empty() || Limits.BatchBlocks != 0 ||
+           reshapes();
+  }
   unsigned queueOf(unsigned Cut) const {
     return std::distance(RecordedCuts.begin(), RecordedCuts.find(Cut));
   }
@@ -123,6 +176,12 @@ struct Split {
     return !Stages.empty() && !Stages.front().RunsIf.IfTrue.empty();
   }
 };
+
+/// What a thread's copy takes in scratch, so that each is aligned.
+inline uint64_t movedBytesOf(const model::Variable &Moved) {
+  constexpr uint64_t Alignment = 256;
+  return llvm::alignTo(Moved.Size, Alignment);
+}
 
 /// Fails with the reason if a cut is not safe.
 llvm::Expected<Split> buildSplit(analysis::Facts &Known,

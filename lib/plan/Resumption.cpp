@@ -34,7 +34,8 @@ Node withoutChildren(const Node &Whole) {
              Whole.Iterations,
              Whole.IsScope,
              Whole.IsRearranged,
-             Whole.IsReplayed};
+             Whole.IsReplayed,
+             Whole.IsRolled};
   return Shell;
 }
 
@@ -195,6 +196,7 @@ Node Resumer::resume(const Node &Outer, unsigned Level, const Request &Asked,
   if (Outer.Kind != Shape::Block) {
     Node Arm = resume(Outer.Children[Next], Level + 1, Asked, PassesCuts);
     if (!Asked.How || !Asked.How->ReplaysGuards) {
+      Arm.IsScope &= Outer.Part != Role::Countdown;
       Arm.Id = Outer.Id;
       Arm.Commented = Outer.Source;
       return Arm;

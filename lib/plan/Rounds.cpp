@@ -1,4 +1,5 @@
 #include "plan/Rounds.h"
+#include "plan/Guards.h"
 
 namespace ksplit::plan {
 using namespace analysis;
@@ -80,6 +81,8 @@ public:
   void visit(const Node &Next, unsigned Arm = 0) {
     if (Next.Part == Role::Cut)
       addCut(Next.Tag, Arm);
+    else if (Next.Kind == Shape::Loop && sliceOf(Next) != 0)
+      addSliced(Next);
     else if (Next.Kind == Shape::Loop && needsRounds(Next))
       addLoop(Next);
     else if (Next.IsRearranged)
@@ -103,10 +106,62 @@ private:
                  ""};
   }
 
+  std::optional<TripCount> tripsOf(const Node &Whole) {
+    std::optional<TripCount> Trips = tripCountOf(Known, *Whole.Source);
+    std::optional<Condition> IsReached =
+        conditionToReach(Known, Placed.Root, Whole);
+    if (!Trips || !IsReached)
+      return std::nullopt;
+    Trips->IsReached = IsReached->IfTrue;
+    return Trips;
+  }
+
+  static unsigned sliceOf(const Node &Whole) {
+    unsigned Slice = 0;
+    forEachNode(Whole, [&](const Node &Each) {
+      if (Each.Part == Role::Countdown)
+        Slice = std::max(Slice, Each.Tag);
+    });
+    return Slice;
+  }
+
+  /// Lists the sliced loops from \p Next down. False if the host cannot count
+  /// them all, or threads also suspend at other cuts.
+  bool countSliced(const Node &Next, std::optional<unsigned> Outer) {
+    if (Next.Part == Role::Cut)
+      return Placed.Cuts[Next.Tag - 1].Every != 0;
+    bool IsCounted = true;
+    if (Next.Kind == Shape::Loop && holdsCut(Next)) {
+      Loop Made{Next.Source, tripsOf(Next), 1, 1};
+      Made.Slice = sliceOf(Next);
+      Made.Outer = std::exchange(Outer, Result.Loops.size());
+      IsCounted = Made.Trips.has_value();
+      Result.Loops.push_back(Made);
+    }
+    for (const Node &Child : Next.Children)
+      IsCounted &= countSliced(Child, Outer);
+    return IsCounted;
+  }
+
+  void addSliced(const Node &Whole) {
+    unsigned Own = Result.Loops.size();
+    if (!countSliced(Whole, std::nullopt)) {
+      Result.Loops.resize(Own + 1);
+      Result.Loops[Own].Trips.reset();
+      Result.Loops[Own].Waits = true;
+    }
+    Within.push_back(Own);
+    forEachNode(Whole, [&](const Node &Each) {
+      if (Each.Part == Role::Cut)
+        addCut(Each.Tag, 0);
+    });
+    Within.pop_back();
+  }
+
   void addLoop(const Node &Whole) {
     Loop Made{Whole.Source};
     Made.LikelyIterations = Whole.likelyIterations();
-    Made.Trips = tripCountOf(Known, *Whole.Source);
+    Made.Trips = tripsOf(Whole);
     Made.DependsOnData = !Made.Trips;
     // With queues, few threads may be left long before the count is reached.
     if (Wanted.IsQueued)

@@ -1,59 +1,12 @@
 #include "plan/Safety.h"
 #include "analysis/Slice.h"
+#include "plan/SharedMemory.h"
 
 namespace ksplit::plan {
 using namespace analysis;
 using namespace model;
 
 namespace {
-
-/// What the text before a cut does, or the text after it.
-struct Side {
-  Traits Does = 0;
-  std::set<ObjectId> SharedRead;
-  std::set<ObjectId> SharedWritten;
-};
-
-std::array<Side, 2> sidesOf(const Facts &Known, const Node &Root,
-                            unsigned Number) {
-  const PointsTo &Pointers = Known.pointers();
-  std::vector<ObjectId> Shared;
-  for (auto [Id, Each] : llvm::enumerate(Known.kernel().Variables))
-    if (Each.Kind == Storage::Shared)
-      Shared.push_back(Id);
-  std::array<Side, 2> Sides;
-  Side *Current = Sides.data();
-  auto Add = [&](const Node &Code) {
-    if (!Code.Own)
-      return;
-    Current->Does |= Code.Own->Does;
-    for (ObjectId Object : Shared)
-      for (auto [Each, Times] : Code.Own->Accesses) {
-        if (!llvm::is_contained(Each->Objects, Object) &&
-            !(Pointers.hasEscaped(Object) &&
-              llvm::is_contained(Each->Objects, Pointers.anyMemory())))
-          continue;
-        if (Each->Reads)
-          Current->SharedRead.insert(Object);
-        if (Each->Writes)
-          Current->SharedWritten.insert(Object);
-      }
-  };
-  forEachNode(Root, [&](const Node &Code) {
-    Current += Code.Part == Role::Cut && Code.Tag == Number;
-    Add(Code);
-  });
-  // All of a loop around the cut is on both sides.
-  const Node *Outer = &Root;
-  for (unsigned Index : pathToCut(Root, Number))
-    if (Outer->Kind != Shape::Loop)
-      Outer = &Outer->Children[Index];
-  for (Side &Each : Sides) {
-    Current = &Each;
-    forEachNode(*Outer, Add);
-  }
-  return Sides;
-}
 
 llvm::Error checkOutputs(const Facts &Known, const Overlap &Aliases,
                          const History &Past, const Cut &Wanted,
@@ -115,6 +68,11 @@ llvm::Error checkQueues(const Facts &Known, const Split &Parts) {
       return Refuse("a callee reads the thread's or the block's index",
                     "pass the index as an argument");
   }
+  if (!Parts.Moved.empty() || llvm::any_of(Parts.Loops, [](const Loop &Each) {
+        return Each.Slice != 0;
+      }))
+    return fail({Known.kernel().Where, "queue",
+                 "sliced loops and arrays in scratch run without queues", ""});
   if (Parts.RecordedCuts.empty() || Parts.RecordedCuts.size() > MostQueues)
     return fail(
         {Known.kernel().Where, "queue",
@@ -158,12 +116,6 @@ llvm::Error checkCut(const Facts &Known, const Overlap &Aliases,
                  "an asynchronous copy or barrier may be in flight at the cut",
                  "cut where all of them have been waited for and their data is "
                  "used up"});
-  for (ObjectId Object : After.SharedRead)
-    if (Before.SharedWritten.contains(Object))
-      return fail({At, "shared-memory",
-                   "the shared memory '" + Kernel.Variables[Object].Name +
-                       "' is live over the cut",
-                   "cut before its first store or after its last load"});
   for (auto [Id, Each] : llvm::enumerate(Kernel.Variables)) {
     if (Known.pointers().hasEscaped(Id) && Known.pointers().isPrivate(Id) &&
         Past.isInScopeAfter(Id, Past.steps().size()))
@@ -173,19 +125,6 @@ llvm::Error checkCut(const Facts &Known, const Overlap &Aliases,
                        "the next stage cannot correct it",
                    "keep the address in a local variable, or end its scope "
                    "before the cut"});
-    // An expanded declaration would no longer be the other calls' object.
-    if (Each.Kind == Storage::Shared && Each.Size != 0 && Each.SameAs != None &&
-        llvm::any_of(Placed.Expanded, [&](CallId Entered) {
-          const Call &Moved = Kernel.Calls[Entered];
-          return llvm::any_of(Moved.Body.Children, [&](const Statement &Child) {
-            return llvm::is_contained(Child.Declares, Id) ||
-                   llvm::is_contained(Child.Declares, Each.SameAs);
-          });
-        }))
-      return fail({At, "shared-memory",
-                   "several calls share '" + Each.Name +
-                       "', so the one with the cut cannot be expanded",
-                   "declare it in the kernel and pass it in"});
   }
   return checkOutputs(Known, Aliases, Past, Placed.Cuts[Past.number() - 1], At,
                       Checks);

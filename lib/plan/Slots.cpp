@@ -11,8 +11,7 @@ std::vector<std::vector<unsigned>> assignSlots(const model::Kernel &Kernel,
   std::map<unsigned, size_t> LastSave;
   for (auto [Index, Each] : llvm::enumerate(Parts.Stages))
     forEachNode(Each.Body, [&](const Node &Carry) {
-      if (Carry.Part != Role::Carry ||
-          !Parts.Fields[Carry.Tag].Constant.empty())
+      if (Carry.Part != Role::Carry || !Parts.Fields[Carry.Tag].isInFrame())
         return;
       (Carry.IsReplayed ? LastRestore : LastSave)[Carry.Tag] = Index;
       if (FirstSave.try_emplace(Carry.Tag, Index).second)

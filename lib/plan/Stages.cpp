@@ -9,6 +9,7 @@
 #include "plan/Resumption.h"
 #include "plan/Rounds.h"
 #include "plan/Safety.h"
+#include "plan/SharedMemory.h"
 #include "plan/Slots.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -70,6 +71,17 @@ public:
       if (llvm::Error Refusal = finish(Each))
         return Refusal;
     Result.Expanded = Placed.Expanded;
+    Result.Hoisted = Placed.Hoisted;
+    forEachNode(Placed.Root, [&](const Node &Each) {
+      if (Each.IsRolled)
+        Result.Rolled.insert(Each.Source->Where);
+    });
+    if (llvm::Error Refusal = keepSharedMemory(Known, Result))
+      return Refusal;
+    for (VariableId Id : Placed.Moved) {
+      Result.Moved[Id] = Result.MovedBytes;
+      Result.MovedBytes += movedBytesOf(Kernel.Variables[Id]);
+    }
     Result.FrameBytes = Result.recordsInFrame();
     Result.Slots = assignSlots(Kernel, Result);
     for (const std::vector<unsigned> &Slot : Result.Slots)
@@ -79,21 +91,28 @@ public:
 
 private:
   unsigned bytesOf(const Field &Each) const {
-    return Each.Constant.empty() ? Kernel.Places[Each.Place].Size : 0;
+    return Each.isInFrame() ? Kernel.Places[Each.Place].Size : 0;
   }
 
-  bool isRequired(const Node &Code) const {
+  bool isRequired(const Node &Code, bool WithAllCuts) const {
     if (Code.Kind == Shape::Jump || Code.IsReplayed)
       return false;
     if (Code.Part == Role::Cut)
-      return Result.RecordedCuts.contains(Code.Tag);
+      return WithAllCuts || Result.RecordedCuts.contains(Code.Tag);
     return Code.Part == Role::Carry ? !Unused.contains(Code.Tag)
                                     : Code.Own->isObservable();
   }
 
   Slice neededIn(const Node &Body) const {
-    return slice(Kernel, Body,
-                 {[this](const Node &Code) { return isRequired(Code); }});
+    auto With = [&](bool AllCuts) {
+      return slice(Kernel, Body, {[&](const Node &Code) {
+                     return isRequired(Code, AllCuts);
+                   }});
+    };
+    Slice Needed = With(false);
+    // Those that reach any cut may have to save the block's shared memory.
+    return Placed.KeepsShared && Needed.Kept.contains(&Body) ? With(true)
+                                                             : Needed;
   }
 
   /// Drops what \p Needed does not hold. Returns whether anything went.
@@ -313,6 +332,7 @@ llvm::Expected<Split> buildSplit(Facts &Known, const Overlap &Aliases,
   auto Parts = Builder(Known, Aliases, std::move(*Placed), std::move(*Order),
                        Wanted.IsQueued)
                    .build();
+
   if (Parts && Wanted.IsQueued)
     if (llvm::Error Refusal = checkQueues(Known, *Parts))
       return Refusal;

@@ -1,5 +1,6 @@
 #include "present/Report.h"
 #include "emit/Checks.h"
+#include "present/Findings.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -47,7 +48,32 @@ void printWeight(llvm::raw_ostream &Out, const Decision &Made) {
   }
 }
 
+void printKept(llvm::raw_ostream &Out, const model::Kernel &Kernel,
+               const plan::Split &Parts) {
+  std::vector<std::string> Names;
+  for (model::VariableId Id : Parts.KeptShared) {
+    const model::Variable &Named = Kernel.Variables[Id];
+    Names.push_back(Named.IsExtern
+                        ? "all dynamic shared memory"
+                        : formatv("{0} ({1} B)", Named.Name, Named.Size).str());
+  }
+  if (!Names.empty())
+    Out << "    shared   each block keeps " << llvm::join(Names, ", ") << "\n";
+  Names.clear();
+  for (model::VariableId Id : llvm::make_first_range(Parts.Moved))
+    Names.push_back(
+        Kernel.Variables[Id].Name +
+        (Kernel.Variables[Id].IsOnlySubscripted ? " (coalesced)" : ""));
+  if (!Names.empty())
+    Out << formatv("    scratch  {0} B a thread: {1}\n", Parts.MovedBytes,
+                   llvm::join(Names, ", "));
+}
+
 std::string describeRounds(const plan::Loop &Repeated) {
+  if (Repeated.Slice)
+    return formatv("in slices of the loop on line {0}{1}",
+                   Repeated.Source->Where.Line,
+                   Repeated.Waits ? ", each awaited by the host" : "");
   return formatv("{0} of the loop on line {1}",
                  Repeated.Trips
                      ? "in each iteration"
@@ -76,13 +102,17 @@ void printStages(llvm::raw_ostream &Out, const Decision &Made) {
     else if (!Each.Within.empty())
       Out << ", " << describeRounds(Parts.Loops[Each.Within.back()]);
     Out << ": " << describeFigures(Compiled)
-        << (Each.RegisterCap ? " (capped)" : "") << ", occupancy "
+        << (Each.RegisterCap ? " (capped)" : "")
+        << (Each.BlockThreads && !Parts.IsQueued
+                ? formatv(", in blocks of {0}", Each.BlockThreads).str()
+                : "")
+        << ", occupancy "
         << percent(Made.model().forStage(Each.BlockThreads).occupancy(Compiled))
         << "\n";
   }
   std::vector<std::string> Names;
   for (const plan::Field &Each : llvm::reverse(Parts.Fields))
-    if (Each.Constant.empty())
+    if (Each.isInFrame())
       Names.push_back(Each.Name);
   if (Parts.recordsInFrame())
     Names.emplace_back("where each thread is");
@@ -92,6 +122,7 @@ void printStages(llvm::raw_ostream &Out, const Decision &Made) {
                                   llvm::join(Names, ", "))
                               .str())
       << "\n";
+  printKept(Out, Made.kernel(), Parts);
   if (!Made.Splits)
     return;
   std::vector<std::string> Checks;
@@ -113,7 +144,7 @@ void printStages(llvm::raw_ostream &Out, const Decision &Made) {
                 Made.LeastThreads));
   if (!Checks.empty())
     Out << "    runs if  " << llvm::join(Checks, "; ") << "\n";
-  if (dependsOnData(Made))
+  if (dependsOnData(Made) && Made.Purposes.empty())
     Out << "    note     the gain depends on the data: branches or loops "
            "decide how much each stage does\n";
 }
@@ -121,6 +152,14 @@ void printStages(llvm::raw_ostream &Out, const Decision &Made) {
 std::string verdict(const Decision &Made) {
   if (!Made.Splits)
     return "left alone: " + Made.Reason;
+  if (!Made.Purposes.empty())
+    return formatv("{0} stage{1}, so that {2}", Made.Best->Parts.Stages.size(),
+                   Made.Best->Parts.Stages.size() == 1 ? "" : "s",
+                   llvm::join(Made.Purposes, " and "));
+  if (!Made.Best->Parts.Rolled.empty() && Made.Best->Parts.Stages.size() == 1)
+    return formatv(
+        "no cut, but '#pragma unroll 1' on the loop at {0}, predicted {1:F2}x",
+        describe(*Made.Best->Parts.Rolled.begin()), Made.predictedGain());
   if (Made.Best->Parts.IsDecidedOnDevice)
     return formatv("split by dispatch on the device into {0} stages, predicted "
                    "up to {1:F2}x",
@@ -158,6 +197,8 @@ void printKernel(llvm::raw_ostream &Out, const Decision &Made) {
                  Made.BlockIsAssumed ? " (assumed)" : "",
                  nameOf(Resident.LimitedBy));
   printWeight(Out, Made);
+  for (const Finding &Each : findingsOf(Made))
+    Out << formatv("  {0,-11}{1}\n", Each.Kind, Each.Text);
   Out << "  plan       " << verdict(Made) << "\n";
   if (Made.Refusal && !Made.Refusal->Remedy.empty())
     Out << "             at " << describe(Made.Refusal->Where) << "; "

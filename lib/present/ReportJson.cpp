@@ -1,4 +1,5 @@
 #include "emit/Checks.h"
+#include "present/Findings.h"
 #include "present/Report.h"
 
 namespace ksplit::present {
@@ -67,6 +68,8 @@ json::Value planJson(const Decision &Made) {
             : locationJson(Parts.Loops[Each.Within.back()].Source->Where);
     Stage["finishes"] =
         Each.Finishes ? locationJson(Each.Finishes->Where) : nullptr;
+    Stage["blockThreads"] =
+        Each.BlockThreads ? json::Value(Each.BlockThreads) : nullptr;
     Stage["runsIf"] =
         Parts.isDispatch() ? json::Value(text(Each.RunsIf.IfTrue)) : nullptr;
     Stage["registerCap"] =
@@ -75,11 +78,24 @@ json::Value planJson(const Decision &Made) {
   }
   json::Array Fields;
   for (const plan::Field &Each : llvm::reverse(Parts.Fields))
-    if (Each.Constant.empty())
+    if (Each.isInFrame())
       Fields.push_back(
           json::Object{{"name", text(Each.Name)},
                        {"bytes", Made.kernel().Places[Each.Place].Size}});
+  auto NamesOf = [&](auto Ids) {
+    json::Array Names;
+    for (model::VariableId Id : Ids)
+      Names.push_back(text(Made.kernel().Variables[Id].Name));
+    return Names;
+  };
+  json::Array Rolled;
+  for (const Location &Each : Parts.Rolled)
+    Rolled.push_back(locationJson(Each));
   return json::Object{
+      {"purposes", Made.Purposes},
+      {"keptShared", NamesOf(Parts.KeptShared)},
+      {"movedArrays", NamesOf(llvm::make_first_range(Parts.Moved))},
+      {"rolledLoops", std::move(Rolled)},
       {"schedule", Parts.isDispatch() ? "dispatch"
                    : Parts.IsQueued   ? "queue"
                                       : "chain"},
@@ -106,6 +122,11 @@ json::Value kernelJson(const Decision &Made) {
   Kernel["blockThreads"] = Made.BlockThreads;
   Kernel["blockIsAssumed"] = Made.BlockIsAssumed;
   Kernel["weight"] = std::move(Weight);
+  json::Array Findings;
+  for (const Finding &Each : findingsOf(Made))
+    Findings.push_back(
+        json::Object{{"kind", Each.Kind}, {"message", text(Each.Text)}});
+  Kernel["findings"] = std::move(Findings);
   Kernel["split"] = Made.Splits;
   Kernel["reason"] = Made.Splits ? nullptr : json::Value(text(Made.Reason));
   Kernel["refusal"] = Made.Refusal ? diagnosticJson(*Made.Refusal) : nullptr;

@@ -5,6 +5,7 @@
 #include "plan.cuh"
 #include "scratch.cuh"
 #include <cstdio>
+#include <cstring>
 #include <type_traits>
 
 namespace ksplit {
@@ -22,12 +23,6 @@ enum class Arguments {
   HideTripCount,
   HideSelector
 };
-
-/// Launches the stages of a loop.
-template <class Round> void repeat(int64_t rounds, Round round) {
-  for (; rounds > 0; --rounds)
-    round();
-}
 
 namespace detail {
 
@@ -47,6 +42,11 @@ inline const char *obstacle(Arguments found) {
   return nullptr;
 }
 
+template <class Frame> bool needsScratch(const Terms &terms) {
+  return !std::is_empty<Frame>::value || terms.sharedBytes != 0 ||
+         terms.arrayBytes != 0;
+}
+
 /// Why this launch must run the original, or null. `check` makes the plan's
 /// checks on the arguments.
 template <class Frame, class Check>
@@ -54,7 +54,7 @@ const char *obstacle(Plan &plan, const Launch &launch, Check check,
                      bool atAnySize = false) {
   if (settings().disabled)
     return "KSPLIT_DISABLE is set";
-  if (cudaPeekAtLastError() != cudaSuccess)
+  if (plan.terms.originalCanRun && cudaPeekAtLastError() != cudaSuccess)
     return "an error is pending";
   Device *device = Device::current();
   if (!device)
@@ -65,42 +65,78 @@ const char *obstacle(Plan &plan, const Launch &launch, Check check,
   cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
   if (!succeeded(cudaStreamIsCapturing(launch.stream, &capture)))
     return "the stream cannot be used";
-  if (capture != cudaStreamCaptureStatusNone && !std::is_empty<Frame>::value)
+  if (capture != cudaStreamCaptureStatusNone && needsScratch<Frame>(plan.terms))
     return "the stream is being captured";
   if (const char *reason = plan.obstacle(launch, *device))
     return reason;
   return obstacle(check());
 }
 
+inline uint64_t roundUp(uint64_t bytes, uint64_t unit) {
+  return (bytes + unit - 1) / unit * unit;
+}
+
 /// Calls `stages(batch, frames)` for each batch. Returns their number, or zero
 /// if there was no scratch memory and nothing ran.
 template <class Frame, class Stages>
-uint64_t runBatches(const Launch &launch, Stages stages, bool poison = false) {
-  if (std::is_empty<Frame>::value) {
-    stages(Batch{launch.grid, {0, 0, 0}, launch.grid},
-           static_cast<Frame *>(nullptr));
-    return 1;
+uint64_t runBatches(const Terms &terms, const Launch &launch, Stages stages,
+                    bool poison = false) {
+  uint64_t batches = 0;
+  if (!needsScratch<Frame>(terms)) {
+    forEachBatch(launch.grid, batchShape(launch.grid, terms.mostBlocks),
+                 [&](const Batch &batch) {
+                   stages(batch, static_cast<Frame *>(nullptr));
+                   ++batches;
+                 });
+    return batches;
   }
-  uint64_t blockBytes =
-      (volume(launch.block) + kLanes - 1) / kLanes * sizeof(Frame);
-  if (blockBytes > settings().scratchBytes)
+  constexpr uint64_t kAlignment = 256;
+  uint64_t threads = volume(launch.block);
+  uint64_t dynamicBytes = terms.keepsDynamicShared ? launch.sharedBytes : 0;
+  uint64_t arraysOffset = roundUp(terms.sharedBytes + dynamicBytes, kAlignment);
+  uint64_t ownBytes = arraysOffset + threads * terms.arrayBytes;
+  uint64_t frameBytes = std::is_empty<Frame>::value
+                            ? 0
+                            : roundUp(threads, kLanes) / kLanes * sizeof(Frame);
+  uint64_t flagBytes = terms.waits ? kAlignment : 0;
+  if (flagBytes + ownBytes + frameBytes > settings().scratchBytes)
     return 0;
-  dim3 shape = batchShape(launch.grid, settings().scratchBytes / blockBytes);
-  size_t bytes = volume(shape) * blockBytes;
+  uint64_t fitting =
+      (settings().scratchBytes - flagBytes) / (ownBytes + frameBytes);
+  dim3 shape = batchShape(
+      launch.grid, fitting < terms.mostBlocks ? fitting : terms.mostBlocks);
+  size_t bytes = flagBytes + volume(shape) * (ownBytes + frameBytes);
 
   Scratch held(bytes, launch.stream);
-  void *scratch = held.memory();
+  auto *scratch = static_cast<unsigned char *>(held.memory());
   if (!scratch)
     return 0;
-  uint64_t batches = 0;
-  forEachBatch(launch.grid, shape, [&](const Batch &batch) {
+  forEachBatch(launch.grid, shape, [&](Batch batch) {
     if (poison)
       (void)cudaMemsetAsync(scratch, 0xff, bytes, launch.stream);
-    stages(batch, static_cast<Frame *>(scratch));
+    batch.waiting = reinterpret_cast<unsigned *>(scratch);
+    batch.blocks = scratch + flagBytes;
+    batch.blockBytes = ownBytes;
+    batch.arraysOffset = unsigned(arraysOffset);
+    batch.dynamicBytes = unsigned(dynamicBytes);
+    stages(batch,
+           reinterpret_cast<Frame *>(batch.blocks + volume(shape) * ownBytes));
     ++batches;
   });
-
   return batches;
+}
+
+/// Leaves a CUDA error pending, and spoils a graph that would lack the kernel.
+inline void failLaunch(const Plan &plan, const Launch &launch,
+                       const char *obstacle) {
+  std::fprintf(stderr, "ksplit: %s: cannot run, as %s\n", plan.name, obstacle);
+  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+  if (cudaStreamIsCapturing(launch.stream, &capture) != cudaSuccess)
+    return;
+  void *nothing = nullptr;
+  (void)(capture != cudaStreamCaptureStatusNone
+             ? cudaStreamSynchronize(launch.stream)
+             : cudaMalloc(&nothing, size_t(1) << 62));
 }
 
 template <class Frame>
@@ -112,9 +148,9 @@ void log(const Plan &plan, const char *obstacle, uint64_t batches) {
   else if (std::is_same<Frame, Dispatch>::value)
     std::fprintf(stderr, "ksplit: %s: split, by dispatch\n", plan.name);
   else
-    std::fprintf(stderr, "ksplit: %s: split, %d stages in %llu batch%s\n",
-                 plan.name, plan.size(), (unsigned long long)batches,
-                 batches == 1 ? "" : "es");
+    std::fprintf(stderr, "ksplit: %s: split, %d stage%s in %llu batch%s\n",
+                 plan.name, plan.size(), plan.size() == 1 ? "" : "s",
+                 (unsigned long long)batches, batches == 1 ? "" : "es");
 }
 
 } // namespace detail
@@ -123,12 +159,22 @@ template <class Frame, class Check, class Original, class Stages>
 void runChain(Plan &plan, const Launch &launch, Check check, Original original,
               Stages stages) {
   const char *obstacle = detail::obstacle<Frame>(plan, launch, check);
-  uint64_t batches = obstacle ? 0 : detail::runBatches<Frame>(launch, stages);
+  uint64_t batches =
+      obstacle ? 0 : detail::runBatches<Frame>(plan.terms, launch, stages);
   if (!obstacle && batches == 0)
     obstacle = "there is no scratch memory";
+  if (obstacle && !plan.terms.originalCanRun && !detail::settings().disabled &&
+      std::strcmp(obstacle, detail::invalidConfiguration()) != 0)
+    return detail::failLaunch(plan, launch, obstacle);
   detail::log<Frame>(plan, obstacle, batches);
-  if (obstacle)
-    original();
+  if (!obstacle)
+    return;
+  // The copy needs the kernel's attributes, whatever kept the stages from
+  // running.
+  if (plan.terms.fallback.address && cudaPeekAtLastError() == cudaSuccess &&
+      detail::Device::current())
+    plan.obstacle(launch, *detail::Device::current());
+  original();
 }
 
 } // namespace ksplit

@@ -11,11 +11,13 @@ struct Launch;
 } // namespace ksplit
 
 #ifdef __CUDACC__
+#include "blocks.cuh"
 #include "chain.cuh"
 #include "frame.cuh"
 #include "objects.cuh"
 #include "queues.cuh"
 #include "ranges.cuh"
+#include "rounds.cuh"
 #endif
 
 #endif

@@ -37,6 +37,9 @@ namespace detail {
 __device__ inline unsigned threadInBlock() {
   return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
 }
+__device__ inline unsigned threadsInBlock() {
+  return blockDim.x * blockDim.y * blockDim.z;
+}
 } // namespace detail
 
 /// A box of blocks within the user's grid.
@@ -44,6 +47,14 @@ struct Batch {
   dim3 wholeGrid;
   uint3 first;
   dim3 grid;
+  /// Each block has `blockBytes` of scratch here: its static shared memory, its
+  /// dynamic shared memory, and from `arraysOffset` on its threads' arrays.
+  unsigned char *blocks = nullptr;
+  size_t blockBytes = 0;
+  unsigned arraysOffset = 0;
+  unsigned dynamicBytes = 0;
+  /// Set by a thread that suspends in a loop whose end the host waits for.
+  unsigned *waiting = nullptr;
 
   /// The block's index in the user's grid, in a launch over this batch alone.
   __device__ uint3 originalBlock() const {
@@ -63,11 +74,17 @@ struct Batch {
            grid.x * (block.y - first.y + grid.y * (block.z - first.z));
   }
 
+  template <class Shared> __device__ Shared &sharedOf(uint3 block) const {
+    return *reinterpret_cast<Shared *>(blocks + position(block) * blockBytes);
+  }
+  __device__ unsigned char *arraysOf(uint3 block) const {
+    return blocks + position(block) * blockBytes + arraysOffset;
+  }
+
   /// The frame of this thread's warp.
   template <class Frame>
   __device__ Frame &frameIn(Frame *frames, uint3 block) const {
-    unsigned warps =
-        (blockDim.x * blockDim.y * blockDim.z + kLanes - 1) / kLanes;
+    unsigned warps = (detail::threadsInBlock() + kLanes - 1) / kLanes;
     return frames[position(block) * warps + detail::threadInBlock() / kLanes];
   }
 };
@@ -78,7 +95,7 @@ namespace detail {
 /// batch is no sliver.
 inline dim3 batchShape(dim3 grid, uint64_t blocks) {
   auto fit = [&blocks](unsigned extent) {
-    uint64_t parts = (extent + blocks - 1) / blocks;
+    uint64_t parts = (extent - 1) / blocks + 1;
     unsigned size = unsigned((extent + parts - 1) / parts);
     blocks = parts == 1 ? blocks / extent : 1;
     return size;

@@ -11,6 +11,7 @@ namespace ksplit {
 /// A kernel's address. The parameter types pick one of several overloads.
 struct Kernel {
   const void *address = nullptr;
+  bool keepsBlock = true;
 
   Kernel() = default;
   template <class... Parameters>
@@ -18,31 +19,95 @@ struct Kernel {
       : address(reinterpret_cast<const void *>(function)) {}
 };
 
+namespace detail {
+inline const char *invalidConfiguration() {
+  return "the configuration is invalid";
+}
+} // namespace detail
+
+/// A stage that is launched with a block of its own.
+inline Kernel reshaped(Kernel stage) {
+  stage.keepsBlock = false;
+  return stage;
+}
+
+/// When a plan runs, and what it needs besides its frames.
+struct Terms {
+  unsigned leastThreads = 0;
+  int architecture = 0;
+  size_t sharedBytes = 0;
+  bool keepsDynamicShared = false;
+  size_t arrayBytes = 0;
+  uint64_t mostBlocks = UINT64_MAX;
+  bool waits = false;
+  bool originalCanRun = true;
+  Kernel fallback;
+
+  /// Launches with fewer threads for each multiprocessor run the original.
+  Terms &fromThreads(unsigned threads) {
+    leastThreads = threads;
+    return *this;
+  }
+  /// The stages exist only in the code that was compiled for this, such as 90.
+  Terms &onlyFor(int number) {
+    architecture = number;
+    return *this;
+  }
+  Terms &keepingShared(size_t bytes) {
+    sharedBytes = bytes;
+    return *this;
+  }
+  Terms &keepingDynamicShared() {
+    keepsDynamicShared = true;
+    return *this;
+  }
+  /// For each thread.
+  Terms &withArrays(size_t bytes) {
+    arrayBytes = bytes;
+    return *this;
+  }
+  Terms &inBatchesOf(uint64_t blocks) {
+    mostBlocks = blocks;
+    return *this;
+  }
+  Terms &waitingForLoops() {
+    waits = true;
+    return *this;
+  }
+  /// A launch that the stages cannot serve fails.
+  Terms &withNoFallback() {
+    originalCanRun = false;
+    return *this;
+  }
+  /// This copy of the kernel runs wherever the original would.
+  Terms &fallingBackOn(Kernel copy) {
+    fallback = copy;
+    return *this;
+  }
+};
+
 class Plan {
 public:
   static constexpr int kMostStages = 64;
 
-  /// Launches with fewer than `leastThreads` for each multiprocessor run the
-  /// original. If `architecture` is not zero, the stages exist only in the
-  /// code that was compiled for it, such as 90.
   Plan(const char *name, Kernel original, std::initializer_list<Kernel> stages,
-       unsigned leastThreads, int architecture = 0)
-      : name(name), original(original), leastThreads(leastThreads),
-        architecture(architecture) {
+       const Terms &terms = {})
+      : name(name), terms(terms), original(original) {
     for (Kernel stage : stages)
       this->stages[stageCount++] = stage;
   }
 
   const char *const name;
+  const Terms terms;
 
   int size() const { return stageCount; }
 
-  bool isEverWorthwhile() const { return leastThreads != UINT32_MAX; }
+  bool isEverWorthwhile() const { return terms.leastThreads != UINT32_MAX; }
 
   bool isWorthwhile(const Launch &launch, const detail::Device &device) const {
     return isEverWorthwhile() &&
            double(volume(launch.grid)) * double(volume(launch.block)) >=
-               double(leastThreads) * device.multiprocessors();
+               double(terms.leastThreads) * device.multiprocessors();
   }
 
   /// Why the stages cannot run with this configuration, or null. A bad one
@@ -51,18 +116,18 @@ public:
     cudaFuncAttributes wanted{};
     if (!detail::succeeded(cudaFuncGetAttributes(&wanted, original.address)))
       return "the kernel has no code for this device";
+    const Prepared ready = prepare(wanted, device);
     dim3 grid = launch.grid;
     dim3 block = launch.block;
     if (volume(grid) == 0 || grid.x > INT32_MAX || grid.y > 65535 ||
         grid.z > 65535 || volume(block) == 0 || block.x > 1024 ||
         block.y > 1024 || block.z > 64 ||
-        volume(block) > uint64_t(wanted.maxThreadsPerBlock) ||
+        volume(block) > uint64_t(ready.originalThreads) ||
         launch.sharedBytes > size_t(wanted.maxDynamicSharedSizeBytes))
-      return "the configuration is invalid";
-    if (architecture && wanted.ptxVersion != architecture)
+      return detail::invalidConfiguration();
+    if (terms.architecture && wanted.ptxVersion != terms.architecture)
       return "the split was made for another architecture";
-    int mostThreads = prepare(wanted, device);
-    if (volume(block) > uint64_t(mostThreads))
+    if (volume(block) > uint64_t(ready.mostThreads))
       return "a stage cannot launch with this block";
     return nullptr;
   }
@@ -72,44 +137,54 @@ private:
     unsigned long long context = 0;
     int sharedBytes = 0;
     int carveout = 0;
+    /// The largest blocks that all stages, and the fallback, launch with.
     int mostThreads = 0;
+    int originalThreads = 0;
   };
 
-  /// Gives the stages the attributes that the user set on the kernel. Returns
-  /// the largest block that they all launch with.
-  int prepare(const cudaFuncAttributes &wanted, const detail::Device &device) {
+  /// Gives `stage` the attributes that the user set on the kernel. Returns the
+  /// largest block that it launches with.
+  static int prepare(Kernel stage, const Prepared &wanted) {
+    cudaFuncAttributes has{};
+    bool ready =
+        detail::succeeded(cudaFuncGetAttributes(&has, stage.address)) &&
+        (has.maxDynamicSharedSizeBytes >= wanted.sharedBytes ||
+         !stage.keepsBlock ||
+         detail::succeeded(cudaFuncSetAttribute(
+             stage.address, cudaFuncAttributeMaxDynamicSharedMemorySize,
+             wanted.sharedBytes))) &&
+        (has.preferredShmemCarveout == wanted.carveout ||
+         detail::succeeded(cudaFuncSetAttribute(
+             stage.address, cudaFuncAttributePreferredSharedMemoryCarveout,
+             wanted.carveout)));
+    return !ready ? 0 : stage.keepsBlock ? has.maxThreadsPerBlock : INT32_MAX;
+  }
+
+  Prepared prepare(const cudaFuncAttributes &wanted,
+                   const detail::Device &device) {
     unsigned long long context = detail::contextId();
     std::lock_guard<std::mutex> lock(mutex);
     Prepared &state = prepared[device.ordinal()];
     if (context && state.context == context &&
         state.sharedBytes == wanted.maxDynamicSharedSizeBytes &&
         state.carveout == wanted.preferredShmemCarveout)
-      return state.mostThreads;
+      return state;
     state = {context, wanted.maxDynamicSharedSizeBytes,
-             wanted.preferredShmemCarveout, INT32_MAX};
+             wanted.preferredShmemCarveout, INT32_MAX,
+             wanted.maxThreadsPerBlock};
+    if (terms.fallback.address)
+      state.originalThreads = prepare(terms.fallback, state);
     for (int index = 0; index < stageCount; ++index) {
-      const void *stage = stages[index].address;
-      cudaFuncAttributes has{};
-      bool ready = detail::succeeded(cudaFuncGetAttributes(&has, stage)) &&
-                   (has.maxDynamicSharedSizeBytes >= state.sharedBytes ||
-                    detail::succeeded(cudaFuncSetAttribute(
-                        stage, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                        state.sharedBytes))) &&
-                   (has.preferredShmemCarveout == state.carveout ||
-                    detail::succeeded(cudaFuncSetAttribute(
-                        stage, cudaFuncAttributePreferredSharedMemoryCarveout,
-                        state.carveout)));
-      if (!ready || has.maxThreadsPerBlock < state.mostThreads)
-        state.mostThreads = ready ? has.maxThreadsPerBlock : 0;
+      int threads = prepare(stages[index], state);
+      state.mostThreads =
+          threads < state.mostThreads ? threads : state.mostThreads;
     }
-    return state.mostThreads;
+    return state;
   }
 
   Kernel original;
   Kernel stages[kMostStages];
   int stageCount = 0;
-  unsigned leastThreads;
-  int architecture;
   std::mutex mutex;
   Prepared prepared[detail::Device::kMost];
 };

@@ -133,7 +133,7 @@ private:
   __device__ void appendByBlock(int queue, unsigned slot) const {
     __shared__ unsigned joined[Count];
     __shared__ unsigned starts[Count];
-    unsigned threads = blockDim.x * blockDim.y * blockDim.z;
+    unsigned threads = detail::threadsInBlock();
     for (unsigned each = detail::threadInBlock(); each < Count; each += threads)
       joined[each] = 0;
     __syncthreads();

@@ -14,6 +14,8 @@ struct Range {
   int64_t low = 0;
   int64_t high = 0;
   bool known = true;
+  /// Some of the values went past the end of their type.
+  bool wraps = false;
 
   Range(int64_t value) : low(value), high(value) {}
   Range(int64_t least, int64_t most) : low(least), high(most) {}
@@ -29,12 +31,14 @@ struct Range {
   /// After conversion to T, which may wrap around.
   template <class T> Range as() const {
     Range all(std::numeric_limits<T>::min(), std::numeric_limits<T>::max());
+    all.wraps = true;
     return known && low >= all.low && high <= all.high ? *this : all;
   }
 };
 
 inline Range operator+(Range left, Range right) {
   Range sum(0);
+  sum.wraps = left.wraps || right.wraps;
   sum.known = left.known && right.known &&
               !__builtin_add_overflow(left.low, right.low, &sum.low) &&
               !__builtin_add_overflow(left.high, right.high, &sum.high);
@@ -44,6 +48,7 @@ inline Range operator+(Range left, Range right) {
 inline Range operator*(Range left, Range right) {
   Range result(INT64_MAX, INT64_MIN);
   result.known = left.known && right.known;
+  result.wraps = left.wraps || right.wraps;
   for (int64_t a : {left.low, left.high})
     for (int64_t b : {right.low, right.high}) {
       int64_t product = 0;
@@ -78,10 +83,10 @@ struct Counter {
 inline int64_t tripsUp(Counter counter, Range span) {
   for (Range value :
        {counter.first, counter.bound, counter.bound + counter.stride + -1})
-    if (!value.known || value.low < counter.limits.low ||
+    if (!value.known || value.wraps || value.low < counter.limits.low ||
         value.high > counter.limits.high)
       return -1;
-  if (!span.known || counter.stride.low <= 0)
+  if (!span.known || span.wraps || counter.stride.low <= 0)
     return -1;
   return span.high <= 0 ? 0 : (span.high - 1) / counter.stride.low + 1;
 }

@@ -26,7 +26,7 @@ public:
       total += each.bytes;
       // Waiting for another stream would tie the user's streams together.
       if (!block && !each.isHeld && each.bytes >= bytes &&
-          (each.streamId == streamId || succeeded(cudaEventQuery(each.done))))
+          (each.streamId == streamId || isDone(each.done)))
         block = &each;
     }
     if (!block)
@@ -69,6 +69,12 @@ private:
   static Pool &pool() {
     static Pool *const blocks = new Pool;
     return *blocks;
+  }
+
+  /// Through the driver, as the runtime would take "not yet" for an error.
+  static bool isDone(cudaEvent_t event) {
+    static const auto query = driverFunction<int(cudaEvent_t)>("cuEventQuery");
+    return query && query(event) == 0;
   }
 
   /// Freeing a block would synchronize, so sizes double and none is freed.

@@ -60,6 +60,13 @@ public:
     return (slots + threads - 1) / threads;
   }
 
+  /// Runs `body` for the one thread that this one stands for, if any.
+  template <class Body> __device__ __forceinline__ void each(Body body) const {
+    unsigned slot = blockIdx.x * blockDim.x + threadIdx.x;
+    if (isUsed(slot))
+      run(slot, body);
+  }
+
 protected:
   __device__ bool isUsed(unsigned slot) const {
     unsigned threads = wholeBlock.x * wholeBlock.y * wholeBlock.z;

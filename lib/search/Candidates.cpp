@@ -44,6 +44,18 @@ void collectExpandable(Facts &Known, const Statement &From, double Times,
     }
 }
 
+bool cooperates(const Node &Statement) {
+  bool Found = false;
+  forEachNode(Statement, [&](const Node &Each) {
+    Found |=
+        Each.Own && ((Each.Own->Does & Collective) != 0 ||
+                     llvm::any_of(Each.Own->Accesses, [](const auto &Made) {
+                       return Made.first->IsShared;
+                     }));
+  });
+  return Found;
+}
+
 /// Finds the points between statements, and the blocks that hold them.
 class Survey {
 public:
@@ -59,6 +71,8 @@ public:
   /// The tops of loops, where a cut keeps one iteration's end from the next
   /// one's start.
   std::vector<StatementId> Tops;
+  /// Where threads start or cease to work together.
+  std::vector<StatementId> Borders;
 
   Survey(const Facts &Known, const Node &Root)
       : Known(Known), Total(std::max(latencyOf(Known.effects().Cost), 1.0)) {
@@ -94,6 +108,7 @@ private:
       Blocks.push_back(&Next);
     const Node *Start = nullptr;
     double DoneAtStart = 0;
+    bool Cooperated = false;
     for (const Node &Child : Next.Children) {
       // A statement starts with the calls that were moved before it.
       if (!Start) {
@@ -107,6 +122,9 @@ private:
         if (HasPoints && First->Own && !Child.Source->IsParameter)
           Points.push_back({Child.Id, DoneAtStart / Total,
                             LiveBefore.lookup(First) + 2 * Depth});
+        bool Cooperates = std::any_of(Start, &Child + 1, cooperates);
+        if (HasPoints && std::exchange(Cooperated, Cooperates) != Cooperates)
+          Borders.push_back(Child.Id);
         Start = nullptr;
       }
       visit(Child, Depth + (Child.Part == Role::Expansion), Times);
@@ -238,7 +256,14 @@ Shortlist findCandidates(const SearchSpace &In) {
   Search.searchGroups(Found.Blocks);
   std::vector<StatementId> Points = thinOut(Found.Points);
   llvm::append_range(Points, Found.Tops);
+  // A stage whose threads work alone may have a smaller block.
+  constexpr size_t MostBorders = 16;
+  if (In.Limits.BlockThreads)
+    llvm::append_range(Points,
+                       llvm::ArrayRef(Found.Borders).take_front(MostBorders));
   Search.searchCuts(Points);
+  if (In.Limits.needsCopy())
+    return std::move(Search.Result);
   for (bool MayLoad : {false, true})
     if (auto Dispatch = findDispatch(In, MayLoad); !Dispatch)
       Search.Result.Refusal = toDiagnostic(Dispatch.takeError());

@@ -35,6 +35,7 @@ struct SearchSpace {
   analysis::Facts &Known;
   const analysis::Overlap &Aliases;
   const CostModel &Model;
+  plan::Rescue Limits;
 };
 
 Candidate candidateOf(const SearchSpace &In, plan::Split Parts);
@@ -63,6 +64,9 @@ bool cutsHeavyArm(analysis::Facts &Known, const plan::Plan &Wanted);
 /// a value that all threads load.
 llvm::Expected<std::optional<Candidate>> findDispatch(const SearchSpace &In,
                                                       bool MayLoad);
+
+/// Plans with no cut, each of which keeps one loop from being unrolled.
+std::vector<plan::Plan> findUnrolled(analysis::Facts &Known);
 
 /// Ways to share a block's stores among \p Count stages, in several orders.
 std::vector<plan::Plan> groupOutputs(const SearchSpace &In,

@@ -148,6 +148,7 @@ Profile profileOf(const Facts &Known, const plan::Stage &Part) {
   Result.MemoryBytes +=
       Part.SavedBytes + Part.RestoredBytes + Part.AsksFrame * 2;
   Result.Cost.DependentLoads += Part.AsksFrame;
+  Result.Cost.DependentLoads += 2 * !Part.RestoresShared.empty();
   return Result;
 }
 

@@ -46,6 +46,8 @@ public:
     return {Target, Threads, Whole, Measured};
   }
   const toolchain::Figures &measured() const { return Measured; }
+  unsigned blockThreads() const { return BlockThreads; }
+  const toolchain::Architecture &target() const { return Target; }
   const Profile &whole() const { return Whole; }
   double originalClocks() const { return clocks(Whole, Measured); }
   toolchain::Occupancy occupancy(const toolchain::Figures &Compiled) const;

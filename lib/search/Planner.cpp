@@ -49,6 +49,8 @@ void describe(const Selected &Kernel, Decision &Made) {
       Made.BlockThreads, profileOf(*Made.Known, Made.Known->effects()),
       Made.Compiled);
   Made.Weight = findWeight(*Made.Known);
+  Made.SmallestBlock = Kernel.SmallestBlock;
+  Made.SmallestGrid = Kernel.SmallestGrid;
   Made.IsAsked = !Kernel.Asked.Cuts.empty() && !Kernel.Kernel->IsSkipped;
 }
 
@@ -72,14 +74,62 @@ std::string whyNoCut(const Decision &Made) {
   return "no cut leaves work on both sides";
 }
 
+std::vector<Candidate> onlyCandidate(const SearchSpace &Space,
+                                     const plan::Plan &Wanted, Decision &Made) {
+  auto Only = makeBestScheduled(Space, Wanted, true);
+  if (Only && !Only->Parts.Stages.empty())
+    return {std::move(*Only)};
+  refuse(Made, Only
+                   ? Diagnostic{Made.kernel().Where, "cut",
+                                "the kernel has no effect, so no stage has", ""}
+                   : toDiagnostic(Only.takeError()));
+  return {};
+}
+
+std::vector<Candidate> searchCandidates(const SearchSpace &Space,
+                                        Decision &Made) {
+  Shortlist Found = findCandidates(Space);
+  std::vector<Candidate> &Best = Found.Candidates;
+  if (Best.empty() && Found.Refusal)
+    refuse(Made, *Found.Refusal);
+  else if (Best.empty())
+    Made.Reason = whyNoCut(Made);
+  else if (Found.Refusal && Found.Refusal->Name == "queue")
+    Made.Missed = Found.Refusal;
+  std::ranges::sort(Best, isBetter);
+  // Where even the guess shows a loss, one candidate is enough to say why.
+  bool IsHopeless = !Best.empty() && !Space.Limits.needsCopy() &&
+                    Best.front().Clocks > Space.Model.originalClocks();
+  Best.resize(std::min(Best.size(), IsHopeless ? 1 : MostCompiled));
+
+  // Only ptxas can say what these do to the registers.
+  std::vector<plan::Plan> Uncut = findUnrolled(Space.Known);
+  if (Space.Limits.needsCopy())
+    Uncut.emplace_back();
+  for (const plan::Plan &Each : Uncut)
+    if (auto Whole = llvm::expectedToOptional(makeCandidate(Space, Each));
+        Whole && !Whole->Parts.Stages.empty())
+      Best.push_back(std::move(*Whole));
+  return std::move(Best);
+}
+
 std::vector<Candidate> shortlist(const Selected &Kernel, const Wishes &Asked,
-                                 Decision &Made) {
-  const CostModel &Model = Made.model();
+                                 Decision &Made, Decisions &Out) {
   if (Kernel.Kernel->IsSkipped) {
     Made.Reason = "it is marked 'ksplit: skip'";
     return {};
   }
-  if (!Made.IsAsked && !Asked.Force)
+  plan::Plan Wanted = Kernel.Asked;
+  Rescue Needed = planRescue(*Made.Known, Made.model(), !Made.BlockIsAssumed,
+                             Asked.Needs, Wanted);
+  Made.Purposes = Needed.Purposes;
+  Made.IsAsked |= Asked.Needs.SliceBlocks || Needed.Limits.Registers ||
+                  Wanted.Cuts != Kernel.Asked.Cuts;
+  if (Needed.Shortfall)
+    (Needed.Shortfall->Name == "slice" && Made.Purposes.empty() ? Out.Errors
+                                                                : Out.Warnings)
+        .push_back(*Needed.Shortfall);
+  if (!Made.IsAsked && !Asked.Force && Made.Purposes.empty())
     Made.Reason = whyLight(Made);
   if (!Made.Reason.empty())
     return {};
@@ -88,33 +138,32 @@ std::vector<Candidate> shortlist(const Selected &Kernel, const Wishes &Asked,
     refuse(Made, *Hazard);
     return {};
   }
-  analysis::Overlap Aliases(*Made.Known, Kernel.Same);
-  SearchSpace Space{*Made.Known, Aliases, Model};
-  if (Made.IsAsked) {
-    auto Only = makeBestScheduled(Space, Kernel.Asked, true);
-    if (Only && !Only->Parts.Stages.empty())
-      return {std::move(*Only)};
-    refuse(Made,
-           Only ? Diagnostic{Kernel.Kernel->Where, "cut",
-                             "the kernel has no effect, so no stage has", ""}
-                : toDiagnostic(Only.takeError()));
-    return {};
-  }
+  // With nothing to fall back on, no check may fail at launch.
+  analysis::Overlap Aliases(*Made.Known, Kernel.Same,
+                            !Needed.Limits.HasNoFallback &&
+                                Wanted.Moved.empty());
+  SearchSpace Space{*Made.Known, Aliases, Made.model(), Needed.Limits};
+  return Wanted != plan::Plan() || Needed.Limits.BatchBlocks
+             ? onlyCandidate(Space, Wanted, Made)
+             : searchCandidates(Space, Made);
+}
 
-  Shortlist Found = findCandidates(Space);
-  if (Found.Candidates.empty() && Found.Refusal)
-    refuse(Made, *Found.Refusal);
-  else if (Found.Candidates.empty())
-    Made.Reason = whyNoCut(Made);
-  else if (Found.Refusal && Found.Refusal->Name == "queue")
-    Made.Missed = Found.Refusal;
-  std::ranges::sort(Found.Candidates, isBetter);
-  // Where even the guess shows a loss, one candidate is enough to say why.
-  bool IsHopeless = !Found.Candidates.empty() &&
-                    Found.Candidates.front().Clocks > Model.originalClocks();
-  Found.Candidates.resize(
-      std::min(Found.Candidates.size(), IsHopeless ? 1 : MostCompiled));
-  return std::move(Found.Candidates);
+/// Drops the rolled loops that saved few registers, and notes the best.
+void judgeUnrolling(Trial &Done) {
+  constexpr double ClearSaving = 0.8;
+  Decision &Made = *Done.For;
+  llvm::erase_if(Done.Candidates, [&](const Candidate &Each) {
+    if (Each.Parts.Rolled.empty())
+      return false;
+    const Figures &Rolled = Each.Compiled.front();
+    if (Rolled.Registers > ClearSaving * Made.Compiled.Registers ||
+        Rolled.StackBytes > Made.Compiled.StackBytes)
+      return true;
+    if (!Each.Parts.Limits.needsCopy() &&
+        (!Made.Unrolled || Rolled.Registers < Made.Unrolled->second))
+      Made.Unrolled = {*Each.Parts.Rolled.begin(), Rolled.Registers};
+    return false;
+  });
 }
 
 void logCandidate(const Decision &Made, const Candidate &Each,
@@ -224,7 +273,7 @@ llvm::Error tryCaps(std::vector<Trial> &Trials, const Wishes &Asked) {
       // A cap is for a split that gains already; alone it is too risky
       // unmeasured.
       bool Gains = Tried.Clocks < Each.For->model().originalClocks();
-      if (!Gains && !Asked.Force)
+      if ((!Gains && !Asked.Force) || !Each.For->Purposes.empty())
         continue;
       if (std::optional<Candidate> Made = withCaps(*Each.For, Tried)) {
         Capped.push_back({Each.For, {std::move(*Made)}});
@@ -261,6 +310,20 @@ std::string whyNoGain(const Decision &Made, const Candidate &Best) {
                        Made.predictedGain(), ClearGain, Cause);
 }
 
+void warnOfSpills(const Decision &Made, Decisions &Out) {
+  for (auto [Index, Part, Compiled] :
+       llvm::enumerate(Made.Best->Parts.Stages, Made.Best->Compiled))
+    if (Made.Best->Parts.Limits.Registers && Compiled.SpillStoreBytes > 0)
+      Out.Warnings.push_back(
+          {Part.From, "spill",
+           llvm::formatv(
+               "stage {0} of '{1}' spills {2} bytes to fit {3} registers",
+               Index + 1, Made.kernel().DisplayName, Compiled.SpillStoreBytes,
+               Part.RegisterCap),
+           "allow more with --max-registers; `ksplit report` shows what is "
+           "live"});
+}
+
 void conclude(Trial &Done, const Wishes &Asked, Decisions &Out) {
   Decision &Made = *Done.For;
   if (Done.Candidates.empty()) {
@@ -276,11 +339,16 @@ void conclude(Trial &Done, const Wishes &Asked, Decisions &Out) {
     return;
   }
   Made.Refusal.reset();
+  Made.Reason.clear();
   Made.Best = std::make_unique<Candidate>(
       std::move(*std::ranges::min_element(Done.Candidates, isBetter)));
   const Candidate &Best = *Made.Best;
   if (Best.Missed)
     Made.Missed = Best.Missed;
+  if (!Made.Purposes.empty()) {
+    Made.Splits = true;
+    return warnOfSpills(Made, Out);
+  }
   Made.Splits =
       Made.IsAsked || Asked.Force || Made.predictedGain() >= ClearGain;
   if (!Made.Splits)
@@ -327,10 +395,11 @@ llvm::Expected<Decisions> decide(const std::deque<Source> &Sources,
   for (const Selected &Each : selectKernels(Sources, Asked, Out)) {
     Decision &Made = Out.Kernels.emplace_back();
     describe(Each, Made);
-    Trials.push_back({&Made, shortlist(Each, Asked, Made)});
+    Trials.push_back({&Made, shortlist(Each, Asked, Made, Out)});
   }
   if (llvm::Error Failure = compileAll(Trials, Asked.Jobs))
     return Failure;
+  llvm::for_each(Trials, judgeUnrolling);
   if (llvm::Error Failure = tryCaps(Trials, Asked))
     return Failure;
   for (Trial &Each : Trials)

@@ -4,6 +4,7 @@
 
 #include "emit/Stages.h"
 #include "search/Candidates.h"
+#include "search/Rescue.h"
 #include "search/Sources.h"
 #include "search/Weight.h"
 #include "llvm/Support/GlobPattern.h"
@@ -17,6 +18,7 @@ struct Wishes {
   std::vector<Location> Cuts;
   bool Force = false;
   unsigned Jobs = 0;
+  Demands Needs;
 };
 
 struct Decision {
@@ -29,7 +31,15 @@ struct Decision {
   std::unique_ptr<CostModel> Model;
   std::vector<HeavyPoint> Weight;
 
-  /// The user chose the cuts.
+  /// The fewest threads in a block and in a grid that a launch shows, or zero.
+  unsigned SmallestBlock = 0;
+  uint64_t SmallestGrid = 0;
+  /// The loop whose unrolling costs most registers, and those left without it.
+  std::optional<std::pair<Location, unsigned>> Unrolled;
+  /// Of a kernel that cannot run as it is, or that the user set limits for.
+  std::vector<std::string> Purposes;
+
+  /// The user chose the cuts, or set limits.
   bool IsAsked = false;
   /// Of those that were compiled.
   std::unique_ptr<Candidate> Best;

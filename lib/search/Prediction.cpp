@@ -1,5 +1,6 @@
 // A plan's stages, how often each runs, and the time of them all.
 #include "search/Candidates.h"
+#include "search/Rescue.h"
 
 namespace ksplit::search {
 using namespace analysis;
@@ -47,6 +48,20 @@ static double runsOf(const plan::Split &Parts, const plan::Stage &Part) {
   return Runs;
 }
 
+/// For each thread.
+static double sharedTrafficOf(const SearchSpace &In, const plan::Stage &Part) {
+  constexpr double UsualDynamicBytes = 32;
+  double Bytes = 0;
+  for (model::VariableId Id : llvm::concat<const model::VariableId>(
+           Part.RestoresShared, Part.SavesShared)) {
+    const model::Variable &Named = In.Known.kernel().Variables[Id];
+    Bytes += Named.IsExtern
+                 ? UsualDynamicBytes
+                 : static_cast<double>(Named.Size) / In.Model.blockThreads();
+  }
+  return Bytes;
+}
+
 double Candidate::clocksIn(const CostModel &Model) const {
   double Sum = 0;
   double Gain = 0;
@@ -80,7 +95,8 @@ double Candidate::launches() const {
 
 Candidate candidateOf(const SearchSpace &In, plan::Split Parts) {
   Candidate Made{std::move(Parts)};
-  for (const plan::Stage &Each : Made.Parts.Stages) {
+  Made.Parts.Limits = In.Limits;
+  for (plan::Stage &Each : Made.Parts.Stages) {
     Made.Profiles.push_back(profileOf(In.Known, Each));
     // Queued threads are no longer neighbours in memory. And the original moves
     // only the bytes of the threads in an arm, so a queue saves none.
@@ -91,8 +107,11 @@ Candidate candidateOf(const SearchSpace &In, plan::Split Parts) {
       Bytes = Scattering *
               (Carried +
                (Bytes - Carried) / (Each.Arm ? shareOfAnArm(Made.Parts) : 1));
+    Made.Profiles.back().MemoryBytes += sharedTrafficOf(In, Each);
     Made.Runs.push_back(runsOf(Made.Parts, Each));
-    Made.Compiled.push_back(In.Model.guessFigures(Made.Profiles.back()));
+    Made.Compiled.push_back(
+        fitStage(In.Model, Made.Parts, Each,
+                 In.Model.guessFigures(Made.Profiles.back())));
   }
   constexpr double NearlyAll = 0.9;
   const Profile &Whole = In.Model.whole();
@@ -102,7 +121,8 @@ Candidate candidateOf(const SearchSpace &In, plan::Split Parts) {
         Times * (latencyOf(Work.Cost) + Work.LoadedBytes) >=
             NearlyAll * (latencyOf(Whole.Cost) + Whole.LoadedBytes) &&
         Guess.Registers >= NearlyAll * In.Model.guessFigures(Whole).Registers;
-  Made.IsVacuous &= !Made.Parts.IsQueued;
+  Made.IsVacuous &= !Made.Parts.IsQueued && !In.Limits.needsCopy() &&
+                    Made.Parts.Rolled.empty();
   Made.predict(In.Model);
   return Made;
 }
@@ -118,7 +138,8 @@ llvm::Expected<Candidate> makeCandidate(const SearchSpace &In,
 llvm::Expected<Candidate> makeBestScheduled(const SearchSpace &In,
                                             plan::Plan Wanted, bool IsAsked) {
   auto Made = makeCandidate(In, Wanted);
-  if (!Made || Wanted.IsQueued)
+  if (!Made || Wanted.IsQueued || In.Limits.HasNoFallback ||
+      !Wanted.Moved.empty())
     return Made;
   if (llvm::all_of(
           Made->Parts.Loops,

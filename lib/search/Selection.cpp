@@ -19,6 +19,12 @@ static void readLaunches(const std::deque<Source> &Sources, Selected &Out) {
       if (!Site.Kernels.contains(Out.Kernel->MangledName))
         continue;
       Out.BlockThreads = std::max(Out.BlockThreads, Site.BlockThreads);
+      // Less one, zero is the largest.
+      Out.SmallestBlock =
+          std::min(Out.SmallestBlock - 1, Site.BlockThreads - 1) + 1;
+      Out.SmallestGrid = std::min(Out.SmallestGrid - 1,
+                                  Site.GridBlocks * Site.BlockThreads - 1) +
+                         1;
       for (auto [Second, Text] : llvm::enumerate(Site.Arguments))
         for (size_t First = 0; First < Second; ++First)
           if (!llvm::is_contained({"", "0", "NULL", "nullptr"},
@@ -69,8 +75,8 @@ std::vector<Selected> selectKernels(const std::deque<Source> &Sources,
       Selected Made{&Each, Found};
       std::set<plan::Cut> Own;
       for (const Location &Where : Cuts)
-        for (StatementId At : plan::statementsAt(*Found, Where)) {
-          Own.insert({At});
+        for (const plan::Cut &Marked : plan::cutsAt(*Found, Where)) {
+          Own.insert(Marked);
           Unused.erase(Where);
         }
       // nvcc drops a kernel that nothing can launch.
@@ -82,6 +88,8 @@ std::vector<Selected> selectKernels(const std::deque<Source> &Sources,
       Made.Asked.Cuts.assign(Own.begin(), Own.end());
       Made.Obstacle = findObstacle(Sources, *Found, Asked);
       readLaunches(Sources, Made);
+      if (Asked.Needs.BlockThreads)
+        Made.BlockThreads = Asked.Needs.BlockThreads;
       All.push_back(std::move(Made));
     }
 

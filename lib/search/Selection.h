@@ -12,6 +12,9 @@ struct Selected {
   toolchain::Figures Compiled;
   /// The largest that a launch shows, or zero.
   unsigned BlockThreads = 0;
+  /// The smallest, or zero. The second counts threads.
+  unsigned SmallestBlock = 0;
+  uint64_t SmallestGrid = 0;
   analysis::SameArguments Same;
   /// The cuts that markers and --cut ask for.
   plan::Plan Asked;

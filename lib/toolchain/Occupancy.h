@@ -19,6 +19,8 @@ struct Architecture {
   unsigned DoubleLanes;
   /// Device-memory bytes per clock, on a typical card of this architecture.
   double MemoryBytes;
+  /// Of that card.
+  unsigned Multiprocessors;
 };
 
 /// The entry for "90" or "90a"; for an unknown one, the nearest below it.

@@ -114,7 +114,19 @@ __global__ void shuffles(int *a, int steps) {
   a[i] += __shfl_xor_sync(~0u, x, 2);
 }
 
+__global__ void betweenIterations(int *a, unsigned steps, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n || steps == 0)
+    return;
+  for (unsigned step = 0; step < steps - 1; ++step) {
+    a[i] = a[i] * 3 + step;
+    // ksplit: cut
+  }
+}
+
 int main() {
+  for (unsigned steps : {0, 4})
+    betweenIterations<<<kGrid, kBlock>>>(integers(), steps, kCount);
   for (int steps : {0, 1, 5})
     timeSteps<<<kGrid, kBlock>>>(reals(), Settings{steps, 0.25}, kCount);
   gridStride<<<3, 32>>>(reals(), reals(), kCount);

@@ -176,7 +176,23 @@ __global__ void startsFromConstants(float *a, int *lengths, int n) {
   a[i] += __cosf(angle) * __logf(offset * offset);
 }
 
+// No local of a stage can stand in for these two indices.
+struct Position {
+  unsigned block = blockIdx.x;
+};
+__device__ int laneOf(int thread = threadIdx.x) { return thread % 32; }
+
+__global__ void indicesInDefaults(int *a, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  while (i < n && a[i] % 4) {
+    a[i] += 1;
+    // ksplit: cut
+    a[i] += 4 * laneOf() + 400 * Position{}.block;
+  }
+}
+
 int main() {
+  indicesInDefaults<<<kGrid, kBlock>>>(integers(), kCount);
   events<<<kGrid, kBlock>>>(reals(), integers(), kCount);
   inCallee<<<9, dim3(5, 8)>>>(integers(), kCount);
   doAndConditions<<<kGrid, kBlock>>>(integers(), kCount);

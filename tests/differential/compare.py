@@ -24,10 +24,11 @@ SABOTAGE = {
               r"\1[(&\g<0> - \1) ^ 1]"),
 }
 # Frames differ in size, so no one cap gives every kernel several batches.
-SCRATCH_MB = [2.0 ** -power for power in range(1, 14)]
+SCRATCH_MB = [2.0 ** -power for power in range(-3, 14)]
 
 KERNEL = re.compile(
-    r"__global__\s+void\s+(?:__launch_bounds__\([^)]*\)\s*)?(\w+)")
+    r"__global__\s+void\s+"
+    r"(?:__launch_bounds__\([^)]*\)\s*|BOUNDS )?(\w+)")
 LOCAL_INCLUDE = re.compile(r'#include "([^"]+)"')
 
 
@@ -76,6 +77,9 @@ def check_batches(expected: Result, split: Path, arguments: list[str]) -> bool:
     batched = False
     for cap in SCRATCH_MB:
         found = executor.run(split, arguments, KSPLIT_SCRATCH_MB=str(cap))
+        # A plan with no fallback fails once one block exceeds the cap.
+        if "cannot run, as there is no scratch memory" in found.log:
+            break
         check_same(expected, found, f"split with KSPLIT_SCRATCH_MB={cap}")
         batched = batched or " batches" in found.log
     return batched
@@ -88,7 +92,8 @@ def compare(options: argparse.Namespace, work: Path) -> None:
     copy_with_includes(options.source, original / name)
     executor.execute(
         [str(options.ksplit.absolute()), "split", name, "--root", ".", "--out",
-         str(split), "--force", "--", "-std=c++17", "-arch=sm_90"], original)
+         str(split), "--force", *options.flags.split(), "--", "-std=c++17",
+         "-arch=sm_90"], original)
     if options.sabotage:
         sabotage(split / name, options.sabotage)
 
@@ -115,6 +120,7 @@ def main() -> int:
     parser.add_argument("ksplit", type=Path)
     parser.add_argument("source", type=Path)
     parser.add_argument("--args", default="", help="for the program")
+    parser.add_argument("--flags", default="", help="for ksplit")
     parser.add_argument("--sabotage", choices=SABOTAGE)
     parser.add_argument("--may-carry-nothing", action="store_true",
                         help="accept a split with no frame, and so no batches")

@@ -36,6 +36,8 @@ static int getContextId(void *, unsigned long long *id) {
   return 0;
 }
 
+static int queryEvent(cudaEvent_t) { return machine().isBusy; }
+
 static int getRange(void *answer, int attribute, uint64_t address) {
   constexpr int kRangeStart = 11;
   auto [start, size] = executor::allocationAt(address);
@@ -110,6 +112,8 @@ cudaError_t cudaGetDriverEntryPointByVersion(const char *name, void **function,
     return failWith(cudaErrorInvalidValue);
   if (std::string_view(name) == "cuCtxGetId")
     *function = reinterpret_cast<void *>(getContextId);
+  else if (std::string_view(name) == "cuEventQuery")
+    *function = reinterpret_cast<void *>(queryEvent);
   else if (std::string_view(name) == "cuMemAlloc")
     *function = reinterpret_cast<void *>(executor::allocateScratch);
   else if (std::string_view(name) == "cuPointerGetAttribute")

@@ -86,7 +86,7 @@ cudaError_t cudaMalloc(void **memory, size_t bytes);
 cudaError_t cudaFree(void *memory);
 cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long *id);
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream = nullptr);
-cudaError_t cudaEventQuery(cudaEvent_t event);
+
 template <class Kernel>
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, Kernel,
                                                           int, size_t) {
@@ -115,6 +115,11 @@ inline cudaError_t cudaMemcpy(void *to, const void *from, size_t bytes,
   return cudaSuccess;
 }
 
+inline cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes,
+                                   cudaMemcpyKind kind, cudaStream_t) {
+  return cudaMemcpy(to, from, bytes, kind);
+}
+
 template <class T>
 cudaError_t cudaMemcpyToSymbol(T &symbol, const void *from, size_t bytes) {
   return cudaMemcpy(&symbol, from, bytes, cudaMemcpyDefault);
@@ -133,6 +138,12 @@ inline cudaError_t cudaMemset(void *memory, int value, size_t bytes) {
 inline cudaError_t cudaMemsetAsync(void *memory, int value, size_t bytes,
                                    cudaStream_t = nullptr) {
   return cudaMemset(memory, value, bytes);
+}
+
+/// No memory is ever taken, so that a program prints the same in every run.
+inline cudaError_t cudaMemGetInfo(size_t *free, size_t *total) {
+  *free = *total = 0;
+  return cudaSuccess;
 }
 
 cudaError_t cudaDeviceSynchronize();

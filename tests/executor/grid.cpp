@@ -15,7 +15,7 @@ namespace {
 
 constexpr unsigned kMostThreads = 1024;
 constexpr size_t kMostSharedBytes = size_t{227} * 1024;
-constexpr size_t kStackBytes = size_t{256} * 1024;
+constexpr size_t kStackBytes = size_t{1024} * 1024;
 constexpr size_t kPoisonedStackBytes = size_t{16} * 1024;
 
 enum class State { Ready, AtBarrier, AtWarpCall, Exited };

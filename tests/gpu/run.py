@@ -22,7 +22,8 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 INPUTS = HERE.parent.parent / "test-inputs"
-CELL_MODEL = INPUTS / "examples" / "cell_model.cu"
+EXAMPLES = INPUTS / "examples"
+CELL_MODEL = EXAMPLES / "cell_model.cu"
 FLAGS = ["-std=c++17", "-arch=native"]
 SKIPPED = 77
 
@@ -77,6 +78,10 @@ class Program:
                          ".", "--force", *options, "--", *FLAGS],
                         status, **settings)
 
+    def build(self, *flags: str) -> str:
+        self.run(["nvcc", *FLAGS, *flags, self.name, "-o", "../original"])
+        return "../original"
+
     def build_split(self, options: Sequence[str] = ()) -> str:
         self.tool("split", ["--out", "../split", *options])
         self.run(["nvcc", *FLAGS, "-lineinfo", f"../split/{self.name}",
@@ -106,8 +111,9 @@ def notices(program: Program, script: str,
     expect(re.search(r"\bdifferent\b", output), "no difference", output)
 
 
-def memory_is_clean(program: Program, arguments: Sequence[str] = ()) -> None:
-    output = program.run(["compute-sanitizer", "--tool", "memcheck",
+def is_clean(program: Program, arguments: Sequence[str] = (),
+             tool: str = "memcheck") -> None:
+    output = program.run(["compute-sanitizer", "--tool", tool,
                           "--error-exitcode", "1", program.build_split(),
                           *arguments], KSPLIT_LOG="1")
     expect(": split," in output, "nothing ran split", output)
@@ -118,6 +124,39 @@ def batches_agree(program: Program, options: Sequence[str]) -> None:
     output = program.run([program.build_split(options), "100003"],
                          KSPLIT_LOG="1", KSPLIT_SCRATCH_MB="1")
     expect(" batches" in output, "one batch sufficed", output)
+
+
+def wide_blocks_launch(program: Program) -> None:
+    output = program.run([program.build()], 1)
+    expect("too many resources" in output, "the original launches", output)
+    expected = program.run([program.build("-DBOUNDED")])
+    app = program.build_split()
+    for disabled in "01":
+        output = program.run([app], KSPLIT_DISABLE=disabled)
+        expect(output == expected, f"expected {expected}", output)
+    validates(program)
+
+
+def large_arrays_fit(program: Program) -> None:
+    output = program.run([program.build_split()])
+    taken = re.search(r"0 wrong, (\d+) MiB", output)
+    expect(taken and int(taken[1]) < 95, "too much memory", output)
+
+
+def slices_agree(program: Program) -> None:
+    options = ["--slice-blocks", "2", "--slice-iterations", "50"]
+    expected = program.run([program.build(), "300"]).splitlines()[-1]
+    output = program.run([program.build_split(options), "300"], KSPLIT_LOG="1")
+    expect(expected in output, f"expected {expected}", output)
+    expect(output.count(": split,") == 3, "a kernel ran unsliced", output)
+    validates(program, options)
+
+
+def sliced_capture_fails(program: Program) -> None:
+    app = program.build_split(["--slice-blocks", "2"])
+    output = program.run([app, "capture"], 1)
+    expect("cannot run, as the stream is being captured" in output,
+           "the launch did not fail", output)
 
 
 def huge_grid_fits(program: Program) -> None:
@@ -156,20 +195,29 @@ def all_tests() -> dict[str, tuple[Path, Test]]:
         "batches": partial(batches_agree, options=cut),
         "permuted": partial(notices, script=PERMUTE_LANE, options=cut,
                             run="./app 100003"),
-        "memcheck": partial(memory_is_clean, arguments=["3001", "overlap"]),
+        "memcheck": partial(is_clean, arguments=["3001", "overlap"]),
     }
     tests = {f"cell_model/{name}": (CELL_MODEL, test)
              for name, test in cell_tests.items()}
     tests["runtime"] = (HERE / "runtime.cu", wrapper_copes)
     tests["huge"] = (HERE / "huge.cu", huge_grid_fits)
+    tests["sliced-capture"] = (HERE / "runtime.cu", sliced_capture_fails)
+    for name, test in (("wide_blocks", wide_blocks_launch),
+                       ("large_arrays", large_arrays_fit),
+                       ("long_running", slices_agree)):
+        tests[name] = (EXAMPLES / f"{name}.cu", test)
+    for source in (INPUTS / "cuts" / "shared.cu", EXAMPLES / "histogram.cu"):
+        for tool in ("racecheck", "synccheck"):
+            tests[f"{tool}/{source.stem}"] = (source,
+                                              partial(is_clean, tool=tool))
     for name, script in (("save", DROP_SAVE), ("frame", PERMUTE_FRAME)):
         tests[f"sabotage/{name}"] = (INPUTS / "cuts" / "carried.cu",
                                      partial(notices, script=script))
-    schedules = [INPUTS / "examples" / f"{name}.cu"
-                 for name in ("modes", "materials", "transport")]
+    schedules = [EXAMPLES / f"{name}.cu" for name in
+                 ("modes", "materials", "transport", "histogram", "unrolled")]
     for source in [*sorted((INPUTS / "cuts").glob("*.cu")), *schedules]:
         tests[f"validate/{source.stem}"] = (source, validates)
-        tests[f"memcheck/{source.stem}"] = (source, memory_is_clean)
+        tests[f"memcheck/{source.stem}"] = (source, is_clean)
     return tests
 
 

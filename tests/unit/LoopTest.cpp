@@ -19,7 +19,7 @@ TEST(Loops, CountersGiveTheHostABound) {
               ElementsAre("ksplit::tripsUp({Range(2), Range(n) + 1, Range(3), "
                           "Range(-2147483647, 2147483647)})"));
   EXPECT_THAT(splitLoop("for (unsigned char k = 9; n < k; --k)").Trips,
-              ElementsAre("ksplit::tripsDown({Range(uint8_t(9)), Range(n), "
+              ElementsAre("ksplit::tripsDown({Range(9), Range(n), "
                           "Range(1), Range(0, 255)})"));
   EXPECT_THAT(
       splitLoop("for (int k = i; k < n; k += gridDim.x * blockDim.x)").Trips,
@@ -31,9 +31,17 @@ TEST(Loops, EachThreadsOwnShareCountsOnce) {
               ElementsAre(testing::EndsWith("}, Range(4))")));
 }
 
+TEST(Loops, NoRoundsRunIfTheArgumentsGoAroundTheLoop) {
+  EXPECT_THAT(splitLoop("if (i >= n || n == 7) return; if (count) for (int k = "
+                        "0; k < n; ++k)")
+                  .Trips,
+              ElementsAre(testing::StartsWith("!(count && n != 7) ? 0 : ")));
+}
+
 TEST(Loops, AnyOtherLoopIsFinishedByAStage) {
   const std::pair<const char *, const char *> Loops[] = {
       {"for (int k = 0; k < count[i]; ++k)", ""},
+      {"if (count[i]) for (int k = 0; k < n; ++k)", ""},
       {"for (int k = 0; k != n; ++k)", ""},
       {"for (int k = 1; k < n; k *= 2)", ""},
       {"for (int k = 0; k < n; --k)", ""},

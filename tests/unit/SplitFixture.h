@@ -51,15 +51,14 @@ inline SplitOutcome splitBody(const std::string &Body,
   }
   plan::Plan Wanted;
   for (const Location &Marker : Read.CutMarkers)
-    for (model::StatementId At : plan::statementsAt(Known.kernel(), Marker))
-      Wanted.Cuts.push_back({At});
+    llvm::append_range(Wanted.Cuts, plan::cutsAt(Known.kernel(), Marker));
   auto Parts = plan::buildSplit(Known, analysis::Overlap(Known), Wanted);
   if (!Parts) {
     Result.Refusal = toDiagnostic(Parts.takeError()).Name;
     return Result;
   }
   for (const plan::Field &Each : llvm::reverse(Parts->Fields))
-    if (Each.Constant.empty())
+    if (Each.isInFrame())
       Result.Fields.push_back(Each.Name);
   Result.Checks = emit::conditionsOf(Known, Parts->Checks, "launch");
   for (const plan::Loop &Each : Parts->Loops)

@@ -52,6 +52,20 @@ struct Flags {
   cl::opt<bool> Force{
       "force", cl::desc("Split where no gain is predicted, and at any size"),
       cl::sub(All), cl::cat(Own)};
+  cl::opt<unsigned> BlockSize{
+      "block-size",
+      cl::desc("The threads in a block, where the launches do not show it"),
+      cl::value_desc("N"), cl::sub(All), cl::cat(Own)};
+  cl::opt<unsigned> MostRegisters{
+      "max-registers", cl::desc("Make every stage fit this many registers"),
+      cl::value_desc("N"), cl::sub(All), cl::cat(Own)};
+  cl::opt<unsigned> SliceBlocks{
+      "slice-blocks", cl::desc("Launch at most this many blocks at a time"),
+      cl::value_desc("N"), cl::sub(All), cl::cat(Own)};
+  cl::opt<unsigned> SliceIterations{
+      "slice-iterations",
+      cl::desc("End each launch after this many loop iterations"),
+      cl::value_desc("N"), cl::sub(All), cl::cat(Own)};
   cl::opt<unsigned> Jobs{
       "j",
       cl::desc("Compilations at a time (default: one for each core)"),
@@ -94,8 +108,22 @@ llvm::Error wrong(const llvm::Twine &Message) {
 }
 
 llvm::Expected<search::Wishes> readWishes(const Flags &Given) {
-  search::Wishes Asked{
-      canonicalPath(Given.Root), {}, {}, Given.Force, Given.Jobs};
+  search::Wishes Asked{canonicalPath(Given.Root),
+                       {},
+                       {},
+                       Given.Force,
+                       Given.Jobs,
+                       {Given.BlockSize, Given.MostRegisters, Given.SliceBlocks,
+                        Given.SliceIterations}};
+  // ptxas raises a lower cap to its own least.
+  for (auto [Flag, Least, Most] :
+       {std::tuple(&Given.BlockSize, 1U, 1024U),
+        {&Given.MostRegisters, 24U, toolchain::MostRegisters},
+        {&Given.SliceBlocks, 1U, 1U << 30},
+        {&Given.SliceIterations, 1U, 1U << 30}})
+    if (Flag->getNumOccurrences() && (*Flag < Least || *Flag > Most))
+      return wrong("--" + Flag->ArgStr + " must be from " + llvm::Twine(Least) +
+                   " to " + llvm::Twine(Most));
   if (!llvm::sys::fs::is_directory(Asked.Root))
     return wrong("--root '" + Given.Root + "' is no folder");
   for (const std::string &Each : Given.Kernels) {

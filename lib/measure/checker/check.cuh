@@ -122,7 +122,7 @@ void checkChain(Plan &plan, const Launch &launch, Check check,
       original();
     else
       batches = detail::runBatches<Frame>(
-          launch, stages, which == checker::Version::PoisonedSplit);
+          plan.terms, launch, stages, which == checker::Version::PoisonedSplit);
     cudaError_t status = cudaGetLastError();
     return checker::Launched{
         batches, status == cudaSuccess ? nullptr : cudaGetErrorString(status)};
@@ -150,7 +150,10 @@ void checkChain(Plan &plan, const Launch &launch, Check check,
          &run},
         symbols);
   }
-  original();
+  if (plan.terms.originalCanRun)
+    original();
+  else
+    runChain<Frame>(plan, launch, check, original, stages);
 }
 
 } // namespace ksplit

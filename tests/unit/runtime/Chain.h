@@ -37,9 +37,8 @@ inline __global__ void visitSecond(int *visits, ksplit::Batch batch,
 }
 
 struct Chain {
-  explicit Chain(unsigned leastThreads = 0, int architecture = 0)
-      : plan("visit", visit, {visitFirst, visitSecond}, leastThreads,
-             architecture) {}
+  explicit Chain(const ksplit::Terms &terms = {})
+      : plan("visit", visit, {visitFirst, visitSecond}, terms) {}
 
   /// Returns the number of batches, or zero if the original ran.
   int run(const ksplit::Launch &launch, bool holds = true) {

@@ -92,6 +92,7 @@ TEST(Trips, AreUnknownIfTheCounterMayStallOrWrap) {
   EXPECT_EQ(ksplit::tripsUp({0, 255, 2, bytes}), -1);
   EXPECT_EQ(ksplit::tripsUp({0, 9, Range(0, 1), bytes}), -1);
   EXPECT_EQ(ksplit::tripsUp({Range::unknown(), 9, 1, bytes}), -1);
+  EXPECT_EQ(ksplit::tripsUp({0, Range(-1, 3).as<uint8_t>(), 1, bytes}), -1);
   EXPECT_EQ(ksplit::tripsDown({9, 0, 1, bytes}), 9);
   EXPECT_EQ(ksplit::tripsDown({9, -1, 1, bytes}), -1);
 }

@@ -17,7 +17,7 @@ TEST_F(Wrapper, RunsTheStagesWithoutSynchronizing) {
 }
 
 TEST_F(Wrapper, SmallGridsRunTheOriginal) {
-  Chain choosy(64);
+  Chain choosy(ksplit::Terms().fromThreads(64));
   unsigned enough = 2 * machine.multiprocessors;
   EXPECT_EQ(choosy.run(launch(enough - 1, 32)), 0);
   EXPECT_TRUE(choosy.visitedEachOnce());
@@ -51,8 +51,8 @@ TEST_F(Wrapper, StagesThatCannotLaunchLeaveItToTheOriginal) {
   attributesOf(visitSecond).maxThreadsPerBlock = 64;
   EXPECT_EQ(chain.run(launch(1, 64)), 1);
   EXPECT_EQ(chain.run(launch(1, 65)), 0);
-  EXPECT_EQ(Chain(0, 90).run(launch(1, 32)), 1);
-  EXPECT_EQ(Chain(0, 80).run(launch(1, 32)), 0);
+  EXPECT_EQ(Chain(ksplit::Terms().onlyFor(90)).run(launch(1, 32)), 1);
+  EXPECT_EQ(Chain(ksplit::Terms().onlyFor(80)).run(launch(1, 32)), 0);
   machine.kernelsWithoutCode = {ksplit::Kernel(visitFirst).address};
   EXPECT_EQ(Chain().run(launch(1, 32)), 0);
   EXPECT_EQ(cudaGetLastError(), cudaSuccess);
@@ -98,7 +98,7 @@ TEST_F(Wrapper, LogsEachChoiceOnRequest) {
       [&] {
         setenv("KSPLIT_LOG", "1", 1);
         chain.run(launch(2, 32));
-        Chain(1000).run(launch(2, 32));
+        Chain(ksplit::Terms().fromThreads(1000)).run(launch(2, 32));
       },
       "ksplit: visit: split, 2 stages in 1 batch\n"
       "ksplit: visit: original, as the grid is too small to gain\n");

@@ -1,0 +1,55 @@
+#include "emit/Declarations.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace ksplit::emit {
+using namespace model;
+using llvm::formatv;
+
+static std::string qualifiedType(const Variable &Named) {
+  return Named.IsVolatile ? "volatile ksplit::Identity<" + Named.Type + ">"
+                          : Named.Type;
+}
+
+std::string movedDeclaration(const Kernel &Kernel, const plan::Split &Parts,
+                             VariableId Id, bool Starts) {
+  const Variable &Named = Kernel.Variables[Id];
+  std::string Arguments = formatv("({0}, /*clears=*/{1});", Parts.Moved.at(Id),
+                                  Starts && Named.Starts == Initial::Zero);
+  std::string Arrays = localName(Kernel, "arrays");
+  if (Named.IsOnlySubscripted)
+    return formatv("const auto {0} = {1}.interleaved<{2}>{3}", Named.Name,
+                   Arrays, Named.Type, Arguments);
+  return formatv("auto &{0} = {1}.contiguous<{2}, {3}>{4}", Named.Name, Arrays,
+                 Named.Type, plan::movedBytesOf(Named), Arguments);
+}
+
+std::optional<std::string> relocatedDeclaration(const Kernel &Kernel,
+                                                const plan::Split &Parts,
+                                                const Names &Chosen,
+                                                const analysis::Node &Code) {
+  bool DeclaresType = llvm::any_of(Code.Declares, [&](VariableId Id) {
+    return Kernel.Variables[Id].Kind == Storage::Name;
+  });
+  std::vector<std::string> Lines;
+  for (VariableId Id : Code.Declares) {
+    const Variable &Named = Kernel.Variables[Id];
+    if (Parts.Moved.contains(Id))
+      Lines.push_back(movedDeclaration(Kernel, Parts, Id, true));
+    if (!Parts.Hoisted.contains(objectOf(Kernel, Id)))
+      continue;
+    const std::string &Room = Chosen.Shared.at(objectOf(Kernel, Id));
+    // Only the declaration itself can name such a type. It takes no memory, as
+    // nothing uses it.
+    if (Named.Type.empty() || DeclaresType)
+      Lines.push_back(formatv("auto &{0} = *[&] {{ {1}\nreturn "
+                              "&ksplit::sharedAs<decltype({0})>({2}); }();",
+                              Named.Name, Code.Source->Text, Room));
+    else
+      Lines.push_back(formatv("auto &{0} = ksplit::sharedAs<{1}>({2});",
+                              Named.Name, qualifiedType(Named), Room));
+  }
+  return Lines.empty() ? std::nullopt : std::optional(llvm::join(Lines, " "));
+}
+
+} // namespace ksplit::emit

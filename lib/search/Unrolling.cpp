@@ -1,0 +1,67 @@
+// Finds the loops whose unrolling may be what sets the registers.
+#include "analysis/Slice.h"
+#include "search/Candidates.h"
+
+namespace ksplit::search {
+using namespace analysis;
+using namespace model;
+
+namespace {
+
+class Finder {
+public:
+  std::multimap<double, StatementId, std::greater<>> ByWork;
+
+  explicit Finder(Facts &Known) : Known(Known) {}
+
+  void visit(const Node &Next, double Times) {
+    if (Next.isIndivisible())
+      return;
+    if (Next.Own)
+      for (CallId Id : Next.Own->Calls)
+        if (const Call &Made = Known.kernel().Calls[Id];
+            !Made.Obstacle && Known.effectsOf(Id).Cost.HasLoop)
+          visit(Known.flowOf(Made.Body), Times);
+    if (Next.Kind == Shape::Loop)
+      consider(Next, Times);
+    for (const Node &Child : Next.Children)
+      visit(Child,
+            Next.Kind == Shape::Loop ? Times * Next.likelyIterations() : Times);
+  }
+
+private:
+  void consider(const Node &Loop, double Times) {
+    constexpr double LeastShare = 0.15;
+    std::optional<llvm::StringRef> Pragma = unrollPragmaOf(*Loop.Source);
+    Effects Body = summarize(Known.kernel(), Loop.Children[2]);
+    double Work = Times * Loop.likelyIterations() * latencyOf(Body.Cost);
+    bool MayBeUnrolled = Pragma
+                             ? *Pragma != "1"
+                             : Loop.Iterations > 1 ||
+                                   (Loop.Iterations == 0 && !Body.Cost.HasLoop);
+    // An array stays in registers only while its indices are constants.
+    bool IndexesArray = false;
+    for (PlaceId Id : Body.Reads | Body.Writes)
+      IndexesArray |= Known.kernel().Places[Id].IsAggregate;
+    if (MayBeUnrolled && !IndexesArray &&
+        Work >= LeastShare * latencyOf(Known.effects().Cost))
+      ByWork.emplace(Work, Loop.Id);
+  }
+
+  Facts &Known;
+};
+
+} // namespace
+
+std::vector<plan::Plan> findUnrolled(Facts &Known) {
+  constexpr size_t MostTried = 3;
+  Finder Search(Known);
+  Search.visit(Known.flowOf(Known.kernel().Body), 1);
+  std::vector<plan::Plan> Plans;
+  for (const auto &[Work, Id] : Search.ByWork)
+    if (Plans.size() < MostTried)
+      Plans.emplace_back().Rolled = {Id};
+  return Plans;
+}
+
+} // namespace ksplit::search
