@@ -277,7 +277,7 @@ private:
   void printIf(const Node &If, const Ends &After) {
     if (If.Part == Role::Countdown)
       Out.line("if (" + localName(Kernel, "iterations") +
-               "++ == " + llvm::Twine(If.Children[0].Tag) + ")");
+               "++ >= " + llvm::Twine(If.Children[0].Tag) + ")");
     else
       Out.userText("if (" + textOf(If.Children[0]) + ")",
                    If.Source->Where.Column);
@@ -309,13 +309,60 @@ private:
                    Source.Where.Column);
       return printBraced(Next.Children[1], {});
     }
-    Out.userText(Next.Part == Role::Continuation ? Source.Resumed
-                 : Source.TestsLast              ? "do"
-                                                 : Source.Header,
-                 Source.Where.Column);
+    std::string Header = Source.TestsLast ? "do" : Source.Header;
+    const HeaderParts &Own = Source.Resumed.value_or(HeaderParts());
+    if (Next.Part == Role::Continuation)
+      Header =
+          Own.Step.empty() && !Own.Test.empty()
+              ? "while (" + Own.Test + ")"
+              : "for (" + Own.Step + "; " + Own.Test + "; " + Own.Step + ")";
+    Out.userText(Header, Source.Where.Column);
+    if (const Node *Countdown = mergeableCountdown(Next))
+      return printSlice(Next, Own, *Countdown);
     printBraced(Next.Children[2], {});
     if (Next.testsLast())
       Out.append(" " + Source.Header);
+  }
+
+  /// That at the top of an innermost sliced loop whose test may run twice.
+  static const Node *mergeableCountdown(const Node &Loop) {
+    llvm::ArrayRef<Node> Body = llvm::ArrayRef(Loop.Children[2].Children)
+                                    .drop_while([](const Node &Each) {
+                                      return Each.Part == Role::Concealment;
+                                    });
+    const Effects &Test = *Loop.Children[1].Own;
+    return !Body.empty() && Body.front().Part == Role::Countdown &&
+                   llvm::none_of(Body.drop_front(), holdsCut) &&
+                   !Loop.testsLast() && !Test.isObservable() &&
+                   Test.Writes.empty()
+               ? &Body.front()
+               : nullptr;
+  }
+
+  /// A second way out of a tight loop costs a third of its speed, as the
+  /// compiler then unrolls nothing. So the count joins the loop's own test.
+  void printSlice(const Node &Loop, const HeaderParts &Own,
+                  const Node &Countdown) {
+    std::string Counter = localName(Kernel, "iterations");
+    std::string HasTime =
+        Counter + " < " + std::to_string(Countdown.Children[0].Tag);
+    std::string GoesOn =
+        "bool((" + (Own.Test.empty() ? "true" : Own.Test) + "))";
+    Node Body = Loop.Children[2];
+    llvm::erase_if(Body.Children, [](const Node &Each) {
+      return Each.Part == Role::Countdown;
+    });
+    Out.append(" {");
+    Out.indent();
+    if (std::optional<llvm::StringRef> Count = unrollPragmaOf(*Loop.Source))
+      Out.directive(llvm::StringRef("#pragma unroll " + Count->str()).rtrim());
+    Out.line("for (; " + GoesOn + " & (" + HasTime + "); ++" + Counter +
+             (Own.Step.empty() ? "" : ", " + Own.Step) + ")");
+    printBraced(Body, {});
+    Out.line("if (" + HasTime + " || !" + GoesOn + ")");
+    Out.line("  break;");
+    printStatements(Countdown.Children[1], {});
+    Out.close();
   }
 
   void printCut(unsigned Number) {

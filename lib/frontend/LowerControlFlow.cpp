@@ -133,36 +133,39 @@ model::Statement Lowering::lowerReturn(const ReturnStmt *Source, Span Whole) {
   return Group;
 }
 
-/// `for (a; b; c)` goes on as `for (c; b; c)`, and the others as `while (b)`.
-std::string Lowering::resumedHeader(const Stmt *Source, Span Header) {
-  ArrayRef<SourceText::Token> Tokens = Text.tokens(Header);
-  auto Between = [&](unsigned Begin, unsigned End) {
-    return StringRef(Text.text({Header.File, Begin, End}, Current->Changes))
-        .trim(" \t")
-        .str();
-  };
-  if (isa<WhileStmt, DoStmt>(Source))
-    return StringRef(Between(Header.Begin, Header.End)).rtrim(';').str();
+std::optional<model::HeaderParts> Lowering::splitHeader(const Stmt *Source,
+                                                        Span Header) {
   const auto *For = dyn_cast<ForStmt>(Source);
-  if (!For || For->getConditionVariable())
-    return "";
-  std::vector<unsigned> Ends;
-  int Depth = 0;
-  for (const SourceText::Token &Each : Tokens) {
-    Depth += (Each.Kind == tok::l_brace) - (Each.Kind == tok::r_brace);
-    if (Each.Kind == tok::semi && Depth == 0)
-      Ends.push_back(Each.End);
+  if (isa<CXXForRangeStmt>(Source) || (For && For->getConditionVariable()))
+    return std::nullopt;
+  ArrayRef<SourceText::Token> Tokens = Text.tokens(Header);
+  Tokens =
+      Tokens.drop_back(isa<DoStmt>(Source) && Tokens.back().Kind == tok::semi);
+  if (Source->getBeginLoc().isFileID() && Tokens.back().Kind == tok::r_paren) {
+    // Where the parts start, and where the last ends.
+    std::vector<unsigned> Borders = {Tokens[1].End};
+    int Depth = 0;
+    for (const SourceText::Token &Each : Tokens) {
+      Depth += (Each.Kind == tok::l_brace) - (Each.Kind == tok::r_brace);
+      if (Each.Kind == tok::semi && Depth == 0)
+        Borders.push_back(Each.End);
+    }
+    Borders.push_back(Tokens.back().End);
+    auto Part = [&](size_t Index) {
+      return StringRef(Text.text({Header.File, Borders[Index],
+                                  Borders[Index + 1] - 1},
+                                 Current->Changes))
+          .trim(" \t")
+          .str();
+    };
+    if (Borders.size() == (For ? 4 : 2))
+      return For ? model::HeaderParts{Part(1), Part(2)}
+                 : model::HeaderParts{Part(0)};
   }
-  auto Compose = [](const std::string &Test, const std::string &Step) {
-    return "for (" + Step + "; " + Test + "; " + Step + ")";
-  };
-  if (Ends.size() == 2 && Tokens.back().Kind == tok::r_paren)
-    return Compose(Between(Ends[0], Ends[1] - 1),
-                   Between(Ends[1], Tokens.back().Begin));
   // A macro wrote it. Its expansion would lack the edits that move a callee.
-  if (Current->Caller ||
+  if (!For || Current->Caller ||
       Text.exactSpan({For->getForLoc(), For->getRParenLoc()}).End != Header.End)
-    return "";
+    return std::nullopt;
   auto Print = [&](const Expr *Part) {
     std::string Printed;
     llvm::raw_string_ostream Stream(Printed);
@@ -170,7 +173,7 @@ std::string Lowering::resumedHeader(const Stmt *Source, Span Header) {
       Part->printPretty(Stream, nullptr, Context.getPrintingPolicy());
     return Printed;
   };
-  return Compose(Print(For->getCond()), Print(For->getInc()));
+  return model::HeaderParts{Print(For->getCond()), Print(For->getInc())};
 }
 
 model::Statement Lowering::lowerLoop(const Stmt *Source, Span Whole) {
@@ -211,7 +214,7 @@ model::Statement Lowering::lowerLoop(const Stmt *Source, Span Whole) {
   }
   if (Whole) {
     Made.Header = Text.text(Header, Current->Changes);
-    Made.Resumed = resumedHeader(Source, Header);
+    Made.Resumed = splitHeader(Source, Header);
   }
 
   Current->Scopes.emplace_back();

@@ -151,7 +151,8 @@ private:
   Statement lowerIf(const clang::IfStmt *Source, Span Whole);
   Statement lowerSwitch(const clang::SwitchStmt *Source, Span Whole);
   Statement lowerCondition(const clang::Expr *Test, Span Source);
-  std::string resumedHeader(const clang::Stmt *Source, Span Header);
+  std::optional<model::HeaderParts> splitHeader(const clang::Stmt *Source,
+                                                Span Header);
   Statement lowerLoop(const clang::Stmt *Source, Span Whole);
   void countIterations(const clang::ForStmt *Source, Statement &Out);
   Statement lowerReturn(const clang::ReturnStmt *Source, Span Whole);

@@ -114,6 +114,12 @@ enum class Shape {
   Jump,
 };
 
+/// The text of a loop's condition and of its step. Either may be empty.
+struct HeaderParts {
+  std::string Test;
+  std::string Step;
+};
+
 struct Statement {
   Shape Kind = Shape::Block;
   StatementId Id = 0;
@@ -128,9 +134,8 @@ struct Statement {
   std::string Text;
   /// Of a Loop: "for (...)" or "while (...)".
   std::string Header;
-  /// Of a Loop: the header that goes on from the end of an iteration. Empty if
-  /// none can.
-  std::string Resumed;
+  /// Of a Loop that can go on from the end of an iteration.
+  std::optional<HeaderParts> Resumed;
 
   Expression Code;
   std::vector<VariableId> Declares;

@@ -92,7 +92,7 @@ llvm::Error checkEnclosure(Facts &Known, const Enclosure &Around, bool IsCut,
                            CallSet &Expanded) {
   const Location &At = Around.back().first->Where;
   for (auto [Outer, Id] : llvm::drop_end(Around)) {
-    if (IsCut && Outer->Kind == Shape::Loop && Outer->Resumed.empty())
+    if (IsCut && Outer->Kind == Shape::Loop && !Outer->Resumed)
       return fail(
           {At, "loop",
            "the loop at " + describe(Outer->Where) +

@@ -63,9 +63,10 @@ const char *obstacle(Plan &plan, const Launch &launch, Check check,
     return plan.isEverWorthwhile() ? "the grid is too small to gain"
                                    : "the split is predicted to be slower";
   cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-  if (!succeeded(cudaStreamIsCapturing(launch.stream, &capture)))
+  if (needsScratch<Frame>(plan.terms) &&
+      !succeeded(cudaStreamIsCapturing(launch.stream, &capture)))
     return "the stream cannot be used";
-  if (capture != cudaStreamCaptureStatusNone && needsScratch<Frame>(plan.terms))
+  if (capture != cudaStreamCaptureStatusNone)
     return "the stream is being captured";
   if (const char *reason = plan.obstacle(launch, *device))
     return reason;

@@ -113,19 +113,18 @@ public:
   /// Why the stages cannot run with this configuration, or null. A bad one
   /// goes to the original, so that the user gets the original's error.
   const char *obstacle(const Launch &launch, const detail::Device &device) {
-    cudaFuncAttributes wanted{};
-    if (!detail::succeeded(cudaFuncGetAttributes(&wanted, original.address)))
+    const Prepared ready = prepare(launch, device);
+    if (ready.architecture == 0)
       return "the kernel has no code for this device";
-    const Prepared ready = prepare(wanted, device);
     dim3 grid = launch.grid;
     dim3 block = launch.block;
     if (volume(grid) == 0 || grid.x > INT32_MAX || grid.y > 65535 ||
         grid.z > 65535 || volume(block) == 0 || block.x > 1024 ||
         block.y > 1024 || block.z > 64 ||
         volume(block) > uint64_t(ready.originalThreads) ||
-        launch.sharedBytes > size_t(wanted.maxDynamicSharedSizeBytes))
+        launch.sharedBytes > size_t(ready.sharedBytes))
       return detail::invalidConfiguration();
-    if (terms.architecture && wanted.ptxVersion != terms.architecture)
+    if (terms.architecture && ready.architecture != terms.architecture)
       return "the split was made for another architecture";
     if (volume(block) > uint64_t(ready.mostThreads))
       return "a stage cannot launch with this block";
@@ -140,6 +139,9 @@ private:
     /// The largest blocks that all stages, and the fallback, launch with.
     int mostThreads = 0;
     int originalThreads = 0;
+    /// Zero if the kernel has no code for the device.
+    int architecture = 0;
+    unsigned launches = 0;
   };
 
   /// Gives `stage` the attributes that the user set on the kernel. Returns the
@@ -160,18 +162,29 @@ private:
     return !ready ? 0 : stage.keepsBlock ? has.maxThreadsPerBlock : INT32_MAX;
   }
 
-  Prepared prepare(const cudaFuncAttributes &wanted,
-                   const detail::Device &device) {
+  Prepared prepare(const Launch &launch, const detail::Device &device) {
     unsigned long long context = detail::contextId();
     std::lock_guard<std::mutex> lock(mutex);
     Prepared &state = prepared[device.ordinal()];
-    if (context && state.context == context &&
-        state.sharedBytes == wanted.maxDynamicSharedSizeBytes &&
+    // Asking takes a microsecond. Without dynamic shared memory the answer is
+    // only a hint.
+    constexpr unsigned kAskEvery = 64;
+    bool isCurrent = context && state.context == context;
+    if (isCurrent && launch.sharedBytes == 0 &&
+        ++state.launches % kAskEvery != 0)
+      return state;
+    cudaFuncAttributes wanted{};
+    if (!detail::succeeded(cudaFuncGetAttributes(&wanted, original.address)))
+      return {};
+    if (isCurrent && state.sharedBytes == wanted.maxDynamicSharedSizeBytes &&
         state.carveout == wanted.preferredShmemCarveout)
       return state;
-    state = {context, wanted.maxDynamicSharedSizeBytes,
-             wanted.preferredShmemCarveout, INT32_MAX,
-             wanted.maxThreadsPerBlock};
+    state = {context,
+             wanted.maxDynamicSharedSizeBytes,
+             wanted.preferredShmemCarveout,
+             INT32_MAX,
+             wanted.maxThreadsPerBlock,
+             wanted.ptxVersion};
     if (terms.fallback.address)
       state.originalThreads = prepare(terms.fallback, state);
     for (int index = 0; index < stageCount; ++index) {

@@ -93,13 +93,11 @@ protected:
   Frame *frames;
 };
 
-/// A few waves of blocks that stride over the user's grid, so that a stage with
+/// One wave of blocks that stride over the user's grid, so that a stage with
 /// nothing to do ends at once.
 template <class... Parameters>
 unsigned fewBlocks(void (*stage)(Parameters...), const Launch &launch) {
-  constexpr unsigned kWaves = 4;
-  uint64_t few = uint64_t(kWaves) *
-                 detail::residentBlocks(stage, unsigned(volume(launch.block)));
+  uint64_t few = detail::residentBlocks(stage, unsigned(volume(launch.block)));
   return unsigned(few < volume(launch.grid) ? few : volume(launch.grid));
 }
 

@@ -16,7 +16,7 @@ constexpr size_t StatementBudget = 400000;
 /// An iteration must repay a trip through the frame.
 bool isWorthCutting(const Facts &Known, const Node &Loop) {
   constexpr double LeastLatency = 1000;
-  return !Loop.Source->Resumed.empty() &&
+  return Loop.Source->Resumed &&
          latencyOf(summarize(Known.kernel(), Loop.Children[2]).Cost) >=
              LeastLatency;
 }

@@ -14,6 +14,7 @@ constexpr double CachedLatency = 280;
 constexpr double StartLatency = 200;
 constexpr double LaunchClocks = 5000;
 constexpr double CacheBytesPerClock = 96;
+constexpr double SharedBytesPerClock = 128;
 constexpr double InstructionsPerClock = 4;
 constexpr double InstructionBytes = 16;
 /// Code beyond the instruction cache is fetched again by each warp.
@@ -108,9 +109,11 @@ Profile profileOf(const Facts &Known, const Effects &Does) {
   std::map<Direction, double> Swept;
   std::map<std::pair<unsigned, bool>, unsigned> Seen;
   for (auto [Each, Times] : Does.Accesses) {
-    if (Each->IsShared)
-      continue;
     auto Size = static_cast<double>(std::max<uint64_t>(Each->Source->Size, 1));
+    if (Each->IsShared) {
+      Result.SharedBytes += std::max(Size, 4.0) * Times;
+      continue;
+    }
     Direction Way{Each->Objects.front(), Each->Writes};
     if (!Each->Address) {
       // Nothing is known of its reuse; a loop mostly sweeps an array once.
@@ -205,7 +208,8 @@ double CostModel::clocks(const Profile &Given, const Figures &Compiled) const {
       Latency / Resident.Warps,
       std::max((Work.Cost.Instructions + Spilled / 4) / InstructionsPerClock,
                Work.Cost.Doubles * WarpSize / Target.DoubleLanes),
-      (Work.LoadedBytes + Spilled) * WarpSize / CacheBytesPerClock,
+      (Work.LoadedBytes + Spilled) * WarpSize / CacheBytesPerClock +
+          Work.SharedBytes * WarpSize / SharedBytesPerClock,
       (Work.MemoryBytes + 1.6 * Evicted * Compiled.SpillStoreBytes) * WarpSize /
           Target.MemoryBytes};
   // The warps of a lone block load together and compute together, so little

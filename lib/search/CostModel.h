@@ -19,6 +19,7 @@ struct Profile {
   double ReusedBytes = 0;
   /// What must come from or go to device memory; neighbours share the rest.
   double MemoryBytes = 0;
+  double SharedBytes = 0;
   /// Of the variables that are live at the fullest point.
   unsigned LiveRegisters = 0;
 };

@@ -289,6 +289,9 @@ llvm::Error tryCaps(std::vector<Trial> &Trials, const Wishes &Asked) {
 }
 
 std::string whyNoGain(const Decision &Made, const Candidate &Best) {
+  if (!Best.Parts.Rolled.empty())
+    return "no cut helps, and only a measurement can tell whether less "
+           "unrolling does";
   const CostModel &Model = Made.model();
   unsigned Warps = Model.occupancy(Made.Compiled).Warps;
   double Traffic = 0;
@@ -350,7 +353,8 @@ void conclude(Trial &Done, const Wishes &Asked, Decisions &Out) {
     return warnOfSpills(Made, Out);
   }
   Made.Splits =
-      Made.IsAsked || Asked.Force || Made.predictedGain() >= ClearGain;
+      Made.IsAsked || Asked.Force ||
+      (Made.predictedGain() >= ClearGain && Best.Parts.Rolled.empty());
   if (!Made.Splits)
     Made.Reason = whyNoGain(Made, Best);
   if (!Made.Splits || Asked.Force)

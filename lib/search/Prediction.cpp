@@ -121,8 +121,8 @@ Candidate candidateOf(const SearchSpace &In, plan::Split Parts) {
         Times * (latencyOf(Work.Cost) + Work.LoadedBytes) >=
             NearlyAll * (latencyOf(Whole.Cost) + Whole.LoadedBytes) &&
         Guess.Registers >= NearlyAll * In.Model.guessFigures(Whole).Registers;
-  Made.IsVacuous &= !Made.Parts.IsQueued && !In.Limits.needsCopy() &&
-                    Made.Parts.Rolled.empty();
+  Made.IsVacuous |= !Made.Parts.Rolled.empty();
+  Made.IsVacuous &= !Made.Parts.IsQueued && !In.Limits.needsCopy();
   Made.predict(In.Model);
   return Made;
 }
