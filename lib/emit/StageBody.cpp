@@ -376,8 +376,10 @@ private:
     Out.line(Frame + "." + Chosen.Record + ".save(" + Lane + ", uint8_t(" +
              std::to_string(Number) + "));");
     if (llvm::any_of(Parts.Stages, [&](const plan::Stage &Each) {
-          return Each.Number == Number && !Each.Within.empty() &&
-                 Parts.Loops[Each.Within.back()].Waits;
+          return Each.Number == Number &&
+                 llvm::any_of(Each.Within, [&](unsigned Index) {
+                   return Parts.Loops[Index].Waits;
+                 });
         }))
       Out.line("*" + localName(Kernel, "batch") + ".waiting = 1;");
   }

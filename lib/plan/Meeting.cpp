@@ -84,17 +84,14 @@ private:
   bool goAround(const Node &Loop) {
     llvm::ArrayRef<Node> Body = Loop.Children[2].Children;
     HasJoined |= Continued.contains(Loop.Id);
-    if (llvm::any_of(
-            Body,
-            [](const Node &Each) { return Each.Part == Role::Countdown; }) &&
-        !HasJoined)
+    if (isSliced(Loop) && !HasJoined)
       return true;
     IsRefused |= HasJoined &&
                  (cooperates(Loop.Children[1]) || cooperates(Loop.Children[3]));
     pass(Body, false);
     // The stage that finishes the loop must have all of a block's threads.
-    if (Meeting == None && cooperates(Loop) && needsRounds(Loop) &&
-        firstCutsOf(Loop).size() > 1)
+    if (Meeting == None && cooperates(Loop) && !isSliced(Loop) &&
+        needsRounds(Loop) && firstCutsOf(Loop).size() > 1)
       Meeting = statementOf(Body.data());
     return Meeting == None;
   }

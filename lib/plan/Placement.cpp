@@ -323,6 +323,11 @@ static llvm::Expected<Placement> place(Facts &Known, const Plan &Wanted,
       ++Index;
       continue;
     }
+    if (llvm::is_contained(Cuts, Cut{*Meeting}))
+      return fail({Places[Index], "collective",
+                   "the threads that this cut parts cannot meet again before "
+                   "their next barrier",
+                   "cut before or after the loop around it"});
     Cuts.push_back({*Meeting});
     if (llvm::Error Refusal = Admit(Cuts.back()))
       return Refusal;

@@ -81,7 +81,8 @@ public:
   void visit(const Node &Next, unsigned Arm = 0) {
     if (Next.Part == Role::Cut)
       addCut(Next.Tag, Arm);
-    else if (Next.Kind == Shape::Loop && sliceOf(Next) != 0)
+    else if (Next.Kind == Shape::Loop && sliceOf(Next) != 0 &&
+             (isSliced(Next) || (traitsOf(Next) & Collective) == 0))
       addSliced(Next);
     else if (Next.Kind == Shape::Loop && needsRounds(Next))
       addLoop(Next);
@@ -151,10 +152,14 @@ private:
       Result.Loops[Own].Waits = true;
     }
     Within.push_back(Own);
-    forEachNode(Whole, [&](const Node &Each) {
-      if (Each.Part == Role::Cut)
-        addCut(Each.Tag, 0);
-    });
+    // All threads must have left an inner loop before any goes on to a barrier.
+    if (traitsOf(Whole) & Collective)
+      visit(Whole.Children[2]);
+    else
+      forEachNode(Whole, [&](const Node &Each) {
+        if (Each.Part == Role::Cut)
+          addCut(Each.Tag, 0);
+      });
     Within.pop_back();
   }
 
@@ -192,6 +197,12 @@ bool needsRounds(const Node &Loop) {
   Resumed Threads;
   return holdsCut(Loop) && (Threads.follow(Loop.Children[2], false) ||
                             Threads.Continued.contains(Loop.Id));
+}
+
+bool isSliced(const Node &Loop) {
+  return llvm::any_of(Loop.Children[2].Children, [](const Node &Each) {
+    return Each.Part == Role::Countdown;
+  });
 }
 
 std::set<unsigned> firstCutsOf(const Node &Loop) {

@@ -23,6 +23,8 @@ llvm::Expected<Schedule> scheduleStages(analysis::Facts &Known,
 
 /// False if every thread that meets a cut in \p Loop then leaves it.
 bool needsRounds(const analysis::Node &Loop);
+/// True if \p Loop itself has a countdown.
+bool isSliced(const analysis::Node &Loop);
 std::set<unsigned> firstCutsOf(const analysis::Node &Loop);
 
 } // namespace ksplit::plan

@@ -144,7 +144,29 @@ __global__ void oneThreadWrites(int *a) {
   a[i] = scale * before[threadIdx.x - 1];
 }
 
+// Threads leave the inner loop in different rounds, and then meet.
+__global__ void unevenPhases(int *a, int phases) {
+  __shared__ int row[kBlock];
+  int t = threadIdx.x, i = blockIdx.x * kBlock + t;
+  for (int half = 0; half < 2; ++half) {
+    for (row[t] = a[i] % 17; row[t] % 16 != 0; ++row[t])
+      a[i] += row[t];
+    __syncthreads();
+    a[i] += row[kBlock - 1 - t];
+    __syncthreads();
+  }
+  for (int phase = 0; phase < phases; ++phase) {
+    for (row[t] = a[i] % 17; row[t] % 16 != 0; ++row[t])
+      // ksplit: cut
+      a[i] += row[t];
+    __syncthreads();
+    a[i] += row[kBlock - 1 - t];
+    __syncthreads();
+  }
+}
+
 int main() {
+  unevenPhases<<<3, kBlock>>>(integers(), 5);
   staticTile<<<kGrid, kBlock>>>(integers(), kCount);
   someHaveExited<<<kGrid, kBlock>>>(reals(), kCount);
   dynamicParts<<<7, 50, 50 * sizeof(int) + 3>>>(integers(), kCount);
