@@ -129,7 +129,7 @@ bool isOnlySubscripted(const VarDecl *Array, const Stmt *Source) {
   llvm::SmallVector<const Stmt *> Parts(Source->children());
   const Expr *Element =
       Accesses ? cast<Expr>(Parts.front())->IgnoreParens() : nullptr;
-  if (Element && isa<ArraySubscriptExpr>(Element) &&
+  if (isa_and_nonnull<ArraySubscriptExpr>(Element) &&
       Element->getType()->isArithmeticType()) {
     while (const auto *Row = dyn_cast<ArraySubscriptExpr>(Element)) {
       Parts.push_back(Row->getRHS());

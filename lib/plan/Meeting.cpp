@@ -35,11 +35,14 @@ public:
           });
       Spine.push_back(&Spine.back()->Children[Index]);
     }
-    for (size_t Level = Path.size(); Level-- > 0 && leave(Level);)
+    for (size_t Level = Path.size(); Level-- > 0;) {
+      if (!leave(Level))
+        return;
       // The threads of a barrier count their iterations alike.
       HasJoined |= (Spine[Level]->Kind != Shape::Block &&
                     Spine[Level]->Part != Role::Countdown) ||
                    Left.contains(Spine[Level]->Id);
+    }
   }
 
 private:

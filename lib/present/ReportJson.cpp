@@ -82,7 +82,7 @@ json::Value planJson(const Decision &Made) {
       Fields.push_back(
           json::Object{{"name", text(Each.Name)},
                        {"bytes", Made.kernel().Places[Each.Place].Size}});
-  auto NamesOf = [&](auto Ids) {
+  auto NamesOf = [&](const auto &Ids) {
     json::Array Names;
     for (model::VariableId Id : Ids)
       Names.push_back(text(Made.kernel().Variables[Id].Name));

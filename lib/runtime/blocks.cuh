@@ -24,11 +24,11 @@ public:
   /// Those that have not exited. Waits for them, as a barrier does.
   __device__ static Team gather(unsigned &tickets) {
     Team team;
-    unsigned present = unsigned(__syncthreads_count(1));
+    unsigned present = meet();
     if (present == team.size)
       return team;
     (void)atomicExch(&tickets, 0u);
-    __syncthreads();
+    meet();
     team.rank = atomicAdd(&tickets, 1u);
     team.size = present;
     return team;
@@ -53,6 +53,18 @@ public:
   }
 
 private:
+  /// Counts the threads. __syncthreads_count would not wait for lanes that come
+  /// by another path.
+  __device__ static unsigned meet() {
+#ifdef __CUDA_ARCH__
+    unsigned present = 0;
+    asm volatile("barrier.red.popc.u32 %0, 0, 1;" : "=r"(present) : : "memory");
+    return present;
+#else
+    return unsigned(__syncthreads_count(1));
+#endif
+  }
+
   template <class Word>
   __device__ void copyWords(void *to, const void *from, unsigned first,
                             unsigned bytes) const {

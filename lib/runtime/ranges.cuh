@@ -148,7 +148,7 @@ template <class T> bool isReadable(const volatile void *base, int64_t offset) {
   uint64_t address = reinterpret_cast<uintptr_t>(base) + uint64_t(offset);
   uint64_t start = 0;
   uint64_t size = 0;
-  return address % sizeof(T) == 0 &&
+  return base && address % sizeof(T) == 0 &&
          detail::askAllocation(base, detail::kRangeStart, start) &&
          detail::askAllocation(base, detail::kRangeSize, size) &&
          size >= sizeof(T) && address - start <= size - sizeof(T);

@@ -128,20 +128,21 @@ __global__ void untilSorted(int *a) {
   }
 }
 
-__global__ void oneThreadWrites(int *a) {
+__global__ void aWarpWritesAndLeaves(int *a) {
   __shared__ int scale;
   __shared__ int before[kBlock];
   int i = blockIdx.x * kBlock + threadIdx.x;
   before[threadIdx.x] = a[i];
-  if (threadIdx.x == 0) {
+  if (threadIdx.x < 32) {
     a[i] += 7;
     // ksplit: cut
-    scale = a[i];
-    before[0] += 1;
+    if (threadIdx.x == 0)
+      scale = a[i];
+    before[threadIdx.x] += 1;
     return;
   }
   __syncthreads();
-  a[i] = scale * before[threadIdx.x - 1];
+  a[i] = scale * before[threadIdx.x - 9];
 }
 
 // Threads leave the inner loop in different rounds, and then meet.
@@ -176,6 +177,6 @@ int main() {
   inCallees<<<5, kBlock>>>(integers());
   smooth<<<5, kBlock>>>(reals(), 3);
   untilSorted<<<4, 32>>>(integers());
-  oneThreadWrites<<<5, kBlock>>>(integers());
+  aWarpWritesAndLeaves<<<5, kBlock>>>(integers());
   return finish();
 }
