@@ -171,6 +171,8 @@ void printStages(const SplitKernel &Source, const Names &Chosen, Writer &Out) {
   Out.directive("#pragma nv_diagnostic push");
   Out.directive("#pragma nv_diag_suppress 111, 128, 177, 549, 550 // A stage "
                 "holds only part of the code.");
+  Out.directive(
+      "#pragma nv_diag_error 546 // No jump may pass an initializer.");
   for (size_t Index = 0; Index < Source.Parts->Stages.size(); ++Index) {
     Out.blankLine();
     printStage(Source, Index, Chosen, Out);

@@ -15,6 +15,8 @@ struct SplitKernel {
   unsigned Architecture = 0;
   /// For each multiprocessor, the fewest threads at which the split is run.
   unsigned LeastThreads = 0;
+  /// Follows the name, to tell one kernel's candidates apart.
+  std::string Label;
 
   const model::Kernel &kernel() const { return Known->kernel(); }
 };

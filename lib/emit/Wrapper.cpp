@@ -109,7 +109,7 @@ void printPlan(const SplitKernel &Source, const Names &Chosen, Writer &Out) {
                                        : Stage);
   }
   std::vector<std::string> Arguments = {
-      stringLiteral(Kernel.DisplayName), Original,
+      stringLiteral(Kernel.DisplayName + Source.Label), Original,
       "{" + llvm::join(Stages, ", ") + "}", termsOf(Source, Chosen)};
   Out.list("static ksplit::Plan " + localName(Kernel, "plan"), Arguments, ";");
 }
@@ -230,20 +230,14 @@ void printMemoryDescription(const Facts &Known, Writer &Out) {
   Out.line(Unseen.empty() ? "nullptr" : stringLiteral(Unseen));
 }
 
-void printWrapper(const Family &Group, const SplitKernel &Source,
-                  const Names &Chosen, Form Wanted, bool WithDefaults,
-                  Writer &Out) {
+void printRun(const SplitKernel &Source, const Names &Chosen, Form Wanted,
+              Writer &Out) {
+  constexpr const char *Runners[] = {"runChain", "checkChain", "tryChain"};
   const Kernel &Kernel = Source.kernel();
-  Out.line("// Stands for a launch of " + Kernel.Name +
-           ": runs the stages, or the original where they");
-  Out.line("// would be wrong or slower.");
-  printHead(Group, instanceTest(Kernel), WithDefaults, " {", Out);
-  Out.indent();
   printPlan(Source, Chosen, Out);
   Obstacles Checks = prepareChecks(Source, Out);
-  Out.line(
-      (Wanted == Form::Plain ? "ksplit::runChain<" : "ksplit::checkChain<") +
-      scratchType(Source, Chosen) + ">(");
+  Out.line(llvm::Twine("ksplit::") + Runners[static_cast<int>(Wanted)] + "<" +
+           scratchType(Source, Chosen) + ">(");
   Out.indent(2);
   Out.line(localName(Kernel, "plan") + ", " + localName(Kernel, "launch") +
            ",");
@@ -252,12 +246,42 @@ void printWrapper(const Family &Group, const SplitKernel &Source,
   printOriginalLaunch(Kernel, Out, Chosen.Fallback);
   Out.close("},");
   printLaunches(Source, Chosen, Out);
-  if (Wanted == Form::Checking) {
+  if (Wanted != Form::Plain) {
     Out.append(",");
     printMemoryDescription(*Source.Known, Out);
   }
   Out.append(");");
   Out.indent(-2);
+}
+
+/// \p Splits are all of one instance.
+void printInstance(const Family &Group, llvm::ArrayRef<SplitKernel> Splits,
+                   Form Wanted, bool WithDefaults, std::set<std::string> &Taken,
+                   Writer &Out) {
+  const Kernel &Kernel = Splits.front().kernel();
+  std::vector<Names> Chosen;
+  for (const SplitKernel &Each : Splits) {
+    Chosen.emplace_back(*Each.Known, *Each.Parts, Taken);
+    Out.blankLine();
+    printStages(Each, Chosen.back(), Out);
+    if (!Chosen.back().Fallback.empty())
+      printFallback(Each, Chosen.back(), Out);
+  }
+  Out.line("// Stands for a launch of " + Kernel.Name +
+           ": runs the stages, or the original where they");
+  Out.line("// would be wrong or slower.");
+  printHead(Group, instanceTest(Kernel), WithDefaults, " {", Out);
+  Out.indent();
+  if (Wanted == Form::Comparing) {
+    for (auto [Each, Own] : llvm::zip(Splits, Chosen)) {
+      Out.open("{");
+      printRun(Each, Own, Wanted, Out);
+      Out.close();
+    }
+    printOriginalLaunch(Kernel, Out);
+  } else {
+    printRun(Splits.front(), Chosen.front(), Wanted, Out);
+  }
   Out.close();
 }
 
@@ -275,6 +299,7 @@ std::vector<std::string> allTests(const Family &Group) {
   std::vector<std::string> Tests;
   for (const SplitKernel &Each : Group.Splits)
     Tests.push_back(instanceTest(Each.kernel()));
+  Tests.erase(llvm::unique(Tests), Tests.end());
   if (!Group.kernel().TemplateParameters.empty())
     Tests.push_back(fallbackTest(Group));
   return Tests;
@@ -315,13 +340,13 @@ llvm::Expected<std::string> printDefinitions(const Family &Group, Form Wanted,
   llvm::Error Conflict = withMacros(Group.Splits, Out, [&] {
     if (!Conditions.empty())
       Out.directive("#if " + llvm::join(Conditions, " && "));
-    for (const SplitKernel &Each : Group.Splits) {
-      Names Chosen(*Each.Known, *Each.Parts, Taken);
-      Out.blankLine();
-      printStages(Each, Chosen, Out);
-      if (!Chosen.Fallback.empty())
-        printFallback(Each, Chosen, Out);
-      printWrapper(Group, Each, Chosen, Wanted, WithDefaults, Out);
+    for (llvm::ArrayRef<SplitKernel> Rest = Group.Splits; !Rest.empty();) {
+      llvm::ArrayRef<SplitKernel> Same =
+          Rest.take_while([&](const SplitKernel &Each) {
+            return Each.Known == Rest.front().Known;
+          });
+      printInstance(Group, Same, Wanted, WithDefaults, Taken, Out);
+      Rest = Rest.drop_front(Same.size());
     }
     if (!Kernel.TemplateParameters.empty())
       printPassThrough(Group, fallbackTest(Group), WithDefaults, Out);

@@ -10,6 +10,8 @@ enum class Form {
   Plain,
   /// The wrapper compares the split with the original, for `validate`.
   Checking,
+  /// It does so for several splits of one kernel, for `tune`.
+  Comparing,
 };
 
 /// One kernel definition: a plain kernel, or the split instances of a template.

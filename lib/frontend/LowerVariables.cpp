@@ -12,12 +12,15 @@ static bool isAllZero(const Expr *Value, const ASTContext &Context) {
     return llvm::all_of(List->inits(), [&](const Expr *Each) {
       return isAllZero(Each, Context);
     });
+  if (const auto *Letters = dyn_cast<StringLiteral>(Value))
+    return Letters->getLength() == 0;
   Expr::EvalResult Folded;
   return isa<ImplicitValueInitExpr>(Value) ||
          (!Value->isValueDependent() &&
           Value->EvaluateAsRValue(Folded, Context) && !Folded.HasSideEffects &&
-          (Folded.Val.isInt()
-               ? Folded.Val.getInt().isZero()
+          (Folded.Val.isInt() ? Folded.Val.getInt().isZero()
+           : Folded.Val.isLValue()
+               ? Folded.Val.isNullPointer()
                : Folded.Val.isFloat() && Folded.Val.getFloat().isPosZero()));
 }
 
@@ -28,7 +31,7 @@ static model::Initial initialValueOf(const VarDecl *Variable) {
       (Made && Made->getNumArgs() == 0 && Made->getConstructor()->isTrivial() &&
        !Made->requiresZeroInitialization()))
     return model::Initial::Undefined;
-  return Variable->getType()->getBaseElementTypeUnsafe()->isArithmeticType() &&
+  return Variable->getType()->getBaseElementTypeUnsafe()->isScalarType() &&
                  isAllZero(Value, Variable->getASTContext())
              ? model::Initial::Zero
              : model::Initial::Other;

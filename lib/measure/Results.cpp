@@ -74,6 +74,9 @@ void addTiming(PassResult &Kernel, const Record &Found) {
   };
   Timing Times{Milliseconds("original"), Milliseconds("split"),
                number(Found, "threads"), number(Found, "belowThreshold") != 0};
+  Times.Spread =
+      std::max(Milliseconds("originalSpread") / Times.OriginalMilliseconds,
+               Milliseconds("splitSpread") / Times.SplitMilliseconds);
   double Longest = Kernel.Times ? Kernel.Times->OriginalMilliseconds : 0;
   if (Times.SplitMilliseconds > 0 && Times.OriginalMilliseconds > Longest)
     Kernel.Times = Times;

@@ -43,6 +43,8 @@ struct Timing {
   uint64_t Threads = 0;
   /// The wrapper would run the original at this size.
   bool BelowThreshold = false;
+  /// The larger distance between quartiles, as a share of its median.
+  double Spread = 0;
 
   double speedUp() const { return OriginalMilliseconds / SplitMilliseconds; }
 };

@@ -276,10 +276,22 @@ std::vector<Cut> cutsAt(const Kernel &Kernel, const Location &Where) {
   return Found;
 }
 
-llvm::Error expose(Facts &Known, StatementId Id, CallSet &Expanded) {
+llvm::Error expose(Facts &Known, StatementId Id, bool AddsInitializer,
+                   CallSet &Expanded) {
   Enclosure Around;
   if (!findStatement(Known, Known.kernel().Body, Id, Around))
     return llvm::Error::success();
+  const Statement &Own = *Around.back().first;
+  llvm::ArrayRef<Statement> Beside;
+  for (const Statement *Outer : llvm::make_first_range(llvm::drop_end(Around)))
+    if (Outer->Kind == Shape::Block && Outer->IsScope)
+      Beside = Outer->Children;
+  if (AddsInitializer && llvm::any_of(Beside, [&](const Statement &Each) {
+        return Each.Kind == Shape::Label && Each.Id > Id;
+      }))
+    return fail(
+        {Own.Where, "unsupported", "a later case jumps past this declaration",
+         "declare it before the switch, or put braces around its case"});
   return checkEnclosure(Known, Around, false, Expanded);
 }
 
@@ -304,7 +316,9 @@ static llvm::Expected<Placement> place(Facts &Known, const Plan &Wanted,
 
   for (StatementId Id :
        llvm::concat<const StatementId>(Wanted.LeftOut, Changed))
-    if (llvm::Error Refusal = expose(Known, Id, Result.Expanded))
+    if (llvm::Error Refusal = expose(
+            Known, Id, Changed.contains(Id) && !Wanted.Rolled.contains(Id),
+            Result.Expanded))
       return Refusal;
 
   Result.Root = Known.flowOf(Known.kernel().Body, Result.Expanded);

@@ -26,7 +26,7 @@ llvm::Expected<Placement> placeCuts(analysis::Facts &Known, const Plan &Wanted);
 /// Fails if the statement's text cannot be changed in a stage. Adds the calls
 /// that must be expanded for that to \p Expanded.
 llvm::Error expose(analysis::Facts &Known, model::StatementId Id,
-                   analysis::CallSet &Expanded);
+                   bool AddsInitializer, analysis::CallSet &Expanded);
 
 /// The child indices from \p Root down to cut \p Number.
 std::vector<unsigned> pathToCut(const analysis::Node &Root, unsigned Number);

@@ -159,6 +159,12 @@ struct Split {
   unsigned FrameBytes = 0;
 
   bool recordsInFrame() const { return !IsQueued && !RecordedCuts.empty(); }
+  /// Of the outermost loops of unknown length.
+  void setRounds(unsigned Count) {
+    for (const Stage &Each : Stages)
+      if (!Each.Within.empty() && !Loops[Each.Within.front()].Trips)
+        Loops[Each.Within.front()].Rounds = Count;
+  }
   bool reshapes() const {
     return llvm::any_of(
         Stages, [](const Stage &Each) { return Each.BlockThreads != 0; });

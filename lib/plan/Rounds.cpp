@@ -174,7 +174,6 @@ private:
     Made.Rounds =
         Made.Trips ? static_cast<unsigned>(std::min(Made.LikelyIterations, 1e6))
         : !Within.empty() ? UsualInnerRounds
-        : Wanted.Rounds   ? Wanted.Rounds
                           : UsualRounds;
     Within.push_back(Result.Loops.size());
     Result.Loops.push_back(Made);

@@ -333,6 +333,8 @@ llvm::Expected<Split> buildSplit(Facts &Known, const Overlap &Aliases,
                        Wanted.IsQueued)
                    .build();
 
+  if (Parts && Wanted.Rounds)
+    Parts->setRounds(Wanted.Rounds);
   if (Parts && Wanted.IsQueued)
     if (llvm::Error Refusal = checkQueues(Known, *Parts))
       return Refusal;

@@ -1,6 +1,7 @@
 #include "present/Report.h"
 #include "emit/Checks.h"
 #include "present/Findings.h"
+#include "present/Standings.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -152,6 +153,15 @@ void printStages(llvm::raw_ostream &Out, const Decision &Made) {
 std::string verdict(const Decision &Made) {
   if (!Made.Splits)
     return "left alone: " + Made.Reason;
+  if (Made.Followed) {
+    const std::optional<plan::Measurement> &Found = Made.Followed->Measured;
+    return "as the plan file says: " + describeCandidate(*Made.Best) +
+           (Found ? formatv("; measured {0:F2}x on {1}",
+                            Found->OriginalMilliseconds / Found->Milliseconds,
+                            Found->Device)
+                        .str()
+                  : "");
+  }
   if (!Made.Purposes.empty())
     return formatv("{0} stage{1}, so that {2}", Made.Best->Parts.Stages.size(),
                    Made.Best->Parts.Stages.size() == 1 ? "" : "s",

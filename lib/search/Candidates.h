@@ -8,6 +8,8 @@ namespace ksplit::search {
 
 struct Candidate {
   plan::Split Parts;
+  /// Empty for a dispatch.
+  plan::Plan Wanted;
   std::vector<Profile> Profiles;
   /// How often each stage runs for an average thread.
   std::vector<double> Runs;

@@ -2,6 +2,7 @@
 #include "analysis/Hazards.h"
 #include "search/Probes.h"
 #include "search/Selection.h"
+#include "search/StoredPlans.h"
 #include "support/Log.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -24,13 +25,6 @@ struct Trial {
   std::vector<Candidate> Candidates;
 };
 
-emit::SplitKernel splitOf(const Decision &Made, const Candidate &Chosen) {
-  unsigned Number = 0;
-  llvm::StringRef(Made.In->Nvcc.settings().VirtualArchitecture)
-      .consumeInteger(10, Number);
-  return {Made.Known.get(), &Chosen.Parts, Number * 10, Made.LeastThreads};
-}
-
 void refuse(Decision &Made, Diagnostic Cause) {
   Made.Reason = Cause.Message;
   Made.Refusal = std::move(Cause);
@@ -49,6 +43,7 @@ void describe(const Selected &Kernel, Decision &Made) {
       Made.BlockThreads, profileOf(*Made.Known, Made.Known->effects()),
       Made.Compiled);
   Made.Weight = findWeight(*Made.Known);
+  Made.Marked = Kernel.Asked;
   Made.SmallestBlock = Kernel.SmallestBlock;
   Made.SmallestGrid = Kernel.SmallestGrid;
   Made.IsAsked = !Kernel.Asked.Cuts.empty() && !Kernel.Kernel->IsSkipped;
@@ -86,7 +81,7 @@ std::vector<Candidate> onlyCandidate(const SearchSpace &Space,
   return {};
 }
 
-std::vector<Candidate> searchCandidates(const SearchSpace &Space,
+std::vector<Candidate> searchCandidates(const SearchSpace &Space, bool Tunes,
                                         Decision &Made) {
   Shortlist Found = findCandidates(Space);
   std::vector<Candidate> &Best = Found.Candidates;
@@ -98,13 +93,13 @@ std::vector<Candidate> searchCandidates(const SearchSpace &Space,
     Made.Missed = Found.Refusal;
   std::ranges::sort(Best, isBetter);
   // Where even the guess shows a loss, one candidate is enough to say why.
-  bool IsHopeless = !Best.empty() && !Space.Limits.needsCopy() &&
+  bool IsHopeless = !Tunes && !Best.empty() && !Space.Limits.needsCopy() &&
                     Best.front().Clocks > Space.Model.originalClocks();
   Best.resize(std::min(Best.size(), IsHopeless ? 1 : MostCompiled));
 
   // Only ptxas can say what these do to the registers.
   std::vector<plan::Plan> Uncut = findUnrolled(Space.Known);
-  if (Space.Limits.needsCopy())
+  if (Space.Limits.needsCopy() || Tunes)
     Uncut.emplace_back();
   for (const plan::Plan &Each : Uncut)
     if (auto Whole = llvm::expectedToOptional(makeCandidate(Space, Each));
@@ -113,8 +108,48 @@ std::vector<Candidate> searchCandidates(const SearchSpace &Space,
   return std::move(Best);
 }
 
+/// The kernel's entry in the plan file, if that is still to be trusted.
+const plan::StoredPlan *findStored(const plan::PlanFile &Stored,
+                                   const Wishes &Asked, const Decision &Made,
+                                   Decisions &Out) {
+  if (Stored.Plans.empty() || Asked.Tunes || !Made.Purposes.empty())
+    return nullptr;
+  plan::StoredPlan Now = toStored(Made, nullptr, Asked.Root);
+  const plan::StoredPlan *Found = Stored.find(Now);
+  if (!Found ||
+      (Asked.Force && Found->Schedule == plan::StoredSchedule::Original))
+    return nullptr;
+  if (Found->Fingerprint.empty() || Found->Fingerprint == Now.Fingerprint)
+    return Found;
+  Out.Warnings.push_back(
+      {Made.kernel().Where, "stale",
+       "'" + Now.Kernel +
+           "' or a callee has changed since it was tuned, so its plan in " +
+           displayPath(Stored.Path) + " is not followed",
+       "run `ksplit tune` again"});
+  return nullptr;
+}
+
+std::vector<Candidate> follow(const SearchSpace &Space,
+                              const plan::StoredPlan &Entry,
+                              const std::string &Path, Decision &Made) {
+  Made.IsAsked = true;
+  auto Only = fromStored(Space, Entry);
+  if (Only) {
+    Made.Followed = Entry;
+    return {std::move(*Only)};
+  }
+  refuse(Made,
+         {Made.kernel().Where, "plan",
+          "the plan in " + displayPath(Path) + " does not fit '" +
+              Entry.Kernel + "': " + toDiagnostic(Only.takeError()).Message,
+          "correct it, or run `ksplit tune` again"});
+  return {};
+}
+
 std::vector<Candidate> shortlist(const Selected &Kernel, const Wishes &Asked,
-                                 Decision &Made, Decisions &Out) {
+                                 const plan::PlanFile &Stored, Decision &Made,
+                                 Decisions &Out) {
   if (Kernel.Kernel->IsSkipped) {
     Made.Reason = "it is marked 'ksplit: skip'";
     return {};
@@ -129,8 +164,17 @@ std::vector<Candidate> shortlist(const Selected &Kernel, const Wishes &Asked,
     (Needed.Shortfall->Name == "slice" && Made.Purposes.empty() ? Out.Errors
                                                                 : Out.Warnings)
         .push_back(*Needed.Shortfall);
-  if (!Made.IsAsked && !Asked.Force && Made.Purposes.empty())
+  const plan::StoredPlan *Entry = findStored(Stored, Asked, Made, Out);
+  if (Entry && Entry->Schedule == plan::StoredSchedule::Original)
+    Made.Reason =
+        "its plan in " + displayPath(Stored.Path) + " keeps the original";
+  if (!Entry && !Made.IsAsked && !Asked.Force && Made.Purposes.empty())
     Made.Reason = whyLight(Made);
+  if (!Made.Reason.empty() && Asked.Needs.SliceIterations)
+    Made.Reason =
+        (Needed.Shortfall ? Needed.Shortfall->Message
+                          : "it has no loop that is long enough to slice") +
+        ", and " + Made.Reason;
   if (!Made.Reason.empty())
     return {};
   if (auto Hazard = Kernel.Obstacle ? Kernel.Obstacle
@@ -143,9 +187,11 @@ std::vector<Candidate> shortlist(const Selected &Kernel, const Wishes &Asked,
                             !Needed.Limits.HasNoFallback &&
                                 Wanted.Moved.empty());
   SearchSpace Space{*Made.Known, Aliases, Made.model(), Needed.Limits};
+  if (Entry)
+    return follow(Space, *Entry, Stored.Path, Made);
   return Wanted != plan::Plan() || Needed.Limits.BatchBlocks
              ? onlyCandidate(Space, Wanted, Made)
-             : searchCandidates(Space, Made);
+             : searchCandidates(Space, Asked.Tunes, Made);
 }
 
 /// Drops the rolled loops that saved few registers, and notes the best.
@@ -153,7 +199,7 @@ void judgeUnrolling(Trial &Done) {
   constexpr double ClearSaving = 0.8;
   Decision &Made = *Done.For;
   llvm::erase_if(Done.Candidates, [&](const Candidate &Each) {
-    if (Each.Parts.Rolled.empty())
+    if (Each.Parts.Rolled.empty() || Made.Followed)
       return false;
     const Figures &Rolled = Each.Compiled.front();
     if (Rolled.Registers > ClearSaving * Made.Compiled.Registers ||
@@ -191,7 +237,7 @@ llvm::Error compileAll(std::vector<Trial> &Trials, unsigned Jobs) {
   std::vector<ProbeJob> Probes;
   for (Trial &Each : Trials)
     llvm::erase_if(Each.Candidates, [&](const Candidate &Tried) {
-      auto Code = emit::makeProbe(splitOf(*Each.For, Tried));
+      auto Code = emit::makeProbe(Each.For->split(Tried));
       if (Code)
         Probes.push_back({Each.For->In, std::move(*Code)});
       else if (Diagnostic Why = toDiagnostic(Code.takeError());
@@ -225,11 +271,10 @@ llvm::Error compileAll(std::vector<Trial> &Trials, unsigned Jobs) {
 /// Caps each stage that is a little over a step in occupancy.
 std::optional<Candidate> withCaps(const Decision &Made,
                                   const Candidate &Plain) {
-  constexpr unsigned FirstVersionWithCaps = 1204;
+
   constexpr double DeepestCap = 0.75;
   // Where the steps are depends on the block.
-  if (Made.In->Nvcc.settings().Version < FirstVersionWithCaps ||
-      Made.BlockIsAssumed)
+  if (!Made.In->Nvcc.settings().hasRegisterCaps() || Made.BlockIsAssumed)
     return std::nullopt;
   Candidate Capped = Plain;
   bool Differs = false;
@@ -273,7 +318,8 @@ llvm::Error tryCaps(std::vector<Trial> &Trials, const Wishes &Asked) {
       // A cap is for a split that gains already; alone it is too risky
       // unmeasured.
       bool Gains = Tried.Clocks < Each.For->model().originalClocks();
-      if ((!Gains && !Asked.Force) || !Each.For->Purposes.empty())
+      if ((!Gains && !Asked.Force) || !Each.For->Purposes.empty() ||
+          Each.For->Followed || Asked.Tunes)
         continue;
       if (std::optional<Candidate> Made = withCaps(*Each.For, Tried)) {
         Capped.push_back({Each.For, {std::move(*Made)}});
@@ -343,12 +389,19 @@ void conclude(Trial &Done, const Wishes &Asked, Decisions &Out) {
   }
   Made.Refusal.reset();
   Made.Reason.clear();
+  if (Asked.Tunes) {
+    if (Made.Purposes.empty())
+      Made.Contenders = std::move(Done.Candidates);
+    return;
+  }
   Made.Best = std::make_unique<Candidate>(
       std::move(*std::ranges::min_element(Done.Candidates, isBetter)));
   const Candidate &Best = *Made.Best;
   if (Best.Missed)
     Made.Missed = Best.Missed;
-  if (!Made.Purposes.empty()) {
+  if (Made.Followed && !Asked.Force)
+    Made.LeastThreads = Made.Followed->LeastThreads;
+  if (!Made.Purposes.empty() || Made.Followed) {
     Made.Splits = true;
     return warnOfSpills(Made, Out);
   }
@@ -388,10 +441,16 @@ double Decision::predictedGain() const {
   return std::isfinite(Gain) ? Gain : 1;
 }
 
-emit::SplitKernel Decision::split() const { return splitOf(*this, *Best); }
+emit::SplitKernel Decision::split(const Candidate &Chosen) const {
+  unsigned Number = 0;
+  llvm::StringRef(In->Nvcc.settings().VirtualArchitecture)
+      .consumeInteger(10, Number);
+  return {Known.get(), &Chosen.Parts, Number * 10, LeastThreads};
+}
 
 llvm::Expected<Decisions> decide(const std::deque<Source> &Sources,
-                                 const Wishes &Asked) {
+                                 const Wishes &Asked,
+                                 const plan::PlanFile &Stored) {
   Decisions Out;
   for (const Source &Each : Sources)
     llvm::append_range(Out.Warnings, Each.Read.Warnings);
@@ -399,7 +458,7 @@ llvm::Expected<Decisions> decide(const std::deque<Source> &Sources,
   for (const Selected &Each : selectKernels(Sources, Asked, Out)) {
     Decision &Made = Out.Kernels.emplace_back();
     describe(Each, Made);
-    Trials.push_back({&Made, shortlist(Each, Asked, Made, Out)});
+    Trials.push_back({&Made, shortlist(Each, Asked, Stored, Made, Out)});
   }
   if (llvm::Error Failure = compileAll(Trials, Asked.Jobs))
     return Failure;

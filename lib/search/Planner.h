@@ -3,6 +3,7 @@
 #define KSPLIT_SEARCH_PLANNER_H
 
 #include "emit/Stages.h"
+#include "plan/PlanFile.h"
 #include "search/Candidates.h"
 #include "search/Rescue.h"
 #include "search/Sources.h"
@@ -19,6 +20,8 @@ struct Wishes {
   bool Force = false;
   unsigned Jobs = 0;
   Demands Needs;
+  /// Keeps the candidates for measuring, and follows no stored plan.
+  bool Tunes = false;
 };
 
 struct Decision {
@@ -41,6 +44,11 @@ struct Decision {
 
   /// The user chose the cuts, or set limits.
   bool IsAsked = false;
+  plan::Plan Marked;
+  /// The entry of the plan file that it follows.
+  std::optional<plan::StoredPlan> Followed;
+  /// For `tune`.
+  std::vector<Candidate> Contenders;
   /// Of those that were compiled.
   std::unique_ptr<Candidate> Best;
   bool Splits = false;
@@ -56,7 +64,8 @@ struct Decision {
   /// If the block is assumed, the least for the usual sizes.
   double predictedGain() const;
   /// Of a decision that has a Best.
-  emit::SplitKernel split() const;
+  emit::SplitKernel split() const { return split(*Best); }
+  emit::SplitKernel split(const Candidate &Chosen) const;
 };
 
 /// The threshold of a split that is predicted to lose at every size.
@@ -70,7 +79,8 @@ struct Decisions {
 };
 
 llvm::Expected<Decisions> decide(const std::deque<Source> &Sources,
-                                 const Wishes &Asked);
+                                 const Wishes &Asked,
+                                 const plan::PlanFile &Stored);
 
 } // namespace ksplit::search
 

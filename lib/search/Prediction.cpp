@@ -132,7 +132,9 @@ llvm::Expected<Candidate> makeCandidate(const SearchSpace &In,
   auto Parts = plan::buildSplit(In.Known, In.Aliases, Wanted);
   if (!Parts)
     return Parts.takeError();
-  return candidateOf(In, std::move(*Parts));
+  Candidate Made = candidateOf(In, std::move(*Parts));
+  Made.Wanted = Wanted;
+  return Made;
 }
 
 llvm::Expected<Candidate> makeBestScheduled(const SearchSpace &In,

@@ -24,9 +24,10 @@ std::optional<Diagnostic> whyUnmovable(Facts &Known, VariableId Id) {
     if (!llvm::is_contained(Each.Declares, Id))
       return;
     CallSet Expanded;
-    if (llvm::Error Refusal = plan::expose(Known, Each.Id, Expanded))
-      Refuse(toDiagnostic(std::move(Refusal)).Message,
-             "declare it in the kernel, and pass it in");
+    if (llvm::Error Refusal = plan::expose(Known, Each.Id, true, Expanded))
+      Refuse("its declaration cannot be rewritten where it stands: " +
+                 toDiagnostic(std::move(Refusal)).Message,
+             "declare it at the top of the kernel");
     else if (Named.Type.empty() || Each.Declares.size() > 1 ||
              Each.Text.empty() || Each.IsParameter)
       Refuse("its declaration cannot be rewritten",
@@ -39,8 +40,8 @@ std::optional<Diagnostic> whyUnmovable(Facts &Known, VariableId Id) {
   return Why;
 }
 
-void moveArrays(Facts &Known, unsigned StackBytes, plan::Plan &Wanted,
-                Rescue &Out) {
+void moveArrays(Facts &Known, unsigned StackBytes, unsigned BlockThreads,
+                plan::Plan &Wanted, Rescue &Out) {
   for (VariableId Id : largeLocals(Known.kernel()))
     if (std::optional<Diagnostic> Why = whyUnmovable(Known, Id); !Why)
       Wanted.Moved.insert(Id);
@@ -50,6 +51,16 @@ void moveArrays(Facts &Known, unsigned StackBytes, plan::Plan &Wanted,
     return;
   Out.Purposes.emplace_back("its large arrays are in scratch");
   Out.Limits.HasNoFallback |= StackBytes > LargestStack;
+  constexpr uint64_t UsualCapMiB = 256;
+  uint64_t Bytes = 0;
+  for (VariableId Id : Wanted.Moved)
+    Bytes += plan::movedBytesOf(Known.kernel().Variables[Id]);
+  if (uint64_t Needed = (Bytes * BlockThreads >> 20) + 1; Needed > UsualCapMiB)
+    Out.Shortfall = {Known.kernel().Where, "stack",
+                     formatv("the arrays of a block of {0} threads exceed the "
+                             "default cap on scratch",
+                             BlockThreads),
+                     formatv("run with KSPLIT_SCRATCH_MB={0} or more", Needed)};
 }
 
 class Slicer {
@@ -60,20 +71,30 @@ public:
   Slicer(Facts &Known, unsigned Iterations)
       : Known(Known), Iterations(Iterations) {}
 
-  void visit(const Statement &Next) {
+  /// \p Times is how often the loops around it, since the last sliced one, run
+  /// it.
+  void visit(const Statement &Next, double Times = 1) {
+    if (Next.HasGoto && !Refusal && !Next.Where.File.empty())
+      Refusal = {Next.Where, "slice",
+                 "if this goto makes a loop, that is not sliced",
+                 "write it as a for or a while"};
     if (Next.Kind == Shape::Code)
       for (CallId Id : Known.effectsOf(Next).Calls)
-        visit(Known.kernel().Calls[Id].Body);
+        visit(Known.kernel().Calls[Id].Body, Times);
     if (Next.Kind != Shape::Loop) {
       for (const Statement &Child : Next.Children)
-        visit(Child);
+        visit(Child, Times);
       return;
     }
-    double Length = Known.iterationsOf(Next);
-    bool IsSliced = (Length == 0 || Length > Iterations) && add(Next);
+    // The header alone does not show that the body leaves the counter alone.
+    double Length =
+        !Next.Span || tripCountOf(Known, Next) ? Known.iterationsOf(Next) : 0;
+    bool IsSliced =
+        (Length == 0 || (Length > 1 && Times * Length > Iterations)) &&
+        add(Next);
     // The threads of a barrier must count alike, and inner loops may differ.
     if (!IsSliced || (traitsOf(Known.flowOf(Next)) & Collective) == 0)
-      visit(Next.Children[2]);
+      visit(Next.Children[2], IsSliced ? 1 : Times * std::max(Length, 1.0));
   }
 
 private:
@@ -157,7 +178,7 @@ Rescue planRescue(Facts &Known, const CostModel &Model, bool BlockIsKnown,
         formatv("each stage fits {0} registers", Asked.MostRegisters));
   }
   if (Whole.StackBytes >= LeastStackToMove)
-    moveArrays(Known, Whole.StackBytes, Wanted, Out);
+    moveArrays(Known, Whole.StackBytes, Model.blockThreads(), Wanted, Out);
   slice(Known, Asked, Wanted, Out);
   return Out;
 }

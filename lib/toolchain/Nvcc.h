@@ -20,6 +20,8 @@ struct Implied {
   std::string ToolkitFolder;
   /// 1300 for CUDA 13.0.
   unsigned Version = 0;
+  /// __maxnreg__ came with CUDA 12.4.
+  bool hasRegisterCaps() const { return Version >= 1204; }
   /// "90" or "90a": what __CUDA_ARCH__ and the machine code are made for.
   std::string VirtualArchitecture;
   std::string Architecture;

@@ -43,8 +43,8 @@ def translate(text: str) -> str:
     """Replaces the syntax that no macro can, and keeps the line numbers."""
     text = LAUNCH.sub(
         r"::executor::launcher([&](auto... a_) { \1(a_...); }, \2)", text)
-    return DYNAMIC_SHARED.sub(r"\1*\2 = (\1*)::executor::dynamicShared()",
-                              text)
+    return DYNAMIC_SHARED.sub(
+        r"\1(&\2)[] = *(\1(*)[])::executor::dynamicShared()", text)
 
 
 def build_library(folder: Path) -> list[Path]:

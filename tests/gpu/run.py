@@ -159,6 +159,27 @@ def sliced_capture_fails(program: Program) -> None:
            "the launch did not fail", output)
 
 
+def tunes(program: Program) -> None:
+    output = program.tool("tune", ["--args", "300000"])
+    expect("best split" in output and "(chosen)" in output,
+           "nothing was chosen", output)
+    stored = (program.root / "ksplit.plan.yaml").read_text()
+    output = program.tool("report", [])
+    expect(("as the plan file says" in output)
+           == bool(re.search(r"schedule: +(?!original)\w", stored)),
+           f"the plan was not followed:\n{stored}", output)
+    validates(program, ["--args", "300000"])
+
+
+def tuning_notices(program: Program) -> None:
+    build = shlex.join(["sed", "-i", PERMUTE_LANE, program.name]) + " && " + \
+        shlex.join(["nvcc", *FLAGS, program.name, "-o", "app"])
+    output = program.tool("tune", ["--build", build, "--run", "./app 3000",
+                                   "--budget", "1"], 1)
+    expect("[ksplit-fault]" in output and "round 2" not in output,
+           "no fault in one round", output)
+
+
 def huge_grid_fits(program: Program) -> None:
     app = program.build_split()
     expected = program.run([app], KSPLIT_DISABLE="1").splitlines()
@@ -200,6 +221,9 @@ def all_tests() -> dict[str, tuple[Path, Test]]:
     tests = {f"cell_model/{name}": (CELL_MODEL, test)
              for name, test in cell_tests.items()}
     tests["runtime"] = (HERE / "runtime.cu", wrapper_copes)
+    tests["tune/choice"] = (INPUTS / "workloads" / "call_chain.cu", tunes)
+    tests["tune/fault"] = (INPUTS / "workloads" / "call_chain.cu",
+                           tuning_notices)
     tests["huge"] = (HERE / "huge.cu", huge_grid_fits)
     tests["sliced-capture"] = (HERE / "runtime.cu", sliced_capture_fails)
     for name, test in (("wide_blocks", wide_blocks_launch),

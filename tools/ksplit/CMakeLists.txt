@@ -1,4 +1,4 @@
 add_executable(ksplit Main.cpp Options.cpp Report.cpp Planning.cpp Split.cpp
-               Validate.cpp)
+               Tune.cpp Validate.cpp)
 target_link_libraries(ksplit PRIVATE ksplit-present)
 install(TARGETS ksplit)

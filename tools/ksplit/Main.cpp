@@ -22,6 +22,8 @@ int main(int Count, const char **Words) {
     return split(*Given);
   case Subcommand::Validate:
     return validate(*Given);
+  case Subcommand::Tune:
+    return tune(*Given);
   }
   return WrongUsage;
 }

@@ -14,6 +14,7 @@ constexpr const char *Overview = R"(splits heavy CUDA kernels into lighter ones
   ksplit split    app.cu --diff -- -arch=sm_90
   ksplit split    src -p build --out split
   ksplit validate app.cu --args '1000000' -- -arch=sm_90
+  ksplit tune     app.cu --args '1000000' -- -arch=sm_90
 
 nvcc's flags follow --, or come from compile_commands.json.
 `// ksplit: cut` asks for a cut; `// ksplit: skip` leaves a kernel alone.
@@ -28,7 +29,10 @@ struct Flags {
   cl::SubCommand Split{"split", "Write the split sources"};
   cl::SubCommand Validate{"validate",
                           "Compare the splits with the originals on the GPU"};
-  cl::SubCommandGroup All{&Report, &Split, &Validate};
+  cl::SubCommand Tune{"tune",
+                      "Measure many plans on the GPU, and store the best"};
+  cl::SubCommandGroup All{&Report, &Split, &Validate, &Tune};
+  cl::SubCommandGroup Running{&Validate, &Tune};
 
   cl::list<std::string> Paths{cl::Positional,
                               cl::desc("PATH... [-- NVCC FLAGS]"), cl::sub(All),
@@ -52,6 +56,13 @@ struct Flags {
   cl::opt<bool> Force{
       "force", cl::desc("Split where no gain is predicted, and at any size"),
       cl::sub(All), cl::cat(Own)};
+  cl::opt<std::string> PlanFile{
+      "plan", cl::desc("The plan file (default: ksplit.plan.yaml in the root)"),
+      cl::value_desc("FILE"), cl::sub(All), cl::cat(Own)};
+  cl::opt<unsigned> Budget{
+      "budget",
+      cl::desc("Start no further round that would end after this long"),
+      cl::value_desc("SECONDS"), cl::sub(Tune), cl::cat(Own)};
   cl::opt<unsigned> BlockSize{
       "block-size",
       cl::desc("The threads in a block, where the launches do not show it"),
@@ -90,17 +101,17 @@ struct Flags {
   cl::opt<bool> Diff{"diff", cl::desc("Print the changes as a patch"),
                      cl::sub(Split), cl::cat(Own)};
   cl::opt<std::string> Args{"args", cl::desc("The program's arguments"),
-                            cl::value_desc("'ARGS'"), cl::sub(Validate),
+                            cl::value_desc("'ARGS'"), cl::sub(Running),
                             cl::cat(Own)};
   cl::opt<std::string> Build{
       "build", cl::desc("Builds the program, in a mirror of the root"),
-      cl::value_desc("'CMD'"), cl::sub(Validate), cl::cat(Own)};
+      cl::value_desc("'CMD'"), cl::sub(Running), cl::cat(Own)};
   cl::opt<std::string> Run{"run", cl::desc("Runs what --build made"),
-                           cl::value_desc("'CMD'"), cl::sub(Validate),
+                           cl::value_desc("'CMD'"), cl::sub(Running),
                            cl::cat(Own)};
   cl::opt<unsigned> Timeout{
       "timeout", cl::desc("The longest that the program may run"),
-      cl::value_desc("SECONDS"), cl::sub(Validate), cl::cat(Own)};
+      cl::value_desc("SECONDS"), cl::sub(Running), cl::cat(Own)};
 };
 
 llvm::Error wrong(const llvm::Twine &Message) {
@@ -114,7 +125,8 @@ llvm::Expected<search::Wishes> readWishes(const Flags &Given) {
                        Given.Force,
                        Given.Jobs,
                        {Given.BlockSize, Given.MostRegisters, Given.SliceBlocks,
-                        Given.SliceIterations}};
+                        Given.SliceIterations},
+                       static_cast<bool>(Given.Tune)};
   // ptxas raises a lower cap to its own least.
   for (auto [Flag, Least, Most] :
        {std::tuple(&Given.BlockSize, 1U, 1024U),
@@ -148,20 +160,22 @@ llvm::Expected<search::Wishes> readWishes(const Flags &Given) {
 }
 
 llvm::Expected<Options> readOptions(const Flags &Given) {
-  if (!Given.Report && !Given.Split && !Given.Validate)
-    return wrong("name a command: report, split or validate");
+  if (!Given.Report && !Given.Split && !Given.Validate && !Given.Tune)
+    return wrong("name a command: report, split, validate or tune");
   if (Given.Paths.empty())
     return wrong("name a file or a folder");
   if (Given.Split && Given.Out.empty() == !Given.Diff)
     return wrong("split takes one of --out DIR and --diff");
   if (Given.Build.empty() != Given.Run.empty() ||
       (!Given.Args.empty() && !Given.Run.empty()))
-    return wrong("validate takes --args, or --build with --run");
+    return wrong(llvm::Twine(Given.Tune ? "tune" : "validate") +
+                 " takes --args, or --build with --run");
   auto Asked = readWishes(Given);
   if (!Asked)
     return Asked.takeError();
   return Options{Given.Report  ? Subcommand::Report
                  : Given.Split ? Subcommand::Split
+                 : Given.Tune  ? Subcommand::Tune
                                : Subcommand::Validate,
                  {{Given.Paths.begin(), Given.Paths.end()},
                   std::nullopt,
@@ -173,7 +187,9 @@ llvm::Expected<Options> readOptions(const Flags &Given) {
                  Given.Args,
                  Given.Build,
                  Given.Run,
-                 Given.Timeout};
+                 Given.Timeout,
+                 Given.Budget,
+                 Given.PlanFile.empty() ? "" : canonicalPath(Given.PlanFile)};
 }
 
 } // namespace
@@ -182,7 +198,7 @@ std::optional<Options> parseOptions(llvm::ArrayRef<const char *> Words) {
   // Patterns refer to the flags' text.
   static Flags Given;
   for (cl::SubCommand *Each : {&cl::SubCommand::getTopLevel(), &Given.Report,
-                               &Given.Split, &Given.Validate})
+                               &Given.Split, &Given.Validate, &Given.Tune})
     cl::HideUnrelatedOptions(Given.Own, *Each);
   cl::SetVersionPrinter(
       [](llvm::raw_ostream &Out) { Out << "ksplit " KSPLIT_VERSION "\n"; });

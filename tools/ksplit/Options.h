@@ -7,8 +7,8 @@
 
 namespace ksplit::tool {
 
-enum ExitStatus { Done = 0, Failed = 1, WrongUsage = 2 };
-enum class Subcommand { Report, Split, Validate };
+enum ExitStatus { Done = 0, Failed = 1, WrongUsage = 2, NothingChecked = 3 };
+enum class Subcommand { Report, Split, Validate, Tune };
 enum class Format { Text, Json };
 
 struct Options {
@@ -22,6 +22,9 @@ struct Options {
   std::string Build;
   std::string Run;
   unsigned TimeoutSeconds = 0;
+  unsigned BudgetSeconds = 0;
+  /// Empty for the one in the root, which need not exist.
+  std::string PlanFile;
 };
 
 /// Prints the cause of wrong usage. --help and --version end the process.
@@ -30,6 +33,7 @@ std::optional<Options> parseOptions(llvm::ArrayRef<const char *> Words);
 int report(const Options &Given);
 int split(const Options &Given);
 int validate(const Options &Given);
+int tune(const Options &Given);
 
 } // namespace ksplit::tool
 

@@ -15,7 +15,8 @@ int split(const Options &Given) {
     return failWith(Plans.takeError());
   if (!(*Plans)->Made.Errors.empty())
     return Failed;
-  auto Files = rewrite(**Plans, Given, emit::Form::Plain);
+  auto Files =
+      rewrite(**Plans, Given, chosenSplits(**Plans), emit::Form::Plain);
   if (!Files)
     return failWith(Files.takeError());
   if (llvm::Error Failure = search::checkThatItCompiles(

@@ -36,6 +36,12 @@ uint64_t median(std::vector<uint64_t> Values) {
   return Values[Values.size() / 2];
 }
 
+/// Between the quartiles, so that one stray run does not count.
+uint64_t spread(std::vector<uint64_t> Values) {
+  std::sort(Values.begin(), Values.end());
+  return Values[Values.size() * 3 / 4] - Values[Values.size() / 4];
+}
+
 std::string deviceName() {
   CUdevice Device = 0;
   char Name[256] = "";
@@ -166,6 +172,8 @@ private:
     Report(record("timed")
                .add("original", median(Original))
                .add("split", median(Split))
+               .add("originalSpread", spread(Original))
+               .add("splitSpread", spread(Split))
                .add("threads", Launch.Threads)
                .add("belowThreshold", Launch.BelowThreshold));
   }

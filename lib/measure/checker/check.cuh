@@ -110,12 +110,12 @@ inline void check(checker::Request request,
 
 } // namespace detail
 
-/// `refusal` says why the kernel cannot be checked, or is null.
+/// Leaves memory as it was. `refusal` says why the kernel cannot be checked, or
+/// is null.
 template <class Frame, class Check, class Original, class Stages>
-void checkChain(Plan &plan, const Launch &launch, Check check,
-                Original original, Stages stages,
-                std::initializer_list<checker::Pointer> arguments,
-                std::initializer_list<Symbol> symbols, const char *refusal) {
+void checkOnly(Plan &plan, const Launch &launch, Check check, Original original,
+               Stages stages, std::initializer_list<checker::Pointer> arguments,
+               std::initializer_list<Symbol> symbols, const char *refusal) {
   auto run = [&](checker::Version which) {
     uint64_t batches = 1;
     if (which == checker::Version::Original)
@@ -150,10 +150,35 @@ void checkChain(Plan &plan, const Launch &launch, Check check,
          &run},
         symbols);
   }
+}
+
+template <class Frame, class Check, class Original, class Stages>
+void checkChain(Plan &plan, const Launch &launch, Check check,
+                Original original, Stages stages,
+                std::initializer_list<checker::Pointer> arguments,
+                std::initializer_list<Symbol> symbols, const char *refusal) {
+  checkOnly<Frame>(plan, launch, check, original, stages, arguments, symbols,
+                   refusal);
   if (plan.terms.originalCanRun)
     original();
   else
     runChain<Frame>(plan, launch, check, original, stages);
+}
+
+/// For one of many candidates, so it takes few launches: the first two, and
+/// each that is twice as large as all before.
+template <class Frame, class Check, class Original, class Stages>
+void tryChain(Plan &plan, const Launch &launch, Check check, Original original,
+              Stages stages, std::initializer_list<checker::Pointer> arguments,
+              std::initializer_list<Symbol> symbols, const char *refusal) {
+  static std::atomic<uint64_t> launches{0};
+  static std::atomic<uint64_t> mostThreads{0};
+  uint64_t threads = volume(launch.grid) * volume(launch.block);
+  if (++launches > 2 && threads / 2 < mostThreads)
+    return;
+  mostThreads = threads > mostThreads ? threads : mostThreads.load();
+  checkOnly<Frame>(plan, launch, check, original, stages, arguments, symbols,
+                   refusal);
 }
 
 } // namespace ksplit

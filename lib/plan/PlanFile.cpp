@@ -1,0 +1,153 @@
+#include "plan/PlanFile.h"
+#include "llvm/Support/YAMLTraits.h"
+
+using namespace ksplit::plan;
+
+namespace {
+constexpr unsigned CurrentVersion = 1;
+
+struct Contents {
+  unsigned Version = CurrentVersion;
+  std::vector<StoredPlan> Plans;
+};
+} // namespace
+
+LLVM_YAML_IS_SEQUENCE_VECTOR(StoredCut)
+LLVM_YAML_IS_SEQUENCE_VECTOR(StoredStage)
+LLVM_YAML_IS_SEQUENCE_VECTOR(StoredPlan)
+
+namespace llvm::yaml {
+
+template <> struct ScalarEnumerationTraits<StoredSchedule> {
+  static void enumeration(IO &Text, StoredSchedule &Value) {
+    Text.enumCase(Value, "original", StoredSchedule::Original);
+    Text.enumCase(Value, "chain", StoredSchedule::Chain);
+    Text.enumCase(Value, "queue", StoredSchedule::Queue);
+    Text.enumCase(Value, "dispatch", StoredSchedule::Dispatch);
+    Text.enumCase(Value, "device-dispatch", StoredSchedule::DeviceDispatch);
+  }
+};
+
+template <> struct MappingTraits<StoredCut> {
+  static void mapping(IO &Text, StoredCut &Cut) {
+    Text.mapOptional("before", Cut.Before, "");
+    Text.mapOptional("after", Cut.After, "");
+    Text.mapOptional("outputs", Cut.Outputs);
+  }
+  static std::string validate(IO &, StoredCut &Cut) {
+    if (Cut.Before.empty() == Cut.After.empty())
+      return "a cut takes one of 'before' and 'after'";
+    return Cut.Outputs.empty() || Cut.Before.empty()
+               ? ""
+               : "'outputs' goes with 'after'";
+  }
+};
+
+template <> struct MappingTraits<StoredStage> {
+  static void mapping(IO &Text, StoredStage &Stage) {
+    Text.mapRequired("registers", Stage.Registers);
+    Text.mapRequired("block", Stage.Block);
+  }
+  static std::string validate(IO &, StoredStage &Stage) {
+    if (Stage.Registers != 0 && (Stage.Registers < 24 || Stage.Registers > 255))
+      return "'registers' must be 0, or from 24 to 255";
+    return Stage.Block % 32 == 0 && Stage.Block <= 1024
+               ? ""
+               : "'block' must be a multiple of 32, up to 1024";
+  }
+  // NOLINTNEXTLINE(readability-identifier-naming): the library's name.
+  static const bool flow = true;
+};
+
+template <> struct MappingTraits<Measurement> {
+  static void mapping(IO &Text, Measurement &Found) {
+    Text.mapRequired("device", Found.Device);
+    Text.mapRequired("threads", Found.Threads);
+    Text.mapRequired("original-ms", Found.OriginalMilliseconds);
+    Text.mapRequired("ms", Found.Milliseconds);
+  }
+  static std::string validate(IO &, Measurement &Found) {
+    return Found.OriginalMilliseconds > 0 && Found.Milliseconds > 0
+               ? ""
+               : "times must be positive";
+  }
+};
+
+template <> struct MappingTraits<StoredPlan> {
+  static void mapping(IO &Text, StoredPlan &Plan) {
+    Text.mapRequired("kernel", Plan.Kernel);
+    Text.mapRequired("file", Plan.File);
+    Text.mapRequired("architecture", Plan.Architecture);
+    Text.mapOptional("fingerprint", Plan.Fingerprint, "");
+    Text.mapRequired("schedule", Plan.Schedule);
+    Text.mapOptional("cuts", Plan.Cuts);
+    Text.mapOptional("rolled", Plan.Rolled);
+    Text.mapOptional("rounds", Plan.Rounds, 0U);
+    Text.mapOptional("stages", Plan.Stages);
+    Text.mapOptional("least-threads", Plan.LeastThreads, 0U);
+    Text.mapOptional("measured", Plan.Measured);
+  }
+};
+
+template <> struct MappingTraits<Contents> {
+  static void mapping(IO &Text, Contents &Whole) {
+    Text.mapRequired("version", Whole.Version);
+    if (Whole.Version != CurrentVersion)
+      return Text.setError(
+          "this ksplit reads version 1 of the plan file, and this is version " +
+          Twine(Whole.Version));
+    Text.mapOptional("kernels", Whole.Plans);
+  }
+};
+
+} // namespace llvm::yaml
+
+namespace ksplit::plan {
+
+const StoredPlan *PlanFile::find(const StoredPlan &Wanted) const {
+  auto Found = std::ranges::find(Plans, Wanted.key(), &StoredPlan::key);
+  return Found == Plans.end() ? nullptr : &*Found;
+}
+
+void PlanFile::store(StoredPlan Made) {
+  llvm::erase_if(
+      Plans, [&](const StoredPlan &Each) { return Each.key() == Made.key(); });
+  Plans.push_back(std::move(Made));
+  std::ranges::sort(Plans, {}, &StoredPlan::key);
+}
+
+llvm::Expected<PlanFile> parsePlanFile(const std::string &Path,
+                                       llvm::StringRef Text) {
+  Diagnostic First{{Path},
+                   "plan",
+                   "",
+                   "correct the file, or delete it and run `ksplit tune`"};
+  llvm::yaml::Input Reader(
+      Text, nullptr,
+      [](const llvm::SMDiagnostic &Found, void *Context) {
+        auto &Kept = *static_cast<Diagnostic *>(Context);
+        if (!Kept.Message.empty())
+          return;
+        Kept.Message = Found.getMessage();
+        Kept.Where.Line = Found.getLineNo();
+        Kept.Where.Column = Found.getColumnNo() + 1;
+      },
+      &First);
+  Contents Whole;
+  Reader >> Whole;
+  if (Reader.error())
+    return fail(First);
+  return PlanFile{Path, std::move(Whole.Plans)};
+}
+
+std::string printPlanFile(const PlanFile &File) {
+  std::string Text = "# Written by `ksplit tune`, and followed by `ksplit "
+                     "split`. It may be edited.\n";
+  llvm::raw_string_ostream Stream(Text);
+  llvm::yaml::Output Writer(Stream);
+  Contents Whole{CurrentVersion, File.Plans};
+  Writer << Whole;
+  return Text;
+}
+
+} // namespace ksplit::plan

@@ -1,0 +1,67 @@
+// ksplit.plan.yaml: what `tune` chose, for `split` to follow with no GPU.
+#ifndef KSPLIT_PLAN_PLANFILE_H
+#define KSPLIT_PLAN_PLANFILE_H
+
+#include "support/Diagnostic.h"
+#include <vector>
+
+namespace ksplit::plan {
+
+enum class StoredSchedule { Original, Chain, Queue, Dispatch, DeviceDispatch };
+
+/// Statements go by the names of StatementNames.h.
+struct StoredCut {
+  std::string Before;
+  std::string After;
+  std::vector<std::string> Outputs;
+};
+
+/// Zero for the default.
+struct StoredStage {
+  unsigned Registers = 0;
+  unsigned Block = 0;
+};
+
+struct Measurement {
+  std::string Device;
+  uint64_t Threads = 0;
+  double OriginalMilliseconds = 0;
+  double Milliseconds = 0;
+};
+
+struct StoredPlan {
+  std::string Kernel;
+  /// From the root.
+  std::string File;
+  std::string Architecture;
+  std::string Fingerprint;
+  StoredSchedule Schedule = StoredSchedule::Original;
+  std::vector<StoredCut> Cuts;
+  std::vector<std::string> Rolled;
+  unsigned Rounds = 0;
+  std::vector<StoredStage> Stages;
+  /// For each multiprocessor.
+  unsigned LeastThreads = 0;
+  std::optional<Measurement> Measured;
+
+  auto key() const { return std::tie(File, Kernel, Architecture); }
+};
+
+struct PlanFile {
+  std::string Path;
+  std::vector<StoredPlan> Plans;
+
+  /// The stored plan with the key of \p Wanted, or null.
+  const StoredPlan *find(const StoredPlan &Wanted) const;
+  /// Replaces that one, and keeps the plans in order.
+  void store(StoredPlan Made);
+};
+
+/// \p Path is for messages.
+llvm::Expected<PlanFile> parsePlanFile(const std::string &Path,
+                                       llvm::StringRef Text);
+std::string printPlanFile(const PlanFile &File);
+
+} // namespace ksplit::plan
+
+#endif

@@ -1,0 +1,111 @@
+#include "search/StoredPlans.h"
+#include "plan/Safety.h"
+#include "plan/StatementNames.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/xxhash.h"
+
+namespace ksplit::search {
+using model::StatementId;
+using plan::StoredSchedule;
+
+static StoredSchedule scheduleOf(const plan::Split &Parts) {
+  if (Parts.isDispatch())
+    return Parts.IsDecidedOnDevice ? StoredSchedule::DeviceDispatch
+                                   : StoredSchedule::Dispatch;
+  return Parts.IsQueued ? StoredSchedule::Queue : StoredSchedule::Chain;
+}
+
+bool mayReshape(const plan::Split &Parts, const plan::Stage &Part) {
+  return !Parts.isDispatch() && !plan::needsItsBlock(Part);
+}
+
+plan::StoredPlan toStored(const Decision &Made, const Candidate *Chosen,
+                          const std::string &Root) {
+  std::map<StatementId, std::string> Names = plan::nameStatements(*Made.Known);
+  // The names hold the lines, and markers count as a part of the kernel.
+  std::string Content = std::to_string(Made.kernel().Fingerprint) +
+                        llvm::join(llvm::make_second_range(Names), " ");
+  for (const plan::Cut &Each : Made.Marked.Cuts)
+    Content += Names[Each.At];
+  plan::StoredPlan Stored{Made.kernel().DisplayName,
+                          relativePath(Made.kernel().Where.File, Root),
+                          "sm_" + Made.In->Nvcc.settings().Architecture,
+                          llvm::utohexstr(llvm::xxh3_64bits(Content), true)};
+  if (!Chosen)
+    return Stored;
+  Stored.Schedule = scheduleOf(Chosen->Parts);
+  for (const plan::Cut &Each : Chosen->Wanted.Cuts) {
+    plan::StoredCut &Cut = Stored.Cuts.emplace_back();
+    (Each.IsAfter ? Cut.After : Cut.Before) = Names[Each.At];
+    for (StatementId Id : Each.Outputs)
+      Cut.Outputs.push_back(Names[Id]);
+  }
+  for (StatementId Id : Chosen->Wanted.Rolled)
+    Stored.Rolled.push_back(Names[Id]);
+  Stored.Rounds = Chosen->Wanted.Rounds;
+  for (const plan::Stage &Each : Chosen->Parts.Stages)
+    Stored.Stages.push_back({Each.RegisterCap, Each.BlockThreads});
+  return Stored;
+}
+
+static llvm::Expected<Candidate> rebuild(const SearchSpace &In,
+                                         const plan::StoredPlan &Stored) {
+  if (Stored.Schedule == StoredSchedule::Dispatch ||
+      Stored.Schedule == StoredSchedule::DeviceDispatch) {
+    std::optional<Candidate> Found;
+    if (llvm::Error Refusal =
+            findDispatch(In, Stored.Schedule == StoredSchedule::DeviceDispatch)
+                .moveInto(Found))
+      return Refusal;
+    if (!Found)
+      return fail("plan", "it has no heavy arm for such a dispatch");
+    return std::move(*Found);
+  }
+  std::map<std::string, StatementId> Ids;
+  for (const auto &[Id, Name] : plan::nameStatements(In.Known))
+    Ids[Name] = Id;
+  std::string Missing;
+  auto IdOf = [&](const std::string &Name) {
+    if (!Ids.contains(Name))
+      Missing = Name;
+    return Ids[Name];
+  };
+  plan::Plan Wanted;
+  Wanted.IsQueued = Stored.Schedule == StoredSchedule::Queue;
+  Wanted.Rounds = Stored.Rounds;
+  for (const plan::StoredCut &Each : Stored.Cuts) {
+    Wanted.Cuts.push_back(
+        {IdOf(Each.Before + Each.After), Each.Before.empty()});
+    for (const std::string &Name : Each.Outputs)
+      Wanted.Cuts.back().Outputs.insert(IdOf(Name));
+  }
+  for (const std::string &Name : Stored.Rolled)
+    Wanted.Rolled.insert(IdOf(Name));
+  if (!Missing.empty())
+    return fail("plan", "it has no statement '" + Missing + "'");
+  return makeCandidate(In, Wanted);
+}
+
+llvm::Expected<Candidate> fromStored(const SearchSpace &In,
+                                     const plan::StoredPlan &Stored) {
+  auto Made = rebuild(In, Stored);
+  if (!Made)
+    return Made;
+  plan::Split &Parts = Made->Parts;
+  if (Parts.Stages.empty() ||
+      (!Stored.Stages.empty() && Stored.Stages.size() != Parts.Stages.size()))
+    return fail("plan", "it has " + llvm::Twine(Parts.Stages.size()) +
+                            " stages, and the plan lists " +
+                            llvm::Twine(Stored.Stages.size()));
+  for (auto [Index, Settings] : llvm::enumerate(Stored.Stages)) {
+    plan::Stage &Part = Parts.Stages[Index];
+    if (Settings.Block && !mayReshape(Parts, Part))
+      return fail("plan", "stage " + llvm::Twine(Index + 1) +
+                              " must keep the user's block");
+    Part.RegisterCap = Settings.Registers;
+    Part.BlockThreads = Settings.Block ? Settings.Block : Part.BlockThreads;
+  }
+  return Made;
+}
+
+} // namespace ksplit::search
