@@ -11,7 +11,8 @@ __device__ uint64_t mix(uint64_t x) {
 }
 
 __global__ void queued(unsigned long long *sums) {
-  uint64_t i = (uint64_t(blockIdx.y) * gridDim.x + blockIdx.x) * blockDim.x + threadIdx.x;
+  uint64_t i = (uint64_t(blockIdx.y) * gridDim.x + blockIdx.x) * blockDim.x +
+               threadIdx.x;
   uint64_t x = mix(i + 1);
   while (x % 4 == 0 && x != 0) {
     atomicAdd(sums + i % kSums, x);
@@ -40,7 +41,8 @@ int main() {
   queued<<<dim3(4100, 4100), 256>>>(sums);
   counted<<<9000000, 256>>>(sums, 2);
   static unsigned long long host[kSums];
-  if (cudaMemcpy(host, sums, sizeof host, cudaMemcpyDeviceToHost) != cudaSuccess)
+  if (cudaMemcpy(host, sums, sizeof host, cudaMemcpyDeviceToHost) !=
+      cudaSuccess)
     return 1;
   cudaMemGetInfo(&after, &total);
   unsigned long long checksum = 0;

@@ -82,6 +82,11 @@ class Program:
         self.run(["nvcc", *FLAGS, *flags, self.name, "-o", "../original"])
         return "../original"
 
+    def harmed_build(self, script: str) -> str:
+        """A command for --build that first edits the split with sed."""
+        return (shlex.join(["sed", "-i", script, self.name]) + " && "
+                + shlex.join(["nvcc", *FLAGS, self.name, "-o", "app"]))
+
     def build_split(self, options: Sequence[str] = ()) -> str:
         self.tool("split", ["--out", "../split", *options])
         self.run(["nvcc", *FLAGS, "-lineinfo", f"../split/{self.name}",
@@ -104,8 +109,7 @@ def validates(program: Program, options: Sequence[str] = (),
 
 def notices(program: Program, script: str,
             options: Sequence[str] = (), run: str = "./app") -> None:
-    build = shlex.join(["sed", "-i", script, program.name]) + " && " + \
-        shlex.join(["nvcc", *FLAGS, program.name, "-o", "app"])
+    build = program.harmed_build(script)
     output = program.tool("validate",
                           [*options, "--build", build, "--run", run], 1)
     expect(re.search(r"\bdifferent\b", output), "no difference", output)
@@ -172,10 +176,8 @@ def tunes(program: Program) -> None:
 
 
 def tuning_notices(program: Program) -> None:
-    build = shlex.join(["sed", "-i", PERMUTE_LANE, program.name]) + " && " + \
-        shlex.join(["nvcc", *FLAGS, program.name, "-o", "app"])
-    output = program.tool("tune", ["--build", build, "--run", "./app 3000",
-                                   "--budget", "1"], 1)
+    output = program.tool("tune", ["--build", program.harmed_build(DROP_SAVE),
+                                   "--run", "./app 3000", "--budget", "1"], 1)
     expect("[ksplit-fault]" in output and "round 2" not in output,
            "no fault in one round", output)
 

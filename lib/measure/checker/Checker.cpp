@@ -95,15 +95,17 @@ bool sample(const Request &Launch) {
   return Wanted;
 }
 
-void check(const Request &Launch) {
+bool check(const Request &Launch) {
   Session &State = session();
   std::scoped_lock Lock(State.Mutex);
   std::string Refusal = Launch.Refusal ? Launch.Refusal : State.TrackingFailure;
   if (!Refusal.empty())
     report(Record("unchecked", Launch.Kernel, Launch.Token)
                .add("reason", Refusal));
-  else if (runTrial(Launch, State.Timed, report))
+  bool Proved = Refusal.empty() && runTrial(Launch, State.Timed, report);
+  if (Proved)
     State.Samplers[Launch.Plan].checked();
+  return Proved;
 }
 
 } // namespace

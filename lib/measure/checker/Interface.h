@@ -59,8 +59,9 @@ struct Library {
   void (*Start)(const char *ResultsFolder, bool Timed);
   /// Counts a launch, and says whether to check it.
   bool (*Sample)(const Request &Launch);
-  /// Leaves memory as it was. Does not return if the split ruins the context.
-  void (*Check)(const Request &Launch);
+  /// Leaves memory as it was, and says whether the launch proved anything. Does
+  /// not return if the split ruins the context.
+  bool (*Check)(const Request &Launch);
 };
 
 } // namespace checker

@@ -91,10 +91,10 @@ inline bool resolve(checker::Pointer &variable) {
          attributes.type == cudaMemoryTypeManaged;
 }
 
-inline void check(checker::Request request,
+inline bool check(checker::Request request,
                   std::initializer_list<Symbol> symbols) {
   if (!checkerLibrary()->Sample(request))
-    return;
+    return false;
   std::vector<checker::Pointer> pointers(
       request.Pointers, request.Pointers + request.PointerCount);
   for (Symbol each : symbols) {
@@ -105,15 +105,15 @@ inline void check(checker::Request request,
   }
   request.Pointers = pointers.data();
   request.PointerCount = pointers.size();
-  checkerLibrary()->Check(request);
+  return checkerLibrary()->Check(request);
 }
 
 } // namespace detail
 
-/// Leaves memory as it was. `refusal` says why the kernel cannot be checked, or
-/// is null.
+/// Leaves memory as it was, and says whether the launch proved anything.
+/// `refusal` says why the kernel cannot be checked, or is null.
 template <class Frame, class Check, class Original, class Stages>
-void checkOnly(Plan &plan, const Launch &launch, Check check, Original original,
+bool checkOnly(Plan &plan, const Launch &launch, Check check, Original original,
                Stages stages, std::initializer_list<checker::Pointer> arguments,
                std::initializer_list<Symbol> symbols, const char *refusal) {
   auto run = [&](checker::Version which) {
@@ -128,28 +128,28 @@ void checkOnly(Plan &plan, const Launch &launch, Check check, Original original,
         batches, status == cudaSuccess ? nullptr : cudaGetErrorString(status)};
   };
   using Run = decltype(run);
-  if (detail::checkerLibrary()) {
-    std::lock_guard<std::mutex> lock(detail::checkMutex());
-    const char *obstacle = detail::obstacle<Frame>(plan, launch, check, true);
-    detail::check(
-        {plan.name,
-         KSPLIT_QUOTE(KSPLIT_CHECK_TOKEN),
-         &plan,
-         obstacle,
-         refusal,
-         !obstacle && !plan.isWorthwhile(launch, *detail::Device::current()),
-         volume(launch.grid) * volume(launch.block),
-         {launch.grid.x, launch.grid.y, launch.grid.z, launch.block.x,
-          launch.block.y, launch.block.z, launch.sharedBytes},
-         launch.stream,
-         arguments.begin(),
-         arguments.size(),
-         [](void *closure, checker::Version which) {
-           return (*static_cast<Run *>(closure))(which);
-         },
-         &run},
-        symbols);
-  }
+  if (!detail::checkerLibrary())
+    return false;
+  std::lock_guard<std::mutex> lock(detail::checkMutex());
+  const char *obstacle = detail::obstacle<Frame>(plan, launch, check, true);
+  return detail::check(
+      {plan.name,
+       KSPLIT_QUOTE(KSPLIT_CHECK_TOKEN),
+       &plan,
+       obstacle,
+       refusal,
+       !obstacle && !plan.isWorthwhile(launch, *detail::Device::current()),
+       volume(launch.grid) * volume(launch.block),
+       {launch.grid.x, launch.grid.y, launch.grid.z, launch.block.x,
+        launch.block.y, launch.block.z, launch.sharedBytes},
+       launch.stream,
+       arguments.begin(),
+       arguments.size(),
+       [](void *closure, checker::Version which) {
+         return (*static_cast<Run *>(closure))(which);
+       },
+       &run},
+      symbols);
 }
 
 template <class Frame, class Check, class Original, class Stages>
@@ -165,20 +165,18 @@ void checkChain(Plan &plan, const Launch &launch, Check check,
     runChain<Frame>(plan, launch, check, original, stages);
 }
 
-/// For one of many candidates, so it takes few launches: the first two, and
-/// each that is twice as large as all before.
+/// For one of many candidates, so it takes few launches: the first that proves
+/// anything, and each that is twice as large as all before.
 template <class Frame, class Check, class Original, class Stages>
 void tryChain(Plan &plan, const Launch &launch, Check check, Original original,
               Stages stages, std::initializer_list<checker::Pointer> arguments,
               std::initializer_list<Symbol> symbols, const char *refusal) {
-  static std::atomic<uint64_t> launches{0};
   static std::atomic<uint64_t> mostThreads{0};
   uint64_t threads = volume(launch.grid) * volume(launch.block);
-  if (++launches > 2 && threads / 2 < mostThreads)
-    return;
-  mostThreads = threads > mostThreads ? threads : mostThreads.load();
-  checkOnly<Frame>(plan, launch, check, original, stages, arguments, symbols,
-                   refusal);
+  if (threads / 2 >= mostThreads &&
+      checkOnly<Frame>(plan, launch, check, original, stages, arguments,
+                       symbols, refusal))
+    mostThreads = threads;
 }
 
 } // namespace ksplit
