@@ -54,12 +54,17 @@ const char *obstacle(Plan &plan, const Launch &launch, Check check,
                      bool atAnySize = false) {
   if (settings().disabled)
     return "KSPLIT_DISABLE is set";
+  // A small launch takes microseconds, so each call to CUDA would show.
+  if (!atAnySize && plan.isEverWorthwhile() &&
+      Device::fewestMultiprocessors() != 0 &&
+      !plan.isWorthwhile(launch, Device::fewestMultiprocessors()))
+    return "the grid is too small to gain";
   if (plan.terms.originalCanRun && cudaPeekAtLastError() != cudaSuccess)
     return "an error is pending";
   Device *device = Device::current();
   if (!device)
     return "there is no device";
-  if (!atAnySize && !plan.isWorthwhile(launch, *device))
+  if (!atAnySize && !plan.isWorthwhile(launch, device->multiprocessors()))
     return plan.isEverWorthwhile() ? "the grid is too small to gain"
                                    : "the split is predicted to be slower";
   cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;

@@ -97,9 +97,17 @@ public:
               &count, cudaDevAttrMultiProcessorCount, ordinal)))
         return nullptr;
       device.number = ordinal;
+      if (fewestMultiprocessors() == 0 || count < fewestMultiprocessors())
+        fewestMultiprocessors() = count;
       device.processors.store(count, std::memory_order_release);
     }
     return &device;
+  }
+
+  /// Of the devices that were current so far; zero at first.
+  static std::atomic<int> &fewestMultiprocessors() {
+    static std::atomic<int> fewest{0};
+    return fewest;
   }
 
   int ordinal() const { return number; }

@@ -104,10 +104,10 @@ public:
 
   bool isEverWorthwhile() const { return terms.leastThreads != UINT32_MAX; }
 
-  bool isWorthwhile(const Launch &launch, const detail::Device &device) const {
+  bool isWorthwhile(const Launch &launch, int multiprocessors) const {
     return isEverWorthwhile() &&
            double(volume(launch.grid)) * double(volume(launch.block)) >=
-               double(terms.leastThreads) * device.multiprocessors();
+               double(terms.leastThreads) * multiprocessors;
   }
 
   /// Why the stages cannot run with this configuration, or null. A bad one

@@ -5,6 +5,8 @@
 
 #include "device.cuh"
 #include "launch.cuh"
+#include <map>
+#include <tuple>
 
 namespace ksplit {
 
@@ -31,15 +33,26 @@ __device__ inline uint3 unflatten(unsigned position, dim3 size) {
           position / size.x / size.y};
 }
 
-/// The blocks of `stage` that the device holds at once.
+/// The blocks of `stage` that the device holds at once. Remembered, as a short
+/// stage may be over before the host has asked for the next.
 template <class... Parameters>
 unsigned residentBlocks(void (*stage)(Parameters...), unsigned threads) {
-  int resident = 1;
-  // Not succeeded(): by now a stage's launch may have left an error.
-  (void)cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, stage,
-                                                      int(threads), 0);
-  return unsigned(resident > 1 ? resident : 1) *
-         Device::current()->multiprocessors();
+  using Question = std::tuple<const void *, unsigned, int>;
+  // Never destroyed: a static destructor may launch a kernel.
+  static auto *const answers = new std::map<Question, unsigned>;
+  static auto *const mutex = new std::mutex;
+  const Device &device = *Device::current();
+  std::lock_guard<std::mutex> lock(*mutex);
+  unsigned &blocks = (*answers)[Question(reinterpret_cast<const void *>(stage),
+                                         threads, device.ordinal())];
+  if (blocks == 0) {
+    int resident = 1;
+    // Not succeeded(): by now a stage's launch may have left an error.
+    (void)cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, stage,
+                                                        int(threads), 0);
+    blocks = unsigned(resident > 1 ? resident : 1) * device.multiprocessors();
+  }
+  return blocks;
 }
 
 } // namespace detail
