@@ -51,9 +51,10 @@ template <> struct MappingTraits<StoredStage> {
   static std::string validate(IO &, StoredStage &Stage) {
     if (Stage.Registers != 0 && (Stage.Registers < 24 || Stage.Registers > 255))
       return "'registers' must be 0, or from 24 to 255";
-    return Stage.Block % 32 == 0 && Stage.Block <= 1024
+    // Up to this size, a block launches with any number of registers.
+    return Stage.Block % 32 == 0 && Stage.Block <= 256
                ? ""
-               : "'block' must be a multiple of 32, up to 1024";
+               : "'block' must be a multiple of 32, up to 256";
   }
   // NOLINTNEXTLINE(readability-identifier-naming): the library's name.
   static const bool flow = true;

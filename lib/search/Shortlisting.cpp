@@ -1,0 +1,164 @@
+#include "search/Shortlisting.h"
+#include "analysis/Hazards.h"
+#include "search/StoredPlans.h"
+
+namespace ksplit::search {
+using namespace toolchain;
+
+namespace {
+
+constexpr size_t MostCompiled = 6;
+
+void refuse(Decision &Made, Diagnostic Cause) {
+  Made.Reason = Cause.Message;
+  Made.Refusal = std::move(Cause);
+}
+
+/// Empty if fewer registers could help.
+std::string whyLight(const Decision &Made) {
+  Occupancy Resident = Made.model().occupancy(Made.Compiled);
+  if (Made.Compiled.SpillStoreBytes > 0)
+    return "";
+  if (Resident.LimitedBy != Limit::Registers)
+    return "registers do not limit its occupancy";
+  return Resident.Fraction >= 0.5
+             ? "it is light: half of the warps or more are resident already"
+             : "";
+}
+
+std::string whyNoCut(const Decision &Made) {
+  for (const HeavyPoint &Each : Made.Weight)
+    if (Each.Loop)
+      return "its work is in the loop at " + ksplit::describe(*Each.Loop) +
+             ", whose iterations are too short to cut";
+  return "no cut leaves work on both sides";
+}
+
+std::vector<Candidate> onlyCandidate(const SearchSpace &Space,
+                                     const plan::Plan &Wanted, Decision &Made) {
+  auto Only = makeBestScheduled(Space, Wanted, true);
+  if (Only && !Only->Parts.Stages.empty())
+    return {std::move(*Only)};
+  refuse(Made, Only
+                   ? Diagnostic{Made.kernel().Where, "cut",
+                                "the kernel has no effect, so no stage has", ""}
+                   : toDiagnostic(Only.takeError()));
+  return {};
+}
+
+std::vector<Candidate> searchCandidates(const SearchSpace &Space, bool Tunes,
+                                        Decision &Made) {
+  Shortlist Found = findCandidates(Space);
+  std::vector<Candidate> &Best = Found.Candidates;
+  if (Best.empty() && Found.Refusal)
+    refuse(Made, *Found.Refusal);
+  else if (Best.empty())
+    Made.Reason = whyNoCut(Made);
+  else if (Found.Refusal && Found.Refusal->Name == "queue")
+    Made.Missed = Found.Refusal;
+  std::ranges::sort(Best, isBetter);
+  // Where even the guess shows a loss, one candidate is enough to say why.
+  bool IsHopeless = !Tunes && !Best.empty() && !Space.Limits.needsCopy() &&
+                    Best.front().Clocks > Space.Model.originalClocks();
+  Best.resize(std::min(Best.size(), IsHopeless ? 1 : MostCompiled));
+
+  // Only ptxas can say what these do to the registers.
+  std::vector<plan::Plan> Uncut = findUnrolled(Space.Known);
+  if (Space.Limits.needsCopy() || Tunes)
+    Uncut.emplace_back();
+  for (const plan::Plan &Each : Uncut)
+    if (auto Whole = llvm::expectedToOptional(makeCandidate(Space, Each));
+        Whole && !Whole->Parts.Stages.empty())
+      Best.push_back(std::move(*Whole));
+  return std::move(Best);
+}
+
+/// The kernel's entry in the plan file, if that is still to be trusted.
+const plan::StoredPlan *findStored(const plan::PlanFile &Stored,
+                                   const Wishes &Asked, const Decision &Made,
+                                   Decisions &Out) {
+  if (Stored.Plans.empty() || Asked.Tunes || !Made.Purposes.empty())
+    return nullptr;
+  plan::StoredPlan Now = toStored(Made, nullptr, Asked.Root);
+  const plan::StoredPlan *Found = Stored.find(Now);
+  if (!Found ||
+      (Asked.Force && Found->Schedule == plan::StoredSchedule::Original))
+    return nullptr;
+  if (Found->Fingerprint.empty() || Found->Fingerprint == Now.Fingerprint)
+    return Found;
+  Out.Warnings.push_back(
+      {Made.kernel().Where, "stale",
+       "'" + Now.Kernel +
+           "' or a callee has changed since it was tuned, so its plan in " +
+           displayPath(Stored.Path) + " is not followed",
+       "run `ksplit tune` again"});
+  return nullptr;
+}
+
+std::vector<Candidate> follow(const SearchSpace &Space,
+                              const plan::StoredPlan &Entry,
+                              const std::string &Path, Decision &Made) {
+  Made.IsAsked = true;
+  auto Only = fromStored(Space, Entry);
+  if (Only) {
+    Made.Followed = Entry;
+    return {std::move(*Only)};
+  }
+  refuse(Made,
+         {Made.kernel().Where, "plan",
+          "the plan in " + displayPath(Path) + " does not fit '" +
+              Entry.Kernel + "': " + toDiagnostic(Only.takeError()).Message,
+          "correct it, or run `ksplit tune` again"});
+  return {};
+}
+
+} // namespace
+
+std::vector<Candidate> shortlist(const Selected &Kernel, const Wishes &Asked,
+                                 const plan::PlanFile &Stored, Decision &Made,
+                                 Decisions &Out) {
+  if (Kernel.Kernel->IsSkipped) {
+    Made.Reason = "it is marked 'ksplit: skip'";
+    return {};
+  }
+  plan::Plan Wanted = Kernel.Asked;
+  Rescue Needed = planRescue(*Made.Known, Made.model(), !Made.BlockIsAssumed,
+                             Asked.Needs, Wanted);
+  Made.Purposes = Needed.Purposes;
+  Made.IsAsked |= Asked.Needs.SliceBlocks || Needed.Limits.Registers ||
+                  Wanted.Cuts != Kernel.Asked.Cuts;
+  if (Needed.Shortfall)
+    (Needed.Shortfall->Name == "slice" && Made.Purposes.empty() ? Out.Errors
+                                                                : Out.Warnings)
+        .push_back(*Needed.Shortfall);
+  const plan::StoredPlan *Entry = findStored(Stored, Asked, Made, Out);
+  if (Entry && Entry->Schedule == plan::StoredSchedule::Original)
+    Made.Reason =
+        "its plan in " + displayPath(Stored.Path) + " keeps the original";
+  if (!Entry && !Made.IsAsked && !Asked.Force && Made.Purposes.empty())
+    Made.Reason = whyLight(Made);
+  if (!Made.Reason.empty() && Asked.Needs.SliceIterations)
+    Made.Reason =
+        (Needed.Shortfall ? Needed.Shortfall->Message
+                          : "it has no loop that is long enough to slice") +
+        ", and " + Made.Reason;
+  if (!Made.Reason.empty())
+    return {};
+  if (auto Hazard = Kernel.Obstacle ? Kernel.Obstacle
+                                    : analysis::findHazard(*Made.Known)) {
+    refuse(Made, *Hazard);
+    return {};
+  }
+  // With nothing to fall back on, no check may fail at launch.
+  analysis::Overlap Aliases(*Made.Known, Kernel.Same,
+                            !Needed.Limits.HasNoFallback &&
+                                Wanted.Moved.empty());
+  SearchSpace Space{*Made.Known, Aliases, Made.model(), Needed.Limits};
+  if (Entry)
+    return follow(Space, *Entry, Stored.Path, Made);
+  return Wanted != plan::Plan() || Needed.Limits.BatchBlocks
+             ? onlyCandidate(Space, Wanted, Made)
+             : searchCandidates(Space, Asked.Tunes, Made);
+}
+
+} // namespace ksplit::search
