@@ -72,6 +72,10 @@ struct Effects {
     return llvm::any_of(Accesses,
                         [](const auto &Each) { return Each.first->Writes; });
   }
+  bool usesSharedMemory() const {
+    return llvm::any_of(Accesses,
+                        [](const auto &Each) { return Each.first->IsShared; });
+  }
   /// True if running it twice, or not at all, could be noticed.
   bool isObservable() const {
     return (Does & model::Observable) != 0 || writesMemory();

@@ -15,6 +15,17 @@ model::Traits traitsOf(const Node &Root) {
   return All;
 }
 
+std::vector<const Node *> exitsOf(const Node &Root) {
+  std::set<model::StatementId> Inner;
+  std::vector<const Node *> Exits;
+  forEachNode(Root, [&](const Node &Each) {
+    Inner.insert(Each.Id);
+    if (Each.Kind == Shape::Jump && !Inner.contains(Each.Target))
+      Exits.push_back(&Each);
+  });
+  return Exits;
+}
+
 bool alwaysJumps(const Node &Last) {
   if (Last.Kind == Shape::Jump)
     return true;

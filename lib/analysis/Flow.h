@@ -82,6 +82,9 @@ bool holdsCut(const Node &Root);
 /// The traits of all the code below \p Root.
 model::Traits traitsOf(const Node &Root);
 
+/// The jumps below \p Root that leave it.
+std::vector<const Node *> exitsOf(const Node &Root);
+
 /// True if no thread reaches the end of \p Last.
 bool alwaysJumps(const Node &Last);
 

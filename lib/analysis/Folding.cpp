@@ -25,7 +25,9 @@ struct State {
 class Interpreter {
 public:
   PlaceSet AllExposed;
+  /// An approximate call gets an exposed constant, or any constant.
   bool IsFolded = false;
+  bool FoldsAny = false;
 
   Interpreter(Facts &Known, const Statement &Watched)
       : Known(Known), Watched(Watched),
@@ -183,6 +185,7 @@ private:
       Result = evaluateAll(Next.Operands);
     }
     IsFolded |= (Next.Does & Approximate) != 0 && Result == Knowledge::Exposed;
+    FoldsAny |= (Next.Does & Approximate) != 0 && Result != Knowledge::Nothing;
     return (Next.Does & (Observable | ReadsThreadIndex | ReadsBlockIndex)) != 0
                ? Knowledge::Nothing
                : Result;
@@ -208,6 +211,12 @@ PlaceSet findExposedConstants(Facts &Known, const Statement &Merge) {
   Interpreter Search(Known, Merge);
   Search.run(Known.kernel().Body);
   return Search.IsFolded ? Search.AllExposed : PlaceSet();
+}
+
+bool mayFoldConstants(Facts &Known) {
+  Interpreter Search(Known, Known.kernel().Body);
+  Search.run(Known.kernel().Body);
+  return Search.FoldsAny;
 }
 
 } // namespace ksplit::analysis

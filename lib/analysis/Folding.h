@@ -12,6 +12,9 @@ namespace ksplit::analysis {
 /// it. Empty unless an approximate call may then have constant arguments.
 PlaceSet findExposedConstants(Facts &Known, const model::Statement &Merge);
 
+/// True if any approximate call of the kernel may have constant arguments.
+bool mayFoldConstants(Facts &Known);
+
 } // namespace ksplit::analysis
 
 #endif

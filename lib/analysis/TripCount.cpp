@@ -78,14 +78,10 @@ public:
 private:
   /// False if a thread can leave before the count is reached.
   bool readJumps() {
-    std::set<StatementId> Inner;
     bool Leaves = false;
     Node Body = Known.flowOf(Loop.Children[2]);
-    forEachNode(Body, [&](const Node &Each) {
-      Inner.insert(Each.Id);
-      if (Each.Kind == Shape::Jump && !Inner.contains(Each.Target))
-        (Each.continues() ? Continues : Leaves) = true;
-    });
+    for (const Node *Each : exitsOf(Body))
+      (Each->continues() ? Continues : Leaves) = true;
     return !Leaves;
   }
 

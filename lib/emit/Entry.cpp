@@ -75,7 +75,7 @@ std::string Entry::configuration(const std::string &Name) const {
   if (!Entered.BlockThreads)
     return launchConfiguration(
         Kernel, Batch + (needsWholeGrid() ? ".wholeGrid" : ".grid"),
-        needsDynamicShared(Source, Entered));
+        needsDynamicShared(Source, Entered) && !Entered.SpillThreads);
   return formatv("<<<{0}.{1}{2}), {2}, 0, {3}.stream>>>", Threads,
                  !Parts.IsQueued || Entered.Number == 0 ? "blocksOf("
                                                         : "grid(" + Name + ", ",

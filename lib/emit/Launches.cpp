@@ -78,7 +78,10 @@ void printLaunches(const SplitKernel &Source, const Names &Chosen,
     for (const Entry::Parameter &Passed : Way.parameters())
       Arguments.push_back(Passed.Argument);
     std::string Stage = Name + templateArguments(Kernel);
-    Out.list(Stage + Way.configuration(Stage), Arguments, ";");
+    Out.list(Stage + Way.configuration(Stage), Arguments,
+             Source.Label.empty()
+                 ? ";"
+                 : formatv(", ksplit::lap({0});", Index).str());
     Out.indent(Chooses ? -1 : 0);
   }
   moveTo(Source, {}, Open, Out);

@@ -183,6 +183,11 @@ private:
     std::vector<const Call *> Calls;
     for (CallId Id : Code.Expanded)
       Calls.push_back(&Kernel.Calls[Id]);
+    if (Calls.empty() && Code.Own)
+      for (CallId Id : Code.Own->Calls)
+        if (const Call &Made = Kernel.Calls[Id]; Parts.Outlined.contains(Id))
+          return Text.insert(Made.TextOffset + Made.TextLength, "; })")
+              .insert(Made.TextOffset, "ksplit::outOfLine([&] { return ");
     std::ranges::sort(Calls, std::greater(), &Call::TextOffset);
     for (const Call *Each : Calls) {
       if (llvm::StringRef(Text).rtrim("; \n").size() == Each->TextLength &&

@@ -42,7 +42,7 @@ std::string describeStage(const SplitKernel &Source, size_t Index) {
       (Stages[Index].IsAfter ? "the end of " : "") + Show(Stages[Index].From);
   std::string Text = "// Stage " + std::to_string(Index + 1) + " of " +
                      std::to_string(Stages.size()) + ": ";
-  if (Stages.size() == 1 && !Source.Parts->isDispatch())
+  if (Source.Parts->isUncut())
     return Text + "the whole kernel.";
   if (Source.Parts->isDispatch())
     return Text + (Stages[Index].LeftOutLines.empty()
@@ -68,15 +68,24 @@ std::string describeStage(const SplitKernel &Source, size_t Index) {
                      : ".");
 }
 
-std::string limitOf(const SplitKernel &Source, unsigned Registers,
-                    bool KeepsBlock) {
+std::string limitOf(const SplitKernel &Source, const plan::Stage &Part) {
+  // Up to this size, a block launches with any number of registers.
+  constexpr unsigned AlwaysLaunches = 256;
+  constexpr uint64_t RegisterFile = 65536;
+  // ptxas takes the size of the spills from launch bounds alone.
+  if (Part.SpillThreads)
+    return llvm::formatv(
+        "__launch_bounds__({0}, {1}) ", Part.SpillThreads,
+        std::max<uint64_t>(1, RegisterFile / Part.RegisterCap /
+                                  llvm::alignTo(Part.SpillThreads, 32)));
+  if (Part.RegisterCap)
+    return "__maxnreg__(" + std::to_string(Part.RegisterCap) + ") ";
   unsigned Threads =
-      std::max(Source.kernel().MostThreads, Source.Parts->Limits.BlockThreads);
-  if (Registers)
-    return "__maxnreg__(" + std::to_string(Registers) + ") ";
-  return Threads && KeepsBlock
-             ? "__launch_bounds__(" + std::to_string(Threads) + ") "
-             : "";
+      Part.BlockThreads == 0
+          ? std::max(Source.kernel().MostThreads,
+                     Source.Parts->Limits.BlockThreads)
+          : (Part.BlockThreads > AlwaysLaunches ? Part.BlockThreads : 0);
+  return Threads ? "__launch_bounds__(" + std::to_string(Threads) + ") " : "";
 }
 
 /// Where the kernel's text asks for the pass that reads it, only that sees it.
@@ -100,14 +109,15 @@ void printStage(const SplitKernel &Source, size_t Index, const Names &Chosen,
   Entry Way(Source, Printed, Chosen);
   for (const Entry::Parameter &Each : Way.parameters())
     Parameters.push_back(Each.Declaration);
-  std::string Limit =
-      limitOf(Source, Printed.RegisterCap, Printed.BlockThreads == 0);
 
   Out.line(describeStage(Source, Index));
   printTemplateHead(Kernel, false, Out);
-  Out.list("static __global__ void " + Limit + Chosen.Stages[Index], Parameters,
-           " {");
+  Out.list("static __global__ void " + limitOf(Source, Printed) +
+               Chosen.Stages[Index],
+           Parameters, " {");
   Out.indent();
+  if (Printed.SpillThreads)
+    Out.line("KSPLIT_SPILL_TO_SHARED();");
   printInOwnPass(Source, Out, [&] {
     Way.print(Out, [&] {
       printStageBody(Kernel, *Source.Parts, Printed, Chosen, Out);
@@ -144,12 +154,11 @@ void printFallback(const SplitKernel &Source, const Names &Chosen,
   Out.line("// " + Kernel.Name +
            " with fewer registers. It runs where the stages cannot.");
   printTemplateHead(Kernel, false, Out);
-  Out.list("static __global__ void " +
-               limitOf(Source, Source.Parts->Limits.Registers, true) +
-               Chosen.Fallback,
+  plan::Stage Whole{{}, Source.Known->flowOf(Kernel.Body)};
+  Whole.RegisterCap = Source.Parts->Limits.Registers;
+  Out.list("static __global__ void " + limitOf(Source, Whole) + Chosen.Fallback,
            Parameters, " {");
   Out.indent();
-  plan::Stage Whole{{}, Source.Known->flowOf(Kernel.Body)};
   printInOwnPass(Source, Out,
                  [&] { printStageBody(Kernel, {}, Whole, Chosen, Out); });
   // Another architecture has no copy, and must not seem to have run one.

@@ -15,6 +15,8 @@ struct SplitKernel {
   unsigned Architecture = 0;
   /// For each multiprocessor, the fewest threads at which the split is run.
   unsigned LeastThreads = 0;
+  /// The wrapper times both versions, and keeps the faster.
+  bool IsAdaptive = false;
   /// Follows the name, to tell one kernel's candidates apart.
   std::string Label;
 

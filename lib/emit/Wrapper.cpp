@@ -1,6 +1,7 @@
 #include "emit/Wrapper.h"
 #include "emit/Checks.h"
 #include "emit/Launches.h"
+#include "emit/MemoryDescription.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace ksplit::emit {
@@ -87,6 +88,8 @@ std::string termsOf(const SplitKernel &Source, const Names &Chosen) {
   Add(llvm::any_of(Parts.Loops, std::mem_fn(&plan::Loop::Waits)),
       "waitingForLoops");
   Add(Parts.Limits.HasNoFallback, "withNoFallback");
+  Add(Parts.isUncut() && !Parts.Limits.HasNoFallback, "uncut");
+  Add(Source.IsAdaptive, "adaptively");
   Add(!Chosen.Fallback.empty(), "fallingBackOn",
       Chosen.Fallback + templateArguments(Kernel));
   return Terms;
@@ -105,8 +108,9 @@ void printPlan(const SplitKernel &Source, const Names &Chosen, Writer &Out) {
   std::vector<std::string> Stages;
   for (auto [Each, Name] : llvm::zip(Source.Parts->Stages, Chosen.Stages)) {
     std::string Stage = Name + templateArguments(Kernel);
-    Stages.push_back(Each.BlockThreads ? "ksplit::reshaped(" + Stage + ")"
-                                       : Stage);
+    Stages.push_back(Each.BlockThreads   ? "ksplit::reshaped(" + Stage + ")"
+                     : Each.SpillThreads ? "ksplit::spilling(" + Stage + ")"
+                                         : Stage);
   }
   std::vector<std::string> Arguments = {
       stringLiteral(Kernel.DisplayName + Source.Label), Original,
@@ -177,81 +181,69 @@ void printChecks(const Obstacles &All, Writer &Out) {
   Out.close("},");
 }
 
-/// What the checker needs to know of the kernel's memory.
-void printMemoryDescription(const Facts &Known, Writer &Out) {
-  const Kernel &Kernel = Known.kernel();
-  const PointsTo &Pointers = Known.pointers();
-  std::set<ObjectId> Reached;
-  std::set<ObjectId> Written;
-  std::set<ObjectId> Atomics;
-  bool WritesSurface = false;
-  for (auto [Each, Times] : Known.effects().Accesses) {
-    Reached.insert(Each->Objects.begin(), Each->Objects.end());
-    if (Each->Writes)
-      Written.insert(Each->Objects.begin(), Each->Objects.end());
-    WritesSurface |= Each->Source->Text == "surface";
-    if (Each->Source->Does & Atomic)
-      Atomics.insert(Each->Objects.begin(), Each->Objects.end());
-  }
-  auto Flag = [](bool Value) { return Value ? ", true" : ", false"; };
-  std::vector<std::string> Arguments;
-  // A struct's unused members may hold any bits.
-  for (auto [Id, Each] : llvm::enumerate(Kernel.Places))
-    if (Kernel.Variables[Each.Owner].Kind == Storage::Parameter &&
-        (Reached.contains(Kernel.Variables.size() + Id) ||
-         Pointers.hasEscaped(Kernel.Variables.size() + Id)) &&
-        Each.IsPointer && Each.Path &&
-        !llvm::StringRef(Each.Type).contains("(*)(")) {
-      std::string Name = argumentText(Kernel, Id);
-      Arguments.push_back(
-          "ksplit::argument(" + stringLiteral(Name) + ", " + Name + ", " +
-          std::to_string(Each.ElementSize) + Flag(Each.ElementIsReal) +
-          Flag(Atomics.contains(Kernel.Variables.size() + Id)) + ")");
-    }
-  std::vector<std::string> Symbols;
-  std::string Unseen = Known.effects().Does & Heap
-                           ? "the kernel uses device malloc"
-                       : WritesSurface ? "the kernel writes a surface"
-                                       : "";
-  for (auto [Id, Each] : llvm::enumerate(Kernel.Variables)) {
-    bool MayChange =
-        Written.contains(Id) || Written.contains(Pointers.anyMemory());
-    if (Each.Kind != Storage::Global || !MayChange)
-      continue;
-    if (Each.Symbol.empty())
-      Unseen = "the kernel may write '" + Each.Name +
-               "', which the host cannot name";
-    else
-      Symbols.push_back("ksplit::symbol(" + stringLiteral(Each.Name) + ", " +
-                        Each.Symbol + Flag(Atomics.contains(Id)) + ")");
-  }
-  Out.line("{" + llvm::join(Arguments, ", ") + "},");
-  Out.line("{" + llvm::join(Symbols, ", ") + "},");
-  Out.line(Unseen.empty() ? "nullptr" : stringLiteral(Unseen));
+void printOriginalClosure(const Kernel &Kernel, const std::string &StandIn,
+                          Writer &Out) {
+  Out.open("[&] {");
+  printOriginalLaunch(Kernel, Out, StandIn);
+  Out.close("},");
+}
+
+void printMemory(const Facts &Known, Writer &Out) {
+  Out.open("{");
+  printMemoryDescription(Known, Out);
+  Out.close("}");
 }
 
 void printRun(const SplitKernel &Source, const Names &Chosen, Form Wanted,
               Writer &Out) {
-  constexpr const char *Runners[] = {"runChain", "checkChain", "tryChain"};
   const Kernel &Kernel = Source.kernel();
   printPlan(Source, Chosen, Out);
   Obstacles Checks = prepareChecks(Source, Out);
-  Out.line(llvm::Twine("ksplit::") + Runners[static_cast<int>(Wanted)] + "<" +
-           scratchType(Source, Chosen) + ">(");
+  Out.line((Wanted == Form::Plain ? "ksplit::runChain"
+            : Wanted == Form::Checking
+                ? "ksplit::checkChain"
+                : localName(Kernel, "contest") + ".enter") +
+           "<" + scratchType(Source, Chosen) + ">(");
   Out.indent(2);
   Out.line(localName(Kernel, "plan") + ", " + localName(Kernel, "launch") +
            ",");
   printChecks(Checks, Out);
-  Out.open("[&] {");
-  printOriginalLaunch(Kernel, Out, Chosen.Fallback);
-  Out.close("},");
+  if (Wanted != Form::Comparing)
+    printOriginalClosure(Kernel, Chosen.Fallback, Out);
   printLaunches(Source, Chosen, Out);
-  if (Wanted != Form::Plain) {
+  if (Wanted == Form::Checking) {
     Out.append(",");
-    printMemoryDescription(*Source.Known, Out);
+    printMemory(*Source.Known, Out);
   }
   Out.append(");");
   Out.indent(-2);
+}
+
+/// Each candidate is in the scope of those before it, so that all are alive.
+void printContest(llvm::ArrayRef<SplitKernel> Splits,
+                  llvm::ArrayRef<Names> Chosen, Writer &Out) {
+  const Kernel &Kernel = Splits.front().kernel();
+  std::string Contest = localName(Kernel, "contest");
+  std::string Launch = localName(Kernel, "launch");
+  // A part of the grid does a part of the work only if no thread asks its size.
+  bool MayShrink =
+      !Kernel.LocalIdentifiers.contains("gridDim") &&
+      (Splits.front().Known->effects().HiddenDoes & ReadsBlockIndex) == 0;
+  Out.line("ksplit::Contest " + Contest + "(" + Launch + ");");
+  Out.open("{");
+  Out.line("const ksplit::Launch &" + Launch + " = " + Contest + ".launch();");
+  for (auto [Each, Own] : llvm::zip(Splits, Chosen)) {
+    Out.open("{");
+    printRun(Each, Own, Form::Comparing, Out);
+  }
+  Out.open(Contest + ".hold(" + stringLiteral(Kernel.DisplayName) +
+           ", /*mayShrink=*/" + (MayShrink ? "true," : "false,"));
+  printOriginalClosure(Kernel, "", Out);
+  printMemory(*Splits.front().Known, Out);
+  Out.close(");");
+  for (size_t Depth = 0; Depth <= Splits.size(); ++Depth)
+    Out.close();
+  printOriginalLaunch(Kernel, Out);
 }
 
 /// \p Splits are all of one instance.
@@ -272,16 +264,10 @@ void printInstance(const Family &Group, llvm::ArrayRef<SplitKernel> Splits,
   Out.line("// would be wrong or slower.");
   printHead(Group, instanceTest(Kernel), WithDefaults, " {", Out);
   Out.indent();
-  if (Wanted == Form::Comparing) {
-    for (auto [Each, Own] : llvm::zip(Splits, Chosen)) {
-      Out.open("{");
-      printRun(Each, Own, Wanted, Out);
-      Out.close();
-    }
-    printOriginalLaunch(Kernel, Out);
-  } else {
+  if (Wanted == Form::Comparing)
+    printContest(Splits, Chosen, Out);
+  else
     printRun(Splits.front(), Chosen.front(), Wanted, Out);
-  }
   Out.close();
 }
 

@@ -126,6 +126,8 @@ model::VariableId Lowering::globalVariable(const VarDecl *Global) {
           .isVisible(Global) &&
       !isa<VarTemplateSpecializationDecl>(Global))
     Made.Symbol = Current->Names.qualifiedName(Global);
+  if (Kind == Storage::Global)
+    Made.Holds = elementOf(Global->getASTContext(), Global->getType());
   if (Kind == Storage::Shared && Global->hasExternalStorage()) {
     Made.IsExtern = true;
     Made.SameAs = DynamicShared;

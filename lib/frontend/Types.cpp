@@ -234,7 +234,7 @@ private:
     }
     Whole.IsAggregate = !Type->isScalarType();
     if (Whole.IsPointer)
-      describeElement(Type->getPointeeType(), Whole);
+      Whole.Pointee = elementOf(Context, Type->getPointeeType());
     Qualifiers Dropped;
     if (Names)
       Whole.Type = Names->atNamespaceScope(
@@ -242,27 +242,72 @@ private:
     Places.push_back(std::move(Whole));
   }
 
-  /// A struct of one scalar type, such as float4, counts as that scalar.
-  void describeElement(QualType Pointee, model::Place &Out) const {
-    QualType Element = Context.getBaseElementType(Pointee);
-    while (const RecordDecl *Record = Element->getAsRecordDecl()) {
-      if (!Record->getDefinition() || Record->field_empty())
-        return;
-      Element = Context.getBaseElementType(Record->field_begin()->getType());
-      for (const FieldDecl *Field : Record->fields())
-        if (!Context.hasSameUnqualifiedType(
-                Element, Context.getBaseElementType(Field->getType())))
-          return;
-    }
-    Out.ElementSize = sizeOf(Context, Element);
-    Out.ElementIsReal = Element->isRealFloatingType();
-  }
-
   const ASTContext &Context;
   const TypeNames *Names;
 };
 
+/// Null unless \p Type is made of one scalar type.
+QualType onlyScalarOf(const ASTContext &Context, QualType Type) {
+  QualType Element = Context.getBaseElementType(Type);
+  const CXXRecordDecl *Record = Element->getAsCXXRecordDecl();
+  if (!Record)
+    return Element.getCanonicalType().getUnqualifiedType();
+  if (!Record->hasDefinition() || Record->field_empty() ||
+      Record->getNumBases() != 0)
+    return {};
+  QualType First = onlyScalarOf(Context, Record->field_begin()->getType());
+  for (const FieldDecl *Field : llvm::drop_begin(Record->fields()))
+    if (onlyScalarOf(Context, Field->getType()) != First)
+      return {};
+  return First;
+}
+
+void markReals(const ASTContext &Context, QualType Type, uint64_t Offset,
+               std::string &Reals) {
+  QualType Element = Context.getBaseElementType(Type);
+  uint64_t Size = sizeOf(Context, Element);
+  const CXXRecordDecl *Record = Element->getAsCXXRecordDecl();
+  for (uint64_t At = Offset; Size != 0 && At < Offset + sizeOf(Context, Type);
+       At += Size) {
+    if (Element->isRealFloatingType() && (Size == 4 || Size == 8) &&
+        At % Size == 0) {
+      Reals.resize(std::max<size_t>(Reals.size(), At / 4 + 1), '.');
+      Reals[At / 4] = Size == 4 ? 'f' : 'd';
+    }
+    if (!Record || Record->isUnion() || Record->isInvalidDecl())
+      continue;
+    const ASTRecordLayout &Layout = Context.getASTRecordLayout(Record);
+    for (const CXXBaseSpecifier &Base : Record->bases())
+      if (!Base.isVirtual())
+        markReals(
+            Context, Base.getType(),
+            At + Layout.getBaseClassOffset(Base.getType()->getAsCXXRecordDecl())
+                     .getQuantity(),
+            Reals);
+    for (const FieldDecl *Field : Record->fields())
+      markReals(Context, Field->getType(),
+                At + Layout.getFieldOffset(Field->getFieldIndex()) / 8, Reals);
+  }
+}
+
 } // namespace
+
+model::Element elementOf(const ASTContext &Context, QualType Type) {
+  // The description becomes a string literal.
+  constexpr uint64_t LargestDescribed = 64 * 1024;
+  QualType Scalar = onlyScalarOf(Context, Type);
+  QualType Element =
+      Scalar.isNull() ? Context.getBaseElementType(Type) : Scalar;
+  uint64_t Size = sizeOf(Context, Element);
+  if (Size > LargestDescribed)
+    return {};
+  model::Element Made{static_cast<unsigned>(Size)};
+  markReals(Context, Element, 0, Made.Reals);
+  // In a packed struct, the next element's numbers would be out of line.
+  if (Size % (llvm::is_contained(Made.Reals, 'd') ? 8 : 4) != 0)
+    Made.Reals.clear();
+  return Made;
+}
 
 std::vector<model::Place> placesOf(const ASTContext &Context, QualType Type,
                                    const TypeNames *Names) {

@@ -42,6 +42,11 @@ std::vector<model::Place> placesOf(const clang::ASTContext &Context,
                                    clang::QualType Type,
                                    const TypeNames *Names);
 
+/// Of an array of \p Type. A struct of one scalar type, such as float4, counts
+/// as that scalar.
+model::Element elementOf(const clang::ASTContext &Context,
+                         clang::QualType Type);
+
 /// False if destroying an object of \p Type runs no statement.
 bool destructionMatters(clang::QualType Type);
 

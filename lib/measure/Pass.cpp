@@ -4,18 +4,14 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/raw_ostream.h"
-#include <random>
+#include "llvm/Support/xxhash.h"
 
 namespace ksplit::measure {
 namespace {
 
-std::string newToken() {
-  std::random_device Entropy;
-  return "ksplit_" + llvm::utohexstr(Entropy()) + llvm::utohexstr(Entropy());
-}
-
 /// Paths are compiled in, as a launcher may not pass on the environment.
-std::string settingsHeader(const Pass &Build, llvm::StringRef Checker) {
+std::string settingsHeader(const Pass &Build, llvm::StringRef Checker,
+                           bool Tunes) {
   std::string Text;
   llvm::raw_string_ostream Out(Text);
   auto Define = [&](llvm::StringRef Name, llvm::StringRef Path) {
@@ -25,8 +21,9 @@ std::string settingsHeader(const Pass &Build, llvm::StringRef Checker) {
   Define("LIBRARY", Checker);
   Define("RESULTS", Build.results());
   Define("LOAD_ERROR", Build.loadError());
-  Out << "#define KSPLIT_CHECK_TIMED " << (Build.Strict ? "false" : "true")
-      << "\n";
+  Define("ENOUGH", Build.enough());
+  Out << "#define KSPLIT_CHECK_TIMED " << llvm::toStringRef(!Build.Strict)
+      << "\n#define KSPLIT_CHECK_TUNES " << llvm::toStringRef(Tunes) << "\n";
   return Text;
 }
 
@@ -42,7 +39,7 @@ llvm::Expected<FileContents> checkingTree(const ValidationRequest &Request,
     Changes[joinPath(Runtime, Name)] = *Text;
   }
   Changes[joinPath(Runtime, "check_settings.h")] =
-      settingsHeader(Build, Checker);
+      settingsHeader(Build, Checker, Request.Tunes);
   return Changes;
 }
 
@@ -56,13 +53,19 @@ std::pair<const char *, const char *> nameAndDescription(PassKind Kind) {
 
 } // namespace
 
+Pass passIn(llvm::StringRef Workspace, PassKind Kind, llvm::StringRef Root) {
+  auto [Name, Description] = nameAndDescription(Kind);
+  std::string Folder = joinPath(Workspace, Name);
+  // No two workspaces have the same name, unless they hold the same build.
+  return {Folder, joinPath(joinPath(Folder, "tree"), Root),
+          "ksplit_" + llvm::utohexstr(llvm::xxh3_64bits(Folder)), Description,
+          Kind == PassKind::Strict};
+}
+
 llvm::Expected<Pass> preparePass(const ValidationRequest &Request,
                                  PassKind Kind, llvm::StringRef Workspace,
                                  llvm::StringRef Checker) {
-  auto [Name, Description] = nameAndDescription(Kind);
-  std::string Folder = joinPath(Workspace, Name);
-  Pass Build{Folder, joinPath(joinPath(Folder, "tree"), Request.Root),
-             newToken(), Description, Kind == PassKind::Strict};
+  Pass Build = passIn(Workspace, Kind, Request.Root);
   if (auto Failure = llvm::sys::fs::create_directories(Build.results()))
     return llvm::createFileError(Build.results(), Failure);
   auto Changes = Kind == PassKind::Original

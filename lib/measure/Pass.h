@@ -20,12 +20,17 @@ struct Pass {
   std::string results() const { return joinPath(Folder, "results"); }
   /// Written by a program that cannot load the checker.
   std::string loadError() const { return joinPath(Folder, "load-error"); }
+  /// Holds the number of checks after which the program is ended.
+  std::string enough() const { return joinPath(Folder, "enough"); }
 };
 
 enum class PassKind { Original, Strict, UserFlags };
 
-/// Makes the pass's folder in \p Workspace, and writes its mirror. The build
-/// will load the checker from \p Checker.
+/// Writes nothing. The same arguments give the same pass.
+Pass passIn(llvm::StringRef Workspace, PassKind Kind, llvm::StringRef Root);
+
+/// Makes the pass's folder, and writes its mirror. The build will load the
+/// checker from \p Checker.
 llvm::Expected<Pass> preparePass(const ValidationRequest &Request,
                                  PassKind Kind, llvm::StringRef Workspace,
                                  llvm::StringRef Checker);

@@ -5,7 +5,6 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include <chrono>
 
 namespace ksplit::measure {
 namespace {
@@ -24,10 +23,29 @@ std::string tailOf(llvm::StringRef Output, const Pass &Build,
   return Tail;
 }
 
+/// Of `timeout`, when it has sent SIGTERM or SIGKILL.
+bool isTimeOut(int Status) { return Status == 124 || Status == 137; }
+
+void limitTo(double Seconds, Arguments &Words) {
+  // For `timeout`, zero is no limit.
+  Words.insert(Words.begin(), {"timeout", "--kill-after=5",
+                               std::to_string(std::max(Seconds, 0.001))});
+}
+
+void keepDeadline(const ValidationRequest &Request, unsigned Shares,
+                  Arguments &Words) {
+  if (!Request.Deadline)
+    return;
+  std::chrono::duration<double> Left =
+      *Request.Deadline - std::chrono::steady_clock::now();
+  limitTo(Left.count() / Shares, Words);
+}
+
 llvm::Error runBuildStep(llvm::Expected<Command> Step,
                          const ValidationRequest &Request, const Pass &Build) {
   if (!Step)
     return Step.takeError();
+  keepDeadline(Request, 1, Step->Words);
   auto Ran = run(*Step);
   if (!Ran)
     return Ran.takeError();
@@ -64,6 +82,7 @@ llvm::Error compile(const ValidationRequest &Request, const Pass &Build,
   const toolchain::Compilation &How = Request.Sources[Index];
   Arguments Flags = toolchain::withMovedPaths(How.Flags, How.Folder,
                                               Request.Root, Build.Mirror);
+  llvm::append_range(Flags, Request.ExtraFlags);
   llvm::append_values(Flags, "-c", inMirror(Build, Request.Root, How.Source),
                       "-o", objectOf(Build, Index));
   return runBuildStep(
@@ -107,7 +126,8 @@ inPass(Arguments Words, const ValidationRequest &Request, const Pass &Build) {
   auto Folder = workingFolder(Request, Build);
   if (!Folder)
     return Folder.takeError();
-  auto Environment = installShim(Build, leadingSource(Request).Nvcc);
+  auto Environment =
+      installShim(Build, leadingSource(Request).Nvcc, Request.ExtraFlags);
   if (!Environment)
     return Environment.takeError();
   Environment->push_back("PWD=" + *Folder);
@@ -116,15 +136,14 @@ inPass(Arguments Words, const ValidationRequest &Request, const Pass &Build) {
 
 Arguments runWords(const ValidationRequest &Request, const Pass &Build) {
   Arguments Words;
-  if (Request.TimeoutSeconds)
-    Words = {"timeout", "--kill-after=5",
-             std::to_string(Request.TimeoutSeconds)};
   if (Request.Run.empty()) {
     Words.push_back(Build.program());
     llvm::append_range(Words, splitWords(Request.Args));
   } else {
     llvm::append_values(Words, "sh", "-c", Request.Run);
   }
+  if (Request.TimeoutSeconds)
+    limitTo(Request.TimeoutSeconds, Words);
   return Words;
 }
 
@@ -162,38 +181,48 @@ llvm::Error buildPrograms(const ValidationRequest &Request,
   return runAll(Second, Request.Jobs);
 }
 
+llvm::Expected<Command> runCommand(const ValidationRequest &Request,
+                                   const Pass &Build) {
+  auto Folder = workingFolder(Request, Build);
+  if (!Folder)
+    return Folder.takeError();
+  return Command{runWords(Request, Build), *Folder};
+}
+
 llvm::Expected<Ending> runProgram(const ValidationRequest &Request,
-                                  const Pass &Build) {
+                                  const Pass &Build, unsigned Runs) {
   auto Program = inPass(runWords(Request, Build), Request, Build);
   if (!Program)
     return Program.takeError();
-  auto Start = std::chrono::steady_clock::now();
+  keepDeadline(Request, Runs, Program->Words);
   auto Ran = run(*Program);
   if (!Ran)
     return Ran.takeError();
-  if (Ran->Status == 0)
-    return Ending();
+  return endingOf(*Ran, Request, Build);
+}
 
+Ending endingOf(const Outcome &Ran, const ValidationRequest &Request,
+                const Pass &Build) {
+  if (Ran.Status == 0)
+    return {};
   // A shell reports a signal as 128 and its number.
   constexpr int FirstSignalStatus = 128;
-  bool TimedOut = Request.TimeoutSeconds &&
-                  std::chrono::steady_clock::now() - Start >=
-                      std::chrono::seconds(Request.TimeoutSeconds);
-  std::string How = "exited with status " + std::to_string(Ran->Status);
+  bool TimedOut =
+      (Request.TimeoutSeconds || Request.Deadline) && isTimeOut(Ran.Status);
+  std::string How = "exited with status " + std::to_string(Ran.Status);
   if (TimedOut)
     How = "did not end within " + std::to_string(Request.TimeoutSeconds) + " s";
-  else if (Ran->Status < 0)
+  else if (Ran.Status < 0)
     How = "crashed";
-  return Ending{
+  return {
       Diagnostic{{},
                  "run",
                  "the program " + How + " while checking " + Build.Description +
-                     tailOf(Ran->Output, Build, Request.Root),
+                     tailOf(Ran.Output, Build, Request.Root),
                  TimedOut ? "run a smaller problem, or allow more time"
                           : "it goes on with the original's results, so see "
                             "that it runs with these arguments without ksplit"},
-      TimedOut,
-      !TimedOut && Ran->Status > 0 && Ran->Status < FirstSignalStatus};
+      TimedOut, !TimedOut && Ran.Status > 0 && Ran.Status < FirstSignalStatus};
 }
 
 } // namespace ksplit::measure

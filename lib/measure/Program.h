@@ -27,8 +27,15 @@ struct Ending {
   bool Exited = false;
 };
 
+/// \p Runs, this one too, share the time up to the deadline.
 llvm::Expected<Ending> runProgram(const ValidationRequest &Request,
-                                  const Pass &Build);
+                                  const Pass &Build, unsigned Runs = 1);
+
+/// For a machine with no ksplit, so without the shim.
+llvm::Expected<Command> runCommand(const ValidationRequest &Request,
+                                   const Pass &Build);
+Ending endingOf(const Outcome &Ran, const ValidationRequest &Request,
+                const Pass &Build);
 
 } // namespace ksplit::measure
 

@@ -77,8 +77,16 @@ void addTiming(PassResult &Kernel, const Record &Found) {
   Times.Spread =
       std::max(Milliseconds("originalSpread") / Times.OriginalMilliseconds,
                Milliseconds("splitSpread") / Times.SplitMilliseconds);
-  double Longest = Kernel.Times ? Kernel.Times->OriginalMilliseconds : 0;
-  if (Times.SplitMilliseconds > 0 && Times.OriginalMilliseconds > Longest)
+  for (const std::string &Each : splitWords(text(Found, "stages")))
+    Times.StageMilliseconds.push_back(std::strtod(Each.c_str(), nullptr) / 1e6);
+  Times.LeastThreads = number(Found, "leastThreads");
+  Times.BlockThreads = number(Found, "blockThreads");
+  Times.Multiprocessors = number(Found, "multiprocessors");
+  if (Times.SplitMilliseconds <= 0 || Times.OriginalMilliseconds <= 0)
+    return;
+  Kernel.AllTimes.push_back(Times);
+  if (!Kernel.Times ||
+      Times.OriginalMilliseconds > Kernel.Times->OriginalMilliseconds)
     Kernel.Times = Times;
 }
 
@@ -111,16 +119,19 @@ void Results::addProcess(llvm::StringRef Text, bool TimedOut) {
   // By kernel and obstacle. Counts are running totals, so the last one holds.
   std::map<std::pair<std::string, std::string>, uint64_t> Launches;
   std::string InSplit;
+  Processes += !Text.empty();
   for (llvm::StringRef Line : llvm::split(Text, '\n')) {
     // A process that was killed may leave half a line.
     auto Parsed = llvm::expectedToOptional(llvm::json::parse(Line));
     const Record *Found = Parsed ? Parsed->getAsObject() : nullptr;
     if (!Found)
       continue;
-    Started = true;
     std::string Event = text(*Found, "event");
     std::string Name = text(*Found, "kernel");
-    if (Event == "started")
+    WasEnded |= Event == "enough";
+    if (Event == "proved")
+      ++Checks[Name];
+    if (Event == "started" || Event == "enough" || Event == "proved")
       continue;
     PassResult &Kernel = Kernels[Name];
     if (Event == "launches") {
@@ -164,7 +175,7 @@ std::string Results::whyUnchecked(const PassResult &Kernel) const {
     return "the wrapper runs the original, as " + commonest(Kernel.RanOriginal);
   if (LoadError)
     return "the program cannot load the checker: " + *LoadError;
-  if (!Started)
+  if (Processes == 0)
     return "the program that ran was not built from the split sources";
   return "it was never launched";
 }

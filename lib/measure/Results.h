@@ -26,12 +26,21 @@ public:
   /// The kernel whose split was running when time ran out, if any.
   const std::string &interrupted() const { return Interrupted; }
 
+  /// The checker ended the program, as it had seen enough.
+  bool wasEnded() const { return WasEnded; }
+  /// As Validation::Checks.
+  std::map<std::string, uint64_t> checks() const {
+    return Processes == 1 ? Checks : decltype(Checks)();
+  }
+
 private:
   std::string whyUnchecked(const PassResult &Kernel) const;
 
   std::string Token;
   bool Strict;
-  bool Started = false;
+  unsigned Processes = 0;
+  bool WasEnded = false;
+  std::map<std::string, uint64_t> Checks;
   std::optional<std::string> LoadError;
   std::string Device;
   std::string Interrupted;

@@ -69,14 +69,18 @@ llvm::Expected<Command> nvccCommand(llvm::StringRef Nvcc,
   return Result;
 }
 
-llvm::Expected<Arguments> installShim(const Pass &Build, llvm::StringRef Nvcc) {
+llvm::Expected<Arguments> installShim(const Pass &Build, llvm::StringRef Nvcc,
+                                      const Arguments &ExtraFlags) {
   std::string Toolkit = joinPath(Build.Folder, "toolkit");
   std::string Shim = joinPath(Toolkit, "bin/nvcc");
   std::string Path = variable("PATH");
-  std::string Script =
-      "#!/bin/sh\nexec " + shellQuote(fs::getMainExecutable(nullptr, nullptr)) +
-      " nvcc-shim " + shellQuote(Nvcc) +
-      (Build.Strict ? " strict " : " flags ") + Build.Token + " \"$@\"\n";
+  std::string Script = "#!/bin/sh\nexec " +
+                       shellQuote(fs::getMainExecutable(nullptr, nullptr)) +
+                       " nvcc-shim " + shellQuote(Nvcc) +
+                       (Build.Strict ? " strict " : " flags ") + Build.Token;
+  for (const std::string &Each : ExtraFlags)
+    Script += " " + shellQuote(Each);
+  Script += " \"$@\"\n";
   if (llvm::Error Failure = writeFile(Shim, Script))
     return Failure;
   if (auto Failure = fs::setPermissions(Shim, fs::owner_all))

@@ -16,7 +16,8 @@ llvm::Expected<Command> nvccCommand(llvm::StringRef Nvcc,
 
 /// Writes a script that stands in for \p Nvcc, and returns the environment in
 /// which a build finds it.
-llvm::Expected<Arguments> installShim(const Pass &Build, llvm::StringRef Nvcc);
+llvm::Expected<Arguments> installShim(const Pass &Build, llvm::StringRef Nvcc,
+                                      const Arguments &ExtraFlags);
 
 } // namespace ksplit::measure
 

@@ -1,11 +1,13 @@
 #include "measure/Toolkit.h"
 #include "support/Diagnostic.h"
 #include "support/Files.h"
+#include "toolchain/Cache.h"
 #include "toolchain/Compiler.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
+#include "llvm/TargetParser/Host.h"
 #include <dlfcn.h>
 
 namespace ksplit::measure {
@@ -85,19 +87,33 @@ llvm::Error buildChecker(const toolchain::Compilation &Like,
   // state of the program's runtime untouched.
   Command Build{{Like.Nvcc, "-std=c++17", "-O2", "-shared", "-cudart=none",
                  "-cudadevrt=none", "--no-device-link",
-                 "-Xcompiler=-fPIC,-fvisibility=hidden,-pthread", "-o",
-                 Library.str(), "-lcuda"},
+                 "-Xcompiler=-fPIC,-fvisibility=hidden,-pthread", "-lcuda"},
                 Like.Folder};
   llvm::append_range(Build.Words, hostCompilerFlags(Like.Flags));
   llvm::append_range(Build.Words, cuptiFlags(Settings->ToolkitFolder));
-  for (const std::string &File : entriesOf(Sources))
+  Arguments Inputs = {std::to_string(Settings->Version),
+                      llvm::sys::getProcessTriple(),
+                      llvm::sys::Process::GetEnv("NVCC_CCBIN").value_or("")};
+  for (const std::string &File : entriesOf(Sources)) {
     if (File.ends_with(".cpp"))
       Build.Words.push_back(File);
+    Inputs.push_back(llvm::expectedToOptional(readFile(File)).value_or(""));
+  }
+  llvm::append_range(Inputs, Build.Words);
+  std::string Key = toolchain::digest(Inputs);
+  if (std::optional<std::string> Known = toolchain::recall(Key))
+    return writeFile(Library, *Known);
+
+  llvm::append_values(Build.Words, "-o", Library.str());
   auto Built = run(Build);
   if (!Built)
     return Built.takeError();
-  if (Built->Status == 0)
-    return llvm::Error::success();
+  if (Built->Status == 0) {
+    auto Made = readFile(Library);
+    if (Made)
+      toolchain::remember(Key, *Made);
+    return Made.takeError();
+  }
   return fail("checker",
               "cannot build the checker library: " +
                   toolchain::firstError(Built->Output),

@@ -1,6 +1,7 @@
 #include "measure/Validate.h"
 #include "measure/Program.h"
 #include "measure/Results.h"
+#include "measure/Steps.h"
 #include "measure/Toolkit.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Path.h"
@@ -17,23 +18,38 @@ bool mayRunElsewhere(const ValidationRequest &Request) {
   });
 }
 
-Validation compiledOnly(const ValidationRequest &Request) {
+Validation nothingChecked(const ValidationRequest &Request, const char *Why) {
   Validation Result;
-  Result.CompiledOnly = true;
   PassResult Nothing;
-  Nothing.Detail = "there is no GPU";
+  Nothing.Detail = Why;
   for (const std::string &Name : Request.Kernels)
     Result.Kernels.push_back(combine(Name, Nothing, Nothing));
   return Result;
 }
 
-/// Runs the passes one after the other, as each needs the GPU to itself.
+Validation compiledOnly(const ValidationRequest &Request) {
+  Validation Result = nothingChecked(Request, "there is no GPU");
+  Result.CompiledOnly = true;
+  return Result;
+}
+
+llvm::Error endAfter(uint64_t Checks, const Pass &Build) {
+  return writeFile(Build.enough(), std::to_string(Checks));
+}
+
+/// Takes the passes one after the other, as each needs the GPU to itself.
 llvm::Expected<Validation> runPasses(const ValidationRequest &Request,
                                      llvm::ArrayRef<Pass> Passes, bool HasGpu) {
   Validation Result;
   std::vector<Results> Found;
   for (const Pass &Build : Passes) {
-    auto End = runProgram(Request, Build);
+    if (Request.Tunes && !Result.Checks.empty())
+      if (llvm::Error Failure = endAfter(
+              llvm::sum_of(llvm::make_second_range(Result.Checks)), Build))
+        return Failure;
+    auto End = Request.StepsFolder.empty()
+                   ? runProgram(Request, Build, Passes.size() - Found.size())
+                   : readEnding(Request, Build);
     if (!End)
       return End.takeError();
     auto Read = Results::read(Build, End->TimedOut);
@@ -42,9 +58,12 @@ llvm::Expected<Validation> runPasses(const ValidationRequest &Request,
     if (!HasGpu && !Read->hasLaunches())
       return compiledOnly(Request);
     Found.push_back(std::move(*Read));
+    Result.Checks = Found.front().checks();
+    Result.RanOutOfTime |= End->TimedOut && Request.Deadline;
     // A mismatch is the news, whatever became of the program afterwards.
     std::optional<Diagnostic> &Failure = End->Failure;
-    if (!Failure || llvm::any_of(Found, std::mem_fn(&Results::hasMismatch)))
+    if (!Failure || Result.RanOutOfTime || Found.back().wasEnded() ||
+        llvm::any_of(Found, std::mem_fn(&Results::hasMismatch)))
       continue;
     // Many programs fail a check of their own on a small input.
     if (End->Exited && Found.back().hasLaunches()) {
@@ -63,28 +82,23 @@ llvm::Expected<Validation> runPasses(const ValidationRequest &Request,
   return Result;
 }
 
-} // namespace
+std::vector<PassKind> kindsOf(const ValidationRequest &Request, bool WillRun) {
+  if (!Request.IsStrict)
+    return {PassKind::UserFlags};
+  return {WillRun ? PassKind::Strict : PassKind::Original, PassKind::UserFlags};
+}
 
-llvm::Expected<Validation> validate(const ValidationRequest &Request) {
-  if (Request.Sources.empty() || Request.Build.empty() != Request.Run.empty())
-    return fail("usage", "validation needs sources, and both or neither of "
-                         "--build and --run");
-  if (Request.Kernels.empty())
-    return Validation();
-  auto Workspace = TemporaryFolder::create();
-  if (!Workspace)
-    return Workspace.takeError();
-  std::string Checker = joinPath(Workspace->path(), "libksplit-checker.so");
-  bool HasGpu = hasGpu();
-  bool WillRun = HasGpu || mayRunElsewhere(Request);
-
+llvm::Expected<std::vector<Pass>> build(const ValidationRequest &Request,
+                                        llvm::StringRef Workspace,
+                                        bool WillRun) {
+  std::string Checker = joinPath(Workspace, "libksplit-checker.so");
   std::vector<Pass> Passes;
-  for (PassKind Kind :
-       {WillRun ? PassKind::Strict : PassKind::Original, PassKind::UserFlags}) {
-    auto Build = preparePass(Request, Kind, Workspace->path(), Checker);
-    if (!Build)
-      return Build.takeError();
-    Passes.push_back(std::move(*Build));
+  for (PassKind Kind : kindsOf(Request, WillRun)) {
+    if (llvm::Error Failure = preparePass(Request, Kind, Workspace, Checker)
+                                  .moveInto(Passes.emplace_back()))
+      return Failure;
+    if (llvm::Error Failure = endAfter(Request.EnoughChecks, Passes.back()))
+      return Failure;
   }
   std::vector<Task> Alongside;
   if (WillRun)
@@ -95,9 +109,54 @@ llvm::Expected<Validation> validate(const ValidationRequest &Request) {
   if (llvm::Error Failure =
           buildPrograms(Request, Passes, std::move(Alongside)))
     return Failure;
-  if (!WillRun)
-    return compiledOnly(Request);
-  return runPasses(Request, Passes, HasGpu);
+  return Passes;
+}
+
+llvm::Expected<Validation> validateInSteps(const ValidationRequest &Request) {
+  auto Workspace = openWorkspace(Request);
+  if (!Workspace)
+    return Workspace.takeError();
+  std::vector<Pass> Passes;
+  for (PassKind Kind : kindsOf(Request, /*WillRun=*/true))
+    Passes.push_back(passIn(*Workspace, Kind, Request.Root));
+  if (hasRun(Passes.back()))
+    return runPasses(Request, Passes, /*HasGpu=*/true);
+  if (!isBuilt(*Workspace))
+    if (auto Built = build(Request, *Workspace, /*WillRun=*/true); !Built)
+      return Built.takeError();
+  Validation Result;
+  if (llvm::Error Failure =
+          writeScript(Request, *Workspace, Passes).moveInto(Result.Pending))
+    return Failure;
+  return Result;
+}
+
+} // namespace
+
+llvm::Expected<Validation> validate(const ValidationRequest &Request) {
+  if (Request.Sources.empty() || Request.Build.empty() != Request.Run.empty())
+    return fail("usage", "validation needs sources, and both or neither of "
+                         "--build and --run");
+  if (Request.Kernels.empty())
+    return Validation();
+  if (!Request.StepsFolder.empty())
+    return validateInSteps(Request);
+  auto Workspace = TemporaryFolder::create();
+  if (!Workspace)
+    return Workspace.takeError();
+  bool HasGpu = hasGpu();
+  bool WillRun = HasGpu || mayRunElsewhere(Request);
+  auto Passes = build(Request, Workspace->path(), WillRun);
+  if (Request.Deadline &&
+      std::chrono::steady_clock::now() >= *Request.Deadline) {
+    llvm::consumeError(Passes.takeError());
+    Validation Result = nothingChecked(Request, "the time ran out");
+    Result.RanOutOfTime = true;
+    return Result;
+  }
+  if (!Passes)
+    return Passes.takeError();
+  return WillRun ? runPasses(Request, *Passes, HasGpu) : compiledOnly(Request);
 }
 
 int exitStatus(const Validation &Result) {

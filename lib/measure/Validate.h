@@ -6,6 +6,7 @@
 #include "support/Diagnostic.h"
 #include "support/Files.h"
 #include "toolchain/Nvcc.h"
+#include <chrono>
 #include <optional>
 
 namespace ksplit::measure {
@@ -25,6 +26,22 @@ struct ValidationRequest {
   unsigned Jobs = 0;
   /// For each run of the program. Zero for no limit.
   unsigned TimeoutSeconds = 0;
+  /// --steps: the builds go here, for the user to run. Empty to run them now.
+  std::string StepsFolder;
+  /// Differs if any source does.
+  uint64_t SourceDigest = 0;
+
+  /// The wrappers compare candidates, and the program's own end is of no
+  /// interest.
+  bool Tunes = false;
+  /// Without the strict pass, a verdict shows only gross faults.
+  bool IsStrict = true;
+  /// For nvcc. They may not change the code.
+  Arguments ExtraFlags;
+  /// The program is ended after this many checks. Zero if unknown.
+  uint64_t EnoughChecks = 0;
+  /// Builds and runs are ended then, and what they found so far counts.
+  std::optional<std::chrono::steady_clock::time_point> Deadline;
 };
 
 /// In rising order of concern, once a kernel has been checked at all.
@@ -45,6 +62,13 @@ struct Timing {
   bool BelowThreshold = false;
   /// The larger distance between quartiles, as a share of its median.
   double Spread = 0;
+  /// Only from `tune`, and empty if there is one stage.
+  std::vector<double> StageMilliseconds;
+  /// The smallest part of the grid down to which the split won. Zero if it
+  /// lost.
+  uint64_t LeastThreads = 0;
+  unsigned BlockThreads = 0;
+  unsigned Multiprocessors = 0;
 
   double speedUp() const { return OriginalMilliseconds / SplitMilliseconds; }
 };
@@ -69,6 +93,7 @@ struct PassResult {
   std::map<std::string, uint64_t> Unchecked;
   /// Of the checked launch that the original spent longest in.
   std::optional<Timing> Times;
+  std::vector<Timing> AllTimes;
 };
 
 struct KernelValidation {
@@ -87,6 +112,12 @@ struct Validation {
   bool CompiledOnly = false;
   /// The program exited with an error of its own after launches were checked.
   std::optional<Diagnostic> Warning;
+  /// With --steps: the script that has yet to be run. There is no result then.
+  std::string Pending;
+  bool RanOutOfTime = false;
+  /// By kernel, the launches that proved anything. Empty unless the program is
+  /// one process.
+  std::map<std::string, uint64_t> Checks;
 };
 
 /// Fails if the program cannot be built, or if it fails for a reason that is

@@ -20,6 +20,15 @@ constexpr unsigned None = ~0U;
 /// A smaller local is never moved to scratch.
 constexpr uint64_t LeastMovedBytes = 1024;
 
+/// What an array holds, for the checker.
+struct Element {
+  /// Zero if unknown.
+  unsigned Size = 0;
+  /// For each four bytes: 'f' at a float, 'd' at the start of a double, or '.'.
+  /// It ends with the last of these numbers.
+  std::string Reals;
+};
+
 /// The unit of liveness: a scalar, an array, or such a member of a struct.
 struct Place {
   VariableId Owner = 0;
@@ -39,10 +48,8 @@ struct Place {
   uint8_t Bits = 0;
   bool Signed = false;
   bool IsAggregate = false;
-  /// For a pointer: the size of what it points to, and whether that is a
-  /// floating-point number.
-  unsigned ElementSize = 0;
-  bool ElementIsReal = false;
+  /// For a pointer.
+  Element Pointee;
 };
 
 enum class Storage {
@@ -94,6 +101,7 @@ struct Variable {
   VariableId SameAs = None;
   /// For a Global: its name for cudaGetSymbolAddress, if it has one.
   std::string Symbol;
+  Element Holds;
 };
 
 /// The children of each kind are listed in order.
@@ -284,9 +292,10 @@ void forEachStatement(const Kernel &In,
 
 /// The variables that stages and wrappers declare for themselves.
 constexpr const char *GeneratedLocals[] = {
-    "launch",   "plan",     "batch",  "frames",     "frame",   "lane",
-    "resumeAt", "queues",   "thread", "threads",    "trips",   "shared",
-    "team",     "suspends", "arrays", "iterations", "tickets", "dynamicShared"};
+    "launch",     "plan",     "batch",         "frames",   "frame",
+    "lane",       "resumeAt", "queues",        "thread",   "threads",
+    "trips",      "shared",   "team",          "suspends", "arrays",
+    "iterations", "tickets",  "dynamicShared", "contest"};
 
 } // namespace ksplit::model
 

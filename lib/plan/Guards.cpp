@@ -31,21 +31,11 @@ public:
   }
 
 private:
-  static bool mayLeave(const Node &Whole) {
-    std::set<StatementId> Inner;
-    bool Leaves = false;
-    forEachNode(Whole, [&](const Node &Each) {
-      Inner.insert(Each.Id);
-      Leaves |= Each.Kind == Shape::Jump && !Inner.contains(Each.Target);
-    });
-    return Leaves;
-  }
-
   void pass(const Node &Earlier) {
-    if (!mayLeave(Earlier))
+    if (exitsOf(Earlier).empty())
       return;
     if (Earlier.Kind == Shape::If && alwaysJumps(Earlier.Children[1]) &&
-        !mayLeave(Earlier.Children[2]))
+        exitsOf(Earlier.Children[2]).empty())
       require(Earlier.Children[0].Source->Code, false);
     else
       IsKnown = false;

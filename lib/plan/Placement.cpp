@@ -297,9 +297,12 @@ llvm::Error expose(Facts &Known, StatementId Id, bool AddsInitializer,
 
 static llvm::Expected<Placement> place(Facts &Known, const Plan &Wanted,
                                        Placement Result) {
-  std::set<StatementId> Changed = Wanted.Rolled;
+  std::set<StatementId> Relocated;
   for (const std::set<VariableId> *Some : {&Result.Hoisted, &Result.Moved})
-    Changed.merge(declarationsOf(Known.kernel(), *Some));
+    Relocated.merge(declarationsOf(Known.kernel(), *Some));
+  std::set<StatementId> Changed = Relocated;
+  Changed.insert(Wanted.Rolled.begin(), Wanted.Rolled.end());
+  Changed.insert(Wanted.Outlined.begin(), Wanted.Outlined.end());
   std::vector<Cut> Cuts = Wanted.Cuts;
   std::vector<Location> Places;
   auto Admit = [&](const Cut &Each) -> llvm::Error {
@@ -316,9 +319,8 @@ static llvm::Expected<Placement> place(Facts &Known, const Plan &Wanted,
 
   for (StatementId Id :
        llvm::concat<const StatementId>(Wanted.LeftOut, Changed))
-    if (llvm::Error Refusal = expose(
-            Known, Id, Changed.contains(Id) && !Wanted.Rolled.contains(Id),
-            Result.Expanded))
+    if (llvm::Error Refusal =
+            expose(Known, Id, Relocated.contains(Id), Result.Expanded))
       return Refusal;
 
   Result.Root = Known.flowOf(Known.kernel().Body, Result.Expanded);

@@ -33,6 +33,8 @@ struct Plan {
   unsigned Rounds = 0;
   /// Loops that must not be unrolled.
   std::set<model::StatementId> Rolled;
+  /// Statements whose calls must not be inlined.
+  std::set<model::StatementId> Outlined;
   /// Locals that live in scratch.
   std::set<model::VariableId> Moved;
 
@@ -105,6 +107,9 @@ struct Stage : Turn {
   unsigned RestoredBytes = 0;
   /// Zero for none.
   unsigned RegisterCap = 0;
+  /// If not zero, what exceeds the cap goes to shared memory, which is laid out
+  /// for blocks of up to this many threads.
+  unsigned SpillThreads = 0;
   /// The shared memory that it takes from scratch first, and leaves there last.
   std::set<model::VariableId> RestoresShared;
   std::set<model::VariableId> SavesShared;
@@ -153,6 +158,8 @@ struct Split {
   uint64_t MovedBytes = 0;
   /// The loops that are kept from being unrolled.
   std::set<Location> Rolled;
+  /// The calls that are kept from being inlined.
+  analysis::CallSet Outlined;
   Rescue Limits;
   analysis::CallSet Expanded;
   /// Of one thread.
@@ -174,6 +181,8 @@ struct Split {
     return !KeptShared.empty() || !Moved.empty() || Limits.BatchBlocks != 0 ||
            reshapes();
   }
+  /// The whole kernel, with other settings.
+  bool isUncut() const { return Stages.size() == 1 && !isDispatch(); }
   unsigned queueOf(unsigned Cut) const {
     return std::distance(RecordedCuts.begin(), RecordedCuts.find(Cut));
   }

@@ -45,16 +45,25 @@ template <> struct MappingTraits<StoredCut> {
 
 template <> struct MappingTraits<StoredStage> {
   static void mapping(IO &Text, StoredStage &Stage) {
-    Text.mapRequired("registers", Stage.Registers);
-    Text.mapRequired("block", Stage.Block);
+    // Zeros are written too, to show what can be set.
+    Text.mapOptional("registers", Stage.Registers);
+    Text.mapOptional("block", Stage.Block);
+    Text.mapOptional("spill-to-shared", Stage.SpillThreads, 0U);
   }
   static std::string validate(IO &, StoredStage &Stage) {
     if (Stage.Registers != 0 && (Stage.Registers < 24 || Stage.Registers > 255))
       return "'registers' must be 0, or from 24 to 255";
-    // Up to this size, a block launches with any number of registers.
-    return Stage.Block % 32 == 0 && Stage.Block <= 256
-               ? ""
-               : "'block' must be a multiple of 32, up to 256";
+    if (Stage.Block % 32 != 0 ||
+        !llvm::isPowerOf2_32(std::max(Stage.Block, 256U)) || Stage.Block > 1024)
+      return "'block' must be a multiple of 32 up to 256, or 512 or 1024";
+    if (llvm::alignTo(Stage.Registers, 8) * Stage.Block > 65536)
+      return "such a block cannot launch with so many registers";
+    if (Stage.SpillThreads != 0 &&
+        (Stage.Registers == 0 || Stage.SpillThreads > 1024 ||
+         Stage.SpillThreads < Stage.Block))
+      return "'spill-to-shared' goes with 'registers', and is the largest "
+             "block that the stage is launched with";
+    return "";
   }
   // NOLINTNEXTLINE(readability-identifier-naming): the library's name.
   static const bool flow = true;
@@ -80,11 +89,13 @@ template <> struct MappingTraits<StoredPlan> {
     Text.mapRequired("file", Plan.File);
     Text.mapRequired("architecture", Plan.Architecture);
     Text.mapOptional("fingerprint", Plan.Fingerprint, "");
-    Text.mapRequired("schedule", Plan.Schedule);
-    Text.mapOptional("cuts", Plan.Cuts);
-    Text.mapOptional("rolled", Plan.Rolled);
-    Text.mapOptional("rounds", Plan.Rounds, 0U);
-    Text.mapOptional("stages", Plan.Stages);
+    Text.mapRequired("schedule", Plan.Shape.Schedule);
+    Text.mapOptional("cuts", Plan.Shape.Cuts);
+    Text.mapOptional("rolled", Plan.Shape.Rolled);
+    Text.mapOptional("noinline", Plan.Shape.Outlined);
+    Text.mapOptional("rounds", Plan.Shape.Rounds, 0U);
+    Text.mapOptional("batch", Plan.Shape.BatchBlocks, 0U);
+    Text.mapOptional("stages", Plan.Shape.Stages);
     Text.mapOptional("least-threads", Plan.LeastThreads, 0U);
     Text.mapOptional("measured", Plan.Measured);
   }

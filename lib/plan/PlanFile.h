@@ -14,12 +14,34 @@ struct StoredCut {
   std::string Before;
   std::string After;
   std::vector<std::string> Outputs;
+
+  bool operator==(const StoredCut &) const = default;
 };
 
 /// Zero for the default.
 struct StoredStage {
   unsigned Registers = 0;
   unsigned Block = 0;
+  /// As Stage::SpillThreads.
+  unsigned SpillThreads = 0;
+
+  bool operator==(const StoredStage &) const = default;
+};
+
+/// How a kernel is split and compiled.
+struct Layout {
+  StoredSchedule Schedule = StoredSchedule::Original;
+  std::vector<StoredCut> Cuts;
+  std::vector<std::string> Rolled;
+  std::vector<std::string> Outlined;
+  unsigned Rounds = 0;
+  unsigned BatchBlocks = 0;
+  std::vector<StoredStage> Stages;
+
+  bool operator==(const Layout &) const = default;
+  bool isUncut() const {
+    return Schedule == StoredSchedule::Chain && Cuts.empty();
+  }
 };
 
 struct Measurement {
@@ -35,11 +57,7 @@ struct StoredPlan {
   std::string File;
   std::string Architecture;
   std::string Fingerprint;
-  StoredSchedule Schedule = StoredSchedule::Original;
-  std::vector<StoredCut> Cuts;
-  std::vector<std::string> Rolled;
-  unsigned Rounds = 0;
-  std::vector<StoredStage> Stages;
+  Layout Shape;
   /// For each multiprocessor.
   unsigned LeastThreads = 0;
   std::optional<Measurement> Measured;

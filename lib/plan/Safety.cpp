@@ -42,8 +42,7 @@ llvm::Error checkOutputs(const Facts &Known, const Overlap &Aliases,
 
 static bool cooperates(const Stage &Asked, Traits Forbidden) {
   return (Asked.Does.Does & (Forbidden | Asynchronous)) != 0 ||
-         llvm::any_of(Asked.Does.Accesses,
-                      [](const auto &Made) { return Made.first->IsShared; });
+         Asked.Does.usesSharedMemory();
 }
 
 bool needsItsBlock(const Stage &Asked) {
@@ -83,14 +82,11 @@ llvm::Error checkQueues(const Facts &Known, const Split &Parts) {
 
 bool isOutput(const Kernel &Kernel, const Node &Statement) {
   Effects Does = summarize(Kernel, Statement);
-  std::set<StatementId> Inner;
   std::set<VariableId> Own;
-  bool Leaves = false;
+  bool Leaves = !exitsOf(Statement).empty();
   forEachNode(Statement, [&](const Node &Each) {
-    Inner.insert(Each.Id);
     Own.insert(Each.Declares.begin(), Each.Declares.end());
-    Leaves |= Each.Part == Role::Cut ||
-              (Each.Kind == Shape::Jump && !Inner.contains(Each.Target));
+    Leaves |= Each.Part == Role::Cut;
   });
   for (PlaceId Id : Does.Writes) {
     const Variable &Written = Kernel.Variables[Kernel.Places[Id].Owner];
@@ -99,9 +95,7 @@ bool isOutput(const Kernel &Kernel, const Node &Statement) {
       return false;
   }
   return !Leaves && Does.writesMemory() && (Does.Does & Observable) == 0 &&
-         declaredBy(Statement).empty() &&
-         llvm::none_of(Does.Accesses,
-                       [](const auto &Each) { return Each.first->IsShared; });
+         declaredBy(Statement).empty() && !Does.usesSharedMemory();
 }
 
 llvm::Error checkCut(const Facts &Known, const Overlap &Aliases,

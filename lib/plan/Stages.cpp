@@ -6,6 +6,7 @@
 //     // ksplit: cut     stage 2: restore a; if (i < n) { out[i] = g(a); }
 //     out[i] = g(a);
 //   }
+#include "plan/Outlining.h"
 #include "plan/Resumption.h"
 #include "plan/Rounds.h"
 #include "plan/Safety.h"
@@ -333,6 +334,10 @@ llvm::Expected<Split> buildSplit(Facts &Known, const Overlap &Aliases,
                        Wanted.IsQueued)
                    .build();
 
+  if (Parts)
+    if (llvm::Error Refusal =
+            findOutlined(Known, Wanted.Outlined).moveInto(Parts->Outlined))
+      return Refusal;
   if (Parts && Wanted.Rounds)
     Parts->setRounds(Wanted.Rounds);
   if (Parts && Wanted.IsQueued)

@@ -143,6 +143,8 @@ void printStages(llvm::raw_ostream &Out, const Decision &Made) {
     Checks.push_back(
         formatv("the grid has at least {0} threads for each multiprocessor",
                 Made.LeastThreads));
+  if (Made.IsAdaptive)
+    Checks.emplace_back("it measures faster than the original");
   if (!Checks.empty())
     Out << "    runs if  " << llvm::join(Checks, "; ") << "\n";
   if (dependsOnData(Made) && Made.Purposes.empty())
@@ -155,7 +157,7 @@ std::string verdict(const Decision &Made) {
     return "left alone: " + Made.Reason;
   if (Made.Followed) {
     const std::optional<plan::Measurement> &Found = Made.Followed->Measured;
-    return "as the plan file says: " + describeCandidate(*Made.Best) +
+    return "as the plan file says: " + describeLayout(Made.Followed->Shape) +
            (Found ? formatv("; measured {0:F2}x on {1}",
                             Found->OriginalMilliseconds / Found->Milliseconds,
                             Found->Device)

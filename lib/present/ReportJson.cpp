@@ -101,6 +101,7 @@ json::Value planJson(const Decision &Made) {
                                       : "chain"},
       {"predictedSpeedup", Made.predictedGain()},
       {"dependsOnData", dependsOnData(Made)},
+      {"adaptive", Made.IsAdaptive},
       {"stages", std::move(Stages)},
       {"frame", json::Object{{"bytes", Parts.FrameBytes},
                              {"fields", std::move(Fields)}}},

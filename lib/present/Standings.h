@@ -3,12 +3,21 @@
 #define KSPLIT_PRESENT_STANDINGS_H
 
 #include "search/Tuner.h"
+#include "llvm/Support/JSON.h"
 
 namespace ksplit::present {
 
-/// "3 stages with queues; stage 2 capped at 128 registers".
-std::string describeCandidate(const search::Candidate &Tried);
-void printStandings(llvm::raw_ostream &Out, const search::Tuner &Done);
+/// "chain of 3; stage 2 at most 128 registers".
+std::string describeLayout(const plan::Layout &Shape);
+
+/// The kernel's \p Entry, with the plan and the figures of \p Chosen.
+plan::StoredPlan withPlanOf(const search::Entrant *Chosen,
+                            plan::StoredPlan Entry);
+
+void printStandings(llvm::raw_ostream &Out, const plan::StoredPlan &Entry,
+                    const search::Tuner &Done);
+llvm::json::Value toJson(const plan::StoredPlan &Entry,
+                         const search::Tuner &Done);
 
 } // namespace ksplit::present
 

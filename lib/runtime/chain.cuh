@@ -13,7 +13,7 @@ namespace ksplit {
 /// The frame of a plan that carries nothing.
 struct NoFrame {};
 /// The frame of a plan of which one stage runs.
-struct Dispatch {};
+struct Dispatch : NoFrame {};
 
 /// What a wrapper's checks find.
 enum class Arguments {
@@ -42,16 +42,17 @@ inline const char *obstacle(Arguments found) {
   return nullptr;
 }
 
-template <class Frame> bool needsScratch(const Terms &terms) {
-  return !std::is_empty<Frame>::value || terms.sharedBytes != 0 ||
-         terms.arrayBytes != 0;
+template <class Frame> constexpr size_t frameBytes() {
+  return std::is_empty<Frame>::value ? 0 : sizeof(Frame);
 }
 
-/// Why this launch must run the original, or null. `check` makes the plan's
-/// checks on the arguments.
-template <class Frame, class Check>
-const char *obstacle(Plan &plan, const Launch &launch, Check check,
-                     bool atAnySize = false) {
+inline bool needsScratch(const Terms &terms, size_t frameBytes) {
+  return frameBytes != 0 || terms.sharedBytes != 0 || terms.arrayBytes != 0;
+}
+
+/// Why this launch must run the original, whatever its arguments, or null.
+inline const char *obstacle(Plan &plan, const Launch &launch, size_t frameBytes,
+                            bool atAnySize = false) {
   if (settings().disabled)
     return "KSPLIT_DISABLE is set";
   // A small launch takes microseconds, so each call to CUDA would show.
@@ -59,7 +60,11 @@ const char *obstacle(Plan &plan, const Launch &launch, Check check,
       Device::fewestMultiprocessors() != 0 &&
       !plan.isWorthwhile(launch, Device::fewestMultiprocessors()))
     return "the grid is too small to gain";
-  if (plan.terms.originalCanRun && cudaPeekAtLastError() != cudaSuccess)
+  // A mere copy of the kernel needs no call that fails where the original's
+  // launch would not.
+  bool isCopy = plan.terms.isUncut && !needsScratch(plan.terms, frameBytes);
+  if (plan.terms.originalCanRun && !isCopy &&
+      cudaPeekAtLastError() != cudaSuccess)
     return "an error is pending";
   Device *device = Device::current();
   if (!device)
@@ -68,14 +73,12 @@ const char *obstacle(Plan &plan, const Launch &launch, Check check,
     return plan.isEverWorthwhile() ? "the grid is too small to gain"
                                    : "the split is predicted to be slower";
   cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-  if (needsScratch<Frame>(plan.terms) &&
+  if (needsScratch(plan.terms, frameBytes) &&
       !succeeded(cudaStreamIsCapturing(launch.stream, &capture)))
     return "the stream cannot be used";
   if (capture != cudaStreamCaptureStatusNone)
     return "the stream is being captured";
-  if (const char *reason = plan.obstacle(launch, *device))
-    return reason;
-  return obstacle(check());
+  return plan.obstacle(launch, *device);
 }
 
 inline uint64_t roundUp(uint64_t bytes, uint64_t unit) {
@@ -84,14 +87,14 @@ inline uint64_t roundUp(uint64_t bytes, uint64_t unit) {
 
 /// Calls `stages(batch, frames)` for each batch. Returns their number, or zero
 /// if there was no scratch memory and nothing ran.
-template <class Frame, class Stages>
-uint64_t runBatches(const Terms &terms, const Launch &launch, Stages stages,
-                    bool poison = false) {
+template <class Stages>
+uint64_t runBatches(const Terms &terms, const Launch &launch, size_t warpBytes,
+                    const Stages &stages, bool poison = false) {
   uint64_t batches = 0;
-  if (!needsScratch<Frame>(terms)) {
+  if (!needsScratch(terms, warpBytes)) {
     forEachBatch(launch.grid, batchShape(launch.grid, terms.mostBlocks),
                  [&](const Batch &batch) {
-                   stages(batch, static_cast<Frame *>(nullptr));
+                   stages(batch, nullptr);
                    ++batches;
                  });
     return batches;
@@ -101,9 +104,7 @@ uint64_t runBatches(const Terms &terms, const Launch &launch, Stages stages,
   uint64_t dynamicBytes = terms.keepsDynamicShared ? launch.sharedBytes : 0;
   uint64_t arraysOffset = roundUp(terms.sharedBytes + dynamicBytes, kAlignment);
   uint64_t ownBytes = arraysOffset + threads * terms.arrayBytes;
-  uint64_t frameBytes = std::is_empty<Frame>::value
-                            ? 0
-                            : roundUp(threads, kLanes) / kLanes * sizeof(Frame);
+  uint64_t frameBytes = roundUp(threads, kLanes) / kLanes * warpBytes;
   uint64_t flagBytes = terms.waits ? kAlignment : 0;
   if (flagBytes + ownBytes + frameBytes > settings().scratchBytes)
     return 0;
@@ -125,8 +126,7 @@ uint64_t runBatches(const Terms &terms, const Launch &launch, Stages stages,
     batch.blockBytes = ownBytes;
     batch.arraysOffset = unsigned(arraysOffset);
     batch.dynamicBytes = unsigned(dynamicBytes);
-    stages(batch,
-           reinterpret_cast<Frame *>(batch.blocks + volume(shape) * ownBytes));
+    stages(batch, batch.blocks + volume(shape) * ownBytes);
     ++batches;
   });
   return batches;
@@ -164,9 +164,17 @@ void log(const Plan &plan, const char *obstacle, uint64_t batches) {
 template <class Frame, class Check, class Original, class Stages>
 void runChain(Plan &plan, const Launch &launch, Check check, Original original,
               Stages stages) {
-  const char *obstacle = detail::obstacle<Frame>(plan, launch, check);
-  uint64_t batches =
-      obstacle ? 0 : detail::runBatches<Frame>(plan.terms, launch, stages);
+  constexpr size_t kFrameBytes = detail::frameBytes<Frame>();
+  const char *obstacle = detail::obstacle(plan, launch, kFrameBytes);
+  obstacle = obstacle ? obstacle : detail::obstacle(check());
+  const detail::Heat heat(obstacle ? nullptr : plan.races, launch);
+  obstacle = obstacle ? obstacle : heat.obstacle();
+  uint64_t batches = 0;
+  if (!obstacle)
+    batches = detail::runBatches(plan.terms, launch, kFrameBytes,
+                                 [&](const Batch &batch, void *frames) {
+                                   stages(batch, static_cast<Frame *>(frames));
+                                 });
   if (!obstacle && batches == 0)
     obstacle = "there is no scratch memory";
   if (obstacle && !plan.terms.originalCanRun && !detail::settings().disabled &&

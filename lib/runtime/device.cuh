@@ -64,6 +64,12 @@ inline unsigned long long contextId() {
   return getId && getId(nullptr, &id) == 0 ? id + 1 : 0;
 }
 
+/// Through the driver, as the runtime would take "not yet" for an error.
+inline bool isDone(cudaEvent_t event) {
+  static const auto query = driverFunction<int(cudaEvent_t)>("cuEventQuery");
+  return query && query(event) == 0;
+}
+
 /// Lets this thread allocate while any thread is capturing a graph.
 class RelaxedCapture {
 public:

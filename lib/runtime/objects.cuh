@@ -4,6 +4,16 @@
 
 #include "frame.cuh"
 
+// ptxas can do this only where it sees the whole program, and optimizes it.
+#if defined(__CUDA_ARCH__) && __CUDACC_VER_MAJOR__ >= 13 &&                    \
+    !defined(__CUDACC_RDC__) && !defined(__CUDACC_EWP__) &&                    \
+    !defined(__CUDACC_DEBUG__)
+#define KSPLIT_SPILL_TO_SHARED()                                               \
+  asm volatile(".pragma \"enable_smem_spilling\";")
+#else
+#define KSPLIT_SPILL_TO_SHARED() (void)0
+#endif
+
 namespace ksplit {
 
 template <class T> using Identity = T;
@@ -56,6 +66,11 @@ template <class T> __device__ void conceal(T &value) {
     word ^= Word(-int64_t(sharedBytes >> 31));
     memcpy(detail::bytesOf(value) + offset, &word, sizeof word);
   }
+}
+
+/// Makes a call as if its callee were __noinline__.
+template <class Call> __device__ __noinline__ auto outOfLine(Call call) {
+  return call();
 }
 
 template <class T> __device__ T &&move(T &value) {

@@ -2,8 +2,7 @@
 #ifndef KSPLIT_RUNTIME_PLAN_CUH
 #define KSPLIT_RUNTIME_PLAN_CUH
 
-#include "device.cuh"
-#include "launch.cuh"
+#include "adaptive.cuh"
 #include <initializer_list>
 
 namespace ksplit {
@@ -12,6 +11,7 @@ namespace ksplit {
 struct Kernel {
   const void *address = nullptr;
   bool keepsBlock = true;
+  bool takesDynamicShared = true;
 
   Kernel() = default;
   template <class... Parameters>
@@ -27,7 +27,13 @@ inline const char *invalidConfiguration() {
 
 /// A stage that is launched with a block of its own.
 inline Kernel reshaped(Kernel stage) {
-  stage.keepsBlock = false;
+  stage.keepsBlock = stage.takesDynamicShared = false;
+  return stage;
+}
+
+/// A stage that spills registers to shared memory.
+inline Kernel spilling(Kernel stage) {
+  stage.takesDynamicShared = false;
   return stage;
 }
 
@@ -41,6 +47,8 @@ struct Terms {
   uint64_t mostBlocks = UINT64_MAX;
   bool waits = false;
   bool originalCanRun = true;
+  bool isUncut = false;
+  bool isAdaptive = false;
   Kernel fallback;
 
   /// Launches with fewer threads for each multiprocessor run the original.
@@ -79,6 +87,16 @@ struct Terms {
     originalCanRun = false;
     return *this;
   }
+  /// The one stage is the whole kernel, with other settings.
+  Terms &uncut() {
+    isUncut = true;
+    return *this;
+  }
+  /// The original runs where it measures faster.
+  Terms &adaptively() {
+    isAdaptive = true;
+    return *this;
+  }
   /// This copy of the kernel runs wherever the original would.
   Terms &fallingBackOn(Kernel copy) {
     fallback = copy;
@@ -90,15 +108,21 @@ class Plan {
 public:
   static constexpr int kMostStages = 64;
 
-  Plan(const char *name, Kernel original, std::initializer_list<Kernel> stages,
-       const Terms &terms = {})
-      : name(name), terms(terms), original(original) {
+  // Not inlined: its tables would take long to compile at each wrapper.
+  [[gnu::noinline]] Plan(const char *name, Kernel original,
+                         std::initializer_list<Kernel> stages,
+                         const Terms &terms = {})
+      : name(name), terms(terms),
+        races(terms.isAdaptive ? new detail::Races : nullptr),
+        original(original) {
     for (Kernel stage : stages)
       this->stages[stageCount++] = stage;
   }
 
   const char *const name;
   const Terms terms;
+  /// Never destroyed: a static destructor may launch a kernel.
+  detail::Races *const races;
 
   int size() const { return stageCount; }
 
@@ -151,7 +175,7 @@ private:
     bool ready =
         detail::succeeded(cudaFuncGetAttributes(&has, stage.address)) &&
         (has.maxDynamicSharedSizeBytes >= wanted.sharedBytes ||
-         !stage.keepsBlock ||
+         !stage.takesDynamicShared ||
          detail::succeeded(cudaFuncSetAttribute(
              stage.address, cudaFuncAttributeMaxDynamicSharedMemorySize,
              wanted.sharedBytes))) &&

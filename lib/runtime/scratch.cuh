@@ -71,12 +71,6 @@ private:
     return *blocks;
   }
 
-  /// Through the driver, as the runtime would take "not yet" for an error.
-  static bool isDone(cudaEvent_t event) {
-    static const auto query = driverFunction<int(cudaEvent_t)>("cuEventQuery");
-    return query && query(event) == 0;
-  }
-
   /// Freeing a block would synchronize, so sizes double and none is freed.
   static Block *addBlock(unsigned long long context, size_t needed,
                          uint64_t total) {

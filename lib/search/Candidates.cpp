@@ -47,11 +47,8 @@ void collectExpandable(Facts &Known, const Statement &From, double Times,
 bool cooperates(const Node &Statement) {
   bool Found = false;
   forEachNode(Statement, [&](const Node &Each) {
-    Found |=
-        Each.Own && ((Each.Own->Does & Collective) != 0 ||
-                     llvm::any_of(Each.Own->Accesses, [](const auto &Made) {
-                       return Made.first->IsShared;
-                     }));
+    Found |= Each.Own && ((Each.Own->Does & Collective) != 0 ||
+                          Each.Own->usesSharedMemory());
   });
   return Found;
 }
@@ -182,7 +179,8 @@ public:
             Plans.insert(std::move(Longer));
         }
       auto Ranked = rank({Plans.begin(), Plans.end()}, 2);
-      if (Ranked.empty() || Ranked.front().second.Clocks > 0.98 * Best)
+      if (Ranked.empty() || (Ranked.front().second.Clocks > 0.98 * Best &&
+                             !(In.IsThorough && Count < MostCuts)))
         return;
       Best = Ranked.front().second.Clocks;
       Bases.clear();

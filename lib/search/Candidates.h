@@ -38,6 +38,8 @@ struct SearchSpace {
   const analysis::Overlap &Aliases;
   const CostModel &Model;
   plan::Rescue Limits;
+  /// Also finds more cuts where no more gain is predicted.
+  bool IsThorough = false;
 };
 
 Candidate candidateOf(const SearchSpace &In, plan::Split Parts);
@@ -69,6 +71,9 @@ llvm::Expected<std::optional<Candidate>> findDispatch(const SearchSpace &In,
 
 /// Plans with no cut, each of which keeps one loop from being unrolled.
 std::vector<plan::Plan> findUnrolled(analysis::Facts &Known);
+
+/// Likewise for one heavy call from being inlined.
+std::vector<plan::Plan> findInlined(analysis::Facts &Known);
 
 /// Ways to share a block's stores among \p Count stages, in several orders.
 std::vector<plan::Plan> groupOutputs(const SearchSpace &In,

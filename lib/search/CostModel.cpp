@@ -117,8 +117,11 @@ Profile profileOf(const Facts &Known, const Effects &Does) {
     Direction Way{Each->Objects.front(), Each->Writes};
     if (!Each->Address) {
       // Nothing is known of its reuse; a loop mostly sweeps an array once.
-      Swept[Way] =
-          std::max(Swept[Way], Size * Times * (Each->IsIndirect ? 0.25 : 0.5));
+      // A table that all threads read stays in the cache.
+      if (Known.pointers().addressOf(*Each->Source).Origins &
+          (FromMemory | FromThreadIndex))
+        Swept[Way] = std::max(Swept[Way],
+                              Size * Times * (Each->IsIndirect ? 0.25 : 0.5));
       Result.LoadedBytes += Each->Reads && !Each->IsIndirect
                                 ? Size * std::min(Times, 0.3 * Times + 0.7)
                                 : 0;

@@ -14,6 +14,9 @@ namespace {
 /// A smaller predicted gain is within the model's error.
 constexpr double ClearGain = 1.25;
 constexpr double ClearLoss = 0.97;
+/// Within the model's error of a gain, and so worth an adaptive wrapper's
+/// while.
+constexpr double PossibleGain = 0.8;
 constexpr unsigned UsualBlockThreads = 256;
 
 /// A decision in the making.
@@ -246,6 +249,7 @@ void conclude(Trial &Done, const Wishes &Asked, Decisions &Out) {
   const Candidate &Best = *Made.Best;
   if (Best.Missed)
     Made.Missed = Best.Missed;
+  Made.IsAdaptive = Asked.IsAdaptive && Made.Purposes.empty();
   if (Made.Followed && !Asked.Force)
     Made.LeastThreads = Made.Followed->LeastThreads;
   if (!Made.Purposes.empty() || Made.Followed) {
@@ -254,11 +258,19 @@ void conclude(Trial &Done, const Wishes &Asked, Decisions &Out) {
   }
   Made.Splits =
       Made.IsAsked || Asked.Force ||
-      (Made.predictedGain() >= ClearGain && Best.Parts.Rolled.empty());
+      (Made.predictedGain() >= ClearGain && Best.Parts.Rolled.empty()) ||
+      (Made.IsAdaptive && Made.predictedGain() >= PossibleGain &&
+       !Best.IsVacuous);
   if (!Made.Splits)
     Made.Reason = whyNoGain(Made, Best);
   if (!Made.Splits || Asked.Force)
     return;
+  if (Made.IsAdaptive) {
+    Made.LeastThreads = Made.model().leastThreads(
+        std::min(Best.Clocks, Made.model().originalClocks() / ClearGain),
+        Best.launches());
+    return;
+  }
   Made.LeastThreads = Made.model().leastThreads(Best.Clocks, Best.launches());
   // The arm that runs may be so short that the wrapper's own time shows, and
   // queues cost their launches also when all threads take one arm.
@@ -292,7 +304,7 @@ emit::SplitKernel Decision::split(const Candidate &Chosen) const {
   unsigned Number = 0;
   llvm::StringRef(In->Nvcc.settings().VirtualArchitecture)
       .consumeInteger(10, Number);
-  return {Known.get(), &Chosen.Parts, Number * 10, LeastThreads};
+  return {Known.get(), &Chosen.Parts, Number * 10, LeastThreads, IsAdaptive};
 }
 
 llvm::Expected<Decisions> decide(const std::deque<Source> &Sources,
@@ -309,7 +321,8 @@ llvm::Expected<Decisions> decide(const std::deque<Source> &Sources,
   }
   if (llvm::Error Failure = compileAll(Trials, Asked.Jobs))
     return Failure;
-  llvm::for_each(Trials, judgeUnrolling);
+  if (!Asked.Tunes)
+    llvm::for_each(Trials, judgeUnrolling);
   if (llvm::Error Failure = tryCaps(Trials, Asked))
     return Failure;
   for (Trial &Each : Trials)

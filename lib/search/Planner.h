@@ -22,6 +22,8 @@ struct Wishes {
   Demands Needs;
   /// Keeps the candidates for measuring, and follows no stored plan.
   bool Tunes = false;
+  /// The wrappers choose by their own timings.
+  bool IsAdaptive = false;
 };
 
 struct Decision {
@@ -32,6 +34,8 @@ struct Decision {
   /// No launch shows the block's size.
   bool BlockIsAssumed = false;
   std::unique_ptr<CostModel> Model;
+  /// Null if it was never searched.
+  std::unique_ptr<analysis::Overlap> Aliases;
   std::vector<HeavyPoint> Weight;
 
   /// The fewest threads in a block and in a grid that a launch shows, or zero.
@@ -53,6 +57,7 @@ struct Decision {
   std::unique_ptr<Candidate> Best;
   bool Splits = false;
   unsigned LeastThreads = 0;
+  bool IsAdaptive = false;
   /// Why it is not split.
   std::string Reason;
   std::optional<Diagnostic> Refusal;
@@ -61,6 +66,7 @@ struct Decision {
 
   const model::Kernel &kernel() const { return Known->kernel(); }
   const CostModel &model() const { return *Model; }
+  SearchSpace space() const { return {*Known, *Aliases, *Model}; }
   /// If the block is assumed, the least for the usual sizes.
   double predictedGain() const;
   /// Of a decision that has a Best.

@@ -8,6 +8,7 @@ using namespace toolchain;
 namespace {
 
 constexpr size_t MostCompiled = 6;
+constexpr size_t MostMeasured = 8;
 
 void refuse(Decision &Made, Diagnostic Cause) {
   Made.Reason = Cause.Message;
@@ -46,7 +47,33 @@ std::vector<Candidate> onlyCandidate(const SearchSpace &Space,
   return {};
 }
 
-std::vector<Candidate> searchCandidates(const SearchSpace &Space, bool Tunes,
+/// Only ptxas can say what these do to the registers.
+void addUncut(const SearchSpace &Space, std::vector<Candidate> &All) {
+  std::vector<plan::Plan> Uncut = findUnrolled(Space.Known);
+  if (Space.Limits.needsCopy() || Space.IsThorough)
+    Uncut.emplace_back();
+  if (Space.IsThorough)
+    llvm::append_range(Uncut, findInlined(Space.Known));
+  for (const plan::Plan &Each : Uncut)
+    if (auto Whole = llvm::expectedToOptional(makeCandidate(Space, Each));
+        Whole && !Whole->Parts.Stages.empty())
+      All.push_back(std::move(*Whole));
+}
+
+/// Beyond the first few, those that lose by more than the model errs. Queues
+/// stay, as their gain depends on the data.
+void dropHopeless(const SearchSpace &Space, std::vector<Candidate> &Ranked) {
+  constexpr size_t LeastMeasured = 2;
+  constexpr double Hopeless = 1.7;
+  size_t Rank = 0;
+  llvm::erase_if(Ranked, [&](const Candidate &Each) {
+    return ++Rank > LeastMeasured &&
+           Each.Clocks > (Each.Parts.IsQueued ? 2 : 1) * Hopeless *
+                             Space.Model.originalClocks();
+  });
+}
+
+std::vector<Candidate> searchCandidates(const SearchSpace &Space,
                                         Decision &Made) {
   Shortlist Found = findCandidates(Space);
   std::vector<Candidate> &Best = Found.Candidates;
@@ -58,18 +85,14 @@ std::vector<Candidate> searchCandidates(const SearchSpace &Space, bool Tunes,
     Made.Missed = Found.Refusal;
   std::ranges::sort(Best, isBetter);
   // Where even the guess shows a loss, one candidate is enough to say why.
-  bool IsHopeless = !Tunes && !Best.empty() && !Space.Limits.needsCopy() &&
+  bool IsHopeless = !Best.empty() && !Space.Limits.needsCopy() &&
                     Best.front().Clocks > Space.Model.originalClocks();
-  Best.resize(std::min(Best.size(), IsHopeless ? 1 : MostCompiled));
-
-  // Only ptxas can say what these do to the registers.
-  std::vector<plan::Plan> Uncut = findUnrolled(Space.Known);
-  if (Space.Limits.needsCopy() || Tunes)
-    Uncut.emplace_back();
-  for (const plan::Plan &Each : Uncut)
-    if (auto Whole = llvm::expectedToOptional(makeCandidate(Space, Each));
-        Whole && !Whole->Parts.Stages.empty())
-      Best.push_back(std::move(*Whole));
+  Best.resize(std::min(Best.size(), Space.IsThorough ? MostMeasured
+                                    : IsHopeless     ? 1
+                                                     : MostCompiled));
+  if (Space.IsThorough)
+    dropHopeless(Space, Best);
+  addUncut(Space, Best);
   return std::move(Best);
 }
 
@@ -79,10 +102,10 @@ const plan::StoredPlan *findStored(const plan::PlanFile &Stored,
                                    Decisions &Out) {
   if (Stored.Plans.empty() || Asked.Tunes || !Made.Purposes.empty())
     return nullptr;
-  plan::StoredPlan Now = toStored(Made, nullptr, Asked.Root);
+  plan::StoredPlan Now = entryFor(Made, Asked.Root);
   const plan::StoredPlan *Found = Stored.find(Now);
   if (!Found ||
-      (Asked.Force && Found->Schedule == plan::StoredSchedule::Original))
+      (Asked.Force && Found->Shape.Schedule == plan::StoredSchedule::Original))
     return nullptr;
   if (Found->Fingerprint.empty() || Found->Fingerprint == Now.Fingerprint)
     return Found;
@@ -99,7 +122,7 @@ std::vector<Candidate> follow(const SearchSpace &Space,
                               const plan::StoredPlan &Entry,
                               const std::string &Path, Decision &Made) {
   Made.IsAsked = true;
-  auto Only = fromStored(Space, Entry);
+  auto Only = fromStored(Space, Entry.Shape);
   if (Only) {
     Made.Followed = Entry;
     return {std::move(*Only)};
@@ -132,7 +155,7 @@ std::vector<Candidate> shortlist(const Selected &Kernel, const Wishes &Asked,
                                                                 : Out.Warnings)
         .push_back(*Needed.Shortfall);
   const plan::StoredPlan *Entry = findStored(Stored, Asked, Made, Out);
-  if (Entry && Entry->Schedule == plan::StoredSchedule::Original)
+  if (Entry && Entry->Shape.Schedule == plan::StoredSchedule::Original)
     Made.Reason =
         "its plan in " + displayPath(Stored.Path) + " keeps the original";
   if (!Entry && !Made.IsAsked && !Asked.Force && Made.Purposes.empty())
@@ -150,15 +173,20 @@ std::vector<Candidate> shortlist(const Selected &Kernel, const Wishes &Asked,
     return {};
   }
   // With nothing to fall back on, no check may fail at launch.
-  analysis::Overlap Aliases(*Made.Known, Kernel.Same,
-                            !Needed.Limits.HasNoFallback &&
-                                Wanted.Moved.empty());
-  SearchSpace Space{*Made.Known, Aliases, Made.model(), Needed.Limits};
+  Made.Aliases = std::make_unique<analysis::Overlap>(
+      *Made.Known, Kernel.Same,
+      !Needed.Limits.HasNoFallback && Wanted.Moved.empty());
+  SearchSpace Space = Made.space();
+  Space.Limits = Needed.Limits;
+  Space.IsThorough = Asked.Tunes;
   if (Entry)
     return follow(Space, *Entry, Stored.Path, Made);
-  return Wanted != plan::Plan() || Needed.Limits.BatchBlocks
-             ? onlyCandidate(Space, Wanted, Made)
-             : searchCandidates(Space, Asked.Tunes, Made);
+  if (Wanted == plan::Plan() && !Needed.Limits.BatchBlocks)
+    return searchCandidates(Space, Made);
+  std::vector<Candidate> All = onlyCandidate(Space, Wanted, Made);
+  if (Asked.Tunes && !All.empty())
+    addUncut(Space, All);
+  return All;
 }
 
 } // namespace ksplit::search

@@ -15,41 +15,68 @@ static StoredSchedule scheduleOf(const plan::Split &Parts) {
   return Parts.IsQueued ? StoredSchedule::Queue : StoredSchedule::Chain;
 }
 
-bool mayReshape(const plan::Split &Parts, const plan::Stage &Part) {
-  return !Parts.isDispatch() && !plan::needsItsBlock(Part);
+static bool mayReshape(const plan::Split &Parts, const plan::Stage &Part) {
+  return !Parts.IsDecidedOnDevice && !plan::needsItsBlock(Part);
 }
 
-plan::StoredPlan toStored(const Decision &Made, const Candidate *Chosen,
-                          const std::string &Root) {
+static bool maySpillToShared(const model::Kernel &Kernel) {
+  return llvm::none_of(Kernel.Variables,
+                       std::mem_fn(&model::Variable::IsExtern));
+}
+
+plan::StoredPlan entryFor(const Decision &Made, const std::string &Root) {
   std::map<StatementId, std::string> Names = plan::nameStatements(*Made.Known);
   // The names hold the lines, and markers count as a part of the kernel.
   std::string Content = std::to_string(Made.kernel().Fingerprint) +
                         llvm::join(llvm::make_second_range(Names), " ");
   for (const plan::Cut &Each : Made.Marked.Cuts)
     Content += Names[Each.At];
-  plan::StoredPlan Stored{Made.kernel().DisplayName,
-                          relativePath(Made.kernel().Where.File, Root),
-                          "sm_" + Made.In->Nvcc.settings().Architecture,
-                          llvm::utohexstr(llvm::xxh3_64bits(Content), true)};
-  if (!Chosen)
-    return Stored;
-  Stored.Schedule = scheduleOf(Chosen->Parts);
-  for (const plan::Cut &Each : Chosen->Wanted.Cuts) {
+  return {Made.kernel().DisplayName,
+          relativePath(Made.kernel().Where.File, Root),
+          "sm_" + Made.In->Nvcc.settings().Architecture,
+          llvm::utohexstr(llvm::xxh3_64bits(Content), true)};
+}
+
+static plan::Layout layoutOf(analysis::Facts &Known, const Candidate &Chosen) {
+  std::map<StatementId, std::string> Names = plan::nameStatements(Known);
+  plan::Layout Stored{scheduleOf(Chosen.Parts)};
+  for (const plan::Cut &Each : Chosen.Wanted.Cuts) {
     plan::StoredCut &Cut = Stored.Cuts.emplace_back();
     (Each.IsAfter ? Cut.After : Cut.Before) = Names[Each.At];
     for (StatementId Id : Each.Outputs)
       Cut.Outputs.push_back(Names[Id]);
   }
-  for (StatementId Id : Chosen->Wanted.Rolled)
+  for (StatementId Id : Chosen.Wanted.Rolled)
     Stored.Rolled.push_back(Names[Id]);
-  Stored.Rounds = Chosen->Wanted.Rounds;
-  for (const plan::Stage &Each : Chosen->Parts.Stages)
-    Stored.Stages.push_back({Each.RegisterCap, Each.BlockThreads});
+  for (StatementId Id : Chosen.Wanted.Outlined)
+    Stored.Outlined.push_back(Names[Id]);
+  Stored.Rounds = Chosen.Wanted.Rounds;
+  for (const plan::Stage &Each : Chosen.Parts.Stages)
+    Stored.Stages.push_back(
+        {Each.RegisterCap, Each.BlockThreads, Each.SpillThreads});
   return Stored;
 }
 
+std::vector<Contender> contendersOf(const Decision &Made) {
+  const toolchain::Implied &Nvcc = Made.In->Nvcc.settings();
+  std::vector<Contender> All;
+  for (const Candidate &Each : Made.Contenders) {
+    const plan::Split &Parts = Each.Parts;
+    Contender &Own = All.emplace_back(layoutOf(*Made.Known, Each));
+    for (auto [Part, Compiled] : llvm::zip(Parts.Stages, Each.Compiled))
+      Own.Stages.push_back(
+          {Made.model().target(), Compiled, Part.BlockThreads,
+           Made.BlockThreads, Nvcc.hasRegisterCaps(), mayReshape(Parts, Part),
+           Nvcc.canSpillToShared() && maySpillToShared(Made.kernel())});
+    Own.PredictedGain = Made.model().originalClocks() / Each.Clocks;
+    Own.FrameBytes = Parts.FrameBytes;
+    Own.HasOpenLoop = !Parts.Loops.empty() && !Parts.Loops.front().Trips;
+  }
+  return All;
+}
+
 static llvm::Expected<Candidate> rebuild(const SearchSpace &In,
-                                         const plan::StoredPlan &Stored) {
+                                         const plan::Layout &Stored) {
   if (Stored.Schedule == StoredSchedule::Dispatch ||
       Stored.Schedule == StoredSchedule::DeviceDispatch) {
     std::optional<Candidate> Found;
@@ -81,13 +108,15 @@ static llvm::Expected<Candidate> rebuild(const SearchSpace &In,
   }
   for (const std::string &Name : Stored.Rolled)
     Wanted.Rolled.insert(IdOf(Name));
+  for (const std::string &Name : Stored.Outlined)
+    Wanted.Outlined.insert(IdOf(Name));
   if (!Missing.empty())
     return fail("plan", "it has no statement '" + Missing + "'");
   return makeCandidate(In, Wanted);
 }
 
 llvm::Expected<Candidate> fromStored(const SearchSpace &In,
-                                     const plan::StoredPlan &Stored) {
+                                     const plan::Layout &Stored) {
   auto Made = rebuild(In, Stored);
   if (!Made)
     return Made;
@@ -102,9 +131,18 @@ llvm::Expected<Candidate> fromStored(const SearchSpace &In,
     if (Settings.Block && !mayReshape(Parts, Part))
       return fail("plan", "stage " + llvm::Twine(Index + 1) +
                               " must keep the user's block");
+    if (Settings.SpillThreads && !maySpillToShared(In.Known.kernel()))
+      return fail("plan", "it has dynamic shared memory, so no stage can spill "
+                          "there");
     Part.RegisterCap = Settings.Registers;
+    Part.SpillThreads = Settings.SpillThreads;
     Part.BlockThreads = Settings.Block ? Settings.Block : Part.BlockThreads;
+    if (Part.SpillThreads && Part.SpillThreads < Part.BlockThreads)
+      return fail("plan", "stage " + llvm::Twine(Index + 1) +
+                              " has a larger block than it spills for");
   }
+  if (Stored.BatchBlocks && !Parts.isDispatch())
+    Parts.Limits.BatchBlocks = Stored.BatchBlocks;
   return Made;
 }
 

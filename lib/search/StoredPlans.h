@@ -3,19 +3,18 @@
 #define KSPLIT_SEARCH_STOREDPLANS_H
 
 #include "search/Planner.h"
+#include "search/Tuner.h"
 
 namespace ksplit::search {
 
-/// The entry for \p Chosen, or for the original if that is null.
-plan::StoredPlan toStored(const Decision &Made, const Candidate *Chosen,
-                          const std::string &Root);
+/// The kernel's entry, which keeps the original.
+plan::StoredPlan entryFor(const Decision &Made, const std::string &Root);
 
-/// Fails if the entry does not fit the kernel.
+std::vector<Contender> contendersOf(const Decision &Made);
+
+/// Fails if the layout does not fit the kernel.
 llvm::Expected<Candidate> fromStored(const SearchSpace &In,
-                                     const plan::StoredPlan &Stored);
-
-/// False if the stage must keep the user's block.
-bool mayReshape(const plan::Split &Parts, const plan::Stage &Part);
+                                     const plan::Layout &Stored);
 
 } // namespace ksplit::search
 

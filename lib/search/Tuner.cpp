@@ -1,120 +1,198 @@
 #include "search/Tuner.h"
-#include "search/Probes.h"
-#include "search/StoredPlans.h"
+#include "llvm/ADT/STLExtras.h"
+#include <cmath>
+#include <set>
 
 namespace ksplit::search {
+using plan::Layout;
 
 /// A smaller gain may be the GPU's clock.
 constexpr double LeastSpread = 0.02;
 
-std::vector<Entrant> Tuner::settingsFor(const Candidate &Base,
-                                        size_t Stage) const {
-  constexpr unsigned LeastCap = 32;
-  const plan::Stage &Part = Base.Parts.Stages[Stage];
-  std::vector<Entrant> All;
-  auto Add = [&](unsigned Cap, unsigned Block) {
-    plan::Stage &Changed =
-        All.emplace_back(Entrant{Base, Stage}).Tried.Parts.Stages[Stage];
-    Changed.RegisterCap = Cap;
-    Changed.BlockThreads = Block;
-  };
-  // The steps in occupancy, down to half the registers or a little less.
-  auto AddCaps = [&](unsigned Block, unsigned Count) {
-    toolchain::Figures Capped = Base.Compiled[Stage];
-    for (; Count > 0 && For.In->Nvcc.settings().hasRegisterCaps(); --Count) {
-      Capped.Registers = For.model().forStage(Block).nextRegisterStep(Capped);
-      if (Capped.Registers < LeastCap ||
-          5 * Capped.Registers < 2 * Base.Compiled[Stage].Registers)
-        return;
-      Add(Capped.Registers, Block);
-    }
-  };
-  AddCaps(Part.BlockThreads, 3);
-  if (Part.RegisterCap)
-    Add(0, Part.BlockThreads);
-  // Smaller blocks make finer steps.
-  constexpr unsigned SmallBlock = 128;
-  unsigned Block = Part.BlockThreads ? Part.BlockThreads : For.BlockThreads;
-  if (mayReshape(Base.Parts, Part)) {
-    Add(Part.RegisterCap, Block == SmallBlock ? 2 * SmallBlock : SmallBlock);
-    if (Block > SmallBlock)
-      AddCaps(SmallBlock, 1);
-  }
-  return All;
+static bool isBare(const Layout &Shape) {
+  return Shape.isUncut() && Shape.Rolled.empty() && Shape.Outlined.empty();
 }
 
-std::vector<Entrant> Tuner::propose(unsigned Round) {
-  std::vector<Entrant> All;
-  if (Round == 0) {
-    for (const Candidate &Each : For.Contenders)
-      if (Each.Wanted == plan::Plan() && !Each.Parts.isDispatch())
-        llvm::append_range(All, settingsFor(Each, 0));
-      else
-        All.push_back({Each});
-    return All;
-  }
-  if (Round == 1)
-    FirstBest = best(false);
-  // Settings will not make up for more than this.
-  constexpr double Hopeless = 0.75;
-  if (!FirstBest || FirstBest->gain() < Hopeless)
-    return All;
-  const Candidate &Base = FirstBest->Tried;
-  if (Round == 1) {
-    for (size_t Stage = 0; Stage < Base.Parts.Stages.size(); ++Stage)
-      llvm::append_range(All, settingsFor(Base, Stage));
-    for (unsigned Count : {3, 10, 30}) {
-      if (Base.Parts.Loops.empty() || Base.Parts.Loops.front().Trips)
-        break;
-      Candidate &Changed = All.emplace_back(Entrant{Base}).Tried;
-      Changed.Wanted.Rounds = Count;
-      Changed.Parts.setRounds(Count);
-    }
-    return All;
-  }
+/// Each of its entrants takes seconds to compile.
+static bool isLong(const Contender &Base) {
+  constexpr unsigned LongBytes = 100 * 1024;
+  unsigned Bytes = 0;
+  for (const SettingsSpace &Each : Base.Stages)
+    Bytes += Each.Compiled.CodeBytes;
+  return Bytes > LongBytes;
+}
 
-  // The best so far has at most one change. Add each other stage's best.
-  Entrant Together{best(false)->Tried};
-  std::map<size_t, const Entrant *> Changes;
+void Tuner::add(const Contender &Base, Layout Shape) {
+  if (llvm::none_of(Entrants, [&](const Entrant &Each) {
+        return Each.Shape == Shape && (Each.Round == Round || Round < Rounds);
+      }))
+    Entrants.push_back({std::move(Shape), &Base, Round});
+}
+
+/// Stages are timed one by one, so each entrant tries a setting in all of them.
+void Tuner::addSettings(const Contender &Base,
+                        const std::optional<Score> &Plain) {
+  // A shorter stage is left as it is.
+  constexpr double LeastShare = 0.05;
+  Layout Shape = Base.Shape;
+  std::vector<std::vector<plan::StoredStage>> Settings;
+  size_t Most = 0;
+  for (SettingsSpace Each : Base.Stages) {
+    size_t Stage = Settings.size();
+    bool IsShort = Plain && Stage < Plain->StageMilliseconds.size() &&
+                   Plain->StageMilliseconds[Stage] <
+                       LeastShare * Plain->Total.Milliseconds;
+    if (Plain)
+      Each.UserBlock = Plain->BlockThreads;
+    Settings.push_back(IsShort ? std::vector<plan::StoredStage>()
+                               : settingsIn(Each));
+    Most = std::max(Most, Settings.back().size());
+  }
+  for (size_t Index = 0; Index < Most; ++Index) {
+    for (auto [Stage, Own, Unset] :
+         llvm::zip(Shape.Stages, Settings, Base.Shape.Stages))
+      Stage = Index < Own.size() ? Own[Index] : Unset;
+    add(Base, Shape);
+  }
+}
+
+/// Of what belongs to no one stage.
+void Tuner::addVariations(const Entrant &Split) {
+  const Contender &Base = *Split.Base;
+  auto Vary = [&](auto Member, const auto &Value) {
+    Layout Shape = Base.Shape;
+    Shape.*Member = Value;
+    add(Base, std::move(Shape));
+  };
+  if (Base.HasOpenLoop)
+    for (unsigned Count : {2, 4, 10, 30})
+      Vary(&Layout::Rounds, Count);
+  // Frames that stay in the L2 cache never travel to memory.
+  constexpr uint64_t CachedBytes = 16 << 20;
+  if (const std::optional<Score> &Found = Split.Measured;
+      Found && Found->Total.Threads * Base.FrameBytes > 2 * CachedBytes)
+    Vary(&Layout::BatchBlocks,
+         CachedBytes / Base.FrameBytes / Found->BlockThreads + 1);
+  if (Base.Shape.Schedule != plan::StoredSchedule::Chain &&
+      Base.Shape.Schedule != plan::StoredSchedule::Queue)
+    return;
+  constexpr double Harmless = 0.9;
+  // By index, as adding moves the end.
+  for (size_t Index = 0, Count = Entrants.size(); Index < Count; ++Index) {
+    const Entrant &Each = Entrants[Index];
+    if (Each.gain() > Harmless && !Each.Shape.Rolled.empty())
+      Vary(&Layout::Rolled, Each.Shape.Rolled);
+    if (Each.gain() > Harmless && !Each.Shape.Outlined.empty())
+      Vary(&Layout::Outlined, Each.Shape.Outlined);
+  }
+}
+
+void Tuner::refine() {
+  // Settings will not make up for more than these.
+  constexpr double Hopeless = 0.7;
+  constexpr double FarBehind = 0.85;
+  std::vector<const Entrant *> Ranked;
   for (const Entrant &Each : Entrants)
-    if (Each.ChangedStage && !Each.isUncut() &&
-        Each.gain() > (1 + LeastSpread / 2) * FirstBest->gain())
-      if (const Entrant *&Held = Changes[*Each.ChangedStage];
-          !Held || Each.gain() > Held->gain())
-        Held = &Each;
-  for (auto [Stage, Each] : Changes)
-    Together.Tried.Parts.Stages[Stage] = Each->Tried.Parts.Stages[Stage];
-  if (Changes.size() > best(false)->ChangedStage.has_value())
-    All.push_back(std::move(Together));
-  return All;
+    if (Each.gain() > Hopeless)
+      Ranked.push_back(&Each);
+  std::ranges::sort(Ranked, std::greater(), &Entrant::gain);
+  const Entrant *Leader = best(false);
+  // The best split, the best with another number of stages, and the best uncut
+  // one, whose block is now known.
+  std::set<size_t> StageCounts;
+  bool HasUncut = false;
+  for (const Entrant *Each : Ranked) {
+    const Contender &Base = *Each->Base;
+    if (Base.Shape.isUncut()
+            ? std::exchange(HasUncut, true)
+            : StageCounts.size() >= (isLong(Base) ? 1 : 2) ||
+                  Each->gain() < FarBehind * Leader->gain() ||
+                  !StageCounts.insert(Base.Stages.size()).second)
+      continue;
+    addSettings(Base, Each->Measured);
+    if (Each == Leader)
+      addVariations(*Each);
+    if (!Base.Shape.isUncut())
+      Refined.push_back(&Base);
+  }
 }
 
-llvm::Expected<std::vector<Entrant *>> Tuner::enter(unsigned Round,
-                                                    unsigned Jobs) {
-  std::vector<Entrant> Proposed = propose(Round);
-  std::vector<ProbeJob> Probes;
-  for (const Entrant &Each : Proposed) {
-    auto Code = emit::makeProbe(For.split(Each.Tried));
-    if (!Code)
-      return Code.takeError();
-    Probes.push_back({For.In, std::move(*Code)});
+void Tuner::combine(const Contender &Base) {
+  const Entrant *Best = nullptr;
+  const Entrant *BestVariation = nullptr;
+  std::vector<plan::StoredStage> Stages = Base.Shape.Stages;
+  std::vector<double> Fastest(Stages.size(), HUGE_VAL);
+  for (const Entrant &Each : Entrants) {
+    if (Each.Base != &Base || !Each.Measured)
+      continue;
+    if (!Best || Each.gain() > Best->gain())
+      Best = &Each;
+    Layout Plain = Each.Shape;
+    Plain.Stages = Base.Shape.Stages;
+    if (Plain == Each.Shape &&
+        (!BestVariation || Each.gain() > BestVariation->gain()))
+      BestVariation = &Each;
+    if (Plain != Base.Shape)
+      continue;
+    for (auto [Setting, Least, Own, Time] :
+         llvm::zip(Stages, Fastest, Each.Shape.Stages,
+                   Each.Measured->StageMilliseconds))
+      // Against the original's, as rounds may run on different GPUs.
+      if (double Share = Time / Each.Measured->Total.OriginalMilliseconds;
+          (1 + LeastSpread / 2) * Share < Least) {
+        Least = Share;
+        Setting = Own;
+      }
   }
-  if (llvm::Error Failure = runProbes(Probes, Jobs))
-    return Failure;
+  if (!Best || !BestVariation)
+    return;
+  for (Layout Shape : {Base.Shape, BestVariation->Shape}) {
+    Shape.Stages = Stages;
+    add(Base, std::move(Shape));
+  }
+  add(Base, Best->Shape);
+}
+
+std::vector<Entrant *> Tuner::enter() {
+  size_t Earlier = Entrants.size();
+  if (++Round == 1) {
+    for (const Contender &Each : Contenders)
+      if (isBare(Each.Shape))
+        addSettings(Each, std::nullopt);
+      else
+        add(Each, Each.Shape);
+  } else if (Round == 2) {
+    refine();
+  } else {
+    // The best of many was lucky too, so the finalists are measured afresh.
+    const Entrant *Setting = bestOf(true, false);
+    for (const Contender *Each : Refined)
+      combine(*Each);
+    if (Setting && (Setting->gain() > 1 || Entrants.size() > Earlier))
+      add(*Setting->Base, Setting->Shape);
+  }
   std::vector<Entrant *> Entered;
-  for (auto [Each, Probe] : llvm::zip(Proposed, Probes))
-    if (!Probe.Compiled.empty()) {
-      Each.Tried.Compiled = Probe.Compiled;
-      Entered.push_back(&Entrants.emplace_back(std::move(Each)));
-    }
+  for (Entrant &Each : llvm::drop_begin(Entrants, Earlier))
+    Entered.push_back(&Each);
   return Entered;
 }
 
-const Entrant *Tuner::best(bool Uncut) const {
+const Entrant *Tuner::bestOf(bool Uncut, bool MustBeDecisive) const {
+  auto Rank = [](const Entrant *Of) {
+    return std::pair(Of->Round == Rounds, Of->gain());
+  };
   const Entrant *Best = nullptr;
-  for (const Entrant &Each : Entrants)
-    if (Each.isUncut() == Uncut && Each.gain() > (Best ? Best->gain() : 0))
+  for (const Entrant &Each : Entrants) {
+    // Settings seldom cause a fault, so a split's own is taken for its cuts'.
+    bool WasRejected = llvm::any_of(Entrants, [&](const Entrant &Other) {
+      return Other.IsFaulty && (Each.Shape.isUncut() ? Other.Shape == Each.Shape
+                                                     : Other.Base == Each.Base);
+    });
+    if (Each.Measured && Each.Shape.isUncut() == Uncut && !WasRejected &&
+        (isDecisive(Each.Round) || !MustBeDecisive) &&
+        (!Best || Rank(&Each) > Rank(Best)))
       Best = &Each;
+  }
   return Best;
 }
 
@@ -122,29 +200,11 @@ const Entrant *Tuner::choice() const {
   const Entrant *Chosen = nullptr;
   // A split must also beat the setting, which is the smaller change.
   for (const Entrant *Each : {best(true), best(false)})
-    if (Each && Each->gain() > (Chosen ? Chosen->gain() : 1) *
-                                   (1 + std::max(Each->Spread, LeastSpread)))
+    if (Each && Each->Measured &&
+        Each->gain() > (Chosen ? Chosen->gain() : 1) *
+                           (1 + std::max(Each->Measured->Spread, LeastSpread)))
       Chosen = Each;
   return Chosen;
-}
-
-unsigned Tuner::thresholdOf(const Entrant &Chosen) const {
-  // The saving shrinks with the grid, and each launch's cost does not.
-  constexpr double LaunchMilliseconds = 0.005;
-  constexpr double Margin = 4;
-  constexpr double Waves = 4;
-  const plan::Measurement Found = Chosen.Measured.value_or(plan::Measurement());
-  double Threads =
-      static_cast<double>(Found.Threads) / For.model().target().Multiprocessors;
-  double Repaid = Threads * Margin * LaunchMilliseconds *
-                  Chosen.Tried.launches() /
-                  (Found.OriginalMilliseconds - Found.Milliseconds);
-  double Filled =
-      Waves * toolchain::WarpSize * For.model().occupancy(For.Compiled).Warps;
-  // The measured launch must pass, also on a larger GPU of its kind.
-  constexpr double LargerGpu = 1.25;
-  return static_cast<unsigned>(
-      std::min(std::max(Repaid, Filled), Threads / LargerGpu));
 }
 
 } // namespace ksplit::search

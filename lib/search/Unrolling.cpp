@@ -1,4 +1,5 @@
-// Finds the loops whose unrolling may be what sets the registers.
+// Finds the loops and calls whose unrolling or inlining may be what sets the
+// registers.
 #include "analysis/Slice.h"
 #include "search/Candidates.h"
 
@@ -61,6 +62,32 @@ std::vector<plan::Plan> findUnrolled(Facts &Known) {
   for (const auto &[Work, Id] : Search.ByWork)
     if (Plans.size() < MostTried)
       Plans.emplace_back().Rolled = {Id};
+  return Plans;
+}
+
+std::vector<plan::Plan> findInlined(Facts &Known) {
+  constexpr size_t MostTried = 2;
+  constexpr unsigned LeastRegisters = 32;
+  // By callee, as the calls of one then share its code.
+  std::map<std::string, std::pair<unsigned, plan::Plan>> ByCallee;
+  Node Root = Known.flowOf(Known.kernel().Body);
+  forEachNode(Root, [&](const Node &Block) {
+    for (const Node &Each : Block.Children) {
+      if (Block.Kind != Shape::Block || !Each.Own ||
+          Each.Own->Calls.size() != 1 ||
+          Each.Own->InnerRegisters < LeastRegisters)
+        continue;
+      auto &[Registers, Wanted] =
+          ByCallee[Known.kernel().Calls[Each.Own->Calls.front()].Callee];
+      Registers = std::max(Registers, Each.Own->InnerRegisters);
+      Wanted.Outlined.insert(Each.Id);
+    }
+  });
+  auto Ranked = llvm::to_vector(llvm::make_second_range(ByCallee));
+  llvm::sort(Ranked, std::greater());
+  std::vector<plan::Plan> Plans;
+  llvm::append_range(Plans, llvm::make_second_range(
+                                llvm::ArrayRef(Ranked).take_front(MostTried)));
   return Plans;
 }
 

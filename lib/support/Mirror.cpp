@@ -70,15 +70,20 @@ llvm::Error checkMirrorDestination(llvm::StringRef Root,
   std::string Shown = "'" + displayPath(Destination) + "'";
   if (isWithin(Root, Destination))
     return fail("output", "the output folder " + Shown + " holds the sources",
-                "name a new folder with --out");
+                "name a new folder");
   std::error_code Failure;
   if (llvm::sys::fs::exists(Destination) &&
       !(fs::is_directory(Destination.str(), Failure) &&
         fs::is_empty(Destination.str(), Failure)) &&
       !llvm::sys::fs::exists(joinPath(Destination, MirrorMark)))
     return fail("output", Shown + " exists, and ksplit did not write it",
-                "name a new or empty folder with --out");
+                "name a new or empty folder");
   return llvm::Error::success();
+}
+
+llvm::Error markAsOurs(llvm::StringRef Folder) {
+  return writeFile(joinPath(Folder, MirrorMark),
+                   "ksplit wrote this folder and may write it again.\n");
 }
 
 llvm::Error writeMirror(llvm::StringRef Root, llvm::StringRef Destination,
@@ -88,7 +93,7 @@ llvm::Error writeMirror(llvm::StringRef Root, llvm::StringRef Destination,
   auto CannotWrite = [&](const std::string &Why) {
     return fail("output",
                 "cannot write to '" + displayPath(Destination) + "': " + Why,
-                "name a folder that you can write with --out");
+                "name a folder that you can write");
   };
   llvm::SmallString<128> Draft;
   std::error_code Failure =
@@ -100,9 +105,7 @@ llvm::Error writeMirror(llvm::StringRef Root, llvm::StringRef Destination,
   llvm::scope_exit RemoveDraft([&] { fs::remove_all(Draft.c_str(), Failure); });
 
   try {
-    if (llvm::Error Unwritten =
-            writeFile(joinPath(Draft, MirrorMark),
-                      "ksplit wrote this folder and may write it again.\n"))
+    if (llvm::Error Unwritten = markAsOurs(Draft))
       return Unwritten;
     copyTree(Root, Root.str(), Draft.c_str(), Destination.str());
     for (const auto &[Path, Content] : Changes)

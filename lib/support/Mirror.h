@@ -22,6 +22,9 @@ llvm::Error checkMirrorDestination(llvm::StringRef Root,
 llvm::Error writeMirror(llvm::StringRef Root, llvm::StringRef Destination,
                         const FileContents &Changes);
 
+/// Lets ksplit write to \p Folder again, and keeps it out of later mirrors.
+llvm::Error markAsOurs(llvm::StringRef Folder);
+
 } // namespace ksplit
 
 #endif

@@ -1,37 +1,12 @@
 #include "toolchain/Compiler.h"
+#include "toolchain/Cache.h"
 #include "toolchain/Figures.h"
 #include "toolchain/Flags.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/BLAKE3.h"
-#include "llvm/Support/Path.h"
+
 #include "llvm/Support/Process.h"
 
 namespace ksplit::toolchain {
-namespace {
-
-std::string digest(const Arguments &Words, const FileContents &Files = {}) {
-  llvm::BLAKE3 Hash;
-  auto Add = [&](llvm::StringRef Text) {
-    Hash.update(std::to_string(Text.size()) + ":");
-    Hash.update(Text);
-  };
-  llvm::for_each(Words, Add);
-  for (const auto &[Path, Content] : Files) {
-    Add(Path);
-    Add(Content);
-  }
-  return llvm::toHex(Hash.final<20>(), true);
-}
-
-std::string cacheFolder() {
-  if (auto Chosen = llvm::sys::Process::GetEnv("KSPLIT_CACHE_DIR"))
-    return canonicalPath(*Chosen);
-  llvm::SmallString<128> Folder;
-  return llvm::sys::path::cache_directory(Folder) ? joinPath(Folder, "ksplit")
-                                                  : "";
-}
-
-} // namespace
 
 Compiler::Compiler(Compilation Given, Implied Found, FileContents Read)
     : How(std::move(Given)), Settings(std::move(Found)),
@@ -46,21 +21,13 @@ Compiler::Compiler(Compilation Given, Implied Found, FileContents Read)
   Identity = digest(Words, Sources);
 }
 
-std::string Compiler::entryFor(llvm::StringRef Question) const {
-  std::string Folder = cacheFolder();
-  return Folder.empty() ? ""
-                        : joinPath(Folder, digest({Identity, Question.str()}));
-}
-
 std::optional<std::string> Compiler::recall(llvm::StringRef Question) const {
-  return llvm::expectedToOptional(readFile(entryFor(Question)));
+  return toolchain::recall(digest({Identity, Question.str()}));
 }
 
 void Compiler::remember(llvm::StringRef Question,
                         llvm::StringRef Answer) const {
-  // A cache that cannot be written costs time and nothing else.
-  if (std::string Entry = entryFor(Question); !Entry.empty())
-    llvm::consumeError(writeFile(Entry, Answer));
+  toolchain::remember(digest({Identity, Question.str()}), Answer);
 }
 
 Arguments Compiler::architectureFlags() const {

@@ -9,8 +9,7 @@
 namespace ksplit::toolchain {
 
 /// Answers are stored under a hash of nvcc, the flags and every file that the
-/// source reads, in KSPLIT_CACHE_DIR or the user's cache folder. Methods may be
-/// called from several threads.
+/// source reads. Methods may be called from several threads.
 class Compiler {
 public:
   /// \p Sources holds the source file and the non-system files it includes.
@@ -37,7 +36,6 @@ private:
   Arguments architectureFlags() const;
   llvm::Expected<Outcome> compile(const Arguments &Flags,
                                   const FileContents &Changes) const;
-  std::string entryFor(llvm::StringRef Question) const;
 
   Compilation How;
   Implied Settings;

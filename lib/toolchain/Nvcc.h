@@ -22,6 +22,8 @@ struct Implied {
   unsigned Version = 0;
   /// __maxnreg__ came with CUDA 12.4.
   bool hasRegisterCaps() const { return Version >= 1204; }
+  bool hasParallelPtxas() const { return Version >= 1204; }
+  bool canSpillToShared() const { return Version >= 1300 && !Relocatable; }
   /// "90" or "90a": what __CUDA_ARCH__ and the machine code are made for.
   std::string VirtualArchitecture;
   std::string Architecture;

@@ -73,4 +73,14 @@ unsigned nextRegisterStep(Figures Kernel, unsigned BlockThreads,
   return Kernel.Registers;
 }
 
+unsigned topOfRegisterStep(Figures Kernel, unsigned BlockThreads,
+                           const Architecture &Target) {
+  unsigned Blocks = occupancyOf(Kernel, BlockThreads, Target).Blocks;
+  do
+    ++Kernel.Registers;
+  while (Kernel.Registers <= MostRegisters &&
+         occupancyOf(Kernel, BlockThreads, Target).Blocks == Blocks);
+  return Kernel.Registers - 1;
+}
+
 } // namespace ksplit::toolchain

@@ -45,6 +45,10 @@ Occupancy occupancyOf(const Figures &Kernel, unsigned BlockThreads,
 unsigned nextRegisterStep(Figures Kernel, unsigned BlockThreads,
                           const Architecture &Target);
 
+/// The largest register count at which as many blocks are resident.
+unsigned topOfRegisterStep(Figures Kernel, unsigned BlockThreads,
+                           const Architecture &Target);
+
 } // namespace ksplit::toolchain
 
 #endif

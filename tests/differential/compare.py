@@ -8,6 +8,7 @@ first, and the comparison must notice.
 import argparse
 import difflib
 import re
+import shlex
 import shutil
 import sys
 import tempfile
@@ -92,8 +93,8 @@ def compare(options: argparse.Namespace, work: Path) -> None:
     copy_with_includes(options.source, original / name)
     executor.execute(
         [str(options.ksplit.absolute()), "split", name, "--root", ".", "--out",
-         str(split), "--force", *options.flags.split(), "--", "-std=c++17",
-         "-arch=sm_90"], original)
+         str(split), "--force", *shlex.split(options.flags), "--",
+         "-std=c++17", "-arch=sm_90"], original)
     if options.sabotage:
         sabotage(split / name, options.sabotage)
 

@@ -151,7 +151,7 @@ cudaError_t cudaStreamSynchronize(cudaStream_t);
 
 // No time passes, so that a program's output is the same in every run.
 inline cudaError_t cudaEventCreate(cudaEvent_t *event) {
-  *event = nullptr;
+  *event = static_cast<void *>(event);
   return cudaSuccess;
 }
 

@@ -14,6 +14,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
@@ -23,12 +24,14 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 INPUTS = HERE.parent.parent / "test-inputs"
 EXAMPLES = INPUTS / "examples"
+WORKLOADS = INPUTS / "workloads"
 CELL_MODEL = EXAMPLES / "cell_model.cu"
 FLAGS = ["-std=c++17", "-arch=native"]
 SKIPPED = 77
 
 # sed scripts that harm the first stage alone.
 DROP_SAVE = r"0,/\.save(/{/\.save(/d}"
+TRAP = r"0,/\.save(/{/\.save(/s/^/__trap();/}"
 PERMUTE_LANE = r"0,/batch\.lane()/s//(batch.lane() ^ 1)/"
 PERMUTE_FRAME = (r"0,/batch\.frameIn(\(\w*\), [^;]*)/"
                  r"s//\1[(\&& - \1) ^ 1]/")
@@ -47,6 +50,10 @@ CHOICES = {
 
 class Failure(Exception):
     """What a test found wrong."""
+
+
+class Skipped(Exception):
+    """What a test lacks."""
 
 
 def expect(condition: object, complaint: str, output: str) -> None:
@@ -164,22 +171,62 @@ def sliced_capture_fails(program: Program) -> None:
 
 
 def tunes(program: Program) -> None:
-    output = program.tool("tune", ["--args", "300000"])
-    expect("best split" in output and "(chosen)" in output,
-           "nothing was chosen", output)
+    output = program.tool("tune", [])
+    expect("best split" in output and "best setting" in output,
+           "not all was measured", output)
     stored = (program.root / "ksplit.plan.yaml").read_text()
     output = program.tool("report", [])
     expect(("as the plan file says" in output)
            == bool(re.search(r"schedule: +(?!original)\w", stored)),
            f"the plan was not followed:\n{stored}", output)
-    validates(program, ["--args", "300000"])
+    validates(program)
 
 
-def tuning_notices(program: Program) -> None:
-    output = program.tool("tune", ["--build", program.harmed_build(DROP_SAVE),
-                                   "--run", "./app 3000", "--budget", "1"], 1)
-    expect("[ksplit-fault]" in output and "round 2" not in output,
-           "no fault in one round", output)
+def tuning_survives(program: Program, script: str) -> None:
+    """The first candidate of each round is harmed."""
+    output = program.tool("tune", ["--build", program.harmed_build(script),
+                                   "--run", "./app"], 1)
+    expect("[ksplit-fault]" in output and "best setting" in output,
+           "no fault, or no other candidate", output)
+
+
+def runs_in_steps(program: Program) -> None:
+    results = {"validate": "identical", "tune": "best split"}
+    for subcommand, result in results.items():
+        step = shlex.join(["env", "CUDA_VISIBLE_DEVICES=", str(program.ksplit),
+                           subcommand, program.name, "--force", "--steps",
+                           "../steps", "--", *FLAGS])
+        output = program.run(["sh", "-c", f"for round in 1 2 3 4; do {step} "
+                              "&& exit; ../steps/run; done; false"])
+        expect(result in output, "the results were not read", output)
+
+
+def runs_under_mpi(program: Program) -> None:
+    if not shutil.which("mpirun"):
+        raise Skipped("there is no mpirun")
+    options = ["--run", "mpirun --oversubscribe -n 2 ./app", "--build",
+               shlex.join(["nvcc", *FLAGS, program.name, "-o", "app"])]
+    root = {"OMPI_ALLOW_RUN_AS_ROOT": "1",
+            "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
+    output = program.tool("validate", options, 0, **root)
+    expect("identical; checked 2 of 2 " in output, "a rank is missing", output)
+    output = program.tool("tune", options, 0, **root)
+    expect("best split" in output, "nothing was measured", output)
+
+
+def adapts(program: Program) -> None:
+    expected = program.run([program.build()]).split()[2::3]
+    output = program.run([program.build_split(["--adaptive"])], KSPLIT_LOG="1")
+    expect(all(map(output.__contains__, expected)),
+           f"the original gives {expected}", output)
+    expect("it is being timed" in output and ": split," in output,
+           "there was no race", output)
+
+
+def sums_are_noise(program: Program) -> None:
+    output = program.tool("validate", [])
+    expect("own noise" in output, "the sums did not vary", output)
+    notices(program, DROP_SAVE)
 
 
 def huge_grid_fits(program: Program) -> None:
@@ -223,9 +270,20 @@ def all_tests() -> dict[str, tuple[Path, Test]]:
     tests = {f"cell_model/{name}": (CELL_MODEL, test)
              for name, test in cell_tests.items()}
     tests["runtime"] = (HERE / "runtime.cu", wrapper_copes)
-    tests["tune/choice"] = (INPUTS / "workloads" / "call_chain.cu", tunes)
-    tests["tune/fault"] = (INPUTS / "workloads" / "call_chain.cu",
-                           tuning_notices)
+    tuning_tests: dict[str, Test] = {
+        "choice": tunes,
+        "mismatch": partial(tuning_survives, script=DROP_SAVE),
+        "crash": partial(tuning_survives, script=TRAP),
+        "steps": runs_in_steps,
+        "mpi": runs_under_mpi,
+    }
+    for name, test in tuning_tests.items():
+        tests[f"tune/{name}"] = (EXAMPLES / "marked.cu", test)
+    tests["settings"] = (
+        INPUTS / "plans" / "settings.cu",
+        partial(validates, options=["--plan", "settings.yaml"]))
+    tests["adaptive"] = (WORKLOADS / "divergent_switch.cu", adapts)
+    tests["struct-sums"] = (HERE / "struct_sums.cu", sums_are_noise)
     tests["huge"] = (HERE / "huge.cu", huge_grid_fits)
     tests["sliced-capture"] = (HERE / "runtime.cu", sliced_capture_fails)
     for name, test in (("wide_blocks", wide_blocks_launch),
@@ -247,16 +305,18 @@ def all_tests() -> dict[str, tuple[Path, Test]]:
     return tests
 
 
-def attempt(ksplit: Path, source: Path, test: Test) -> str:
-    """Returns what went wrong, if anything did."""
+def attempt(ksplit: Path, source: Path, test: Test) -> tuple[str, str]:
+    """Returns how it ended, and why."""
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder) / "root"
         shutil.copytree(source.parent, root)
         try:
             test(Program(ksplit, root, source.name))
         except (Failure, OSError, subprocess.TimeoutExpired) as failure:
-            return str(failure)
-    return ""
+            return "FAILED", f": {failure}"
+        except Skipped as lack:
+            return "skipped", f": {lack}"
+    return "passed", ""
 
 
 def has_gpu() -> bool:
@@ -282,17 +342,16 @@ def main() -> int:
         print("skipped: there is no GPU")
         return SKIPPED
 
-    failed = 0
+    endings: Counter[str] = Counter()
     with ThreadPoolExecutor(options.jobs) as pool:
         names = {pool.submit(attempt, options.ksplit.resolve(), *test): name
                  for name, test in tests.items()}
         for done in as_completed(names):
-            complaint = done.result()
-            failed += bool(complaint)
-            print(f"FAILED {names[done]}: {complaint}" if complaint
-                  else f"passed {names[done]}", flush=True)
-    print(f"{len(tests) - failed} passed, {failed} failed")
-    return 1 if failed else 0
+            ending, cause = done.result()
+            endings[ending] += 1
+            print(f"{ending} {names[done]}{cause}", flush=True)
+    print(", ".join(f"{count} {ending}" for ending, count in endings.items()))
+    return 1 if endings["FAILED"] else 0
 
 
 if __name__ == "__main__":

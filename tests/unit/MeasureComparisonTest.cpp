@@ -10,7 +10,7 @@ constexpr double NaN = std::numeric_limits<double>::quiet_NaN();
 constexpr double Infinity = std::numeric_limits<double>::infinity();
 constexpr double Ulp = std::numeric_limits<double>::epsilon();
 
-Array doubles(bool Atomic = false) { return {"out", 8, true, Atomic}; }
+Array doubles(bool Atomic = false) { return {"out", 8, "d", Atomic}; }
 
 template <class T>
 Findings compare(const Array &Of, const std::vector<std::vector<T>> &Originals,
@@ -21,7 +21,7 @@ Findings compare(const Array &Of, const std::vector<std::vector<T>> &Originals,
   Comparison::Runs Runs(Originals.size());
   std::ranges::transform(Originals, Runs.begin(), BytesOf);
   Comparison Result;
-  Result.addNoise(Of, Runs, Split.size() * sizeof(T));
+  Result.addNoise(Of, Offset, Runs, Split.size() * sizeof(T));
   Result.addSplit(Of, Offset, Runs, BytesOf(Split), Split.size() * sizeof(T));
   return Result.findings();
 }
@@ -39,7 +39,7 @@ TEST(Comparison, NamesTheFirstElementAndBothValues) {
 TEST(Comparison, CountsUlpsInTheElementsOwnType) {
   EXPECT_EQ(compare<double>(doubles(), {{1}}, {1 + 3 * Ulp}).Ulps, 3U);
   float Least = std::numeric_limits<float>::denorm_min();
-  EXPECT_EQ(compare<float>({"f", 4, true}, {{-Least}}, {Least}).Ulps, 2U);
+  EXPECT_EQ(compare<float>({"f", 4, "f"}, {{-Least}}, {Least}).Ulps, 2U);
 }
 
 TEST(Comparison, SignsOfZerosAndNaNsDifferByNoUlp) {
@@ -76,7 +76,23 @@ TEST(Comparison, NoiseExplainsNeitherPoisonNorASmallQuietElement) {
 TEST(Comparison, OnlyAtomicRealsMayVaryWhereTheOriginalDoesNot) {
   EXPECT_EQ(compare<double>(doubles(true), {{1}}, {1 + Ulp}).Noise.Count, 1U);
   EXPECT_EQ(compare<double>(doubles(), {{1}}, {1 + Ulp}).Reals.Count, 1U);
-  EXPECT_EQ(compare<int>({"n", 4, false, true}, {{7}}, {8}).Others.Count, 1U);
+  EXPECT_EQ(compare<int>({"n", 4, "", true}, {{7}}, {8}).Others.Count, 1U);
+}
+
+TEST(Comparison, TakesEachMemberOfAStructAsItsOwnType) {
+  struct Atom {
+    int Kind;
+    float Charge;
+    double Force;
+  };
+  Array Atoms{"atoms", sizeof(Atom), ".fd", /*Atomic=*/true};
+  // As an integer, the low word of the force is far from the original's.
+  double Force = 1 + UINT32_MAX * Ulp;
+  std::vector<std::vector<Atom>> Runs = {{{7, 1, Force}}};
+  EXPECT_EQ(compare<Atom>(Atoms, Runs, {{7, 1, Force + Ulp}}).First, "");
+  EXPECT_EQ(compare<Atom>(Atoms, Runs, {{7, 1, 2}}, 32).Reals.Count, 1U);
+  EXPECT_EQ(compare<Atom>(Atoms, Runs, {{7, 2, Force}}).Reals.Count, 1U);
+  EXPECT_EQ(compare<Atom>(Atoms, Runs, {{8, 1, Force}}).Others.Count, 1U);
 }
 
 std::vector<uint64_t> sampled(uint64_t Launches, uint64_t Shapes) {

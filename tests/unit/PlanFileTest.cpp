@@ -10,11 +10,13 @@ TEST(PlanFile, KeepsAllThatIsStored) {
               "src/caf\u00e9 #1.cu",
               "sm_90",
               "0123",
-              StoredSchedule::Queue,
-              {{"step+2#2"}, {"", "step+4/solve+1", {"step+3"}}},
-              {"step+7"},
-              9,
-              {{0, 256}, {128, 0}},
+              {StoredSchedule::Queue,
+               {{"step+2#2"}, {"", "step+4/solve+1", {"step+3"}}},
+               {"step+7"},
+               {"step+8"},
+               9,
+               500,
+               {{0, 256}, {128, 0, 64}}},
               1024,
               Measurement{"GPU: one", 5000000000, 1.5, 0.25}});
   std::string Text = printPlanFile(File);
@@ -23,10 +25,23 @@ TEST(PlanFile, KeepsAllThatIsStored) {
   const StoredPlan *Found = Read.find(File.Plans.front());
   ASSERT_NE(Found, nullptr);
   EXPECT_EQ(Found->Fingerprint, "0123");
-  EXPECT_EQ(Found->Cuts.at(0).Before, "step+2#2");
-  EXPECT_THAT(Found->Cuts.at(1).Outputs, testing::ElementsAre("step+3"));
-  EXPECT_EQ(Found->Stages.at(1).Registers, 128U);
+  EXPECT_EQ(Found->Shape, File.Plans.front().Shape);
   EXPECT_EQ(Found->Measured.value_or(Measurement()).Threads, 5000000000U);
+}
+
+TEST(PlanFile, RejectsAStageThatCannotLaunch) {
+  auto Accepts = [](const std::string &Stage) {
+    return !llvm::errorToBool(
+        parsePlanFile("", "version: 1\nkernels: [{kernel: k, file: f, "
+                          "architecture: a, schedule: chain, stages: [{" +
+                              Stage + "}]}]")
+            .takeError());
+  };
+  EXPECT_TRUE(Accepts("block: 512, registers: 128, spill-to-shared: 512"));
+  for (const char *Stage : {"block: 512, registers: 129", "block: 100",
+                            "block: 384", "block: 2048", "spill-to-shared: 128",
+                            "registers: 64, block: 256, spill-to-shared: 128"})
+    EXPECT_FALSE(Accepts(Stage)) << Stage;
 }
 
 TEST(PlanFile, ReplacesOnlyThePlanForTheSameArchitecture) {

@@ -60,9 +60,12 @@ struct Flags {
       "plan", cl::desc("The plan file (default: ksplit.plan.yaml in the root)"),
       cl::value_desc("FILE"), cl::sub(All), cl::cat(Own)};
   cl::opt<unsigned> Budget{
-      "budget",
-      cl::desc("Start no further round that would end after this long"),
+      "budget", cl::desc("End after this long, with the best found so far"),
       cl::value_desc("SECONDS"), cl::sub(Tune), cl::cat(Own)};
+  cl::opt<bool> Adaptive{
+      "adaptive",
+      cl::desc("Have each wrapper time both versions, and keep the faster"),
+      cl::sub(Report), cl::sub(Split), cl::cat(Own)};
   cl::opt<unsigned> BlockSize{
       "block-size",
       cl::desc("The threads in a block, where the launches do not show it"),
@@ -93,7 +96,7 @@ struct Flags {
                  clEnumValN(Format::Json, "json", "For programs")),
       cl::init(Format::Text),
       cl::sub(Report),
-      cl::sub(Validate),
+      cl::sub(Running),
       cl::cat(Own)};
   cl::opt<std::string> Out{
       "out", cl::desc("Write a mirror of the root, with the splits, here"),
@@ -109,6 +112,10 @@ struct Flags {
   cl::opt<std::string> Run{"run", cl::desc("Runs what --build made"),
                            cl::value_desc("'CMD'"), cl::sub(Running),
                            cl::cat(Own)};
+  cl::opt<std::string> Steps{
+      "steps",
+      cl::desc("Build here, for another machine to run; repeat to read back"),
+      cl::value_desc("DIR"), cl::sub(Running), cl::cat(Own)};
   cl::opt<unsigned> Timeout{
       "timeout", cl::desc("The longest that the program may run"),
       cl::value_desc("SECONDS"), cl::sub(Running), cl::cat(Own)};
@@ -126,7 +133,8 @@ llvm::Expected<search::Wishes> readWishes(const Flags &Given) {
                        Given.Jobs,
                        {Given.BlockSize, Given.MostRegisters, Given.SliceBlocks,
                         Given.SliceIterations},
-                       static_cast<bool>(Given.Tune)};
+                       static_cast<bool>(Given.Tune),
+                       Given.Adaptive};
   // ptxas raises a lower cap to its own least.
   for (auto [Flag, Least, Most] :
        {std::tuple(&Given.BlockSize, 1U, 1024U),
@@ -170,6 +178,8 @@ llvm::Expected<Options> readOptions(const Flags &Given) {
       (!Given.Args.empty() && !Given.Run.empty()))
     return wrong(llvm::Twine(Given.Tune ? "tune" : "validate") +
                  " takes --args, or --build with --run");
+  if (Given.Budget && !Given.Steps.empty())
+    return wrong("--budget cannot bound the runs of --steps; --timeout can");
   auto Asked = readWishes(Given);
   if (!Asked)
     return Asked.takeError();
@@ -189,7 +199,8 @@ llvm::Expected<Options> readOptions(const Flags &Given) {
                  Given.Run,
                  Given.Timeout,
                  Given.Budget,
-                 Given.PlanFile.empty() ? "" : canonicalPath(Given.PlanFile)};
+                 Given.PlanFile.empty() ? "" : canonicalPath(Given.PlanFile),
+                 Given.Steps.empty() ? "" : canonicalPath(Given.Steps)};
 }
 
 } // namespace

@@ -25,6 +25,7 @@ struct Options {
   unsigned BudgetSeconds = 0;
   /// Empty for the one in the root, which need not exist.
   std::string PlanFile;
+  std::string StepsFolder;
 };
 
 /// Prints the cause of wrong usage. --help and --version end the process.

@@ -1,6 +1,7 @@
 #include "Planning.h"
 #include "toolchain/Flags.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/xxhash.h"
 
 namespace ksplit::tool {
 
@@ -80,12 +81,24 @@ requestFor(const Planned &Plans, const Options &Given,
       Given.Build,
       Given.Run,
       Given.Asked.Jobs,
-      Given.TimeoutSeconds};
+      Given.TimeoutSeconds,
+      Given.StepsFolder};
+  Request.Tunes = Wanted == emit::Form::Comparing;
+  for (const search::Source &Each : Plans.Sources)
+    for (const auto &[Path, Content] : Each.Read.Sources)
+      Request.SourceDigest += llvm::xxh3_64bits(Content);
   for (const emit::SplitKernel &Each : Splits)
     if (std::string Name = Each.kernel().DisplayName + Each.Label;
         !llvm::is_contained(Request.Kernels, Name))
       Request.Kernels.push_back(Name);
   return Request;
+}
+
+int askToRun(const std::string &Script) {
+  llvm::errs() << "ksplit: built. Run this where there is a GPU, and then "
+                  "repeat the command:\n  "
+               << shellQuote(Script) << "\n";
+  return NothingChecked;
 }
 
 int failWith(llvm::Error Failure) {

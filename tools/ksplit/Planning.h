@@ -30,6 +30,9 @@ llvm::Expected<measure::ValidationRequest>
 requestFor(const Planned &Plans, const Options &Given,
            llvm::ArrayRef<emit::SplitKernel> Splits, emit::Form Wanted);
 
+/// Says how --steps goes on, and returns the exit status for that.
+int askToRun(const std::string &Script);
+
 /// Prints the error, and returns the exit status for it.
 int failWith(llvm::Error Failure);
 

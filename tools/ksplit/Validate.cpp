@@ -24,6 +24,8 @@ int validate(const Options &Given) {
   auto Result = measure::validate(*Request);
   if (!Result)
     return failWith(Result.takeError());
+  if (!Result->Pending.empty())
+    return askToRun(Result->Pending);
   if (Result->Warning)
     print(llvm::errs(), Severity::Warning, *Result->Warning);
   if (Given.Output == Format::Json)

@@ -1,10 +1,12 @@
 // The library's entry points: counts launches, samples them, and writes this
 // process's result file.
 #include "Sampler.h"
+#include "Stopwatch.h"
 #include "Tracker.h"
 #include "Trial.h"
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 #include <mutex>
 #include <tuple>
 #include <unistd.h>
@@ -17,8 +19,10 @@ using LaunchKind = std::tuple<std::string, std::string, std::string>;
 
 struct Session {
   std::mutex Mutex;
-  std::string ResultsFolder;
-  bool Timed = false;
+  Settings Given{};
+  /// Zero for no limit.
+  uint64_t EnoughChecks = 0;
+  uint64_t Checks = 0;
   std::string TrackingFailure;
   int File = -1;
   std::map<const void *, Sampler> Samplers;
@@ -36,7 +40,8 @@ void report(const Record &What) {
   Session &State = session();
   if (State.File < 0) {
     // Process numbers repeat across the machines of a cluster.
-    std::string Path = State.ResultsFolder + "/process-XXXXXX";
+    std::string Path =
+        std::string(State.Given.ResultsFolder) + "/process-XXXXXX";
     State.File = mkstemp(Path.data());
   }
   std::string Line = What.line();
@@ -62,13 +67,13 @@ void reportCounts() {
       reportCount(Kind, Count);
 }
 
-void start(const char *ResultsFolder, bool Timed) {
+void start(const Settings &Given) {
   // Each shared library of the program may ask.
   static std::once_flag Once;
   std::call_once(Once, [&] {
     Session &State = session();
-    State.ResultsFolder = ResultsFolder;
-    State.Timed = Timed;
+    State.Given = Given;
+    std::ifstream(Given.EnoughFile) >> State.EnoughChecks;
     State.TrackingFailure = startTracking();
     report(Record("started", "", ""));
     std::atexit(reportCounts);
@@ -82,36 +87,49 @@ bool sample(const Request &Launch) {
                               std::end(Launch.Configuration));
   for (size_t Index = 0; Index < Launch.PointerCount; ++Index)
     Shape.push_back(Launch.Pointers[Index].Address);
-  bool Wanted = !Launch.Obstacle &&
-                State.Samplers[Launch.Plan].wants(Shape, Launch.Threads);
+  // A launch that no candidate can serve still counts when they are compared.
+  bool MayCheck = State.Given.Tunes || !Launch.Candidates->Obstacle;
+  bool Wanted =
+      MayCheck && State.Samplers[Launch.Plan].wants(Shape, Launch.Threads);
 
-  LaunchKind Kind(Launch.Kernel, Launch.Token,
-                  Launch.Obstacle ? Launch.Obstacle : "");
-  uint64_t Count = ++State.Launches[Kind];
-  // A line for each of a million launches would slow the program.
-  constexpr uint64_t ReportedSingly = 1024;
-  if (Wanted || Count <= ReportedSingly || Count % ReportedSingly == 0)
-    reportCount(Kind, Count);
+  for (size_t Index = 0; Index < Launch.CandidateCount; ++Index) {
+    const Candidate &Each = Launch.Candidates[Index];
+    LaunchKind Kind(Each.Name, Launch.Token,
+                    Each.Obstacle ? Each.Obstacle : "");
+    uint64_t Count = ++State.Launches[Kind];
+    // A line for each of a million launches would slow the program.
+    constexpr uint64_t ReportedSingly = 1024;
+    if (Wanted || Count <= ReportedSingly || Count % ReportedSingly == 0)
+      reportCount(Kind, Count);
+  }
   return Wanted;
 }
 
-bool check(const Request &Launch) {
+void check(const Request &Launch) {
   Session &State = session();
   std::scoped_lock Lock(State.Mutex);
   std::string Refusal = Launch.Refusal ? Launch.Refusal : State.TrackingFailure;
   if (!Refusal.empty())
-    report(Record("unchecked", Launch.Kernel, Launch.Token)
-               .add("reason", Refusal));
-  bool Proved = Refusal.empty() && runTrial(Launch, State.Timed, report);
-  if (Proved)
-    State.Samplers[Launch.Plan].checked();
-  return Proved;
+    return reportUnchecked(Launch, Refusal, report);
+  std::optional<uint64_t> Nanoseconds = runTrial(Launch, State.Given, report);
+  if (!Nanoseconds)
+    return;
+  State.Samplers[Launch.Plan].checked();
+  // Each sample runs such a kernel a hundred times.
+  constexpr uint64_t LongNanoseconds = 10'000'000;
+  if (State.Given.Tunes && *Nanoseconds > LongNanoseconds)
+    State.Samplers[Launch.Plan].tire();
+  report(Record("proved", Launch.Kernel, Launch.Token));
+  if (++State.Checks != State.EnoughChecks)
+    return;
+  report(Record("enough", "", ""));
+  std::_Exit(EXIT_SUCCESS);
 }
 
 } // namespace
 
 // NOLINTNEXTLINE(misc-use-internal-linkage): check.cuh finds it with dlsym.
 extern "C" [[gnu::visibility("default")]] const Library KsplitChecker = {
-    start, sample, check};
+    start, sample, check, Stopwatch::lap};
 
 } // namespace ksplit::checker

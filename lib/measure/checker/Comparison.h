@@ -18,17 +18,23 @@ namespace ksplit::checker {
 /// A stretch of memory under one name and one element type.
 struct Array {
   std::string Name;
-  /// Zero if unknown.
+  /// As in model::Element.
   unsigned ElementBytes = 0;
-  bool Floating = false;
+  std::string Reals;
   bool Atomic = false;
 
-  bool holdsReals() const {
-    return Floating && (ElementBytes == 4 || ElementBytes == 8);
+  /// The size of the number that starts at this byte; zero for anything else.
+  unsigned realAt(uint64_t Offset) const {
+    if (Reals.empty() || Offset % ElementBytes / 4 >= Reals.size())
+      return 0;
+    char Kind = Reals[Offset % ElementBytes / 4];
+    return Kind == 'd' ? 8 : Kind == 'f' ? 4 : 0;
   }
-  /// Anything but a scalar is compared in words.
+  /// Of all else.
   unsigned wordBytes() const {
-    return ElementBytes ? std::gcd(ElementBytes, 8U) : 4;
+    return ElementBytes && ElementBytes <= 8 && Reals.empty()
+               ? std::gcd(ElementBytes, 8U)
+               : std::gcd(ElementBytes, 4U);
   }
 };
 
@@ -42,6 +48,8 @@ public:
 
   bool operator==(const Word &Other) const { return Bits == Other.Bits; }
   bool isReal() const { return Real; }
+  /// Zero unless it is a real.
+  size_t precision() const { return Real ? Bytes : 0; }
   bool isNaN() const { return std::isnan(value()); }
 
   double value() const {
@@ -125,22 +133,23 @@ public:
   /// in another in the split.
   static constexpr uint64_t AtomicUlps = 16;
 
-  void addNoise(const Array &Of, const Runs &Originals, size_t Bytes) {
-    Spread &Seen = Spreads[&Of];
+  /// The piece starts \p Offset bytes into the array.
+  void addNoise(const Array &Of, uint64_t Offset, const Runs &Originals,
+                size_t Bytes) {
     for (size_t Run = 1; Run < Originals.size(); ++Run)
-      forEachDifference(Of, Originals[0], Originals[Run], Bytes,
+      forEachDifference(Of, Offset, Originals[0], Originals[Run], Bytes,
                         [&](size_t, size_t, Word First, Word Other) {
+                          Spread &Seen = Spreads[{&Of, First.precision()}];
                           Seen.widen(First, Other);
+                          Found.NoiseUlps =
+                              std::max(Found.NoiseUlps, Seen.Ulps);
                         });
-    Found.NoiseUlps = std::max(Found.NoiseUlps, Seen.Ulps);
   }
 
-  /// The piece starts \p Offset bytes into the array.
   void addSplit(const Array &Of, uint64_t Offset, const Runs &Originals,
                 const unsigned char *Split, size_t Bytes) {
-    const Spread &Seen = Spreads[&Of];
     forEachDifference(
-        Of, Originals[0], Split, Bytes,
+        Of, Offset, Originals[0], Split, Bytes,
         [&](size_t At, size_t Size, Word Wanted, Word Got) {
           bool Matches = false;
           bool Varies = false;
@@ -149,10 +158,11 @@ public:
             Matches |= Other == Got;
             Varies |= !(Other == Wanted);
           }
-          bool IsNoise = Matches || Seen.covers(Of, Wanted, Got, Varies);
+          bool IsNoise = Matches || Spreads[{&Of, Got.precision()}].covers(
+                                        Of, Wanted, Got, Varies);
           Differences &Kind = IsNoise ? Found.Noise : kindOf(Wanted, Got);
           if (Kind.Count++ == 0)
-            Kind.First = place(Of, Offset + At) + " is " + Wanted.text() +
+            Kind.First = place(Of, Offset + At, Size) + " is " + Wanted.text() +
                          " in the original and " + Got.text() + " in the split";
           if (!IsNoise && Found.First.empty())
             Found.First = Kind.First;
@@ -163,7 +173,8 @@ public:
   const Findings &findings() const { return Found; }
 
 private:
-  /// How far the runs of the original are apart, over one array.
+  /// How far the runs of the original are apart, over one array's words of one
+  /// precision.
   struct Spread {
     double Distance = 0;
     uint64_t Ulps = 0;
@@ -194,15 +205,16 @@ private:
   };
 
   template <class Visitor>
-  static void forEachDifference(const Array &Of, const unsigned char *Left,
-                                const unsigned char *Right, size_t Bytes,
-                                Visitor Visit) {
+  static void
+  forEachDifference(const Array &Of, uint64_t Offset, const unsigned char *Left,
+                    const unsigned char *Right, size_t Bytes, Visitor Visit) {
     if (Left == Right || std::memcmp(Left, Right, Bytes) == 0)
       return;
-    size_t Step = Of.wordBytes();
-    for (size_t At = 0; At < Bytes; At += Step) {
-      size_t Size = std::min(Step, Bytes - At);
-      bool Real = Of.holdsReals() && Size == Step;
+    for (size_t At = 0, Size = 0; At < Bytes; At += Size) {
+      size_t Precision = Of.realAt(Offset + At);
+      Size =
+          std::min<size_t>(Precision ? Precision : Of.wordBytes(), Bytes - At);
+      bool Real = Size == Precision;
       Word First(Left + At, Size, Real);
       Word Second(Right + At, Size, Real);
       if (!(First == Second))
@@ -216,18 +228,18 @@ private:
     return Wanted.isNaN() == Got.isNaN() ? Found.Reals : Found.NaNs;
   }
 
-  static std::string place(const Array &Of, uint64_t Offset) {
+  static std::string place(const Array &Of, uint64_t Offset, size_t Size) {
     if (Of.ElementBytes == 0)
       return "the word at byte " + std::to_string(Offset) + " of " + Of.Name;
     std::string Element =
         Of.Name + "[" + std::to_string(Offset / Of.ElementBytes) + "]";
-    if (Of.ElementBytes == Of.wordBytes())
+    if (Of.ElementBytes == Size)
       return Element;
     return "the word at byte " + std::to_string(Offset % Of.ElementBytes) +
            " of " + Element;
   }
 
-  std::map<const Array *, Spread> Spreads;
+  std::map<std::pair<const Array *, size_t>, Spread> Spreads;
   Findings Found;
 };
 

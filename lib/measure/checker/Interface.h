@@ -17,17 +17,33 @@ struct Pointer {
   uint64_t Address;
   /// The size of a variable. Zero for an argument.
   uint64_t Bytes;
-  /// Zero if unknown.
+  /// As in model::Element.
   unsigned ElementBytes;
-  bool Floating;
+  const char *Reals;
   bool Atomic;
 };
 
-enum class Version { Original, PoisonedSplit, Split };
+/// One of the splits that a launch could run.
+struct Candidate {
+  const char *Name;
+  /// Why the wrapper would run the original at any size, or null.
+  const char *Obstacle;
+  bool BelowThreshold;
+  unsigned Stages;
+};
+
+struct Run {
+  /// Null for the original.
+  const Candidate *Split;
+  bool PoisonsScratch;
+  /// How often the grid is halved first.
+  unsigned Halvings;
+};
 
 struct Launched {
   /// Zero if there was no scratch memory, and nothing ran.
   uint64_t Batches;
+  uint64_t Threads;
   /// The launch's error, or null.
   const char *Error;
 };
@@ -38,30 +54,40 @@ struct Request {
   const char *Token;
   /// Tells the instances of a template apart.
   const void *Plan;
-  /// Why the wrapper would run the original at any size, or null.
-  const char *Obstacle;
   /// Why this launch cannot be checked, or null.
   const char *Refusal;
-  bool BelowThreshold;
+  bool MayShrink;
   uint64_t Threads;
   /// Grid, block and dynamic shared memory.
   uint64_t Configuration[7];
   void *Stream;
   const Pointer *Pointers;
   size_t PointerCount;
-  Launched (*Run)(void *Closure, Version Which);
+  const Candidate *Candidates;
+  size_t CandidateCount;
+  Launched (*Launch)(void *Closure, Run What);
   void *Closure;
+};
+
+struct Settings {
+  const char *ResultsFolder;
+  /// If this file holds a number, the program ends after that many checks.
+  const char *EnoughFile;
+  bool Timed;
+  /// Also times each stage, and smaller grids.
+  bool Tunes;
 };
 
 /// The library exports one of these, as `KsplitChecker`.
 struct Library {
   /// Must come before the program's first allocation.
-  void (*Start)(const char *ResultsFolder, bool Timed);
+  void (*Start)(const Settings &Given);
   /// Counts a launch, and says whether to check it.
   bool (*Sample)(const Request &Launch);
-  /// Leaves memory as it was, and says whether the launch proved anything. Does
-  /// not return if the split ruins the context.
-  bool (*Check)(const Request &Launch);
+  /// Leaves memory as it was. Does not return if a split ruins the context.
+  void (*Check)(const Request &Launch);
+  /// This stage has just been launched.
+  void (*Lap)(unsigned Stage);
 };
 
 } // namespace checker

@@ -42,6 +42,8 @@ private:
   std::string Fields;
 };
 
+using Reporter = void (*)(const Record &);
+
 } // namespace ksplit::checker
 
 #endif

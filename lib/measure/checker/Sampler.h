@@ -37,6 +37,9 @@ public:
   /// The last sample proved something.
   void checked() { ++Checks; }
 
+  /// From now on, only a much larger grid is worth the time.
+  void tire() { Checks = MostChecks; }
+
 private:
   std::set<std::vector<uint64_t>> Shapes;
   uint64_t Launches = 0;

@@ -1,26 +1,9 @@
 #include "Snapshot.h"
 #include "Driver.h"
-#include <fstream>
+#include <set>
 
 namespace ksplit::checker {
 namespace {
-
-constexpr uint64_t PieceBytes = uint64_t(4) << 20;
-
-/// Linux grants any allocation and kills the process later, so ask first.
-uint64_t spareHostBytes() {
-  std::ifstream Figures("/proc/meminfo");
-  uint64_t Kibibytes = 0;
-  for (std::string Word; Figures >> Word;)
-    if (Word == "MemAvailable:" && Figures >> Kibibytes)
-      return Kibibytes * 1024 / 4 * 3;
-  return UINT64_MAX;
-}
-
-unsigned char *onHost(uint64_t Address) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): CUDA's addresses are integers.
-  return reinterpret_cast<unsigned char *>(Address);
-}
 
 bool holds(const Allocations &Memory, uint64_t Address) {
   auto After = Memory.upper_bound(Address);
@@ -47,23 +30,9 @@ void dropUnreadable(Allocations &Memory) {
   }
 }
 
-void write(uint64_t Address, const Snapshot::Content &Bytes, bool OnHost) {
-  if (OnHost)
-    std::memcpy(onHost(Address), Bytes.data(), Bytes.size());
-  else
-    require(cuMemcpyHtoD(Address, Bytes.data(), Bytes.size()),
-            "memory cannot be restored");
-}
-
-/// A copy from pageable memory returns before it has arrived.
-void finishWrites() {
-  require(cuCtxSynchronize(), "memory cannot be restored");
-}
-
 } // namespace
 
-Snapshot::Snapshot(Allocations Memory, const std::vector<Pointer> &Pointers)
-    : SpareHostBytes(spareHostBytes()) {
+Snapshot::Snapshot(Allocations Memory, const std::vector<Pointer> &Pointers) {
   dropUnreadable(Memory);
   for (const Pointer &Each : Pointers)
     if (Each.Bytes && !holds(Memory, Each.Address))
@@ -72,9 +41,6 @@ Snapshot::Snapshot(Allocations Memory, const std::vector<Pointer> &Pointers)
     if (!isVisible(Memory, Each.Address))
       throw std::runtime_error("'" + std::string(Each.Name) +
                                "' points to memory that ksplit cannot see");
-  void *Pinned = nullptr;
-  require(cuMemAllocHost(&Pinned, PieceBytes), "memory cannot be saved");
-  Staging.reset(Pinned);
   for (const auto &[Start, What] : Memory)
     saveAllocation(Start, What, Pointers);
 }
@@ -91,7 +57,7 @@ void Snapshot::saveAllocation(uint64_t Start, const Allocation &What,
     Known.Atomic |= Each.Atomic;
     if (Known.ElementBytes == 0) {
       Known.ElementBytes = Each.ElementBytes;
-      Known.Floating = Each.Floating;
+      Known.Reals = Each.Reals;
     }
   }
   Named.emplace(Start, Array{"an allocation of " + std::to_string(What.Bytes) +
@@ -99,49 +65,45 @@ void Snapshot::saveAllocation(uint64_t Start, const Allocation &What,
   for (auto Each = Named.begin(); Each != Named.end(); ++Each) {
     auto Next = std::next(Each);
     saveArray(Each->second, Each->first,
-              Next == Named.end() ? Start + What.Bytes : Next->first,
-              What.OnHost);
+              Next == Named.end() ? Start + What.Bytes : Next->first, What);
   }
 }
 
 void Snapshot::saveArray(Array Named, uint64_t Start, uint64_t End,
-                         bool OnHost) {
+                         const Allocation &Within) {
   const Array &Of = Arrays.emplace_back(std::move(Named));
-  for (uint64_t At = Start; At < End; At += PieceBytes) {
-    size_t Bytes = std::min(PieceBytes, End - At);
-    Pieces.push_back(
-        {&Of, At - Start, At, OnHost, keep(read(At, Bytes, OnHost), Bytes)});
+  for (uint64_t At = Start; At < End; At += Store::MostBytes) {
+    Stretch Where =
+        Copies.locate(At, std::min(Store::MostBytes, End - At), Within);
+    Pieces.push_back({&Of, At - Start, Where, Copies.keep(Where)});
   }
 }
 
-const unsigned char *Snapshot::read(uint64_t Address, size_t Bytes,
-                                    bool OnHost) {
-  if (OnHost)
-    return onHost(Address);
-  require(cuMemcpyDtoH(Staging.get(), Address, Bytes), "memory cannot be read");
-  return static_cast<const unsigned char *>(Staging.get());
+std::vector<size_t> Snapshot::findChanged(bool FromExpected) {
+  std::vector<std::pair<Stretch, const Copy *>> Pairs;
+  for (const Piece &Each : Pieces)
+    Pairs.emplace_back(Each.Where,
+                       FromExpected ? &Each.expected() : &Each.Saved);
+  std::vector<size_t> Changed = Copies.findDifferent(Pairs);
+  for (size_t Index : Changed)
+    Pieces[Index].EverChanged = true;
+  return Changed;
 }
 
-Snapshot::Content Snapshot::keep(const unsigned char *From, size_t Bytes) {
-  if (Bytes > SpareHostBytes)
-    throw std::runtime_error("the host has no room for copies of the GPU's "
-                             "memory; run a smaller problem");
-  SpareHostBytes -= Bytes;
-  return {From, From + Bytes};
-}
-
-Snapshot::Changes Snapshot::takeChanges() {
-  Changes Found;
-  for (size_t Index = 0; Index < Pieces.size(); ++Index) {
-    Piece &Each = Pieces[Index];
-    size_t Bytes = Each.Saved.size();
-    const unsigned char *Now = read(Each.Address, Bytes, Each.OnHost);
-    if (std::memcmp(Now, Each.Saved.data(), Bytes) == 0)
-      continue;
-    Found[Index] = keep(Now, Bytes);
-    Each.EverChanged = true;
-  }
+bool Snapshot::takeExpected() {
+  std::vector<size_t> Changed = findChanged(false);
+  for (size_t Index : Changed)
+    Pieces[Index].Expected = Copies.keep(Pieces[Index].Where);
   // Only now: one page may be mapped at two addresses.
+  restoreChanged();
+  return !Changed.empty();
+}
+
+Snapshot::Changes Snapshot::takeChanges(size_t MostPieces) {
+  Changes Found;
+  for (size_t Index : findChanged(true))
+    if (Found.size() < MostPieces)
+      Found.emplace(Index, Copies.keep(Pieces[Index].Where));
   restoreChanged();
   return Found;
 }
@@ -149,38 +111,41 @@ Snapshot::Changes Snapshot::takeChanges() {
 void Snapshot::restoreChanged() {
   for (const Piece &Each : Pieces)
     if (Each.EverChanged)
-      write(Each.Address, Each.Saved, Each.OnHost);
-  finishWrites();
+      Store::putBack(Each.Saved, Each.Where);
+  // A copy may return before it has arrived.
+  require(cuCtxSynchronize(), "memory cannot be restored");
 }
 
 void Snapshot::restoreAll() {
-  for (const Piece &Each : Pieces)
-    if (std::memcmp(read(Each.Address, Each.Saved.size(), Each.OnHost),
-                    Each.Saved.data(), Each.Saved.size()) != 0)
-      write(Each.Address, Each.Saved, Each.OnHost);
-  finishWrites();
-}
-
-const unsigned char *Snapshot::contentAfter(const Changes &Run,
-                                            size_t Index) const {
-  auto Changed = Run.find(Index);
-  return (Changed == Run.end() ? Pieces[Index].Saved : Changed->second).data();
+  findChanged(false);
+  restoreChanged();
 }
 
 Findings Snapshot::compare(const std::vector<Changes> &Originals,
-                           const Changes &Split) const {
-  std::vector<Comparison::Runs> Runs(Pieces.size());
+                           const Changes &Split) {
   Comparison Result;
-  for (size_t Index = 0; Index < Pieces.size(); ++Index) {
-    for (const Changes &Run : Originals)
-      Runs[Index].push_back(contentAfter(Run, Index));
-    Result.addNoise(*Pieces[Index].Of, Runs[Index], Pieces[Index].Saved.size());
-  }
-  for (size_t Index = 0; Index < Pieces.size(); ++Index) {
-    const Piece &Each = Pieces[Index];
-    Result.addSplit(*Each.Of, Each.Offset, Runs[Index],
-                    contentAfter(Split, Index), Each.Saved.size());
-  }
+  // One buffer for each run of the original, and the last for the split.
+  Buffers.resize(Originals.size() + 2);
+  auto RunsOf = [&](size_t Index) {
+    Comparison::Runs All = {Pieces[Index].expected().read(Buffers[0])};
+    for (const Changes &Run : Originals) {
+      auto Changed = Run.find(Index);
+      All.push_back(Changed == Run.end()
+                        ? All.front()
+                        : Changed->second.read(Buffers[All.size()]));
+    }
+    return All;
+  };
+  std::set<size_t> Noisy;
+  for (const Changes &Run : Originals)
+    for (const auto &Changed : Run)
+      Noisy.insert(Changed.first);
+  for (size_t Index : Noisy)
+    Result.addNoise(*Pieces[Index].Of, Pieces[Index].Offset, RunsOf(Index),
+                    Pieces[Index].Where.Bytes);
+  for (const auto &[Index, Content] : Split)
+    Result.addSplit(*Pieces[Index].Of, Pieces[Index].Offset, RunsOf(Index),
+                    Content.read(Buffers.back()), Pieces[Index].Where.Bytes);
   return Result.findings();
 }
 

@@ -1,12 +1,12 @@
-// A copy, on the host, of all the memory that a kernel can write.
+// A copy of all the memory that a kernel can write.
 #ifndef KSPLIT_MEASURE_CHECKER_SNAPSHOT_H
 #define KSPLIT_MEASURE_CHECKER_SNAPSHOT_H
 
 #include "Comparison.h"
 #include "Interface.h"
-#include "Tracker.h"
+#include "Store.h"
 #include <deque>
-#include <memory>
+#include <optional>
 
 namespace ksplit::checker {
 
@@ -14,48 +14,47 @@ namespace ksplit::checker {
 /// must be idle for every method, and each throws if it fails.
 class Snapshot {
 public:
-  using Content = std::vector<unsigned char>;
-  /// The pieces that differ from the snapshot, by index.
-  using Changes = std::map<size_t, Content>;
+  /// The pieces that differ from the expected result, by index.
+  using Changes = std::map<size_t, Copy>;
 
   Snapshot(Allocations Memory, const std::vector<Pointer> &Pointers);
 
-  /// Returns what has changed, and puts it back.
-  Changes takeChanges();
-  /// Puts back the pieces that takeChanges has ever seen changed.
+  /// Takes memory as it is now for the expected result, and puts the snapshot
+  /// back. False if the two are the same.
+  bool takeExpected();
+  /// Puts the snapshot back, too.
+  Changes takeChanges(size_t MostPieces = SIZE_MAX);
+  /// Puts back the pieces that were ever seen changed.
   void restoreChanged();
-  /// Looks at every piece, and puts back those that differ.
+  /// Looks at every piece first.
   void restoreAll();
 
-  Findings compare(const std::vector<Changes> &Originals,
-                   const Changes &Split) const;
+  /// \p Originals are the runs after the one that gave the expected result.
+  Findings compare(const std::vector<Changes> &Originals, const Changes &Split);
 
 private:
   struct Piece {
     const Array *Of;
     /// From the start of the array.
     uint64_t Offset;
-    uint64_t Address;
-    bool OnHost;
-    Content Saved;
+    Stretch Where;
+    Copy Saved;
+    std::optional<Copy> Expected = std::nullopt;
     bool EverChanged = false;
-  };
-  struct FreeHost {
-    void operator()(void *Memory) const { cuMemFreeHost(Memory); }
+
+    const Copy &expected() const { return Expected ? *Expected : Saved; }
   };
 
   void saveAllocation(uint64_t Start, const Allocation &What,
                       const std::vector<Pointer> &Pointers);
-  void saveArray(Array Named, uint64_t Start, uint64_t End, bool OnHost);
-  /// Valid until the next call.
-  const unsigned char *read(uint64_t Address, size_t Bytes, bool OnHost);
-  Content keep(const unsigned char *From, size_t Bytes);
-  const unsigned char *contentAfter(const Changes &Run, size_t Index) const;
+  void saveArray(Array Named, uint64_t Start, uint64_t End,
+                 const Allocation &Within);
+  std::vector<size_t> findChanged(bool FromExpected);
 
+  Store Copies;
   std::deque<Array> Arrays;
   std::vector<Piece> Pieces;
-  std::unique_ptr<void, FreeHost> Staging;
-  uint64_t SpareHostBytes;
+  std::vector<Content> Buffers;
 };
 
 } // namespace ksplit::checker

@@ -1,46 +1,13 @@
 #include "Trial.h"
 #include "Driver.h"
-#include "Snapshot.h"
+#include "Timing.h"
 #include <cstdlib>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 namespace ksplit::checker {
 namespace {
-
-struct SplitFailure : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-class Event {
-public:
-  Event() { require(cuEventCreate(&Handle, CU_EVENT_DEFAULT), Failure); }
-  ~Event() { cuEventDestroy(Handle); }
-  Event(const Event &) = delete;
-  Event &operator=(const Event &) = delete;
-
-  CUresult record(void *Stream) {
-    return cuEventRecord(Handle, static_cast<CUstream>(Stream));
-  }
-  uint64_t nanosecondsSince(const Event &Start) const {
-    float Milliseconds = 0;
-    require(cuEventElapsedTime(&Milliseconds, Start.Handle, Handle), Failure);
-    return static_cast<uint64_t>(Milliseconds * 1e6);
-  }
-
-private:
-  static constexpr const char *Failure = "the launch cannot be timed";
-  CUevent Handle = nullptr;
-};
-
-uint64_t median(std::vector<uint64_t> Values) {
-  std::sort(Values.begin(), Values.end());
-  return Values[Values.size() / 2];
-}
-
-/// Between the quartiles, so that one stray run does not count.
-uint64_t spread(std::vector<uint64_t> Values) {
-  std::sort(Values.begin(), Values.end());
-  return Values[Values.size() * 3 / 4] - Values[Values.size() / 4];
-}
 
 std::string deviceName() {
   CUdevice Device = 0;
@@ -50,153 +17,135 @@ std::string deviceName() {
   return Name;
 }
 
-class Trial {
+/// Processes that share a GPU take turns, or each would time the others' work.
+class TurnOnDevice {
 public:
-  Trial(const Request &Launch, const Allocations &Tracked, Reporter Report)
-      : Launch(Launch), Report(Report),
-        Pointers(Launch.Pointers, Launch.Pointers + Launch.PointerCount),
-        Memory(Tracked, Pointers) {}
-
-  bool check(bool Timed) {
-    bool Proved = false;
-    try {
-      Findings Found = compare();
-      Proved = true;
-      if (Timed && Found.NaNs.Count == 0)
-        time();
-    } catch (const SplitFailure &Failure) {
-      Report(record("fault").add("reason", Failure.what()));
-      // Every later CUDA call would fail, and the program would take the blame.
-      if (cuCtxSynchronize() != CUDA_SUCCESS)
-        std::_Exit(EXIT_FAILURE);
-      Proved = true;
-    } catch (const std::exception &Failure) {
-      Report(record("unchecked").add("reason", Failure.what()));
-    }
-    // If the original ruined the context, the program is about to find out.
-    if (cuCtxSynchronize() == CUDA_SUCCESS)
-      restore();
-    return Proved;
+  TurnOnDevice() {
+    CUdevice Device = 0;
+    char Bus[32] = "";
+    if (cuCtxGetDevice(&Device) == CUDA_SUCCESS)
+      cuDeviceGetPCIBusId(Bus, sizeof Bus, Device);
+    std::string Path =
+        "/dev/shm/ksplit-" + std::to_string(getuid()) + "-" + Bus;
+    File = open(Path.c_str(), O_RDONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW,
+                S_IRUSR);
+    if (File >= 0)
+      flock(File, LOCK_EX);
   }
+  ~TurnOnDevice() {
+    if (File >= 0)
+      close(File);
+  }
+  TurnOnDevice(const TurnOnDevice &) = delete;
+  TurnOnDevice &operator=(const TurnOnDevice &) = delete;
 
 private:
-  Record record(const char *Event) const {
-    return {Event, Launch.Kernel, Launch.Token};
-  }
-
-  /// Later results would be those of a program that we have corrupted.
-  void restore() {
-    try {
-      Memory.restoreAll();
-    } catch (const std::exception &Failure) {
-      std::fprintf(stderr, "ksplit: %s\n", Failure.what());
-      std::_Exit(EXIT_FAILURE);
-    }
-  }
-
-  /// Runs one version to its end, and returns its nanoseconds.
-  uint64_t run(Version Which) {
-    bool IsSplit = Which != Version::Original;
-    if (IsSplit)
-      Report(record("split-began"));
-    Start.record(Launch.Stream);
-    Launched Result = Launch.Run(Launch.Closure, Which);
-    Stop.record(Launch.Stream);
-    CUresult Status = cuCtxSynchronize();
-    if (IsSplit)
-      Report(record("split-ended"));
-    const char *Error =
-        Status == CUDA_SUCCESS ? Result.Error : describe(Status);
-    if (Error && IsSplit)
-      throw SplitFailure(Error);
-    if (Error)
-      throw std::runtime_error(std::string("the original failed: ") + Error);
-    if (Result.Batches == 0)
-      throw std::runtime_error("there is no scratch memory");
-    Batches = Result.Batches;
-    return Stop.nanosecondsSince(Start);
-  }
-
-  Snapshot::Changes changesOf(Version Which) {
-    run(Which);
-    return Memory.takeChanges();
-  }
-
-  Findings compare() {
-    constexpr size_t NoisyRuns = 5;
-    std::vector<Snapshot::Changes> Originals;
-    Originals.push_back(changesOf(Version::Original));
-    Originals.push_back(changesOf(Version::Original));
-    bool Noisy = Originals[0] != Originals[1] ||
-                 std::any_of(Pointers.begin(), Pointers.end(),
-                             [](const Pointer &Each) { return Each.Atomic; });
-    while (Noisy && Originals.size() < NoisyRuns)
-      Originals.push_back(changesOf(Version::Original));
-
-    Findings Found =
-        Memory.compare(Originals, changesOf(Version::PoisonedSplit));
-    if (Originals[0].empty() && Found.identical())
-      throw std::runtime_error("the original changed no memory");
-    Report(record("compared")
-               .add("device", deviceName())
-               .add("batches", Batches)
-               .add("belowThreshold", Launch.BelowThreshold)
-               .add("noise", Found.Noise.Count)
-               .add("reals", Found.Reals.Count)
-               .add("nans", Found.NaNs.Count)
-               .add("others", Found.Others.Count)
-               .add("first", Found.First)
-               .add("firstNoise", Found.Noise.First)
-               .add("firstNan", Found.NaNs.First)
-               .add("firstOther", Found.Others.First)
-               .add("ulps", Found.Ulps)
-               .add("noiseUlps", Found.NoiseUlps));
-    return Found;
-  }
-
-  uint64_t timeOnce(Version Which) {
-    Memory.restoreChanged();
-    return run(Which);
-  }
-
-  /// In turns, so that a drifting clock slows both alike.
-  void time() {
-    constexpr uint64_t LongNanoseconds = 200'000'000;
-    uint64_t WarmUp = timeOnce(Version::Original) + timeOnce(Version::Split);
-    size_t Rounds = WarmUp > LongNanoseconds ? 3 : 7;
-    std::vector<uint64_t> Original, Split;
-    while (Split.size() < Rounds) {
-      Original.push_back(timeOnce(Version::Original));
-      Split.push_back(timeOnce(Version::Split));
-    }
-    Report(record("timed")
-               .add("original", median(Original))
-               .add("split", median(Split))
-               .add("originalSpread", spread(Original))
-               .add("splitSpread", spread(Split))
-               .add("threads", Launch.Threads)
-               .add("belowThreshold", Launch.BelowThreshold));
-  }
-
-  const Request &Launch;
-  Reporter Report;
-  std::vector<Pointer> Pointers;
-  Snapshot Memory;
-  Event Start, Stop;
-  uint64_t Batches = 0;
+  int File;
 };
+
+/// The later runs of the original: one, or four if it may be noisy.
+std::vector<Snapshot::Changes> findNoise(Runner &Versions) {
+  constexpr size_t NoisyRuns = 4;
+  const Request &Launch = Versions.Launch;
+  bool HasAtomics =
+      std::any_of(Launch.Pointers, Launch.Pointers + Launch.PointerCount,
+                  [](const Pointer &Each) { return Each.Atomic; });
+  std::vector<Snapshot::Changes> Runs;
+  do {
+    Versions.run({});
+    Runs.push_back(Versions.Memory.takeChanges());
+  } while ((HasAtomics || !Runs.front().empty()) && Runs.size() < NoisyRuns);
+  return Runs;
+}
+
+Record describeFindings(Record Made, const Findings &Found) {
+  return Made.add("device", deviceName())
+      .add("noise", Found.Noise.Count)
+      .add("reals", Found.Reals.Count)
+      .add("nans", Found.NaNs.Count)
+      .add("others", Found.Others.Count)
+      .add("first", Found.First)
+      .add("firstNoise", Found.Noise.First)
+      .add("firstNan", Found.NaNs.First)
+      .add("firstOther", Found.Others.First)
+      .add("ulps", Found.Ulps)
+      .add("noiseUlps", Found.NoiseUlps);
+}
+
+std::optional<uint64_t> compareAndTime(Runner &Versions,
+                                       const Settings &Given) {
+  const Request &Launch = Versions.Launch;
+  Versions.run({});
+  bool HasEffect = Versions.Memory.takeExpected();
+  std::vector<Snapshot::Changes> Noise = findNoise(Versions);
+  uint64_t Nanoseconds = Versions.Watch.nanoseconds();
+  // Rounding may change every number, and the strict pass looks at them all.
+  size_t MostPieces = Given.Tunes && Given.Timed ? 1 : SIZE_MAX;
+  std::vector<const Candidate *> Passed;
+  for (size_t Index = 0; Index < Launch.CandidateCount; ++Index) {
+    const Candidate &Each = Launch.Candidates[Index];
+    std::optional<Launched> Ran;
+    if (!Each.Obstacle)
+      Ran = Versions.run({&Each, /*PoisonsScratch=*/true, 0});
+    if (!Ran)
+      continue;
+    Findings Found =
+        Versions.Memory.compare(Noise, Versions.Memory.takeChanges(MostPieces));
+    if (!HasEffect && Found.identical()) {
+      Versions.Report(Versions.record("unchecked", Each)
+                          .add("reason", "the original changed no memory"));
+      continue;
+    }
+    Versions.Report(describeFindings(Versions.record("compared", Each), Found)
+                        .add("batches", Ran->Batches)
+                        .add("belowThreshold", Each.BelowThreshold));
+    if (Found.NaNs.Count == 0)
+      Passed.push_back(&Each);
+  }
+  if (Given.Timed && HasEffect)
+    timeSplits(Versions, Passed, Given.Tunes);
+  return HasEffect ? std::optional(Nanoseconds) : std::nullopt;
+}
+
+/// Later results would be those of a program that we have corrupted.
+void restore(Snapshot &Memory) {
+  try {
+    // If the original ruined the context, the program is about to find out.
+    if (cuCtxSynchronize() == CUDA_SUCCESS)
+      Memory.restoreAll();
+  } catch (const std::exception &Failure) {
+    std::fprintf(stderr, "ksplit: %s\n", Failure.what());
+    std::_Exit(EXIT_FAILURE);
+  }
+}
 
 } // namespace
 
-bool runTrial(const Request &Launch, bool Timed, Reporter Report) {
+void reportUnchecked(const Request &Launch, const std::string &Reason,
+                     Reporter Report) {
+  for (size_t Index = 0; Index < Launch.CandidateCount; ++Index)
+    if (const Candidate &Each = Launch.Candidates[Index]; !Each.Obstacle)
+      Report(
+          Record("unchecked", Each.Name, Launch.Token).add("reason", Reason));
+}
+
+std::optional<uint64_t> runTrial(const Request &Launch, const Settings &Given,
+                                 Reporter Report) {
+  std::optional<Standstill> Stopped;
+  std::optional<TurnOnDevice> Alone;
+  std::optional<Runner> Versions;
+  std::optional<uint64_t> Proved;
   try {
-    Standstill Stopped;
-    return Trial(Launch, Stopped.allocations(), Report).check(Timed);
+    // In this order: work on the GPU may be waiting for another process.
+    const Allocations &Memory = Stopped.emplace().allocations();
+    Alone.emplace();
+    Proved = compareAndTime(Versions.emplace(Launch, Memory, Report), Given);
   } catch (const std::exception &Failure) {
-    Report(Record("unchecked", Launch.Kernel, Launch.Token)
-               .add("reason", Failure.what()));
-    return false;
+    reportUnchecked(Launch, Failure.what(), Report);
   }
+  if (Versions)
+    restore(Versions->Memory);
+  return Proved;
 }
 
 } // namespace ksplit::checker

@@ -1,17 +1,21 @@
-// The check of one launch: both versions from the same state, compared and
+// The check of one launch: all versions from the same state, compared and
 // timed.
 #ifndef KSPLIT_MEASURE_CHECKER_TRIAL_H
 #define KSPLIT_MEASURE_CHECKER_TRIAL_H
 
 #include "Interface.h"
 #include "Record.h"
+#include <optional>
 
 namespace ksplit::checker {
 
-using Reporter = void (*)(const Record &);
+/// Leaves memory as it was. If the launch proved anything, returns the
+/// original's nanoseconds.
+std::optional<uint64_t> runTrial(const Request &Launch, const Settings &Given,
+                                 Reporter Report);
 
-/// Leaves memory as it was. True if the launch proved anything.
-bool runTrial(const Request &Launch, bool Timed, Reporter Report);
+void reportUnchecked(const Request &Launch, const std::string &Reason,
+                     Reporter Report);
 
 } // namespace ksplit::checker
 

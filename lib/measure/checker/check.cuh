@@ -1,4 +1,4 @@
-// Stands in for ksplit.cuh in the build that `ksplit validate` makes. A wrapper
+// Stands in for ksplit.cuh in the builds of `validate` and `tune`. A wrapper
 // hands its launch to the checker library, and then runs the original.
 #ifndef KSPLIT_RUNTIME_CHECK_CUH
 #define KSPLIT_RUNTIME_CHECK_CUH
@@ -9,6 +9,7 @@
 #include "Interface.h"
 #include "check_settings.h"
 #include <dlfcn.h>
+#include <functional>
 #include <vector>
 
 // Defined on nvcc's command line, along with the pass's flags.
@@ -21,26 +22,27 @@
 namespace ksplit {
 
 inline checker::Pointer argument(const char *name, const volatile void *pointer,
-                                 unsigned elementBytes, bool floating,
+                                 unsigned elementBytes, const char *reals,
                                  bool atomic) {
-  return {name,     reinterpret_cast<uintptr_t>(pointer),
-          0,        elementBytes,
-          floating, atomic};
+  return {name,  reinterpret_cast<uintptr_t>(pointer), 0, elementBytes, reals,
+          atomic};
 }
 
 /// A __device__ variable, by the address that host code knows it under.
-struct Symbol {
-  checker::Pointer onHost;
-};
-
 template <class T>
-Symbol symbol(const char *name, const volatile T &variable,
-              bool atomic = false) {
-  using Element = std::remove_all_extents_t<T>;
-  return Symbol{argument(
-      name, &reinterpret_cast<const volatile char &>(variable), sizeof(Element),
-      std::is_floating_point<Element>::value, atomic)};
+checker::Pointer symbol(const char *name, const volatile T &variable,
+                        unsigned elementBytes, const char *reals, bool atomic) {
+  return argument(name, &reinterpret_cast<const volatile char &>(variable),
+                  elementBytes, reals, atomic);
 }
+
+/// What a kernel may write.
+struct Memory {
+  std::vector<checker::Pointer> arguments;
+  std::vector<checker::Pointer> symbols;
+  /// Why that cannot be checked, or null.
+  const char *refusal;
+};
 
 namespace detail {
 
@@ -51,7 +53,8 @@ inline const checker::Library *checkerLibrary() {
     auto *library = static_cast<const checker::Library *>(
         handle ? dlsym(handle, "KsplitChecker") : nullptr);
     if (library) {
-      library->Start(KSPLIT_CHECK_RESULTS, KSPLIT_CHECK_TIMED);
+      library->Start({KSPLIT_CHECK_RESULTS, KSPLIT_CHECK_ENOUGH,
+                      KSPLIT_CHECK_TIMED, KSPLIT_CHECK_TUNES});
     } else if (std::FILE *file = std::fopen(KSPLIT_CHECK_LOAD_ERROR, "w")) {
       const char *reason = dlerror();
       std::fputs(reason ? reason : "", file);
@@ -91,93 +94,133 @@ inline bool resolve(checker::Pointer &variable) {
          attributes.type == cudaMemoryTypeManaged;
 }
 
-inline bool check(checker::Request request,
-                  std::initializer_list<Symbol> symbols) {
-  if (!checkerLibrary()->Sample(request))
-    return false;
-  std::vector<checker::Pointer> pointers(
-      request.Pointers, request.Pointers + request.PointerCount);
-  for (Symbol each : symbols) {
-    RelaxedCapture relaxed;
-    if (!resolve(each.onHost))
-      request.Refusal = "a __device__ variable that it writes cannot be found";
-    pointers.push_back(each.onHost);
+/// The slowest dimension first, so that the blocks stay neighbours in memory.
+inline dim3 halved(dim3 grid, unsigned times) {
+  for (; times > 0; --times) {
+    unsigned &extent = grid.z > 1 ? grid.z : grid.y > 1 ? grid.y : grid.x;
+    extent -= extent / 2;
   }
-  request.Pointers = pointers.data();
-  request.PointerCount = pointers.size();
-  return checkerLibrary()->Check(request);
+  return grid;
 }
 
 } // namespace detail
 
-/// Leaves memory as it was, and says whether the launch proved anything.
-/// `refusal` says why the kernel cannot be checked, or is null.
-template <class Frame, class Check, class Original, class Stages>
-bool checkOnly(Plan &plan, const Launch &launch, Check check, Original original,
-               Stages stages, std::initializer_list<checker::Pointer> arguments,
-               std::initializer_list<Symbol> symbols, const char *refusal) {
-  auto run = [&](checker::Version which) {
-    uint64_t batches = 1;
-    if (which == checker::Version::Original)
-      original();
-    else
-      batches = detail::runBatches<Frame>(
-          plan.terms, launch, stages, which == checker::Version::PoisonedSplit);
-    cudaError_t status = cudaGetLastError();
-    return checker::Launched{
-        batches, status == cudaSuccess ? nullptr : cudaGetErrorString(status)};
+inline void lap(unsigned stage) { detail::checkerLibrary()->Lap(stage); }
+
+/// The splits that could stand for one launch.
+class Contest {
+public:
+  explicit Contest(const Launch &given) : given(given), current(given) {}
+
+  /// What the versions must be launched with. Its grid may shrink.
+  const Launch &launch() const { return current; }
+
+  template <class Frame, class Check, class Stages>
+  void enter(Plan &plan, const Launch &launch, Check check, Stages stages) {
+    const char *obstacle = detail::obstacle(
+        plan, launch, detail::frameBytes<Frame>(), /*atAnySize=*/true);
+    add({&plan, detail::frameBytes<Frame>(),
+         [stages](const Batch &batch, void *frames) {
+           stages(batch, static_cast<Frame *>(frames));
+         }},
+        obstacle ? obstacle : detail::obstacle(check()));
+  }
+
+  /// Leaves memory as it was.
+  void hold(const char *kernel, bool mayShrink,
+            std::function<void()> launchOriginal, Memory memory) {
+    if (!detail::checkerLibrary())
+      return;
+    original = std::move(launchOriginal);
+    std::vector<checker::Pointer> &pointers = memory.arguments;
+    checker::Request request{kernel,
+                             KSPLIT_QUOTE(KSPLIT_CHECK_TOKEN),
+                             splits.front().plan,
+                             memory.refusal,
+                             mayShrink,
+                             volume(given.grid) * volume(given.block),
+                             {given.grid.x, given.grid.y, given.grid.z,
+                              given.block.x, given.block.y, given.block.z,
+                              given.sharedBytes},
+                             given.stream,
+                             pointers.data(),
+                             pointers.size(),
+                             candidates.data(),
+                             candidates.size(),
+                             [](void *self, checker::Run what) {
+                               return static_cast<Contest *>(self)->run(what);
+                             },
+                             this};
+    if (!detail::checkerLibrary()->Sample(request))
+      return;
+    for (checker::Pointer each : memory.symbols) {
+      detail::RelaxedCapture relaxed;
+      if (!detail::resolve(each))
+        request.Refusal =
+            "a __device__ variable that it writes cannot be found";
+      pointers.push_back(each);
+    }
+    request.Pointers = pointers.data();
+    request.PointerCount = pointers.size();
+    detail::checkerLibrary()->Check(request);
+  }
+
+private:
+  struct Split {
+    const Plan *plan;
+    size_t frameBytes;
+    std::function<void(const Batch &, void *)> stages;
   };
-  using Run = decltype(run);
-  if (!detail::checkerLibrary())
-    return false;
-  std::lock_guard<std::mutex> lock(detail::checkMutex());
-  const char *obstacle = detail::obstacle<Frame>(plan, launch, check, true);
-  return detail::check(
-      {plan.name,
-       KSPLIT_QUOTE(KSPLIT_CHECK_TOKEN),
-       &plan,
-       obstacle,
-       refusal,
-       !obstacle && !plan.isWorthwhile(
-                        launch, detail::Device::current()->multiprocessors()),
-       volume(launch.grid) * volume(launch.block),
-       {launch.grid.x, launch.grid.y, launch.grid.z, launch.block.x,
-        launch.block.y, launch.block.z, launch.sharedBytes},
-       launch.stream,
-       arguments.begin(),
-       arguments.size(),
-       [](void *closure, checker::Version which) {
-         return (*static_cast<Run *>(closure))(which);
-       },
-       &run},
-      symbols);
-}
+
+  /// Not inlined, as a hundred copies would take long to compile.
+  [[gnu::noinline]] void add(Split &&split, const char *obstacle) {
+    const Plan &plan = *split.plan;
+    candidates.push_back(
+        {plan.name, obstacle,
+         !obstacle && !plan.isWorthwhile(
+                          given, detail::Device::current()->multiprocessors()),
+         unsigned(plan.size())});
+    splits.push_back(std::move(split));
+  }
+
+  checker::Launched run(checker::Run what) {
+    cudaError_t pending = cudaPeekAtLastError();
+    current.grid = detail::halved(given.grid, what.Halvings);
+    uint64_t batches = 1;
+    if (what.Split) {
+      const Split &split = splits[what.Split - candidates.data()];
+      batches = detail::runBatches(split.plan->terms, current, split.frameBytes,
+                                   split.stages, what.PoisonsScratch);
+    } else {
+      original();
+    }
+    // An error that the program left pending stays so.
+    bool failed = cudaPeekAtLastError() != pending;
+    return {batches, volume(current.grid) * volume(current.block),
+            failed ? cudaGetErrorString(cudaGetLastError()) : nullptr};
+  }
+
+  std::lock_guard<std::mutex> lock{detail::checkMutex()};
+  const Launch given;
+  Launch current;
+
+  std::vector<checker::Candidate> candidates;
+  std::vector<Split> splits;
+  std::function<void()> original;
+};
 
 template <class Frame, class Check, class Original, class Stages>
 void checkChain(Plan &plan, const Launch &launch, Check check,
-                Original original, Stages stages,
-                std::initializer_list<checker::Pointer> arguments,
-                std::initializer_list<Symbol> symbols, const char *refusal) {
-  checkOnly<Frame>(plan, launch, check, original, stages, arguments, symbols,
-                   refusal);
+                Original original, Stages stages, Memory memory) {
+  {
+    Contest alone(launch);
+    alone.enter<Frame>(plan, launch, check, stages);
+    alone.hold(plan.name, /*mayShrink=*/false, original, std::move(memory));
+  }
   if (plan.terms.originalCanRun)
     original();
   else
     runChain<Frame>(plan, launch, check, original, stages);
-}
-
-/// For one of many candidates, so it takes few launches: the first that proves
-/// anything, and each that is twice as large as all before.
-template <class Frame, class Check, class Original, class Stages>
-void tryChain(Plan &plan, const Launch &launch, Check check, Original original,
-              Stages stages, std::initializer_list<checker::Pointer> arguments,
-              std::initializer_list<Symbol> symbols, const char *refusal) {
-  static std::atomic<uint64_t> mostThreads{0};
-  uint64_t threads = volume(launch.grid) * volume(launch.block);
-  if (threads / 2 >= mostThreads &&
-      checkOnly<Frame>(plan, launch, check, original, stages, arguments,
-                       symbols, refusal))
-    mostThreads = threads;
 }
 
 } // namespace ksplit

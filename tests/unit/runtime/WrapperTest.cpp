@@ -37,6 +37,17 @@ TEST_F(Wrapper, KeepsAPendingError) {
   EXPECT_EQ(cudaGetLastError(), cudaErrorInvalidValue);
 }
 
+TEST_F(Wrapper, AMereCopyRunsAndKeepsAPendingError) {
+  ksplit::Plan plan("k", visit, {visit}, ksplit::Terms().uncut());
+  machine.pendingError = cudaErrorInvalidValue;
+  bool copied = false;
+  ksplit::runChain<ksplit::NoFrame>(
+      plan, launch(2, 32), [] { return ksplit::Arguments::Fit; }, [] {},
+      [&](const ksplit::Batch &, ksplit::NoFrame *) { copied = true; });
+  EXPECT_TRUE(copied);
+  EXPECT_EQ(cudaGetLastError(), cudaErrorInvalidValue);
+}
+
 TEST_F(Wrapper, ABadConfigurationGivesTheOriginalsError) {
   for (ksplit::Launch bad :
        {launch(0, 32), launch(1, 0), launch(1, 1025), launch(1, {32, 33}),

@@ -1,0 +1,15 @@
+// What the checker needs to know of a kernel's memory.
+#ifndef KSPLIT_EMIT_MEMORYDESCRIPTION_H
+#define KSPLIT_EMIT_MEMORYDESCRIPTION_H
+
+#include "analysis/Facts.h"
+#include "emit/Writer.h"
+
+namespace ksplit::emit {
+
+/// Prints the members of a ksplit::Memory.
+void printMemoryDescription(const analysis::Facts &Known, Writer &Out);
+
+} // namespace ksplit::emit
+
+#endif

@@ -1,0 +1,49 @@
+#include "measure/Scores.h"
+#include "llvm/ADT/STLExtras.h"
+#include <cmath>
+
+namespace ksplit::measure {
+
+/// Above each smaller launch that lost, and where all the winners still won.
+static uint64_t leastThreadsOf(llvm::ArrayRef<Timing> Launches,
+                               const Timing &Longest) {
+  uint64_t Least = 0;
+  for (const Timing &Each : Launches)
+    if (Each.LeastThreads)
+      Least = std::max(Least, Each.LeastThreads);
+    else if (Each.Threads < Longest.Threads && Each.speedUp() != 1)
+      Least = std::max(Least, 2 * Each.Threads);
+  // The longest launch must pass, also on a larger GPU of its kind.
+  uint64_t Most = Longest.Threads * 4 / 5;
+  return Least ? std::min(Least, Most) : Most;
+}
+
+search::Score scoreOf(llvm::ArrayRef<Timing> Launches,
+                      const std::string &Device) {
+  const Timing &Longest =
+      *std::ranges::max_element(Launches, {}, &Timing::OriginalMilliseconds);
+  uint64_t Least = leastThreadsOf(Launches, Longest);
+  search::Score Made{{Device, Longest.Threads}};
+  Made.LeastThreads = Least / std::max(Longest.Multiprocessors, 1U);
+  Made.LeastGain = HUGE_VAL;
+  Made.BlockThreads = Longest.BlockThreads;
+  for (const Timing &Each : Launches) {
+    Made.Total.OriginalMilliseconds += Each.OriginalMilliseconds;
+    Made.Spread += Each.Spread * Each.OriginalMilliseconds;
+    if (Each.Threads < Least) {
+      Made.Total.Milliseconds += Each.OriginalMilliseconds;
+      continue;
+    }
+    Made.Total.Milliseconds += Each.SplitMilliseconds;
+    Made.LeastGain = std::min(Made.LeastGain, Each.speedUp());
+    if (Made.StageMilliseconds.empty())
+      Made.StageMilliseconds.resize(Each.StageMilliseconds.size());
+    for (auto [Sum, Time] :
+         llvm::zip(Made.StageMilliseconds, Each.StageMilliseconds))
+      Sum += Time;
+  }
+  Made.Spread /= Made.Total.OriginalMilliseconds;
+  return Made;
+}
+
+} // namespace ksplit::measure

@@ -1,0 +1,129 @@
+#include "search/Tuner.h"
+#include "measure/Scores.h"
+#include <gmock/gmock.h>
+
+namespace ksplit::search {
+namespace {
+
+using plan::Layout;
+using plan::StoredStage;
+using testing::Contains;
+using testing::ElementsAre;
+using testing::Field;
+
+SettingsSpace stageOf(unsigned Registers, unsigned Block = 128) {
+  return {toolchain::architectureNamed("90"), {Registers}, 0, Block, true};
+}
+
+Tuner uncutOrInTwo() {
+  using enum plan::StoredSchedule;
+  Layout Uncut{.Schedule = Chain, .Stages = {{}}};
+  Layout Cut{.Schedule = Chain, .Cuts = {{"k+1"}}, .Stages = {{}, {}}};
+  return Tuner({{Uncut, {stageOf(200)}}, {Cut, {stageOf(200), stageOf(100)}}});
+}
+
+/// The original takes 10 ms. \p Stages gives an entrant's times, or none if it
+/// is faulty.
+void play(Tuner &Choices, unsigned Rounds, double Spread,
+          llvm::function_ref<std::vector<double>(const Entrant &)> Stages) {
+  for (unsigned Round = 0; Round < Rounds; ++Round)
+    for (Entrant *Each : Choices.enter()) {
+      std::vector<double> Times = Stages(*Each);
+      Each->IsFaulty = Times.empty();
+      if (!Each->IsFaulty)
+        Each->Measured = {
+            {"", 1000, 10, llvm::sum_of(Times)}, Spread, Times, 0, 0, 128};
+    }
+}
+
+/// No one entrant of the second round has both stages' best caps.
+std::vector<double> withBestCaps(const Entrant &Of) {
+  const std::vector<StoredStage> &Stages = Of.Shape.Stages;
+  if (Of.Shape.isUncut())
+    return {Stages[0].Registers == 128 ? 9.0 : 11.0};
+  return {Stages[0].Registers == 168 ? 3.0 : 4.0,
+          Stages[1].Registers == 80 ? 2.0 : 4.0};
+}
+
+TEST(Tuner, GivesEachStageItsOwnBestSetting) {
+  Tuner Choices = uncutOrInTwo();
+  play(Choices, Tuner::Rounds, 0, withBestCaps);
+  ASSERT_NE(Choices.choice(), nullptr);
+  EXPECT_THAT(Choices.choice()->Shape.Stages,
+              ElementsAre(StoredStage{168}, StoredStage{80}));
+  EXPECT_THAT(Choices.best(true)->Shape.Stages, ElementsAre(StoredStage{128}));
+}
+
+TEST(Tuner, ChoosesNothingThatLacksTheStrictCheck) {
+  Tuner Choices = uncutOrInTwo();
+  play(Choices, 2, 0, withBestCaps);
+  ASSERT_NE(Choices.choice(), nullptr);
+  EXPECT_EQ(Choices.choice()->Round, 1U);
+}
+
+TEST(Tuner, AGainWithinTheSpreadIsNone) {
+  Tuner Choices = uncutOrInTwo();
+  play(Choices, Tuner::Rounds, 1.5, withBestCaps);
+  EXPECT_EQ(Choices.choice(), nullptr);
+}
+
+TEST(Tuner, ALuckyFirstTimeDoesNotCount) {
+  Tuner Choices = uncutOrInTwo();
+  play(Choices, Tuner::Rounds, 0, [](const Entrant &Of) {
+    return std::vector(Of.Shape.Stages.size(),
+                       Of.Round == Tuner::Rounds ? 10.0 : 1.0);
+  });
+  EXPECT_EQ(Choices.choice(), nullptr);
+}
+
+TEST(Tuner, ALateFaultRulesOutTheSplitWithAnySettings) {
+  Tuner Choices = uncutOrInTwo();
+  play(Choices, Tuner::Rounds, 0, [](const Entrant &Of) {
+    return Of.Round == Tuner::Rounds && !Of.Shape.isUncut()
+               ? std::vector<double>()
+               : withBestCaps(Of);
+  });
+  ASSERT_NE(Choices.choice(), nullptr);
+  EXPECT_TRUE(Choices.choice()->Shape.isUncut());
+}
+
+TEST(Settings, FollowTheStepsInOccupancy) {
+  EXPECT_THAT(settingsIn(stageOf(200)),
+              ElementsAre(StoredStage{168}, StoredStage{128}, StoredStage{96},
+                          StoredStage{255}));
+  SettingsSpace Free = stageOf(144, 256);
+  Free.MayReshape = Free.MaySpill = true;
+  EXPECT_THAT(settingsIn(Free), Contains(StoredStage{128, 0, 256}));
+  EXPECT_THAT(settingsIn(Free), Contains(StoredStage{128, 128}));
+  EXPECT_THAT(settingsIn(Free), Not(Contains(Field(&StoredStage::Block, 512))));
+}
+
+measure::Timing launchOf(uint64_t Threads, double Original, double Split,
+                         uint64_t WinsFrom) {
+  return {Original, Split, Threads, false, 0, {}, WinsFrom, 128, 100};
+}
+
+TEST(Scores, TheThresholdIsWhereTheSplitStillWon) {
+  EXPECT_EQ(measure::scoreOf({launchOf(800000, 4, 2, 50000)}, "").LeastThreads,
+            500U);
+  EXPECT_EQ(measure::scoreOf({launchOf(800000, 4, 2, 800000)}, "").LeastThreads,
+            6400U);
+}
+
+TEST(Scores, ASmallLaunchThatLosesRunsTheOriginal) {
+  Score Found = measure::scoreOf(
+      {launchOf(800000, 4, 2, 50000), launchOf(60000, 1, 3, 0)}, "");
+  EXPECT_EQ(Found.LeastThreads, 1200U);
+  EXPECT_DOUBLE_EQ(Found.gain(), 5.0 / 3);
+  EXPECT_DOUBLE_EQ(Found.LeastGain, 2);
+}
+
+TEST(Scores, ALargeLaunchThatLosesCounts) {
+  Score Found = measure::scoreOf(
+      {launchOf(800000, 4, 2, 50000), launchOf(800000, 1, 2, 0)}, "");
+  EXPECT_DOUBLE_EQ(Found.gain(), 5.0 / 4);
+  EXPECT_DOUBLE_EQ(Found.LeastGain, 0.5);
+}
+
+} // namespace
+} // namespace ksplit::search

@@ -1,0 +1,55 @@
+// Measures the entrants of all kernels together, one round at a time.
+#ifndef KSPLIT_TOOLS_CONTEST_H
+#define KSPLIT_TOOLS_CONTEST_H
+
+#include "Planning.h"
+#include "search/Tuner.h"
+
+namespace ksplit::tool {
+
+class Contest {
+public:
+  using Clock = std::chrono::steady_clock;
+
+  struct Kernel {
+    const search::Decision &Made;
+    search::Tuner Choices;
+  };
+  std::deque<Kernel> Kernels;
+  bool HasFault = false;
+  bool RanOutOfTime = false;
+  /// As measure::Validation::Pending.
+  std::string Pending;
+
+  Contest(const Planned &Plans, const Options &Given,
+          std::optional<Clock::time_point> Deadline);
+
+  /// Builds the next round's entrants into one program, and runs that.
+  llvm::Error runRound();
+
+private:
+  struct Starter {
+    const search::Decision *For;
+    search::Entrant *Entered;
+    search::Candidate Built;
+  };
+
+  llvm::Expected<measure::Validation> measure(llvm::ArrayRef<Starter> Field);
+  /// Returns whether there were any.
+  bool dropThoseThatDoNotCompile(std::vector<Starter> &Field);
+  void record(const Starter &One, const measure::KernelValidation &Found,
+              const std::string &Device);
+  void leaveOut(const Starter &One, const std::string &Why);
+
+  const Planned &Plans;
+  const Options &Given;
+  std::optional<Clock::time_point> Deadline;
+  unsigned Round = 0;
+  /// By kernel, in the program's first whole run.
+  std::map<std::string, uint64_t> Checks;
+  std::set<std::string> Said;
+};
+
+} // namespace ksplit::tool
+
+#endif
