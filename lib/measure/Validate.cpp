@@ -5,6 +5,7 @@
 #include "measure/Toolkit.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Path.h"
+#include <mutex>
 
 namespace ksplit::measure {
 namespace {
@@ -40,6 +41,8 @@ llvm::Error endAfter(uint64_t Checks, const Pass &Build) {
 /// Takes the passes one after the other, as each needs the GPU to itself.
 llvm::Expected<Validation> runPasses(const ValidationRequest &Request,
                                      llvm::ArrayRef<Pass> Passes, bool HasGpu) {
+  static std::mutex Turn;
+  std::scoped_lock Alone(Turn);
   Validation Result;
   std::vector<Results> Found;
   for (const Pass &Build : Passes) {

@@ -121,7 +121,7 @@ struct Validation {
 };
 
 /// Fails if the program cannot be built, or if it fails for a reason that is
-/// not a mismatch.
+/// not a mismatch. Several threads may call it; their programs take turns.
 llvm::Expected<Validation> validate(const ValidationRequest &Request);
 
 /// 0, or 1 for a mismatch, or 3 if nothing could be checked.

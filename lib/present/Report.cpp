@@ -172,6 +172,10 @@ std::string verdict(const Decision &Made) {
     return formatv(
         "no cut, but '#pragma unroll 1' on the loop at {0}, predicted {1:F2}x",
         describe(*Made.Best->Parts.Rolled.begin()), Made.predictedGain());
+  if (const plan::Split &Parts = Made.Best->Parts;
+      Parts.isUncut() && Parts.Stages.front().RegisterCap)
+    return formatv("no cut, but at most {0} registers, predicted {1:F2}x",
+                   Parts.Stages.front().RegisterCap, Made.predictedGain());
   if (Made.Best->Parts.IsDecidedOnDevice)
     return formatv("split by dispatch on the device into {0} stages, predicted "
                    "up to {1:F2}x",

@@ -169,7 +169,7 @@ llvm::Error tryCaps(std::vector<Trial> &Trials, const Wishes &Asked) {
       // unmeasured.
       bool Gains = Tried.Clocks < Each.For->model().originalClocks();
       if ((!Gains && !Asked.Force) || !Each.For->Purposes.empty() ||
-          Each.For->Followed || Asked.Tunes)
+          Each.For->Followed || Asked.Tunes || Tried.Parts.isUncut())
         continue;
       if (std::optional<Candidate> Made = withCaps(*Each.For, Tried)) {
         Capped.push_back({Each.For, {std::move(*Made)}});
@@ -188,6 +188,10 @@ std::string whyNoGain(const Decision &Made, const Candidate &Best) {
   if (!Best.Parts.Rolled.empty())
     return "no cut helps, and only a measurement can tell whether less "
            "unrolling does";
+  if (Best.Parts.isUncut())
+    return llvm::formatv("no cut does better than a register cap, which is "
+                         "predicted at {0:F2}x, short of a clear gain",
+                         Made.predictedGain());
   const CostModel &Model = Made.model();
   unsigned Warps = Model.occupancy(Made.Compiled).Warps;
   double Traffic = 0;

@@ -1,31 +1,38 @@
 // A plan's stages, how often each runs, and the time of them all.
+#include "analysis/Slice.h"
 #include "search/Candidates.h"
 #include "search/Rescue.h"
+#include <cmath>
 
 namespace ksplit::search {
 using namespace analysis;
 
 /// With no data to go by, threads spread evenly over the arms that are queued,
-/// and over one more where they would otherwise have no choice.
+/// and over one more where they would otherwise have no choice. A loop has one
+/// more still, as its heavy events are seldom the commonest.
 static double shareOfAnArm(const plan::Split &Parts) {
   std::set<unsigned> Arms;
   for (const plan::Stage &Each : Parts.Stages)
     if (Each.Arm)
       Arms.insert(Each.Arm);
-  bool HasLightArm = Arms.size() == 1 || !Parts.Loops.empty();
-  return Parts.IsQueued ? 1 / static_cast<double>(Arms.size() + HasLightArm)
-                        : 1;
+  size_t Others = !Parts.Loops.empty() ? 2 : Arms.size() == 1;
+  return Parts.IsQueued ? 1 / static_cast<double>(Arms.size() + Others) : 1;
 }
 
-static double runsOf(const plan::Split &Parts, const plan::Stage &Part) {
+static double runsOf(Facts &Known, const plan::Split &Parts,
+                     const plan::Stage &Part) {
   auto ShareOf = [&](const plan::Stage &Of) {
     return Of.Arm ? shareOfAnArm(Parts) : 1;
   };
   // The part of a loop's iterations that its rounds get through.
   auto Covered = [&](const plan::Loop &Repeated) {
     constexpr double UsualLength = 12;
+    // Of a sweep over an array that the arguments measure.
+    constexpr double SweepLength = 200;
     double Length = Repeated.DependsOnData
                         ? std::min(Repeated.LikelyIterations, UsualLength)
+                    : Known.iterationsOf(*Repeated.Source) == 0
+                        ? SweepLength
                         : Repeated.LikelyIterations;
     double Visits = 0;
     for (const plan::Stage &Each : Parts.Stages)
@@ -60,6 +67,26 @@ static double sharedTrafficOf(const SearchSpace &In, const plan::Stage &Part) {
                  : static_cast<double>(Named.Size) / In.Model.blockThreads();
   }
   return Bytes;
+}
+
+/// In a loop with queues, a warp runs only until its last thread has taken a
+/// queued arm.
+static Profile profileIn(const SearchSpace &In, const plan::Split &Parts,
+                         const plan::Stage &Part) {
+  if (!Parts.IsQueued || Parts.Loops.empty() || !holdsCut(Part.Body))
+    return profileOf(In.Known, Part);
+  double UntilLast =
+      1 + std::log(toolchain::WarpSize) / -std::log1p(-shareOfAnArm(Parts));
+  plan::Stage Shortened = Part;
+  forEachNode(Shortened.Body, [&](Node &Each) {
+    if (Each.Kind == model::Shape::Loop && holdsCut(Each) &&
+        llvm::any_of(Parts.Loops, [&](const plan::Loop &Repeated) {
+          return Repeated.Source == Each.Source;
+        }))
+      Each.Iterations = std::min(Each.likelyIterations(), UntilLast);
+  });
+  Shortened.Does = summarize(In.Known.kernel(), Shortened.Body);
+  return profileOf(In.Known, Shortened);
 }
 
 double Candidate::clocksIn(const CostModel &Model) const {
@@ -97,18 +124,19 @@ Candidate candidateOf(const SearchSpace &In, plan::Split Parts) {
   Candidate Made{std::move(Parts)};
   Made.Parts.Limits = In.Limits;
   for (plan::Stage &Each : Made.Parts.Stages) {
-    Made.Profiles.push_back(profileOf(In.Known, Each));
+    Made.Profiles.push_back(profileIn(In, Made.Parts, Each));
     // Queued threads are no longer neighbours in memory. And the original moves
     // only the bytes of the threads in an arm, so a queue saves none.
     constexpr double Scattering = 3;
-    double Carried = Each.SavedBytes + Each.RestoredBytes;
+    // After an arm, the frames are still in the cache.
+    double Carried = Each.SavedBytes + (Each.IsAfter ? 0 : Each.RestoredBytes);
     if (double &Bytes = Made.Profiles.back().MemoryBytes;
         Made.Parts.IsQueued && Each.Number != 0)
       Bytes = Scattering *
-              (Carried +
-               (Bytes - Carried) / (Each.Arm ? shareOfAnArm(Made.Parts) : 1));
+              (Carried + (Bytes - Each.SavedBytes - Each.RestoredBytes) /
+                             (Each.Arm ? shareOfAnArm(Made.Parts) : 1));
     Made.Profiles.back().MemoryBytes += sharedTrafficOf(In, Each);
-    Made.Runs.push_back(runsOf(Made.Parts, Each));
+    Made.Runs.push_back(runsOf(In.Known, Made.Parts, Each));
     Made.Compiled.push_back(
         fitStage(In.Model, Made.Parts, Each,
                  In.Model.guessFigures(Made.Profiles.back())));

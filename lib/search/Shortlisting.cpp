@@ -60,6 +60,22 @@ void addUncut(const SearchSpace &Space, std::vector<Candidate> &All) {
       All.push_back(std::move(*Whole));
 }
 
+/// The whole kernel under a cap, if it is only a little over a step in
+/// occupancy. A deeper cap loses as often as it gains.
+void addCapped(const SearchSpace &Space, std::vector<Candidate> &All) {
+  constexpr double DeepestCap = 0.85;
+  const Figures &Whole = Space.Model.measured();
+  unsigned Cap = Space.Model.nextRegisterStep(Whole);
+  if (Cap < DeepestCap * Whole.Registers || Whole.SpillStoreBytes > 0)
+    return;
+  auto Made = llvm::expectedToOptional(makeCandidate(Space, {}));
+  if (!Made || !Made->Parts.isUncut())
+    return;
+  Made->Parts.Stages.front().RegisterCap = Cap;
+  Made->IsVacuous = false;
+  All.push_back(std::move(*Made));
+}
+
 /// Beyond the first few, those that lose by more than the model errs. Queues
 /// stay, as their gain depends on the data.
 void dropHopeless(const SearchSpace &Space, std::vector<Candidate> &Ranked) {
@@ -181,8 +197,13 @@ std::vector<Candidate> shortlist(const Selected &Kernel, const Wishes &Asked,
   Space.IsThorough = Asked.Tunes;
   if (Entry)
     return follow(Space, *Entry, Stored.Path, Made);
-  if (Wanted == plan::Plan() && !Needed.Limits.BatchBlocks)
-    return searchCandidates(Space, Made);
+  if (Wanted == plan::Plan() && !Needed.Limits.BatchBlocks) {
+    std::vector<Candidate> Found = searchCandidates(Space, Made);
+    if (!Asked.Tunes && !Asked.Force && Made.Purposes.empty() &&
+        !Made.BlockIsAssumed && Made.In->Nvcc.settings().hasRegisterCaps())
+      addCapped(Space, Found);
+    return Found;
+  }
   std::vector<Candidate> All = onlyCandidate(Space, Wanted, Made);
   if (Asked.Tunes && !All.empty())
     addUncut(Space, All);

@@ -23,8 +23,10 @@ static bool isLong(const Contender &Base) {
 }
 
 void Tuner::add(const Contender &Base, Layout Shape) {
+  // An uncut kernel has no stages to compare within one round.
+  bool MayRepeat = Round == Rounds || !Shape.isUncut();
   if (llvm::none_of(Entrants, [&](const Entrant &Each) {
-        return Each.Shape == Shape && (Each.Round == Round || Round < Rounds);
+        return Each.Shape == Shape && (Each.Round == Round || !MayRepeat);
       }))
     Entrants.push_back({std::move(Shape), &Base, Round});
 }
@@ -65,31 +67,35 @@ void Tuner::addVariations(const Entrant &Split) {
     add(Base, std::move(Shape));
   };
   if (Base.HasOpenLoop)
-    for (unsigned Count : {2, 4, 10, 30})
+    for (unsigned Count : {2, 3, 10, 30})
       Vary(&Layout::Rounds, Count);
   // Frames that stay in the L2 cache never travel to memory.
   constexpr uint64_t CachedBytes = 16 << 20;
   if (const std::optional<Score> &Found = Split.Measured;
-      Found && Found->Total.Threads * Base.FrameBytes > 2 * CachedBytes)
+      Found && Base.Shape.Schedule == plan::StoredSchedule::Chain &&
+      Found->Total.Threads * Base.FrameBytes > 2 * CachedBytes)
     Vary(&Layout::BatchBlocks,
          CachedBytes / Base.FrameBytes / Found->BlockThreads + 1);
   if (Base.Shape.Schedule != plan::StoredSchedule::Chain &&
       Base.Shape.Schedule != plan::StoredSchedule::Queue)
     return;
-  constexpr double Harmless = 0.9;
+  // One that changed nothing in the whole kernel will not in a stage.
+  auto Matters = [](const Entrant &Of) {
+    return Of.gain() > 0.9 && std::abs(Of.gain() - 1) > LeastSpread / 2;
+  };
   // By index, as adding moves the end.
   for (size_t Index = 0, Count = Entrants.size(); Index < Count; ++Index) {
     const Entrant &Each = Entrants[Index];
-    if (Each.gain() > Harmless && !Each.Shape.Rolled.empty())
+    if (Matters(Each) && !Each.Shape.Rolled.empty())
       Vary(&Layout::Rolled, Each.Shape.Rolled);
-    if (Each.gain() > Harmless && !Each.Shape.Outlined.empty())
+    if (Matters(Each) && !Each.Shape.Outlined.empty())
       Vary(&Layout::Outlined, Each.Shape.Outlined);
   }
 }
 
 void Tuner::refine() {
   // Settings will not make up for more than these.
-  constexpr double Hopeless = 0.7;
+  constexpr double Hopeless = 0.8;
   constexpr double FarBehind = 0.85;
   std::vector<const Entrant *> Ranked;
   for (const Entrant &Each : Entrants)
@@ -107,8 +113,10 @@ void Tuner::refine() {
             ? std::exchange(HasUncut, true)
             : StageCounts.size() >= (isLong(Base) ? 1 : 2) ||
                   Each->gain() < FarBehind * Leader->gain() ||
+                  Each->gain() < Hopeless * Ranked.front()->gain() ||
                   !StageCounts.insert(Base.Stages.size()).second)
       continue;
+    add(Base, Each->Shape);
     addSettings(Base, Each->Measured);
     if (Each == Leader)
       addVariations(*Each);
@@ -123,7 +131,7 @@ void Tuner::combine(const Contender &Base) {
   std::vector<plan::StoredStage> Stages = Base.Shape.Stages;
   std::vector<double> Fastest(Stages.size(), HUGE_VAL);
   for (const Entrant &Each : Entrants) {
-    if (Each.Base != &Base || !Each.Measured)
+    if (Each.Base != &Base || !Each.Measured || Each.Round != 2)
       continue;
     if (!Best || Each.gain() > Best->gain())
       Best = &Each;
@@ -137,10 +145,8 @@ void Tuner::combine(const Contender &Base) {
     for (auto [Setting, Least, Own, Time] :
          llvm::zip(Stages, Fastest, Each.Shape.Stages,
                    Each.Measured->StageMilliseconds))
-      // Against the original's, as rounds may run on different GPUs.
-      if (double Share = Time / Each.Measured->Total.OriginalMilliseconds;
-          (1 + LeastSpread / 2) * Share < Least) {
-        Least = Share;
+      if ((1 + LeastSpread / 2) * Time < Least) {
+        Least = Time;
         Setting = Own;
       }
   }

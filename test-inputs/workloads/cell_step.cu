@@ -3,12 +3,23 @@
 #include "harness.cuh"
 
 constexpr int kGates = 16;
+constexpr int kConstants = 5;
+
+struct Gate {
+  double open, half, slope, rise, fall, time;
+};
+
+__device__ inline Gate loadGate(const double *state, const double *constants, int gate, size_t i, size_t n) {
+  const double *own = constants + gate * kConstants * n + i;
+  return {state[(gate + 1) * n + i], own[0], own[n], own[2 * n], own[3 * n], own[4 * n]};
+}
 
 // Relaxes a gate toward its steady state at this voltage.
-__device__ inline double advanceGate(double open, double voltage, double half, double time, double slope) {
-  double steady = 1 / (1 + exp((half - voltage) / slope));
-  double rate = (exp(voltage * slope) + exp(-half * voltage)) / (0.1 + time);
-  return steady + (open - steady) * exp(-0.01 * rate);
+__device__ inline double advance(const Gate &gate, double voltage) {
+  double steady = 1 / (1 + exp((gate.half - voltage) / (0.3 + gate.slope)));
+  double opening = exp(gate.rise * voltage) / (1 + exp(voltage - gate.half));
+  double closing = exp(-gate.fall * voltage) / (1 + exp(gate.half - voltage));
+  return steady + (gate.open - steady) * exp(-0.01 * (opening + closing) / (0.1 + gate.time));
 }
 
 __global__ void cellStep(const double *state, const double *constants, double *next, size_t n) {
@@ -16,49 +27,49 @@ __global__ void cellStep(const double *state, const double *constants, double *n
   if (i >= n)
     return;
   const double voltage = state[i];
-  const double naOpen = state[1 * n + i], naOpenHalf = constants[0 * n + i], naOpenTime = constants[1 * n + i];
-  const double naFast = state[2 * n + i], naFastHalf = constants[2 * n + i], naFastTime = constants[3 * n + i];
-  const double naSlow = state[3 * n + i], naSlowHalf = constants[4 * n + i], naSlowTime = constants[5 * n + i];
-  const double naLate = state[4 * n + i], naLateHalf = constants[6 * n + i], naLateTime = constants[7 * n + i];
-  const double caOpen = state[5 * n + i], caOpenHalf = constants[8 * n + i], caOpenTime = constants[9 * n + i];
-  const double caClose = state[6 * n + i], caCloseHalf = constants[10 * n + i], caCloseTime = constants[11 * n + i];
-  const double caRecover = state[7 * n + i], caRecoverHalf = constants[12 * n + i], caRecoverTime = constants[13 * n + i];
-  const double toOpen = state[8 * n + i], toOpenHalf = constants[14 * n + i], toOpenTime = constants[15 * n + i];
-  const double toClose = state[9 * n + i], toCloseHalf = constants[16 * n + i], toCloseTime = constants[17 * n + i];
-  const double krOpen = state[10 * n + i], krOpenHalf = constants[18 * n + i], krOpenTime = constants[19 * n + i];
-  const double krClose = state[11 * n + i], krCloseHalf = constants[20 * n + i], krCloseTime = constants[21 * n + i];
-  const double ksOpen = state[12 * n + i], ksOpenHalf = constants[22 * n + i], ksOpenTime = constants[23 * n + i];
-  const double ksSlow = state[13 * n + i], ksSlowHalf = constants[24 * n + i], ksSlowTime = constants[25 * n + i];
-  const double hcnOpen = state[14 * n + i], hcnOpenHalf = constants[26 * n + i], hcnOpenTime = constants[27 * n + i];
-  const double release = state[15 * n + i], releaseHalf = constants[28 * n + i], releaseTime = constants[29 * n + i];
-  const double uptake = state[16 * n + i], uptakeHalf = constants[30 * n + i], uptakeTime = constants[31 * n + i];
+  const Gate naOpen = loadGate(state, constants, 0, i, n);
+  const Gate naFast = loadGate(state, constants, 1, i, n);
+  const Gate naSlow = loadGate(state, constants, 2, i, n);
+  const Gate naLate = loadGate(state, constants, 3, i, n);
+  const Gate caOpen = loadGate(state, constants, 4, i, n);
+  const Gate caClose = loadGate(state, constants, 5, i, n);
+  const Gate caRecover = loadGate(state, constants, 6, i, n);
+  const Gate toOpen = loadGate(state, constants, 7, i, n);
+  const Gate toClose = loadGate(state, constants, 8, i, n);
+  const Gate krOpen = loadGate(state, constants, 9, i, n);
+  const Gate krClose = loadGate(state, constants, 10, i, n);
+  const Gate ksOpen = loadGate(state, constants, 11, i, n);
+  const Gate ksSlow = loadGate(state, constants, 12, i, n);
+  const Gate hcnOpen = loadGate(state, constants, 13, i, n);
+  const Gate release = loadGate(state, constants, 14, i, n);
+  const Gate uptake = loadGate(state, constants, 15, i, n);
 
-  next[1 * n + i] = advanceGate(naOpen, voltage, naOpenHalf, naOpenTime, 0.30);
-  next[2 * n + i] = advanceGate(naFast, voltage, naFastHalf, naFastTime, 0.35);
-  next[3 * n + i] = advanceGate(naSlow, voltage, naSlowHalf, naSlowTime, 0.40);
-  next[4 * n + i] = advanceGate(naLate, voltage, naLateHalf, naLateTime, 0.45);
-  next[5 * n + i] = advanceGate(caOpen, voltage, caOpenHalf, caOpenTime, 0.50);
-  next[6 * n + i] = advanceGate(caClose, voltage, caCloseHalf, caCloseTime, 0.55);
-  next[7 * n + i] = advanceGate(caRecover, voltage, caRecoverHalf, caRecoverTime, 0.60);
-  next[8 * n + i] = advanceGate(toOpen, voltage, toOpenHalf, toOpenTime, 0.65);
-  next[9 * n + i] = advanceGate(toClose, voltage, toCloseHalf, toCloseTime, 0.70);
-  next[10 * n + i] = advanceGate(krOpen, voltage, krOpenHalf, krOpenTime, 0.75);
-  next[11 * n + i] = advanceGate(krClose, voltage, krCloseHalf, krCloseTime, 0.80);
-  next[12 * n + i] = advanceGate(ksOpen, voltage, ksOpenHalf, ksOpenTime, 0.85);
-  next[13 * n + i] = advanceGate(ksSlow, voltage, ksSlowHalf, ksSlowTime, 0.90);
-  next[14 * n + i] = advanceGate(hcnOpen, voltage, hcnOpenHalf, hcnOpenTime, 0.95);
-  next[15 * n + i] = advanceGate(release, voltage, releaseHalf, releaseTime, 1.00);
-  next[16 * n + i] = advanceGate(uptake, voltage, uptakeHalf, uptakeTime, 1.05);
-  const double sodium = naOpen * naOpen * naOpen * (naFast * naSlow + 0.01 * naLate) * (voltage - 0.9);
-  const double calcium = caOpen * caClose * caRecover * log(2 + release - uptake) * (voltage - 0.8);
-  const double potassium = (toOpen * toClose + krOpen * krClose + ksOpen * ksSlow) * (voltage + 0.1);
-  next[i] = voltage - 0.01 * (sodium + calcium + potassium + hcnOpen * (voltage - 0.3));
+  next[1 * n + i] = advance(naOpen, voltage);
+  next[2 * n + i] = advance(naFast, voltage);
+  next[3 * n + i] = advance(naSlow, voltage);
+  next[4 * n + i] = advance(naLate, voltage);
+  next[5 * n + i] = advance(caOpen, voltage);
+  next[6 * n + i] = advance(caClose, voltage);
+  next[7 * n + i] = advance(caRecover, voltage);
+  next[8 * n + i] = advance(toOpen, voltage);
+  next[9 * n + i] = advance(toClose, voltage);
+  next[10 * n + i] = advance(krOpen, voltage);
+  next[11 * n + i] = advance(krClose, voltage);
+  next[12 * n + i] = advance(ksOpen, voltage);
+  next[13 * n + i] = advance(ksSlow, voltage);
+  next[14 * n + i] = advance(hcnOpen, voltage);
+  next[15 * n + i] = advance(release, voltage);
+  next[16 * n + i] = advance(uptake, voltage);
+  const double sodium = naOpen.open * (naFast.open * naSlow.open + 0.01 * naLate.open) * (voltage - 0.9);
+  const double calcium = caOpen.open * caClose.open * caRecover.open * log(2 + release.open - uptake.open);
+  const double potassium = toOpen.open * toClose.open + krOpen.open * krClose.open + ksOpen.open * ksSlow.open;
+  next[i] = voltage - 0.01 * (sodium + calcium + (potassium + hcnOpen.open) * (voltage + 0.1));
 }
 
 int main(int argc, char **argv) {
   int n = problemSize(argc, argv);
   double *state = randomPlanes(n, kGates + 1);
-  double *constants = randomPlanes(n, 2 * kGates);
+  double *constants = randomPlanes(n, kConstants * kGates);
   measure("cell_step", n * (kGates + 1),
           [&](double *out) { cellStep<<<(n + 255) / 256, 256>>>(state, constants, out, n); });
 }

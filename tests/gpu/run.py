@@ -267,9 +267,7 @@ def all_tests() -> dict[str, tuple[Path, Test]]:
                             run="./app 100003"),
         "memcheck": partial(is_clean, arguments=["3001", "overlap"]),
     }
-    tests = {f"cell_model/{name}": (CELL_MODEL, test)
-             for name, test in cell_tests.items()}
-    tests["runtime"] = (HERE / "runtime.cu", wrapper_copes)
+    # The longest come first.
     tuning_tests: dict[str, Test] = {
         "choice": tunes,
         "mismatch": partial(tuning_survives, script=DROP_SAVE),
@@ -277,8 +275,11 @@ def all_tests() -> dict[str, tuple[Path, Test]]:
         "steps": runs_in_steps,
         "mpi": runs_under_mpi,
     }
-    for name, test in tuning_tests.items():
-        tests[f"tune/{name}"] = (EXAMPLES / "marked.cu", test)
+    tests = {f"tune/{name}": (EXAMPLES / "marked.cu", test)
+             for name, test in tuning_tests.items()}
+    for name, test in cell_tests.items():
+        tests[f"cell_model/{name}"] = (CELL_MODEL, test)
+    tests["runtime"] = (HERE / "runtime.cu", wrapper_copes)
     tests["settings"] = (
         INPUTS / "plans" / "settings.cu",
         partial(validates, options=["--plan", "settings.yaml"]))

@@ -4,6 +4,8 @@
 #include "search/StoredPlans.h"
 #include "support/Log.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Threading.h"
+#include <future>
 
 namespace ksplit::tool {
 using measure::Verdict;
@@ -22,11 +24,30 @@ Contest::Contest(const Planned &Plans, const Options &Given,
       Kernels.emplace_back(Each, search::Tuner(search::contendersOf(Each)));
 }
 
-llvm::Expected<measure::Validation>
-Contest::measure(llvm::ArrayRef<Starter> Field) {
+std::vector<Contest::Field> Contest::divide(Field All) const {
+  // This much takes nvcc about ten seconds. Each program costs its runs, too.
+  constexpr uint64_t EnoughCodeBytes = 1 << 20;
+  std::vector<Field> Fields(1);
+  uint64_t Bytes = 0;
+  for (Starter &Each : All) {
+    if (Bytes > EnoughCodeBytes && Each.For != Fields.back().back().For &&
+        Given.StepsFolder.empty() &&
+        2 * (Fields.size() + 1) <= llvm::hardware_concurrency(Given.Asked.Jobs)
+                                       .compute_thread_count()) {
+      Fields.emplace_back();
+      Bytes = 0;
+    }
+    Bytes += Each.For->Compiled.CodeBytes;
+    Fields.back().push_back(std::move(Each));
+  }
+  return Fields;
+}
+
+llvm::Expected<measure::ValidationRequest>
+Contest::requestOf(const Field &Some) {
   std::vector<emit::SplitKernel> Splits;
   std::map<std::string, uint64_t> Wanted;
-  for (const Starter &Each : Field) {
+  for (const Starter &Each : Some) {
     Splits.push_back(Each.For->split(Each.Built));
     Splits.back().Label = " #" + std::to_string(Splits.size());
     const std::string &Name = Each.For->kernel().DisplayName;
@@ -38,29 +59,29 @@ Contest::measure(llvm::ArrayRef<Starter> Field) {
   Request->EnoughChecks = llvm::sum_of(llvm::make_second_range(Wanted));
   Request->Deadline = Deadline;
   Request->IsStrict = search::Tuner::isDecisive(Round);
-  if (Field.front().For->In->Nvcc.settings().hasParallelPtxas())
+  if (Some.front().For->In->Nvcc.settings().hasParallelPtxas())
     Request->ExtraFlags = {"-Xptxas=--split-compile=" +
                            std::to_string(Given.Asked.Jobs)};
   llvm::errs() << llvm::formatv(
       "ksplit: round {0} of {1}: {2} candidate{3} for {4} kernel{5}\n", Round,
       search::Tuner::Rounds, Splits.size(), Splits.size() == 1 ? "" : "s",
       Wanted.size(), Wanted.size() == 1 ? "" : "s");
-  return measure::validate(*Request);
+  return Request;
 }
 
-bool Contest::dropThoseThatDoNotCompile(std::vector<Starter> &Field) {
+bool Contest::dropThoseThatDoNotCompile(Field &Some) {
   std::vector<FileContents> Trees;
-  for (const Starter &Each : Field)
+  for (const Starter &Each : Some)
     Trees.push_back(llvm::expectedToOptional(
                         rewrite(Plans, Given, Each.For->split(Each.Built),
                                 emit::Form::Plain))
                         .value_or(FileContents()));
-  inParallel(Field.size(), Given.Asked.Jobs, [&](size_t Index) {
+  inParallel(Some.size(), Given.Asked.Jobs, [&](size_t Index) {
     if (llvm::Error Failure =
             search::checkThatItCompiles(Plans.Sources, Trees[Index], 1))
-      Field[Index].Entered->Failure = toDiagnostic(std::move(Failure)).Message;
+      Some[Index].Entered->Failure = toDiagnostic(std::move(Failure)).Message;
   });
-  return std::erase_if(Field, [&](const Starter &Each) {
+  return std::erase_if(Some, [&](const Starter &Each) {
     if (!Each.Entered->Failure.empty())
       leaveOut(Each, Each.Entered->Failure);
     return !Each.Entered->Failure.empty();
@@ -95,46 +116,67 @@ void Contest::record(const Starter &One, const measure::KernelValidation &Found,
   }
 }
 
+llvm::Expected<Contest::Field>
+Contest::conclude(Field Some, llvm::Expected<measure::Validation> Result) {
+  if (!Result) {
+    Diagnostic Why = toDiagnostic(Result.takeError());
+    if (Why.Name != "build" || !dropThoseThatDoNotCompile(Some))
+      return fail(Why);
+    return Some;
+  }
+  Pending = Result->Pending;
+  RanOutOfTime |= Result->RanOutOfTime;
+  if (Result->Warning && Said.insert(Result->Warning->Name).second)
+    print(llvm::errs(), Severity::Warning, *Result->Warning);
+  // One that ruins the context takes the program, and the others, with it.
+  bool MayBeCutShort =
+      llvm::any_of(Result->Kernels, [](const measure::KernelValidation &Each) {
+        return Each.Result == Verdict::Different;
+      });
+  if (!MayBeCutShort)
+    Checks.merge(Result->Checks);
+  Field Again;
+  for (auto [One, Found] : llvm::zip(Some, Result->Kernels)) {
+    record(One, Found, Result->Device);
+    if (One.Entered->Measured || One.Entered->IsFaulty)
+      continue;
+    if (MayBeCutShort && !RanOutOfTime)
+      Again.push_back(std::move(One));
+    else
+      leaveOut(One, Found.Detail.empty() ? "it was not timed" : Found.Detail);
+  }
+  return Again;
+}
+
 llvm::Error Contest::runRound() {
   ++Round;
-  std::vector<Starter> Field;
+  Field Waiting;
   for (Kernel &Each : Kernels)
     for (search::Entrant *One : Each.Choices.enter())
       if (auto Built = search::fromStored(Each.Made.space(), One->Shape))
-        Field.push_back({&Each.Made, One, std::move(*Built)});
+        Waiting.push_back({&Each.Made, One, std::move(*Built)});
       else
         One->Failure = toDiagnostic(Built.takeError()).Message;
 
-  while (!Field.empty()) {
-    auto Result = measure(Field);
-    if (!Result) {
-      Diagnostic Why = toDiagnostic(Result.takeError());
-      if (Why.Name != "build" || !dropThoseThatDoNotCompile(Field))
-        return fail(Why);
-      continue;
-    }
-    Pending = Result->Pending;
-    RanOutOfTime = Result->RanOutOfTime;
-    if (Result->Warning && Round == 1)
-      print(llvm::errs(), Severity::Warning, *Result->Warning);
-    // One that ruins the context takes the program, and the others, with it.
-    bool MayBeCutShort = llvm::any_of(
-        Result->Kernels, [](const measure::KernelValidation &Each) {
-          return Each.Result == Verdict::Different;
-        });
-    if (Checks.empty() && !MayBeCutShort)
-      Checks = Result->Checks;
-    std::vector<Starter> Again;
-    for (auto [One, Found] : llvm::zip(Field, Result->Kernels)) {
-      record(One, Found, Result->Device);
-      if (One.Entered->Measured || One.Entered->IsFaulty)
-        continue;
-      if (MayBeCutShort && !RanOutOfTime)
-        Again.push_back(std::move(One));
+  while (!Waiting.empty()) {
+    std::vector<Field> Fields = divide(std::exchange(Waiting, {}));
+    std::vector<measure::ValidationRequest> Requests;
+    for (const Field &Some : Fields)
+      if (llvm::Error Failure =
+              requestOf(Some).moveInto(Requests.emplace_back()))
+        return Failure;
+    std::vector<std::future<llvm::Expected<measure::Validation>>> Results;
+    for (const measure::ValidationRequest &Each : Requests)
+      Results.push_back(
+          std::async(std::launch::async, measure::validate, std::cref(Each)));
+    llvm::Error Failures = llvm::Error::success();
+    for (auto [Some, Result] : llvm::zip(Fields, Results))
+      if (auto Again = conclude(std::move(Some), Result.get()))
+        std::ranges::move(*Again, std::back_inserter(Waiting));
       else
-        leaveOut(One, Found.Detail.empty() ? "it was not timed" : Found.Detail);
-    }
-    Field = std::move(Again);
+        Failures = llvm::joinErrors(std::move(Failures), Again.takeError());
+    if (Failures)
+      return Failures;
   }
   return llvm::Error::success();
 }

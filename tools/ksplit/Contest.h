@@ -24,7 +24,7 @@ public:
   Contest(const Planned &Plans, const Options &Given,
           std::optional<Clock::time_point> Deadline);
 
-  /// Builds the next round's entrants into one program, and runs that.
+  /// Builds the next round's entrants into the program, and runs that.
   llvm::Error runRound();
 
 private:
@@ -34,9 +34,16 @@ private:
     search::Candidate Built;
   };
 
-  llvm::Expected<measure::Validation> measure(llvm::ArrayRef<Starter> Field);
+  using Field = std::vector<Starter>;
+
+  /// Into programs that compile side by side. A kernel stays in one.
+  std::vector<Field> divide(Field All) const;
+  llvm::Expected<measure::ValidationRequest> requestOf(const Field &Some);
+  /// Returns those that must run again.
+  llvm::Expected<Field> conclude(Field Some,
+                                 llvm::Expected<measure::Validation> Result);
   /// Returns whether there were any.
-  bool dropThoseThatDoNotCompile(std::vector<Starter> &Field);
+  bool dropThoseThatDoNotCompile(Field &Some);
   void record(const Starter &One, const measure::KernelValidation &Found,
               const std::string &Device);
   void leaveOut(const Starter &One, const std::string &Why);
