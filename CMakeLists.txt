@@ -1,6 +1,14 @@
 cmake_minimum_required(VERSION 3.25)
 project(ksplit VERSION 0.1.0 LANGUAGES C CXX)
 
+# In another project, by FetchContent or add_subdirectory.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  include(tools/cmake/KSplit.cmake)
+  if(NOT KSPLIT_ENABLE)
+    return()
+  endif()
+endif()
+
 option(KSPLIT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(KSPLIT_WARNINGS_AS_ERRORS "Fail the build on a warning" OFF)
 
@@ -8,7 +16,8 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+# A generator expression keeps configurations from adding their folders.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/bin>)
 
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 find_package(spdlog REQUIRED)
@@ -38,6 +47,9 @@ target_link_options(ksplit-settings INTERFACE
 
 add_subdirectory(lib)
 add_subdirectory(tools/ksplit)
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(tools/cmake)
+endif()
 
 if(KSPLIT_BUILD_TESTS)
   enable_testing()

@@ -1,4 +1,5 @@
 ksplit_find_archives(KSPLIT_ARCHIVES
+  clangFormat clangToolingInclusions
   clangTooling clangToolingCore clangRewrite clangFrontend clangDriver
   clangOptions clangSerialization clangParse clangSema clangAPINotes clangEdit
   clangAnalysis clangAnalysisLifetimeSafety clangASTMatchers clangAST clangLex
@@ -32,18 +33,20 @@ target_precompile_headers(ksplit-frontend PRIVATE
   <clang/Lex/Preprocessor.h>)
 
 # The build folder has the layout of an installation.
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/ksplit
-     ${PROJECT_BINARY_DIR}/lib/clang/22)
-file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/runtime
-     ${PROJECT_BINARY_DIR}/share/ksplit/runtime SYMBOLIC)
-file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/measure/checker
-     ${PROJECT_BINARY_DIR}/share/ksplit/checker SYMBOLIC)
-file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/frontend/prelude.cuh
-     ${PROJECT_BINARY_DIR}/share/ksplit/prelude.cuh SYMBOLIC)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/ksplit/clang)
+set(shared_folders runtime measure/checker)
+set(shared_files frontend/prelude.cuh present/page.css)
+foreach(path ${shared_folders} ${shared_files})
+  cmake_path(GET path FILENAME name)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${path}
+       ${PROJECT_BINARY_DIR}/share/ksplit/${name} SYMBOLIC)
+endforeach()
 file(REAL_PATH ${LLVM_LIBRARY_DIR}/clang/22/include builtin_headers)
 file(CREATE_LINK ${builtin_headers}
-     ${PROJECT_BINARY_DIR}/lib/clang/22/include SYMBOLIC)
+     ${PROJECT_BINARY_DIR}/share/ksplit/clang/include SYMBOLIC)
 
-install(DIRECTORY runtime measure/checker DESTINATION share/ksplit)
-install(FILES frontend/prelude.cuh DESTINATION share/ksplit)
-install(DIRECTORY ${builtin_headers}/ DESTINATION lib/clang/22/include)
+if(PROJECT_IS_TOP_LEVEL)
+  install(DIRECTORY ${shared_folders} DESTINATION share/ksplit)
+  install(FILES ${shared_files} DESTINATION share/ksplit)
+  install(DIRECTORY ${builtin_headers}/ DESTINATION share/ksplit/clang/include)
+endif()

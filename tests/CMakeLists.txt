@@ -4,7 +4,7 @@ find_program(KSPLIT_LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 include(GoogleTest)
 
 set(inputs ${PROJECT_SOURCE_DIR}/test-inputs)
-set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/ksplit)
+set(program $<TARGET_FILE:ksplit>)
 set(environment KSPLIT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
 
 file(GLOB sources CONFIGURE_DEPENDS executor/*.cpp)
@@ -74,6 +74,12 @@ foreach(kind save lane frame)
   ksplit_add_test(differential sabotage-${kind} ${compare}
     ${inputs}/cuts/carried.cu --sabotage ${kind})
 endforeach()
+
+foreach(name review page)
+  ksplit_add_test(preview ${name} Python3::Interpreter
+    ${CMAKE_CURRENT_SOURCE_DIR}/preview/${name}.py ${program})
+endforeach()
+set_tests_properties(cli/fetch_content PROPERTIES TIMEOUT 3600)
 
 ksplit_add_test(gpu all Python3::Interpreter
   ${CMAKE_CURRENT_SOURCE_DIR}/gpu/run.py ${program})

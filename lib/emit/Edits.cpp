@@ -26,11 +26,12 @@ void Edits::insertLines(const model::Anchor &At, const std::string &Lines) {
          ("\n\n" + (Rest.starts_with("\n") ? Text.rtrim('\n') : Text)).str());
 }
 
-void Edits::include(const std::string &File, const std::string &Header) {
+void Edits::include(const std::string &File, const std::string &Header,
+                    const std::string &After) {
   constexpr llvm::StringRef ByteOrderMark = "\xEF\xBB\xBF";
   unsigned Start =
       original(File).starts_with(ByteOrderMark) ? ByteOrderMark.size() : 0;
-  insert(File, Start, "#include \"" + Header + "\"\n");
+  insert(File, Start, "#include \"" + Header + "\"\n" + After);
 }
 
 std::vector<std::string> Edits::files() const {

@@ -17,7 +17,8 @@ public:
   /// \p Lines come on lines of their own.
   void insertLines(const model::Anchor &At, const std::string &Lines);
   /// Before the file's first line, so that none of its macros reach the header.
-  void include(const std::string &File, const std::string &Header);
+  void include(const std::string &File, const std::string &Header,
+               const std::string &After = "");
 
   llvm::StringRef original(const std::string &File) const {
     return Sources.at(File);

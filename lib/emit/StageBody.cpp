@@ -431,6 +431,8 @@ private:
                                : Commented->Lead);
       if (Next.IsRolled)
         Out.directive("#pragma unroll 1");
+      if (Next.Source)
+        Out.locate(Next.Source->Where);
       printStatement(Next, Rest, Rest.empty() ? After : Ends());
     }
   }

@@ -14,6 +14,8 @@ namespace {
 
 void printFrame(const SplitKernel &Source, const Names &Chosen, Writer &Out) {
   const plan::Split &Parts = *Source.Parts;
+  // Another library's kernel of this name has another frame.
+  Out.line("namespace {");
   Out.line("// What a warp carries between stages: " +
            llvm::Twine(Parts.FrameBytes) + " bytes a thread.");
   Out.open("struct " + Chosen.Frame + " {");
@@ -29,6 +31,7 @@ void printFrame(const SplitKernel &Source, const Names &Chosen, Writer &Out) {
   if (Parts.recordsInFrame())
     Out.line("ksplit::Field<uint8_t> " + Chosen.Record + ";");
   Out.close("};");
+  Out.line("} // namespace");
   Out.blankLine();
 }
 
@@ -111,6 +114,7 @@ void printStage(const SplitKernel &Source, size_t Index, const Names &Chosen,
     Parameters.push_back(Each.Declaration);
 
   Out.line(describeStage(Source, Index));
+  Out.locate(Kernel.Where);
   printTemplateHead(Kernel, false, Out);
   Out.list("static __global__ void " + limitOf(Source, Printed) +
                Chosen.Stages[Index],

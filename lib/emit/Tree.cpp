@@ -1,5 +1,7 @@
 #include "emit/Tree.h"
-#include "emit/Edits.h"
+#include "emit/LaunchSites.h"
+#include "clang/Format/Format.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -8,148 +10,85 @@ using namespace model;
 
 namespace {
 
-using UnitMap = std::map<std::string, const Unit *>;
-
-void rewriteLaunch(const LaunchSite &Site, const Family &Group, Edits &Out) {
-  const Kernel &Kernel = Group.kernel();
-  const std::string &File = Site.Where.File;
-  std::string Separator = Site.HasArguments ? ", " : "";
-  llvm::StringRef Text = Out.original(File);
-  std::string Name = Site.SeesKernel ? Text.slice(Site.Begin, Site.NameEnd)
-                                           .drop_back(Kernel.Name.size())
-                                           .str()
-                                     : "::" + Kernel.Scope;
-  Name += Group.Wrapper;
-  if (!Site.NeedsOrder) {
-    Out.replace(File, Site.Begin, Site.NameEnd, Name);
-    Out.replace(File, Site.ConfigurationOpen, Site.ConfigurationBegin,
-                "(ksplit::launch(");
-    Out.replace(File, Site.ConfigurationEnd, Site.ArgumentsBegin,
-                ")" + Separator);
-    return;
-  }
-  // As in a launch, the configuration is evaluated before the arguments.
-  std::set<std::string> Taken;
-  std::string Launch = freshName(Kernel, "configuration", Taken);
-  Out.replace(File, Site.Begin, Site.NameEnd,
-              "[&](const ksplit::Launch &" + Launch + ") { " + Name);
-  Out.replace(File, Site.ConfigurationOpen, Site.ArgumentsBegin,
-              "(" + Launch + Separator);
-  Out.replace(
-      File, Site.End - 1, Site.End,
-      "); }(ksplit::launch(" +
-          Text.slice(Site.ConfigurationBegin, Site.ConfigurationEnd).str() +
-          "))");
+/// In the style of the .clang-format that governs \p File, if one does.
+llvm::Expected<std::string> formatted(const std::string &Code,
+                                      const std::string &File) {
+  // Clang would take the language from the name, and knows no .cuh.
+  auto Style = clang::format::getStyle("file", File + ".cu", "none");
+  if (!Style)
+    return fail({{File},
+                 "format",
+                 "its .clang-format cannot be read: " +
+                     llvm::toString(Style.takeError()),
+                 ""});
+  Style->LineEnding = clang::format::FormatStyle::LE_LF;
+  return clang::tooling::applyAllReplacements(
+      Code,
+      clang::format::reformat(*Style, Code, {{0, unsigned(Code.size())}}));
 }
 
-/// A site as all the source files see it.
-struct SharedSite {
-  LaunchSite Site;
-  bool ReachesOthers = false;
-  bool LacksTemplate = false;
-};
-
-std::map<Location, SharedSite> sitesOf(const UnitMap &Units,
-                                       const Kernel &Defined) {
-  std::set<std::string> Members;
-  for (const auto &[Source, Read] : Units)
-    for (const auto &Each : Read->Kernels)
-      if (Each->Where == Defined.Where)
-        Members.insert(Each->MangledName);
-
-  std::map<Location, SharedSite> Sites;
-  std::set<Location> OfOthers;
-  for (const auto &[Source, Read] : Units) {
-    bool SeesDefinition = llvm::any_of(Read->Kernels, [&](const auto &Each) {
-      return Each->Where == Defined.Where;
-    });
-    auto IsMember = [&](const std::string &Name) {
-      // Another file's static kernel may have the same mangled name.
-      return Members.contains(Name) &&
-             (SeesDefinition ||
-              llvm::none_of(Read->Kernels, [&](const auto &Each) {
-                return Each->MangledName == Name;
-              }));
-    };
-    for (const LaunchSite &Site : Read->Launches) {
-      if (!llvm::all_of(Site.Kernels, IsMember))
-        OfOthers.insert(Site.Where);
-      if (llvm::any_of(Site.Kernels, IsMember))
-        Sites.try_emplace(Site.Where, SharedSite{Site})
-            .first->second.LacksTemplate |=
-            !SeesDefinition && !Defined.TemplateParameters.empty();
-    }
-  }
-  for (auto &[Where, Shared] : Sites)
-    Shared.ReachesOthers = OfOthers.contains(Where);
-  return Sites;
+/// Between the comments by which a later run finds it.
+llvm::Error insertGenerated(const Family &Group, const Anchor &At,
+                            std::string Code, const TreeSettings &Settings,
+                            Edits &Out) {
+  if (Settings.Formats)
+    if (llvm::Error Failure = formatted(Code, At.File).moveInto(Code))
+      return Failure;
+  std::set<std::string> Fingerprints;
+  for (const SplitKernel &Each : Group.Splits)
+    Fingerprints.insert(fingerprintOf(Each.kernel()));
+  const std::string &Name = Group.kernel().Name;
+  llvm::StringRef Text = Out.original(At.File);
+  llvm::StringRef Rest = Text.drop_front(At.Offset).ltrim(" \t\r");
+  std::string End = "End of the code generated from " + Name + ".";
+  End = Rest.empty() || Rest.starts_with("\n") ? "// " + End
+                                               : "/* " + End + " */";
+  if (Settings.MapsLines)
+    End +=
+        "\n" +
+        lineDirective(
+            {At.File, unsigned(Text.take_front(At.Offset).count('\n') + 1)}) +
+        "\n";
+  Out.insert(At.File, At.Offset,
+             "\n\n// Generated by ksplit from " + Name + " (" +
+                 llvm::join(Fingerprints, " ") +
+                 ").\n// Edit the kernel, and run ksplit again.\n" + Code +
+                 End);
+  return llvm::Error::success();
 }
 
-std::optional<Diagnostic> obstacleOf(const SharedSite &Shared,
-                                     const std::string &Root) {
-  const LaunchSite &Site = Shared.Site;
-  if (Site.Obstacle)
-    return Site.Obstacle;
-  if (Shared.ReachesOthers)
-    return Diagnostic{
-        Site.Where, "launch",
-        "this launch reaches several overloads, and runs the original",
-        "give the overloads different names"};
-  if (Shared.LacksTemplate)
-    return Diagnostic{Site.Where, "launch",
-                      "this launch does not see the template's definition, and "
-                      "runs the original",
-                      "include the definition"};
-  if (!isWithin(Site.Where.File, Root) ||
-      (Site.Declaration && !isWithin(Site.Declaration->File, Root)))
-    return Diagnostic{Site.Where, "launch",
-                      "this launch or its declaration is outside the root, and "
-                      "runs the original",
-                      "name a folder that holds it with --root"};
-  return std::nullopt;
-}
-
-llvm::Error rewriteFamily(const UnitMap &Units, const Family &Group,
-                          const std::string &Root, Form Wanted,
+llvm::Error rewriteFamily(llvm::ArrayRef<const Unit *> Units,
+                          const Family &Group, const TreeSettings &Settings,
                           std::set<std::string> &Taken, Edits &Out,
                           std::vector<Diagnostic> &Warnings) {
   const Kernel &Kernel = Group.kernel();
   const Anchor &At = anchorOf(Group.Splits);
-  std::vector<Anchor> Declarations;
-  std::map<Location, SharedSite> Sites = sitesOf(Units, Kernel);
-  for (const auto &[Where, Shared] : Sites) {
-    if (std::optional<Diagnostic> Obstacle = obstacleOf(Shared, Root)) {
-      Warnings.push_back(*Obstacle);
-      continue;
-    }
-    rewriteLaunch(Shared.Site, Group, Out);
-    if (Shared.Site.Declaration)
-      Declarations.push_back(*Shared.Site.Declaration);
-  }
-  if (Sites.empty())
-    Warnings.push_back({Kernel.Where, "launch",
-                        "no launch of '" + Kernel.Name +
-                            "' was found, so nothing calls its wrapper",
-                        "also name the files that launch it"});
+  Redirection Launches = redirectLaunches(Units, Group, Settings.Root, Out);
+  llvm::append_range(Warnings, Launches.Warnings);
 
-  bool IsDeclared = llvm::any_of(Units, [&](const auto &Each) {
-    return Each.second->Sources.contains(At.File) &&
-           llvm::any_of(Declarations, [&](const Anchor &Earlier) {
-             return Each.second->Sources.contains(Earlier.File);
+  bool IsDeclared = llvm::any_of(Units, [&](const Unit *Each) {
+    return Each->Sources.contains(At.File) &&
+           llvm::any_of(Launches.Declarations, [&](const Anchor &Earlier) {
+             return Each->Sources.contains(Earlier.File);
            });
   });
   if (!IsDeclared && At.Offset != Kernel.Anchors.front().Offset) {
-    Out.insertLines(Kernel.Anchors.front(),
-                    inKernelScope(Kernel, printDeclarations(Group)));
+    if (llvm::Error Failure = insertGenerated(
+            Group, Kernel.Anchors.front(),
+            inKernelScope(Kernel, printDeclarations(Group)), Settings, Out))
+      return Failure;
     IsDeclared = true;
   }
-  for (const Anchor &Each : Declarations)
-    Out.insertLines(Each, printDeclarations(Group));
-  auto Code = printDefinitions(Group, Wanted, !IsDeclared, Taken);
+  for (const Anchor &Each : Launches.Declarations)
+    if (llvm::Error Failure = insertGenerated(
+            Group, Each, printDeclarations(Group), Settings, Out))
+      return Failure;
+  auto Code = printDefinitions(Group, Settings.Wanted, !IsDeclared,
+                               Settings.MapsLines, Taken);
   if (!Code)
     return Code.takeError();
-  Out.insertLines(At, inKernelScope(Kernel, *Code));
-  return llvm::Error::success();
+  return insertGenerated(Group, At, inKernelScope(Kernel, *Code), Settings,
+                         Out);
 }
 
 llvm::Error addRuntime(const std::string &Root, FileContents &Files) {
@@ -169,15 +108,25 @@ llvm::Error addRuntime(const std::string &Root, FileContents &Files) {
 
 } // namespace
 
-llvm::Expected<Rewrite> rewriteTree(const UnitMap &Units,
+bool isRuntimeFile(llvm::StringRef Path) {
+  namespace path = llvm::sys::path;
+  return path::filename(path::parent_path(Path)) == RuntimeFolder;
+}
+
+llvm::Expected<Rewrite> rewriteTree(llvm::ArrayRef<const Unit *> Units,
                                     llvm::ArrayRef<SplitKernel> Splits,
-                                    const std::string &Root, Form Wanted) {
+                                    const TreeSettings &Settings) {
+  const std::string &Root = Settings.Root;
   Rewrite Result;
+  FileContents Sources;
+  for (const Unit *Read : Units) {
+    Sources.insert(Read->Sources.begin(), Read->Sources.end());
+    for (const std::string &Path : Read->Restored)
+      if (isWithin(Path, Root))
+        Result.Files[Path] = Sources[Path];
+  }
   if (Splits.empty())
     return Result;
-  FileContents Sources;
-  for (const auto &[Source, Read] : Units)
-    Sources.insert(Read->Sources.begin(), Read->Sources.end());
   std::map<Location, Family> Families;
   for (const SplitKernel &Each : Splits)
     Families[Each.kernel().Where].Splits.push_back(Each);
@@ -187,8 +136,8 @@ llvm::Expected<Rewrite> rewriteTree(const UnitMap &Units,
   for (auto &[Where, Group] : Families) {
     Group.Wrapper =
         freshName(Group.kernel(), Group.kernel().Name + "_split", Taken);
-    if (llvm::Error Failure = rewriteFamily(Units, Group, Root, Wanted, Taken,
-                                            Out, Result.Warnings))
+    if (llvm::Error Failure =
+            rewriteFamily(Units, Group, Settings, Taken, Out, Result.Warnings))
       return Failure;
   }
 
@@ -196,21 +145,23 @@ llvm::Expected<Rewrite> rewriteTree(const UnitMap &Units,
   // reaches them, it may have defined macros that the runtime cannot bear.
   std::vector<std::string> Changed = Out.files();
   std::set<std::string> Including(Changed.begin(), Changed.end());
-  for (const auto &[Source, Read] : Units)
-    if (isWithin(Source, Root) &&
+  for (const Unit *Read : Units)
+    if (isWithin(Read->Path, Root) &&
         llvm::any_of(Changed, [&](const std::string &File) {
           return Read->Sources.contains(File);
         }))
-      Including.insert(Source);
+      Including.insert(Read->Path);
   std::string Header =
       joinPath(joinPath(Root, RuntimeFolder),
-               Wanted == Form::Plain ? "ksplit.cuh" : "check.cuh");
+               Settings.Wanted == Form::Plain ? "ksplit.cuh" : "check.cuh");
   for (const std::string &File : Including)
-    Out.include(File, relativePath(Header, parentPath(File)));
+    Out.include(File, relativePath(Header, parentPath(File)),
+                Settings.MapsLines ? lineDirective({File, 1}) + "\n" : "");
 
   auto Files = Out.apply();
   if (!Files)
     return Files.takeError();
+  Files->merge(Result.Files);
   Result.Files = std::move(*Files);
   if (llvm::Error Failure = addRuntime(Root, Result.Files))
     return Failure;

@@ -10,6 +10,8 @@ namespace ksplit::emit {
 /// In the root, the folder that gets the runtime's headers.
 constexpr const char *RuntimeFolder = "ksplit_runtime";
 
+bool isRuntimeFile(llvm::StringRef Path);
+
 struct Rewrite {
   /// Changed and new files.
   FileContents Files;
@@ -17,11 +19,18 @@ struct Rewrite {
   std::vector<Diagnostic> Warnings;
 };
 
-/// \p Units are by their source files.
-llvm::Expected<Rewrite>
-rewriteTree(const std::map<std::string, const model::Unit *> &Units,
-            llvm::ArrayRef<SplitKernel> Splits, const std::string &Root,
-            Form Wanted);
+struct TreeSettings {
+  std::string Root;
+  Form Wanted = Form::Plain;
+  /// New code follows the tree's .clang-format.
+  bool Formats = false;
+  /// #line points compilers and profilers at the user's own lines.
+  bool MapsLines = false;
+};
+
+llvm::Expected<Rewrite> rewriteTree(llvm::ArrayRef<const model::Unit *> Units,
+                                    llvm::ArrayRef<SplitKernel> Splits,
+                                    const TreeSettings &Settings);
 
 } // namespace ksplit::emit
 

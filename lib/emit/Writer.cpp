@@ -5,7 +5,19 @@
 
 namespace ksplit::emit {
 
+std::string lineDirective(const Location &Where) {
+  return "#line " + std::to_string(Where.Line) + " " +
+         stringLiteral(Where.File);
+}
+
+void Writer::locate(const Location &Where) {
+  if (MapsLines)
+    Next = Where;
+}
+
 void Writer::line(const llvm::Twine &Text) {
+  if (Location Where = std::exchange(Next, {}); Where.Line != 0)
+    directive(lineDirective(Where));
   Written += (margin() + Text + "\n").str();
 }
 

@@ -2,6 +2,7 @@
 #ifndef KSPLIT_EMIT_WRITER_H
 #define KSPLIT_EMIT_WRITER_H
 
+#include "support/Diagnostic.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/Twine.h"
 #include <string>
@@ -10,6 +11,10 @@ namespace ksplit::emit {
 
 class Writer {
 public:
+  explicit Writer(bool MapsLines = false) : MapsLines(MapsLines) {}
+
+  /// If lines are mapped, the next one counts as that of \p Where.
+  void locate(const Location &Where);
   void line(const llvm::Twine &Text);
   /// At most one in a row, and none after an opening brace.
   void blankLine();
@@ -40,9 +45,14 @@ public:
 private:
   std::string margin() const { return std::string(size_t{2} * Depth, ' '); }
 
+  bool MapsLines;
+  /// Written only if a line follows, as text may be appended to the last one.
+  Location Next;
   std::string Written;
   unsigned Depth = 0;
 };
+
+std::string lineDirective(const Location &Where);
 
 /// A C++ string literal with this content.
 std::string stringLiteral(llvm::StringRef Content);

@@ -7,6 +7,8 @@ using namespace clang;
 
 namespace {
 
+constexpr const char *Directly = "launch it by name, with <<<...>>>";
+
 /// The product of a dim3 or an integer, if the source shows it; else zero.
 /// It only informs predictions, so later assignments are not looked for.
 uint64_t threadsOf(const Expr *Size, const ASTContext &Context) {
@@ -54,13 +56,13 @@ bool acts(const Stmt *Source) {
                       [](const Stmt *Child) { return Child && acts(Child); });
 }
 
-/// Finds `<<<`, `>>>` and `(`, which may be written with spaces in them.
-bool findPunctuation(const KernelUse &Use, SourceText &Text,
-                     model::LaunchSite &Site) {
+/// Finds `<<<`, `>>>` and `(`.
+bool findPunctuation(const KernelUse &Use, const CallExpr *Configuration,
+                     SourceText &Text, model::LaunchSite &Site) {
   Span Whole = Text.exactSpan(Use.Launch->getSourceRange());
   Span Callee = Text.exactSpan(Use.Launch->getCallee()->getSourceRange());
   Span Name = Text.exactSpan(cast<DeclRefExpr>(Use.Name)->getLocation());
-  Span Close = Text.exactSpan(Use.Launch->getConfig()->getRParenLoc());
+  Span Close = Text.exactSpan(Configuration->getRParenLoc());
   if (!Whole || !Callee || !Name || !Close || !Whole.contains(Callee) ||
       !Whole.contains(Close) || !Callee.contains(Name) ||
       Text.text(Name) != Use.Kernel->getName() ||
@@ -84,6 +86,65 @@ bool findPunctuation(const KernelUse &Use, SourceText &Text,
   return true;
 }
 
+/// Finds `kernel<T>` where it is written, in a macro's definition or argument.
+bool findName(const DeclRefExpr *Name, SourceText &Text,
+              model::LaunchSite &Site) {
+  const SourceManager &Sources = Text.sources();
+  auto Spelled = [&](SourceLocation At) {
+    At = Sources.getSpellingLoc(At);
+    return Sources.isWrittenInScratchSpace(At) || Sources.isInSystemHeader(At)
+               ? Span()
+               : Text.exactSpan(At);
+  };
+  Span First = Spelled(Name->getBeginLoc());
+  Span Own = Spelled(Name->getLocation());
+  Span Last = Spelled(Name->getEndLoc());
+  Span Whole{First.File, First.Begin, Last.End};
+  if (!First || !Whole.contains(Own) || !Whole.contains(Last) ||
+      Sources.getBufferData(Whole.File)
+          .slice(Whole.Begin, Whole.End)
+          .contains('\n'))
+    return false;
+  Site.Where = locate(Sources, Text.locationOf(Whole.File, Whole.Begin));
+  Site.Begin = Whole.Begin;
+  Site.NameEnd = Own.End;
+  Site.End = Whole.End;
+  return true;
+}
+
+bool findLaunchKernel(const CallExpr *Call, SourceText &Text,
+                      model::LaunchSite &Site) {
+  Span Callee = Text.exactSpan(Call->getCallee()->getSourceRange());
+  if (!Callee || Text.text(Callee) != "cudaLaunchKernel" ||
+      locate(Text.sources(), Text.locationOf(Callee.File, 0)).File !=
+          Site.Where.File)
+    return false;
+  ArrayRef<SourceText::Token> After =
+      Text.tokens({Callee.File, Callee.End, ~0U});
+  if (After.empty() || After.front().Kind != tok::l_paren)
+    return false;
+  Site.ConfigurationOpen = Callee.Begin;
+  Site.ArgumentsBegin = After.front().End;
+  return true;
+}
+
+/// The wrapper's address has no overloads, no deduction and no defaults.
+bool namesOneFunction(const KernelUse &Use) {
+  const FunctionTemplateDecl *Template = Use.Kernel->getPrimaryTemplate();
+  const auto *Name = cast<DeclRefExpr>(Use.Name);
+  return Use.Kernel->getDeclContext()
+             ->getRedeclContext()
+             ->lookup(Use.Kernel->getDeclName())
+             .isSingleResult() &&
+         (!Template ||
+          Name->getNumTemplateArgs() >=
+              Template->getTemplateParameters()->getMinRequiredArguments()) &&
+         (!isa<CUDAKernelCallExpr>(Use.Launch) ||
+          llvm::none_of(Use.Launch->arguments(), [](const Expr *Each) {
+            return Each->isDefaultArgument();
+          }));
+}
+
 model::LaunchSite describeLaunch(const KernelUse &Use, SourceText &Text) {
   const SourceManager &Sources = Text.sources();
   const ASTContext &Context = Use.Kernel->getASTContext();
@@ -93,25 +154,38 @@ model::LaunchSite describeLaunch(const KernelUse &Use, SourceText &Text) {
     Site.Obstacle = {Site.Where, "launch", Why.str(), Remedy.str()};
     return Site;
   };
-  const char *Directly = "launch it by name, with <<<...>>>";
-  if (!Use.Launch)
+  if (!Use.Launch || !isa<DeclRefExpr>(Use.Name))
     return Refuse("a launch through this address runs the original", Directly);
-  Site.GridBlocks = threadsOf(Use.Launch->getConfig()->getArg(0), Context);
+  const auto *Direct = dyn_cast<CUDAKernelCallExpr>(Use.Launch);
+  const CallExpr *Configuration = Direct ? Direct->getConfig() : Use.Launch;
+  Site.GridBlocks = threadsOf(Configuration->getArg(Direct ? 0 : 1), Context);
   Site.BlockThreads = std::min<uint64_t>(
-      threadsOf(Use.Launch->getConfig()->getArg(1), Context), 1024);
+      threadsOf(Configuration->getArg(Direct ? 1 : 2), Context), 1024);
   if (Use.Caller && (Use.Caller->hasAttr<CUDAGlobalAttr>() ||
                      Use.Caller->hasAttr<CUDADeviceAttr>()))
     return Refuse("a launch from device code runs the original",
                   "launch it from the host");
-  if (!isa<DeclRefExpr>(Use.Name) || !findPunctuation(Use, Text, Site))
-    return Refuse("a launch that a macro writes runs the original", Directly);
 
-  for (const Expr *Each : Use.Launch->arguments()) {
-    Span Written = Text.exactSpan(Each->getSourceRange());
-    Site.Arguments.push_back(Written ? Text.text(Written) : "");
+  if (Direct && findPunctuation(Use, Configuration, Text, Site)) {
+    for (const Expr *Each : Use.Launch->arguments()) {
+      Span Written = Text.exactSpan(Each->getSourceRange());
+      Site.Arguments.push_back(Written ? Text.text(Written) : "");
+    }
+    Site.NeedsOrder = llvm::any_of(Use.Launch->arguments(), acts) ||
+                      llvm::any_of(Configuration->arguments(), acts);
+  } else if (!findName(cast<DeclRefExpr>(Use.Name), Text, Site) ||
+             (!Direct && !findLaunchKernel(Use.Launch, Text, Site))) {
+    return Refuse(
+        "a macro pieces this launch together, so it runs the original",
+        Directly);
+  } else if (!namesOneFunction(Use)) {
+    return Refuse("this launch needs an overload, a deduced template argument "
+                  "or a default, so it runs the original",
+                  Twine("write all the arguments out, or ") + Directly);
+  } else {
+    Site.Form =
+        Direct ? model::LaunchForm::InMacro : model::LaunchForm::ByAddress;
   }
-  Site.NeedsOrder = llvm::any_of(Use.Launch->arguments(), acts) ||
-                    llvm::any_of(Use.Launch->getConfig()->arguments(), acts);
   const auto *Name = cast<DeclRefExpr>(Use.Name);
   const DeclContext *Home = Use.Kernel->getDeclContext()->getRedeclContext();
   Site.SeesKernel = !isa<UsingShadowDecl>(Name->getFoundDecl()) &&
@@ -137,18 +211,51 @@ model::LaunchSite describeLaunch(const KernelUse &Use, SourceText &Text) {
   return Site;
 }
 
+bool isQuoted(const KernelUse &Use, ArrayRef<const StringLiteral *> Quoted,
+              const SourceManager &Sources) {
+  return llvm::any_of(Quoted, [&](const StringLiteral *Each) {
+    return Sources.getExpansionLoc(Each->getBeginLoc()) ==
+               Sources.getExpansionLoc(Use.Name->getBeginLoc()) &&
+           Each->getBytes().contains(Use.Kernel->getName());
+  });
+}
+
 } // namespace
 
-std::vector<model::LaunchSite> describeLaunches(ArrayRef<KernelUse> Uses,
-                                                SourceText &Text) {
+std::vector<model::LaunchSite>
+describeLaunches(ArrayRef<KernelUse> Uses,
+                 ArrayRef<const StringLiteral *> Quoted, SourceText &Text) {
+  const SourceManager &Sources = Text.sources();
+  auto NameOf = [&](const KernelUse &Use) {
+    return Sources.getSpellingLoc(Use.Name->getExprLoc());
+  };
+  // One name as it is written may be several uses, through macros and
+  // templates.
+  std::set<SourceLocation> UsedOtherwise;
+  for (const KernelUse &Use : Uses)
+    if (!Use.Launch || isQuoted(Use, Quoted, Sources))
+      UsedOtherwise.insert(NameOf(Use));
+
   std::vector<model::LaunchSite> Sites;
   std::map<SourceLocation, size_t> ByName;
   for (const KernelUse &Use : Uses) {
-    auto [Known, IsNew] = ByName.try_emplace(
-        Text.sources().getFileLoc(Use.Name->getBeginLoc()), Sites.size());
+    if (Use.IsQuery)
+      continue;
+    auto [Known, IsNew] = ByName.try_emplace(NameOf(Use), Sites.size());
     if (IsNew)
       Sites.push_back(describeLaunch(Use, Text));
-    Sites[Known->second].Kernels.insert(mangledName(Use.Kernel));
+    model::LaunchSite &Site = Sites[Known->second];
+    Site.Kernels.insert(mangledName(Use.Kernel));
+    if (Site.Form != model::LaunchForm::InMacro || Site.Obstacle)
+      continue;
+    if (UsedOtherwise.contains(NameOf(Use)))
+      Site.Obstacle = {
+          Site.Where, "launch",
+          "the macro also uses the kernel's name otherwise, so this "
+          "launch runs the original",
+          Directly};
+    else if (!IsNew)
+      Site.Obstacle = describeLaunch(Use, Text).Obstacle;
   }
   return Sites;
 }

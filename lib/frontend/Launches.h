@@ -10,14 +10,19 @@ namespace ksplit::frontend {
 struct KernelUse {
   const clang::FunctionDecl *Kernel;
   const clang::Expr *Name;
-  /// Null if only the kernel's address is taken.
-  const clang::CUDAKernelCallExpr *Launch;
+  /// A launch, or a call of cudaLaunchKernel. Null for any other use.
+  const clang::CallExpr *Launch;
   /// Null outside a function.
   const clang::FunctionDecl *Caller;
+  /// It is only asked about, or given attributes.
+  bool IsQuery = false;
 };
 
-std::vector<model::LaunchSite> describeLaunches(llvm::ArrayRef<KernelUse> Uses,
-                                                SourceText &Text);
+/// \p Quoted are the strings that macros made of their arguments.
+std::vector<model::LaunchSite>
+describeLaunches(llvm::ArrayRef<KernelUse> Uses,
+                 llvm::ArrayRef<const clang::StringLiteral *> Quoted,
+                 SourceText &Text);
 
 } // namespace ksplit::frontend
 

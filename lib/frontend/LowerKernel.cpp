@@ -18,6 +18,16 @@ std::string mangledName(const FunctionDecl *Kernel) {
   return Name;
 }
 
+/// The same text may name other constants and types in another compilation.
+static void addMeaning(const model::Expression &Code, uint64_t &Hash) {
+  Hash = llvm::stable_hash_combine(
+      {Hash, static_cast<uint64_t>(Code.Op), Code.Size,
+       static_cast<uint64_t>(Code.Value.value_or(0)),
+       llvm::xxh3_64bits(Code.Text)});
+  for (const model::Expression &Each : Code.Operands)
+    addMeaning(Each, Hash);
+}
+
 Lowering::Lowering(ASTContext &Context, SourceText &Text,
                    ArrayRef<ParseError> Errors, const FunctionDecl *Kernel)
     : Context(Context), Text(Text), Errors(Errors), KernelFunction(Kernel),
@@ -75,9 +85,7 @@ void Lowering::examineFunction(Activation &Entered,
       Sources.getExpansionLoc(Function->getBeginLoc()),
       Sources.getExpansionRange(Function->getBody()->getEndLoc()).getEnd());
   for (const ParseError &Error : Errors)
-    if (Error.AffectsAll ||
-        Sources.isPointWithin(Sources.getExpansionLoc(Error.At),
-                              Range.getBegin(), Range.getEnd()))
+    if (reaches(Error, Range, Text))
       refuseKernel(problem(Error.At, "parse",
                            "Clang cannot read this code: " + Error.Message,
                            "write it in standard CUDA C++"));
@@ -325,6 +333,12 @@ std::shared_ptr<const model::Kernel> Lowering::lowerKernel() {
   if (Root.Obstacle)
     refuseKernel(*Root.Obstacle);
   finishAnchors();
+  model::forEachStatement(*Out, [&](const Statement &Each) {
+    addMeaning(Each.Code, Out->Fingerprint);
+  });
+  for (const model::Place &Each : Out->Places)
+    Out->Fingerprint =
+        llvm::stable_hash_combine(Out->Fingerprint, Each.Offset, Each.Size);
   Current = nullptr;
   return Out;
 }

@@ -3,6 +3,7 @@
 #ifndef KSPLIT_FRONTEND_LOWERING_H
 #define KSPLIT_FRONTEND_LOWERING_H
 
+#include "frontend/Errors.h"
 #include "frontend/Intrinsics.h"
 #include "frontend/SourceText.h"
 #include "frontend/Syntax.h"
@@ -10,12 +11,6 @@
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace ksplit::frontend {
-
-struct ParseError {
-  clang::SourceLocation At;
-  std::string Message;
-  bool AffectsAll = false;
-};
 
 /// The name by which the device code knows a kernel.
 std::string mangledName(const clang::FunctionDecl *Kernel);

@@ -1,13 +1,15 @@
 #include "frontend/Parse.h"
+#include "frontend/Dialect.h"
 #include "frontend/Launches.h"
 #include "frontend/Lowering.h"
+#include "frontend/Restoration.h"
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendAction.h"
+#include "clang/Lex/PreprocessorOptions.h"
 #include "clang/Tooling/Tooling.h"
-#include "llvm/Support/VirtualFileSystem.h"
 
 namespace ksplit::frontend {
 namespace {
@@ -34,12 +36,25 @@ public:
   }
 };
 
+/// Null unless \p Address is that of a kernel, by its name.
+const DeclRefExpr *kernelIn(const Expr *Address) {
+  Address = Address->IgnoreParenCasts();
+  if (const auto *Taken = dyn_cast<UnaryOperator>(Address))
+    Address = Taken->getSubExpr()->IgnoreParens();
+  const auto *Name = dyn_cast<DeclRefExpr>(Address);
+  return Name && isa<FunctionDecl>(Name->getDecl()) &&
+                 Name->getDecl()->hasAttr<CUDAGlobalAttr>()
+             ? Name
+             : nullptr;
+}
+
 /// Finds the kernels and the launches in the user's files.
 class Finder : public DynamicRecursiveASTVisitor {
 public:
   llvm::SetVector<const FunctionDecl *> Kernels;
   std::vector<KernelUse> Uses;
   std::vector<SourceRange> Bodies;
+  std::vector<const StringLiteral *> Quoted;
 
   explicit Finder(const SourceManager &Sources) : Sources(Sources) {
     ShouldVisitTemplateInstantiations = true;
@@ -73,20 +88,36 @@ public:
   }
 
   bool VisitCallExpr(CallExpr *Call) override {
-    // These take a kernel's address and launch nothing.
     const FunctionDecl *Callee = Call->getDirectCallee();
-    if (Callee && Callee->getIdentifier() &&
-        (Callee->getName().starts_with("cudaFunc") ||
-         Callee->getName().starts_with("cudaOccupancy")))
+    StringRef Name = Callee && Callee->getIdentifier() ? Callee->getName() : "";
+    // These take a kernel's address and launch nothing.
+    if (Name.starts_with("cudaFunc") || Name.starts_with("cudaOccupancy"))
       for (const Expr *Argument : Call->arguments())
-        Launched.insert(Argument->IgnoreParenCasts());
+        Queried.insert(kernelIn(Argument));
+    if (Name != "cudaLaunchKernel" && Name != "cudaLaunchKernel_ptsz")
+      return true;
+    if (const DeclRefExpr *Kernel = kernelIn(Call->getArg(0))) {
+      Launched.insert(Kernel);
+      Uses.push_back(
+          {cast<FunctionDecl>(Kernel->getDecl()), Kernel, Call, Caller});
+    }
     return true;
   }
 
   bool VisitDeclRefExpr(DeclRefExpr *Name) override {
-    const auto *Kernel = dyn_cast<FunctionDecl>(Name->getDecl());
-    if (Kernel && Kernel->hasAttr<CUDAGlobalAttr>() && !Launched.contains(Name))
-      Uses.push_back({Kernel, Name, nullptr, Caller});
+    if (kernelIn(Name) && !Launched.contains(Name))
+      Uses.push_back({cast<FunctionDecl>(Name->getDecl()), Name, nullptr,
+                      Caller, Queried.contains(Name)});
+    return true;
+  }
+
+  bool VisitStringLiteral(StringLiteral *Text) override {
+    if (std::any_of(Text->tokloc_begin(), Text->tokloc_end(),
+                    [&](SourceLocation At) {
+                      return Sources.isWrittenInScratchSpace(
+                          Sources.getSpellingLoc(At));
+                    }))
+      Quoted.push_back(Text);
     return true;
   }
 
@@ -94,54 +125,70 @@ private:
   const SourceManager &Sources;
   const FunctionDecl *Caller = nullptr;
   llvm::DenseSet<const Expr *> Launched;
+  llvm::DenseSet<const Expr *> Queried;
+};
+
+/// What Clang is shown in place of the files as they are.
+struct Allowances {
+  FileContents Texts;
+  std::set<Location> DeviceFunctions;
+
+  bool operator==(const Allowances &) const = default;
+};
+
+struct Reading {
+  model::Unit Unit;
+  std::set<Location> DeviceFunctions;
 };
 
 class Reader : public ASTConsumer {
 public:
-  Reader(Preprocessor &Macros, const ErrorRecorder &Recorder, model::Unit &Out)
+  Reader(Preprocessor &Macros, const ErrorRecorder &Recorder, Reading &Out)
       : Text(Macros), Recorder(Recorder), Out(Out) {}
 
   void HandleTranslationUnit(ASTContext &Context) override {
-    Text.describeFiles(Out);
+    Text.describeFiles(Out.Unit);
+    Out.DeviceFunctions = findUnmarkedDefinitions(Context);
     Finder Found(Context.getSourceManager());
     Found.TraverseDecl(Context.getTranslationUnitDecl());
-    // Clang drops, without a word, the statements that use a declaration it
-    // rejected. An error within a function's body affects only that function.
-    const SourceManager &Sources = Context.getSourceManager();
     std::vector<ParseError> Errors = Recorder.Located;
-    for (ParseError &Each : Errors)
-      Each.AffectsAll |=
-          !Sources.isInSystemHeader(Sources.getExpansionLoc(Each.At)) &&
-          llvm::none_of(Found.Bodies, [&](SourceRange Body) {
-            return Sources.isPointWithin(Sources.getExpansionLoc(Each.At),
-                                         Body.getBegin(), Body.getEnd());
-          });
+    findReach(Errors, Found.Bodies, Context, Text);
     for (const FunctionDecl *Kernel : Found.Kernels)
-      Out.Kernels.push_back(
+      Out.Unit.Kernels.push_back(
           Lowering(Context, Text, Errors, Kernel).lowerKernel());
-    Out.Launches = describeLaunches(Found.Uses, Text);
+    Out.Unit.Launches = describeLaunches(Found.Uses, Found.Quoted, Text);
   }
 
 private:
   SourceText Text;
   const ErrorRecorder &Recorder;
-  model::Unit &Out;
+  Reading &Out;
 };
 
 class ReadAction : public ASTFrontendAction {
 public:
-  ReadAction(const ErrorRecorder &Recorder, model::Unit &Out)
-      : Recorder(Recorder), Out(Out) {}
+  ReadAction(const Allowances &Allowed, const ErrorRecorder &Recorder,
+             Reading &Out)
+      : Allowed(Allowed), Recorder(Recorder), Out(Out) {}
 
 protected:
+  bool BeginInvocation(CompilerInstance &Compiler) override {
+    for (const auto &[Path, Text] : Allowed.Texts)
+      Compiler.getPreprocessorOpts().addRemappedFile(
+          Path, llvm::MemoryBuffer::getMemBuffer(Text, Path).release());
+    return true;
+  }
+
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef) override {
+    markFunctions(Compiler, Allowed.DeviceFunctions);
     return std::make_unique<Reader>(Compiler.getPreprocessor(), Recorder, Out);
   }
 
 private:
+  const Allowances &Allowed;
   const ErrorRecorder &Recorder;
-  model::Unit &Out;
+  Reading &Out;
 };
 
 Arguments clangCommand(const toolchain::Compilation &How,
@@ -169,7 +216,7 @@ Arguments clangCommand(const toolchain::Compilation &How,
                      "-Wno-reserved-user-defined-literal",
                      "-Wno-missing-template-arg-list-after-template-kw",
                      "-resource-dir",
-                     installedPath("lib/clang/22"),
+                     installedPath("share/ksplit/clang"),
                      "-include",
                      installedPath("share/ksplit/prelude.cuh")};
   if (Settings.Relocatable)
@@ -192,31 +239,83 @@ Arguments clangCommand(const toolchain::Compilation &How,
   return Words;
 }
 
-} // namespace
-
-llvm::Expected<model::Unit> parse(const toolchain::Compilation &How,
-                                  const toolchain::Implied &Settings) {
-  IntrusiveRefCntPtr<llvm::vfs::FileSystem> Disk =
-      llvm::vfs::createPhysicalFileSystem();
-  if (std::error_code Failure = Disk->setCurrentWorkingDirectory(How.Folder))
-    return fail("file",
-                "cannot enter '" + How.Folder + "': " + Failure.message());
+llvm::Expected<Reading> readOnce(const toolchain::Compilation &How,
+                                 const toolchain::Implied &Settings,
+                                 const Allowances &Allowed,
+                                 llvm::vfs::FileSystem &Disk) {
   auto Files =
-      llvm::makeIntrusiveRefCnt<FileManager>(FileSystemOptions(), Disk);
+      llvm::makeIntrusiveRefCnt<FileManager>(FileSystemOptions(), &Disk);
 
-  model::Unit Result;
+  Reading Result;
   ErrorRecorder Recorder;
   tooling::ToolInvocation Invocation(
       clangCommand(How, Settings),
-      std::make_unique<ReadAction>(Recorder, Result), Files.get());
+      std::make_unique<ReadAction>(Allowed, Recorder, Result), Files.get());
   Invocation.setDiagnosticConsumer(&Recorder);
   Invocation.run();
-  if (Result.Sources.empty())
+  if (Result.Unit.Sources.empty())
     return Recorder.Errors.empty()
                ? fail({{How.Source}, "parse", "Clang cannot read it", ""})
                : fail(Recorder.Errors.front());
-  Result.Errors = std::move(Recorder.Errors);
+  Result.Unit.Errors = std::move(Recorder.Errors);
+  Result.Unit.Path = How.Source;
   return Result;
+}
+
+void tightenLaunches(const model::Unit &Read, FileContents &Texts) {
+  std::map<std::string, std::set<unsigned>> ErrorLines;
+  for (const Diagnostic &Each : Read.Errors)
+    if (Read.Sources.contains(Each.Where.File))
+      ErrorLines[Each.Where.File].insert(Each.Where.Line);
+  for (const auto &[Path, Lines] : ErrorLines)
+    if (std::string Tight = withTightLaunches(Read.Sources.at(Path), Lines);
+        Tight != Read.Sources.at(Path))
+      Texts[Path] = std::move(Tight);
+}
+
+} // namespace
+
+llvm::Expected<model::Unit>
+parse(const toolchain::Compilation &How, const toolchain::Implied &Settings,
+      IntrusiveRefCntPtr<llvm::vfs::FileSystem> Disk) {
+  if (std::error_code Failure = Disk->setCurrentWorkingDirectory(How.Folder))
+    return fail("file",
+                "cannot enter '" + How.Folder + "': " + Failure.message());
+  Allowances Allowed;
+  // The user's own text, of each file that was ever read.
+  FileContents Own;
+  std::set<std::string> Restored;
+  std::vector<model::Generated> Removed;
+  while (true) {
+    auto Read = readOnce(How, Settings, Allowed, *Disk);
+    if (!Read)
+      return Read.takeError();
+    Allowances Next = Allowed;
+    for (const auto &[Path, Text] : Read->Unit.Sources) {
+      if (!Own.emplace(Path, Text).second)
+        continue;
+      std::optional<Restoration> Before;
+      if (llvm::Error Failure = restore(Path, Text).moveInto(Before))
+        return Failure;
+      if (!Before)
+        continue;
+      Own[Path] = Next.Texts[Path] = Before->Text;
+      Restored.insert(Path);
+      llvm::append_range(Removed, Before->Removed);
+    }
+    // Lines have moved if a file was restored.
+    if (Next == Allowed) {
+      tightenLaunches(Read->Unit, Next.Texts);
+      Next.DeviceFunctions.merge(Read->DeviceFunctions);
+    }
+    if (std::exchange(Allowed, Next) != Next)
+      continue;
+    for (auto &[Path, Text] : Read->Unit.Sources)
+      Text = std::move(Own[Path]);
+    Read->Unit.Restored = std::move(Restored);
+    Read->Unit.Removed = std::move(Removed);
+    return std::move(Read->Unit);
+  }
 }
 
 } // namespace ksplit::frontend

@@ -4,11 +4,14 @@
 
 #include "model/Unit.h"
 #include "toolchain/Nvcc.h"
+#include "llvm/Support/VirtualFileSystem.h"
 
 namespace ksplit::frontend {
 
-llvm::Expected<model::Unit> parse(const toolchain::Compilation &How,
-                                  const toolchain::Implied &Settings);
+llvm::Expected<model::Unit>
+parse(const toolchain::Compilation &How, const toolchain::Implied &Settings,
+      llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> Disk =
+          llvm::vfs::createPhysicalFileSystem());
 
 } // namespace ksplit::frontend
 

@@ -127,7 +127,7 @@ private:
 
 SourceText::SourceText(Preprocessor &Macros)
     : Macros(Macros), Sources(Macros.getSourceManager()),
-      Identifiers(std::make_shared<std::set<std::string>>()) {
+      Identifiers(std::make_shared<model::NameHashes>()) {
   Macros.addPPCallbacks(std::make_unique<Listener>(*this));
 }
 
@@ -171,7 +171,7 @@ void SourceText::lex(FileID Id, File &Out) {
     if (Next.is(tok::raw_identifier))
       Made.Name = Macros.LookUpIdentifierInfo(Next);
     if (Made.Name)
-      Identifiers->insert(Made.Name->getName().str());
+      Identifiers->insert(model::hashOfName(Made.Name->getName()));
     if (Next.isAtStartOfLine())
       EndDirective();
     if (!Line.empty() || (Next.is(tok::hash) && Next.isAtStartOfLine())) {
@@ -217,7 +217,7 @@ void SourceText::describeFiles(model::Unit &Out) {
     }
   }
   for (const auto &Macro : Macros.macros())
-    Identifiers->insert(Macro.first->getName().str());
+    Identifiers->insert(model::hashOfName(Macro.first->getName()));
 }
 
 Span SourceText::outerSpan(SourceRange Range) const {

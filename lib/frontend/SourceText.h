@@ -67,7 +67,7 @@ public:
   /// True if `// ksplit: skip` stands in the comments just before \p Text.
   bool isSkipped(Span Text);
 
-  std::shared_ptr<const std::set<std::string>> identifiers() const {
+  std::shared_ptr<const model::NameHashes> identifiers() const {
     return Identifiers;
   }
   bool comparesArchitecture() const { return ComparesArchitecture; }
@@ -105,7 +105,7 @@ private:
   std::vector<clang::SourceRange> Skipped;
   /// Whether each conditional directive held, by the location of its keyword.
   std::map<clang::SourceLocation, bool> Outcomes;
-  std::shared_ptr<std::set<std::string>> Identifiers;
+  std::shared_ptr<model::NameHashes> Identifiers;
   bool ComparesArchitecture = false;
 };
 

@@ -2,11 +2,9 @@
 #include "support/Diagnostic.h"
 #include "toolchain/Flags.h"
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/Errno.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/raw_ostream.h"
-#include <unistd.h>
 
 namespace ksplit::measure {
 namespace {
@@ -36,15 +34,7 @@ llvm::Error becomeNvcc(const Arguments &Words) {
                           ".", Words[1] == "strict", Words[2]);
   if (!Nvcc)
     return Nvcc.takeError();
-  for (std::string &Setting : Nvcc->Environment)
-    putenv(Setting.data());
-  std::vector<char *> Pointers;
-  for (std::string &Word : Nvcc->Words)
-    Pointers.push_back(Word.data());
-  Pointers.push_back(nullptr);
-  execv(Pointers.front(), Pointers.data());
-  return fail("process",
-              "cannot run '" + Words[0] + "': " + llvm::sys::StrError());
+  return become(std::move(*Nvcc));
 }
 
 } // namespace

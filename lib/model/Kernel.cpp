@@ -1,15 +1,27 @@
 #include "model/Kernel.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
+#include "llvm/Support/xxhash.h"
 
 namespace ksplit::model {
+
+uint32_t hashOfName(llvm::StringRef Name) {
+  // DenseSet keeps the two largest values for itself.
+  return llvm::xxh3_64bits(Name) >> 33;
+}
 
 std::string freshName(const Kernel &In, const std::string &Wish,
                       std::set<std::string> &Taken) {
   std::string Name = Wish;
   for (unsigned Number = 2;
-       In.Identifiers->contains(Name) || !Taken.insert(Name).second; ++Number)
+       In.Identifiers->contains(hashOfName(Name)) || !Taken.insert(Name).second;
+       ++Number)
     Name = Wish + "_" + std::to_string(Number);
   return Name;
+}
+
+std::string fingerprintOf(const Kernel &In) {
+  return llvm::utohexstr(static_cast<uint32_t>(In.Fingerprint), true, 8);
 }
 
 std::optional<llvm::StringRef> unrollPragmaOf(const Statement &Loop) {

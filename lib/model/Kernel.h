@@ -6,6 +6,7 @@
 
 #include "model/Expression.h"
 #include "support/Diagnostic.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include <deque>
 #include <map>
@@ -224,6 +225,10 @@ struct TemplateParameter {
   std::string Argument;
 };
 
+/// By hashOfName, since a file sees thousands of macros.
+using NameHashes = llvm::DenseSet<uint32_t>;
+uint32_t hashOfName(llvm::StringRef Name);
+
 struct Kernel {
   std::string Name;
   /// "a::b::", or empty.
@@ -268,7 +273,7 @@ struct Kernel {
   bool DependsOnDevicePass = false;
   bool DependsOnArchitecture = false;
   /// The user's identifiers and all macros, which new names must avoid.
-  std::shared_ptr<const std::set<std::string>> Identifiers;
+  std::shared_ptr<const NameHashes> Identifiers;
   /// The few of those that a new local name in a stage must avoid.
   std::set<std::string> LocalIdentifiers;
 };
@@ -277,6 +282,9 @@ struct Kernel {
 /// name. The result is added to \p Taken.
 std::string freshName(const Kernel &In, const std::string &Wish,
                       std::set<std::string> &Taken);
+
+/// As it stands in generated code.
+std::string fingerprintOf(const Kernel &In);
 
 /// What follows `#pragma unroll` before \p Loop, if that stands there.
 std::optional<llvm::StringRef> unrollPragmaOf(const Statement &Loop);

@@ -8,9 +8,20 @@
 
 namespace ksplit::model {
 
-/// `kernel<T><<<configuration>>>(arguments)`, as offsets in Where.File.
+enum class LaunchForm {
+  /// `kernel<T><<<configuration>>>(arguments)`.
+  Direct,
+  /// A macro has the rest, and `kernel<T>` runs from Begin to End.
+  InMacro,
+  /// `cudaLaunchKernel(` runs from ConfigurationOpen to ArgumentsBegin, and
+  /// `kernel<T>` from Begin to End.
+  ByAddress,
+};
+
+/// As offsets in Where.File.
 struct LaunchSite {
   Location Where;
+  LaunchForm Form = LaunchForm::Direct;
   /// Mangled; a launch in a host template may reach several instances.
   std::set<std::string> Kernels;
   /// Why it cannot be rewritten.
@@ -39,11 +50,23 @@ struct LaunchSite {
   std::optional<Anchor> Declaration;
 };
 
+/// Code that ksplit wrote into a file before.
+struct Generated {
+  Location Where;
+  std::string Kernel;
+  std::string Fingerprint;
+};
+
 struct Unit {
+  std::string Path;
   std::vector<std::shared_ptr<const Kernel>> Kernels;
   std::vector<LaunchSite> Launches;
-  /// The source file and the non-system files that it includes.
+  /// The source file and the non-system files that it includes, without what
+  /// ksplit wrote into them.
   FileContents Sources;
+  /// Those that it did write into.
+  std::set<std::string> Restored;
+  std::vector<Generated> Removed;
   /// Each `// ksplit: cut`.
   std::vector<Location> CutMarkers;
   std::vector<Diagnostic> Warnings;

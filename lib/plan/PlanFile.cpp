@@ -1,5 +1,5 @@
 #include "plan/PlanFile.h"
-#include "llvm/Support/YAMLTraits.h"
+#include "support/Yaml.h"
 
 using namespace ksplit::plan;
 
@@ -130,25 +130,14 @@ void PlanFile::store(StoredPlan Made) {
 
 llvm::Expected<PlanFile> parsePlanFile(const std::string &Path,
                                        llvm::StringRef Text) {
-  Diagnostic First{{Path},
-                   "plan",
-                   "",
-                   "correct the file, or delete it and run `ksplit tune`"};
-  llvm::yaml::Input Reader(
-      Text, nullptr,
-      [](const llvm::SMDiagnostic &Found, void *Context) {
-        auto &Kept = *static_cast<Diagnostic *>(Context);
-        if (!Kept.Message.empty())
-          return;
-        Kept.Message = Found.getMessage();
-        Kept.Where.Line = Found.getLineNo();
-        Kept.Where.Column = Found.getColumnNo() + 1;
-      },
-      &First);
   Contents Whole;
-  Reader >> Whole;
-  if (Reader.error())
-    return fail(First);
+  if (llvm::Error Failure =
+          readYaml(Text, Whole,
+                   {{Path},
+                    "plan",
+                    "",
+                    "correct the file, or delete it and run `ksplit tune`"}))
+    return Failure;
   return PlanFile{Path, std::move(Whole.Plans)};
 }
 

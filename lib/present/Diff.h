@@ -1,4 +1,4 @@
-// Changed files as a unified diff.
+// Changed files as a unified diff, or as Clang's replacements.
 #ifndef KSPLIT_PRESENT_DIFF_H
 #define KSPLIT_PRESENT_DIFF_H
 
@@ -6,10 +6,14 @@
 
 namespace ksplit::present {
 
-/// Against the files on disk, with paths from \p Root as `git apply` and
-/// `patch -p1` read them. New files come last.
+/// Against \p Before, or else the files on disk, with paths from \p Root as
+/// `git apply` and `patch -p1` read them. New files come last.
 llvm::Expected<std::string> unifiedDiff(llvm::StringRef Root,
-                                        const FileContents &Changes);
+                                        const FileContents &Changes,
+                                        const FileContents &Before = {});
+
+/// The YAML that clang-apply-replacements reads, for files that exist.
+llvm::Expected<std::string> exportedFixes(const FileContents &Changes);
 
 } // namespace ksplit::present
 

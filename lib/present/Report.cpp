@@ -152,6 +152,8 @@ void printStages(llvm::raw_ostream &Out, const Decision &Made) {
            "decide how much each stage does\n";
 }
 
+} // namespace
+
 std::string verdict(const Decision &Made) {
   if (!Made.Splits)
     return "left alone: " + Made.Reason;
@@ -226,8 +228,6 @@ void printKernel(llvm::raw_ostream &Out, const Decision &Made) {
         << Made.Missed->Message << "\n";
 }
 
-} // namespace
-
 bool dependsOnData(const Decision &Made) {
   bool Depends =
       Made.Best->Parts.isDispatch() || !Made.Best->Parts.RecordedCuts.empty();
@@ -244,9 +244,10 @@ void printReport(llvm::raw_ostream &Out, const Decisions &Made) {
     Out << "No kernels.\n";
 }
 
-void printSummary(llvm::raw_ostream &Out, const Decisions &Made) {
+void printSummary(llvm::raw_ostream &Out, const Decisions &Made, bool OfAll) {
   for (const Decision &Each : Made.Kernels)
-    Out << Each.kernel().DisplayName << ": " << verdict(Each) << "\n";
+    if (OfAll || Each.Splits)
+      Out << Each.kernel().DisplayName << ": " << verdict(Each) << "\n";
 }
 
 } // namespace ksplit::present

@@ -8,8 +8,12 @@
 namespace ksplit::present {
 
 void printReport(llvm::raw_ostream &Out, const search::Decisions &Made);
-/// One line for each kernel.
-void printSummary(llvm::raw_ostream &Out, const search::Decisions &Made);
+void printKernel(llvm::raw_ostream &Out, const search::Decision &Made);
+/// What is done with the kernel, in a line.
+std::string verdict(const search::Decision &Made);
+/// One line for each kernel, or only for those that are split.
+void printSummary(llvm::raw_ostream &Out, const search::Decisions &Made,
+                  bool OfAll = true);
 /// For a decision with a Best: whether its prediction had to guess at the data.
 bool dependsOnData(const search::Decision &Made);
 /// The format is described in docs/commands.md.

@@ -14,6 +14,7 @@ struct Launch;
 #include "blocks.cuh"
 #include "chain.cuh"
 #include "frame.cuh"
+#include "indirect.cuh"
 #include "objects.cuh"
 #include "queues.cuh"
 #include "ranges.cuh"

@@ -2,6 +2,7 @@
 #include "search/Probes.h"
 #include "search/Shortlisting.h"
 #include "support/Log.h"
+#include "support/Progress.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include <cmath>
@@ -121,7 +122,6 @@ llvm::Error compileAll(std::vector<Trial> &Trials, unsigned Jobs) {
 /// Caps each stage that is a little over a step in occupancy.
 std::optional<Candidate> withCaps(const Decision &Made,
                                   const Candidate &Plain) {
-
   constexpr double DeepestCap = 0.75;
   // Where the steps are depends on the block.
   if (!Made.In->Nvcc.settings().hasRegisterCaps() || Made.BlockIsAssumed)
@@ -248,42 +248,27 @@ void conclude(Trial &Done, const Wishes &Asked, Decisions &Out) {
       Made.Contenders = std::move(Done.Candidates);
     return;
   }
-  Made.Best = std::make_unique<Candidate>(
-      std::move(*std::ranges::min_element(Done.Candidates, isBetter)));
+  std::ranges::sort(Done.Candidates, isBetter);
+  Made.Best = std::make_unique<Candidate>(std::move(Done.Candidates.front()));
+  Done.Candidates.erase(Done.Candidates.begin());
+  Made.Contenders = std::move(Done.Candidates);
   const Candidate &Best = *Made.Best;
   if (Best.Missed)
     Made.Missed = Best.Missed;
   Made.IsAdaptive = Asked.IsAdaptive && Made.Purposes.empty();
-  if (Made.Followed && !Asked.Force)
-    Made.LeastThreads = Made.Followed->LeastThreads;
-  if (!Made.Purposes.empty() || Made.Followed) {
-    Made.Splits = true;
-    return warnOfSpills(Made, Out);
-  }
   Made.Splits =
-      Made.IsAsked || Asked.Force ||
+      !Made.Purposes.empty() || Made.IsAsked || Asked.Force ||
       (Made.predictedGain() >= ClearGain && Best.Parts.Rolled.empty()) ||
       (Made.IsAdaptive && Made.predictedGain() >= PossibleGain &&
        !Best.IsVacuous);
-  if (!Made.Splits)
+  if (!Made.Splits) {
     Made.Reason = whyNoGain(Made, Best);
-  if (!Made.Splits || Asked.Force)
-    return;
-  if (Made.IsAdaptive) {
-    Made.LeastThreads = Made.model().leastThreads(
-        std::min(Best.Clocks, Made.model().originalClocks() / ClearGain),
-        Best.launches());
     return;
   }
-  Made.LeastThreads = Made.model().leastThreads(Best.Clocks, Best.launches());
-  // The arm that runs may be so short that the wrapper's own time shows, and
-  // queues cost their launches also when all threads take one arm.
-  Made.LeastThreads *= Best.Parts.IsQueued || Best.Parts.IsDecidedOnDevice ? 8
-                       : Best.Parts.isDispatch()                           ? 2
-                                                                           : 1;
-  if (Made.predictedGain() >= ClearLoss)
+  warnOfSpills(Made, Out);
+  setThreshold(Made, Asked.Force);
+  if (Made.Followed || Made.LeastThreads != NeverWorthwhile)
     return;
-  Made.LeastThreads = NeverWorthwhile;
   Out.Warnings.push_back(
       {Made.kernel().Where, "slower",
        llvm::formatv("these cuts are predicted at {0:F2}x, so the wrapper of "
@@ -317,11 +302,20 @@ llvm::Expected<Decisions> decide(const std::deque<Source> &Sources,
   Decisions Out;
   for (const Source &Each : Sources)
     llvm::append_range(Out.Warnings, Each.Read.Warnings);
-  std::vector<Trial> Trials;
-  for (const Selected &Each : selectKernels(Sources, Asked, Out)) {
-    Decision &Made = Out.Kernels.emplace_back();
-    describe(Each, Made);
-    Trials.push_back({&Made, shortlist(Each, Asked, Stored, Made, Out)});
+  std::vector<Selected> Kernels = selectKernels(Sources, Asked, Out);
+  Out.Kernels.resize(Kernels.size());
+  std::vector<Trial> Trials(Kernels.size());
+  std::deque<Decisions> Messages(Kernels.size());
+  withProgress(
+      "kernels searched", Kernels.size(), Asked.Jobs, [&](size_t Index) {
+        Decision &Made = Out.Kernels[Index];
+        describe(Kernels[Index], Made);
+        Trials[Index] = {&Made, shortlist(Kernels[Index], Asked, Stored, Made,
+                                          Messages[Index])};
+      });
+  for (const Decisions &Each : Messages) {
+    llvm::append_range(Out.Warnings, Each.Warnings);
+    llvm::append_range(Out.Errors, Each.Errors);
   }
   if (llvm::Error Failure = compileAll(Trials, Asked.Jobs))
     return Failure;
@@ -332,6 +326,45 @@ llvm::Expected<Decisions> decide(const std::deque<Source> &Sources,
   for (Trial &Each : Trials)
     conclude(Each, Asked, Out);
   return Out;
+}
+
+llvm::Expected<Candidate> tryPlan(Decision &Made, const plan::Plan &Wanted) {
+  SearchSpace Space = Made.space();
+  Space.Limits = Made.Best->Parts.Limits;
+  auto Only = makeBestScheduled(Space, Wanted, true);
+  if (!Only)
+    return Only;
+  if (Only->Parts.Stages.empty())
+    return fail("cut", "the kernel has no effect, so no stage has");
+  std::vector<Trial> Alone = {{&Made, {std::move(*Only)}}};
+  if (llvm::Error Failure = compileAll(Alone, 1))
+    return Failure;
+  if (std::optional<Diagnostic> Refusal = std::exchange(Made.Refusal, {}))
+    return fail(*Refusal);
+  return std::move(Alone.front().Candidates.front());
+}
+
+void setThreshold(Decision &Made, bool Force) {
+  const Candidate &Best = *Made.Best;
+  if (Force || !Made.Purposes.empty()) {
+    Made.LeastThreads = 0;
+  } else if (Made.Followed) {
+    Made.LeastThreads = Made.Followed->LeastThreads;
+  } else if (Made.IsAdaptive) {
+    Made.LeastThreads = Made.model().leastThreads(
+        std::min(Best.Clocks, Made.model().originalClocks() / ClearGain),
+        Best.launches());
+  } else if (Made.predictedGain() < ClearLoss) {
+    Made.LeastThreads = NeverWorthwhile;
+  } else {
+    // The arm that runs may be so short that the wrapper's own time shows, and
+    // queues cost their launches also when all threads take one arm.
+    unsigned Caution = Best.Parts.IsQueued || Best.Parts.IsDecidedOnDevice ? 8
+                       : Best.Parts.isDispatch()                           ? 2
+                                                                           : 1;
+    Made.LeastThreads =
+        Caution * Made.model().leastThreads(Best.Clocks, Best.launches());
+  }
 }
 
 } // namespace ksplit::search

@@ -51,7 +51,7 @@ struct Decision {
   plan::Plan Marked;
   /// The entry of the plan file that it follows.
   std::optional<plan::StoredPlan> Followed;
-  /// For `tune`.
+  /// For `tune`, or else those that came after the Best.
   std::vector<Candidate> Contenders;
   /// Of those that were compiled.
   std::unique_ptr<Candidate> Best;
@@ -87,6 +87,12 @@ struct Decisions {
 llvm::Expected<Decisions> decide(const std::deque<Source> &Sources,
                                  const Wishes &Asked,
                                  const plan::PlanFile &Stored);
+
+/// For a decision with a Best: \p Wanted in its place, compiled.
+llvm::Expected<Candidate> tryPlan(Decision &Made, const plan::Plan &Wanted);
+
+/// Sets the size from which the wrapper runs the Best.
+void setThreshold(Decision &Made, bool Force);
 
 } // namespace ksplit::search
 

@@ -1,5 +1,6 @@
 #include "search/Probes.h"
 #include "support/Log.h"
+#include "support/Progress.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Threading.h"
@@ -112,11 +113,13 @@ llvm::Error runProbes(llvm::MutableArrayRef<ProbeJob> Probes, unsigned Jobs) {
 
   std::mutex Lock;
   llvm::Error Failures = llvm::Error::success();
-  inParallel(Batches.size(), Jobs, [&](size_t Index) {
-    llvm::Error Failure = compile(Batches[Index]);
-    std::scoped_lock Hold(Lock);
-    Failures = llvm::joinErrors(std::move(Failures), std::move(Failure));
-  });
+  withProgress("batches of candidates compiled", Batches.size(), Jobs,
+               [&](size_t Index) {
+                 llvm::Error Failure = compile(Batches[Index]);
+                 std::scoped_lock Hold(Lock);
+                 Failures =
+                     llvm::joinErrors(std::move(Failures), std::move(Failure));
+               });
   return Failures;
 }
 

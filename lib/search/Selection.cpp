@@ -52,15 +52,39 @@ static std::optional<Diagnostic> findObstacle(const std::deque<Source> &Sources,
                     Other->Scope + Other->Name != Defined.Scope + Defined.Name
               : Other->Fingerprint != Defined.Fingerprint)
         return Diagnostic{Defined.Where, "preprocessor",
-                          "the kernel's file is included more than once, with "
+                          "the kernel's file is compiled more than once, with "
                           "different meanings",
-                          "make it a template"};
+                          "make it a template, or name one --target"};
     }
   return std::nullopt;
 }
 
+bool wasSplitBefore(const Source &In, const model::Kernel &Kernel) {
+  return llvm::any_of(In.Read.Removed, [&](const Generated &Each) {
+    return Each.Kernel == Kernel.Name;
+  });
+}
+
+static void warnIfStale(const std::deque<Source> &Sources, Decisions &Out) {
+  std::map<std::string, std::set<std::string>> Now;
+  for (const Source &Each : Sources)
+    for (const auto &Found : Each.Read.Kernels)
+      Now[Found->Name].insert(fingerprintOf(*Found));
+  for (const Source &Each : Sources)
+    for (const Generated &Old : Each.Read.Removed)
+      if (Now.contains(Old.Kernel) &&
+          !Now[Old.Kernel].contains(Old.Fingerprint))
+        Out.Warnings.push_back({Old.Where, "stale",
+                                "'" + Old.Kernel +
+                                    "' or a callee has changed since this code "
+                                    "was generated from it",
+                                "`ksplit split --in-place` generates it again, "
+                                "and --undo takes it out"});
+}
+
 std::vector<Selected> selectKernels(const std::deque<Source> &Sources,
                                     const Wishes &Asked, Decisions &Out) {
+  warnIfStale(Sources, Out);
   std::set<Location> Cuts(Asked.Cuts.begin(), Asked.Cuts.end());
   for (const Source &Each : Sources)
     Cuts.insert(Each.Read.CutMarkers.begin(), Each.Read.CutMarkers.end());
@@ -82,7 +106,8 @@ std::vector<Selected> selectKernels(const std::deque<Source> &Sources,
       // nvcc drops a kernel that nothing can launch.
       const toolchain::Figures *Compiled =
           toolchain::findFigures(Each.Compiled, Found->MangledName);
-      if (!matches(*Found, Asked) || !Compiled)
+      if (!Compiled ||
+          !(matches(*Found, Asked) || wasSplitBefore(Each, *Found)))
         continue;
       Made.Compiled = *Compiled;
       Made.Asked.Cuts.assign(Own.begin(), Own.end());

@@ -22,6 +22,9 @@ struct Selected {
   std::optional<Diagnostic> Obstacle;
 };
 
+/// True if a file that \p In reads holds code generated from \p Kernel.
+bool wasSplitBefore(const Source &In, const model::Kernel &Kernel);
+
 /// In the order of the sources, each kernel once. Adds to \p Out the cuts that
 /// are in no kernel.
 std::vector<Selected> selectKernels(const std::deque<Source> &Sources,

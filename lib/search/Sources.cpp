@@ -1,6 +1,8 @@
 #include "search/Sources.h"
-#include "frontend/Parse.h"
+#include "emit/Tree.h"
+#include "frontend/Recollection.h"
 #include "support/Log.h"
+#include "support/Progress.h"
 #include "toolchain/Compilations.h"
 #include "llvm/Support/Regex.h"
 
@@ -28,17 +30,11 @@ static llvm::Expected<Source> readSource(const Compilation &How) {
   auto Settings = askNvcc(How);
   if (!Settings)
     return Settings.takeError();
-  auto Read = frontend::parse(How, *Settings);
+  auto Read = frontend::parseOrRecall(How, *Settings);
   if (!Read)
     return Read.takeError();
-  for (const auto &[Path, Content] : Read->Sources)
-    if (llvm::StringRef(Path).ends_with("/ksplit_runtime/ksplit.cuh"))
-      return fail({{How.Source},
-                   "generated",
-                   "ksplit wrote this file",
-                   "run ksplit on the original"});
 
-  Compiler Nvcc(How, *Settings, Read->Sources);
+  Compiler Nvcc(How, *Settings, Read->Sources, !Read->Restored.empty());
   auto Compiled = Nvcc.compileDevice({});
   if (!Compiled)
     return Compiled.takeError();
@@ -58,8 +54,9 @@ static llvm::Expected<Source> readSource(const Compilation &How) {
 /// With -rdc, ptxas leaves out the callees in other files.
 static void takeLinkedFigures(std::deque<Source> &Sources) {
   std::vector<const Compiler *> Relocatable;
+  std::set<std::string> Seen;
   for (const Source &Each : Sources)
-    if (Each.Nvcc.settings().Relocatable)
+    if (Each.Nvcc.settings().Relocatable && Seen.insert(Each.path()).second)
       Relocatable.push_back(&Each.Nvcc);
   if (Relocatable.empty())
     return;
@@ -83,11 +80,11 @@ static void takeLinkedFigures(std::deque<Source> &Sources) {
   }
 }
 
-llvm::Expected<std::deque<Source>>
-readSources(llvm::ArrayRef<Compilation> Compilations, unsigned Jobs) {
+std::deque<Source> readSources(llvm::ArrayRef<Compilation> Compilations,
+                               unsigned Jobs, std::vector<Diagnostic> &Unread) {
   std::vector<std::optional<Source>> Read(Compilations.size());
   std::vector<std::optional<Diagnostic>> Errors(Compilations.size());
-  inParallel(Compilations.size(), Jobs, [&](size_t Index) {
+  withProgress("files read", Compilations.size(), Jobs, [&](size_t Index) {
     if (!isCudaSource(Compilations[Index]))
       return;
     if (auto One = readSource(Compilations[Index]))
@@ -98,7 +95,7 @@ readSources(llvm::ArrayRef<Compilation> Compilations, unsigned Jobs) {
   std::deque<Source> Sources;
   for (auto [One, Error] : llvm::zip(Read, Errors)) {
     if (Error)
-      return fail(*Error);
+      Unread.push_back(*Error);
     if (One)
       Sources.push_back(std::move(*One));
   }
@@ -129,11 +126,18 @@ static std::optional<Diagnostic> findCompileError(const Source &Changed,
 llvm::Error checkThatItCompiles(const std::deque<Source> &Sources,
                                 const FileContents &Changes, unsigned Jobs) {
   std::vector<std::optional<Diagnostic>> Errors(Sources.size());
-  inParallel(Sources.size(), Jobs, [&](size_t Index) {
-    if (llvm::any_of(Sources[Index].Read.Sources, [&](const auto &File) {
-          return Changes.contains(File.first);
-        }))
-      Errors[Index] = findCompileError(Sources[Index], Changes);
+  withProgress("files checked", Sources.size(), Jobs, [&](size_t Index) {
+    // Only its own, so that the answer outlasts a change to another file.
+    FileContents Own;
+    for (const auto &[Path, Content] : Sources[Index].Read.Sources)
+      if (auto Changed = Changes.find(Path); Changed != Changes.end())
+        Own.insert(*Changed);
+    if (Own.empty())
+      return;
+    for (const auto &Each : Changes)
+      if (emit::isRuntimeFile(Each.first))
+        Own.insert(Each);
+    Errors[Index] = findCompileError(Sources[Index], Own);
   });
   for (const std::optional<Diagnostic> &Each : Errors)
     if (Each)

@@ -16,9 +16,11 @@ struct Source {
   const std::string &path() const { return Nvcc.compilation().Source; }
 };
 
-/// Of the CUDA files among \p Compilations. Fails with the first file's error.
-llvm::Expected<std::deque<Source>>
-readSources(llvm::ArrayRef<toolchain::Compilation> Compilations, unsigned Jobs);
+/// Of the CUDA files among \p Compilations. One that cannot be read is left
+/// out, and its error added to \p Unread.
+std::deque<Source>
+readSources(llvm::ArrayRef<toolchain::Compilation> Compilations, unsigned Jobs,
+            std::vector<Diagnostic> &Unread);
 
 /// Compiles each source that \p Changes touch, as the user's build will.
 llvm::Error checkThatItCompiles(const std::deque<Source> &Sources,

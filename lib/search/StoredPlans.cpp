@@ -57,6 +57,17 @@ static plan::Layout layoutOf(analysis::Facts &Known, const Candidate &Chosen) {
   return Stored;
 }
 
+plan::StoredPlan entryOfChoice(const Decision &Made, const std::string &Root) {
+  if (Made.Splits && Made.Followed)
+    return *Made.Followed;
+  plan::StoredPlan Entry = entryFor(Made, Root);
+  if (Made.Splits) {
+    Entry.Shape = layoutOf(*Made.Known, *Made.Best);
+    Entry.LeastThreads = Made.LeastThreads;
+  }
+  return Entry;
+}
+
 std::vector<Contender> contendersOf(const Decision &Made) {
   const toolchain::Implied &Nvcc = Made.In->Nvcc.settings();
   std::vector<Contender> All;

@@ -10,6 +10,9 @@ namespace ksplit::search {
 /// The kernel's entry, which keeps the original.
 plan::StoredPlan entryFor(const Decision &Made, const std::string &Root);
 
+/// The kernel's entry, with what has been decided.
+plan::StoredPlan entryOfChoice(const Decision &Made, const std::string &Root);
+
 std::vector<Contender> contendersOf(const Decision &Made);
 
 /// Fails if the layout does not fit the kernel.

@@ -42,6 +42,13 @@ static bool locate(const Node &Outer, const Node &Heaviest, HeavyPoint &Out) {
   return &Outer == &Heaviest;
 }
 
+static unsigned weightOf(Facts &Known, const Node &Code, const PlaceSet &Live) {
+  double Loaded =
+      Code.Own->Cost.HasLoop ? 0 : profileOf(Known, *Code.Own).LoadedBytes;
+  return registersFor(Known.kernel(), Live) + Code.Own->InnerRegisters +
+         static_cast<unsigned>(Loaded / 4);
+}
+
 static void addHeaviest(Facts &Known, const Statement &Body,
                         const std::string &Function,
                         std::vector<HeavyPoint> &Chain) {
@@ -51,11 +58,7 @@ static void addHeaviest(Facts &Known, const Statement &Body,
   PlaceSet LiveThere;
   HeavyPoint Point{{}, Function};
   auto Compare = [&](const Node &Code, const PlaceSet &Live) {
-    unsigned Registers = registersFor(Kernel, Live) + Code.Own->InnerRegisters +
-                         static_cast<unsigned>(
-                             Code.Own->Cost.HasLoop
-                                 ? 0
-                                 : profileOf(Known, *Code.Own).LoadedBytes / 4);
+    unsigned Registers = weightOf(Known, Code, Live);
     if (Registers < Point.Registers || Code.Source->Where.File.empty() ||
         Code.Source->IsParameter)
       return;
@@ -82,6 +85,19 @@ std::vector<HeavyPoint> findWeight(Facts &Known) {
   std::vector<HeavyPoint> Chain;
   addHeaviest(Known, Known.kernel().Body, Known.kernel().Name, Chain);
   return Chain;
+}
+
+std::map<unsigned, unsigned> liveRegistersByLine(Facts &Known,
+                                                 const Statement &Body) {
+  std::map<unsigned, unsigned> Most;
+  auto Note = [&](const Node &Code, const PlaceSet &Live) {
+    if (const Location &At = Code.Source->Where;
+        At.File == Body.Where.File && !Code.Source->IsParameter)
+      Most[At.Line] = std::max(Most[At.Line], weightOf(Known, Code, Live));
+  };
+  slice(Known.kernel(), Known.flowOf(Body),
+        {[](const Node &) { return true; }, {}, Note});
+  return Most;
 }
 
 } // namespace ksplit::search

@@ -1,5 +1,6 @@
 #include "support/Diagnostic.h"
 #include "support/Files.h"
+#include "llvm/Support/Process.h"
 #include "llvm/Support/WithColor.h"
 
 namespace ksplit {
@@ -24,10 +25,10 @@ llvm::raw_ostream &startLine(llvm::raw_ostream &Out, Severity Level,
   if (Where.Column)
     Prefix += ":" + std::to_string(Where.Column);
   if (Level == Severity::Error)
-    return llvm::WithColor::error(Out, Prefix);
+    return llvm::WithColor::error(Out, Prefix, !mayUseColour());
   if (Level == Severity::Warning)
-    return llvm::WithColor::warning(Out, Prefix);
-  return llvm::WithColor::note(Out, Prefix);
+    return llvm::WithColor::warning(Out, Prefix, !mayUseColour());
+  return llvm::WithColor::note(Out, Prefix, !mayUseColour());
 }
 
 } // namespace
@@ -50,6 +51,10 @@ Diagnostic toDiagnostic(llvm::Error Failure) {
         Result = {{}, "file", Other.message(), ""};
       });
   return Result;
+}
+
+bool mayUseColour() {
+  return llvm::sys::Process::GetEnv("NO_COLOR").value_or("").empty();
 }
 
 void print(llvm::raw_ostream &Out, Severity Level, const Diagnostic &Message) {

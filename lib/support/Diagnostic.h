@@ -36,6 +36,9 @@ llvm::Error fail(llvm::StringRef Name, const llvm::Twine &Message,
 /// Consumes any error, also one that a library made.
 Diagnostic toDiagnostic(llvm::Error Failure);
 
+/// False if NO_COLOR is set.
+bool mayUseColour();
+
 void print(llvm::raw_ostream &Out, Severity Level, const Diagnostic &Message);
 
 /// "file:line", with the file relative to the current folder when below it.

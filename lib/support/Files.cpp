@@ -18,6 +18,12 @@ std::string canonicalPath(llvm::StringRef Path, llvm::StringRef Base) {
   return Text;
 }
 
+std::string namedPath(llvm::StringRef Path, llvm::StringRef Base) {
+  fs::path Whole = Path.str();
+  return joinPath(canonicalPath(Whole.parent_path().string(), Base),
+                  Whole.filename().string());
+}
+
 std::string joinPath(llvm::StringRef Folder, llvm::StringRef Name) {
   return (Folder.rtrim('/') + "/" + Name.ltrim('/')).str();
 }
@@ -73,6 +79,12 @@ llvm::Error writeFile(llvm::StringRef Path, llvm::StringRef Content) {
     if (auto Failure = llvm::sys::fs::setPermissions(Path, *Permissions))
       return CannotWrite(Failure.message());
   return llvm::Error::success();
+}
+
+llvm::Error updateFile(llvm::StringRef Path, llvm::StringRef Content) {
+  return llvm::expectedToOptional(readFile(Path)) == Content
+             ? llvm::Error::success()
+             : writeFile(Path, Content);
 }
 
 llvm::Expected<TemporaryFolder> TemporaryFolder::create() {

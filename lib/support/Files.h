@@ -14,6 +14,8 @@ using FileContents = std::map<std::string, std::string>;
 
 /// Absolute, with symbolic links resolved as far as the path exists.
 std::string canonicalPath(llvm::StringRef Path, llvm::StringRef Base = ".");
+/// Likewise, but a link at the end stays.
+std::string namedPath(llvm::StringRef Path, llvm::StringRef Base = ".");
 std::string joinPath(llvm::StringRef Folder, llvm::StringRef Name);
 std::string parentPath(llvm::StringRef Path);
 std::string relativePath(llvm::StringRef Path, llvm::StringRef Base);
@@ -26,6 +28,9 @@ std::string installedPath(llvm::StringRef Relative);
 llvm::Expected<std::string> readFile(llvm::StringRef Path);
 /// Creates missing folders, and keeps the permissions of a file it replaces.
 llvm::Error writeFile(llvm::StringRef Path, llvm::StringRef Content);
+
+/// Likewise, unless the file has this content already.
+llvm::Error updateFile(llvm::StringRef Path, llvm::StringRef Content);
 
 /// A new folder that is removed with this object.
 class TemporaryFolder {

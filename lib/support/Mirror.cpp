@@ -11,12 +11,6 @@ namespace fs = std::filesystem;
 
 constexpr const char *MirrorMark = ".ksplit-mirror";
 
-bool isSource(const fs::path &File) {
-  return llvm::is_contained<std::string>(
-      {".cu", ".cuh", ".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp"},
-      File.extension().string());
-}
-
 /// A link that stays in the tree follows the copy; any other keeps its target.
 fs::path linkTarget(const fs::path &Link, llvm::StringRef Root) {
   std::string Target = canonicalPath(Link.string());
@@ -37,7 +31,7 @@ void copyTree(llvm::StringRef Root, const fs::path &From, const fs::path &To,
         copyTree(Root, Entry.path(), Copy, Skipped);
     } else if (Entry.is_regular_file()) {
       fs::copy_file(Entry.path(), Copy, fs::copy_options::overwrite_existing);
-      if (!isSource(Copy))
+      if (!isSourceFile(Copy.string()))
         fs::last_write_time(Copy, Entry.last_write_time());
     }
   }
@@ -57,12 +51,59 @@ void moveTree(const fs::path &From, const fs::path &To) {
 
 } // namespace
 
+llvm::Error updateCopy(const FileTree &Wanted, llvm::StringRef Root,
+                       llvm::StringRef Copy) {
+  auto Moved = [&](const std::string &Path) {
+    return joinPath(Copy, relativePath(Path, Root));
+  };
+  std::error_code Failure;
+  for (const std::string &Old : filesAt(Copy))
+    if (!Wanted.Files.contains(joinPath(Root, relativePath(Old, Copy))) ||
+        fs::is_symlink(Old, Failure))
+      fs::remove(Old, Failure);
+  for (const auto &[Path, Content] : Wanted.Files)
+    if (isWithin(Path, Root))
+      if (llvm::Error Unwritten = updateFile(Moved(Path), Content))
+        return Unwritten;
+  for (const auto &[Link, Target] : Wanted.Links) {
+    if (!isWithin(Link, Root))
+      continue;
+    fs::create_directories(parentPath(Moved(Link)), Failure);
+    fs::create_symlink(isWithin(Target, Root) ? Moved(Target) : Target,
+                       Moved(Link), Failure);
+    if (Failure)
+      return llvm::createFileError(Moved(Link), Failure);
+  }
+  return llvm::Error::success();
+}
+
+bool isSourceFile(llvm::StringRef Path) {
+  return llvm::is_contained<std::string>(
+      {".cu", ".cuh", ".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".hxx",
+       ".inc", ".inl"},
+      fs::path(Path.str()).extension().string());
+}
+
 bool isForeignFolder(llvm::StringRef Folder) {
   return llvm::is_contained<std::string>(
              {".git", ".hg", ".svn"},
              fs::path(Folder.str()).filename().string()) ||
          llvm::sys::fs::exists(joinPath(Folder, "CMakeCache.txt")) ||
          llvm::sys::fs::exists(joinPath(Folder, MirrorMark));
+}
+
+std::set<std::string> filesAt(llvm::StringRef Path) {
+  if (!llvm::sys::fs::is_directory(Path))
+    return {Path.str()};
+  std::set<std::string> Files;
+  std::error_code Failure;
+  for (llvm::sys::fs::directory_iterator Entry(Path, Failure, false), End;
+       !Failure && Entry != End; Entry.increment(Failure))
+    if (Entry->type() != llvm::sys::fs::file_type::directory_file)
+      Files.insert(Entry->path());
+    else if (!isForeignFolder(Entry->path()))
+      Files.merge(filesAt(Entry->path()));
+  return Files;
 }
 
 llvm::Error checkMirrorDestination(llvm::StringRef Root,

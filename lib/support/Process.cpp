@@ -4,9 +4,11 @@
 #include "support/Log.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Errno.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/StringSaver.h"
 #include "llvm/Support/ThreadPool.h"
+#include <unistd.h>
 
 namespace ksplit {
 
@@ -33,6 +35,18 @@ llvm::Expected<Outcome> run(const Command &What) {
   if (!Output)
     return Output.takeError();
   return Outcome{Status, *Output + Why};
+}
+
+llvm::Error become(Command What) {
+  for (std::string &Setting : What.Environment)
+    putenv(Setting.data());
+  std::vector<char *> Pointers;
+  for (std::string &Word : What.Words)
+    Pointers.push_back(Word.data());
+  Pointers.push_back(nullptr);
+  execvp(Pointers.front(), Pointers.data());
+  return fail("process", "cannot run '" + What.Words.front() +
+                             "': " + llvm::sys::StrError());
 }
 
 Arguments splitWords(llvm::StringRef Line) {

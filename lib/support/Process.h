@@ -28,6 +28,9 @@ struct Outcome {
 
 llvm::Expected<Outcome> run(const Command &What);
 
+/// Replaces this process, in its own folder, and returns only on failure.
+llvm::Error become(Command What);
+
 /// Splits as a POSIX shell would, with no expansion.
 Arguments splitWords(llvm::StringRef Line);
 /// One word that a POSIX shell reads back as \p Text.

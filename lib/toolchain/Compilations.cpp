@@ -6,7 +6,6 @@
 #include "clang/Tooling/JSONCompilationDatabase.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
-#include <set>
 
 namespace ksplit::toolchain {
 namespace {
@@ -35,20 +34,6 @@ llvm::Expected<Database> loadDatabase(const SourceSelection &Selection,
   return Loaded;
 }
 
-void collectCudaFiles(llvm::StringRef Folder, std::set<std::string> &Files) {
-  std::error_code Failure;
-  for (llvm::sys::fs::directory_iterator Entry(Folder, Failure, false), End;
-       !Failure && Entry != End; Entry.increment(Failure)) {
-    llvm::StringRef Path = Entry->path();
-    if (Entry->type() != llvm::sys::fs::file_type::directory_file) {
-      if (Path.ends_with(".cu"))
-        Files.insert(canonicalPath(Path));
-    } else if (!isForeignFolder(Path)) {
-      collectCudaFiles(Path, Files);
-    }
-  }
-}
-
 bool selectsCuda(const Arguments &Flags) {
   Arguments Pair = {"-x", "cu"};
   return llvm::is_contained(Flags, "-x=cu") ||
@@ -60,6 +45,10 @@ llvm::Error addCompilation(Compilation How, std::vector<Compilation> &Found) {
   if (!Expanded)
     return Expanded.takeError();
   How.Flags = withoutInputsAndOutputs(*Expanded);
+  // A linked source includes from the folder of the link.
+  if (std::string Named = std::exchange(How.Source, canonicalPath(How.Source));
+      canonicalPath(parentPath(Named)) != parentPath(How.Source))
+    How.Flags.insert(How.Flags.begin(), "-I" + parentPath(Named));
   if (selectsCuda(*Expanded) && !isCudaSource(How))
     How.Flags.push_back("-x=cu");
   if (!llvm::sys::fs::can_execute(How.Nvcc)) {
@@ -69,40 +58,50 @@ llvm::Error addCompilation(Compilation How, std::vector<Compilation> &Found) {
     How.Nvcc = *Nvcc;
   }
   if (llvm::none_of(Found, [&](const Compilation &Earlier) {
-        return Earlier.Source == How.Source;
+        return Earlier.Source == How.Source && Earlier.Flags == How.Flags;
       }))
     Found.push_back(std::move(How));
   return llvm::Error::success();
 }
 
+bool builds(const Arguments &Command, llvm::StringRef Target) {
+  std::string Objects =
+      ("CMakeFiles/" + Target + (Target.contains('/') ? "/" : ".dir/")).str();
+  return Target.empty() || llvm::any_of(Command, [&](llvm::StringRef Word) {
+           return Word.contains(Objects);
+         });
+}
+
 /// The nvcc commands for the files at or below \p Path.
-std::vector<Compilation> listed(const Database &Commands,
-                                llvm::StringRef Path) {
+std::vector<Compilation> listed(const Database &Commands, llvm::StringRef Path,
+                                llvm::StringRef Target) {
   std::vector<Compilation> Result;
   for (const auto &Entry : Commands->getAllCompileCommands()) {
-    std::string Source = canonicalPath(Entry.Filename, Entry.Directory);
+    if (!builds(Entry.CommandLine, Target))
+      continue;
+    std::string Source = namedPath(Entry.Filename, Entry.Directory);
     // A launcher such as ccache may come first.
     auto Nvcc = llvm::find_if(Entry.CommandLine, [](llvm::StringRef Word) {
       return llvm::sys::path::filename(Word) == "nvcc";
     });
-    if (isWithin(Source, Path) && Nvcc != Entry.CommandLine.end())
+    if ((isWithin(Source, Path) || isWithin(canonicalPath(Source), Path)) &&
+        Nvcc != Entry.CommandLine.end())
       Result.push_back({Source, Entry.Directory,
                         canonicalPath(*Nvcc, Entry.Directory),
                         Arguments(Nvcc + 1, Entry.CommandLine.end())});
   }
+  std::ranges::sort(Result, {}, [](const Compilation &Each) {
+    return std::tie(Each.Source, Each.Flags);
+  });
   return Result;
 }
 
 std::vector<Compilation> unlisted(llvm::StringRef Path,
                                   const Arguments &Flags) {
-  std::set<std::string> Files;
-  if (llvm::sys::fs::is_directory(Path))
-    collectCudaFiles(Path, Files);
-  else
-    Files.insert(Path.str());
   std::vector<Compilation> Result;
-  for (const std::string &File : Files)
-    Result.push_back({File, canonicalPath("."), "", Flags});
+  for (const std::string &File : filesAt(Path))
+    if (File == Path || File.ends_with(".cu"))
+      Result.push_back({File, canonicalPath("."), "", Flags});
   return Result;
 }
 
@@ -116,19 +115,23 @@ llvm::Expected<std::vector<Compilation>>
 findCompilations(const SourceSelection &Selection) {
   std::vector<Compilation> Found;
   for (const std::string &Given : Selection.Paths) {
-    std::string Path = canonicalPath(Given);
+    std::string Path = llvm::sys::fs::is_directory(Given) ? canonicalPath(Given)
+                                                          : namedPath(Given);
     if (!llvm::sys::fs::exists(Path))
       return fail("file", "there is no file or folder '" + Given + "'");
     auto Commands = loadDatabase(Selection, Path);
     if (!Commands)
       return Commands.takeError();
     std::vector<Compilation> Candidates =
-        *Commands ? listed(*Commands, Path)
+        *Commands ? listed(*Commands, Path, Selection.Target)
                   : unlisted(Path, Selection.Flags.value_or(Arguments()));
     if (Candidates.empty() && *Commands)
       return fail("flags",
                   llvm::Twine(DatabaseName) + " has no nvcc command for '" +
-                      Given + "'",
+                      Given + "'" +
+                      (Selection.Target.empty()
+                           ? ""
+                           : " in the target '" + Selection.Target + "'"),
                   "give nvcc's flags after --");
     for (Compilation &How : Candidates)
       if (llvm::Error Failure = addCompilation(std::move(How), Found))

@@ -13,8 +13,12 @@ struct SourceSelection {
   /// What followed `--`. Without it, compile_commands.json has the flags.
   std::optional<Arguments> Flags;
   std::string BuildFolder;
+  /// If not empty, only the commands that build this CMake target count. For
+  /// one of several configurations it is "app.dir/Release".
+  std::string Target;
 };
 
+/// A file is listed once for each set of flags that it is compiled with.
 llvm::Expected<std::vector<Compilation>>
 findCompilations(const SourceSelection &Selection);
 

@@ -2,15 +2,16 @@
 #include "toolchain/Cache.h"
 #include "toolchain/Figures.h"
 #include "toolchain/Flags.h"
+#include "toolchain/Includes.h"
 #include "llvm/ADT/StringExtras.h"
-
 #include "llvm/Support/Process.h"
 
 namespace ksplit::toolchain {
 
-Compiler::Compiler(Compilation Given, Implied Found, FileContents Read)
+Compiler::Compiler(Compilation Given, Implied Found, FileContents Read,
+                   bool DiffersFromDisk)
     : How(std::move(Given)), Settings(std::move(Found)),
-      Sources(std::move(Read)) {
+      Sources(std::move(Read)), DiffersFromDisk(DiffersFromDisk) {
   Arguments Words = {KSPLIT_VERSION, How.Nvcc, How.Folder, How.Source,
                      Settings.Architecture};
   for (const char *Name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"})
@@ -35,6 +36,28 @@ Arguments Compiler::architectureFlags() const {
           "-code=sm_" + Settings.Architecture};
 }
 
+llvm::Expected<Command> Compiler::commandFor(const Arguments &Flags,
+                                             const FileContents &Changes,
+                                             const std::string &Copy) const {
+  Command Nvcc{{How.Nvcc}, How.Folder};
+  if (Changes.empty() && !DiffersFromDisk) {
+    llvm::append_range(Nvcc.Words, Flags);
+    Nvcc.Words.push_back(How.Source);
+    return Nvcc;
+  }
+  FileContents Files = Changes;
+  Files.insert(Sources.begin(), Sources.end());
+  if (llvm::Error Failure =
+          updateCopy(withIncludes(How, std::move(Files)), "/", Copy))
+    return Failure;
+  auto Paths = llvm::make_first_range(Sources);
+  llvm::append_range(
+      Nvcc.Words,
+      flagsForCopy(Flags, How.Folder, {Paths.begin(), Paths.end()}, "/", Copy));
+  Nvcc.Words.push_back(joinPath(Copy, How.Source));
+  return Nvcc;
+}
+
 llvm::Expected<Outcome> Compiler::compile(const Arguments &Flags,
                                           const FileContents &Changes) const {
   std::string Question = digest(Flags, Changes);
@@ -45,27 +68,12 @@ llvm::Expected<Outcome> Compiler::compile(const Arguments &Flags,
   if (!Scratch)
     return Scratch.takeError();
   std::string Copy = joinPath(Scratch->path(), "tree");
-  Command Nvcc{{How.Nvcc}, How.Folder};
-  if (Changes.empty()) {
-    llvm::append_range(Nvcc.Words, Flags);
-    Nvcc.Words.push_back(How.Source);
-  } else {
-    FileContents Files = Changes;
-    Files.insert(Sources.begin(), Sources.end());
-    for (const auto &[Path, Content] : Files)
-      if (llvm::Error Failure = writeFile(joinPath(Copy, Path), Content))
-        return Failure;
-    llvm::append_range(Nvcc.Words,
-                       withMovedPaths(Flags, How.Folder, "/", Copy));
-    // For what only the host pass or another architecture includes.
-    for (const auto &[Path, Content] : Sources)
-      if (!llvm::is_contained(Nvcc.Words, "-I" + parentPath(Path)))
-        Nvcc.Words.push_back("-I" + parentPath(Path));
-    Nvcc.Words.push_back(joinPath(Copy, How.Source));
-  }
-  llvm::append_values(Nvcc.Words, "-o", joinPath(Scratch->path(), "output"));
+  auto Nvcc = commandFor(Flags, Changes, Copy);
+  if (!Nvcc)
+    return Nvcc.takeError();
+  llvm::append_values(Nvcc->Words, "-o", joinPath(Scratch->path(), "output"));
 
-  auto Ran = run(Nvcc);
+  auto Ran = run(*Nvcc);
   if (!Ran)
     return Ran;
   Ran->Output = llvm::join(llvm::split(Ran->Output, Copy), "");
@@ -112,12 +120,13 @@ Compiler::linkDevice(llvm::ArrayRef<const Compiler *> Units) {
   for (auto [Index, Unit] : llvm::enumerate(Units)) {
     std::string Object =
         joinPath(Scratch->path(), std::to_string(Index) + ".cubin");
-    Command Nvcc{{Unit->How.Nvcc, Unit->How.Source, "-cubin", "-w", "-Xptxas",
-                  "-v", "-o", Object},
-                 Unit->How.Folder};
-    llvm::append_range(Nvcc.Words, withoutArchitectures(Unit->How.Flags));
-    llvm::append_range(Nvcc.Words, First.architectureFlags());
-    auto Ran = run(Nvcc);
+    Arguments Flags = withoutArchitectures(Unit->How.Flags);
+    llvm::append_range(Flags, First.architectureFlags());
+    llvm::append_values(Flags, "-cubin", "-w", "-Xptxas", "-v", "-o", Object);
+    auto Nvcc = Unit->commandFor(Flags, {}, joinPath(Scratch->path(), "tree"));
+    if (!Nvcc)
+      return Nvcc.takeError();
+    auto Ran = run(*Nvcc);
     if (!Ran || Ran->Status != 0)
       return Ran;
     Output += Ran->Output;

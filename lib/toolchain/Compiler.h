@@ -13,7 +13,9 @@ namespace ksplit::toolchain {
 class Compiler {
 public:
   /// \p Sources holds the source file and the non-system files it includes.
-  Compiler(Compilation How, Implied Settings, FileContents Sources);
+  /// With \p DiffersFromDisk, they are compiled in place of the files.
+  Compiler(Compilation How, Implied Settings, FileContents Sources,
+           bool DiffersFromDisk = false);
 
   const Compilation &compilation() const { return How; }
   const Implied &settings() const { return Settings; }
@@ -34,12 +36,17 @@ public:
 
 private:
   Arguments architectureFlags() const;
+  /// nvcc with \p Flags, on a copy in \p Copy if the files will not do.
+  llvm::Expected<Command> commandFor(const Arguments &Flags,
+                                     const FileContents &Changes,
+                                     const std::string &Copy) const;
   llvm::Expected<Outcome> compile(const Arguments &Flags,
                                   const FileContents &Changes) const;
 
   Compilation How;
   Implied Settings;
   FileContents Sources;
+  bool DiffersFromDisk;
   std::string Identity;
 };
 

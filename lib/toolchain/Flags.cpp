@@ -157,6 +157,16 @@ Arguments inputsOf(const Arguments &Flags) {
   });
 }
 
+Arguments includeFolders(const Arguments &Flags) {
+  return rewrite(Flags, [](const Flag &Each) {
+    Arguments Folders;
+    if (Each.Name == "-I" || Each.Name == "--include-path")
+      for (llvm::StringRef Folder : llvm::split(Each.Value, ','))
+        Folders.push_back(Folder.str());
+    return Folders;
+  });
+}
+
 Arguments withoutArchitectures(const Arguments &Flags) {
   return rewrite(Flags, [](const Flag &Each) {
     return Each.About == Topic::Architecture ? Arguments() : Each.Words;

@@ -17,6 +17,9 @@ Arguments withoutInputsAndOutputs(const Arguments &Flags);
 /// The files named on the command line, such as objects and archives.
 Arguments inputsOf(const Arguments &Flags);
 
+/// Of -I, as written.
+Arguments includeFolders(const Arguments &Flags);
+
 Arguments withoutArchitectures(const Arguments &Flags);
 
 /// With the floating-point settings under which ksplit promises the same bits.

@@ -6,6 +6,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
+#include <mutex>
 
 namespace ksplit::toolchain {
 namespace {
@@ -88,11 +89,24 @@ llvm::Expected<Implied> parseDryRun(llvm::StringRef Output) {
   return Result;
 }
 
-llvm::Expected<Implied> askNvcc(const Compilation &How) {
+/// The files of one target all have the same answer.
+static llvm::Expected<Outcome> dryRun(const Compilation &How) {
+  static std::mutex Lock;
+  static std::map<std::pair<Arguments, std::string>, Outcome> Known;
   Command DryRun{{How.Nvcc, "--dryrun"}, How.Folder};
   llvm::append_range(DryRun.Words, How.Flags);
-  llvm::append_values(DryRun.Words, "-x", "cu", "-c", How.Source);
+  llvm::append_values(DryRun.Words, "-x", "cu", "-c", "source.cu");
+  std::pair Key(DryRun.Words, DryRun.Folder);
+  if (std::scoped_lock Hold(Lock); Known.contains(Key))
+    return Known[Key];
   auto Ran = run(DryRun);
+  if (std::scoped_lock Hold(Lock); Ran)
+    Known[Key] = *Ran;
+  return Ran;
+}
+
+llvm::Expected<Implied> askNvcc(const Compilation &How) {
+  auto Ran = dryRun(How);
   if (!Ran)
     return Ran.takeError();
   if (Ran->Status != 0)

@@ -61,6 +61,11 @@ using cudaEvent_t = void *;
 inline constexpr cudaStream_t cudaStreamLegacy = &executor::legacyStream;
 inline constexpr cudaStream_t cudaStreamPerThread = &executor::perThreadStream;
 
+#define CUDARTAPI
+
+// Only declared: no input launches this way on the CPU.
+template <class... Arguments> cudaError_t cudaLaunchKernel(Arguments...);
+
 cudaError_t cudaGetLastError();
 cudaError_t cudaPeekAtLastError();
 const char *cudaGetErrorString(cudaError_t error);

@@ -79,6 +79,11 @@ TEST(Comparison, OnlyAtomicRealsMayVaryWhereTheOriginalDoesNot) {
   EXPECT_EQ(compare<int>({"n", 4, "", true}, {{7}}, {8}).Others.Count, 1U);
 }
 
+TEST(Comparison, AnAtomicSumOfDoublesMayCancelButNotLoseATerm) {
+  EXPECT_EQ(compare<double>(doubles(true), {{1}}, {1 + 500 * Ulp}).First, "");
+  EXPECT_EQ(compare<double>(doubles(true), {{1}}, {1 + 1e-9}).Reals.Count, 1U);
+}
+
 TEST(Comparison, TakesEachMemberOfAStructAsItsOwnType) {
   struct Atom {
     int Kind;

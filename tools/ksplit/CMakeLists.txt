@@ -1,4 +1,4 @@
-add_executable(ksplit Contest.cpp Main.cpp Options.cpp Report.cpp Planning.cpp
-               Split.cpp Tune.cpp Validate.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(ksplit ${sources})
+add_executable(KSplit::ksplit ALIAS ksplit)
 target_link_libraries(ksplit PRIVATE ksplit-present)
-install(TARGETS ksplit)

@@ -62,7 +62,7 @@ Contest::requestOf(const Field &Some) {
   if (Some.front().For->In->Nvcc.settings().hasParallelPtxas())
     Request->ExtraFlags = {"-Xptxas=--split-compile=" +
                            std::to_string(Given.Asked.Jobs)};
-  llvm::errs() << llvm::formatv(
+  (Given.IsQuiet ? llvm::nulls() : llvm::errs()) << llvm::formatv(
       "ksplit: round {0} of {1}: {2} candidate{3} for {4} kernel{5}\n", Round,
       search::Tuner::Rounds, Splits.size(), Splits.size() == 1 ? "" : "s",
       Wanted.size(), Wanted.size() == 1 ? "" : "s");

@@ -1,4 +1,4 @@
-#include "Options.h"
+#include "BuildStep.h"
 #include "measure/Validate.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/PrettyStackTrace.h"
@@ -11,10 +11,13 @@ int main(int Count, const char **Words) {
   llvm::ArrayRef<const char *> All(Words, Count);
   if (All.size() > 1 && llvm::StringRef(All[1]) == "nvcc-shim")
     return ksplit::measure::runNvccShim({All.begin() + 2, All.end()});
+  if (All.size() > 1 && llvm::StringRef(All[1]) == "launch-compiler")
+    return launchCompiler({All.begin() + 2, All.end()});
 
-  std::optional<Options> Given = parseOptions(All);
+  std::variant<Options, ExitStatus> Parsed = parseOptions(All);
+  const Options *Given = std::get_if<Options>(&Parsed);
   if (!Given)
-    return WrongUsage;
+    return std::get<ExitStatus>(Parsed);
   switch (Given->Command) {
   case Subcommand::Report:
     return report(*Given);

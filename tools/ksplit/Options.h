@@ -4,20 +4,37 @@
 
 #include "search/Planner.h"
 #include "toolchain/Compilations.h"
+#include <variant>
 
 namespace ksplit::tool {
 
 enum ExitStatus { Done = 0, Failed = 1, WrongUsage = 2, NothingChecked = 3 };
 enum class Subcommand { Report, Split, Validate, Tune };
-enum class Format { Text, Json };
+enum class Format { Text, Json, Html };
+
+/// Of --warnings-as-errors. The last that matches counts.
+struct WarningRule {
+  llvm::GlobPattern Names;
+  bool IsError;
+};
 
 struct Options {
   Subcommand Command = Subcommand::Report;
   toolchain::SourceSelection Sources;
   search::Wishes Asked;
   Format Output = Format::Text;
+  bool IsQuiet = false;
+  std::vector<WarningRule> WarningRules;
+  /// Empty if there is none.
+  std::string ConfigurationFile;
+  /// With none of these, `split` writes in place.
   std::string OutFolder;
   bool Diff = false;
+  std::string FixesFile;
+  std::string BuildStepFolder;
+  bool Undoes = false;
+
+  bool IsInteractive = false;
   std::string Args;
   std::string Build;
   std::string Run;
@@ -26,10 +43,14 @@ struct Options {
   /// Empty for the one in the root, which need not exist.
   std::string PlanFile;
   std::string StepsFolder;
+
+  bool isError(const Diagnostic &Warning) const;
 };
 
-/// Prints the cause of wrong usage. --help and --version end the process.
-std::optional<Options> parseOptions(llvm::ArrayRef<const char *> Words);
+/// The status if nothing is left to do, with its cause printed. --help and
+/// --version end the process.
+std::variant<Options, ExitStatus>
+parseOptions(llvm::ArrayRef<const char *> Words);
 
 int report(const Options &Given);
 int split(const Options &Given);

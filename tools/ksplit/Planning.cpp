@@ -1,4 +1,5 @@
 #include "Planning.h"
+#include "present/Diff.h"
 #include "toolchain/Flags.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/xxhash.h"
@@ -6,9 +7,25 @@
 namespace ksplit::tool {
 
 /// The instances of a template would all say the same.
-static void printOnce(Severity Level, llvm::ArrayRef<Diagnostic> Messages) {
-  for (const Diagnostic &Each : std::set(Messages.begin(), Messages.end()))
-    print(llvm::errs(), Level, Each);
+static std::set<Diagnostic> distinct(llvm::ArrayRef<Diagnostic> Messages) {
+  return {Messages.begin(), Messages.end()};
+}
+
+bool printWarnings(llvm::ArrayRef<Diagnostic> Warnings, const Options &Given) {
+  bool HasError = false;
+  for (const Diagnostic &Each : distinct(Warnings)) {
+    HasError |= Given.isError(Each);
+    print(llvm::errs(),
+          Given.isError(Each) ? Severity::Error : Severity::Warning, Each);
+  }
+  return HasError;
+}
+
+FileContents Planned::texts() const {
+  FileContents All;
+  for (const search::Source &Each : Sources)
+    All.insert(Each.Read.Sources.begin(), Each.Read.Sources.end());
+  return All;
 }
 
 static llvm::Expected<plan::PlanFile> readPlans(const Options &Given) {
@@ -31,16 +48,24 @@ llvm::Expected<std::unique_ptr<Planned>> planKernels(const Options &Given) {
   if (llvm::Error Failure = toolchain::findCompilations(Given.Sources)
                                 .moveInto(Plans->Compilations))
     return Failure;
-  if (llvm::Error Failure =
-          search::readSources(Plans->Compilations, Given.Asked.Jobs)
-              .moveInto(Plans->Sources))
-    return Failure;
+  Plans->Sources =
+      search::readSources(Plans->Compilations, Given.Asked.Jobs, Plans->Unread);
+  // In a build, the compiler itself goes on to say what is wrong.
+  bool IsInBuild = !Given.BuildStepFolder.empty();
+  for (const Diagnostic &Each : distinct(Plans->Unread))
+    print(llvm::errs(), IsInBuild ? Severity::Warning : Severity::Error, Each);
+  if (Plans->Sources.empty()) {
+    Plans->MustStop = !IsInBuild;
+    return Plans;
+  }
   if (llvm::Error Failure =
           search::decide(Plans->Sources, Given.Asked, Plans->Stored)
               .moveInto(Plans->Made))
     return Failure;
-  printOnce(Severity::Warning, Plans->Made.Warnings);
-  printOnce(Severity::Error, Plans->Made.Errors);
+  Plans->MustStop =
+      printWarnings(Plans->Made.Warnings, Given) || !Plans->Made.Errors.empty();
+  for (const Diagnostic &Each : distinct(Plans->Made.Errors))
+    print(llvm::errs(), Severity::Error, Each);
   return Plans;
 }
 
@@ -52,17 +77,56 @@ std::vector<emit::SplitKernel> chosenSplits(const Planned &Plans) {
   return Splits;
 }
 
+static llvm::Expected<emit::Rewrite>
+rewriteSilently(const Planned &Plans, const Options &Given,
+                llvm::ArrayRef<emit::SplitKernel> Splits, emit::Form Wanted) {
+  std::vector<const model::Unit *> Units;
+  for (const search::Source &Each : Plans.Sources)
+    Units.push_back(&Each.Read);
+  bool IsInBuild = !Given.BuildStepFolder.empty();
+  return emit::rewriteTree(Units, Splits,
+                           {Given.Asked.Root, Wanted,
+                            Wanted == emit::Form::Plain && !IsInBuild,
+                            IsInBuild});
+}
+
 llvm::Expected<FileContents> rewrite(const Planned &Plans, const Options &Given,
                                      llvm::ArrayRef<emit::SplitKernel> Splits,
                                      emit::Form Wanted) {
-  std::map<std::string, const model::Unit *> Units;
-  for (const search::Source &Each : Plans.Sources)
-    Units[Each.path()] = &Each.Read;
-  auto Rewritten = emit::rewriteTree(Units, Splits, Given.Asked.Root, Wanted);
+  auto Rewritten = rewriteSilently(Plans, Given, Splits, Wanted);
   if (!Rewritten)
     return Rewritten.takeError();
-  printOnce(Severity::Warning, Rewritten->Warnings);
+  if (printWarnings(Rewritten->Warnings, Given))
+    return failForWarning();
   return std::move(Rewritten->Files);
+}
+
+llvm::Error failForWarning() {
+  return fail("warning", "stopped by --warnings-as-errors");
+}
+
+llvm::Expected<std::string> patchOf(const Planned &Plans, const Options &Given,
+                                    const search::Decision &Made) {
+  auto Rewritten =
+      rewriteSilently(Plans, Given, Made.split(), emit::Form::Plain);
+  if (!Rewritten)
+    return Rewritten.takeError();
+  std::erase_if(Rewritten->Files, [](const auto &Each) {
+    return emit::isRuntimeFile(Each.first);
+  });
+  return present::unifiedDiff(Given.Asked.Root, Rewritten->Files,
+                              Plans.texts());
+}
+
+/// One program has each file once.
+static std::vector<toolchain::Compilation>
+firstOfEachFile(llvm::ArrayRef<toolchain::Compilation> All) {
+  std::set<std::string> Seen;
+  std::vector<toolchain::Compilation> Firsts;
+  for (const toolchain::Compilation &Each : All)
+    if (Seen.insert(Each.Source).second)
+      Firsts.push_back(Each);
+  return Firsts;
 }
 
 llvm::Expected<measure::ValidationRequest>
@@ -73,7 +137,7 @@ requestFor(const Planned &Plans, const Options &Given,
     return Files.takeError();
   measure::ValidationRequest Request{
       Given.Asked.Root,
-      Plans.Compilations,
+      firstOfEachFile(Plans.Compilations),
       toolchain::inputsOf(Given.Sources.Flags.value_or(Arguments())),
       std::move(*Files),
       {},

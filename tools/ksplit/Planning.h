@@ -13,9 +13,26 @@ struct Planned {
   std::deque<search::Source> Sources;
   plan::PlanFile Stored;
   search::Decisions Made;
+  /// The files that could not be read. The others go on.
+  std::vector<Diagnostic> Unread;
+  /// A refused cut that the user asked for, a warning that counts as an error,
+  /// or no file at all: nothing is to be written or run.
+  bool MustStop = false;
+
+  /// The text of all the sources and their headers.
+  FileContents texts() const;
+  /// \p Status, or that of failure if a file was left out.
+  int exitStatus(int Status = Done) const {
+    return Unread.empty() && !MustStop ? Status : Failed;
+  }
 };
 
-/// Prints the warnings, and the cuts that were refused.
+/// Returns whether one of them counts as an error.
+bool printWarnings(llvm::ArrayRef<Diagnostic> Warnings, const Options &Given);
+
+llvm::Error failForWarning();
+
+/// Prints the warnings and the errors.
 llvm::Expected<std::unique_ptr<Planned>> planKernels(const Options &Given);
 
 std::vector<emit::SplitKernel> chosenSplits(const Planned &Plans);
@@ -24,6 +41,10 @@ std::vector<emit::SplitKernel> chosenSplits(const Planned &Plans);
 llvm::Expected<FileContents> rewrite(const Planned &Plans, const Options &Given,
                                      llvm::ArrayRef<emit::SplitKernel> Splits,
                                      emit::Form Wanted);
+
+/// What splitting this kernel alone changes, without the runtime.
+llvm::Expected<std::string> patchOf(const Planned &Plans, const Options &Given,
+                                    const search::Decision &Made);
 
 /// What builds and runs the user's program with \p Splits under check.
 llvm::Expected<measure::ValidationRequest>

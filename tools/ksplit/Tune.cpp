@@ -34,7 +34,7 @@ int tune(const Options &Given) {
   auto Plans = planKernels(Given);
   if (!Plans)
     return failWith(Plans.takeError());
-  if (!(*Plans)->Made.Errors.empty())
+  if ((*Plans)->MustStop)
     return Failed;
   Contest All(**Plans, Given, Deadline);
   for (unsigned Round = 0; Round < search::Tuner::Rounds && !All.RanOutOfTime;
@@ -65,9 +65,10 @@ int tune(const Options &Given) {
       return failWith(std::move(Failure));
     llvm::errs() << "ksplit: wrote " << displayPath(File.Path) << "\n";
   }
-  return All.HasFault                         ? Failed
-         : HasMeasured || All.Kernels.empty() ? Done
-                                              : NothingChecked;
+  return (*Plans)->exitStatus(All.HasFault ? Failed
+                              : HasMeasured || All.Kernels.empty()
+                                  ? Done
+                                  : NothingChecked);
 }
 
 } // namespace ksplit::tool

@@ -10,13 +10,13 @@ int validate(const Options &Given) {
   if (!Plans)
     return failWith(Plans.takeError());
   const search::Decisions &Made = (*Plans)->Made;
-  if (!Made.Errors.empty())
+  if ((*Plans)->MustStop)
     return Failed;
   auto Request =
       requestFor(**Plans, Given, chosenSplits(**Plans), emit::Form::Checking);
   if (!Request)
     return failWith(Request.takeError());
-  if (Given.Output == Format::Text) {
+  if (Given.Output == Format::Text && !Given.IsQuiet) {
     present::printSummary(llvm::outs(), Made);
     llvm::outs() << "\n";
     llvm::outs().flush();
@@ -32,7 +32,8 @@ int validate(const Options &Given) {
     llvm::outs() << llvm::formatv("{0:2}\n", present::toJson(*Result));
   else
     present::printVerdicts(llvm::outs(), *Result);
-  return Request->Kernels.empty() ? Done : measure::exitStatus(*Result);
+  return (*Plans)->exitStatus(
+      Request->Kernels.empty() ? Done : measure::exitStatus(*Result));
 }
 
 } // namespace ksplit::tool

@@ -132,6 +132,9 @@ public:
   /// Atomic sums may come in the same order in every run of the original, and
   /// in another in the split.
   static constexpr uint64_t AtomicUlps = 16;
+  /// Another order rounds a sum that cancels by more than that. Doubles have
+  /// the bits to allow for it, and still to show a term that is lost.
+  static constexpr uint64_t AtomicDoubleUlps = 16384;
 
   /// The piece starts \p Offset bytes into the array.
   void addNoise(const Array &Of, uint64_t Offset, const Runs &Originals,
@@ -193,7 +196,8 @@ private:
       uint64_t Steps = Wanted.ulpsTo(Got);
       if (!std::isfinite(Apart))
         return false;
-      if (Of.Atomic && Got.isReal() && Steps <= AtomicUlps)
+      if (Of.Atomic && Got.isReal() &&
+          Steps <= (Got.precision() == 8 ? AtomicDoubleUlps : AtomicUlps))
         return true;
       if (Distance == 0 || Apart > NoiseMargin * Distance)
         return false;

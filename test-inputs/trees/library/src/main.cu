@@ -7,5 +7,6 @@ int main() {
   cudaMalloc(&data, 128);
   scale<<<1, 32>>>(data, 32);
   raise<3><<<1, 32>>>(data);
+  START(scale, data, 32, 3.0f);
   START(scale, data, 32);
 }

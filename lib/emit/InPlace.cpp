@@ -1,0 +1,150 @@
+#include "emit/InPlace.h"
+#include "emit/Tree.h"
+#include "frontend/Restoration.h"
+#include "toolchain/Includes.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+namespace ksplit::emit {
+namespace {
+namespace fs = llvm::sys::fs;
+using llvm::sys::path::filename;
+
+/// Empty if it cannot be read.
+std::string contentOf(const std::string &Path) {
+  return llvm::expectedToOptional(readFile(Path)).value_or("");
+}
+
+std::set<std::string> sourcesAt(const std::string &Path) {
+  std::set<std::string> Found;
+  for (const std::string &Each : filesAt(Path))
+    if ((Each == Path || isSourceFile(Each)) && !isRuntimeFile(Each))
+      Found.insert(canonicalPath(Each));
+  return Found;
+}
+
+void addGeneratedKernels(const std::string &Text,
+                         std::set<std::string> &Names) {
+  if (auto Found = llvm::expectedToOptional(frontend::restore("", Text));
+      Found && *Found)
+    for (const model::Generated &Each : (*Found)->Removed)
+      Names.insert(Each.Kernel);
+}
+
+llvm::Error checkUnchanged(const std::string &Path, const std::string &Read) {
+  auto Now = readFile(Path);
+  if (!Now)
+    return Now.takeError();
+  auto Own = frontend::restore(Path, *Now);
+  if (!Own)
+    return Own.takeError();
+  if ((*Own ? (*Own)->Text : *Now) == Read)
+    return llvm::Error::success();
+  return fail({{Path},
+               "output",
+               "it has changed since ksplit read it, so nothing is written",
+               "run ksplit again"});
+}
+
+void removeUnusedRuntime(const std::string &Root) {
+  std::string Folder = joinPath(Root, RuntimeFolder);
+  if (!fs::is_directory(Folder) || canonicalPath(Folder) != Folder ||
+      llvm::any_of(sourcesAt(Root), [](const std::string &Path) {
+        return llvm::StringRef(contentOf(Path))
+            .contains(std::string(RuntimeFolder) + "/");
+      }))
+    return;
+  for (const std::string &Each : filesAt(installedPath("share/ksplit/runtime")))
+    std::ignore = fs::remove(joinPath(Folder, filename(Each)));
+  std::ignore = fs::remove(Folder);
+}
+
+} // namespace
+
+llvm::Expected<std::vector<Diagnostic>>
+checkOtherFiles(const std::string &Root, const FileContents &Read,
+                const FileContents &Changes) {
+  std::set<std::string> Before;
+  std::set<std::string> After;
+  std::set<llvm::StringRef> Headers;
+  for (const auto &[Path, Content] : Changes) {
+    std::set<std::string> Own;
+    addGeneratedKernels(contentOf(Path), Before);
+    addGeneratedKernels(Content, Own);
+    if (!Own.empty() && !llvm::StringRef(Path).ends_with(".cu"))
+      Headers.insert(filename(Path));
+    After.merge(Own);
+  }
+  std::vector<Diagnostic> Warnings;
+  if (Before.empty() && Headers.empty())
+    return Warnings;
+  for (const std::string &Path : sourcesAt(Root)) {
+    if (Read.contains(Path))
+      continue;
+    std::string Content = contentOf(Path);
+    llvm::StringRef Text = Content;
+    for (const std::string &Kernel : Before)
+      if (!After.contains(Kernel) && Text.contains(RuntimeFolder) &&
+          Text.contains(Kernel + "_split"))
+        return fail({{Path},
+                     "generated",
+                     "it uses the wrapper of '" + Kernel +
+                         "', which would be taken out",
+                     "name this file too"});
+    for (llvm::StringRef Line : llvm::split(Text, '\n'))
+      if (llvm::StringRef Name = toolchain::includedName(Line);
+          Headers.contains(filename(Name)))
+        Warnings.push_back(
+            {{Path},
+             "unread",
+             "it includes '" + Name.str() +
+                 "', which gets generated code, but was not read",
+             "name it too: that code is only for the macros and flags that "
+             "ksplit has seen"});
+  }
+  return Warnings;
+}
+
+llvm::Error writeInPlace(const std::string &Root, const FileContents &Read,
+                         const FileContents &Changes) {
+  for (const std::string &Path : llvm::make_first_range(Changes)) {
+    if (!isWithin(canonicalPath(Path), Root))
+      return fail({{Path},
+                   "output",
+                   "a link leads out of the root here, so nothing is written",
+                   "remove the link"});
+    if (Read.contains(Path))
+      if (llvm::Error Failure = checkUnchanged(Path, Read.at(Path)))
+        return Failure;
+  }
+  // The runtime is first, so that no file ever includes what is not there.
+  for (bool OfRuntime : {true, false})
+    for (const auto &[Path, Content] : Changes)
+      if (isRuntimeFile(Path) == OfRuntime)
+        if (llvm::Error Failure = updateFile(Path, Content))
+          return Failure;
+  if (llvm::none_of(llvm::make_first_range(Changes), isRuntimeFile) &&
+      !Changes.empty())
+    removeUnusedRuntime(Root);
+  return llvm::Error::success();
+}
+
+llvm::Expected<FileContents> restoreFiles(const std::string &Root,
+                                          llvm::ArrayRef<std::string> Paths) {
+  FileContents Restored;
+  for (const std::string &Given : Paths) {
+    if (!fs::exists(Given))
+      return fail("file", "there is no file or folder '" + Given + "'");
+    for (const std::string &Path : sourcesAt(Given)) {
+      auto Own = frontend::restore(Path, contentOf(Path));
+      if (!Own)
+        return Own.takeError();
+      if (*Own && isWithin(Path, Root))
+        Restored[Path] = (*Own)->Text;
+    }
+  }
+  return Restored;
+}
+
+} // namespace ksplit::emit

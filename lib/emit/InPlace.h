@@ -1,0 +1,27 @@
+// Changes to the user's own tree.
+#ifndef KSPLIT_EMIT_INPLACE_H
+#define KSPLIT_EMIT_INPLACE_H
+
+#include "model/Unit.h"
+
+namespace ksplit::emit {
+
+/// Of the files in \p Root that are not among those \p Read. Fails if one uses
+/// a wrapper that \p Changes take out, and warns if one includes a changed
+/// header.
+llvm::Expected<std::vector<Diagnostic>>
+checkOtherFiles(const std::string &Root, const FileContents &Read,
+                const FileContents &Changes);
+
+/// Writes nothing if a file is no longer as it was \p Read, or a link leads out
+/// of \p Root. The runtime goes when no file needs it.
+llvm::Error writeInPlace(const std::string &Root, const FileContents &Read,
+                         const FileContents &Changes);
+
+/// The files at \p Paths that ksplit wrote into, without that. Needs no parse.
+llvm::Expected<FileContents> restoreFiles(const std::string &Root,
+                                          llvm::ArrayRef<std::string> Paths);
+
+} // namespace ksplit::emit
+
+#endif

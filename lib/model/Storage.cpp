@@ -1,0 +1,54 @@
+#include "model/Storage.h"
+
+namespace ksplit {
+KSPLIT_MEMBERS(Location, File, Line, Column)
+KSPLIT_MEMBERS(Diagnostic, Where, Name, Message, Remedy)
+} // namespace ksplit
+
+namespace ksplit::model {
+
+KSPLIT_MEMBERS(Expression, Op, Operands, Id, Size, Value, Bits, Signed,
+               IsProduct, IsOperator, IsBitField, Does, Work, Text)
+KSPLIT_MEMBERS(Element, Size, Reals)
+KSPLIT_MEMBERS(Place, Owner, Offset, Size, Alignment, Path, Type, IsPointer,
+               IsRestrict, IsConst, IsArithmetic, IsInteger, Bits, Signed,
+               IsAggregate, Pointee)
+KSPLIT_MEMBERS(Variable, Name, Kind, Where, Size, FirstPlace, EndPlace,
+               Declarator, Type, ExtraAlignment, IsReference, IsConst,
+               IsVolatile, IsExtern, IsOnlySubscripted, Starts, HasConstructor,
+               IsPolymorphic, IsResult, IsScoped, SameAs, Symbol, Holds)
+KSPLIT_MEMBERS(HeaderParts, Test, Step)
+KSPLIT_MEMBERS(Statement, Kind, Id, Where, LastLine, Children, Lead, Trail,
+               Text, Header, Resumed, Code, Declares, Mentions, Target, IsScope,
+               Indivisible, IsUnstructured, HasGoto, IsAlwaysKept, IsParameter,
+               IsDefault, Continues, TestsLast, Span, Stride)
+KSPLIT_MEMBERS(MacroUse, Name, Definition)
+KSPLIT_MEMBERS(Anchor, File, Offset, Macros)
+KSPLIT_MEMBERS(Call, Callee, Body, Result, FirstLocal, EndLocal, TextOffset,
+               TextLength, ResultText, Obstacle, EarliestAnchor, Macros)
+KSPLIT_MEMBERS(Parameter, Id, Text, Default)
+KSPLIT_MEMBERS(TemplateParameter, Name, Text, Default, Test, Argument)
+KSPLIT_MEMBERS(Kernel, Name, Scope, Reopened, DisplayName, MangledName, Where,
+               Fingerprint, Parameters, TemplateParameters, ForwardDeclarations,
+               HasInternalLinkage, IsOverloaded, MostThreads, IsSkipped,
+               Obstacle, Body, Variables, Places, Calls, StatementCount,
+               Anchors, BodyOffset, BodyLength, Macros, Conditions,
+               DependsOnDevicePass, DependsOnArchitecture, Identifiers,
+               LocalIdentifiers)
+KSPLIT_MEMBERS(LaunchSite, Where, Form, Kernels, Obstacle, Begin, NameEnd,
+               ConfigurationOpen, ConfigurationBegin, ConfigurationEnd,
+               ArgumentsBegin, End, Arguments, HasArguments, NeedsOrder,
+               SeesKernel, BlockThreads, GridBlocks, Declaration)
+KSPLIT_MEMBERS(Generated, Where, Kernel, Fingerprint)
+KSPLIT_MEMBERS(Unit, Path, Kernels, Launches, Sources, Restored, Removed,
+               CutMarkers, Warnings, Errors)
+
+void store(const Unit &Read, ArchiveWriter &Out) { Out.all(Read); }
+
+Unit load(ArchiveReader &In) {
+  Unit Read;
+  In.all(Read);
+  return Read;
+}
+
+} // namespace ksplit::model

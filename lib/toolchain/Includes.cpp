@@ -1,0 +1,68 @@
+#include "toolchain/Includes.h"
+#include "toolchain/Flags.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include <filesystem>
+
+namespace ksplit::toolchain {
+
+llvm::StringRef includedName(llvm::StringRef Line) {
+  for (llvm::StringRef Word : {"#", "include"})
+    if (Line = Line.ltrim(" \t\xEF\xBB\xBF"); !Line.consume_front(Word))
+      return "";
+  Line = Line.ltrim();
+  if (!Line.consume_front("\"") && !Line.consume_front("<"))
+    return "";
+  return Line.substr(0, Line.find_first_of("\">"));
+}
+
+FileTree withIncludes(const Compilation &How, FileContents Known) {
+  Arguments Folders = {""};
+  for (const std::string &Given : includeFolders(How.Flags))
+    if (std::string Folder = canonicalPath(Given, How.Folder);
+        !llvm::sys::fs::exists(joinPath(Folder, "cuda_runtime.h")))
+      Folders.push_back(Folder);
+
+  FileTree All{std::move(Known)};
+  // As a file was named, and its text.
+  std::vector<std::pair<std::string, llvm::StringRef>> Waiting(
+      All.Files.begin(), All.Files.end());
+  auto Add = [&](const std::string &Found) {
+    std::string Header = canonicalPath(Found);
+    std::string Named = std::filesystem::path(Found).lexically_normal();
+    bool IsNew = !All.Files.contains(Header);
+    if (IsNew)
+      All.Files[Header] =
+          llvm::expectedToOptional(readFile(Header)).value_or("");
+    if (Named != Header ? All.Links.emplace(Named, Header).second : IsNew)
+      Waiting.emplace_back(Named, All.Files[Header]);
+  };
+  while (!Waiting.empty()) {
+    auto [Path, Text] = Waiting.back();
+    Waiting.pop_back();
+    Folders.front() = parentPath(Path);
+    for (llvm::StringRef Line : llvm::split(Text, '\n')) {
+      llvm::StringRef Name = includedName(Line);
+      auto In = llvm::find_if(Folders, [&](const std::string &Folder) {
+        return !Name.empty() &&
+               llvm::sys::fs::is_regular_file(joinPath(Folder, Name));
+      });
+      if (In != Folders.end())
+        Add(joinPath(*In, Name));
+    }
+  }
+  return All;
+}
+
+Arguments flagsForCopy(const Arguments &Flags, llvm::StringRef Folder,
+                       const std::set<std::string> &Copied,
+                       llvm::StringRef From, llvm::StringRef To) {
+  Arguments Moved = withMovedPaths(Flags, Folder, From, To);
+  // For what was not copied: it is outside, or a macro names it.
+  for (const std::string &Path : Copied)
+    if (!llvm::is_contained(Moved, "-I" + parentPath(Path)))
+      Moved.push_back("-I" + parentPath(Path));
+  return Moved;
+}
+
+} // namespace ksplit::toolchain

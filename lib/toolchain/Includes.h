@@ -1,0 +1,26 @@
+// What a copy of a source needs besides the files that Clang read: the headers
+// of the host pass and of other architectures, and links. Left where they are,
+// those would include the originals of the copied headers, past `#pragma once`.
+#ifndef KSPLIT_TOOLCHAIN_INCLUDES_H
+#define KSPLIT_TOOLCHAIN_INCLUDES_H
+
+#include "support/Mirror.h"
+#include "toolchain/Nvcc.h"
+
+namespace ksplit::toolchain {
+
+/// Empty unless \p Line includes a file by its name.
+llvm::StringRef includedName(llvm::StringRef Line);
+
+/// \p Known, and all that their #include lines reach, whether active or not.
+FileTree withIncludes(const Compilation &How, FileContents Known);
+
+/// \p Flags, for compiling the copies of \p Copied, moved from \p From to \p
+/// To.
+Arguments flagsForCopy(const Arguments &Flags, llvm::StringRef Folder,
+                       const std::set<std::string> &Copied,
+                       llvm::StringRef From, llvm::StringRef To);
+
+} // namespace ksplit::toolchain
+
+#endif

@@ -1,0 +1,1 @@
+__global__ void clear(float *data) { data[threadIdx.x] = 0; }
