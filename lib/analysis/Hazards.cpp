@@ -93,6 +93,32 @@ bool waits(const Facts &Known, const Node &Loop) {
   return Found;
 }
 
+/// The calls below \p Root that synchronize, and can be expanded.
+void collectSynchronizing(Facts &Known, const Statement &Root, CallSet &Found) {
+  if (!Root.Indivisible.empty())
+    return;
+  for (const Statement &Child : Root.Children)
+    collectSynchronizing(Known, Child, Found);
+  if (Root.Kind == Shape::Code)
+    for (CallId Id : Known.effectsOf(Root).Calls)
+      if (const Call &Made = Known.kernel().Calls[Id];
+          !Made.Obstacle && (Known.effectsOf(Id).Does & Synchronizing) != 0) {
+        Found.insert(Id);
+        collectSynchronizing(Known, Made.Body, Found);
+      }
+}
+
+/// A callee may decide whether the loop goes on, and also count something.
+bool waitsWithCalleesApart(Facts &Known, const Node &Loop) {
+  if (!waits(Known, Loop))
+    return false;
+  if (Loop.Kind != Shape::Loop || !Loop.Source->Indivisible.empty())
+    return true;
+  CallSet Expanded;
+  collectSynchronizing(Known, Loop.Source->Children[2], Expanded);
+  return waits(Known, Known.flowOf(*Loop.Source, Expanded));
+}
+
 class Finder {
 public:
   std::optional<Diagnostic> Found;
@@ -107,7 +133,7 @@ public:
       Where = Next.Source->Where;
     if ((Next.Kind == Shape::Loop || Next.Source->HasGoto) &&
         (Known.effects().Does & (Atomic | Volatile | Fence)) != 0 &&
-        waits(Known, Next))
+        waitsWithCalleesApart(Known, Next))
       Found = {Where, "spin-wait",
                "this loop may wait for another thread, which a cut could keep "
                "from running",

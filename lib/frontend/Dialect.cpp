@@ -3,6 +3,7 @@
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/Sema/Sema.h"
 #include "clang/Sema/SemaCUDA.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
 
 namespace ksplit::frontend {
@@ -103,6 +104,20 @@ std::string withTightLaunches(std::string Text,
     tighten(Text, Parts[4]);
   }
   return Text;
+}
+
+std::string withEscapedRegisters(StringRef Text,
+                                 const std::set<unsigned> &ErrorLines) {
+  static const llvm::Regex AfterBlank("^(.*,) (%[a-z]{2}.*)$");
+  static const llvm::Regex Indented("^[ \t](.*,)(%[a-z]{2}.*)$");
+  std::vector<std::string> Lines;
+  for (StringRef Line : llvm::split(Text, '\n')) {
+    std::string &Own = Lines.emplace_back(Line);
+    for (const llvm::Regex *Form : {&AfterBlank, &Indented})
+      while (ErrorLines.contains(Lines.size()) && Form->match(Own))
+        Own = Form->sub("\\1%\\2", Own);
+  }
+  return llvm::join(Lines, "\n");
 }
 
 } // namespace ksplit::frontend

@@ -20,6 +20,11 @@ void markFunctions(clang::CompilerInstance &Compiler, std::set<Location> Names);
 std::string withTightLaunches(std::string Text,
                               const std::set<unsigned> &ErrorLines);
 
+/// With `%%laneid` for `%laneid` in the assembly on \p ErrorLines, each at the
+/// cost of a blank, so that other lines keep their offsets.
+std::string withEscapedRegisters(llvm::StringRef Text,
+                                 const std::set<unsigned> &ErrorLines);
+
 } // namespace ksplit::frontend
 
 #endif

@@ -13,6 +13,22 @@ constexpr unsigned DeepestCall = 128;
 
 } // namespace
 
+/// Also through a pointer that is a constant.
+static const FunctionDecl *calleeOf(const CallExpr *Source,
+                                    const ASTContext &Context) {
+  if (const FunctionDecl *Direct = Source->getDirectCallee())
+    return Direct;
+  Expr::EvalResult Found;
+  const Expr *Pointer = Source->getCallee();
+  if (Pointer->isValueDependent() ||
+      !Pointer->getType()->isFunctionPointerType() ||
+      !Pointer->EvaluateAsRValue(Found, Context) || Found.HasSideEffects ||
+      !Found.Val.isLValue())
+    return nullptr;
+  return dyn_cast_or_null<FunctionDecl>(
+      Found.Val.getLValueBase().dyn_cast<const ValueDecl *>());
+}
+
 model::Expression Lowering::call(const CallExpr *Source) {
   if (isa<CUDAKernelCallExpr>(Source)) {
     Expression Launch = make(Operation::Intrinsic);
@@ -21,7 +37,7 @@ model::Expression Lowering::call(const CallExpr *Source) {
   }
   if (isa<CXXPseudoDestructorExpr>(Source->getCallee()->IgnoreParens()))
     return make(Operation::Constant);
-  const FunctionDecl *Callee = Source->getDirectCallee();
+  const FunctionDecl *Callee = calleeOf(Source, Context);
   const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Callee);
   const auto *MemberCall = dyn_cast<CXXMemberCallExpr>(Source);
   ArrayRef<const Expr *> Arguments(Source->getArgs(), Source->getNumArgs());

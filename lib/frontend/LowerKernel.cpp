@@ -77,6 +77,20 @@ model::Expression Lowering::unknown(SourceLocation At, const Twine &What) {
   return Made;
 }
 
+/// __func__ or the like, if the user's own code below \p Root has it.
+static StringRef ownNameIn(const Stmt *Root, const SourceManager &Sources) {
+  for (SmallVector<const Stmt *> Waiting = {Root}; !Waiting.empty();) {
+    const Stmt *Next = Waiting.pop_back_val();
+    if (const auto *Name = dyn_cast_or_null<PredefinedExpr>(Next);
+        Name &&
+        !Sources.isInSystemHeader(Sources.getSpellingLoc(Name->getLocation())))
+      return Name->getIdentKindName();
+    if (Next)
+      llvm::append_range(Waiting, Next->children());
+  }
+  return "";
+}
+
 void Lowering::examineFunction(Activation &Entered,
                                std::set<model::MacroUse> &Macros) {
   const FunctionDecl *Function = Entered.Function;
@@ -107,14 +121,14 @@ void Lowering::examineFunction(Activation &Entered,
     Refuse("has an #include in its body", "move that text into a function");
   else if (!Text.collectMacros(Whole, Macros))
     Refuse("uses two definitions of one macro", "give each its own name");
-  for (const IdentifierInfo *Name : Text.names(Whole)) {
+  for (const IdentifierInfo *Name : Text.names(Whole))
     Out->LocalIdentifiers.insert(Name->getName().str());
-    if (llvm::is_contained({"__LINE__", "__COUNTER__", "__func__",
-                            "__FUNCTION__", "__PRETTY_FUNCTION__"},
-                           Name->getName()))
-      Refuse("uses " + Name->getName() + ", which would differ in a stage",
-             "write its value, or move it into a function of its own");
-  }
+  StringRef Name = Text.positionMacroIn(Whole);
+  if (Name.empty())
+    Name = ownNameIn(Function->getBody(), Sources);
+  if (!Name.empty())
+    Refuse("uses " + Name + ", which would differ in a stage",
+           "write its value, or move it into a function of its own");
 }
 
 std::optional<unsigned> Lowering::anchorFor(const FunctionDecl *Callee) {

@@ -235,6 +235,9 @@ Arguments clangCommand(const toolchain::Compilation &How,
       Name = "-isystem";
     llvm::append_values(Words, Name, Value);
   }
+  // Such as omp.h.
+  if (!Settings.HostHeaders.empty())
+    llvm::append_values(Words, "-idirafter", Settings.HostHeaders);
   Words.push_back(How.Source);
   return Words;
 }
@@ -262,15 +265,21 @@ llvm::Expected<Reading> readOnce(const toolchain::Compilation &How,
   return Result;
 }
 
-void tightenLaunches(const model::Unit &Read, FileContents &Texts) {
+void respellRejected(const model::Unit &Read, FileContents &Texts) {
   std::map<std::string, std::set<unsigned>> ErrorLines;
-  for (const Diagnostic &Each : Read.Errors)
+  std::map<std::string, std::set<unsigned>> AssemblyLines;
+  for (const Diagnostic &Each : Read.Errors) {
     if (Read.Sources.contains(Each.Where.File))
       ErrorLines[Each.Where.File].insert(Each.Where.Line);
+    if (StringRef(Each.Message).contains("in inline assembly string"))
+      AssemblyLines[Each.Where.File].insert(Each.Where.Line);
+  }
   for (const auto &[Path, Lines] : ErrorLines)
-    if (std::string Tight = withTightLaunches(Read.Sources.at(Path), Lines);
-        Tight != Read.Sources.at(Path))
-      Texts[Path] = std::move(Tight);
+    if (std::string Text = withTightLaunches(
+            withEscapedRegisters(Read.Sources.at(Path), AssemblyLines[Path]),
+            Lines);
+        Text != Read.Sources.at(Path))
+      Texts[Path] = std::move(Text);
 }
 
 } // namespace
@@ -305,7 +314,7 @@ parse(const toolchain::Compilation &How, const toolchain::Implied &Settings,
     }
     // Lines have moved if a file was restored.
     if (Next == Allowed) {
-      tightenLaunches(Read->Unit, Next.Texts);
+      respellRejected(Read->Unit, Next.Texts);
       Next.DeviceFunctions.merge(Read->DeviceFunctions);
     }
     if (std::exchange(Allowed, Next) != Next)

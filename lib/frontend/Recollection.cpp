@@ -70,6 +70,7 @@ std::string keyOf(const toolchain::Compilation &How,
       How.Source,
       How.Folder,
       Settings.Standard,
+      Settings.HostHeaders,
       Settings.Relocatable ? "relocatable" : ""};
   for (const char *Name : {"CPATH", "CPLUS_INCLUDE_PATH"})
     Words.push_back(llvm::sys::Process::GetEnv(Name).value_or(""));

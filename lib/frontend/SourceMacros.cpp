@@ -57,6 +57,13 @@ llvm::SetVector<const IdentifierInfo *> SourceText::names(Span Text) {
   return Names;
 }
 
+StringRef SourceText::positionMacroIn(Span Text) const {
+  auto First = PositionMacros.lower_bound({Text.File, Text.Begin});
+  return First == PositionMacros.lower_bound({Text.File, Text.End})
+             ? ""
+             : First->second;
+}
+
 std::string SourceText::definitionAt(StringRef Name, SourceLocation At) {
   const MacroInfo *Macro = macroAt(Macros.getIdentifierInfo(Name), At);
   if (!Macro || Macro->isBuiltinMacro())

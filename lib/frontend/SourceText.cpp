@@ -79,6 +79,15 @@ public:
     if (Reason != RenameFile)
       showCompiler(At);
   }
+  void MacroExpands(const clang::Token &Name, const MacroDefinition &,
+                    SourceRange, const MacroArgs *) override {
+    StringRef Word = Name.getIdentifierInfo()->getName();
+    if ((Word == "__LINE__" || Word == "__COUNTER__") &&
+        !Text.Sources.isInSystemHeader(
+            Text.Sources.getSpellingLoc(Name.getLocation())))
+      Text.PositionMacros[Text.Sources.getDecomposedExpansionLoc(
+          Name.getLocation())] = Word;
+  }
   void SourceRangeSkipped(SourceRange Range, SourceLocation) override {
     Text.Skipped.push_back(Range);
   }

@@ -64,6 +64,8 @@ public:
   /// Adds the conditions of the #if lines in \p Text.
   void collectConditions(Span Text, model::Kernel &Out);
   bool hasInclude(Span Text);
+  /// __LINE__ or __COUNTER__, if the user's \p Text expands one.
+  llvm::StringRef positionMacroIn(Span Text) const;
   /// True if `// ksplit: skip` stands in the comments just before \p Text.
   bool isSkipped(Span Text);
 
@@ -103,6 +105,7 @@ private:
   std::map<clang::FileID, File> Files;
   std::vector<clang::FileID> UserFiles;
   std::vector<clang::SourceRange> Skipped;
+  std::map<std::pair<clang::FileID, unsigned>, llvm::StringRef> PositionMacros;
   /// Whether each conditional directive held, by the location of its keyword.
   std::map<clang::SourceLocation, bool> Outcomes;
   std::shared_ptr<model::NameHashes> Identifiers;

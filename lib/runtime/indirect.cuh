@@ -9,14 +9,19 @@
 /// Stands for a kernel's name where a macro puts <<<...>>> after it. nvcc then
 /// pushes the configuration and calls a function, whose job it is to pop it.
 #define KSPLIT_THROUGH(...)                                                    \
-  (::ksplit::detail::through<decltype(&__VA_ARGS__), &__VA_ARGS__>(            \
-      &__VA_ARGS__))
+  (::ksplit::detail::through<decltype(::ksplit::detail::plain(&__VA_ARGS__)),  \
+                             &__VA_ARGS__>(&__VA_ARGS__))
 
 extern "C" cudaError_t CUDARTAPI __cudaPopCallConfiguration(dim3 *, dim3 *,
                                                             size_t *, void *);
 
 namespace ksplit {
 namespace detail {
+
+/// Of a wrapper's own type, nvcc would write out the default arguments.
+template <class... Parameters>
+auto plain(void (*)(const Launch &, Parameters...))
+    -> void (*)(const Launch &, Parameters...);
 
 // All static, because each file decides for itself what stream 0 means.
 

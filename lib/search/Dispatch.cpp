@@ -67,7 +67,14 @@ llvm::Expected<std::optional<Candidate>> findDispatch(const SearchSpace &In,
     return Parts.takeError();
   if (Parts->Stages.empty() || Parts->IsDecidedOnDevice != MayLoad)
     return std::nullopt;
-  return candidateOf(In, std::move(*Parts));
+  Candidate Made = candidateOf(In, std::move(*Parts));
+  // An arm that is heavy by itself may still be a small part of the kernel.
+  constexpr double MostKept = 0.95;
+  if (Made.Compiled.front().Registers >= toolchain::MostRegisters &&
+      Made.Profiles.front().Cost.Instructions >
+          MostKept * In.Model.whole().Cost.Instructions)
+    return std::nullopt;
+  return Made;
 }
 
 } // namespace ksplit::search

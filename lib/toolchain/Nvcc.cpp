@@ -72,6 +72,8 @@ llvm::Expected<Implied> parseDryRun(llvm::StringRef Output) {
         leadingNumber(Virtual) >= leadingNumber(Result.VirtualArchitecture)) {
       Result.VirtualArchitecture = Result.Architecture = Virtual;
       Result.Preprocessor = preprocessorFlags(LastDevicePass);
+      Result.HostCompiler =
+          LastDevicePass.empty() ? "" : LastDevicePass.front();
       Result.Standard = "c++" + valueAfter(Words, "--c++").str();
       Result.Relocatable = llvm::is_contained(Words, "--device-c");
     }
@@ -89,24 +91,24 @@ llvm::Expected<Implied> parseDryRun(llvm::StringRef Output) {
   return Result;
 }
 
-/// The files of one target all have the same answer.
-static llvm::Expected<Outcome> dryRun(const Compilation &How) {
+/// The files of one target all have the same answers.
+static llvm::Expected<Outcome> askOnce(const Command &Question) {
   static std::mutex Lock;
   static std::map<std::pair<Arguments, std::string>, Outcome> Known;
-  Command DryRun{{How.Nvcc, "--dryrun"}, How.Folder};
-  llvm::append_range(DryRun.Words, How.Flags);
-  llvm::append_values(DryRun.Words, "-x", "cu", "-c", "source.cu");
-  std::pair Key(DryRun.Words, DryRun.Folder);
+  std::pair Key(Question.Words, Question.Folder);
   if (std::scoped_lock Hold(Lock); Known.contains(Key))
     return Known[Key];
-  auto Ran = run(DryRun);
+  auto Ran = run(Question);
   if (std::scoped_lock Hold(Lock); Ran)
     Known[Key] = *Ran;
   return Ran;
 }
 
 llvm::Expected<Implied> askNvcc(const Compilation &How) {
-  auto Ran = dryRun(How);
+  Command DryRun{{How.Nvcc, "--dryrun"}, How.Folder};
+  llvm::append_range(DryRun.Words, How.Flags);
+  llvm::append_values(DryRun.Words, "-x", "cu", "-c", "source.cu");
+  auto Ran = askOnce(DryRun);
   if (!Ran)
     return Ran.takeError();
   if (Ran->Status != 0)
@@ -115,7 +117,14 @@ llvm::Expected<Implied> askNvcc(const Compilation &How) {
          "flags",
          "nvcc rejects the flags: " + llvm::StringRef(Ran->Output).trim().str(),
          ""});
-  return parseDryRun(Ran->Output);
+  auto Settings = parseDryRun(Ran->Output);
+  if (!Settings)
+    return Settings;
+  if (auto Folder = llvm::expectedToOptional(askOnce(
+          {{Settings->HostCompiler, "-print-file-name=include"}, How.Folder}));
+      Folder && Folder->Status == 0)
+    Settings->HostHeaders = llvm::StringRef(Folder->Output).trim();
+  return Settings;
 }
 
 } // namespace ksplit::toolchain

@@ -30,6 +30,9 @@ struct Implied {
   /// -D, -U, -I, -isystem and -include, in order, each as two words.
   Arguments Preprocessor;
   std::string Standard;
+  std::string HostCompiler;
+  /// The folder of its own headers.
+  std::string HostHeaders;
   bool Relocatable = false;
 };
 

@@ -95,6 +95,34 @@ __device__ double later(double *cell) {
   return twice(old + kLate);
 }
 
+#define TRACE(where)
+
+struct Accessors {
+  static constexpr auto doubled = twice;
+};
+
+__device__ bool countAndGoOn(int *count, double x) {
+  TRACE(__func__);
+  TRACE(__LINE__);
+  atomicMax(count, int(x * 100));
+  return x < 4;
+}
+
+// The pointer is a constant, and the atomic does not decide the loop.
+__global__ void knownCallees(double *a, int *count, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n)
+    return;
+  double x = sqrt(a[i]);
+  // ksplit: cut
+  while (true) {
+    x = Accessors::doubled(x);
+    if (!countAndGoOn(count, x))
+      break;
+  }
+  a[i] = x;
+}
+
 int main() {
   double *a = reals(), *out = reals();
   int *calls = integers();
@@ -102,5 +130,6 @@ int main() {
   collidingNames<<<kGrid, kBlock>>>(a, reals(), kCount);
   deep<<<kGrid, kBlock>>>(reals(), calls, out, kCount);
   definedLater<<<kGrid, kBlock>>>(out, reals(), kCount);
+  knownCallees<<<kGrid, kBlock>>>(reals(), integers(), kCount);
   return finish();
 }

@@ -1,0 +1,15 @@
+// A stage is on other lines.
+// RUN: rm -rf %t && %exits 1 ksplit split %s --root %S --out %t --force -- -std=c++17 -arch=sm_90 2>&1 | FileCheck %s
+// RUN: test ! -e %t
+// CHECK: own_line.cu:{{[0-9]+}}:{{[0-9]+}}: error: {{.*}} [ksplit-preprocessor]
+// CHECK: note:
+
+#define HERE __LINE__
+
+__global__ void kernel(int *data) {
+  int old = atomicAdd(data, 1);
+  // ksplit: cut
+  data[old] = HERE;
+}
+
+void start(int *data) { kernel<<<8, 64>>>(data); }

@@ -1,0 +1,13 @@
+// A stage has another name.
+// RUN: rm -rf %t && %exits 1 ksplit split %s --root %S --out %t --force -- -std=c++17 -arch=sm_90 2>&1 | FileCheck %s
+// RUN: test ! -e %t
+// CHECK: own_name.cu:{{[0-9]+}}:{{[0-9]+}}: error: {{.*}} [ksplit-preprocessor]
+// CHECK: note:
+
+__global__ void kernel(int *data) {
+  int old = atomicAdd(data, 1);
+  // ksplit: cut
+  data[old] = __func__[6];
+}
+
+void start(int *data) { kernel<<<8, 64>>>(data); }
