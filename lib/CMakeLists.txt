@@ -34,7 +34,7 @@ target_precompile_headers(ksplit-frontend PRIVATE
 
 # The build folder has the layout of an installation.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/ksplit/clang)
-set(shared_folders runtime measure/checker)
+set(shared_folders runtime measure/checker frontend/absent)
 set(shared_files frontend/prelude.cuh present/page.css)
 foreach(path ${shared_folders} ${shared_files})
   cmake_path(GET path FILENAME name)

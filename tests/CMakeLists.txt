@@ -75,6 +75,10 @@ foreach(kind save lane frame)
     ${inputs}/cuts/carried.cu --sabotage ${kind})
 endforeach()
 
+ksplit_add_test(differential random Python3::Interpreter
+  ${CMAKE_CURRENT_SOURCE_DIR}/differential/hunt.py ${program}
+  --library $<TARGET_FILE:ksplit-executor> --count 100 --jobs 1)
+
 foreach(name review page)
   ksplit_add_test(preview ${name} Python3::Interpreter
     ${CMAKE_CURRENT_SOURCE_DIR}/preview/${name}.py ${program})

@@ -238,7 +238,8 @@ Arguments clangCommand(const toolchain::Compilation &How,
   // Such as omp.h.
   if (!Settings.HostHeaders.empty())
     llvm::append_values(Words, "-idirafter", Settings.HostHeaders);
-  Words.push_back(How.Source);
+  llvm::append_values(Words, "-idirafter", installedPath("share/ksplit/absent"),
+                      How.Source);
   return Words;
 }
 

@@ -1,0 +1,1 @@
+// Clang's CUDA headers include this, and a toolkit may come without cuRAND.

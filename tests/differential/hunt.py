@@ -1,0 +1,151 @@
+#!/usr/bin/env python3
+"""Splits random kernels, and compares each with its original.
+
+A seed gives one kernel, so `--first SEED --count 1 --keep FOLDER` shows it.
+"""
+
+import argparse
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import executor
+from executor import Failure
+from random_kernels import Writer, write_plans, write_program
+
+SOURCE = "random.cu"
+FLAGS = ["-std=c++17", "-arch=sm_90", "-fmad=false", "-w"]
+# The executor runs none of what nvcc makes.
+QUICK_FLAGS = ["--Ofast-compile=max"]
+SCRATCH_MB = ["256", "0.008"]
+
+
+@dataclass(frozen=True)
+class Hunter:
+    ksplit: Path
+    # Empty for the GPU.
+    library: list[Path]
+
+    def split(self, seeds: range, folder: Path) -> Counter[str]:
+        """Returns how many kernels had each schedule or refusal."""
+        kernels = [Writer(seed).write() for seed in seeds]
+        root = folder / "root"
+        root.mkdir(parents=True)
+        (root / SOURCE).write_text(write_program(kernels))
+        (root / "ksplit.plan.yaml").write_text(write_plans(kernels, SOURCE))
+        common = [SOURCE, "--force", "-j1", "--", *FLAGS,
+                  *QUICK_FLAGS * bool(self.library)]
+        report = subprocess.run(
+            [self.ksplit, "report", "--format=json", *common], cwd=root,
+            text=True, capture_output=True, check=False)
+        if report.returncode not in (0, 1) or not report.stdout:
+            raise Failure(f"report failed:\n{report.stderr}")
+        (folder / "messages").write_text(report.stderr)
+        counts: Counter[str] = Counter()
+        chosen = []
+        for each in json.loads(report.stdout)["kernels"]:
+            if each["split"]:
+                counts[each["plan"]["schedule"]] += 1
+                chosen.append(f"--kernel={each['name']}")
+            elif not each["refusal"]:
+                counts["no plan"] += 1
+            elif each["refusal"]["name"] in ("stage", "internal", "parse"):
+                raise Failure(f"{each['name']}: {each['reason']}")
+            else:
+                counts["refused"] += 1
+        executor.execute([str(self.ksplit), "split", "--out=../split",
+                          *chosen, *common], root)
+        return counts
+
+    def build(self, seeds: range, folder: Path) -> None:
+        shutil.rmtree(folder, ignore_errors=True)
+        counts = self.split(seeds, folder)
+        if self.library:
+            executor.build(folder / "split", SOURCE,
+                           self.library).rename(folder / "app")
+        else:
+            executor.execute(["nvcc", *FLAGS, f"split/{SOURCE}", "-o", "app"],
+                             folder)
+        (folder / "counts").write_text(json.dumps(counts))
+
+
+def compare(program: Path) -> int:
+    """Returns how many kernels ran split."""
+    expected = executor.run(program, [], KSPLIT_DISABLE="1")
+    if expected.status != 0 or not expected.output:
+        raise Failure(f"the originals do not run:\n{expected.log[-999:]}")
+    ran: set[str] = set()
+    for cap in SCRATCH_MB:
+        found = executor.run(program, [], KSPLIT_SCRATCH_MB=cap)
+        if found.status != 0:
+            raise Failure(f"exited with {found.status}:\n{found.log[-999:]}")
+        if wrong := set(found.output) ^ set(expected.output):
+            names = sorted({line.split()[0] for line in wrong})
+            raise Failure(f"with {cap} MB these differ: {' '.join(names)}")
+        ran.update(re.findall(r"(?m)^ksplit: (\w+).*: split,", found.log))
+    return len(ran)
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("ksplit", type=Path)
+    parser.add_argument("--first", type=int, default=0, metavar="SEED")
+    parser.add_argument("--count", type=int, default=50)
+    parser.add_argument("--per-file", type=int, default=50)
+    parser.add_argument("--gpu", action="store_true", help="of sm_90 or later")
+    parser.add_argument("--build-only", action="store_true")
+    parser.add_argument("--library", type=Path,
+                        help="the executor, if it is already built")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER",
+                        help="work here, and use programs that are built")
+    parser.add_argument("-j", "--jobs", type=int,
+                        default=len(os.sched_getaffinity(0)))
+    return parser.parse_args()
+
+
+def hunt(options: argparse.Namespace, work: Path) -> Counter[str]:
+    work.mkdir(parents=True, exist_ok=True)
+    hunter = Hunter(options.ksplit.resolve(),
+                    [] if options.gpu else [options.library.resolve()]
+                    if options.library else executor.build_library(work))
+    end = options.first + options.count
+
+    def try_file(first: int) -> Counter[str]:
+        folder = work / str(first)
+        try:
+            if not (folder / "counts").exists():
+                hunter.build(range(first, min(first + options.per_file, end)),
+                             folder)
+            counts = Counter(json.loads((folder / "counts").read_text()))
+            if not options.build_only:
+                counts["ran split"] = compare(folder / "app")
+            return counts
+        except (Failure, subprocess.TimeoutExpired) as failure:
+            print(f"from seed {first}: {failure}", flush=True)
+            return Counter({"failed files": 1})
+
+    with ThreadPoolExecutor(options.jobs) as pool:
+        return sum(pool.map(try_file, range(options.first, end,
+                                            options.per_file)), Counter())
+
+
+def main() -> int:
+    options = parse_options()
+    with tempfile.TemporaryDirectory() as temporary:
+        counts = hunt(options, Path(options.keep or temporary).resolve())
+    print(f"{options.count} kernels:",
+          ", ".join(f"{name} {counts[name]}" for name in sorted(counts)))
+    has_run = options.build_only or counts["ran split"] > 0
+    return 0 if has_run and not counts["failed files"] else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,345 @@
+"""Writes random CUDA programs that have no race and no undefined behaviour.
+
+A thread writes only its own elements, adds to counters in any order, and meets
+its block at barriers only where all its live threads take the same way.
+"""
+
+import random
+from dataclasses import dataclass, field, replace
+from typing import Optional
+
+SCHEDULES = ["marked", "marked", "chain", "queue", "dispatch",
+             "device-dispatch", "planned"]
+# Few, so that they often hide each other and ksplit's own.
+NAMES = ["x", "y", "z", "w", "sum", "frame", "lane", "batch"]
+CUT = "// ksplit: cut"
+PARAMETERS = ("const unsigned *in, unsigned *a, unsigned *b, "
+              "unsigned *counts, int n, int mode")
+
+PRELUDE = """#include <cstdio>
+#define MIX(u, v) ((u) * 2654435761u ^ (v) >> 3)
+#define FOLD(value) do { a[4 * i] = MIX(a[4 * i], value); } while (0)
+struct Pair { unsigned key; double real; unsigned parts[2]; };
+__constant__ int deviceMode = 1;
+
+__device__ unsigned heavy(unsigned seed) {
+  unsigned v[96];
+#pragma unroll 1
+  for (int k = 0; k < 96; ++k) v[k] = seed * (k + 3);
+  for (unsigned r = 0; r < 2 + (seed & 1); ++r)
+#pragma unroll 1
+    for (int k = 0; k < 96; ++k) v[k] += v[(k + 7) % 96] >> 5;
+  return v[seed % 96];
+}
+
+constexpr int kThreads = 3 * 64, kWords = 4 * 2 * kThreads;
+unsigned *in, *a, *b, *counts;
+
+// The arrays start equal for each kernel, and the hash of all is printed.
+template <class Launch> void test(const char *name, Launch launch) {
+  static unsigned host[4 * kWords];
+  unsigned state = 1;
+  for (unsigned &word : host)
+    word = (state = state * 1664525u + 1013904223u) >> 4;
+  cudaMemcpy(in, host, sizeof host, cudaMemcpyHostToDevice);
+  for (int mode = 0; mode < 3; ++mode)
+    launch(mode);
+  cudaMemcpy(host, in, sizeof host, cudaMemcpyDeviceToHost);
+  for (unsigned word : host)
+    state = (state << 5 | state >> 27) * 2654435761u + word;
+  printf("%s %08x %d\\n", name, state, int(cudaGetLastError()));
+}
+"""
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What a statement may use and do."""
+
+    # By name: "scalar", "fixed", "real", "array", "pair" or "pointer".
+    variables: dict[str, str]
+    depth: int = 0
+    has_barriers: bool = False
+    may_break: bool = False
+    may_continue: bool = False
+    # The statement that leaves the function, less its value.
+    returns: Optional[str] = None
+
+    def inner(self, is_uniform: bool = False) -> "Scope":
+        return replace(self, variables=dict(self.variables),
+                       depth=self.depth + 1,
+                       has_barriers=self.has_barriers and is_uniform)
+
+
+@dataclass
+class Kernel:
+    name: str
+    schedule: str
+    text: str = ""
+    launch: str = ""
+    # As the plan file names them.
+    cuts: list[str] = field(default_factory=list)
+
+
+def indented(lines: list[str]) -> list[str]:
+    return [f"  {line}" for line in lines]
+
+
+class Writer:
+    """Writes one kernel. CUT stands wherever a cut could go, at first."""
+
+    def __init__(self, seed: int) -> None:
+        self.dice = random.Random(seed)
+        self.made = Kernel(f"kernel{seed}", self.dice.choice(SCHEDULES))
+        self.callees: list[tuple[str, list[str]]] = []
+        self.counters = 0
+        self.has_shuffles = False
+
+    def chance(self, probability: float) -> bool:
+        return self.dice.random() < probability
+
+    def local(self, scope: Scope) -> str:
+        """An unsigned that can be assigned."""
+        name, kind = self.dice.choice(
+            [each for each in scope.variables.items()
+             if each[1] not in ("fixed", "real")] or [("a[4 * i + 1]", "")])
+        index = self.dice.choice(["0", "1", "i & 1", "in[i] & 1"])
+        return {"array": f"{name}[{index}]", "pointer": f"*{name}",
+                "pair": self.dice.choice([f"{name}.key",
+                                          f"{name}.parts[{index}]"]),
+                }.get(kind, name)
+
+    def own_element(self) -> str:
+        return f"{self.dice.choice('ab')}[4 * i + {self.dice.randrange(4)}]"
+
+    def reals(self, scope: Scope) -> list[str]:
+        return [name + (".real" if kind == "pair" else "")
+                for name, kind in scope.variables.items()
+                if kind in ("real", "pair")]
+
+    def value(self, scope: Scope, depth: int = 0) -> str:
+        if depth > 1 or self.chance(0.35):
+            fixed = [f"unsigned({name})" for name, kind
+                     in scope.variables.items() if kind == "fixed"]
+            reals = [f"unsigned({name})" for name in self.reals(scope)]
+            return self.dice.choice(
+                [self.local(scope), self.local(scope), self.local(scope),
+                 self.own_element(), "in[i]", f"{self.dice.randrange(99)}u",
+                 self.dice.choice(fixed + reals)])
+        left, right = (self.value(scope, depth + 1) for _ in range(2))
+        return self.dice.choice(
+            [f"({left} + {right})", f"({left} ^ {right})",
+             f"({left} * 31u + {right})", f"MIX({left}, {right})",
+             f"in[{left} % kWords]", f"({left} & 4 ? {right} : {left})"])
+
+    def condition(self, scope: Scope) -> str:
+        return f"{self.value(scope, 1)} % {self.dice.randint(2, 5)} == 1"
+
+    def declaration(self, scope: Scope, taken: set[str]) -> list[str]:
+        name = self.dice.choice([each for each in NAMES if each not in taken])
+        taken.add(name)
+        scope.variables.pop(name, None)
+        first, second = self.value(scope), self.value(scope)
+        target, other = self.local(scope), self.local(scope)
+        kind, text = self.dice.choice([
+            ("scalar", f"unsigned {name} = {first};"),
+            ("scalar", f"unsigned {name}; {name} = {first};"),
+            ("fixed", f"const unsigned {name} = {first};"),
+            ("fixed", f"const auto {name} = {self.own_element()};"),
+            ("real", f"double {name} = ({first} & 1023) * 0.3;"),
+            ("array", f"unsigned {name}[3] = {{{first}, {second}}};"),
+            ("pair", f"Pair {name} = {{{first}, 1.5, {{{second}, 2}}}};"),
+            ("scalar", f"unsigned &{name} = {target};"),
+            ("pointer", f"unsigned *{name} = &{self.own_element()};"),
+            ("pointer",
+             f"unsigned *{name} = {first} & 1 ? &{target} : &{other};")])
+        scope.variables[name] = kind
+        return [text]
+
+    def assignment(self, scope: Scope) -> list[str]:
+        value = self.value(scope)
+        forms = [f"{self.local(scope)} {each} {value};"
+                 for each in ("=", "+=", "^=")]
+        forms += [f"{self.own_element()} = {value};", f"FOLD({value});",
+                  self.dice.choice([
+                      f"atomicAdd(&counts[{value} % 4], 1u);",
+                      f"atomicMax(&counts[4], {value});",
+                      f"FOLD(in[i] + atomicAdd(&counts[8 + i], {value}));"])]
+        forms += [f"{name} = {name} * 0.25 + sqrt(({value} & 255) + 0.5);"
+                  for name in self.reals(scope)[:2]]
+        pairs = [name for name, kind in scope.variables.items()
+                 if kind == "pair"]
+        if len(pairs) > 1:
+            forms.append("{} = {};".format(*self.dice.sample(pairs, 2)))
+        return [self.dice.choice(forms)]
+
+    def jump(self, scope: Scope) -> list[str]:
+        jumps = ["break;"] * scope.may_break
+        jumps += ["continue;"] * scope.may_continue
+        if scope.returns:
+            jumps.append(scope.returns.format(self.value(scope)))
+        if not jumps:
+            return self.assignment(scope)
+        return [f"if ({self.condition(scope)})",
+                f"  {self.dice.choice(jumps)}"]
+
+    def branch(self, scope: Scope) -> list[str]:
+        is_uniform = self.chance(0.25)
+        test = (f"mode {self.dice.choice(['==', '!=', '<'])} 1" if is_uniform
+                else self.condition(scope))
+        lines = [f"if ({test}) {{", *self.block(scope.inner(is_uniform))]
+        if self.chance(0.5):
+            lines += ["} else {", *self.block(scope.inner())]
+        return [*lines, "}"]
+
+    def switch(self, scope: Scope) -> list[str]:
+        selector = self.dice.choice(["mode", f"{self.value(scope, 1)} % 5"])
+        lines = [f"switch ({selector}) {{"]
+        for label in self.dice.sample(
+                ["case 0:", "case 1: case 3:", "case 2:", "default:"], 3):
+            arm = replace(scope.inner(), may_break=True)
+            lines += [f"{label} {{", *self.block(arm, 1),
+                      *["  break;"] * self.chance(0.7), "}"]
+        return [*lines, "}"]
+
+    def loop(self, scope: Scope) -> list[str]:
+        self.counters += 1
+        counter = f"k{self.counters}"
+        is_uniform = self.chance(0.5)
+        body = scope.inner(is_uniform)
+        may_jump = not body.has_barriers
+        body = replace(body, may_break=may_jump, may_continue=may_jump)
+        body.variables[counter] = "fixed"
+        bound = self.dice.choice(["3", "mode + 1", "mode"] if is_uniform
+                                 else ["i % 4", "int(in[i] % 8)"])
+        test = f"++{counter} <= {bound}"
+        if not is_uniform and self.chance(0.5):
+            test += f" && !({self.condition(scope)})"
+        first, last = self.dice.choice([
+            ([f"for (int {counter} = 0; {counter} < {bound}; ++{counter}) {{"],
+             "}"),
+            ([f"for (int {counter} = {bound}; {counter} > 0; --{counter}) {{"],
+             "}"),
+            ([f"int {counter} = 0;", f"while ({test}) {{"], "}"),
+            ([f"int {counter} = 0;", "do {"], f"}} while ({test});")])
+        return [*first, *self.block(body), last]
+
+    def call(self, scope: Scope) -> list[str]:
+        first, second, third = self.dice.sample(NAMES, 3)
+        inner = Scope({first: "scalar", second: "scalar", third: "pointer",
+                       "i": "fixed", "N": "fixed"},
+                      scope.depth + 1, returns="return {};")
+        body = self.block(inner, taken={first, second, third})
+        name = f"{self.made.name}_call{len(self.callees)}"
+        self.callees.append((name, [
+            f"template <int N> __device__ unsigned {name}({PARAMETERS}, "
+            f"int i, unsigned {first}, unsigned &{second}, "
+            f"unsigned *{third}) {{",
+            *body, f"  return {self.value(inner)};", "}"]))
+        call = (f"{name}<{self.dice.randrange(9)}>(in, a, b, counts, n, mode, "
+                f"i, {self.value(scope)}, {self.local(scope)}, "
+                f"&{self.local(scope)})")
+        return self.dice.choice([
+            [f"{call};"], [f"{self.local(scope)} ^= {call} + 1;"],
+            [f"if ({call} & 1)", f"  FOLD({self.value(scope)});"]])
+
+    def exchange(self, scope: Scope) -> list[str]:
+        if not scope.has_barriers:
+            return self.assignment(scope)
+        if self.has_shuffles and self.chance(0.4):
+            return [f"{self.local(scope)} += "
+                    f"__shfl_xor_sync(~0u, {self.value(scope)}, 5);"]
+        return [f"tile[t] += {self.value(scope)};", CUT, "__syncthreads();",
+                CUT, f"{self.local(scope)} += tile[(t + 37) % 64];", CUT,
+                "__syncthreads();"]
+
+    def block(self, scope: Scope, most: int = 3,
+              taken: Optional[set[str]] = None) -> list[str]:
+        taken = set(taken or ())
+        simple = [self.assignment, self.assignment, self.jump, self.exchange]
+        nested = [self.branch, self.switch, self.loop, self.loop, self.call]
+        lines: list[str] = []
+        for _ in range(self.dice.randint(1 + most // 2, most)):
+            if len(taken) < len(NAMES) and self.chance(0.5):
+                lines += [CUT, *self.declaration(scope, taken)]
+            nests = self.chance(0.55 - 0.17 * scope.depth)
+            lines += [CUT, *self.dice.choice(nested if nests
+                                             else simple)(scope)]
+        return indented([*lines, CUT, f"FOLD({self.value(scope)});"])
+
+    def heavy_arms(self, scope: Scope) -> list[str]:
+        selector = ("deviceMode" if self.made.schedule == "device-dispatch"
+                    else "mode")
+        return indented([
+            f"if ({selector} == {self.dice.randrange(3)}) {{",
+            *self.block(scope.inner(), 1), "  FOLD(heavy(in[i]));", "} else {",
+            *self.block(scope.inner(), 1), "}"])
+
+    def body(self) -> list[str]:
+        shape = self.dice.choice(
+            ["guarded", "strided"] + ["tiled"] * 2 * (
+                self.made.schedule != "queue"))
+        self.has_shuffles = shape == "tiled" and self.chance(0.3)
+        scope = Scope({"i": "fixed"}, has_barriers=shape == "tiled",
+                      may_continue=shape == "strided",
+                      returns=None if self.has_shuffles else "return;")
+        lines = (self.heavy_arms(scope) if "dispatch" in self.made.schedule
+                 else [])
+        lines += self.block(scope, 5)
+        start = ["const int t = threadIdx.y * blockDim.x + threadIdx.x;",
+                 "int i = blockIdx.x * 64 + t;"]
+        if shape == "strided":
+            return indented([*start, "for (; i < 2 * n; i += 64 * gridDim.x) "
+                             "{", *lines, "}"])
+        return indented(start + (
+            ["if (i >= n)", "  return;"] if shape == "guarded" else
+            ["__shared__ unsigned tile[64];", "tile[t] = in[i];"])) + lines
+
+    def keep_cuts(self, lines: list[str], count: int) -> list[str]:
+        places = [index for index, line in enumerate(lines)
+                  if line.strip() == CUT][1:]
+        kept = self.dice.sample(places, min(count, len(places)))
+        return [line for index, line in enumerate(lines)
+                if line.strip() != CUT or index in kept]
+
+    def write(self) -> Kernel:
+        made = self.made
+        is_template = made.schedule == "marked" and self.chance(0.3)
+        body = self.body()
+        lines = [line for _, callee in self.callees for line in callee]
+        lines = self.keep_cuts(
+            lines, self.dice.randint(0, 2) * (made.schedule == "marked"))
+        has_cuts = made.schedule in ("marked", "chain", "queue")
+        body = self.keep_cuts(body, self.dice.randint(1, 3) * has_cuts)
+        if made.schedule != "marked":
+            made.cuts = [f"{made.name}+{index + 2}" for index, line
+                         in enumerate(body) if line.strip() == CUT]
+            body = [line.replace(CUT, "// cut") for line in body]
+        made.text = "\n".join(
+            [*lines, "template <class T> " * is_template +
+             f"__global__ void {made.name}({PARAMETERS}) {{", *body, "}", ""])
+        block = self.dice.choice(["64", "dim3(16, 4)"])
+        other = self.dice.choice(["b", "b", "b", "mode == 1 ? a : b"])
+        made.launch = (f"{made.name}{'<int>' * is_template}<<<3, {block}>>>"
+                       f"(in, a, {other}, counts, kThreads - 21, mode);")
+        return made
+
+
+def write_program(kernels: list[Kernel]) -> str:
+    return "\n".join([
+        PRELUDE, *(each.text for each in kernels), "int main() {",
+        "  cudaMalloc(&in, 4 * kWords * sizeof *in);",
+        "  a = in + kWords, b = a + kWords, counts = b + kWords;",
+        *(f'  test("{each.name}", [](int mode) {{ {each.launch} }});'
+          for each in kernels), "}", ""])
+
+
+def write_plans(kernels: list[Kernel], file: str) -> str:
+    lines = ["version: 1", "kernels:"]
+    for each in kernels:
+        if each.schedule not in ("marked", "planned"):
+            cuts = ", ".join(f"{{before: {cut}}}" for cut in each.cuts)
+            lines.append(
+                f"- {{kernel: {each.name}, file: {file}, architecture: sm_90, "
+                f"schedule: {each.schedule}, cuts: [{cuts}]}}")
+    return "\n".join(lines) + "\n"
