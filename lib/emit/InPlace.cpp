@@ -70,7 +70,8 @@ checkOtherFiles(const std::string &Root, const FileContents &Read,
   std::set<llvm::StringRef> Headers;
   for (const auto &[Path, Content] : Changes) {
     std::set<std::string> Own;
-    addGeneratedKernels(contentOf(Path), Before);
+    if (std::string Old = contentOf(Path); Old != Content)
+      addGeneratedKernels(Old, Before);
     addGeneratedKernels(Content, Own);
     if (!Own.empty() && !llvm::StringRef(Path).ends_with(".cu"))
       Headers.insert(filename(Path));
@@ -84,14 +85,18 @@ checkOtherFiles(const std::string &Root, const FileContents &Read,
       continue;
     std::string Content = contentOf(Path);
     llvm::StringRef Text = Content;
+    std::set<std::string> Own;
+    addGeneratedKernels(Content, Own);
     for (const std::string &Kernel : Before)
-      if (!After.contains(Kernel) && Text.contains(RuntimeFolder) &&
-          Text.contains(Kernel + "_split"))
+      if (!(After.contains(Kernel) && Own.contains(Kernel)) &&
+          Text.contains(RuntimeFolder) && Text.contains(Kernel + "_split"))
         return fail({{Path},
                      "generated",
                      "it uses the wrapper of '" + Kernel +
-                         "', which would be taken out",
+                         "', which would be changed or taken out",
                      "name this file too"});
+    if (!Path.ends_with(".cu"))
+      continue;
     for (llvm::StringRef Line : llvm::split(Text, '\n'))
       if (llvm::StringRef Name = toolchain::includedName(Line);
           Headers.contains(filename(Name)))

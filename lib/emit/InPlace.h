@@ -7,7 +7,7 @@
 namespace ksplit::emit {
 
 /// Of the files in \p Root that are not among those \p Read. Fails if one uses
-/// a wrapper that \p Changes take out, and warns if one includes a changed
+/// a wrapper that \p Changes affect, and warns if one includes a changed
 /// header.
 llvm::Expected<std::vector<Diagnostic>>
 checkOtherFiles(const std::string &Root, const FileContents &Read,

@@ -153,6 +153,14 @@ Redirection redirectLaunches(llvm::ArrayRef<const Unit *> Units,
     rewriteLaunch(Shared.Site, Group, Out);
     llvm::append_range(Result.Declarations, Shared.Declarations);
   }
+  for (const Unit *Read : Units)
+    if (auto Found = Read->HostPassLaunches.find(Launched.Name);
+        Found != Read->HostPassLaunches.end())
+      for (const Location &Where : Found->second)
+        Result.Warnings.push_back({Where, "launch",
+                                   "an #if hides this launch from nvcc's "
+                                   "device pass, so it runs the original",
+                                   "move it out of the test of __CUDA_ARCH__"});
   if (Sites.empty())
     Result.Warnings.push_back({Launched.Where, "launch",
                                "no launch of '" + Launched.Name +

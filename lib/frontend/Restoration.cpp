@@ -2,6 +2,7 @@
 #include "clang/Lex/Lexer.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
+#include "llvm/Support/xxhash.h"
 
 namespace ksplit::frontend {
 using llvm::StringRef;
@@ -141,6 +142,14 @@ private:
 
 } // namespace
 
+std::string checksumOf(const std::string &Code) {
+  uint32_t Sum = 0;
+  for (StringRef Each : tokensOf(Code))
+    if (!llvm::is_contained({'"', '{', '}', '<', '>'}, Each.front()))
+      Sum += llvm::xxh3_64bits(Each);
+  return llvm::utohexstr(Sum, true, 8);
+}
+
 llvm::Expected<std::optional<Restoration>> restore(const std::string &Path,
                                                    StringRef Text) {
   static const llvm::Regex Include(
@@ -149,6 +158,7 @@ llvm::Expected<std::optional<Restoration>> restore(const std::string &Path,
                                  "from ([^ ]+) \\(([0-9a-f ]+)\\)");
   static const llvm::Regex End(
       "/[/*] End of the code generated from [^ .]+\\.( \\*/)?");
+  static const llvm::Regex Checksum("^[^\n]*\n[^\n]* Checksum ([0-9a-f]{8})");
   if (!Text.contains("ksplit_runtime/") || !Include.match(Text))
     return std::nullopt;
 
@@ -169,11 +179,24 @@ llvm::Expected<std::optional<Restoration>> restore(const std::string &Path,
                    "the comment that ends this generated code is missing",
                    "put '// End of the code generated from " + First[3].str() +
                        ".' after it"});
+    StringRef Code = Rest.take_front(Last[0].begin() - Rest.begin());
+    if (llvm::SmallVector<StringRef> Sum;
+        Checksum.match(Code, &Sum) &&
+        Sum[1] != checksumOf(Code.split('\n').second.str()))
+      return fail({Where, "generated", "this generated code has been edited",
+                   "move your edit out of it, and delete its checksum"});
     Rest = Rest.drop_front(Last[0].end() - Rest.begin());
     for (StringRef Each : llvm::split(First[4], ' '))
       Made.Removed.push_back({Where, First[3].str(), Each.str()});
   }
   Made.Text = LaunchRestorer(Include.sub("", Made.Text + Rest.str())).restore();
+  std::array<StringRef, 2> Runtime = {"ksplit", "::"};
+  if (std::vector<StringRef> Left = tokensOf(Made.Text);
+      !std::ranges::search(Left, Runtime).empty())
+    return fail({{Path},
+                 "generated",
+                 "it uses ksplit's runtime in a way that ksplit did not write",
+                 "write that launch with <<<...>>>"});
   return Made;
 }
 

@@ -155,6 +155,7 @@ void SourceText::lex(FileID Id, File &Out) {
   Lexer Raw(Id, Sources.getBufferOrFake(Id), Sources, Macros.getLangOpts());
   Raw.SetCommentRetentionState(true);
   std::vector<Token> Line;
+  std::vector<Token> SkippedNames;
   auto EndDirective = [&] {
     if (Line.size() > 1) {
       auto Spell = [&](const Token &Each) {
@@ -190,6 +191,12 @@ void SourceText::lex(FileID Id, File &Out) {
       if (Next.is(tok::comment) &&
           markerWord(Out.Content.slice(Begin, Made.End)))
         Out.Hidden.push_back(wholeLines(Out.Content, Begin, Made.End));
+    } else if (Made.Name) {
+      SkippedNames.push_back(Made);
+    } else if (Next.is(tok::lesslessless)) {
+      llvm::append_range(Out.SkippedLaunches, std::exchange(SkippedNames, {}));
+    } else if (Next.isOneOf(tok::semi, tok::l_brace)) {
+      SkippedNames.clear();
     }
   }
   EndDirective();
@@ -212,6 +219,10 @@ void SourceText::describeFiles(model::Unit &Out) {
       ComparesArchitecture |= Line.Keyword != "ifdef" &&
                               Line.Keyword != "ifndef" &&
                               usesArchitectureValue(Line.Rest);
+    if (testsArchitecture(Read.Content))
+      for (const Token &Each : Read.SkippedLaunches)
+        Out.HostPassLaunches[Each.Name->getName().str()].insert(
+            locate(Sources, locationOf(Id, Each.Begin)));
     for (const Token &Comment : Read.Comments) {
       auto Word = markerWord(Read.Content.slice(Comment.Begin, Comment.End));
       if (!Word || *Word == "skip")

@@ -85,6 +85,8 @@ private:
     std::vector<Token> Tokens;
     std::vector<Token> Comments;
     std::vector<Directive> Directives;
+    /// In skipped code, the names in a statement before its <<<.
+    std::vector<Token> SkippedLaunches;
     /// Sorted ranges that text() leaves out.
     std::vector<std::pair<unsigned, unsigned>> Hidden;
   };

@@ -40,8 +40,8 @@ KSPLIT_MEMBERS(LaunchSite, Where, Form, Kernels, Obstacle, Begin, NameEnd,
                ArgumentsBegin, End, Arguments, HasArguments, NeedsOrder,
                SeesKernel, BlockThreads, GridBlocks, Declaration)
 KSPLIT_MEMBERS(Generated, Where, Kernel, Fingerprint)
-KSPLIT_MEMBERS(Unit, Path, Kernels, Launches, Sources, Restored, Removed,
-               CutMarkers, Warnings, Errors)
+KSPLIT_MEMBERS(Unit, Path, Kernels, Launches, HostPassLaunches, Sources,
+               Restored, Removed, CutMarkers, Warnings, Errors)
 
 void store(const Unit &Read, ArchiveWriter &Out) { Out.all(Read); }
 

@@ -61,6 +61,8 @@ struct Unit {
   std::string Path;
   std::vector<std::shared_ptr<const Kernel>> Kernels;
   std::vector<LaunchSite> Launches;
+  /// The names before each <<< that only nvcc's host pass may see.
+  std::map<std::string, std::set<Location>> HostPassLaunches;
   /// The source file and the non-system files that it includes, without what
   /// ksplit wrote into them.
   FileContents Sources;

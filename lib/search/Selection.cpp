@@ -72,14 +72,14 @@ static void warnIfStale(const std::deque<Source> &Sources, Decisions &Out) {
       Now[Found->Name].insert(fingerprintOf(*Found));
   for (const Source &Each : Sources)
     for (const Generated &Old : Each.Read.Removed)
-      if (Now.contains(Old.Kernel) &&
-          !Now[Old.Kernel].contains(Old.Fingerprint))
-        Out.Warnings.push_back({Old.Where, "stale",
-                                "'" + Old.Kernel +
-                                    "' or a callee has changed since this code "
-                                    "was generated from it",
-                                "`ksplit split --in-place` generates it again, "
-                                "and --undo takes it out"});
+      if (!Now[Old.Kernel].contains(Old.Fingerprint))
+        Out.Warnings.push_back(
+            {Old.Where, "stale",
+             "'" + Old.Kernel +
+                 "' or a callee has changed since this code was generated from "
+                 "it",
+             "name all the files that define or launch it; `ksplit split "
+             "--in-place` then generates it again, and --undo takes it out"});
 }
 
 std::vector<Selected> selectKernels(const std::deque<Source> &Sources,
@@ -129,7 +129,7 @@ std::vector<Selected> selectKernels(const std::deque<Source> &Sources,
   if (All.empty() && !Asked.Kernels.empty())
     Out.Errors.push_back({{},
                           "kernel",
-                          "no kernel matches --kernel",
+                          "no kernel matches --kernel, or 'kernels' in .ksplit",
                           "`ksplit report` lists the kernels"});
   return All;
 }

@@ -2,6 +2,7 @@
 #include "support/Diagnostic.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include <filesystem>
 
@@ -10,6 +11,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char *MirrorMark = ".ksplit-mirror";
+constexpr const char *MirrorListing = ".ksplit-files";
 
 /// A link that stays in the tree follows the copy; any other keeps its target.
 fs::path linkTarget(const fs::path &Link, llvm::StringRef Root) {
@@ -47,6 +49,24 @@ void moveTree(const fs::path &From, const fs::path &To) {
   }
   for (const fs::directory_entry &Entry : fs::directory_iterator(From))
     moveTree(Entry.path(), To / Entry.path().filename());
+}
+
+/// Removes what an earlier mirror has and \p Draft lacks, and lists the draft's
+/// files for the next.
+llvm::Error replaceListing(llvm::StringRef Draft, llvm::StringRef Destination) {
+  std::string Before =
+      llvm::expectedToOptional(readFile(joinPath(Destination, MirrorListing)))
+          .value_or("");
+  std::string Listing;
+  for (const std::string &Each : filesAt(Draft))
+    Listing += relativePath(Each, Draft) + '\0';
+  for (llvm::StringRef Name : llvm::split(Before, '\0'))
+    if (std::string Old = namedPath(Name, Destination);
+        isWithin(Old, Destination) &&
+        !fs::exists(fs::symlink_status(joinPath(Draft, Name))) &&
+        !fs::is_directory(fs::symlink_status(Old)))
+      fs::remove(Old);
+  return writeFile(joinPath(Draft, MirrorListing), Listing);
 }
 
 } // namespace
@@ -153,6 +173,8 @@ llvm::Error writeMirror(llvm::StringRef Root, llvm::StringRef Destination,
       if (llvm::Error Unwritten =
               writeFile(joinPath(Draft, relativePath(Path, Root)), Content))
         return Unwritten;
+    if (llvm::Error Unwritten = replaceListing(Draft, Destination))
+      return Unwritten;
     moveTree(Draft.c_str(), Destination.str());
   } catch (const fs::filesystem_error &Error) {
     return CannotWrite(displayPath(Error.path1().string()) + ": " +

@@ -34,8 +34,8 @@ llvm::Error checkMirrorDestination(llvm::StringRef Root,
 
 /// Copies \p Root to \p Destination, with \p Changes (by their path in the
 /// root) in place of the originals. The copy is made beside the destination
-/// and moved in at the end, so a failure leaves no part of it. Files that only
-/// an earlier mirror holds, such as what was built there, stay. Sources get a
+/// and moved in at the end, so a failure leaves no part of it. What was built
+/// in an earlier mirror stays, and what has left the root goes. Sources get a
 /// new time stamp, so that make rebuilds the objects that were copied along.
 llvm::Error writeMirror(llvm::StringRef Root, llvm::StringRef Destination,
                         const FileContents &Changes);

@@ -47,8 +47,9 @@ llvm::Expected<Command> Compiler::commandFor(const Arguments &Flags,
   }
   FileContents Files = Changes;
   Files.insert(Sources.begin(), Sources.end());
-  if (llvm::Error Failure =
-          updateCopy(withIncludes(How, std::move(Files)), "/", Copy))
+  FileTree All = withIncludes(How, std::move(Files));
+  makeIncludesRelative(All.Files, "/");
+  if (llvm::Error Failure = updateCopy(All, "/", Copy))
     return Failure;
   auto Paths = llvm::make_first_range(Sources);
   llvm::append_range(

@@ -43,15 +43,35 @@ FileTree withIncludes(const Compilation &How, FileContents Known) {
     Folders.front() = parentPath(Path);
     for (llvm::StringRef Line : llvm::split(Text, '\n')) {
       llvm::StringRef Name = includedName(Line);
+      auto Place = [&](const std::string &Folder) {
+        return Name.starts_with("/") ? Name.str() : joinPath(Folder, Name);
+      };
       auto In = llvm::find_if(Folders, [&](const std::string &Folder) {
-        return !Name.empty() &&
-               llvm::sys::fs::is_regular_file(joinPath(Folder, Name));
+        return !Name.empty() && llvm::sys::fs::is_regular_file(Place(Folder));
       });
       if (In != Folders.end())
-        Add(joinPath(*In, Name));
+        Add(Place(*In));
     }
   }
   return All;
+}
+
+void makeIncludesRelative(FileContents &Files, llvm::StringRef Root) {
+  for (auto &[Path, Text] : Files) {
+    std::vector<llvm::StringRef> Absolute;
+    for (llvm::StringRef Line : llvm::split(Text, '\n'))
+      if (llvm::StringRef Name = includedName(Line);
+          Name.starts_with("/") && isWithin(canonicalPath(Name), Root))
+        Absolute.push_back(Name);
+    if (Absolute.empty())
+      continue;
+    std::string Changed = Text;
+    for (llvm::StringRef Name : llvm::reverse(Absolute))
+      Changed.replace(
+          Name.data() - Text.data() - 1, Name.size() + 2,
+          '"' + relativePath(canonicalPath(Name), parentPath(Path)) + '"');
+    Text = std::move(Changed);
+  }
 }
 
 Arguments flagsForCopy(const Arguments &Flags, llvm::StringRef Folder,

@@ -15,6 +15,9 @@ llvm::StringRef includedName(llvm::StringRef Line);
 /// \p Known, and all that their #include lines reach, whether active or not.
 FileTree withIncludes(const Compilation &How, FileContents Known);
 
+/// An absolute path into \p Root, as in a unity build, would leave a copy.
+void makeIncludesRelative(FileContents &Files, llvm::StringRef Root);
+
 /// \p Flags, for compiling the copies of \p Copied, moved from \p From to \p
 /// To.
 Arguments flagsForCopy(const Arguments &Flags, llvm::StringRef Folder,

@@ -32,7 +32,8 @@ TEST_F(Mirror, LeavesOutHistoryBuildFoldersAndItself) {
   write("root/build/CMakeCache.txt");
   ASSERT_EQ(mirrorTo("root/earlier"), "");
   ASSERT_EQ(mirrorTo("root/out"), "");
-  EXPECT_THAT(list("root/out"), ElementsAre(".ksplit-mirror", "a.cu"));
+  EXPECT_THAT(list("root/out"),
+              ElementsAre(".ksplit-files", ".ksplit-mirror", "a.cu"));
 }
 
 TEST_F(Mirror, RefusesFoldersThatAreNotItsOwn) {

@@ -46,6 +46,9 @@ llvm::Error writeInputs(const Planned &Plans, const Options &Given,
   // A file that is made later changes its folder.
   for (const std::string &Path : {Plans.Stored.Path, Given.ConfigurationFile})
     Inputs.insert(fs::exists(Path) ? Path : Given.Asked.Root);
+  // What a failed file lacks may turn up anywhere, so the step stays due.
+  if (!Plans.Unread.empty())
+    Inputs.insert(joinPath(Given.BuildStepFolder, "never-made"));
   std::string Rule = forMake(joinPath(Given.BuildStepFolder, "done")) + ":";
   for (const std::string &Path : Inputs)
     Rule += " \\\n  " + forMake(Path);
@@ -103,7 +106,7 @@ llvm::Error writeBuildStep(const Planned &Plans, const Options &Given,
   std::map<std::string, FileContents> Read;
   for (const search::Source &Each : Plans.Sources)
     Read[Each.path()] = Each.Read.Sources;
-  FileTree Copies{Changes};
+  FileTree Copies;
   std::map<std::string, std::string> Digests;
   std::set<std::string> Inputs;
   for (const toolchain::Compilation &How : Plans.Compilations) {
@@ -122,6 +125,7 @@ llvm::Error writeBuildStep(const Planned &Plans, const Options &Given,
     for (const auto &Each : Changes)
       if (emit::isRuntimeFile(Each.first))
         Own.Files.insert_or_assign(Each.first, Each.second);
+    toolchain::makeIncludesRelative(Own.Files, Root);
     Digests[How.Source] = toolchain::digest({}, Own.Files);
     Copies.Files.merge(Own.Files);
     Copies.Links.merge(Own.Links);

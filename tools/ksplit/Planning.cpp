@@ -62,6 +62,11 @@ llvm::Expected<std::unique_ptr<Planned>> planKernels(const Options &Given) {
           search::decide(Plans->Sources, Given.Asked, Plans->Stored)
               .moveInto(Plans->Made))
     return Failure;
+  // The kernel may be another target's.
+  if (IsInBuild)
+    llvm::erase_if(Plans->Made.Errors, [](const Diagnostic &Each) {
+      return Each.Name == "kernel";
+    });
   Plans->MustStop =
       printWarnings(Plans->Made.Warnings, Given) || !Plans->Made.Errors.empty();
   for (const Diagnostic &Each : distinct(Plans->Made.Errors))
