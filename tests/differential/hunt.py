@@ -24,7 +24,7 @@ from random_kernels import Writer, write_plans, write_program
 SOURCE = "random.cu"
 FLAGS = ["-std=c++17", "-arch=sm_90", "-fmad=false", "-w"]
 # The executor runs none of what nvcc makes.
-QUICK_FLAGS = ["--Ofast-compile=max"]
+QUICK_FLAGS = ["--Ofast-compile=max", "-DQUICK"]
 SCRATCH_MB = ["256", "0.008"]
 
 

@@ -22,14 +22,21 @@ PRELUDE = """#include <cstdio>
 struct Pair { unsigned key; double real; unsigned parts[2]; };
 __constant__ int deviceMode = 1;
 
+// Takes 96 registers, unless a quick compilation is wanted.
+#ifdef QUICK
+constexpr int kUnrolled = 1;
+#else
+constexpr int kUnrolled = 96;
+#endif
 __device__ unsigned heavy(unsigned seed) {
   unsigned v[96];
-#pragma unroll 1
+#pragma unroll kUnrolled
   for (int k = 0; k < 96; ++k) v[k] = seed * (k + 3);
-  for (unsigned r = 0; r < 2 + (seed & 1); ++r)
-#pragma unroll 1
+  for (unsigned r = 0; r < 2 + (seed & 7); ++r) {
+#pragma unroll kUnrolled
     for (int k = 0; k < 96; ++k) v[k] += v[(k + 7) % 96] >> 5;
-  return v[seed % 96];
+  }
+  return v[0] ^ v[50];
 }
 
 constexpr int kThreads = 3 * 64, kWords = 4 * 2 * kThreads;

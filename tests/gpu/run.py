@@ -45,6 +45,13 @@ CHOICES = {
     "pending-error": ["error is pending", "split"],
     "bad-configuration": ["configuration is invalid", "split"],
     "reset": ["split", "split"],
+    "per-thread-streams": ["split"] * 20,
+    "empty-grid": ["configuration is invalid"],
+}
+# These take or watch all the GPU's memory, so nothing runs beside them.
+LONE_CHOICES = {
+    "full-memory": ["original", "split"],
+    "many-launches": ["split"] * 105000,
 }
 
 
@@ -239,16 +246,16 @@ def huge_grid_fits(program: Program) -> None:
     expect(int(taken) - int(expected[1]) <= 64 + 8, "over the cap", output)
 
 
-def wrapper_copes(program: Program) -> None:
+def wrapper_copes(program: Program, situations: dict[str, list[str]]) -> None:
     app = program.build_split()
     complaints = []
-    for situation, choices in CHOICES.items():
+    for situation, choices in situations.items():
         try:
             output = program.run([app, situation], KSPLIT_LOG="1")
             found = re.findall(r"(?m)^ksplit: \w+: (.*)$", output)
             expect(len(found) == len(choices)
                    and all(map(str.__contains__, found, choices)),
-                   f"{situation}: expected {choices}", output)
+                   f"{situation}: expected {choices[:9]}", output[-2000:])
         except Failure as failure:
             complaints.append(str(failure))
     expect(not complaints, "the wrapper failed", "\n".join(complaints))
@@ -279,7 +286,9 @@ def all_tests() -> dict[str, tuple[Path, Test]]:
              for name, test in tuning_tests.items()}
     for name, test in cell_tests.items():
         tests[f"cell_model/{name}"] = (CELL_MODEL, test)
-    tests["runtime"] = (HERE / "runtime.cu", wrapper_copes)
+    for name, situations in (("runtime", CHOICES), ("alone", LONE_CHOICES)):
+        tests[name] = (HERE / "runtime.cu",
+                       partial(wrapper_copes, situations=situations))
     tests["settings"] = (
         INPUTS / "plans" / "settings.cu",
         partial(validates, options=["--plan", "settings.yaml"]))
@@ -344,13 +353,16 @@ def main() -> int:
         return SKIPPED
 
     endings: Counter[str] = Counter()
-    with ThreadPoolExecutor(options.jobs) as pool:
-        names = {pool.submit(attempt, options.ksplit.resolve(), *test): name
-                 for name, test in tests.items()}
-        for done in as_completed(names):
-            ending, cause = done.result()
-            endings[ending] += 1
-            print(f"{ending} {names[done]}{cause}", flush=True)
+    for is_alone in (False, True):
+        with ThreadPoolExecutor(options.jobs) as pool:
+            names = {
+                pool.submit(attempt, options.ksplit.resolve(), *test): name
+                for name, test in tests.items()
+                if (name == "alone") == is_alone}
+            for done in as_completed(names):
+                ending, cause = done.result()
+                endings[ending] += 1
+                print(f"{ending} {names[done]}{cause}", flush=True)
     print(", ".join(f"{count} {ending}" for ending, count in endings.items()))
     return 1 if endings["FAILED"] else 0
 

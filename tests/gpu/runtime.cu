@@ -2,6 +2,7 @@
 // each run. run.py splits this file and reads the wrapper's choices in the log.
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 #include <string>
 #include <thread>
 #include <vector>
@@ -48,9 +49,13 @@ public:
     CHECK(
         cudaMemcpyAsync(found.data(), data, kBytes, cudaMemcpyDefault, stream));
     CHECK(cudaStreamSynchronize(stream));
+    unsigned factor = 1, offset = 0;
+    for (int step = 0; step < steps; ++step) {
+      factor *= 3;
+      offset = 3 * offset + 1;
+    }
     for (unsigned &value : expected)
-      for (int step = 0; step < steps; ++step)
-        value = 3 * value + 1;
+      value = factor * value + offset;
     EXPECT(found == expected);
     CHECK(cudaGetLastError());
   }
@@ -158,6 +163,67 @@ static void reset() {
   }
 }
 
+static void perThreadStreams() {
+  std::vector<std::thread> running;
+  for (unsigned seed = 1; seed <= 2; ++seed)
+    running.emplace_back([seed] {
+      Work work(seed);
+      work.stream = cudaStreamPerThread;
+      for (int step = 0; step < 10; ++step)
+        work.launch();
+      work.expectSteps(10);
+    });
+  for (std::thread &thread : running)
+    thread.join();
+}
+
+static void emptyGrid() {
+  unsplit<<<0, 128>>>();
+  cudaError_t expected = cudaGetLastError();
+  advance<<<0, 128>>>(nullptr);
+  EXPECT(cudaGetLastError() == expected);
+}
+
+static void fullMemory() {
+  Work work;
+  cudaFuncAttributes loaded;
+  CHECK(cudaFuncGetAttributes(&loaded, advance));
+  std::vector<void *> taken;
+  for (size_t bytes = size_t(1) << 38; bytes >= 1 << 16; bytes /= 2)
+    for (void *piece; cudaMalloc(&piece, bytes) == cudaSuccess;)
+      taken.push_back(piece);
+  cudaGetLastError();
+  work.launch();
+  CHECK(cudaStreamSynchronize(work.stream));
+  for (void *piece : taken)
+    CHECK(cudaFree(piece));
+  work.launch();
+  work.expectSteps(2);
+}
+
+static size_t residentBytes() {
+  size_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages >> pages;
+  return pages * 4096;
+}
+
+static void manyLaunches() {
+  constexpr int kWarm = 5000, kAll = 105000;
+  Work work;
+  size_t host = 0, freeBefore = 0, freeAfter = 0, total = 0;
+  for (int step = 0; step < kAll; ++step) {
+    if (step == kWarm) {
+      host = residentBytes();
+      CHECK(cudaMemGetInfo(&freeBefore, &total));
+    }
+    work.launch();
+  }
+  CHECK(cudaMemGetInfo(&freeAfter, &total));
+  EXPECT(residentBytes() <= host + (1 << 20));
+  EXPECT(freeAfter >= freeBefore);
+  work.expectSteps(kAll);
+}
+
 int main(int argc, char **argv) {
   const std::pair<std::string, void (*)()> situations[] = {
       {"streams", streams},
@@ -166,7 +232,11 @@ int main(int argc, char **argv) {
       {"capture-elsewhere", captureElsewhere},
       {"pending-error", pendingError},
       {"bad-configuration", badConfiguration},
-      {"reset", reset}};
+      {"reset", reset},
+      {"per-thread-streams", perThreadStreams},
+      {"empty-grid", emptyGrid},
+      {"full-memory", fullMemory},
+      {"many-launches", manyLaunches}};
   for (const auto &[name, run] : situations)
     if (argc == 2 && name == argv[1]) {
       run();
