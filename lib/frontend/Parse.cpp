@@ -287,7 +287,7 @@ void respellRejected(const model::Unit &Read, FileContents &Texts) {
 
 llvm::Expected<model::Unit>
 parse(const toolchain::Compilation &How, const toolchain::Implied &Settings,
-      IntrusiveRefCntPtr<llvm::vfs::FileSystem> Disk) {
+      const IntrusiveRefCntPtr<llvm::vfs::FileSystem> &Disk) {
   if (std::error_code Failure = Disk->setCurrentWorkingDirectory(How.Folder))
     return fail("file",
                 "cannot enter '" + How.Folder + "': " + Failure.message());

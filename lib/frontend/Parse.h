@@ -10,7 +10,7 @@ namespace ksplit::frontend {
 
 llvm::Expected<model::Unit>
 parse(const toolchain::Compilation &How, const toolchain::Implied &Settings,
-      llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> Disk =
+      const llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> &Disk =
           llvm::vfs::createPhysicalFileSystem());
 
 } // namespace ksplit::frontend

@@ -74,8 +74,8 @@ private:
 
   /// Of the last wrapper that is named in the statement before \p At.
   bool dropSuffixBefore(size_t At) {
-    while (At-- > 0 && Tokens[At] != ";")
-      if (StringRef Suffix = suffixOf(Tokens[At]); !Suffix.empty()) {
+    for (; At > 0 && Tokens[At - 1] != ";"; --At)
+      if (StringRef Suffix = suffixOf(Tokens[At - 1]); !Suffix.empty()) {
         replace(Suffix.begin(), Suffix.end());
         return true;
       }

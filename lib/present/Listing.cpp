@@ -20,7 +20,8 @@ static Listing list(const search::Decision &Made, const std::string &Function,
       search::liveRegistersByLine(*Made.Known, Body);
   unsigned Number = 0;
   for (llvm::StringRef Line : llvm::split(Text->second, '\n')) {
-    if (++Number < FirstLine || Number > Body.LastLine)
+    ++Number;
+    if (Number < FirstLine || Number > Body.LastLine)
       continue;
     ListedLine Next{Number, Line.rtrim('\r'), Live[Number]};
     for (auto [Index, Each] : llvm::enumerate(laterStages(Made)))

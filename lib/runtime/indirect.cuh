@@ -29,7 +29,8 @@ template <class Wrapper, Wrapper wrapper, class... Parameters>
 static void popAndLaunch(Parameters... arguments) {
   Launch given{};
   if (__cudaPopCallConfiguration(&given.grid, &given.block, &given.sharedBytes,
-                                 &given.stream) == cudaSuccess)
+                                 static_cast<void *>(&given.stream)) ==
+      cudaSuccess)
     wrapper(launch(given.grid, given.block, given.sharedBytes, given.stream),
             arguments...);
 }
