@@ -34,6 +34,14 @@ static llvm::Expected<Source> readSource(const Compilation &How) {
   if (!Read)
     return Read.takeError();
 
+  for (const std::string &Path : llvm::make_first_range(Read->Sources))
+    if (Path.find_first_of("$`\"") != std::string::npos)
+      return fail({{Path},
+                   "file",
+                   "nvcc would hand this path to a shell, which reads $, ` and "
+                   "\" in it",
+                   "rename it"});
+
   Compiler Nvcc(How, *Settings, Read->Sources, !Read->Restored.empty());
   auto Compiled = Nvcc.compileDevice({});
   if (!Compiled)

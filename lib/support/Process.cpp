@@ -8,6 +8,8 @@
 #include "llvm/Support/Program.h"
 #include "llvm/Support/StringSaver.h"
 #include "llvm/Support/ThreadPool.h"
+#include <future>
+#include <pthread.h>
 #include <unistd.h>
 
 namespace ksplit {
@@ -59,6 +61,16 @@ Arguments splitWords(llvm::StringRef Line) {
 
 std::string shellQuote(llvm::StringRef Text) {
   return "'" + llvm::join(llvm::split(Text, '\''), "'\\''") + "'";
+}
+
+int withDeepStacks(llvm::function_ref<int()> Task) {
+  constexpr size_t StackBytes = 512 << 20;
+  pthread_attr_t Default;
+  pthread_attr_init(&Default);
+  pthread_attr_setstacksize(&Default, StackBytes);
+  pthread_setattr_default_np(&Default);
+  pthread_attr_destroy(&Default);
+  return std::async(std::launch::async, Task).get();
 }
 
 void inParallel(size_t Count, unsigned Jobs,

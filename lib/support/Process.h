@@ -36,6 +36,10 @@ Arguments splitWords(llvm::StringRef Line);
 /// One word that a POSIX shell reads back as \p Text.
 std::string shellQuote(llvm::StringRef Text);
 
+/// Gives \p Task, and all later threads, a stack for generated code: a sum of
+/// 20,000 terms is a tree of that depth.
+int withDeepStacks(llvm::function_ref<int()> Task);
+
 /// Calls \p Task with each index below \p Count, at most \p Jobs at a time.
 void inParallel(size_t Count, unsigned Jobs,
                 llvm::function_ref<void(size_t)> Task);

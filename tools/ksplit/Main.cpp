@@ -3,6 +3,21 @@
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/PrettyStackTrace.h"
 
+static int runCommand(const ksplit::tool::Options &Given) {
+  using namespace ksplit::tool;
+  switch (Given.Command) {
+  case Subcommand::Report:
+    return report(Given);
+  case Subcommand::Split:
+    return split(Given);
+  case Subcommand::Validate:
+    return validate(Given);
+  case Subcommand::Tune:
+    return tune(Given);
+  }
+  return WrongUsage;
+}
+
 int main(int Count, const char **Words) {
   using namespace ksplit::tool;
   llvm::InitLLVM Start(Count, Words);
@@ -18,15 +33,5 @@ int main(int Count, const char **Words) {
   const Options *Given = std::get_if<Options>(&Parsed);
   if (!Given)
     return std::get<ExitStatus>(Parsed);
-  switch (Given->Command) {
-  case Subcommand::Report:
-    return report(*Given);
-  case Subcommand::Split:
-    return split(*Given);
-  case Subcommand::Validate:
-    return validate(*Given);
-  case Subcommand::Tune:
-    return tune(*Given);
-  }
-  return WrongUsage;
+  return ksplit::withDeepStacks([&] { return runCommand(*Given); });
 }
