@@ -172,6 +172,9 @@ std::vector<Entrant *> Tuner::enter() {
   } else {
     // The best of many was lucky too, so the finalists are measured afresh.
     const Entrant *Setting = bestOf(true, false);
+    if (const Entrant *Split = bestOf(false, false);
+        Refined.empty() && Split && Split->gain() > 1)
+      add(*Split->Base, Split->Shape);
     for (const Contender *Each : Refined)
       combine(*Each);
     if (Setting && (Setting->gain() > 1 || Entrants.size() > Earlier))
