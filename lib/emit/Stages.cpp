@@ -5,6 +5,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/xxhash.h"
 
 namespace ksplit::emit {
 using namespace analysis;
@@ -14,8 +15,18 @@ namespace {
 
 void printFrame(const SplitKernel &Source, const Names &Chosen, Writer &Out) {
   const plan::Split &Parts = *Source.Parts;
-  // Another library's kernel of this name has another frame.
-  Out.line("namespace {");
+  // Another library's kernel of this name may have another frame. An unnamed
+  // namespace would make nvcc's stubs ambiguous beside the user's own.
+  std::string Layout = Parts.recordsInFrame() ? Chosen.Record : "";
+  for (const std::vector<unsigned> &Slot : Parts.Slots) {
+    for (unsigned Index : Slot)
+      Layout += fieldType(Source.kernel(), Parts.Fields[Index]) +
+                Chosen.Fields[Index];
+    Layout += ";";
+  }
+  std::string Space =
+      "layout_" + llvm::utohexstr(uint32_t(llvm::xxh3_64bits(Layout)), true);
+  Out.line("inline namespace " + Space + " {");
   Out.line("// What a warp carries between stages: " +
            llvm::Twine(Parts.FrameBytes) + " bytes a thread.");
   Out.open("struct " + Chosen.Frame + " {");
@@ -31,7 +42,7 @@ void printFrame(const SplitKernel &Source, const Names &Chosen, Writer &Out) {
   if (Parts.recordsInFrame())
     Out.line("ksplit::Field<uint8_t> " + Chosen.Record + ";");
   Out.close("};");
-  Out.line("} // namespace");
+  Out.line("} // namespace " + Space);
   Out.blankLine();
 }
 
@@ -182,10 +193,10 @@ void printStages(const SplitKernel &Source, const Names &Chosen, Writer &Out) {
   if (!Chosen.Frame.empty())
     printFrame(Source, Chosen, Out);
   Out.directive("#pragma nv_diagnostic push");
-  Out.directive("#pragma nv_diag_suppress 111, 128, 177, 549, 550 // A stage "
-                "holds only part of the code.");
-  Out.directive(
-      "#pragma nv_diag_error 546 // No jump may pass an initializer.");
+  Out.line("// A stage holds only part of the code.");
+  Out.directive("#pragma nv_diag_suppress 111, 128, 177, 549, 550");
+  Out.line("// No jump may pass an initializer.");
+  Out.directive("#pragma nv_diag_error 546");
   for (size_t Index = 0; Index < Source.Parts->Stages.size(); ++Index) {
     Out.blankLine();
     printStage(Source, Index, Chosen, Out);
