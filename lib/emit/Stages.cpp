@@ -17,7 +17,8 @@ void printFrame(const SplitKernel &Source, const Names &Chosen, Writer &Out) {
   const plan::Split &Parts = *Source.Parts;
   // Another library's kernel of this name may have another frame. An unnamed
   // namespace would make nvcc's stubs ambiguous beside the user's own.
-  std::string Layout = Parts.recordsInFrame() ? Chosen.Record : "";
+  std::string Layout = Source.kernel().Scope + Chosen.Frame +
+                       (Parts.recordsInFrame() ? Chosen.Record : "");
   for (const std::vector<unsigned> &Slot : Parts.Slots) {
     for (unsigned Index : Slot)
       Layout += fieldType(Source.kernel(), Parts.Fields[Index]) +
