@@ -64,6 +64,8 @@ ksplit_add_test(differential wide_blocks ${compare}
 ksplit_add_test(differential long_running ${compare}
   ${inputs}/examples/long_running.cu
   "--flags=--slice-iterations 7 --slice-blocks 2")
+ksplit_add_test(differential linked ${compare}
+  ${inputs}/linked/near.cu ${inputs}/linked/far.cu --root ${inputs})
 ksplit_add_test(differential settings ${compare} ${inputs}/plans/settings.cu
   "--flags=--plan '${inputs}/plans/settings.yaml'")
 foreach(name open_loops counted_loops shared)

@@ -8,6 +8,12 @@ bool holdsCut(const Node &Root) {
          (Root.IsRearranged && llvm::any_of(Root.Children, holdsCut));
 }
 
+model::StatementId firstStatementOf(llvm::ArrayRef<Node> Some) {
+  const Node *First = llvm::find_if(
+      Some, [](const Node &Each) { return Each.Part == Role::Original; });
+  return First == Some.end() ? model::None : First->Id;
+}
+
 model::Traits traitsOf(const Node &Root) {
   model::Traits All = 0;
   forEachNode(Root,

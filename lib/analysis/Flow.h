@@ -63,7 +63,7 @@ struct Node {
     constexpr double Guess = 16;
     return Iterations > 0 ? Iterations : Guess;
   }
-  bool isIndivisible() const { return Source && !Source->Indivisible.empty(); }
+  bool isIndivisible() const { return Source && Source->Indivisible; }
   bool continues() const { return Source && Source->Continues; }
   bool testsLast() const {
     return Source->TestsLast && Part != Role::Continuation;
@@ -79,6 +79,9 @@ void forEachNode(AnyNode &Root, const Visitor &Visit) {
 }
 
 bool holdsCut(const Node &Root);
+/// The first of the user's statements, to which the calls that were moved
+/// before it belong. None if there is none.
+model::StatementId firstStatementOf(llvm::ArrayRef<Node> Some);
 /// The traits of all the code below \p Root.
 model::Traits traitsOf(const Node &Root);
 

@@ -95,7 +95,7 @@ bool waits(const Facts &Known, const Node &Loop) {
 
 /// The calls below \p Root that synchronize, and can be expanded.
 void collectSynchronizing(Facts &Known, const Statement &Root, CallSet &Found) {
-  if (!Root.Indivisible.empty())
+  if (Root.Indivisible)
     return;
   for (const Statement &Child : Root.Children)
     collectSynchronizing(Known, Child, Found);
@@ -112,7 +112,7 @@ void collectSynchronizing(Facts &Known, const Statement &Root, CallSet &Found) {
 bool waitsWithCalleesApart(Facts &Known, const Node &Loop) {
   if (!waits(Known, Loop))
     return false;
-  if (Loop.Kind != Shape::Loop || !Loop.Source->Indivisible.empty())
+  if (Loop.Kind != Shape::Loop || Loop.Source->Indivisible)
     return true;
   CallSet Expanded;
   collectSynchronizing(Known, Loop.Source->Children[2], Expanded);
@@ -131,7 +131,7 @@ public:
       return;
     if (!Next.Source->Where.File.empty())
       Where = Next.Source->Where;
-    if ((Next.Kind == Shape::Loop || Next.Source->HasGoto) &&
+    if ((Next.Kind == Shape::Loop || Next.Source->GoesBack) &&
         (Known.effects().Does & (Atomic | Volatile | Fence)) != 0 &&
         waitsWithCalleesApart(Known, Next))
       Found = {Where, "spin-wait",

@@ -137,6 +137,16 @@ private:
     visitHeader(Loop.Children[0], IsNeeded, Live);
   }
 
+  /// In whatever order its parts run, their variables have no value before it.
+  void forgetDeclared(const Node &Whole, PlaceSet &Live) const {
+    forEachNode(Whole, [&](const Node &Part) {
+      for (VariableId Id : Part.Declares)
+        for (PlaceId Held = Kernel.Variables[Id].FirstPlace;
+             Held < Kernel.Variables[Id].EndPlace; ++Held)
+          Live.reset(Held);
+    });
+  }
+
   void visit(const Node &Next, PlaceSet &Live) {
     if (Next.Kind == Shape::Code)
       return visitCode(Next, Live);
@@ -151,6 +161,7 @@ private:
 
     llvm::SaveAndRestore Force(
         Forced, Forced || (Next.isIndivisible() && isKept(Next)));
+    bool WasOrdered = !Unordered;
     llvm::SaveAndRestore Order(
         Unordered, Unordered || (Next.Source && Next.Source->IsUnstructured));
     unsigned Before = KeptSoFar;
@@ -167,6 +178,8 @@ private:
       for (const Node &Child : llvm::reverse(Next.Children))
         visit(Child, Live);
     Live |= After;
+    if (WasOrdered && Unordered)
+      forgetDeclared(Next, Live);
     Exits.erase(Next.Id);
     if (KeptSoFar != Before)
       keep(Next);

@@ -12,10 +12,6 @@ namespace fs = llvm::sys::fs;
 using llvm::sys::path::filename;
 
 /// Empty if it cannot be read.
-std::string contentOf(const std::string &Path) {
-  return llvm::expectedToOptional(readFile(Path)).value_or("");
-}
-
 std::set<std::string> sourcesAt(const std::string &Path) {
   std::set<std::string> Found;
   for (const std::string &Each : filesAt(Path))
@@ -51,7 +47,7 @@ void removeUnusedRuntime(const std::string &Root) {
   std::string Folder = joinPath(Root, RuntimeFolder);
   if (!fs::is_directory(Folder) || canonicalPath(Folder) != Folder ||
       llvm::any_of(sourcesAt(Root), [](const std::string &Path) {
-        return llvm::StringRef(contentOf(Path))
+        return llvm::StringRef(readFileOrNothing(Path))
             .contains(std::string(RuntimeFolder) + "/");
       }))
     return;
@@ -70,7 +66,7 @@ checkOtherFiles(const std::string &Root, const FileContents &Read,
   std::set<llvm::StringRef> Headers;
   for (const auto &[Path, Content] : Changes) {
     std::set<std::string> Own;
-    if (std::string Old = contentOf(Path); Old != Content)
+    if (std::string Old = readFileOrNothing(Path); Old != Content)
       addGeneratedKernels(Old, Before);
     addGeneratedKernels(Content, Own);
     if (!Own.empty() && !llvm::StringRef(Path).ends_with(".cu"))
@@ -83,7 +79,7 @@ checkOtherFiles(const std::string &Root, const FileContents &Read,
   for (const std::string &Path : sourcesAt(Root)) {
     if (Read.contains(Path))
       continue;
-    std::string Content = contentOf(Path);
+    std::string Content = readFileOrNothing(Path);
     llvm::StringRef Text = Content;
     std::set<std::string> Own;
     addGeneratedKernels(Content, Own);
@@ -142,7 +138,7 @@ llvm::Expected<FileContents> restoreFiles(const std::string &Root,
     if (!fs::exists(Given))
       return fail("file", "there is no file or folder '" + Given + "'");
     for (const std::string &Path : sourcesAt(Given)) {
-      auto Own = frontend::restore(Path, contentOf(Path));
+      auto Own = frontend::restore(Path, readFileOrNothing(Path));
       if (!Own)
         return Own.takeError();
       if (*Own && isWithin(Path, Root))

@@ -48,7 +48,7 @@ void printMemoryDescription(const Facts &Known, Writer &Out) {
   for (auto [Id, Each] : llvm::enumerate(Kernel.Variables)) {
     bool MayChange =
         Written.contains(Id) || Written.contains(Pointers.anyMemory());
-    if (Each.Kind != Storage::Global || !MayChange)
+    if (Each.Kind != Storage::Global || Each.SameAs != None || !MayChange)
       continue;
     if (Each.Symbol.empty())
       Unseen = "the kernel may write '" + Each.Name +

@@ -1,6 +1,7 @@
 #include "emit/StageBody.h"
 #include "emit/Declarations.h"
 #include "emit/SharedMemory.h"
+#include "emit/StageValues.h"
 #include "plan/History.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
@@ -10,14 +11,6 @@ using namespace analysis;
 using namespace model;
 
 namespace {
-
-std::string valueType(const Place &Held) {
-  if (!Held.Type.empty())
-    return Held.Type;
-  return Held.IsPointer ? "void *"
-                        : "ksplit::Bytes<" + std::to_string(Held.Size) + ", " +
-                              std::to_string(Held.Alignment) + ">";
-}
 
 std::string withoutUnrolling(llvm::StringRef Lead) {
   static const llvm::Regex Pragma("[ \t]*#[ \t]*pragma[ \t]+unroll[^\n]*\n");
@@ -29,24 +22,17 @@ public:
   Printer(const model::Kernel &Kernel, const plan::Split &Parts,
           const plan::Stage &Printed, const Names &Chosen, Writer &Out)
       : Kernel(Kernel), Parts(Parts), Printed(Printed), Chosen(Chosen),
-        Out(Out), Frame(localName(Kernel, "frame")),
-        Lane(localName(Kernel, "lane")) {}
+        Out(Out), Values(Kernel, Parts, Chosen, Taken, Out) {}
 
   void printRoot(const Node &Root) {
     RootId = Root.Id;
     bool Counts = false;
     forEachNode(Root, [&](const Node &Each) {
       Counts |= Each.Part == Role::Countdown;
-      if (Each.Part == Role::Carry)
-        for (VariableId Id : Parts.Fields[Each.Tag].Hidden)
-          if (!Aliases.contains(Id))
-            Aliases[Id] =
-                freshName(Kernel, Kernel.Variables[Id].Name + "_outer", Taken);
     });
     if (Counts)
       Out.line("unsigned " + localName(Kernel, "iterations") + " = 0;");
-    for (const Parameter &Each : Kernel.Parameters)
-      printAlias(Each.Id);
+    Values.begin(Root);
     printStatements(Root, {RootId});
   }
 
@@ -54,132 +40,23 @@ private:
   /// The statements whose end follows at once: a jump to them needs no text.
   using Ends = std::set<StatementId>;
 
-  void printAlias(VariableId Id) {
-    if (auto Found = Aliases.find(Id); Found != Aliases.end())
-      Out.line("auto &" + Found->second + " = " + Kernel.Variables[Id].Name +
-               ";");
-  }
-
-  std::string nameOf(VariableId Id, const plan::Field &In) const {
-    return In.Hidden.contains(Id) ? Aliases.at(Id) : Kernel.Variables[Id].Name;
-  }
-
-  std::string placeOf(const plan::Field &Held) const {
-    const Place &At = Kernel.Places[Held.Place];
-    std::string Name = nameOf(At.Owner, Held);
-    if (At.Path)
-      return Name + *At.Path;
-    return "ksplit::memberAt<" + valueType(At) + ", " +
-           std::to_string(At.Offset) + ">(" + Name + ")";
-  }
-
-  std::string basesOf(const plan::Field &Held) const {
-    std::string Text;
-    for (VariableId Id : Held.Bases)
-      Text += ", " + nameOf(Id, Held);
+  /// A stage may hold a statement twice, or two callees' labels of one name.
+  std::string withOwnLabels(const Statement &Source) {
+    std::string Text = Source.Text;
+    std::map<std::string, std::string> Renamed;
+    for (auto [Offset, Length] : llvm::reverse(Source.LabelUses)) {
+      auto [Entry, IsNew] = Renamed.try_emplace(Text.substr(Offset, Length));
+      if (IsNew)
+        Entry->second = Taken.insert(Entry->first).second
+                            ? Entry->first
+                            : freshName(Kernel, Entry->first, Taken);
+      Text.replace(Offset, Length, Entry->second);
+    }
     return Text;
   }
 
-  std::string member(unsigned Tag) const {
-    return Frame + "." + Chosen.Fields[Tag];
-  }
-
-  /// What a restore assigns; empty if the field writes the place by itself.
-  std::string restoredValue(unsigned Tag) const {
-    const plan::Field &Held = Parts.Fields[Tag];
-    const Place &At = Kernel.Places[Held.Place];
-    const Variable &Owner = Kernel.Variables[At.Owner];
-    if (!Held.Constant.empty())
-      return Held.Constant;
-    if (At.IsArithmetic)
-      return member(Tag) + ".load(" + Lane + ")";
-    if (!At.IsPointer)
-      return "";
-    std::string Type = At.Type;
-    if (Type.empty())
-      Type = Owner.IsReference
-                 ? "ksplit::Identity<" + Owner.Type + "> *"
-                 : "std::decay_t<decltype(" + placeOf(Held) + ")>";
-    return member(Tag) + (Held.PointsOnlyToBase ? ".loadOffset<" : ".load<") +
-           Type + ">(" + Lane + basesOf(Held) + ")";
-  }
-
-  void printCarry(const Node &Carry) {
-    const plan::Field &Held = Parts.Fields[Carry.Tag];
-    const Place &At = Kernel.Places[Held.Place];
-    const Variable &Owner = Kernel.Variables[At.Owner];
-    if (Held.IsMoved)
-      return;
-    std::string Where = placeOf(Held);
-    if (!Carry.IsReplayed) {
-      if (Owner.IsReference)
-        Where = "ksplit::addressOf<" + Owner.Type + ">(" + Where + ")";
-      return Out.line(member(Carry.Tag) +
-                      (Held.PointsOnlyToBase ? ".saveOffset(" : ".save(") +
-                      Lane + ", " + Where + basesOf(Held) + ");");
-    }
-    std::string Value = restoredValue(Carry.Tag);
-    if (Postponed.erase(At.Owner)) {
-      Out.line(Owner.Declarator + (Owner.IsReference ? " = *" : " = ") + Value +
-               ";");
-      printAlias(At.Owner);
-    } else if (Value.empty()) {
-      Out.line(member(Carry.Tag) + ".restore(" + Lane + ", " + Where + ");");
-    } else if (Owner.IsConst || At.IsConst) {
-      Out.line("ksplit::assign(" + Where + ", " + Value + ");");
-    } else {
-      Out.line(Where + " = " + Value + ";");
-    }
-  }
-
-  /// True if one of the restores that follow can declare the variable.
-  bool isRestoredAtOnce(VariableId Id, llvm::ArrayRef<Node> Following) const {
-    for (const Node &Next : Following.take_while([](const Node &Each) {
-           return Each.Part == Role::Carry || Each.Part == Role::Declaration;
-         })) {
-      if (Next.Part != Role::Carry)
-        continue;
-      const plan::Field &Held = Parts.Fields[Next.Tag];
-      const Place &At = Kernel.Places[Held.Place];
-      if (llvm::is_contained(Held.Bases, Id))
-        return false;
-      if (At.Owner == Id)
-        return Next.IsReplayed && At.Path == "" &&
-               !restoredValue(Next.Tag).empty() &&
-               !Kernel.Variables[Id].ExtraAlignment;
-    }
-    return false;
-  }
-
-  void printDeclaration(VariableId Id, llvm::ArrayRef<Node> Following) {
-    const Variable &Named = Kernel.Variables[Id];
-    if (Parts.Moved.contains(Id)) {
-      Out.line(movedDeclaration(Kernel, Parts, Id, false));
-      return printAlias(Id);
-    }
-    if (isRestoredAtOnce(Id, Following)) {
-      Postponed.insert(Id);
-      return;
-    }
-    std::string Aligned =
-        Named.ExtraAlignment
-            ? "alignas(" + std::to_string(Named.ExtraAlignment) + ") "
-            : "";
-    if (Named.IsConst || Named.IsReference || Named.HasConstructor) {
-      std::string Room = freshName(Kernel, Named.Name + "_storage", Taken);
-      Out.line(Aligned + "ksplit::Storage<std::remove_cv_t<" + Named.Type +
-               ">> " + Room + ";");
-      Out.line(Named.IsReference ? Named.Declarator + " = " + Room + ".value;"
-                                 : (Named.IsConst ? "const auto &" : "auto &") +
-                                       Named.Name + " = " + Room + ".value;");
-    } else {
-      Out.line(Aligned + Named.Declarator + ";");
-    }
-    printAlias(Id);
-  }
-
-  std::string textOf(const Node &Code) const {
-    std::string Text = Code.Source->Text;
+  std::string textOf(const Node &Code) {
+    std::string Text = withOwnLabels(*Code.Source);
     std::vector<const Call *> Calls;
     for (CallId Id : Code.Expanded)
       Calls.push_back(&Kernel.Calls[Id]);
@@ -359,6 +236,7 @@ private:
     });
     Out.append(" {");
     Out.indent();
+    Out.line("// With & the loop has one exit, so the compiler can unroll it.");
     if (std::optional<llvm::StringRef> Count = unrollPragmaOf(*Loop.Source))
       Out.directive(llvm::StringRef("#pragma unroll " + Count->str()).rtrim());
     Out.line("for (; " + GoesOn + " & (" + HasTime + "); ++" + Counter +
@@ -378,8 +256,7 @@ private:
     if (Parts.IsQueued)
       return Out.line(localName(Kernel, "thread") + ".waitsIn = " +
                       std::to_string(Parts.queueOf(Number)) + ";");
-    Out.line(Frame + "." + Chosen.Record + ".save(" + Lane + ", uint8_t(" +
-             std::to_string(Number) + "));");
+    Values.printRecord(Number);
     if (llvm::any_of(Parts.Stages, [&](const plan::Stage &Each) {
           return Each.Number == Number &&
                  llvm::any_of(Each.Within, [&](unsigned Index) {
@@ -392,14 +269,14 @@ private:
   void printStatement(const Node &Next, llvm::ArrayRef<Node> Following,
                       const Ends &After) {
     if (Next.Part == Role::Carry)
-      return printCarry(Next);
+      return Values.printCarry(Next);
     if (Next.Part == Role::Concealment)
-      return Out.line("ksplit::conceal(" + placeOf({"", Next.Tag}) + ");");
+      return Values.printConcealment(Next.Tag);
     if (Next.Part == Role::Cut)
       return printCut(Next.Tag);
     if (Next.Part == Role::Declaration) {
       for (VariableId Id : Next.Declares)
-        printDeclaration(Id, Following);
+        Values.printDeclaration(Id, Following);
       return;
     }
     if (Next.Kind != Shape::Code && Next.Kind != Shape::Label && !canCopy(Next))
@@ -415,7 +292,7 @@ private:
       Out.userText(Text, Next.Source->Where.Column);
     Out.append(Next.Source->Trail);
     for (VariableId Id : plan::declaredBy(Next))
-      printAlias(Id);
+      Values.printAlias(Id);
   }
 
   void printStatements(const Node &Block, const Ends &After) {
@@ -447,24 +324,14 @@ private:
   const plan::Stage &Printed;
   const Names &Chosen;
   Writer &Out;
-  std::string Frame;
-  std::string Lane;
   StatementId RootId = None;
   std::set<std::string> Taken;
-  std::map<VariableId, std::string> Aliases;
-  /// Variables that their restore declares.
-  std::set<VariableId> Postponed;
+  StageValues Values;
   /// Of the blocks being printed, which only a goto can leave.
   std::map<StatementId, Label> Labels;
 };
 
 } // namespace
-
-std::string fieldType(const model::Kernel &Kernel, const plan::Field &Held) {
-  const Place &At = Kernel.Places[Held.Place];
-  return At.IsPointer ? "ksplit::PointerField"
-                      : "ksplit::Field<" + valueType(At) + ">";
-}
 
 void printStageBody(const model::Kernel &Kernel, const plan::Split &Parts,
                     const plan::Stage &Printed, const Names &Chosen,

@@ -12,7 +12,6 @@ void printStageBody(const model::Kernel &Kernel, const plan::Split &Parts,
                     Writer &Out);
 
 /// The type of a field's member in the frame.
-std::string fieldType(const model::Kernel &Kernel, const plan::Field &Held);
 
 } // namespace ksplit::emit
 

@@ -2,6 +2,7 @@
 #include "emit/Entry.h"
 #include "emit/SharedMemory.h"
 #include "emit/StageBody.h"
+#include "emit/StageValues.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
@@ -15,8 +16,8 @@ namespace {
 
 void printFrame(const SplitKernel &Source, const Names &Chosen, Writer &Out) {
   const plan::Split &Parts = *Source.Parts;
-  // Another library's kernel of this name may have another frame. An unnamed
-  // namespace would make nvcc's stubs ambiguous beside the user's own.
+  // An unnamed namespace would make nvcc's stubs ambiguous beside the user's
+  // own.
   std::string Layout = Source.kernel().Scope + Chosen.Frame +
                        (Parts.recordsInFrame() ? Chosen.Record : "");
   for (const std::vector<unsigned> &Slot : Parts.Slots) {
@@ -27,6 +28,8 @@ void printFrame(const SplitKernel &Source, const Names &Chosen, Writer &Out) {
   }
   std::string Space =
       "layout_" + llvm::utohexstr(uint32_t(llvm::xxh3_64bits(Layout)), true);
+  Out.line(
+      "// Keeps this frame apart from another library's of the same name.");
   Out.line("inline namespace " + Space + " {");
   Out.line("// What a warp carries between stages: " +
            llvm::Twine(Parts.FrameBytes) + " bytes a thread.");

@@ -1,9 +1,9 @@
 #include "emit/Tree.h"
 #include "emit/LaunchSites.h"
 #include "frontend/Restoration.h"
+#include "support/Mirror.h"
 #include "clang/Format/Format.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 namespace ksplit::emit {
@@ -93,18 +93,11 @@ llvm::Error rewriteFamily(llvm::ArrayRef<const Unit *> Units,
 }
 
 llvm::Error addRuntime(const std::string &Root, FileContents &Files) {
-  std::string Installed = installedPath("share/ksplit/runtime");
-  std::error_code Failure;
-  for (llvm::sys::fs::directory_iterator Entry(Installed, Failure), End;
-       !Failure && Entry != End; Entry.increment(Failure)) {
-    auto Content = readFile(Entry->path());
-    if (!Content)
-      return Content.takeError();
-    Files[joinPath(joinPath(Root, RuntimeFolder),
-                   llvm::sys::path::filename(Entry->path()))] = *Content;
-  }
-  return Failure ? llvm::createFileError(Installed, Failure)
-                 : llvm::Error::success();
+  for (const std::string &Path : filesAt(installedPath("share/ksplit/runtime")))
+    if (llvm::Error Failure = readFile(Path).moveInto(Files[joinPath(
+            joinPath(Root, RuntimeFolder), llvm::sys::path::filename(Path))]))
+      return Failure;
+  return llvm::Error::success();
 }
 
 } // namespace

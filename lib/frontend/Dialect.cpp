@@ -43,8 +43,6 @@ void tighten(std::string &Text, StringRef Brackets) {
   std::ranges::copy(Tight, Text.data() + At);
 }
 
-} // namespace
-
 std::set<Location> findUnmarkedDefinitions(ASTContext &Context) {
   FunctionFinder Found;
   Found.TraverseDecl(Context.getTranslationUnitDecl());
@@ -60,30 +58,103 @@ std::set<Location> findUnmarkedDefinitions(ASTContext &Context) {
   return Names;
 }
 
-void markFunctions(CompilerInstance &Compiler, std::set<Location> Names) {
-  if (Names.empty())
-    return;
+/// The selector before the name that \p Error asks a `template` for, which may
+/// be in the body of a macro.
+std::optional<Location> findSelectorOf(const ParseError &Error,
+                                       ASTContext &Context) {
+  static const llvm::Regex Missing(
+      "'template' keyword.* '([A-Za-z_0-9]+)'|member function must be "
+      "called|overloaded function could not be resolved");
+  SmallVector<StringRef, 2> Parts;
+  if (!Missing.match(Error.Message, &Parts))
+    return std::nullopt;
+  const SourceManager &Sources = Context.getSourceManager();
+  const LangOptions &Language = Context.getLangOpts();
+  // Clang points at the name, or at the start of its qualifier.
+  std::optional<Token> Before = Lexer::findPreviousToken(
+      Sources.getSpellingLoc(Error.At), Sources, Language, false);
+  while (Before) {
+    std::optional<Token> Next =
+        Lexer::findNextToken(Before->getLocation(), Sources, Language);
+    if (!Next || Next->isOneOf(tok::semi, tok::eof))
+      break;
+    if (Before->isOneOf(tok::coloncolon, tok::period, tok::arrow) &&
+        Next->is(tok::raw_identifier) &&
+        (Parts[1].empty() || Next->getRawIdentifier() == Parts[1]))
+      if (auto Open =
+              Lexer::findNextToken(Next->getLocation(), Sources, Language);
+          Open && Open->is(tok::less))
+        return locate(Sources, Before->getLocation());
+    Before = Next;
+  }
+  return std::nullopt;
+}
+
+/// Sees each token as the parser takes it.
+class Supplier {
+public:
+  Supplier(CompilerInstance &Compiler, const Omissions &Missing)
+      : Compiler(Compiler), Missing(Missing) {}
+
+  void operator()(const Token &Next) {
+    if (Now == State::AtEnd) {
+      Compiler.getSema().CUDA().PopForceHostDevice();
+      Now = State::Outside;
+    }
+    if (Now == State::InDeclarator && Next.isOneOf(tok::l_brace, tok::semi))
+      Now = State::AtEnd;
+    if (Now == State::Outside &&
+        Next.isOneOf(tok::identifier, tok::kw_operator, tok::tilde) &&
+        isAmong(Next.getLocation(), Missing.DeviceFunctions)) {
+      Compiler.getSema().CUDA().PushForceHostDevice();
+      Now = State::InDeclarator;
+    }
+    if (Next.isOneOf(tok::coloncolon, tok::period, tok::arrow) &&
+        isAmong(Compiler.getSourceManager().getSpellingLoc(Next.getLocation()),
+                Missing.TemplateKeywords))
+      supplyTemplate(Next.getLocation());
+  }
+
+private:
+  bool isAmong(SourceLocation At, const std::set<Location> &Places) const {
+    const SourceManager &Sources = Compiler.getSourceManager();
+    return At.isValid() && !Sources.isInSystemHeader(At) &&
+           Places.contains(locate(Sources, At));
+  }
+
+  void supplyTemplate(SourceLocation At) {
+    Preprocessor &Macros = Compiler.getPreprocessor();
+    auto *Keyword = new (Macros.getPreprocessorAllocator()) Token;
+    Keyword->startToken();
+    Keyword->setKind(tok::kw_template);
+    Keyword->setIdentifierInfo(Macros.getIdentifierInfo("template"));
+    Keyword->setLocation(At);
+    Macros.EnterTokenStream(*Keyword, /*DisableMacroExpansion=*/true,
+                            /*IsReinject=*/false);
+  }
+
   // Clang takes a function's attributes once it has seen what follows its
   // parameters, and before it reads the token after that.
   enum class State { Outside, InDeclarator, AtEnd };
-  Compiler.getPreprocessor().setTokenWatcher(
-      [&Compiler, Names = std::move(Names),
-       Now = State::Outside](const Token &Next) mutable {
-        const SourceManager &Sources = Compiler.getSourceManager();
-        if (Now == State::AtEnd) {
-          Compiler.getSema().CUDA().PopForceHostDevice();
-          Now = State::Outside;
-        }
-        if (Now == State::InDeclarator && Next.isOneOf(tok::l_brace, tok::semi))
-          Now = State::AtEnd;
-        if (Now == State::Outside && Next.getLocation().isValid() &&
-            Next.isOneOf(tok::identifier, tok::kw_operator, tok::tilde) &&
-            !Sources.isInSystemHeader(Next.getLocation()) &&
-            Names.contains(locate(Sources, Next.getLocation()))) {
-          Compiler.getSema().CUDA().PushForceHostDevice();
-          Now = State::InDeclarator;
-        }
-      });
+
+  CompilerInstance &Compiler;
+  const Omissions &Missing;
+  State Now = State::Outside;
+};
+
+} // namespace
+
+Omissions findOmissions(ASTContext &Context, ArrayRef<ParseError> Errors) {
+  Omissions Found{findUnmarkedDefinitions(Context)};
+  for (const ParseError &Each : Errors)
+    if (std::optional<Location> Selector = findSelectorOf(Each, Context))
+      Found.TemplateKeywords.insert(*Selector);
+  return Found;
+}
+
+void supplyOmissions(CompilerInstance &Compiler, const Omissions &Missing) {
+  if (Missing != Omissions())
+    Compiler.getPreprocessor().setTokenWatcher(Supplier(Compiler, Missing));
 }
 
 std::string withTightLaunches(std::string Text,

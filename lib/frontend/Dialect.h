@@ -3,17 +3,26 @@
 #ifndef KSPLIT_FRONTEND_DIALECT_H
 #define KSPLIT_FRONTEND_DIALECT_H
 
-#include "frontend/SourceText.h"
+#include "frontend/Errors.h"
 #include "clang/Frontend/CompilerInstance.h"
 
 namespace ksplit::frontend {
 
-/// The names of the functions whose definition leaves out the __device__ of a
-/// declaration, and of those declarations.
-std::set<Location> findUnmarkedDefinitions(clang::ASTContext &Context);
+/// The words that a source leaves out.
+struct Omissions {
+  /// The names of the functions whose definition lacks the __device__ of a
+  /// declaration, and of those declarations.
+  std::set<Location> DeviceFunctions;
+  /// Where each `::`, `.` or `->` is spelled that lacks a `template` after it.
+  std::set<Location> TemplateKeywords;
 
-/// Has the functions at \p Names read as __host__ __device__.
-void markFunctions(clang::CompilerInstance &Compiler, std::set<Location> Names);
+  bool operator==(const Omissions &) const = default;
+};
+
+Omissions findOmissions(clang::ASTContext &Context,
+                        llvm::ArrayRef<ParseError> Errors);
+void supplyOmissions(clang::CompilerInstance &Compiler,
+                     const Omissions &Missing);
 
 /// With no blanks within the <<< and >>> of the launches that reach
 /// \p ErrorLines. All other bytes keep their offsets.

@@ -6,13 +6,6 @@ namespace ksplit::frontend {
 using namespace clang;
 using model::Operation;
 
-namespace {
-
-constexpr unsigned MostStatements = 1000000;
-constexpr unsigned DeepestCall = 128;
-
-} // namespace
-
 /// Also through a pointer that is a constant.
 static const FunctionDecl *calleeOf(const CallExpr *Source,
                                     const ASTContext &Context) {
@@ -231,6 +224,32 @@ void Lowering::lowerCalleeBody(Statement &Body) {
   }
 }
 
+model::VariableId Lowering::addResult(const Activation &Callee,
+                                      StringRef Name) {
+  QualType Type = Callee.Function->getReturnType();
+  if (Type->isVoidType())
+    return model::None;
+  VariableId Id =
+      addVariable(Type->isReferenceType()
+                      ? Context.getPointerType(Type.getNonReferenceType())
+                      : Type.getUnqualifiedType(),
+                  Name, model::Storage::Local, Callee.CalledAt, Callee);
+  Out->Variables[Id].IsResult = true;
+  return Id;
+}
+
+model::Expression Lowering::finishCall(model::Call Made, Expression Arguments) {
+  Expression All = std::move(Arguments);
+  All.Operands.push_back(make(Operation::Call));
+  All.Operands.back().Id = Out->Calls.size();
+  if (Made.Result != model::None)
+    All.Operands.push_back(makeOf(Operation::Load,
+                                  Out->Variables[Made.Result].Size,
+                                  addressOf(Made.Result)));
+  Out->Calls.push_back(std::move(Made));
+  return All;
+}
+
 model::Expression Lowering::inlineCall(const FunctionDecl *Declared,
                                        std::vector<Binding> Bindings,
                                        const Expr *Source) {
@@ -238,22 +257,15 @@ model::Expression Lowering::inlineCall(const FunctionDecl *Declared,
   std::string Name = Declared->getNameAsString();
   const FunctionDecl *Callee = nullptr;
   if (!Declared->getBody(Callee))
-    return unknown(At, "'" + Name + "', whose body is not in this file,");
-  unsigned Depth = 0;
-  for (const Activation *Outer = Current; Outer; Outer = Outer->Caller, ++Depth)
+    return importCall(Declared, Bindings, At);
+  for (const Activation *Outer = Current; Outer; Outer = Outer->Caller)
     if (Outer->Function == Callee) {
       refuseKernel(problem(At, "recursion", "'" + Name + "' calls itself",
                            "write the recursion as a loop"));
       return unknown(At, Name);
     }
-  if (Depth > DeepestCall || Out->StatementCount > MostStatements) {
-    refuseKernel(problem(
-        At, "limit",
-        "with its callees the kernel has more than " + Twine(MostStatements) +
-            " statements, or calls more than " + Twine(DeepestCall) + " deep",
-        "split it at its top level yourself"));
-    return unknown(At, Name);
-  }
+  if (exceedsLimits(At))
+    return {};
 
   model::Call Made;
   Made.Callee = Name;
@@ -261,7 +273,8 @@ model::Expression Lowering::inlineCall(const FunctionDecl *Declared,
   SourceLocation Point = AnchorPoints.empty()
                              ? KernelFunction->getEndLoc()
                              : AnchorPoints[Made.EarliestAnchor];
-  Activation Entered{Callee, TypeNames(KernelFunction, Point), Current, At};
+  Activation Entered{Callee, TypeNames(KernelFunction, Point), Current, At,
+                     Current->Depth + 1};
   Entered.HasText = !Made.Obstacle;
   Entered.Scopes.emplace_back();
   Made.Body = start(model::Shape::Block, Callee->getBeginLoc(), {});
@@ -277,11 +290,7 @@ model::Expression Lowering::inlineCall(const FunctionDecl *Declared,
                                (Callee->getIdentifier() ? Name : "operator") +
                                    "_result",
                                TakenNames);
-    Made.Result = Entered.Result = addVariable(
-        IsReference ? Context.getPointerType(Returned.getNonReferenceType())
-                    : Returned.getUnqualifiedType(),
-        Result, model::Storage::Local, At, Entered);
-    Out->Variables[Made.Result].IsResult = true;
+    Made.Result = Entered.Result = addResult(Entered, Result);
     // An rvalue must stay one, or another overload could be chosen.
     Made.ResultText = Returned->isLValueReferenceType() ? "(*" + Result + ")"
                       : IsReference ? "ksplit::move(*" + Result + ")"
@@ -313,15 +322,7 @@ model::Expression Lowering::inlineCall(const FunctionDecl *Declared,
   if (!Made.Obstacle)
     Made.Obstacle = Entered.Obstacle;
 
-  All.Operands.push_back(make(Operation::Call));
-  All.Operands.back().Id = Out->Calls.size();
-  if (Made.Result != model::None) {
-    All.Operands.push_back(makeOf(Operation::Load,
-                                  Out->Variables[Made.Result].Size,
-                                  addressOf(Made.Result)));
-  }
-  Out->Calls.push_back(std::move(Made));
-  return All;
+  return finishCall(std::move(Made), std::move(All));
 }
 
 } // namespace ksplit::frontend

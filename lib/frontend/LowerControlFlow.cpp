@@ -79,14 +79,14 @@ model::Statement Lowering::lowerSwitch(const SwitchStmt *Source, Span Whole) {
   Current->Breaks.push_back(Made.Id);
   Made.Children.push_back(lowerBranch(Source->getBody(), {}));
   Current->Breaks.pop_back();
-  if (Made.Children.back().Indivisible.empty() && hasOnlyTopLevelCases(Source))
+  if (!Made.Children.back().Indivisible && hasOnlyTopLevelCases(Source))
     return Made;
 
   // A label that is not among the body's own statements hides the order.
   Statement Group = start(Shape::Block, Source->getBeginLoc(), Whole);
   Group.IsScope = false;
   Group.IsUnstructured = true;
-  Group.Indivisible = "a switch with nested labels";
+  Group.Indivisible = model::Bond::NestedLabels;
   Group.Children.push_back(std::move(Made));
   return Group;
 }

@@ -1,22 +1,10 @@
-// A kernel's signature, and the facts about whole functions.
+// A whole kernel, and the facts about whole functions.
 #include "frontend/Lowering.h"
-#include "clang/AST/Attr.h"
-#include "clang/AST/Mangle.h"
+#include "model/Limits.h"
 #include "llvm/ADT/StableHashing.h"
 
 namespace ksplit::frontend {
 using namespace clang;
-
-std::string mangledName(const FunctionDecl *Kernel) {
-  std::unique_ptr<MangleContext> Mangler(
-      Kernel->getASTContext().createMangleContext());
-  if (!Mangler->shouldMangleDeclName(Kernel))
-    return Kernel->getNameAsString();
-  std::string Name;
-  llvm::raw_string_ostream Stream(Name);
-  Mangler->mangleName(GlobalDecl(Kernel, KernelReferenceKind::Kernel), Stream);
-  return Name;
-}
 
 /// The same text may name other constants and types in another compilation.
 static void addMeaning(const model::Expression &Code, uint64_t &Hash) {
@@ -65,13 +53,27 @@ model::Expression Lowering::unsupported(SourceLocation At, const Twine &What) {
   return unknown(At, What);
 }
 
+Diagnostic Lowering::unknownEffects(SourceLocation At, const Twine &What) {
+  return problem(inUserCode(At), "unknown-effects",
+                 What + " may do anything, such as wait for another thread",
+                 "call it directly, and define it in a header or in one of the "
+                 "files that you name");
+}
+
+bool Lowering::exceedsLimits(SourceLocation At) {
+  model::Extent Reached{Out->StatementCount, Nesting, OperandDepth,
+                        Current->Depth};
+  if (std::optional<Diagnostic> Cause =
+          IsTooLarge ? std::nullopt : model::findExceededLimit(Reached, {})) {
+    Cause->Where = locate(Text.sources(), inUserCode(At));
+    Out->Obstacle = Cause;
+    IsTooLarge = true;
+  }
+  return IsTooLarge;
+}
+
 model::Expression Lowering::unknown(SourceLocation At, const Twine &What) {
-  At = inUserCode(At);
-  refuseKernel(
-      problem(At, "unknown-effects",
-              What + " may do anything, such as wait for another thread",
-              "define the callee in this file or a header, and call it "
-              "directly"));
+  refuseKernel(unknownEffects(At, What));
   Expression Made = make(model::Operation::Intrinsic);
   Made.Does = model::Unknown;
   return Made;
@@ -89,6 +91,22 @@ static StringRef ownNameIn(const Stmt *Root, const SourceManager &Sources) {
       llvm::append_range(Waiting, Next->children());
   }
   return "";
+}
+
+/// Of the labels that \p Whole spells itself wherever \p Body uses them.
+static std::vector<Span> labelUsesIn(const Stmt *Body, Span Whole,
+                                     const SourceText &Text) {
+  std::map<const LabelDecl *, std::vector<SourceLocation>> Uses;
+  collectLabelUses(Body, Uses);
+  std::vector<Span> Found;
+  for (const auto &[Label, Places] : Uses)
+    if (llvm::all_of(Places, [&](SourceLocation At) {
+          return At.isFileID() && Whole.contains(Text.outerSpan(At));
+        }))
+      for (SourceLocation At : Places)
+        Found.push_back(Text.outerSpan(At));
+  std::ranges::sort(Found, {}, &Span::Begin);
+  return Found;
 }
 
 void Lowering::examineFunction(Activation &Entered,
@@ -116,11 +134,15 @@ void Lowering::examineFunction(Activation &Entered,
     refuseText(problem(Function->getLocation(), "preprocessor",
                        "'" + Function->getNameAsString() + "' " + Why, Remedy));
   };
-  Entered.HasText = !Text.hasInclude(Whole);
+  // The edits that move a callee's text are for its own file.
+  Entered.HasText = !Entered.Caller || !Text.hasInclude(Whole);
   if (!Entered.HasText)
     Refuse("has an #include in its body", "move that text into a function");
+  else if (SourceLocation Odd = Text.findOddInclude(Whole); Odd.isValid())
+    refuseInclude(Odd);
   else if (!Text.collectMacros(Whole, Macros))
     Refuse("uses two definitions of one macro", "give each its own name");
+  Entered.LabelUses = labelUsesIn(Function->getBody(), Whole, Text);
   for (const IdentifierInfo *Name : Text.names(Whole))
     Out->LocalIdentifiers.insert(Name->getName().str());
   StringRef Name = Text.positionMacroIn(Whole);
@@ -173,134 +195,6 @@ void Lowering::finishAnchors() {
             "define '" + Each.Callee + "' before the kernel");
 }
 
-void Lowering::describeTemplate() {
-  const FunctionDecl *Pattern =
-      KernelFunction->getTemplateInstantiationPattern();
-  const FunctionTemplateDecl *Template =
-      Pattern ? Pattern->getDescribedFunctionTemplate() : nullptr;
-  auto Refuse = [&](const Twine &Why, const Twine &Remedy) {
-    refuseKernel(
-        problem(KernelFunction->getLocation(), "template", Why, Remedy));
-  };
-  if (!Template) {
-    if (KernelFunction->getPrimaryTemplate())
-      Refuse("the kernel is an explicit specialization",
-             "make it an ordinary kernel with a name of its own");
-    return;
-  }
-  const TypeNames &Names = Current->Names;
-  for (auto [Parameter, Argument] :
-       llvm::zip(*Template->getTemplateParameters(),
-                 KernelFunction->getTemplateSpecializationArgs()->asArray())) {
-    model::TemplateParameter Made;
-    Made.Name = Parameter->getName();
-    if (Made.Name.empty())
-      Made.Name = model::freshName(*Out, "Unnamed", TakenNames);
-    const auto *Type = dyn_cast<TemplateTypeParmDecl>(Parameter);
-    const auto *Value = dyn_cast<NonTypeTemplateParmDecl>(Parameter);
-    if (Type && Argument.getKind() == TemplateArgument::Type) {
-      Made.Text = "typename " + Made.Name;
-      Made.Argument = Names.print(Argument.getAsType());
-      Made.Test =
-          "std::is_same<" + Made.Name + ", " + Made.Argument + ">::value";
-      if (Type->hasDefaultArgument())
-        if (Span Default =
-                Text.exactSpan(Type->getDefaultArgument().getSourceRange()))
-          Made.Default = Text.text(Default);
-      if (Names.atNamespaceScope(Argument.getAsType()).empty()) {
-        const CXXRecordDecl *Class = Argument.getAsType()->getAsCXXRecordDecl();
-        if (!Class || !Class->getIdentifier() ||
-            isa<ClassTemplateSpecializationDecl>(Class) ||
-            !Class->getDeclContext()->Equals(KernelFunction->getDeclContext()))
-          return Refuse("the template argument '" + Made.Argument +
-                            "' cannot be named next to the kernel",
-                        "declare that type before the kernel");
-        Out->ForwardDeclarations.push_back(
-            (Class->getKindName() + " " + Class->getName() + ";").str());
-      }
-    } else if (Value && Argument.getKind() == TemplateArgument::Integral) {
-      Span Written = Text.exactSpan(
-          Value->getTypeSourceInfo()->getTypeLoc().getSourceRange());
-      Made.Text = (Written ? Text.text(Written)
-                           : Names.print(Argument.getIntegralType())) +
-                  " " + Made.Name;
-      llvm::raw_string_ostream Stream(Made.Argument);
-      Argument.print(Context.getPrintingPolicy(), Stream, true);
-      Made.Test = Made.Name + " == " + Made.Argument;
-      if (Value->hasDefaultArgument())
-        if (Span Default =
-                Text.exactSpan(Value->getDefaultArgument().getSourceRange()))
-          Made.Default = Text.text(Default);
-    } else {
-      return Refuse("the template parameter '" + Made.Name +
-                        "' is neither one type nor one integer",
-                    "pass it inside a struct");
-    }
-    Out->TemplateParameters.push_back(std::move(Made));
-  }
-}
-
-void Lowering::describeSignature() {
-  const FunctionDecl *Kernel = KernelFunction;
-  Out->Name = Kernel->getNameAsString();
-  Out->Scope = StringRef(Current->Names.qualifiedName(Kernel))
-                   .drop_front(2)
-                   .drop_back(Out->Name.size());
-  PrintingPolicy Policy = Context.getPrintingPolicy();
-  Policy.SuppressUnwrittenScope = true;
-  llvm::raw_string_ostream Display(Out->DisplayName);
-  Kernel->getNameForDiagnostic(Display, Policy, true);
-  Out->MangledName = mangledName(Kernel);
-  Out->Where = locate(Text.sources(), Kernel->getLocation());
-  Out->HasInternalLinkage =
-      Kernel->getStorageClass() == SC_Static || Kernel->isInlined();
-  Out->IsOverloaded = !Kernel->getDeclContext()
-                           ->getRedeclContext()
-                           ->lookup(Kernel->getDeclName())
-                           .isSingleResult();
-  if (const auto *Bounds = Kernel->getAttr<CUDALaunchBoundsAttr>())
-    if (auto Most = Bounds->getMaxThreads()->getIntegerConstantExpr(Context))
-      Out->MostThreads = Most->getZExtValue();
-  if (Kernel->getLexicalDeclContext()->isRecord())
-    refuseKernel(problem(Kernel->getLocation(), "signature",
-                         "the kernel is defined in a class",
-                         "define it at namespace scope"));
-  for (const DeclContext *Scope = Kernel->getDeclContext();
-       !Scope->getRedeclContext()->Encloses(Kernel->getLexicalDeclContext());
-       Scope = Scope->getParent())
-    if (const auto *Space = dyn_cast<NamespaceDecl>(Scope))
-      Out->Reopened.insert(Out->Reopened.begin(), Space->getNameAsString());
-  describeTemplate();
-
-  for (const ParmVarDecl *Parameter : Kernel->parameters()) {
-    std::string Name = Parameter->getNameAsString();
-    if (Name.empty())
-      Name = model::freshName(*Out, "unnamed", TakenNames);
-    model::Parameter Made;
-    Made.Id = addVariable(Parameter->getType(), Name, model::Storage::Parameter,
-                          Parameter->getLocation(), *Current);
-    Current->Variables[Parameter] = Made.Id;
-    Current->Scopes.back()[Name] = Made.Id;
-    Span Written = Text.exactSpan(Parameter->DeclaratorDecl::getSourceRange());
-    if (Written && Parameter->getIdentifier() &&
-        Parameter->getLocation().isFileID()) {
-      Made.Text = Text.text(Written);
-    } else {
-      Made.Text = Current->Names.declare(Parameter->getType(), Name);
-    }
-    if (Parameter->hasAttr<CUDAGridConstantAttr>() &&
-        !StringRef(Made.Text).contains("__grid_constant__"))
-      Made.Text = "__grid_constant__ " + Made.Text;
-    if (Span Default = Text.exactSpan(Parameter->getDefaultArgRange()))
-      Made.Default = Text.text(Default);
-    if (Made.Text.empty())
-      refuseKernel(problem(Parameter->getLocation(), "signature",
-                           "this parameter's type has no name",
-                           "name the type"));
-    Out->Parameters.push_back(std::move(Made));
-  }
-}
-
 std::shared_ptr<const model::Kernel> Lowering::lowerKernel() {
   const SourceManager &Sources = Text.sources();
   const auto *Body = dyn_cast<CompoundStmt>(KernelFunction->getBody());
@@ -309,18 +203,18 @@ std::shared_ptr<const model::Kernel> Lowering::lowerKernel() {
           .getEnd();
   Activation Root{KernelFunction, TypeNames(KernelFunction, End)};
   Root.Scopes.emplace_back();
-  Root.HasText =
-      Body && Body->getLBracLoc().isFileID() && Body->getRBracLoc().isFileID();
+  if (Body && Body->getLBracLoc().isFileID() && Body->getRBracLoc().isFileID())
+    KernelBody = Text.outerSpan(Body->getSourceRange());
+  Root.HasText = static_cast<bool>(KernelBody);
   Current = &Root;
   Out->Identifiers = Text.identifiers();
-  Out->DependsOnArchitecture = Text.comparesArchitecture();
   for (const char *Name : model::GeneratedLocals)
     if (Context.Idents.get(Name).hadMacroDefinition())
       Out->LocalIdentifiers.insert(Name);
   describeSignature();
 
   if (Root.HasText) {
-    Span Braces = Text.outerSpan(Body->getSourceRange());
+    Span Braces = KernelBody;
     Out->BodyOffset = Braces.Begin;
     Out->BodyLength = Braces.End - Braces.Begin;
     Out->Anchors.push_back(Text.anchorAfter(Braces));
@@ -347,6 +241,21 @@ std::shared_ptr<const model::Kernel> Lowering::lowerKernel() {
   if (Root.Obstacle)
     refuseKernel(*Root.Obstacle);
   finishAnchors();
+  finish();
+  return Out;
+}
+
+void Lowering::finish() {
+  if (Out->Obstacle)
+    Out->Imports.clear();
+  else if (!Out->Imports.empty())
+    refuseKernel(Out->Imports.front().Missing);
+  // What was lowered of it would only slow the analyses down.
+  if (IsTooLarge) {
+    Out->Body.Children.clear();
+    Out->Calls.clear();
+  }
+  Out->DependsOnArchitecture = Text.comparesArchitecture();
   model::forEachStatement(*Out, [&](const Statement &Each) {
     addMeaning(Each.Code, Out->Fingerprint);
   });
@@ -354,7 +263,6 @@ std::shared_ptr<const model::Kernel> Lowering::lowerKernel() {
     Out->Fingerprint =
         llvm::stable_hash_combine(Out->Fingerprint, Each.Offset, Each.Size);
   Current = nullptr;
-  return Out;
 }
 
 } // namespace ksplit::frontend

@@ -69,7 +69,9 @@ model::Statement Lowering::bindParameter(const Binding &Bound,
   const Expr *Argument = Bound.Argument;
   bool ThroughPointer =
       !Bound.Parameter && Argument && Argument->getType()->isPointerType();
-  if (const Expr *Temporary = boundTemporary(Type, Argument)) {
+  // A body in another file takes the reference that it declares.
+  if (const Expr *Temporary = boundTemporary(Type, Argument);
+      Temporary && Callee.Function->hasBody()) {
     Type = Type.getNonReferenceType();
     Argument = Temporary;
   }

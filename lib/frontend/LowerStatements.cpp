@@ -1,18 +1,32 @@
 // Statements: their structure, and the text that belongs to each.
 #include "frontend/Lowering.h"
+#include "frontend/Pieces.h"
 
 namespace ksplit::frontend {
 using namespace clang;
 
+using model::Bond;
 using model::Shape;
 
 Span Lowering::spanOf(const Stmt *Source) {
   if (!Current->HasText || Current->IsVerbatim)
     return {};
   Source = withoutAttributes(Source);
-  if (const auto *Case = dyn_cast<SwitchCase>(Source))
-    return Text.outerSpan({Case->getKeywordLoc(), Case->getColonLoc()});
-  return Text.withSemicolon(Text.outerSpan(Source->getSourceRange()));
+  const auto *Case = dyn_cast<SwitchCase>(Source);
+  Span Whole =
+      Case ? Text.outerSpan({Case->getKeywordLoc(), Case->getColonLoc()})
+           : Text.withSemicolon(Text.outerSpan(Source->getSourceRange()));
+  if (!Whole)
+    refuseInclude(Source->getBeginLoc());
+  return Whole;
+}
+
+void Lowering::refuseInclude(SourceLocation At) {
+  refuseText(
+      problem(At, "preprocessor",
+              "an #include brings in a system header, or a part of what must "
+              "stay in one piece",
+              "include whole statements of your own, or write the text out"));
 }
 
 model::Statement Lowering::start(Shape Kind, SourceLocation At, Span Source) {
@@ -21,11 +35,18 @@ model::Statement Lowering::start(Shape Kind, SourceLocation At, Span Source) {
   Made.Id = Out->StatementCount++;
   const SourceManager &Sources = Text.sources();
   if (At.isValid() && !Sources.isInSystemHeader(Sources.getExpansionLoc(At)))
-    Made.Where = locate(Sources, At);
+    Made.Where = locate(Sources, Text.within(KernelBody, At));
   Made.LastLine = Made.Where.Line;
   if (Source) {
     Made.Text = Text.text(Source, Current->Changes);
-    Made.LastLine = Sources.getLineNumber(Source.File, Source.End);
+    for (auto Use = std::ranges::lower_bound(Current->LabelUses, Source.Begin,
+                                             {}, &Span::Begin);
+         Use != Current->LabelUses.end() && Source.contains(*Use); ++Use)
+      Made.LabelUses[Text.text({Source.File, Source.Begin, Use->Begin},
+                               Current->Changes)
+                         .size()] = Use->End - Use->Begin;
+    Made.LastLine = Sources.getExpansionLineNumber(
+        Text.within(KernelBody, Text.locationOf(Source.File, Source.End)));
   }
   return Made;
 }
@@ -56,7 +77,7 @@ model::Statement Lowering::lowerCode(SourceLocation At, Span Source,
 }
 
 model::Statement Lowering::lowerIndivisible(ArrayRef<const Stmt *> Sources,
-                                            Span Source, StringRef Reason) {
+                                            Span Source, Bond Reason) {
   Statement Group = start(Shape::Block, Sources.front()->getBeginLoc(), Source);
   Group.IsScope = false;
   Group.Indivisible = Reason;
@@ -76,7 +97,7 @@ model::Statement Lowering::lowerIndivisible(ArrayRef<const Stmt *> Sources,
   if (Source && Current->Rewritten != Rewritten)
     refuseText(problem(Sources.front()->getBeginLoc(), "callee",
                        "'" + Current->Function->getNameAsString() +
-                           "' returns from within " + Reason,
+                           "' returns from within " + describe(Reason),
                        "cut in the caller instead"));
   return Group;
 }
@@ -87,70 +108,39 @@ void Lowering::lowerSequence(ArrayRef<const Stmt *> Sources, Span Inside,
   for (const Stmt *Each : Sources)
     flatten(Each, Flat);
 
-  // For each statement, the last one that must stay in one piece with it.
-  struct Tie {
-    size_t Last;
-    StringRef Reason;
-  };
-  std::vector<Tie> Ties;
   std::vector<Span> Spans;
-  std::map<const LabelDecl *, size_t> DefinedIn;
-  std::vector<std::set<const LabelDecl *>> Used(Flat.size());
-  for (auto [Index, Each] : llvm::enumerate(Flat)) {
+  for (const Stmt *Each : Flat)
     Spans.push_back(spanOf(Each));
-    Ties.push_back({Index, ""});
-    if (Index && Spans[Index] && Spans[Index].Begin < Spans[Index - 1].End &&
-        Ties[Index - 1].Reason.empty())
-      Ties[Index - 1] = {Index, "a macro"};
-    if (!destroyedObjects(Each).empty())
-      Ties[Index] = {Flat.size() - 1,
-                     "the life of an object with a destructor"};
-    std::set<const LabelDecl *> Defined;
-    collectLabels(Each, Defined, Used[Index]);
-    for (const LabelDecl *Label : Defined)
-      DefinedIn[Label] = Index;
-  }
-  for (auto [Index, Labels] : llvm::enumerate(Used))
-    for (const LabelDecl *Label : Labels)
-      if (auto Found = DefinedIn.find(Label);
-          Found != DefinedIn.end() &&
-          (Found->second != Index || !holdsGotoInOnePart(Flat[Index], Label))) {
-        Tie &First = Ties[std::min(Index, Found->second)];
-        First = {std::max({First.Last, Index, Found->second}),
-                 "the reach of a goto"};
-      }
+  std::vector<Piece> Pieces = findPieces(Flat, Spans);
 
-  unsigned Cursor = Inside.Begin;
-  for (size_t First = 0; First < Flat.size();) {
-    size_t Last = First;
-    bool HasGoto = false;
-    bool IsOrdered = true;
-    for (size_t Index = First; Index <= Last; ++Index) {
-      Last = std::max(Last, Ties[Index].Last);
-      HasGoto |= Ties[Index].Reason.ends_with("goto");
-      IsOrdered &=
-          Ties[Index].Reason.empty() || Ties[Index].Reason == "a macro";
-    }
+  std::map<FileID, unsigned> Cursors = {{Inside.File, Inside.Begin}};
+  for (const auto &[First, Last, Reason, IsOrdered, GoesBack] : Pieces) {
+    if (IsTooLarge)
+      return;
     Span Whole = Spans[First];
-    Whole.End = Spans[Last].End;
+    if (Spans[Last].File == Whole.File)
+      Whole.End = Spans[Last].End;
+    else
+      refuseInclude(Flat[First]->getBeginLoc());
     ArrayRef<const Stmt *> Tied = ArrayRef(Flat).slice(First, Last - First + 1);
-    Statement Made = Ties[First].Reason.empty()
-                         ? lowerStatement(Flat[First])
-                         : lowerIndivisible(Tied, Whole, Ties[First].Reason);
+    Statement Made = Reason ? lowerIndivisible(Tied, Whole, *Reason)
+                            : lowerStatement(Flat[First]);
     Made.IsUnstructured |= !IsOrdered;
-    Made.HasGoto |= HasGoto;
-    if (!Made.Indivisible.empty() &&
-        llvm::any_of(Tied, llvm::IsaPred<SwitchCase>))
+    Made.GoesBack |= GoesBack;
+    if (Made.Indivisible && llvm::any_of(Tied, llvm::IsaPred<SwitchCase>))
       Block.Indivisible = Made.Indivisible;
     if (Whole && Inside) {
-      Span Lead{Whole.File, std::min(Cursor, Whole.Begin), Whole.Begin};
+      unsigned &Cursor =
+          Cursors.try_emplace(Whole.File, Text.wholeFile(Whole.File).Begin)
+              .first->second;
+      Span Lead = Text.afterIncludes(
+          {Whole.File, std::min(Cursor, Whole.Begin), Whole.Begin});
       Made.Lead = Text.text(Lead, Current->Changes);
       addMentions(Lead, Made);
       Cursor = Text.endOfTrailingComment(Whole);
       Made.Trail = Text.text({Whole.File, Whole.End, Cursor});
     }
     Block.Children.push_back(std::move(Made));
-    First = Last + 1;
   }
 }
 
@@ -159,7 +149,8 @@ model::Statement Lowering::lowerBlock(const CompoundStmt *Source) {
                     ? Text.outerSpan(Source->getSourceRange())
                     : Span();
   Statement Block = start(Shape::Block, Source->getBeginLoc(), Braces);
-  Block.LastLine = Text.sources().getExpansionLineNumber(Source->getEndLoc());
+  Block.LastLine = Text.sources().getExpansionLineNumber(
+      Text.within(KernelBody, Source->getEndLoc()));
   Current->Scopes.emplace_back();
   ++Braces.Begin;
   lowerSequence({Source->body_begin(), Source->body_end()}, Braces, Block);
@@ -230,24 +221,28 @@ model::Statement Lowering::lowerByKind(const Stmt *Source, Span Whole) {
 
 model::Statement Lowering::lowerStatement(const Stmt *Source) {
   Source = withoutAttributes(Source);
+  llvm::SaveAndRestore Descend(
+      Nesting,
+      Nesting + (isa<IfStmt, SwitchStmt>(Source) || bodyOfLoop(Source)));
+  if (exceedsLimits(Source->getBeginLoc()))
+    return {};
   Span Whole = spanOf(Source);
   if (Whole && !showsItsParts(Source, Text.sources()))
-    return lowerIndivisible(Source, Whole, "a macro");
+    return lowerIndivisible(Source, Whole, Bond::Macro);
   const auto *Switch = dyn_cast<SwitchStmt>(Source);
-  if (Whole && Switch &&
-      (Switch->getInit() || Switch->getConditionVariable() ||
-       !hasOnlyTopLevelCases(Switch)))
-    return lowerIndivisible(
-        Source, Whole,
-        "a switch that declares a variable or has nested labels");
+  if (Whole && Switch && (Switch->getInit() || Switch->getConditionVariable()))
+    return lowerIndivisible(Source, Whole, Bond::SwitchHeader);
+  if (Whole && Switch && !hasOnlyTopLevelCases(Switch))
+    return lowerIndivisible(Source, Whole, Bond::NestedLabels);
   unsigned Rewritten = Current->Rewritten;
   Statement Made = lowerByKind(Source, Whole);
   if (Current->Rewritten != Rewritten && Made.Kind != Shape::Code) {
-    if (Made.Indivisible.empty())
+    if (!Made.Indivisible)
       Made.Text.clear();
     else if (Whole)
       refuseText(problem(Source->getBeginLoc(), "callee",
-                         "a return stands within " + Made.Indivisible,
+                         Twine("a return stands within ") +
+                             describe(*Made.Indivisible),
                          "cut in the caller instead"));
   }
   return Made;

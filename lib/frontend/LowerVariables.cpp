@@ -120,6 +120,7 @@ model::VariableId Lowering::globalVariable(const VarDecl *Global) {
                               Global->getLocation(), *Current);
   model::Variable &Made = Out->Variables[Id];
   Made.IsScoped = IsScoped;
+  Made.LinkName = linkNameOf(Global);
   if (!IsScoped &&
       TypeNames(KernelFunction,
                 Text.sources().getExpansionLoc(KernelFunction->getEndLoc()))
@@ -129,6 +130,12 @@ model::VariableId Lowering::globalVariable(const VarDecl *Global) {
   if (Kind == Storage::Global)
     Made.Holds = elementOf(Global->getASTContext(), Global->getType());
   if (Kind == Storage::Shared && Global->hasExternalStorage()) {
+    if (Context.getLangOpts().GPURelocatableDeviceCode &&
+        !Global->getType()->isIncompleteArrayType())
+      refuseKernel(problem(
+          Global->getLocation(), "unsupported",
+          "ksplit cannot follow shared memory that another file defines",
+          "define it in this file"));
     Made.IsExtern = true;
     Made.SameAs = DynamicShared;
     DynamicShared = std::min(DynamicShared, Id);
@@ -311,7 +318,7 @@ model::Statement Lowering::lowerDeclarations(const DeclStmt *Declarations,
     const auto *Variable = dyn_cast<VarDecl>(Each);
     return Variable && Variable->hasLocalStorage() && !Variable->hasAttrs() &&
            Variable->getLocation().isFileID() && Variable->getIdentifier() &&
-           Text.outerSpan(Variable->getEndLoc()) &&
+           Text.outerSpan({Variable->getLocation(), Variable->getEndLoc()}) &&
            !Current->Names.declare(Variable->getType()).empty() &&
            !Variable->getType()->isFunctionPointerType() &&
            !(Variable->getType()->isPointerOrReferenceType() &&

@@ -12,8 +12,8 @@
 
 namespace ksplit::frontend {
 
-/// The name by which the device code knows a kernel.
-std::string mangledName(const clang::FunctionDecl *Kernel);
+/// The name by which the device code knows a function or a variable.
+std::string mangledName(const clang::NamedDecl *Named);
 
 model::Expression make(model::Operation Op,
                        std::vector<model::Expression> Operands = {},
@@ -37,6 +37,8 @@ public:
            const clang::FunctionDecl *Kernel);
 
   std::shared_ptr<const model::Kernel> lowerKernel();
+  /// For a device function in place of the kernel.
+  model::Export lowerExport();
 
 private:
   using Expression = model::Expression;
@@ -58,11 +60,14 @@ private:
     TypeNames Names;
     Activation *Caller = nullptr;
     clang::SourceLocation CalledAt;
+    size_t Depth = 0;
     /// Its statements get their text, so that they can be printed.
     bool HasText = false;
     /// Why its text cannot stand in a stage.
     std::optional<Diagnostic> Obstacle;
     Edits Changes = {};
+    /// Each label and goto that the function's own text spells, in order.
+    std::vector<Span> LabelUses;
 
     std::map<const clang::Decl *, VariableId> Variables;
     std::vector<std::map<std::string, VariableId, std::less<>>> Scopes;
@@ -96,9 +101,14 @@ private:
     std::optional<Expression> Address;
   };
 
-  // LowerKernel.cpp
+  // LowerSignature.cpp
   void describeSignature();
   void describeTemplate();
+
+  // LowerKernel.cpp
+  void finish();
+  /// Refuses the kernel if so.
+  bool exceedsLimits(clang::SourceLocation At);
   void examineFunction(Activation &Entered, std::set<model::MacroUse> &Macros);
   std::optional<unsigned> anchorFor(const clang::FunctionDecl *Callee);
   void finishAnchors();
@@ -106,6 +116,7 @@ private:
                      const llvm::Twine &Message, const llvm::Twine &Remedy);
   void refuseKernel(Diagnostic Cause);
   void refuseText(Diagnostic Cause);
+  Diagnostic unknownEffects(clang::SourceLocation At, const llvm::Twine &What);
   Expression unknown(clang::SourceLocation At, const llvm::Twine &What);
   Expression unsupported(clang::SourceLocation At, const llvm::Twine &What);
   clang::SourceLocation inUserCode(clang::SourceLocation At) const;
@@ -128,6 +139,7 @@ private:
 
   // LowerStatements.cpp
   Span spanOf(const clang::Stmt *Source);
+  void refuseInclude(clang::SourceLocation At);
   Statement start(model::Shape Kind, clang::SourceLocation At, Span Source);
   Statement lowerCode(clang::SourceLocation At, Span Source,
                       llvm::function_ref<Expression()> Lower,
@@ -139,7 +151,7 @@ private:
   void lowerSequence(llvm::ArrayRef<const clang::Stmt *> Sources, Span Inside,
                      Statement &Out);
   Statement lowerIndivisible(llvm::ArrayRef<const clang::Stmt *> Sources,
-                             Span Source, llvm::StringRef Reason);
+                             Span Source, model::Bond Reason);
   Statement lowerBlock(const clang::CompoundStmt *Source);
 
   // LowerControlFlow.cpp
@@ -154,8 +166,6 @@ private:
 
   // LowerExpressions.cpp
   Expression value(const clang::Expr *Source);
-  Expression address(const clang::Expr *Source);
-  Expression load(const clang::Expr *Source);
   Expression evaluate(const clang::Expr *Source);
   std::optional<Expression> modify(const clang::Expr *Source);
   Expression choose(const clang::AbstractConditionalOperator *Source,
@@ -165,13 +175,17 @@ private:
   Expression binaryValue(const clang::BinaryOperator *Source);
   Expression arithmetic(model::Operation Op, const clang::Expr *Source,
                         std::vector<Expression> Operands, model::Cost Work);
+  Expression constant(const clang::Expr *Source);
+  Expression access(model::Operation Op, clang::QualType Type,
+                    std::vector<Expression> Operands);
+
+  // LowerAddresses.cpp
+  Expression address(const clang::Expr *Source);
+  Expression load(const clang::Expr *Source);
   Expression memberAddress(const clang::MemberExpr *Source);
   Expression baseAddress(const clang::CastExpr *Source, Expression Object);
   Expression element(Expression Base, const clang::Expr *Index,
                      clang::QualType Element, int Direction = 1);
-  Expression constant(const clang::Expr *Source);
-  Expression access(model::Operation Op, clang::QualType Type,
-                    std::vector<Expression> Operands);
   int64_t offsetOf(const clang::FieldDecl *Field) const;
 
   // LowerInitializers.cpp
@@ -188,11 +202,19 @@ private:
   Expression inlineCall(const clang::FunctionDecl *Callee,
                         std::vector<Binding> Bindings,
                         const clang::Expr *Source);
+  VariableId addResult(const Activation &Callee, llvm::StringRef Name);
+  Expression finishCall(model::Call Made, Expression Arguments);
   void lowerCalleeBody(Statement &Body);
   std::optional<Diagnostic> placeInText(const clang::FunctionDecl *Callee,
                                         const clang::Expr *Source,
                                         llvm::ArrayRef<Binding> Bindings,
                                         model::Call &Out);
+
+  // LowerLinkage.cpp
+  Expression importCall(const clang::FunctionDecl *Callee,
+                        const std::vector<Binding> &Bindings,
+                        clang::SourceLocation At);
+  std::string linkNameOf(const clang::VarDecl *Global) const;
 
   // LowerParameters.cpp
   bool shareVariable(const Binding &Bound, Activation &Callee);
@@ -222,6 +244,12 @@ private:
   const clang::FunctionDecl *KernelFunction;
   std::shared_ptr<model::Kernel> Out;
   Activation *Current = nullptr;
+  /// The kernel's braces and what is between them.
+  Span KernelBody;
+  /// Of what is being lowered, as in model::Extent.
+  size_t Nesting = 0;
+  size_t OperandDepth = 0;
+  bool IsTooLarge = false;
 
   llvm::DenseMap<const clang::VarDecl *, VariableId> Statics;
   llvm::DenseMap<const clang::OpaqueValueExpr *, Expression> Opaque;

@@ -48,10 +48,24 @@ const DeclRefExpr *kernelIn(const Expr *Address) {
              : nullptr;
 }
 
+/// True for a definition that the device linker gives to other files' calls.
+bool isExported(const FunctionDecl *Function) {
+  const ASTContext &Context = Function->getASTContext();
+  return Context.getLangOpts().GPURelocatableDeviceCode &&
+         Function->hasAttr<CUDADeviceAttr>() && !Function->isWeak() &&
+         !Function->isInvalidDecl() &&
+         Function->doesThisDeclarationHaveABody() && Function->getBody() &&
+         llvm::is_contained({GVA_StrongExternal, GVA_StrongODR},
+                            Context.GetGVALinkageForFunction(Function));
+}
+
 /// Finds the kernels and the launches in the user's files.
 class Finder : public DynamicRecursiveASTVisitor {
 public:
   llvm::SetVector<const FunctionDecl *> Kernels;
+  /// Instances of kernel templates that Clang gave up on.
+  llvm::SetVector<const FunctionDecl *> Abandoned;
+  llvm::SetVector<const FunctionDecl *> Exported;
   std::vector<KernelUse> Uses;
   std::vector<SourceRange> Bodies;
   std::vector<const StringLiteral *> Quoted;
@@ -73,9 +87,14 @@ public:
     if (Function && Function->isTemplated())
       return true;
     llvm::SaveAndRestore Enter(Caller, Function ? Function : Caller);
-    if (Function && Function->hasAttr<CUDAGlobalAttr>() &&
-        Function->doesThisDeclarationHaveABody())
-      Kernels.insert(Function);
+    if (Function && Function->hasAttr<CUDAGlobalAttr>()) {
+      if (Function->doesThisDeclarationHaveABody())
+        Kernels.insert(Function);
+      else if (Function->isInvalidDecl() && Function->isTemplateInstantiation())
+        Abandoned.insert(Function);
+    }
+    if (Function && isExported(Function))
+      Exported.insert(Function);
     return DynamicRecursiveASTVisitor::TraverseDecl(Next);
   }
 
@@ -131,14 +150,14 @@ private:
 /// What Clang is shown in place of the files as they are.
 struct Allowances {
   FileContents Texts;
-  std::set<Location> DeviceFunctions;
+  Omissions Supplied;
 
   bool operator==(const Allowances &) const = default;
 };
 
 struct Reading {
   model::Unit Unit;
-  std::set<Location> DeviceFunctions;
+  Omissions Found;
 };
 
 class Reader : public ASTConsumer {
@@ -148,7 +167,7 @@ public:
 
   void HandleTranslationUnit(ASTContext &Context) override {
     Text.describeFiles(Out.Unit);
-    Out.DeviceFunctions = findUnmarkedDefinitions(Context);
+    Out.Found = findOmissions(Context, Recorder.Located);
     Finder Found(Context.getSourceManager());
     Found.TraverseDecl(Context.getTranslationUnitDecl());
     std::vector<ParseError> Errors = Recorder.Located;
@@ -156,10 +175,32 @@ public:
     for (const FunctionDecl *Kernel : Found.Kernels)
       Out.Unit.Kernels.push_back(
           Lowering(Context, Text, Errors, Kernel).lowerKernel());
+    for (const FunctionDecl *Kernel : Found.Abandoned)
+      warnOfAbandoned(Kernel, Errors);
+    for (const FunctionDecl *Function : Found.Exported)
+      Out.Unit.Exports.push_back(
+          Lowering(Context, Text, Errors, Function).lowerExport());
     Out.Unit.Launches = describeLaunches(Found.Uses, Found.Quoted, Text);
   }
 
 private:
+  void warnOfAbandoned(const FunctionDecl *Kernel,
+                       ArrayRef<ParseError> Errors) {
+    const FunctionDecl *Pattern = Kernel->getTemplateInstantiationPattern();
+    const ParseError *Cause =
+        llvm::find_if(Errors, [&](const ParseError &Each) {
+          return Pattern && reaches(Each, Pattern->getSourceRange(), Text);
+        });
+    bool IsKnown = Cause != Errors.end();
+    Out.Unit.Warnings.push_back(
+        {locate(Text.sources(), IsKnown ? Cause->At : Kernel->getLocation()),
+         "parse",
+         "an instance of '" + Kernel->getNameAsString() +
+             "' is left alone, as Clang cannot read it" +
+             (IsKnown ? ": " + Cause->Message : ""),
+         "write it in standard CUDA C++"});
+  }
+
   SourceText Text;
   const ErrorRecorder &Recorder;
   Reading &Out;
@@ -181,7 +222,7 @@ protected:
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef) override {
-    markFunctions(Compiler, Allowed.DeviceFunctions);
+    supplyOmissions(Compiler, Allowed.Supplied);
     return std::make_unique<Reader>(Compiler.getPreprocessor(), Recorder, Out);
   }
 
@@ -316,7 +357,8 @@ parse(const toolchain::Compilation &How, const toolchain::Implied &Settings,
     // Lines have moved if a file was restored.
     if (Next == Allowed) {
       respellRejected(Read->Unit, Next.Texts);
-      Next.DeviceFunctions.merge(Read->DeviceFunctions);
+      Next.Supplied.DeviceFunctions.merge(Read->Found.DeviceFunctions);
+      Next.Supplied.TemplateKeywords.merge(Read->Found.TemplateKeywords);
     }
     if (std::exchange(Allowed, Next) != Next)
       continue;

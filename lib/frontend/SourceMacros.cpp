@@ -38,12 +38,14 @@ void SourceText::visitNames(
       Previous = Each.getKind();
     }
   };
-  tok::TokenKind Previous = tok::unknown;
-  for (const Token &Each : tokens(Text)) {
-    if (Each.Name)
-      VisitName(VisitName, Each.Name, locationOf(Text.File, Each.Begin),
-                selectsMember(Previous), false);
-    Previous = Each.Kind;
+  for (Span Piece : withIncluded(Text)) {
+    tok::TokenKind Previous = tok::unknown;
+    for (const Token &Each : tokens(Piece)) {
+      if (Each.Name)
+        VisitName(VisitName, Each.Name, locationOf(Piece.File, Each.Begin),
+                  selectsMember(Previous), false);
+      Previous = Each.Kind;
+    }
   }
 }
 
@@ -58,10 +60,11 @@ llvm::SetVector<const IdentifierInfo *> SourceText::names(Span Text) {
 }
 
 StringRef SourceText::positionMacroIn(Span Text) const {
-  auto First = PositionMacros.lower_bound({Text.File, Text.Begin});
-  return First == PositionMacros.lower_bound({Text.File, Text.End})
-             ? ""
-             : First->second;
+  for (Span Piece : withIncluded(Text))
+    if (auto First = PositionMacros.lower_bound({Piece.File, Piece.Begin});
+        First != PositionMacros.lower_bound({Piece.File, Piece.End}))
+      return First->second;
+  return "";
 }
 
 std::string SourceText::definitionAt(StringRef Name, SourceLocation At) {

@@ -36,10 +36,6 @@ std::pair<unsigned, unsigned> wholeLines(StringRef Content, unsigned Begin,
   return {Before.size(), Content.size() - After.size() + 1};
 }
 
-bool testsArchitecture(StringRef Condition) {
-  return Condition.contains("__CUDA_ARCH__");
-}
-
 bool usesArchitectureValue(StringRef Condition) {
   static const llvm::Regex Defined("defined[ (]*__CUDA_ARCH__");
   std::string Rest = Condition.str();
@@ -49,6 +45,10 @@ bool usesArchitectureValue(StringRef Condition) {
 }
 
 } // namespace
+
+bool testsArchitecture(StringRef Condition) {
+  return Condition.contains("__CUDA_ARCH__");
+}
 
 Location locate(const SourceManager &Sources, SourceLocation At) {
   auto [File, Offset] = Sources.getDecomposedExpansionLoc(At);
@@ -74,6 +74,9 @@ public:
     if (Reason == EnterFile && Kind == SrcMgr::C_User &&
         Text.Sources.getFileEntryRefForID(File))
       Text.UserFiles.push_back(File);
+    if (SourceLocation From = Text.Sources.getIncludeLoc(File);
+        Reason == EnterFile && From.isValid())
+      Text.Included[Text.Sources.getDecomposedExpansionLoc(From)] = File;
     if (Reason == SystemHeaderPragma)
       llvm::erase(Text.UserFiles, File);
     if (Reason != RenameFile)
@@ -142,10 +145,10 @@ SourceText::SourceText(Preprocessor &Macros)
 
 void SourceText::lex(FileID Id, File &Out) {
   Out.Content = Sources.getBufferData(Id);
-  for (SourceRange Range : Skipped)
-    if (Sources.getFileID(Range.getBegin()) == Id)
-      Out.Hidden.emplace_back(Sources.getFileOffset(Range.getBegin()),
-                              Sources.getFileOffset(Range.getEnd()));
+  for (SourceRange Each : Skipped)
+    if (Sources.getFileID(Each.getBegin()) == Id)
+      Out.Hidden.emplace_back(Sources.getFileOffset(Each.getBegin()),
+                              Sources.getFileOffset(Each.getEnd()));
   const auto SkippedHere = Out.Hidden;
   auto IsSkipped = [&](unsigned Offset) {
     auto After = llvm::upper_bound(SkippedHere, std::pair(Offset, ~0U));
@@ -166,7 +169,8 @@ void SourceText::lex(FileID Id, File &Out) {
         if (Line[Index].Kind != tok::comment)
           Parsed.Rest += (Line[Index].Begin > Line[Index - 1].End ? " " : "") +
                          Spell(Line[Index]);
-      if (Parsed.Keyword == "pragma" && !IsSkipped(Parsed.Offset))
+      if (Parsed.Keyword == "pragma" && Parsed.Rest != " once" &&
+          !IsSkipped(Parsed.Offset))
         llvm::append_range(Out.Tokens, Line);
       else
         Out.Hidden.push_back(
@@ -201,6 +205,13 @@ void SourceText::lex(FileID Id, File &Out) {
   }
   EndDirective();
   llvm::sort(Out.Hidden);
+  std::vector<Range> Apart;
+  for (Range Each : Out.Hidden)
+    if (Apart.empty() || Each.first >= Apart.back().second)
+      Apart.push_back(Each);
+    else
+      Apart.back().second = std::max(Apart.back().second, Each.second);
+  Out.Hidden = std::move(Apart);
 }
 
 SourceText::File &SourceText::file(FileID Id) {
@@ -289,12 +300,19 @@ std::string SourceText::text(Span Text, const Edits &Changes) {
       Cursor = Change->first + Change->second.first;
     }
     Result += Read.Content.slice(Cursor, End);
+    Cursor = std::max(Cursor, End);
   };
-  for (auto [Begin, End] : Read.Hidden)
-    if (End > Cursor && Begin < Text.End) {
-      CopyUpTo(std::max(Begin, Cursor));
-      Cursor = End;
-    }
+  for (auto [Begin, End] : llvm::make_range(
+           std::ranges::upper_bound(Read.Hidden, Cursor, {}, &Range::second),
+           Read.Hidden.end())) {
+    if (Begin >= Text.End)
+      break;
+    CopyUpTo(std::max(Begin, Cursor));
+    for (const auto &[At, Id] :
+         includesIn({Text.File, Cursor, std::min(End, Text.End)}))
+      Result += text(wholeFile(Id)) + "\n";
+    Cursor = End;
+  }
   CopyUpTo(Text.End);
   llvm::erase(Result, '\r');
   return Result;
@@ -314,35 +332,6 @@ unsigned SourceText::endOfTrailingComment(Span Text) {
       !Read.Content.slice(Text.End, Next->Begin).ltrim(" \t").empty())
     return Text.End;
   return Read.Content.take_front(Next->End).rtrim('\r').size();
-}
-
-void SourceText::collectConditions(Span Text, model::Kernel &Out) {
-  for (const Directive &Line : file(Text.File).Directives) {
-    if (Line.Offset < Text.Begin || Line.Offset >= Text.End)
-      continue;
-    auto Outcome = Outcomes.find(locationOf(Text.File, Line.Offset));
-    if (Outcome == Outcomes.end())
-      continue;
-    StringRef Rest = StringRef(Line.Rest).trim();
-    if (testsArchitecture(Rest)) {
-      Out.DependsOnDevicePass = true;
-      continue;
-    }
-    if (Rest == "0" || Rest == "1")
-      continue;
-    bool Holds = Outcome->second != (Line.Keyword == "ifndef");
-    Out.Conditions.insert(
-        ((Holds ? "" : "!") +
-         Twine(Line.Keyword.ends_with("def") ? "defined(" : "(") + Rest + ")")
-            .str());
-  }
-}
-
-bool SourceText::hasInclude(Span Text) {
-  return llvm::any_of(file(Text.File).Directives, [&](const Directive &Line) {
-    return Line.Keyword == "include" && Line.Offset >= Text.Begin &&
-           Line.Offset < Text.End;
-  });
 }
 
 bool SourceText::isSkipped(Span Text) {

@@ -9,6 +9,8 @@ namespace ksplit::frontend {
 
 Location locate(const clang::SourceManager &Sources, clang::SourceLocation At);
 
+bool testsArchitecture(llvm::StringRef Condition);
+
 /// Bytes of one file.
 struct Span {
   clang::FileID File;
@@ -49,7 +51,8 @@ public:
   clang::SourceLocation locationOf(clang::FileID File, unsigned Offset) const;
   model::Anchor anchorAfter(Span Text);
 
-  /// Without markers, directives other than #pragma, and skipped code.
+  /// Without markers, directives other than #pragma, and skipped code, and with
+  /// the text of each file that it includes.
   std::string text(Span Text, const Edits &Changes = {});
   /// Without comments.
   llvm::ArrayRef<Token> tokens(Span Text);
@@ -64,6 +67,15 @@ public:
   /// Adds the conditions of the #if lines in \p Text.
   void collectConditions(Span Text, model::Kernel &Out);
   bool hasInclude(Span Text);
+  /// The first #include in \p Text that text() cannot stand in for: of a system
+  /// header, or where no statement or element of a list starts.
+  clang::SourceLocation findOddInclude(Span Text);
+  /// What follows the last #include in \p Text.
+  Span afterIncludes(Span Text);
+  /// The #include in \p Text that brings \p At in, or else \p At.
+  clang::SourceLocation within(Span Text, clang::SourceLocation At) const;
+  /// Without a byte order mark.
+  Span wholeFile(clang::FileID Id) const;
   /// __LINE__ or __COUNTER__, if the user's \p Text expands one.
   llvm::StringRef positionMacroIn(Span Text) const;
   /// True if `// ksplit: skip` stands in the comments just before \p Text.
@@ -80,6 +92,7 @@ private:
     std::string Keyword;
     std::string Rest;
   };
+  using Range = std::pair<unsigned, unsigned>;
   struct File {
     llvm::StringRef Content;
     std::vector<Token> Tokens;
@@ -87,12 +100,19 @@ private:
     std::vector<Directive> Directives;
     /// In skipped code, the names in a statement before its <<<.
     std::vector<Token> SkippedLaunches;
-    /// Sorted ranges that text() leaves out.
-    std::vector<std::pair<unsigned, unsigned>> Hidden;
+    /// What text() leaves out, in order and with no overlap.
+    std::vector<Range> Hidden;
   };
   class Listener;
+  using Inclusions =
+      std::map<std::pair<clang::FileID, unsigned>, clang::FileID>;
 
   File &file(clang::FileID Id);
+  llvm::ArrayRef<Directive> directives(Span Text);
+  /// The files that \p Text itself includes, by the offsets of their names.
+  llvm::iterator_range<Inclusions::const_iterator> includesIn(Span Text) const;
+  /// \p Text, and each file that it brings in.
+  llvm::SmallVector<Span, 1> withIncluded(Span Text) const;
   void lex(clang::FileID Id, File &Out);
   const clang::MacroInfo *macroAt(const clang::IdentifierInfo *Name,
                                   clang::SourceLocation At) const;
@@ -106,6 +126,7 @@ private:
   const clang::SourceManager &Sources;
   std::map<clang::FileID, File> Files;
   std::vector<clang::FileID> UserFiles;
+  Inclusions Included;
   std::vector<clang::SourceRange> Skipped;
   std::map<std::pair<clang::FileID, unsigned>, llvm::StringRef> PositionMacros;
   /// Whether each conditional directive held, by the location of its keyword.

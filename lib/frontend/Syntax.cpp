@@ -30,6 +30,18 @@ void collectLabels(const Stmt *Source, std::set<const LabelDecl *> &Defined,
       collectLabels(Child, Defined, Used);
 }
 
+void collectLabelUses(
+    const Stmt *Source,
+    std::map<const LabelDecl *, std::vector<SourceLocation>> &Uses) {
+  if (const auto *Label = dyn_cast_or_null<LabelStmt>(Source))
+    Uses[Label->getDecl()].push_back(Label->getIdentLoc());
+  if (const auto *Goto = dyn_cast_or_null<GotoStmt>(Source))
+    Uses[Goto->getLabel()].push_back(Goto->getLabelLoc());
+  if (Source && !isa<Expr>(Source))
+    for (const Stmt *Child : Source->children())
+      collectLabelUses(Child, Uses);
+}
+
 bool holdsGotoInOnePart(const Stmt *Source, const LabelDecl *Label) {
   if (isa<CompoundStmt>(Source))
     return true;
@@ -66,15 +78,12 @@ bool hasOnlyTopLevelCases(const SwitchStmt *Switch) {
   std::vector<const Stmt *> Flat;
   for (const Stmt *Each : Body->body())
     flatten(Each, Flat);
+  llvm::DenseSet<const Stmt *> Own(llvm::from_range, Flat);
   for (const SwitchCase *Case = Switch->getSwitchCaseList(); Case;
        Case = Case->getNextSwitchCase())
-    if (!llvm::is_contained(Flat, Case))
+    if (!Own.contains(Case))
       return false;
   return true;
-}
-
-static bool allInFile(std::initializer_list<SourceLocation> Tokens) {
-  return llvm::all_of(Tokens, [](SourceLocation At) { return At.isFileID(); });
 }
 
 const Stmt *bodyOfLoop(const Stmt *Source) {
@@ -90,17 +99,23 @@ const Stmt *bodyOfLoop(const Stmt *Source) {
 }
 
 bool showsItsParts(const Stmt *Source, const SourceManager &Sources) {
+  auto AllInFile = [&](std::initializer_list<SourceLocation> Tokens) {
+    return llvm::all_of(Tokens, [&](SourceLocation At) {
+      return At.isInvalid() || (At.isFileID() && Sources.isWrittenInSameFile(
+                                                     At, *Tokens.begin()));
+    });
+  };
   if (const auto *Block = dyn_cast<CompoundStmt>(Source))
-    return allInFile({Block->getLBracLoc(), Block->getRBracLoc()});
+    return AllInFile({Block->getLBracLoc(), Block->getRBracLoc()});
   if (const auto *If = dyn_cast<IfStmt>(Source))
-    return allInFile({If->getIfLoc(), If->getLParenLoc(), If->getRParenLoc(),
+    return AllInFile({If->getIfLoc(), If->getLParenLoc(), If->getRParenLoc(),
                       If->getElseLoc()});
   if (const auto *Switch = dyn_cast<SwitchStmt>(Source))
-    return allInFile({Switch->getSwitchLoc(), Switch->getLParenLoc(),
+    return AllInFile({Switch->getSwitchLoc(), Switch->getLParenLoc(),
                       Switch->getRParenLoc(), Switch->getBody()->getBeginLoc(),
                       Switch->getBody()->getEndLoc()});
   if (const auto *Do = dyn_cast<DoStmt>(Source))
-    return allInFile({Do->getDoLoc(), Do->getWhileLoc(), Do->getRParenLoc()});
+    return AllInFile({Do->getDoLoc(), Do->getWhileLoc(), Do->getRParenLoc()});
   if (const Stmt *Body = bodyOfLoop(Source))
     return Sources.getExpansionLoc(withoutAttributes(Body)->getBeginLoc()) !=
            Sources.getExpansionLoc(Source->getBeginLoc());

@@ -4,6 +4,7 @@
 
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtCXX.h"
+#include <map>
 #include <set>
 
 namespace ksplit::frontend {
@@ -25,6 +26,10 @@ bool isOnlySubscripted(const clang::VarDecl *Array, const clang::Stmt *Source);
 void collectLabels(const clang::Stmt *Source,
                    std::set<const clang::LabelDecl *> &Defined,
                    std::set<const clang::LabelDecl *> &Used);
+/// Where each label is named below \p Source.
+void collectLabelUses(const clang::Stmt *Source,
+                      std::map<const clang::LabelDecl *,
+                               std::vector<clang::SourceLocation>> &Uses);
 /// True if a label and all its gotos lie in one block within \p Source, which
 /// then ties them together itself.
 bool holdsGotoInOnePart(const clang::Stmt *Source,

@@ -30,9 +30,7 @@ llvm::Expected<std::string> openWorkspace(const ValidationRequest &Request) {
                      std::to_string(Request.TimeoutSeconds),
                      llvm::toStringRef(Request.IsStrict).str()};
   for (const toolchain::Compilation &Each : Request.Sources) {
-    llvm::append_values(
-        Parts, Each.Nvcc,
-        llvm::expectedToOptional(readFile(Each.Source)).value_or(""));
+    llvm::append_values(Parts, Each.Nvcc, readFileOrNothing(Each.Source));
     llvm::append_range(Parts, Each.Flags);
   }
 

@@ -97,7 +97,7 @@ llvm::Error buildChecker(const toolchain::Compilation &Like,
   for (const std::string &File : entriesOf(Sources)) {
     if (File.ends_with(".cpp"))
       Build.Words.push_back(File);
-    Inputs.push_back(llvm::expectedToOptional(readFile(File)).value_or(""));
+    Inputs.push_back(readFileOrNothing(File));
   }
   llvm::append_range(Inputs, Build.Words);
   std::string Key = toolchain::digest(Inputs);

@@ -10,12 +10,22 @@ uint32_t hashOfName(llvm::StringRef Name) {
   return llvm::xxh3_64bits(Name) >> 33;
 }
 
+const char *describe(Bond Holding) {
+  constexpr const char *Texts[] = {
+      "a macro", "the life of an object with a destructor",
+      "the reach of a goto", "a switch that declares a variable",
+      "a switch with nested labels"};
+  return Texts[static_cast<size_t>(Holding)];
+}
+
 std::string freshName(const Kernel &In, const std::string &Wish,
                       std::set<std::string> &Taken) {
+  // Trying every number would be quadratic in a function's calls.
+  constexpr size_t MostInOrder = 16;
   std::string Name = Wish;
-  for (unsigned Number = 2;
+  for (size_t Number = 2;
        In.Identifiers->contains(hashOfName(Name)) || !Taken.insert(Name).second;
-       ++Number)
+       Number = std::max(Number + 1, Number < MostInOrder ? 0 : Taken.size()))
     Name = Wish + "_" + std::to_string(Number);
   return Name;
 }

@@ -102,6 +102,8 @@ struct Variable {
   VariableId SameAs = None;
   /// For a Global: its name for cudaGetSymbolAddress, if it has one.
   std::string Symbol;
+  /// The same in each source file that names this object.
+  std::string LinkName;
   Element Holds;
 };
 
@@ -123,6 +125,11 @@ enum class Shape {
   Jump,
 };
 
+/// What keeps the text of a statement from being taken apart.
+enum class Bond { Macro, Destructor, Goto, SwitchHeader, NestedLabels };
+/// To follow "within".
+const char *describe(Bond Holding);
+
 /// The text of a loop's condition and of its step. Either may be empty.
 struct HeaderParts {
   std::string Test;
@@ -141,6 +148,8 @@ struct Statement {
   std::string Trail;
   /// The whole statement. Empty if it has to be printed from its parts.
   std::string Text;
+  /// Where Text names a label of the user's: the length by the offset.
+  std::map<unsigned, unsigned> LabelUses;
   /// Of a Loop: "for (...)" or "while (...)".
   std::string Header;
   /// Of a Loop that can go on from the end of an iteration.
@@ -154,11 +163,11 @@ struct Statement {
 
   /// A Block that is a scope; others only group the parts of one statement.
   bool IsScope = true;
-  /// Why the text cannot be taken apart, such as "a macro". Empty if it can.
-  std::string Indivisible;
+  std::optional<Bond> Indivisible;
   /// Its parts may run in any order, as with a goto or a destructor.
   bool IsUnstructured = false;
-  bool HasGoto = false;
+  /// A goto in it may jump back, and so make a loop.
+  bool GoesBack = false;
   /// Stays in every stage that is in its scope, as a using-directive does.
   bool IsAlwaysKept = false;
   /// Binds a callee's parameter or template parameter.
@@ -208,6 +217,15 @@ struct Call {
   std::set<MacroUse> Macros;
 };
 
+/// A call whose Body stands for code in another source file.
+struct Import {
+  std::string LinkName;
+  CallId Call = 0;
+  /// Hold the object, if there is one, and the arguments.
+  std::vector<VariableId> Arguments;
+  Diagnostic Missing;
+};
+
 struct Parameter {
   VariableId Id = 0;
   /// With its name, and without its default argument.
@@ -253,6 +271,8 @@ struct Kernel {
   bool IsSkipped = false;
   /// Why no cut at all is possible.
   std::optional<Diagnostic> Obstacle;
+  /// If there are any, they are the only Obstacle. See Linking.h.
+  std::vector<Import> Imports;
 
   Statement Body;
   std::vector<Variable> Variables;

@@ -16,32 +16,36 @@ KSPLIT_MEMBERS(Place, Owner, Offset, Size, Alignment, Path, Type, IsPointer,
 KSPLIT_MEMBERS(Variable, Name, Kind, Where, Size, FirstPlace, EndPlace,
                Declarator, Type, ExtraAlignment, IsReference, IsConst,
                IsVolatile, IsExtern, IsOnlySubscripted, Starts, HasConstructor,
-               IsPolymorphic, IsResult, IsScoped, SameAs, Symbol, Holds)
+               IsPolymorphic, IsResult, IsScoped, SameAs, Symbol, LinkName,
+               Holds)
 KSPLIT_MEMBERS(HeaderParts, Test, Step)
 KSPLIT_MEMBERS(Statement, Kind, Id, Where, LastLine, Children, Lead, Trail,
-               Text, Header, Resumed, Code, Declares, Mentions, Target, IsScope,
-               Indivisible, IsUnstructured, HasGoto, IsAlwaysKept, IsParameter,
-               IsDefault, Continues, TestsLast, Span, Stride)
+               Text, LabelUses, Header, Resumed, Code, Declares, Mentions,
+               Target, IsScope, Indivisible, IsUnstructured, GoesBack,
+               IsAlwaysKept, IsParameter, IsDefault, Continues, TestsLast, Span,
+               Stride)
 KSPLIT_MEMBERS(MacroUse, Name, Definition)
 KSPLIT_MEMBERS(Anchor, File, Offset, Macros)
 KSPLIT_MEMBERS(Call, Callee, Body, Result, FirstLocal, EndLocal, TextOffset,
                TextLength, ResultText, Obstacle, EarliestAnchor, Macros)
+KSPLIT_MEMBERS(Import, LinkName, Call, Arguments, Missing)
 KSPLIT_MEMBERS(Parameter, Id, Text, Default)
 KSPLIT_MEMBERS(TemplateParameter, Name, Text, Default, Test, Argument)
 KSPLIT_MEMBERS(Kernel, Name, Scope, Reopened, DisplayName, MangledName, Where,
                Fingerprint, Parameters, TemplateParameters, ForwardDeclarations,
                HasInternalLinkage, IsOverloaded, MostThreads, IsSkipped,
-               Obstacle, Body, Variables, Places, Calls, StatementCount,
-               Anchors, BodyOffset, BodyLength, Macros, Conditions,
-               DependsOnDevicePass, DependsOnArchitecture, Identifiers,
-               LocalIdentifiers)
+               Obstacle, Imports, Body, Variables, Places, Calls,
+               StatementCount, Anchors, BodyOffset, BodyLength, Macros,
+               Conditions, DependsOnDevicePass, DependsOnArchitecture,
+               Identifiers, LocalIdentifiers)
 KSPLIT_MEMBERS(LaunchSite, Where, Form, Kernels, Obstacle, Begin, NameEnd,
                ConfigurationOpen, ConfigurationBegin, ConfigurationEnd,
                ArgumentsBegin, End, Arguments, HasArguments, NeedsOrder,
                SeesKernel, BlockThreads, GridBlocks, Declaration)
 KSPLIT_MEMBERS(Generated, Where, Kernel, Fingerprint)
-KSPLIT_MEMBERS(Unit, Path, Kernels, Launches, HostPassLaunches, Sources,
-               Restored, Removed, CutMarkers, Warnings, Errors)
+KSPLIT_MEMBERS(Export, Function, Arguments, Result)
+KSPLIT_MEMBERS(Unit, Path, Kernels, Exports, Launches, HostPassLaunches,
+               Sources, Restored, Removed, CutMarkers, Warnings, Errors)
 
 void store(const Unit &Read, ArchiveWriter &Out) { Out.all(Read); }
 

@@ -57,9 +57,20 @@ struct Generated {
   std::string Fingerprint;
 };
 
+/// A device function that other source files can call.
+struct Export {
+  /// The function in place of a kernel, with its parameters as locals.
+  std::shared_ptr<const Kernel> Function;
+  /// As in Import and Call.
+  std::vector<VariableId> Arguments;
+  VariableId Result = None;
+};
+
 struct Unit {
   std::string Path;
   std::vector<std::shared_ptr<const Kernel>> Kernels;
+  /// Only with relocatable device code.
+  std::vector<Export> Exports;
   std::vector<LaunchSite> Launches;
   /// The names before each <<< that only nvcc's host pass may see.
   std::map<std::string, std::set<Location>> HostPassLaunches;

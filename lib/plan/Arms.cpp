@@ -26,7 +26,7 @@ public:
       : Known(Known), Aliases(Aliases), MayLoad(MayLoad) {}
 
   void visit(const Statement &Next, std::optional<size_t> Within) {
-    if (!Next.Indivisible.empty())
+    if (Next.Indivisible)
       return;
     if (Next.Kind == Shape::Code)
       for (CallId Id : Known.effectsOf(Next).Calls)

@@ -7,13 +7,8 @@ using namespace model;
 
 namespace {
 
-bool cooperates(const Node &Tree) { return (traitsOf(Tree) & Collective) != 0; }
-
-/// An expanded call belongs to the statement that follows it.
-StatementId statementOf(const Node *Part) {
-  while (Part->Part != Role::Original)
-    ++Part;
-  return Part->Id;
+bool hasCollective(const Node &Tree) {
+  return (traitsOf(Tree) & Collective) != 0;
 }
 
 /// Follows the threads that pass a cut, from the inside out.
@@ -53,10 +48,10 @@ private:
           (HasJoined || !OwnArmCooperates))
         return false;
       HasJoined |= Next.Kind == Shape::Label;
-      if (!cooperates(Next))
+      if (!hasCollective(Next))
         continue;
       if (HasJoined && !InSwitch) {
-        Meeting = statementOf(&Next);
+        Meeting = firstStatementOf({&Next, Statements.end()});
         return false;
       }
       IsRefused |= HasJoined;
@@ -76,9 +71,9 @@ private:
       return false;
     bool OthersCooperate =
         Outer.Kind == Shape::If
-            ? cooperates(Parts[3 - Path[Level]])
+            ? hasCollective(Parts[3 - Path[Level]])
             : InSwitch &&
-                  llvm::any_of(Parts.take_front(Path[Level]), cooperates);
+                  llvm::any_of(Parts.take_front(Path[Level]), hasCollective);
     // Saving shared memory at the cut takes a barrier too.
     IsRefused |= OthersCooperate && (OwnArmCooperates || KeepsShared);
     return true;
@@ -89,13 +84,13 @@ private:
     HasJoined |= Continued.contains(Loop.Id);
     if (isSliced(Loop) && !HasJoined)
       return true;
-    IsRefused |= HasJoined &&
-                 (cooperates(Loop.Children[1]) || cooperates(Loop.Children[3]));
+    IsRefused |= HasJoined && (hasCollective(Loop.Children[1]) ||
+                               hasCollective(Loop.Children[3]));
     pass(Body, false);
     // The stage that finishes the loop must have all of a block's threads.
-    if (Meeting == None && cooperates(Loop) && !isSliced(Loop) &&
+    if (Meeting == None && hasCollective(Loop) && !isSliced(Loop) &&
         needsRounds(Loop) && firstCutsOf(Loop).size() > 1)
-      Meeting = statementOf(Body.data());
+      Meeting = firstStatementOf(Body);
     return Meeting == None;
   }
 

@@ -75,16 +75,17 @@ bool expandInOrder(Facts &Known, const Statement &Code, CallId Id,
   return true;
 }
 
-Diagnostic insideIndivisible(const Statement &Whole, const Location &At) {
-  std::string Message = "the cut is within " + Whole.Indivisible;
+Diagnostic insideIndivisible(const Statement &Whole, Bond Holding,
+                             const Location &At) {
+  std::string Message = std::string("the cut is within ") + describe(Holding);
   std::string Line = std::to_string(Whole.Where.Line);
-  if (Whole.HasGoto)
+  if (Holding == Bond::Goto)
     return {At, "goto", Message,
             "cut before line " + Line + " or after the label"};
-  if (Whole.Indivisible.ends_with("destructor"))
+  if (Holding == Bond::Destructor)
     return {At, "destructor", Message + ", which would run too early",
             "end the scope of the object on line " + Line + " before the cut"};
-  return {At, Whole.Indivisible == "a macro" ? "macro" : "unsupported", Message,
+  return {At, Holding == Bond::Macro ? "macro" : "unsupported", Message,
           "cut before or after line " + Line};
 }
 
@@ -99,8 +100,8 @@ llvm::Error checkEnclosure(Facts &Known, const Enclosure &Around, bool IsCut,
                " cannot go on from the middle, as it is over a range, declares "
                "a variable in its condition, or comes from a macro",
            "write it as a plain for or while loop"});
-    if (!Outer->Indivisible.empty())
-      return fail(insideIndivisible(*Outer, At));
+    if (Outer->Indivisible)
+      return fail(insideIndivisible(*Outer, *Outer->Indivisible, At));
     if (Id == None)
       continue;
     const Call &Entered = Known.kernel().Calls[Id];
@@ -243,7 +244,7 @@ std::optional<Cut> firstFrom(const Statement &Block, const Location &Where) {
     if (std::optional<Cut> Inner = firstFrom(Child, Where))
       return Inner;
     // All that a macro writes stands at its first line.
-    if (Child.Indivisible == "a macro" && Child.LastLine >= Where.Line)
+    if (Child.Indivisible == Bond::Macro && Child.LastLine >= Where.Line)
       return Cut{Child.Children.front().Id};
     // At the end of a loop's body or of an arm, it stays in there.
     if (Block.Kind != Shape::Block && !Child.Children.empty() &&

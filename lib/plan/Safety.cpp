@@ -40,13 +40,13 @@ llvm::Error checkOutputs(const Facts &Known, const Overlap &Aliases,
 
 } // namespace
 
-static bool cooperates(const Stage &Asked, Traits Forbidden) {
+static bool needsNeighbours(const Stage &Asked, Traits Forbidden) {
   return (Asked.Does.Does & (Forbidden | Asynchronous)) != 0 ||
          Asked.Does.usesSharedMemory();
 }
 
 bool needsItsBlock(const Stage &Asked) {
-  return cooperates(Asked, Collective | Transient) ||
+  return needsNeighbours(Asked, Collective | Transient) ||
          (Asked.Does.HiddenDoes & (ReadsThreadIndex | ReadsBlockIndex)) != 0;
 }
 
@@ -59,8 +59,8 @@ llvm::Error checkQueues(const Facts &Known, const Split &Parts) {
     };
     // The first stage keeps its warps, but appending takes a barrier of its
     // own.
-    if (cooperates(Each,
-                   Each.Number == 0 ? Traits{Barrier} : Collective | Transient))
+    if (needsNeighbours(Each, Each.Number == 0 ? Traits{Barrier}
+                                               : Collective | Transient))
       return Refuse("it uses barriers, warp intrinsics or shared memory",
                     "keep those in a kernel of their own");
     if (Each.Number != 0 && needsItsBlock(Each))

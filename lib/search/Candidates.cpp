@@ -24,7 +24,7 @@ bool isWorthCutting(const Facts &Known, const Node &Loop) {
 /// The calls that a cut could enter.
 void collectExpandable(Facts &Known, const Statement &From, double Times,
                        CallSet &Found) {
-  if (!From.Indivisible.empty() ||
+  if (From.Indivisible ||
       (From.Kind == Shape::Loop && !isWorthCutting(Known, Known.flowOf(From))))
     return;
   if (From.Kind == Shape::Loop)
@@ -178,7 +178,7 @@ public:
           if (!llvm::is_contained(Base.Cuts, plan::Cut{At}))
             Plans.insert(std::move(Longer));
         }
-      auto Ranked = rank({Plans.begin(), Plans.end()}, 2);
+      auto Ranked = rank(affordableFirst(Plans), 2);
       if (Ranked.empty() || (Ranked.front().second.Clocks > 0.98 * Best &&
                              !(In.IsThorough && Count < MostCuts)))
         return;
@@ -207,6 +207,28 @@ public:
   }
 
 private:
+  size_t costOf(const plan::Plan &Wanted) const {
+    return In.Known.kernel().Body.Children.size() +
+           In.Known.effects().Accesses.size() / 4 +
+           In.Known.kernel().StatementCount * Wanted.Cuts.size();
+  }
+
+  /// Those that the budget covers are spread over the whole kernel.
+  std::vector<plan::Plan>
+  affordableFirst(const std::set<plan::Plan> &Plans) const {
+    size_t Cost = 0;
+    for (const plan::Plan &Each : Plans)
+      Cost += costOf(Each);
+    size_t Left = StatementBudget - std::min(Spent, StatementBudget - 1);
+    size_t Stride = std::min(Cost / Left + 1, Plans.size());
+    std::vector<plan::Plan> Ordered;
+    for (bool IsAffordable : {true, false})
+      for (auto [Index, Each] : llvm::enumerate(Plans))
+        if ((Index % Stride == Stride / 2) == IsAffordable)
+          Ordered.push_back(Each);
+    return Ordered;
+  }
+
   std::vector<std::pair<plan::Plan, Candidate>>
   rank(const std::vector<plan::Plan> &Plans, size_t Count) {
     std::vector<std::pair<plan::Plan, Candidate>> Ranked;
@@ -215,9 +237,7 @@ private:
         continue;
       if (Spent > StatementBudget && !Ranked.empty())
         break;
-      Spent += In.Known.kernel().Body.Children.size() +
-               In.Known.effects().Accesses.size() / 4 +
-               In.Known.kernel().StatementCount * Wanted.Cuts.size();
+      Spent += costOf(Wanted);
       auto Made = makeBestScheduled(In, Wanted, false);
       if (!Made) {
         Diagnostic Why = toDiagnostic(Made.takeError());

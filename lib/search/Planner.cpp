@@ -334,8 +334,6 @@ llvm::Expected<Candidate> tryPlan(Decision &Made, const plan::Plan &Wanted) {
   auto Only = makeBestScheduled(Space, Wanted, true);
   if (!Only)
     return Only;
-  if (Only->Parts.Stages.empty())
-    return fail("cut", "the kernel has no effect, so no stage has");
   std::vector<Trial> Alone = {{&Made, {std::move(*Only)}}};
   if (llvm::Error Failure = compileAll(Alone, 1))
     return Failure;

@@ -33,7 +33,10 @@ namespace {
 using Batch = std::vector<ProbeJob *>;
 
 std::string questionOf(const ProbeJob &Job) {
-  return "probe " + Job.Code.At.File + " " +
+  std::string Others;
+  for (const toolchain::Compiler *Each : Job.In->Linked)
+    Others += Each->identity();
+  return "probe " + Others + Job.Code.At.File + " " +
          std::to_string(Job.Code.At.Offset) + Job.Code.Arguments +
          Job.Code.Code;
 }
@@ -78,7 +81,7 @@ llvm::Error compile(const Batch &Jobs) {
   auto Changes = emit::insertProbes(In.path(), In.Read, Probes);
   if (!Changes)
     return Changes.takeError();
-  auto Ran = In.Nvcc.compileDevice(*Changes);
+  auto Ran = In.compileDevice(*Changes);
   if (!Ran)
     return Ran.takeError();
   if (Ran->Status == 0) {

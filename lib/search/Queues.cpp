@@ -42,13 +42,6 @@ bool differsBetweenLanes(const Facts &Known, const Effects &Selector,
   return Differs;
 }
 
-/// The first statement of the user's, with the calls that were moved before it.
-model::StatementId firstOf(Statements Some) {
-  const Node *First = llvm::find_if(
-      Some, [](const Node &Each) { return Each.Part == Role::Original; });
-  return First == Some.end() ? model::None : First->Id;
-}
-
 struct Branch {
   std::vector<Statements> HeavyArms;
   /// The statement that follows it.
@@ -74,7 +67,7 @@ public:
     for (Statements Rest = Next.Children; !Rest.empty();) {
       const Node &Child = Rest.consume_front();
       model::StatementId After =
-          Next.Kind == Shape::Block ? firstOf(Rest) : model::None;
+          Next.Kind == Shape::Block ? firstStatementOf(Rest) : model::None;
       visit(Child, After == model::None ? Following : After);
     }
   }
@@ -119,7 +112,7 @@ plan::Plan queuesFor(llvm::ArrayRef<Statements> Arms, bool AlsoAfter) {
   plan::Plan Made;
   Made.IsQueued = true;
   for (Statements Arm : Arms) {
-    Made.Cuts.push_back({firstOf(Arm)});
+    Made.Cuts.push_back({firstStatementOf(Arm)});
     while (Arm.back().Kind == Shape::Jump)
       Arm = Arm.drop_back();
     if (AlsoAfter && !alwaysJumps(Arm.back()))
@@ -153,13 +146,10 @@ std::vector<plan::Plan> findQueues(const Facts &Known, const Node &Root) {
     for (const std::vector<Statements> &Arms : Choices) {
       // What follows the branch goes with each arm, or gets stages of its own.
       Plans.push_back(queuesFor(Arms, false));
-      Plans.push_back(queuesFor(Arms, Each.IsInLoop));
       if (Each.IsInLoop)
-        continue;
-      if (Each.Next == model::None)
-        Plans.pop_back();
-      else
-        Plans.back().Cuts.push_back({Each.Next});
+        Plans.push_back(queuesFor(Arms, true));
+      else if (Each.Next != model::None)
+        Plans.emplace_back(queuesFor(Arms, false)).Cuts.push_back({Each.Next});
     }
   }
   return Plans;

@@ -74,9 +74,8 @@ public:
   /// \p Times is how often the loops around it, since the last sliced one, run
   /// it.
   void visit(const Statement &Next, double Times = 1) {
-    if (Next.HasGoto && !Refusal && !Next.Where.File.empty())
-      Refusal = {Next.Where, "slice",
-                 "if this goto makes a loop, that is not sliced",
+    if (Next.GoesBack && !Refusal && !Next.Where.File.empty())
+      Refusal = {Next.Where, "slice", "a loop that a goto makes is not sliced",
                  "write it as a for or a while"};
     if (Next.Kind == Shape::Code)
       for (CallId Id : Known.effectsOf(Next).Calls)

@@ -38,12 +38,9 @@ std::string whyNoCut(const Decision &Made) {
 std::vector<Candidate> onlyCandidate(const SearchSpace &Space,
                                      const plan::Plan &Wanted, Decision &Made) {
   auto Only = makeBestScheduled(Space, Wanted, true);
-  if (Only && !Only->Parts.Stages.empty())
+  if (Only)
     return {std::move(*Only)};
-  refuse(Made, Only
-                   ? Diagnostic{Made.kernel().Where, "cut",
-                                "the kernel has no effect, so no stage has", ""}
-                   : toDiagnostic(Only.takeError()));
+  refuse(Made, toDiagnostic(Only.takeError()));
   return {};
 }
 

@@ -1,6 +1,7 @@
 #include "search/Sources.h"
 #include "emit/Tree.h"
 #include "frontend/Recollection.h"
+#include "model/Linking.h"
 #include "support/Log.h"
 #include "support/Progress.h"
 #include "toolchain/Compilations.h"
@@ -35,12 +36,8 @@ static llvm::Expected<Source> readSource(const Compilation &How) {
     return Read.takeError();
 
   for (const std::string &Path : llvm::make_first_range(Read->Sources))
-    if (Path.find_first_of("$`\"") != std::string::npos)
-      return fail({{Path},
-                   "file",
-                   "nvcc would hand this path to a shell, which reads $, ` and "
-                   "\" in it",
-                   "rename it"});
+    if (llvm::Error Failure = checkPathForNvcc(Path))
+      return Failure;
 
   Compiler Nvcc(How, *Settings, Read->Sources, !Read->Restored.empty());
   auto Compiled = Nvcc.compileDevice({});
@@ -59,33 +56,52 @@ static llvm::Expected<Source> readSource(const Compilation &How) {
                 parseFigures(Compiled->Output)};
 }
 
-/// With -rdc, ptxas leaves out the callees in other files.
-static void takeLinkedFigures(std::deque<Source> &Sources) {
-  std::vector<const Compiler *> Relocatable;
+llvm::Expected<Outcome>
+Source::compileDevice(const FileContents &Changes) const {
+  return Linked.empty() ? Nvcc.compileDevice(Changes)
+                        : Compiler::linkDevice(Linked, Changes);
+}
+
+/// With -rdc, neither Clang nor ptxas sees the callees in other files.
+static void link(std::deque<Source> &Sources) {
+  std::vector<Source *> Relocatable;
+  std::vector<const Compiler *> Objects;
   std::set<std::string> Seen;
-  for (const Source &Each : Sources)
-    if (Each.Nvcc.settings().Relocatable && Seen.insert(Each.path()).second)
-      Relocatable.push_back(&Each.Nvcc);
-  if (Relocatable.empty())
-    return;
-  std::optional<Outcome> Linked =
-      llvm::expectedToOptional(Compiler::linkDevice(Relocatable));
   for (Source &Each : Sources) {
     if (!Each.Nvcc.settings().Relocatable)
       continue;
-    if (!Linked || Linked->Status != 0) {
-      Each.Read.Warnings.push_back(
-          {{Each.path()},
-           "link",
-           "the given files do not link by themselves, so the figures leave "
-           "out callees in other files",
-           "name all the CUDA files of the program"});
-      continue;
-    }
-    for (const auto &[Name, Found] : parseFigures(Linked->Output))
-      if (Each.Compiled.contains(Name))
-        Each.Compiled[Name] = Found;
+    Relocatable.push_back(&Each);
+    if (Seen.insert(Each.path()).second)
+      Objects.push_back(&Each.Nvcc);
   }
+  if (Objects.empty())
+    return;
+  std::optional<Outcome> Linked =
+      llvm::expectedToOptional(Compiler::linkDevice(Objects));
+  if (!Linked || Linked->Status != 0) {
+    for (Source *Each : Relocatable)
+      Each->Read.Warnings.push_back(
+          {{Each->path()},
+           "link",
+           "the given files do not link by themselves, so callees in other "
+           "files stay unknown",
+           "name all the CUDA files of one program"});
+    return;
+  }
+  FiguresByKernel Whole = parseFigures(Linked->Output);
+  std::vector<model::Unit *> Units;
+  for (Source *Each : Relocatable) {
+    for (auto &[Name, Own] : Each->Compiled)
+      if (auto Found = Whole.find(Name); Found != Whole.end())
+        Own = Found->second;
+    Each->Linked = {&Each->Nvcc};
+    llvm::copy_if(Objects, std::back_inserter(Each->Linked),
+                  [&](const Compiler *Other) {
+                    return Other->compilation().Source != Each->path();
+                  });
+    Units.push_back(&Each->Read);
+  }
+  model::link(Units);
 }
 
 std::deque<Source> readSources(llvm::ArrayRef<Compilation> Compilations,
@@ -107,7 +123,7 @@ std::deque<Source> readSources(llvm::ArrayRef<Compilation> Compilations,
     if (One)
       Sources.push_back(std::move(*One));
   }
-  takeLinkedFigures(Sources);
+  link(Sources);
   return Sources;
 }
 

@@ -12,8 +12,12 @@ struct Source {
   model::Unit Read;
   toolchain::Compiler Nvcc;
   toolchain::FiguresByKernel Compiled;
+  /// With -rdc: this one and all that it links with.
+  std::vector<const toolchain::Compiler *> Linked;
 
   const std::string &path() const { return Nvcc.compilation().Source; }
+  /// With figures that count the callees in other files.
+  llvm::Expected<Outcome> compileDevice(const FileContents &Changes) const;
 };
 
 /// Of the CUDA files among \p Compilations. One that cannot be read is left

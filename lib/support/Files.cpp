@@ -58,6 +58,10 @@ llvm::Expected<std::string> readFile(llvm::StringRef Path) {
   return (*Buffer)->getBuffer().str();
 }
 
+std::string readFileOrNothing(llvm::StringRef Path) {
+  return llvm::expectedToOptional(readFile(Path)).value_or("");
+}
+
 llvm::Error writeFile(llvm::StringRef Path, llvm::StringRef Content) {
   auto CannotWrite = [&](const std::string &Why) {
     return fail("file", "cannot write '" + displayPath(Path) + "': " + Why);

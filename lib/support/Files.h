@@ -26,6 +26,8 @@ std::string displayPath(llvm::StringRef Path);
 std::string installedPath(llvm::StringRef Relative);
 
 llvm::Expected<std::string> readFile(llvm::StringRef Path);
+/// For where a file that cannot be read is as good as an empty one.
+std::string readFileOrNothing(llvm::StringRef Path);
 /// Creates missing folders, and keeps the permissions of a file it replaces.
 llvm::Error writeFile(llvm::StringRef Path, llvm::StringRef Content);
 

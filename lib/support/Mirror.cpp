@@ -54,9 +54,7 @@ void moveTree(const fs::path &From, const fs::path &To) {
 /// Removes what an earlier mirror has and \p Draft lacks, and lists the draft's
 /// files for the next.
 llvm::Error replaceListing(llvm::StringRef Draft, llvm::StringRef Destination) {
-  std::string Before =
-      llvm::expectedToOptional(readFile(joinPath(Destination, MirrorListing)))
-          .value_or("");
+  std::string Before = readFileOrNothing(joinPath(Destination, MirrorListing));
   std::string Listing;
   for (const std::string &Each : filesAt(Draft))
     Listing += relativePath(Each, Draft) + '\0';

@@ -47,8 +47,11 @@ llvm::Error addCompilation(Compilation How, std::vector<Compilation> &Found) {
   How.Flags = withoutInputsAndOutputs(*Expanded);
   // A linked source includes from the folder of the link.
   if (std::string Named = std::exchange(How.Source, canonicalPath(How.Source));
-      canonicalPath(parentPath(Named)) != parentPath(How.Source))
+      canonicalPath(parentPath(Named)) != parentPath(How.Source)) {
+    if (llvm::Error Failure = checkPathForNvcc(parentPath(Named)))
+      return Failure;
     How.Flags.insert(How.Flags.begin(), "-I" + parentPath(Named));
+  }
   if (selectsCuda(*Expanded) && !isCudaSource(How))
     How.Flags.push_back("-x=cu");
   if (!llvm::sys::fs::can_execute(How.Nvcc)) {
@@ -80,15 +83,12 @@ std::vector<Compilation> listed(const Database &Commands, llvm::StringRef Path,
     if (!builds(Entry.CommandLine, Target))
       continue;
     std::string Source = namedPath(Entry.Filename, Entry.Directory);
-    // A launcher such as ccache may come first.
-    auto Nvcc = llvm::find_if(Entry.CommandLine, [](llvm::StringRef Word) {
-      return llvm::sys::path::filename(Word) == "nvcc";
-    });
+    llvm::ArrayRef<std::string> Nvcc = fromNvccOn(Entry.CommandLine);
     if ((isWithin(Source, Path) || isWithin(canonicalPath(Source), Path)) &&
-        Nvcc != Entry.CommandLine.end())
+        !Nvcc.empty())
       Result.push_back({Source, Entry.Directory,
-                        canonicalPath(*Nvcc, Entry.Directory),
-                        Arguments(Nvcc + 1, Entry.CommandLine.end())});
+                        canonicalPath(Nvcc.front(), Entry.Directory),
+                        Nvcc.drop_front()});
   }
   std::ranges::sort(Result, {}, [](const Compilation &Each) {
     return std::tie(Each.Source, Each.Flags);
@@ -142,6 +142,22 @@ findCompilations(const SourceSelection &Selection) {
                 "name a .cu file, or add `-- -x cu`; for a kernel in a header, "
                 "name the file that includes it");
   return Found;
+}
+
+llvm::Error checkPathForNvcc(const std::string &Path) {
+  if (Path.find_first_of("$`\"") == std::string::npos)
+    return llvm::Error::success();
+  return fail(
+      {{Path},
+       "file",
+       "nvcc would hand this path to a shell, which reads $, ` and \" in it",
+       "rename it"});
+}
+
+llvm::ArrayRef<std::string> fromNvccOn(llvm::ArrayRef<std::string> Words) {
+  return Words.drop_until([](llvm::StringRef Word) {
+    return llvm::sys::path::filename(Word) == "nvcc";
+  });
 }
 
 } // namespace ksplit::toolchain

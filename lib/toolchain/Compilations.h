@@ -25,6 +25,12 @@ findCompilations(const SourceSelection &Selection);
 /// False for the host-only sources of a program.
 bool isCudaSource(const Compilation &How);
 
+/// Fails if nvcc's shell would read a part of \p Path as a command.
+llvm::Error checkPathForNvcc(const std::string &Path);
+
+/// nvcc and its flags. A launcher such as ccache may come before them.
+llvm::ArrayRef<std::string> fromNvccOn(llvm::ArrayRef<std::string> Words);
+
 } // namespace ksplit::toolchain
 
 #endif

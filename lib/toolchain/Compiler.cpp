@@ -60,10 +60,17 @@ llvm::Expected<Command> Compiler::commandFor(const Arguments &Flags,
 }
 
 llvm::Expected<Outcome> Compiler::compile(const Arguments &Flags,
-                                          const FileContents &Changes) const {
+                                          const FileContents &Changes,
+                                          llvm::StringRef Product) const {
   std::string Question = digest(Flags, Changes);
-  if (auto Known = recall(Question))
+  std::optional<std::string> Known = recall(Question);
+  if (Known && Product.empty())
     return Outcome{0, *Known};
+  if (auto Kept = Known ? recall(Question + " product") : std::nullopt) {
+    if (llvm::Error Failure = writeFile(Product, *Kept))
+      return Failure;
+    return Outcome{0, *Known};
+  }
 
   auto Scratch = TemporaryFolder::create();
   if (!Scratch)
@@ -72,7 +79,9 @@ llvm::Expected<Outcome> Compiler::compile(const Arguments &Flags,
   auto Nvcc = commandFor(Flags, Changes, Copy);
   if (!Nvcc)
     return Nvcc.takeError();
-  llvm::append_values(Nvcc->Words, "-o", joinPath(Scratch->path(), "output"));
+  std::string Output =
+      Product.empty() ? joinPath(Scratch->path(), "output") : Product.str();
+  llvm::append_values(Nvcc->Words, "-o", Output);
 
   auto Ran = run(*Nvcc);
   if (!Ran)
@@ -80,20 +89,26 @@ llvm::Expected<Outcome> Compiler::compile(const Arguments &Flags,
   Ran->Output = llvm::join(llvm::split(Ran->Output, Copy), "");
   if (Ran->Status != 0)
     return Ran;
-  if (auto Cubin = llvm::expectedToOptional(
-          readFile(joinPath(Scratch->path(), "output")));
-      Cubin && llvm::is_contained(Flags, "-cubin"))
-    Ran->Output += describeCode(*Cubin);
+  if (llvm::is_contained(Flags, "-cubin")) {
+    std::string Cubin = readFileOrNothing(Output);
+    Ran->Output += describeCode(Cubin);
+    if (Settings.Relocatable && Changes.empty())
+      remember(Question + " product", Cubin);
+  }
   remember(Question, Ran->Output);
   return Ran;
 }
 
+Arguments Compiler::deviceFlags(const Arguments &Architecture) const {
+  Arguments Flags = withoutArchitectures(How.Flags);
+  llvm::append_range(Flags, Architecture);
+  llvm::append_values(Flags, "-cubin", "-w", "-Xptxas", "-v");
+  return Flags;
+}
+
 llvm::Expected<Outcome>
 Compiler::compileDevice(const FileContents &Changes) const {
-  Arguments Flags = withoutArchitectures(How.Flags);
-  llvm::append_range(Flags, architectureFlags());
-  llvm::append_values(Flags, "-cubin", "-w", "-Xptxas", "-v");
-  return compile(Flags, Changes);
+  return compile(deviceFlags(architectureFlags()), Changes);
 }
 
 llvm::Expected<Outcome>
@@ -104,9 +119,10 @@ Compiler::compileWhole(const FileContents &Changes) const {
 }
 
 llvm::Expected<Outcome>
-Compiler::linkDevice(llvm::ArrayRef<const Compiler *> Units) {
+Compiler::linkDevice(llvm::ArrayRef<const Compiler *> Units,
+                     const FileContents &Changes) {
   const Compiler &First = *Units.front();
-  std::string Question = "link";
+  std::string Question = digest({"link"}, Changes);
   for (const Compiler *Unit : Units)
     Question += Unit->Identity;
   if (auto Known = First.recall(Question))
@@ -121,13 +137,8 @@ Compiler::linkDevice(llvm::ArrayRef<const Compiler *> Units) {
   for (auto [Index, Unit] : llvm::enumerate(Units)) {
     std::string Object =
         joinPath(Scratch->path(), std::to_string(Index) + ".cubin");
-    Arguments Flags = withoutArchitectures(Unit->How.Flags);
-    llvm::append_range(Flags, First.architectureFlags());
-    llvm::append_values(Flags, "-cubin", "-w", "-Xptxas", "-v", "-o", Object);
-    auto Nvcc = Unit->commandFor(Flags, {}, joinPath(Scratch->path(), "tree"));
-    if (!Nvcc)
-      return Nvcc.takeError();
-    auto Ran = run(*Nvcc);
+    auto Ran = Unit->compile(Unit->deviceFlags(First.architectureFlags()),
+                             Unit == &First ? Changes : FileContents(), Object);
     if (!Ran || Ran->Status != 0)
       return Ran;
     Output += Ran->Output;

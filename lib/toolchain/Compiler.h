@@ -20,15 +20,19 @@ public:
   const Compilation &compilation() const { return How; }
   const Implied &settings() const { return Settings; }
   const FileContents &sources() const { return Sources; }
+  /// Changes with all that the answers depend on.
+  const std::string &identity() const { return Identity; }
 
   /// Compiles the device code, with ptxas's figures in the output.
   llvm::Expected<Outcome> compileDevice(const FileContents &Changes) const;
   /// Compiles host and device code for every architecture, as the user would.
   llvm::Expected<Outcome> compileWhole(const FileContents &Changes) const;
   /// Compiles and links the device code of \p Units, which must be
-  /// relocatable, with the linker's figures in the output.
+  /// relocatable, with the linker's figures in the output. \p Changes are for
+  /// the first.
   static llvm::Expected<Outcome>
-  linkDevice(llvm::ArrayRef<const Compiler *> Units);
+  linkDevice(llvm::ArrayRef<const Compiler *> Units,
+             const FileContents &Changes = {});
 
   /// The cache itself, for answers about a part of one compilation.
   std::optional<std::string> recall(llvm::StringRef Question) const;
@@ -36,12 +40,15 @@ public:
 
 private:
   Arguments architectureFlags() const;
+  Arguments deviceFlags(const Arguments &Architecture) const;
   /// nvcc with \p Flags, on a copy in \p Copy if the files will not do.
   llvm::Expected<Command> commandFor(const Arguments &Flags,
                                      const FileContents &Changes,
                                      const std::string &Copy) const;
+  /// Leaves what nvcc made at \p Product, unless that is empty.
   llvm::Expected<Outcome> compile(const Arguments &Flags,
-                                  const FileContents &Changes) const;
+                                  const FileContents &Changes,
+                                  llvm::StringRef Product = "") const;
 
   Compilation How;
   Implied Settings;

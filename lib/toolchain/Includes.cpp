@@ -31,9 +31,13 @@ FileTree withIncludes(const Compilation &How, FileContents Known) {
     std::string Header = canonicalPath(Found);
     std::string Named = std::filesystem::path(Found).lexically_normal();
     bool IsNew = !All.Files.contains(Header);
-    if (IsNew)
-      All.Files[Header] =
-          llvm::expectedToOptional(readFile(Header)).value_or("");
+    if (IsNew) {
+      // nvcc says so itself, if it needs a file that cannot be read.
+      auto Text = llvm::expectedToOptional(readFile(Header));
+      if (!Text)
+        return;
+      All.Files[Header] = std::move(*Text);
+    }
     if (Named != Header ? All.Links.emplace(Named, Header).second : IsNew)
       Waiting.emplace_back(Named, All.Files[Header]);
   };

@@ -92,11 +92,66 @@ done:
   out[i] = x + steps;
 }
 
+__device__ double halved(double x, double *out) {
+  *out = x;
+  // ksplit: cut
+again:
+  x /= 2;
+  if (x > 0.1)
+    goto again;
+  return x;
+}
+
+// One stage holds the label of the loop's body twice, and the callee's too.
+__global__ void repeatedLabels(double *a, double *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n)
+    return;
+  double x = halved(a[i], &out[i]);
+  for (int k = 0; k < i % 5; ++k) {
+    if (k == 1) {
+      a[i] += x;
+      // ksplit: cut
+      x += 1;
+    }
+  again:
+    {
+      double factor = 1.5 + k;
+      x *= factor;
+    }
+    if (x < k)
+      goto again;
+  }
+  out[i] += x;
+}
+
+// A jump forward makes no loop, and ties nothing outside its own braces.
+__global__ void gotoInArm(int *counts, double *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n)
+    return;
+  double old = out[i];
+  switch (i % 3) {
+  case 0: {
+    if (old > 0.5)
+      goto counted;
+    atomicMax(counts, i);
+  counted:;
+  } break;
+  default:
+    out[i] = 2;
+    // ksplit: cut
+    out[i] *= old;
+  }
+}
+
 int main() {
   int *kinds = integers();
   double *out = reals();
   fallThrough<<<kGrid, kBlock>>>(kinds, reals(), kCount);
   switchInSwitch<<<kGrid, kBlock>>>(kinds, integers(), kCount);
   loopsAndGotos<<<kGrid, kBlock>>>(reals(), out, kCount);
+  repeatedLabels<<<kGrid, kBlock>>>(reals(), out, kCount);
+  gotoInArm<<<kGrid, kBlock>>>(kinds, reals(), kCount);
   return finish();
 }

@@ -87,23 +87,28 @@ def check_batches(expected: Result, split: Path, arguments: list[str]) -> bool:
 
 
 def compare(options: argparse.Namespace, work: Path) -> None:
-    name: str = options.source.name
     arguments: list[str] = options.args.split()
     original, split = work / "original", work / "split"
-    copy_with_includes(options.source, original / name)
+    sources = [options.source, *options.linked]
+    names = [str(each.relative_to(options.root or options.source.parent))
+             for each in sources]
+    for source, name in zip(sources, names):
+        copy_with_includes(source, original / name)
     executor.execute(
-        [str(options.ksplit.absolute()), "split", name, "--root", ".", "--out",
-         str(split), "--force", *shlex.split(options.flags), "--",
-         "-std=c++17", "-arch=sm_90"], original)
+        [str(options.ksplit.absolute()), "split", *names, "--root", ".",
+         "--out", str(split), "--force", *shlex.split(options.flags), "--",
+         "-std=c++17", "-arch=sm_90", *["-rdc=true"] * (len(names) > 1)],
+        original)
     if options.sabotage:
-        sabotage(split / name, options.sabotage)
+        sabotage(split / names[0], options.sabotage)
 
     library = ([options.library.absolute()] if options.library
                else executor.build_library(work))
-    expected = executor.run(executor.build(original, name, library), arguments)
+    expected = executor.run(executor.build(original, names, library),
+                            arguments)
     if expected.status != 0 or not expected.output:
         raise Failure(f"the original does not run:\n{expected.log}")
-    program = executor.build(split, name, library)
+    program = executor.build(split, names, library)
     found = executor.run(program, arguments)
     if options.sabotage:
         if found.status == 0 and found.output == expected.output:
@@ -120,6 +125,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("ksplit", type=Path)
     parser.add_argument("source", type=Path)
+    parser.add_argument("linked", type=Path, nargs="*", help="more sources")
+    parser.add_argument("--root", type=Path,
+                        help="holds all that the sources include")
     parser.add_argument("--args", default="", help="for the program")
     parser.add_argument("--flags", default="", help="for ksplit")
     parser.add_argument("--sabotage", choices=SABOTAGE)

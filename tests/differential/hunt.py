@@ -60,7 +60,7 @@ class Hunter:
             elif each["refusal"]["name"] in ("stage", "internal", "parse"):
                 raise Failure(f"{each['name']}: {each['reason']}")
             else:
-                counts["refused"] += 1
+                counts[f"refused ({each['refusal']['name']})"] += 1
         executor.execute([str(self.ksplit), "split", "--out=../split",
                           *chosen, *common], root)
         return counts
@@ -69,7 +69,7 @@ class Hunter:
         shutil.rmtree(folder, ignore_errors=True)
         counts = self.split(seeds, folder)
         if self.library:
-            executor.build(folder / "split", SOURCE,
+            executor.build(folder / "split", [SOURCE],
                            self.library).rename(folder / "app")
         else:
             executor.execute(["nvcc", *FLAGS, f"split/{SOURCE}", "-o", "app"],

@@ -15,11 +15,13 @@ NAMES = ["x", "y", "z", "w", "sum", "frame", "lane", "batch"]
 CUT = "// ksplit: cut"
 PARAMETERS = ("const unsigned *in, unsigned *a, unsigned *b, "
               "unsigned *counts, int n, int mode")
+ARGUMENTS = "in, a, b, counts, n, mode, i"
 
 PRELUDE = """#include <cstdio>
 #define MIX(u, v) ((u) * 2654435761u ^ (v) >> 3)
 #define FOLD(value) do { a[4 * i] = MIX(a[4 * i], value); } while (0)
 struct Pair { unsigned key; double real; unsigned parts[2]; };
+struct Base { unsigned member; };
 __constant__ int deviceMode = 1;
 
 // Takes 96 registers, unless a quick compilation is wanted.
@@ -98,12 +100,16 @@ class Writer:
     def __init__(self, seed: int) -> None:
         self.dice = random.Random(seed)
         self.made = Kernel(f"kernel{seed}", self.dice.choice(SCHEDULES))
-        self.callees: list[tuple[str, list[str]]] = []
+        self.callees: list[list[str]] = []
         self.counters = 0
         self.has_shuffles = False
 
     def chance(self, probability: float) -> bool:
         return self.dice.random() < probability
+
+    def fresh(self, stem: str) -> str:
+        self.counters += 1
+        return f"{stem}{self.counters}"
 
     def local(self, scope: Scope) -> str:
         """An unsigned that can be assigned."""
@@ -210,8 +216,7 @@ class Writer:
         return [*lines, "}"]
 
     def loop(self, scope: Scope) -> list[str]:
-        self.counters += 1
-        counter = f"k{self.counters}"
+        counter = self.fresh("k")
         is_uniform = self.chance(0.5)
         body = scope.inner(is_uniform)
         may_jump = not body.has_barriers
@@ -231,24 +236,68 @@ class Writer:
             ([f"int {counter} = 0;", "do {"], f"}} while ({test});")])
         return [*first, *self.block(body), last]
 
+    def define(self, head: str, body: list[str], end: str = "}") -> str:
+        """Returns the name, which stands for the @ in `head`."""
+        name = f"{self.made.name}_call{len(self.callees)}"
+        self.callees.append([head.replace("@", name), *body, end])
+        return name
+
     def call(self, scope: Scope) -> list[str]:
         first, second, third = self.dice.sample(NAMES, 3)
         inner = Scope({first: "scalar", second: "scalar", third: "pointer",
                        "i": "fixed", "N": "fixed"},
                       scope.depth + 1, returns="return {};")
+        meets = scope.has_barriers and self.chance(0.5)
+        if meets:
+            inner = replace(inner, has_barriers=True, returns=None)
         body = self.block(inner, taken={first, second, third})
-        name = f"{self.made.name}_call{len(self.callees)}"
-        self.callees.append((name, [
-            f"template <int N> __device__ unsigned {name}({PARAMETERS}, "
-            f"int i, unsigned {first}, unsigned &{second}, "
-            f"unsigned *{third}) {{",
-            *body, f"  return {self.value(inner)};", "}"]))
-        call = (f"{name}<{self.dice.randrange(9)}>(in, a, b, counts, n, mode, "
-                f"i, {self.value(scope)}, {self.local(scope)}, "
-                f"&{self.local(scope)})")
+        name = self.define(
+            f"template <int N> __device__ unsigned @({PARAMETERS}, int i, "
+            f"{'unsigned *tile, int t, ' * meets}unsigned {first}, "
+            f"unsigned &{second}, unsigned *{third}) {{",
+            [*body, f"  return {self.value(inner)};"])
+        call = (f"{name}<{self.dice.randrange(9)}>({ARGUMENTS}, "
+                f"{'tile, t, ' * meets}{self.value(scope)}, "
+                f"{self.local(scope)}, &{self.local(scope)})")
         return self.dice.choice([
             [f"{call};"], [f"{self.local(scope)} ^= {call} + 1;"],
             [f"if ({call} & 1)", f"  FOLD({self.value(scope)});"]])
+
+    def method_call(self, scope: Scope) -> list[str]:
+        """Passes a struct by value, and returns it."""
+        passed = self.dice.choice(NAMES)
+        inner = Scope({passed: "pair", "member": "scalar", "own": "array",
+                       "i": "fixed"},
+                      scope.depth + 1, returns="return Pair{{{}, 0.5}};")
+        body = self.block(inner, taken={passed})
+        name = self.define(
+            "struct @ : Base { unsigned own[2]; __device__ Pair "
+            f"run({PARAMETERS}, int i, Pair {passed}) {{",
+            [*body, f"  return {passed};"], "} };")
+        holder, result = self.fresh("object"), self.fresh("result")
+        first, second = self.value(scope), self.value(scope)
+        given = self.dice.choice(
+            [each for each, kind in scope.variables.items() if kind == "pair"]
+            + [f"Pair{{{first}, 2.5, {{1, 2}}}}"])
+        scope.variables.update({f"{holder}.member": "scalar", result: "pair",
+                                f"{holder}.own": "array"})
+        return [f"{name} {holder} = {{{{{first}}}, {{{second}, 7}}}};", CUT,
+                f"Pair {result} = {holder}.run({ARGUMENTS}, {given});"]
+
+    def whole(self, scope: Scope) -> list[str]:
+        """A statement with no cut in it, which changes what is outside it."""
+        name = self.fresh("each")
+        inner = Scope(dict(scope.variables), scope.depth + 2)
+        body = [line for line in self.block(inner, 2) if line.strip() != CUT]
+        arrays = [each for each, kind in scope.variables.items()
+                  if kind == "array"]
+        if arrays and self.chance(0.5):
+            return [f"for (unsigned &{name} : {self.dice.choice(arrays)}) {{",
+                    f"  {name} += {self.value(scope)};", *body, "}"]
+        if self.chance(0.5):
+            return [f"auto {name} = [&] {{", *body, "};", CUT, f"{name}();"]
+        return ["{", f"if ({self.condition(scope)})", f"  goto {name};", "{",
+                *body, "}", f"{name}:;", "}"]
 
     def exchange(self, scope: Scope) -> list[str]:
         if not scope.has_barriers:
@@ -264,7 +313,8 @@ class Writer:
               taken: Optional[set[str]] = None) -> list[str]:
         taken = set(taken or ())
         simple = [self.assignment, self.assignment, self.jump, self.exchange]
-        nested = [self.branch, self.switch, self.loop, self.loop, self.call]
+        nested = [self.branch, self.switch, self.loop, self.loop, self.call,
+                  self.dice.choice([self.method_call, self.whole])]
         lines: list[str] = []
         for _ in range(self.dice.randint(1 + most // 2, most)):
             if len(taken) < len(NAMES) and self.chance(0.5):
@@ -287,7 +337,8 @@ class Writer:
             ["guarded", "strided"] + ["tiled"] * 2 * (
                 self.made.schedule != "queue"))
         self.has_shuffles = shape == "tiled" and self.chance(0.3)
-        scope = Scope({"i": "fixed"}, has_barriers=shape == "tiled",
+        scope = Scope({"i": "fixed", "seed": "scalar", "given": "pair"},
+                      has_barriers=shape == "tiled",
                       may_continue=shape == "strided",
                       returns=None if self.has_shuffles else "return;")
         lines = (self.heavy_arms(scope) if "dispatch" in self.made.schedule
@@ -300,7 +351,9 @@ class Writer:
                              "{", *lines, "}"])
         return indented(start + (
             ["if (i >= n)", "  return;"] if shape == "guarded" else
-            ["__shared__ unsigned tile[64];", "tile[t] = in[i];"])) + lines
+            [self.dice.choice(["__shared__ unsigned tile[64];",
+                               "extern __shared__ unsigned tile[];"]),
+             "tile[t] = in[i];"])) + lines
 
     def keep_cuts(self, lines: list[str], count: int) -> list[str]:
         places = [index for index, line in enumerate(lines)
@@ -313,7 +366,7 @@ class Writer:
         made = self.made
         is_template = made.schedule == "marked" and self.chance(0.3)
         body = self.body()
-        lines = [line for _, callee in self.callees for line in callee]
+        lines = [line for callee in self.callees for line in callee]
         lines = self.keep_cuts(
             lines, self.dice.randint(0, 2) * (made.schedule == "marked"))
         has_cuts = made.schedule in ("marked", "chain", "queue")
@@ -324,11 +377,13 @@ class Writer:
             body = [line.replace(CUT, "// cut") for line in body]
         made.text = "\n".join(
             [*lines, "template <class T> " * is_template +
-             f"__global__ void {made.name}({PARAMETERS}) {{", *body, "}", ""])
+             f"__global__ void {made.name}({PARAMETERS}, unsigned seed, "
+             "Pair given) {", *body, "}", ""])
         block = self.dice.choice(["64", "dim3(16, 4)"])
         other = self.dice.choice(["b", "b", "b", "mode == 1 ? a : b"])
-        made.launch = (f"{made.name}{'<int>' * is_template}<<<3, {block}>>>"
-                       f"(in, a, {other}, counts, kThreads - 21, mode);")
+        made.launch = (f"{made.name}{'<int>' * is_template}"
+                       f"<<<3, {block}, 256>>>(in, a, {other}, counts, "
+                       "kThreads - 21, mode, 5, Pair{3, 0.5, {8, 9}});")
         return made
 
 

@@ -54,6 +54,14 @@ LONE_CHOICES = {
     "many-launches": ["split"] * 105000,
 }
 
+# How `validate` exits on each trouble of troubles.cu, and what it says.
+ANSWERS = {
+    "crash": (1, "the program crashed"),
+    "hang": (1, "did not end within 20 s"),
+    "idle": (3, "it was never launched"),
+    "unseen": (3, "memory that ksplit cannot see"),
+}
+
 
 class Failure(Exception):
     """What a test found wrong."""
@@ -127,6 +135,21 @@ def notices(program: Program, script: str,
     output = program.tool("validate",
                           [*options, "--build", build, "--run", run], 1)
     expect(re.search(r"\bdifferent\b", output), "no difference", output)
+
+
+def explains(program: Program, trouble: str) -> None:
+    status, answer = ANSWERS[trouble]
+    output = program.tool("validate", ["--timeout", "20", "--args", trouble],
+                          status)
+    expect(answer in output, f"expected '{answer}'", output)
+
+
+def links(program: Program) -> None:
+    output = program.run([str(program.ksplit), "validate", "linked/near.cu",
+                          "linked/far.cu", "--root", ".", "--force", "--",
+                          *FLAGS, "-rdc=true"])
+    expect(len(re.findall(r"(?m)^\w+: identical", output)) == 3,
+           "a kernel did not pass", output)
 
 
 def is_clean(program: Program, arguments: Sequence[str] = (),
@@ -289,6 +312,10 @@ def all_tests() -> dict[str, tuple[Path, Test]]:
     for name, situations in (("runtime", CHOICES), ("alone", LONE_CHOICES)):
         tests[name] = (HERE / "runtime.cu",
                        partial(wrapper_copes, situations=situations))
+    for trouble in ANSWERS:
+        tests[f"trouble/{trouble}"] = (HERE / "troubles.cu",
+                                       partial(explains, trouble=trouble))
+    tests["linked"] = (INPUTS / "linked", links)
     tests["settings"] = (
         INPUTS / "plans" / "settings.cu",
         partial(validates, options=["--plan", "settings.yaml"]))

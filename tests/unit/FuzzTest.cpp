@@ -1,5 +1,7 @@
 // ksplit's own parsers, on damaged text. A crash or a sanitizer fails these
 // too.
+#include "TestSupport.h"
+#include "frontend/Parse.h"
 #include "frontend/Restoration.h"
 #include "toolchain/Figures.h"
 #include "toolchain/Flags.h"
@@ -83,6 +85,36 @@ TEST(Fuzz, RestoringKeepsTheUsersOwnLines) {
             llvm::expectedToOptional(frontend::restore("a.cu", Text + Own));
         Found && *Found)
       EXPECT_THAT((*Found)->Text, testing::EndsWith(Own)) << Text;
+}
+
+using FuzzedFile = FolderTest;
+
+TEST_F(FuzzedFile, OnlyAWholeMarkerCuts) {
+  const std::string Marker = " ksplit: cut here";
+  std::vector<std::string> Lines = damaged(Marker);
+  for (std::string &Line : Lines) {
+    std::erase_if(Line, [](char Each) {
+      return Each == '\n' || Each == '\r' || Each == '\\';
+    });
+    Line.insert(0, "//");
+  }
+  write("a.cu", llvm::join(Lines, "\n") + "\n__global__ void k() {}");
+  toolchain::Compilation How{path("a.cu"), path("."),
+                             llvm::cantFail(toolchain::findNvcc())};
+  model::Unit Read = llvm::cantFail(
+      frontend::parse(How, llvm::cantFail(toolchain::askNvcc(How))));
+  EXPECT_EQ(Read.Kernels.size(), 1U);
+  std::set<size_t> Marked;
+  for (const Location &Each : Read.CutMarkers)
+    Marked.insert(Each.Line - 1);
+  for (auto [Index, Line] : llvm::enumerate(Lines)) {
+    std::string Tight = Line;
+    std::erase_if(Tight, [](char Each) { return Each == ' ' || Each == '\t'; });
+    if (Line.starts_with("// ksplit: cut "))
+      EXPECT_TRUE(Marked.contains(Index)) << Line;
+    if (!Tight.starts_with("//ksplit:cut"))
+      EXPECT_FALSE(Marked.contains(Index)) << Line;
+  }
 }
 
 } // namespace

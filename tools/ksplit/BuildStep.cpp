@@ -1,11 +1,11 @@
 #include "BuildStep.h"
 #include "toolchain/Cache.h"
+#include "toolchain/Compilations.h"
 #include "toolchain/Flags.h"
 #include "toolchain/Includes.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MD5.h"
-#include "llvm/Support/Path.h"
 
 namespace ksplit::tool {
 namespace {
@@ -112,8 +112,7 @@ llvm::Error writeBuildStep(const Planned &Plans, const Options &Given,
   for (const toolchain::Compilation &How : Plans.Compilations) {
     FileContents &Known = Read[How.Source];
     if (Known.empty())
-      Known[How.Source] =
-          llvm::expectedToOptional(readFile(How.Source)).value_or("");
+      Known[How.Source] = readFileOrNothing(How.Source);
     FileTree Own = toolchain::withIncludes(How, Known);
     auto Paths = llvm::make_first_range(Own.Files);
     Inputs.insert(Paths.begin(), Paths.end());
@@ -139,18 +138,17 @@ llvm::Error writeBuildStep(const Planned &Plans, const Options &Given,
 }
 
 int launchCompiler(const Arguments &Words) {
-  auto Nvcc = llvm::find_if(Words, [](llvm::StringRef Word) {
-    return llvm::sys::path::filename(Word) == "nvcc";
-  });
-  if (Nvcc == Words.end() || Nvcc - Words.begin() < 2)
+  llvm::ArrayRef<std::string> Nvcc = toolchain::fromNvccOn(Words);
+  if (Nvcc.empty() || Words.size() < Nvcc.size() + 2)
     return failWith(
         fail("usage",
              "launch-compiler is for the use of the CMake package, with nvcc"));
-  auto Flags = redirected({Nvcc + 1, Words.end()}, canonicalPath(Words[0]),
+  auto Flags = redirected(Nvcc.drop_front(), canonicalPath(Words[0]),
                           canonicalPath(Words[1]));
   if (!Flags)
     return failWith(Flags.takeError());
-  Command Compiler{{Words.begin() + 2, Nvcc + 1}};
+  Command Compiler{
+      llvm::ArrayRef(Words).drop_front(2).drop_back(Nvcc.size() - 1)};
   llvm::append_range(Compiler.Words, *Flags);
   return failWith(become(Compiler));
 }

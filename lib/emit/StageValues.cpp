@@ -1,0 +1,166 @@
+#include "emit/StageValues.h"
+#include "emit/Declarations.h"
+
+namespace ksplit::emit {
+using namespace analysis;
+using namespace model;
+
+static std::string valueType(const Place &Held) {
+  if (!Held.Type.empty())
+    return Held.Type;
+  return Held.IsPointer ? "void *"
+                        : "ksplit::Bytes<" + std::to_string(Held.Size) + ", " +
+                              std::to_string(Held.Alignment) + ">";
+}
+
+std::string fieldType(const model::Kernel &Kernel, const plan::Field &Held) {
+  const Place &At = Kernel.Places[Held.Place];
+  return At.IsPointer ? "ksplit::PointerField"
+                      : "ksplit::Field<" + valueType(At) + ">";
+}
+
+void StageValues::begin(const Node &Root) {
+  forEachNode(Root, [&](const Node &Each) {
+    if (Each.Part == Role::Carry)
+      for (VariableId Id : Parts.Fields[Each.Tag].Hidden)
+        if (!Aliases.contains(Id))
+          Aliases[Id] =
+              freshName(Kernel, Kernel.Variables[Id].Name + "_outer", Taken);
+  });
+  for (const Parameter &Each : Kernel.Parameters)
+    printAlias(Each.Id);
+}
+
+void StageValues::printRecord(unsigned Cut) {
+  Out.line(Frame + "." + Chosen.Record + ".save(" + Lane + ", uint8_t(" +
+           std::to_string(Cut) + "));");
+}
+
+void StageValues::printConcealment(PlaceId Id) {
+  Out.line("ksplit::conceal(" + placeOf({"", Id}) + ");");
+}
+
+void StageValues::printAlias(VariableId Id) {
+  if (auto Found = Aliases.find(Id); Found != Aliases.end())
+    Out.line("auto &" + Found->second + " = " + Kernel.Variables[Id].Name +
+             ";");
+}
+
+std::string StageValues::nameOf(VariableId Id, const plan::Field &In) const {
+  return In.Hidden.contains(Id) ? Aliases.at(Id) : Kernel.Variables[Id].Name;
+}
+
+std::string StageValues::placeOf(const plan::Field &Held) const {
+  const Place &At = Kernel.Places[Held.Place];
+  std::string Name = nameOf(At.Owner, Held);
+  if (At.Path)
+    return Name + *At.Path;
+  return "ksplit::memberAt<" + valueType(At) + ", " +
+         std::to_string(At.Offset) + ">(" + Name + ")";
+}
+
+std::string StageValues::basesOf(const plan::Field &Held) const {
+  std::string Text;
+  for (VariableId Id : Held.Bases)
+    Text += ", " + nameOf(Id, Held);
+  return Text;
+}
+
+std::string StageValues::member(unsigned Tag) const {
+  return Frame + "." + Chosen.Fields[Tag];
+}
+
+std::string StageValues::restoredValue(unsigned Tag) const {
+  const plan::Field &Held = Parts.Fields[Tag];
+  const Place &At = Kernel.Places[Held.Place];
+  const Variable &Owner = Kernel.Variables[At.Owner];
+  if (!Held.Constant.empty())
+    return Held.Constant;
+  if (At.IsArithmetic)
+    return member(Tag) + ".load(" + Lane + ")";
+  if (!At.IsPointer)
+    return "";
+  std::string Type = At.Type;
+  if (Type.empty())
+    Type = Owner.IsReference ? "ksplit::Identity<" + Owner.Type + "> *"
+                             : "std::decay_t<decltype(" + placeOf(Held) + ")>";
+  return member(Tag) + (Held.PointsOnlyToBase ? ".loadOffset<" : ".load<") +
+         Type + ">(" + Lane + basesOf(Held) + ")";
+}
+
+void StageValues::printCarry(const Node &Carry) {
+  const plan::Field &Held = Parts.Fields[Carry.Tag];
+  const Place &At = Kernel.Places[Held.Place];
+  const Variable &Owner = Kernel.Variables[At.Owner];
+  if (Held.IsMoved)
+    return;
+  std::string Where = placeOf(Held);
+  if (!Carry.IsReplayed) {
+    if (Owner.IsReference)
+      Where = "ksplit::addressOf<" + Owner.Type + ">(" + Where + ")";
+    return Out.line(member(Carry.Tag) +
+                    (Held.PointsOnlyToBase ? ".saveOffset(" : ".save(") + Lane +
+                    ", " + Where + basesOf(Held) + ");");
+  }
+  std::string Value = restoredValue(Carry.Tag);
+  if (Postponed.erase(At.Owner)) {
+    Out.line(Owner.Declarator + (Owner.IsReference ? " = *" : " = ") + Value +
+             ";");
+    printAlias(At.Owner);
+  } else if (Value.empty()) {
+    Out.line(member(Carry.Tag) + ".restore(" + Lane + ", " + Where + ");");
+  } else if (Owner.IsConst || At.IsConst) {
+    Out.line("ksplit::assign(" + Where + ", " + Value + ");");
+  } else {
+    Out.line(Where + " = " + Value + ";");
+  }
+}
+
+bool StageValues::isRestoredAtOnce(VariableId Id,
+                                   llvm::ArrayRef<Node> Following) const {
+  for (const Node &Next : Following.take_while([](const Node &Each) {
+         return Each.Part == Role::Carry || Each.Part == Role::Declaration;
+       })) {
+    if (Next.Part != Role::Carry)
+      continue;
+    const plan::Field &Held = Parts.Fields[Next.Tag];
+    const Place &At = Kernel.Places[Held.Place];
+    if (llvm::is_contained(Held.Bases, Id))
+      return false;
+    if (At.Owner == Id)
+      return Next.IsReplayed && At.Path == "" &&
+             !restoredValue(Next.Tag).empty() &&
+             !Kernel.Variables[Id].ExtraAlignment;
+  }
+  return false;
+}
+
+void StageValues::printDeclaration(VariableId Id,
+                                   llvm::ArrayRef<Node> Following) {
+  const Variable &Named = Kernel.Variables[Id];
+  if (Parts.Moved.contains(Id)) {
+    Out.line(movedDeclaration(Kernel, Parts, Id, false));
+    return printAlias(Id);
+  }
+  if (isRestoredAtOnce(Id, Following)) {
+    Postponed.insert(Id);
+    return;
+  }
+  std::string Aligned =
+      Named.ExtraAlignment
+          ? "alignas(" + std::to_string(Named.ExtraAlignment) + ") "
+          : "";
+  if (Named.IsConst || Named.IsReference || Named.HasConstructor) {
+    std::string Room = freshName(Kernel, Named.Name + "_storage", Taken);
+    Out.line(Aligned + "ksplit::Storage<std::remove_cv_t<" + Named.Type +
+             ">> " + Room + ";");
+    Out.line(Named.IsReference ? Named.Declarator + " = " + Room + ".value;"
+                               : (Named.IsConst ? "const auto &" : "auto &") +
+                                     Named.Name + " = " + Room + ".value;");
+  } else {
+    Out.line(Aligned + Named.Declarator + ";");
+  }
+  printAlias(Id);
+}
+
+} // namespace ksplit::emit

@@ -1,0 +1,136 @@
+// A kernel's name, parameters and template parameters.
+#include "frontend/Lowering.h"
+#include "clang/AST/Attr.h"
+
+namespace ksplit::frontend {
+using namespace clang;
+
+void Lowering::describeTemplate() {
+  const FunctionDecl *Pattern =
+      KernelFunction->getTemplateInstantiationPattern();
+  const FunctionTemplateDecl *Template =
+      Pattern ? Pattern->getDescribedFunctionTemplate() : nullptr;
+  auto Refuse = [&](const Twine &Why, const Twine &Remedy) {
+    refuseKernel(
+        problem(KernelFunction->getLocation(), "template", Why, Remedy));
+  };
+  if (!Template) {
+    if (KernelFunction->getPrimaryTemplate())
+      Refuse("the kernel is an explicit specialization",
+             "make it an ordinary kernel with a name of its own");
+    return;
+  }
+  const TypeNames &Names = Current->Names;
+  for (auto [Parameter, Argument] :
+       llvm::zip(*Template->getTemplateParameters(),
+                 KernelFunction->getTemplateSpecializationArgs()->asArray())) {
+    model::TemplateParameter Made;
+    Made.Name = Parameter->getName();
+    if (Made.Name.empty())
+      Made.Name = model::freshName(*Out, "Unnamed", TakenNames);
+    const auto *Type = dyn_cast<TemplateTypeParmDecl>(Parameter);
+    const auto *Value = dyn_cast<NonTypeTemplateParmDecl>(Parameter);
+    if (Type && Argument.getKind() == TemplateArgument::Type) {
+      Made.Text = "typename " + Made.Name;
+      Made.Argument = Names.print(Argument.getAsType());
+      Made.Test =
+          "std::is_same<" + Made.Name + ", " + Made.Argument + ">::value";
+      if (Type->hasDefaultArgument())
+        if (Span Default =
+                Text.exactSpan(Type->getDefaultArgument().getSourceRange()))
+          Made.Default = Text.text(Default);
+      if (Names.atNamespaceScope(Argument.getAsType()).empty()) {
+        const CXXRecordDecl *Class = Argument.getAsType()->getAsCXXRecordDecl();
+        if (!Class || !Class->getIdentifier() ||
+            isa<ClassTemplateSpecializationDecl>(Class) ||
+            !Class->getDeclContext()->Equals(KernelFunction->getDeclContext()))
+          return Refuse("the template argument '" + Made.Argument +
+                            "' cannot be named next to the kernel",
+                        "declare that type before the kernel");
+        Out->ForwardDeclarations.push_back(
+            (Class->getKindName() + " " + Class->getName() + ";").str());
+      }
+    } else if (Value && Argument.getKind() == TemplateArgument::Integral) {
+      Span Written = Text.exactSpan(
+          Value->getTypeSourceInfo()->getTypeLoc().getSourceRange());
+      Made.Text = (Written ? Text.text(Written)
+                           : Names.print(Argument.getIntegralType())) +
+                  " " + Made.Name;
+      llvm::raw_string_ostream Stream(Made.Argument);
+      Argument.print(Context.getPrintingPolicy(), Stream, true);
+      Made.Test = Made.Name + " == " + Made.Argument;
+      if (Value->hasDefaultArgument())
+        if (Span Default =
+                Text.exactSpan(Value->getDefaultArgument().getSourceRange()))
+          Made.Default = Text.text(Default);
+    } else {
+      return Refuse("the template parameter '" + Made.Name +
+                        "' is neither one type nor one integer",
+                    "pass it inside a struct");
+    }
+    Out->TemplateParameters.push_back(std::move(Made));
+  }
+}
+
+void Lowering::describeSignature() {
+  const FunctionDecl *Kernel = KernelFunction;
+  Out->Name = Kernel->getNameAsString();
+  Out->Scope = StringRef(Current->Names.qualifiedName(Kernel))
+                   .drop_front(2)
+                   .drop_back(Out->Name.size());
+  PrintingPolicy Policy = Context.getPrintingPolicy();
+  Policy.SuppressUnwrittenScope = true;
+  llvm::raw_string_ostream Display(Out->DisplayName);
+  Kernel->getNameForDiagnostic(Display, Policy, true);
+  Out->MangledName = mangledName(Kernel);
+  Out->Where = locate(Text.sources(), Kernel->getLocation());
+  Out->HasInternalLinkage =
+      Kernel->getStorageClass() == SC_Static || Kernel->isInlined();
+  Out->IsOverloaded = !Kernel->getDeclContext()
+                           ->getRedeclContext()
+                           ->lookup(Kernel->getDeclName())
+                           .isSingleResult();
+  if (const auto *Bounds = Kernel->getAttr<CUDALaunchBoundsAttr>())
+    if (auto Most = Bounds->getMaxThreads()->getIntegerConstantExpr(Context))
+      Out->MostThreads = Most->getZExtValue();
+  if (Kernel->getLexicalDeclContext()->isRecord())
+    refuseKernel(problem(Kernel->getLocation(), "signature",
+                         "the kernel is defined in a class",
+                         "define it at namespace scope"));
+  for (const DeclContext *Scope = Kernel->getDeclContext();
+       !Scope->getRedeclContext()->Encloses(Kernel->getLexicalDeclContext());
+       Scope = Scope->getParent())
+    if (const auto *Space = dyn_cast<NamespaceDecl>(Scope))
+      Out->Reopened.insert(Out->Reopened.begin(), Space->getNameAsString());
+  describeTemplate();
+
+  for (const ParmVarDecl *Parameter : Kernel->parameters()) {
+    std::string Name = Parameter->getNameAsString();
+    if (Name.empty())
+      Name = model::freshName(*Out, "unnamed", TakenNames);
+    model::Parameter Made;
+    Made.Id = addVariable(Parameter->getType(), Name, model::Storage::Parameter,
+                          Parameter->getLocation(), *Current);
+    Current->Variables[Parameter] = Made.Id;
+    Current->Scopes.back()[Name] = Made.Id;
+    Span Written = Text.exactSpan(Parameter->DeclaratorDecl::getSourceRange());
+    if (Written && Parameter->getIdentifier() &&
+        Parameter->getLocation().isFileID()) {
+      Made.Text = Text.text(Written);
+    } else {
+      Made.Text = Current->Names.declare(Parameter->getType(), Name);
+    }
+    if (Parameter->hasAttr<CUDAGridConstantAttr>() &&
+        !StringRef(Made.Text).contains("__grid_constant__"))
+      Made.Text = "__grid_constant__ " + Made.Text;
+    if (Span Default = Text.exactSpan(Parameter->getDefaultArgRange()))
+      Made.Default = Text.text(Default);
+    if (Made.Text.empty())
+      refuseKernel(problem(Parameter->getLocation(), "signature",
+                           "this parameter's type has no name",
+                           "name the type"));
+    Out->Parameters.push_back(std::move(Made));
+  }
+}
+
+} // namespace ksplit::frontend
