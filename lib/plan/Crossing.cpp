@@ -1,5 +1,6 @@
 #include "plan/Crossing.h"
 #include "plan/MinimumCut.h"
+#include "plan/Reloading.h"
 
 namespace ksplit::plan {
 using namespace analysis;
@@ -43,8 +44,8 @@ class Prices {
 public:
   Prices(const Facts &Known, const Overlap &Aliases, const History &Past,
          bool ReplaysGuards)
-      : Known(Known), Aliases(Aliases), Past(Past), Steps(Past.steps()),
-        ReplaysGuards(ReplaysGuards) {
+      : Known(Known), Past(Past), Steps(Past.steps()),
+        Reloads(Known, Aliases, Past, ReplaysGuards) {
     findConstants();
     pinLastWork();
     findNeededEarlier();
@@ -57,35 +58,8 @@ public:
     return Entry->second;
   }
 
-  /// True if nothing that ran since step \p Index can have changed what
-  /// \p Load reads.
-  bool isUnchanged(const Access &Load, size_t Index,
-                   LaunchChecks *Checks) const {
-    if (Load.IsShared || llvm::any_of(Load.Objects, [&](ObjectId Each) {
-          return Known.pointers().isPrivate(Each);
-        }))
-      return false;
-    auto Misses = [&](const Effects &Does, bool AcrossThreads) {
-      return llvm::all_of(Does.Accesses, [&](const auto &Each) {
-        return !Each.first->Writes ||
-               Aliases.separate(Load, *Each.first, AcrossThreads, Checks);
-      });
-    };
-    auto Since = llvm::ArrayRef(Steps).drop_front(Index);
-    // Up to the last guard, every thread replays: also those that went another
-    // way, and have run on since.
-    bool AllReplay =
-        ReplaysGuards && llvm::any_of(Since, std::mem_fn(&Step::Diverts));
-    if ((AllReplay && (Past.offTheWay().Does & Synchronizing) != 0) ||
-        llvm::any_of(Since, [](const Step &Each) {
-          return Each.Does.Does & Synchronizing;
-        }))
-      return Misses(Known.effects(), true);
-    if (AllReplay && !Misses(Past.offTheWay(), false))
-      return false;
-    return llvm::all_of(Since, [&](const Step &Each) {
-      return Each.DeferredTo >= Past.number() || Misses(Each.Does, false);
-    });
+  bool isUnchanged(const Access &Load, size_t Index, LaunchChecks *Checks) {
+    return Reloads.isUnchanged(Load, Index, Checks);
   }
 
 private:
@@ -139,7 +113,7 @@ private:
     }
   }
 
-  Replay price(size_t Index, Purpose Why) const {
+  Replay price(size_t Index, Purpose Why) {
     const Step &Again = Steps[Index];
     bool IsOutput = Again.DeferredTo == Past.number();
     if (Again.Kind == Step::Sort::Selection ||
@@ -202,10 +176,9 @@ private:
   }
 
   const Facts &Known;
-  const Overlap &Aliases;
   const History &Past;
   const std::vector<Step> &Steps;
-  bool ReplaysGuards;
+  Reloading Reloads;
   std::vector<bool> IsConstant;
   std::vector<bool> IsNeededEarlier;
   std::optional<size_t> Pinned;

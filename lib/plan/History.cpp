@@ -120,8 +120,10 @@ void History::add(Step::Sort Kind, const Node &At, Gap After) {
       Made.DeferredTo = Index + 1;
   for (PlaceId Id : Made.Does.Writes)
     Writers[Id].push_back(Steps.size());
-  for (VariableId Id : Made.Declares)
+  for (VariableId Id : Made.Declares) {
     Declarers[Id] = Steps.size();
+    DeclarersOfName[Kernel.Variables[Id].Name].push_back(Steps.size());
+  }
   Steps.push_back(std::move(Made));
 }
 
@@ -149,11 +151,11 @@ bool History::isInScopeAfter(VariableId Id, size_t Index) const {
 
 bool History::isHiddenAfter(VariableId Id, size_t Index) const {
   std::optional<size_t> Own = declarerOf(Id);
-  for (size_t Later = Own ? *Own + 1 : 0; Later <= Index; ++Later)
-    for (VariableId Other : Steps[Later].Declares)
-      if (Kernel.Variables[Other].Name == Kernel.Variables[Id].Name)
-        return true;
-  return false;
+  auto Found = DeclarersOfName.find(Kernel.Variables[Id].Name);
+  if (Found == DeclarersOfName.end())
+    return false;
+  const size_t *Later = llvm::lower_bound(Found->second, Own ? *Own + 1 : 0);
+  return Later != Found->second.end() && *Later <= Index;
 }
 
 } // namespace ksplit::plan

@@ -80,8 +80,9 @@ private:
   std::vector<unsigned> Path;
   std::vector<Step> Steps;
   std::set<model::StatementId> Around;
-  std::map<model::PlaceId, std::vector<size_t>> Writers;
-  std::map<model::VariableId, size_t> Declarers;
+  llvm::DenseMap<model::PlaceId, llvm::SmallVector<size_t, 1>> Writers;
+  llvm::DenseMap<model::VariableId, size_t> Declarers;
+  llvm::DenseMap<llvm::StringRef, llvm::SmallVector<size_t, 1>> DeclarersOfName;
   analysis::Effects OffTheWay;
   size_t LastLoop = 0;
   bool NeedsRecord = false;

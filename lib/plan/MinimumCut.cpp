@@ -23,36 +23,40 @@ bool MinimumCut::assignLevels() {
     for (unsigned Id : Outgoing[Queue[Next]])
       if (Edges[Id].Left > 0 && Levels[Edges[Id].To] < 0) {
         Levels[Edges[Id].To] = Levels[Queue[Next]] + 1;
-        Queue.push_back(Edges[Id].To);
+        if (Edges[Id].To != Sink)
+          Queue.push_back(Edges[Id].To);
       }
   return Levels[Sink] >= 0;
 }
 
+/// Takes paths of all lengths and shares their common start, or a long chain of
+/// statements would cost a phase and a walk for each of them.
 int64_t MinimumCut::push(Vertex From, int64_t Most) {
   if (From == Sink)
     return Most;
+  int64_t Total = 0;
   for (unsigned &Index = Tried[From]; Index < Outgoing[From].size(); ++Index) {
     unsigned Id = Outgoing[From][Index];
-    if (Edges[Id].Left == 0 || Levels[Edges[Id].To] != Levels[From] + 1)
+    auto [To, Left] = Edges[Id];
+    if (Left == 0 || (To != Sink && Levels[To] != Levels[From] + 1))
       continue;
-    if (int64_t Sent = push(Edges[Id].To, std::min(Most, Edges[Id].Left))) {
-      Edges[Id].Left -= Sent;
-      Edges[Id ^ 1].Left += Sent;
-      return Sent;
-    }
+    int64_t Sent = push(To, std::min(Most - Total, Left));
+    Edges[Id].Left -= Sent;
+    Edges[Id ^ 1].Left += Sent;
+    Total += Sent;
+    if (Total == Most)
+      break;
   }
-  return 0;
+  return Total;
 }
 
 int64_t MinimumCut::solve() {
   int64_t Total = 0;
   while (assignLevels()) {
     Tried.assign(Outgoing.size(), 0);
-    while (int64_t Sent = push(Source, Unbreakable)) {
-      Total += Sent;
-      if (Total >= Unbreakable / 2)
-        return Unbreakable;
-    }
+    Total += push(Source, Unbreakable);
+    if (Total >= Unbreakable / 2)
+      return Unbreakable;
   }
   return Total;
 }

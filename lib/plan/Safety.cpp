@@ -1,4 +1,5 @@
 #include "plan/Safety.h"
+#include "analysis/AccessIndex.h"
 #include "analysis/Slice.h"
 #include "plan/SharedMemory.h"
 
@@ -11,23 +12,25 @@ namespace {
 llvm::Error checkOutputs(const Facts &Known, const Overlap &Aliases,
                          const History &Past, const Cut &Wanted,
                          const Location &At, LaunchChecks &Checks) {
+  AccessIndex Passed(Aliases, AccessIndex::Holds::All);
+  size_t LastObstacle = 0;
+  for (auto [Index, Each] : llvm::enumerate(Past.steps())) {
+    if (Each.Diverts || (Each.Does.Does & Observable) != 0)
+      LastObstacle = Index;
+    if (Each.DeferredTo < Past.number())
+      Passed.add(Each.Does, Index);
+  }
   size_t Found = 0;
   for (auto [Index, Output] : llvm::enumerate(Past.steps())) {
     if (Output.DeferredTo != Past.number())
       continue;
     ++Found;
     bool CanWait = Output.Kind == Step::Sort::Statement &&
+                   LastObstacle <= Index &&
                    isOutput(Known.kernel(), *Output.At);
-    for (const Step &Later : llvm::drop_begin(Past.steps(), Index + 1)) {
-      CanWait &= !Later.Diverts && (Later.Does.Does & Observable) == 0;
-      if (Later.DeferredTo >= Output.DeferredTo)
-        continue;
-      for (auto [Moved, Times] : Output.Does.Accesses)
-        for (auto [Passed, Count] : Later.Does.Accesses)
-          CanWait =
-              CanWait && (!Moved->Writes ||
-                          Aliases.separate(*Moved, *Passed, false, &Checks));
-    }
+    for (auto [Moved, Times] : Output.Does.Accesses)
+      CanWait = CanWait && (!Moved->Writes ||
+                            Passed.misses(*Moved, Index + 1, false, &Checks));
     if (!CanWait)
       return fail({Output.At->Source->Where, "outputs",
                    "this store cannot wait for a later stage", ""});

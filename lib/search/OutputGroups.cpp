@@ -29,6 +29,10 @@ public:
           plan::isOutput(In.Known.kernel(), Each))
         Outputs.push_back(Index);
     }
+    // Each takes a pass over the block.
+    constexpr size_t MostOutputs = 1000;
+    if (Outputs.size() > MostOutputs)
+      Outputs.clear();
     for (unsigned Output : Outputs)
       Feeders.push_back(feedersOf(Output));
   }
