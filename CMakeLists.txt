@@ -11,6 +11,7 @@ endif()
 
 option(KSPLIT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(KSPLIT_WARNINGS_AS_ERRORS "Fail the build on a warning" OFF)
+option(KSPLIT_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -44,6 +45,14 @@ target_compile_options(ksplit-settings INTERFACE
   $<$<BOOL:${KSPLIT_WARNINGS_AS_ERRORS}>:-Werror>)
 target_link_options(ksplit-settings INTERFACE
   -Wl,--gc-sections -Wl,--as-needed -static-libstdc++ -static-libgcc)
+
+# Apart from the settings, as the executor switches stacks and is linked by g++.
+add_library(ksplit-sanitizers INTERFACE)
+if(KSPLIT_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_compile_options(ksplit-sanitizers INTERFACE ${sanitizers})
+  target_link_options(ksplit-sanitizers INTERFACE ${sanitizers})
+endif()
 
 add_subdirectory(lib)
 add_subdirectory(tools/ksplit)

@@ -12,7 +12,8 @@ ksplit_find_archives(KSPLIT_ARCHIVES
   zstd z)
 
 # One library for each folder; each may use only those before it.
-set(below ksplit-settings ${KSPLIT_ARCHIVES} Threads::Threads ${CMAKE_DL_LIBS})
+set(below ksplit-settings ksplit-sanitizers ${KSPLIT_ARCHIVES} Threads::Threads
+  ${CMAKE_DL_LIBS})
 foreach(folder support toolchain model frontend analysis plan emit search
                measure present)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)

@@ -85,6 +85,12 @@ foreach(name review page)
   ksplit_add_test(preview ${name} Python3::Interpreter
     ${CMAKE_CURRENT_SOURCE_DIR}/preview/${name}.py ${program})
 endforeach()
+file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md)
+foreach(file ${PROJECT_SOURCE_DIR}/README.md ${files})
+  cmake_path(GET file STEM name)
+  ksplit_add_test(docs ${name} Python3::Interpreter
+    ${CMAKE_CURRENT_SOURCE_DIR}/docs/manual.py ${program} ${file})
+endforeach()
 set_tests_properties(cli/fetch_content PROPERTIES TIMEOUT 3600)
 
 ksplit_add_test(gpu all Python3::Interpreter
