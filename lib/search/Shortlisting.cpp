@@ -28,6 +28,15 @@ std::string whyLight(const Decision &Made) {
 }
 
 std::string whyNoCut(const Decision &Made) {
+  constexpr double NearlyAll = 0.8;
+  double Whole = latencyOf(Made.Known->effects().Cost);
+  for (auto [Id, Each] : llvm::enumerate(Made.kernel().Calls))
+    if (Each.Obstacle && !Each.Obstacle->Where.File.empty() &&
+        latencyOf(Made.Known->effectsOf(static_cast<model::CallId>(Id)).Cost) >=
+            NearlyAll * Whole)
+      return "its work is in the call at " +
+             ksplit::describe(Each.Obstacle->Where) + ", and " +
+             Each.Obstacle->Message;
   for (const HeavyPoint &Each : Made.Weight)
     if (Each.Loop)
       return "its work is in the loop at " + ksplit::describe(*Each.Loop) +
