@@ -86,7 +86,9 @@ model::Statement Lowering::lowerSwitch(const SwitchStmt *Source, Span Whole) {
   Statement Group = start(Shape::Block, Source->getBeginLoc(), Whole);
   Group.IsScope = false;
   Group.IsUnstructured = true;
-  Group.Indivisible = model::Bond::NestedLabels;
+  Group.Indivisible = Made.Children.back().Indivisible == model::Bond::Goto
+                          ? model::Bond::Goto
+                          : model::Bond::NestedLabels;
   Group.Children.push_back(std::move(Made));
   return Group;
 }

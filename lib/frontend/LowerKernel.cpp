@@ -53,11 +53,11 @@ model::Expression Lowering::unsupported(SourceLocation At, const Twine &What) {
   return unknown(At, What);
 }
 
-Diagnostic Lowering::unknownEffects(SourceLocation At, const Twine &What) {
+Diagnostic Lowering::unknownEffects(SourceLocation At, const Twine &What,
+                                    const Twine &Remedy) {
   return problem(inUserCode(At), "unknown-effects",
                  What + " may do anything, such as wait for another thread",
-                 "call it directly, and define it in a header or in one of the "
-                 "files that you name");
+                 Remedy);
 }
 
 bool Lowering::exceedsLimits(SourceLocation At) {
@@ -73,7 +73,9 @@ bool Lowering::exceedsLimits(SourceLocation At) {
 }
 
 model::Expression Lowering::unknown(SourceLocation At, const Twine &What) {
-  refuseKernel(unknownEffects(At, What));
+  refuseKernel(unknownEffects(At, What,
+                              "use an intrinsic, or a direct call of a "
+                              "function in this file or a header"));
   Expression Made = make(model::Operation::Intrinsic);
   Made.Does = model::Unknown;
   return Made;
@@ -124,7 +126,7 @@ void Lowering::examineFunction(Activation &Entered,
   Span Whole = Text.outerSpan(Range);
   if (!Whole || Sources.isInSystemHeader(Function->getLocation()))
     return;
-  Text.collectConditions(Whole, *Out);
+  Text.collectConditions(Whole, *Out, Tested);
   Out->Fingerprint = llvm::stable_hash_combine(
       Out->Fingerprint, const_cast<FunctionDecl *>(Function)->getODRHash());
   if (!Entered.HasText)
@@ -182,6 +184,16 @@ void Lowering::finishAnchors() {
   for (auto [Anchor, Point] : llvm::zip(Out->Anchors, AnchorPoints))
     for (const model::MacroUse &Use : Uses)
       Anchor.Macros[Use.Name] = Text.definitionAt(Use.Name, Point);
+
+  // The conditions are tested again where the stages go.
+  for (SourceLocation Point : AnchorPoints)
+    for (const auto &[Name, At] : Tested)
+      if (Text.definitionAt(Name, At) != Text.definitionAt(Name, Point))
+        refuseKernel(
+            problem(At, "preprocessor",
+                    "this tests '" + Name +
+                        "', which is defined otherwise after the kernel",
+                    "give it one definition up to the kernel's end"));
 
   const SourceManager &Sources = Text.sources();
   for (model::Call &Each : Out->Calls)

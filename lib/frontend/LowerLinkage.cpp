@@ -52,7 +52,9 @@ model::Expression Lowering::importCall(const FunctionDecl *Callee,
     return unknown(At, What);
 
   model::Import Wanted{mangledName(Callee)};
-  Wanted.Missing = unknownEffects(At, What);
+  Wanted.Missing = unknownEffects(
+      At, What,
+      "name its file too, so that all link, or define it in a header");
   Made.Obstacle = problem(
       At, "callee",
       "'" + Made.Callee + "' cannot be expanded here: it is in another file",

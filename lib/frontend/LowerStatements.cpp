@@ -22,11 +22,10 @@ Span Lowering::spanOf(const Stmt *Source) {
 }
 
 void Lowering::refuseInclude(SourceLocation At) {
-  refuseText(
-      problem(At, "preprocessor",
-              "an #include brings in a system header, or a part of what must "
-              "stay in one piece",
-              "include whole statements of your own, or write the text out"));
+  refuseText(problem(At, "preprocessor",
+                     "an #include brings in a system header, or one end of a "
+                     "statement, of a goto or of an object's life",
+                     "write that file's text out"));
 }
 
 model::Statement Lowering::start(Shape Kind, SourceLocation At, Span Source) {

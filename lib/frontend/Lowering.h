@@ -116,7 +116,8 @@ private:
                      const llvm::Twine &Message, const llvm::Twine &Remedy);
   void refuseKernel(Diagnostic Cause);
   void refuseText(Diagnostic Cause);
-  Diagnostic unknownEffects(clang::SourceLocation At, const llvm::Twine &What);
+  Diagnostic unknownEffects(clang::SourceLocation At, const llvm::Twine &What,
+                            const llvm::Twine &Remedy);
   Expression unknown(clang::SourceLocation At, const llvm::Twine &What);
   Expression unsupported(clang::SourceLocation At, const llvm::Twine &What);
   clang::SourceLocation inUserCode(clang::SourceLocation At) const;
@@ -257,6 +258,7 @@ private:
   VariableId DynamicShared = model::None;
   VariableId CarryFlag = model::None;
   std::set<std::string> TakenNames;
+  TestedNames Tested;
   std::vector<clang::SourceLocation> AnchorPoints;
   /// Overloads that the text which calls their name has not seen.
   std::vector<clang::SourceLocation> LaterOverloads;

@@ -1,5 +1,6 @@
 // The part of SourceText that follows #if and #include.
 #include "frontend/SourceText.h"
+#include "clang/Basic/CharInfo.h"
 
 namespace ksplit::frontend {
 using namespace clang;
@@ -12,16 +13,39 @@ ArrayRef<SourceText::Directive> SourceText::directives(Span Text) {
   return {From(Text.Begin), From(Text.End)};
 }
 
-void SourceText::collectConditions(Span Text, model::Kernel &Out) {
+/// `#ifndef N`, `#define N 4`, `#endif` chooses no code, and neither does an
+/// include guard.
+bool SourceText::startsDefault(ArrayRef<Directive> Lines, FileID Id,
+                               bool MayBeGuard) {
+  auto NameIn = [](const Directive &Line) {
+    return StringRef(Line.Rest).ltrim().take_while(
+        [](char Each) { return isAsciiIdentifierContinue(Each); });
+  };
+  return Lines.size() > 2 && Lines[0].Keyword == "ifndef" &&
+         Lines[1].Keyword == "define" && NameIn(Lines[0]) == NameIn(Lines[1]) &&
+         (MayBeGuard ||
+          (Lines[2].Keyword == "endif" &&
+           tokens({Id, Lines[0].Offset, Lines[2].Offset}).empty()));
+}
+
+void SourceText::collectTested(StringRef Condition, SourceLocation At,
+                               TestedNames &Tested) {
+  auto IsInName = [](char Each) { return isAsciiIdentifierContinue(Each); };
+  while (!(Condition = Condition.drop_until(IsInName)).empty()) {
+    StringRef Name = Condition.take_while(IsInName);
+    Condition = Condition.drop_front(Name.size());
+    if (!isDigit(Name.front()) && Tested.emplace(Name, At).second)
+      collectTested(definitionAt(Name, At), At, Tested);
+  }
+}
+
+void SourceText::collectConditions(Span Text, model::Kernel &Out,
+                                   TestedNames &Tested) {
   for (Span Piece : withIncluded(Text)) {
     ArrayRef<Directive> Lines = directives(Piece);
-    // An include guard fails wherever the text has been read.
-    if (Piece.File != Text.File && Lines.size() > 2 &&
-        Lines[0].Keyword == "ifndef" && Lines[1].Keyword == "define" &&
-        Lines[0].Rest == Lines[1].Rest)
-      Lines.consume_front();
-    for (const Directive &Line : Lines) {
-      auto Outcome = Outcomes.find(locationOf(Piece.File, Line.Offset));
+    for (auto [Index, Line] : llvm::enumerate(Lines)) {
+      SourceLocation At = locationOf(Piece.File, Line.Offset);
+      auto Outcome = Outcomes.find(At);
       StringRef Rest = StringRef(Line.Rest).trim();
       if (Outcome == Outcomes.end() || Rest == "0" || Rest == "1")
         continue;
@@ -29,6 +53,11 @@ void SourceText::collectConditions(Span Text, model::Kernel &Out) {
         Out.DependsOnDevicePass = true;
         continue;
       }
+      if (Outcome->second &&
+          startsDefault(Lines.drop_front(Index), Piece.File,
+                        Index == 0 && Piece.File != Text.File))
+        continue;
+      collectTested(Rest, At, Tested);
       bool Holds = Outcome->second != (Line.Keyword == "ifndef");
       Out.Conditions.insert(
           ((Holds ? "" : "!") +

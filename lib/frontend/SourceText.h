@@ -26,6 +26,9 @@ struct Span {
 /// Replacement texts by offset, each with the length that it replaces.
 using Edits = std::map<unsigned, std::pair<unsigned, std::string>>;
 
+/// Each with the directive that tests it.
+using TestedNames = std::set<std::pair<std::string, clang::SourceLocation>>;
+
 class SourceText {
 public:
   struct Token {
@@ -64,8 +67,9 @@ public:
   /// Fails if the text uses two definitions of one macro.
   bool collectMacros(Span Text, std::set<model::MacroUse> &Uses);
   std::string definitionAt(llvm::StringRef Macro, clang::SourceLocation At);
-  /// Adds the conditions of the #if lines in \p Text.
-  void collectConditions(Span Text, model::Kernel &Out);
+  /// Adds the conditions of the #if lines in \p Text, and each name that they
+  /// test.
+  void collectConditions(Span Text, model::Kernel &Out, TestedNames &Tested);
   bool hasInclude(Span Text);
   /// The first #include in \p Text that text() cannot stand in for: of a system
   /// header, or where no statement or element of a list starts.
@@ -109,6 +113,10 @@ private:
 
   File &file(clang::FileID Id);
   llvm::ArrayRef<Directive> directives(Span Text);
+  bool startsDefault(llvm::ArrayRef<Directive> Lines, clang::FileID Id,
+                     bool MayBeGuard);
+  void collectTested(llvm::StringRef Condition, clang::SourceLocation At,
+                     TestedNames &Tested);
   /// The files that \p Text itself includes, by the offsets of their names.
   llvm::iterator_range<Inclusions::const_iterator> includesIn(Span Text) const;
   /// \p Text, and each file that it brings in.

@@ -125,7 +125,7 @@ std::vector<Selected> selectKernels(const std::deque<Source> &Sources,
             {Where, "cut",
              "no statement that a kernel runs follows this cut in its function",
              "put it before a statement of a kernel, or of a function that a "
-             "kernel calls"});
+             "kernel calls, and not in a file that their body includes"});
   if (All.empty() && !Asked.Kernels.empty())
     Out.Errors.push_back({{},
                           "kernel",

@@ -79,13 +79,15 @@ static void link(std::deque<Source> &Sources) {
   std::optional<Outcome> Linked =
       llvm::expectedToOptional(Compiler::linkDevice(Objects));
   if (!Linked || Linked->Status != 0) {
-    for (Source *Each : Relocatable)
-      Each->Read.Warnings.push_back(
-          {{Each->path()},
-           "link",
-           "the given files do not link by themselves, so callees in other "
-           "files stay unknown",
-           "name all the CUDA files of one program"});
+    std::string Cause = Linked ? ": " + firstError(Linked->Output) : "";
+    Source &First = *Relocatable.front();
+    First.Read.Warnings.push_back(
+        {{First.path()},
+         "link",
+         "the given files do not link by themselves, so callees in other files "
+         "stay unknown" +
+             Cause,
+         "name all the CUDA files of one program, and no others"});
     return;
   }
   FiguresByKernel Whole = parseFigures(Linked->Output);

@@ -322,6 +322,11 @@ class Writer:
             nests = self.chance(0.55 - 0.17 * scope.depth)
             lines += [CUT, *self.dice.choice(nested if nests
                                              else simple)(scope)]
+        if self.chance(0.6 - 0.25 * scope.depth):
+            # Tempts a stage to load again what has been overwritten since.
+            old = self.fresh("old")
+            lines = [f"const unsigned {old} = {self.own_element()};", *lines,
+                     CUT, f"FOLD({old});"]
         return indented([*lines, CUT, f"FOLD({self.value(scope)});"])
 
     def heavy_arms(self, scope: Scope) -> list[str]:
