@@ -134,6 +134,9 @@ private:
                 Objects.try_emplace(Each.LinkName, Into.Variables.size());
             !IsNew)
           Each.SameAs = First->second;
+      // A header's static variable is the callee's in only one source file.
+      Into.Fingerprint =
+          llvm::stable_hash_combine(Into.Fingerprint, Each.SameAs);
       Into.Variables.push_back(std::move(Each));
     }
   }
