@@ -1,5 +1,6 @@
 // Calls: each gets its own copy of the callee, ready to be expanded in place.
 #include "frontend/Lowering.h"
+#include "model/Limits.h"
 #include "clang/AST/RecordLayout.h"
 
 namespace ksplit::frontend {
@@ -260,8 +261,7 @@ model::Expression Lowering::inlineCall(const FunctionDecl *Declared,
     return importCall(Declared, Bindings, At);
   for (const Activation *Outer = Current; Outer; Outer = Outer->Caller)
     if (Outer->Function == Callee) {
-      refuseKernel(problem(At, "recursion", "'" + Name + "' calls itself",
-                           "write the recursion as a loop"));
+      refuseKernel(model::recursionOf(Name, locate(Text.sources(), At)));
       return unknown(At, Name);
     }
   if (exceedsLimits(At))

@@ -58,7 +58,7 @@ model::Expression Lowering::importCall(const FunctionDecl *Callee,
   Made.Obstacle = problem(
       At, "callee",
       "'" + Made.Callee + "' cannot be expanded here: it is in another file",
-      "define it in a header, or cut in the caller");
+      "define it in a header");
   Activation Entered{Callee, Current->Names, Current, At};
   Made.Result = addResult(Entered, "");
   Expression Arguments = make(Operation::Sequence);

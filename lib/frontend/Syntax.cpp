@@ -19,27 +19,34 @@ void flatten(const Stmt *Source, std::vector<const Stmt *> &Out) {
     flatten(Case->getSubStmt(), Out);
 }
 
-void collectLabels(const Stmt *Source, std::set<const LabelDecl *> &Defined,
-                   std::set<const LabelDecl *> &Used) {
+/// Visits each label below \p Source, and each goto to one.
+static void forEachLabel(
+    const Stmt *Source,
+    llvm::function_ref<void(const LabelDecl *, SourceLocation, bool IsGoto)>
+        Visit) {
   if (const auto *Label = dyn_cast_or_null<LabelStmt>(Source))
-    Defined.insert(Label->getDecl());
+    Visit(Label->getDecl(), Label->getIdentLoc(), false);
   if (const auto *Goto = dyn_cast_or_null<GotoStmt>(Source))
-    Used.insert(Goto->getLabel());
+    Visit(Goto->getLabel(), Goto->getLabelLoc(), true);
   if (Source && !isa<Expr>(Source))
     for (const Stmt *Child : Source->children())
-      collectLabels(Child, Defined, Used);
+      forEachLabel(Child, Visit);
+}
+
+void collectLabels(const Stmt *Source, std::set<const LabelDecl *> &Defined,
+                   std::set<const LabelDecl *> &Used) {
+  forEachLabel(Source,
+               [&](const LabelDecl *Label, SourceLocation, bool IsGoto) {
+                 (IsGoto ? Used : Defined).insert(Label);
+               });
 }
 
 void collectLabelUses(
     const Stmt *Source,
     std::map<const LabelDecl *, std::vector<SourceLocation>> &Uses) {
-  if (const auto *Label = dyn_cast_or_null<LabelStmt>(Source))
-    Uses[Label->getDecl()].push_back(Label->getIdentLoc());
-  if (const auto *Goto = dyn_cast_or_null<GotoStmt>(Source))
-    Uses[Goto->getLabel()].push_back(Goto->getLabelLoc());
-  if (Source && !isa<Expr>(Source))
-    for (const Stmt *Child : Source->children())
-      collectLabelUses(Child, Uses);
+  forEachLabel(Source, [&](const LabelDecl *Label, SourceLocation At, bool) {
+    Uses[Label].push_back(At);
+  });
 }
 
 bool holdsGotoInOnePart(const Stmt *Source, const LabelDecl *Label) {

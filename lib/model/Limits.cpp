@@ -26,4 +26,9 @@ std::optional<Diagnostic> findExceededLimit(const Extent &Reached,
   return std::nullopt;
 }
 
+Diagnostic recursionOf(const std::string &Callee, const Location &Where) {
+  return {Where, "recursion", "'" + Callee + "' calls itself",
+          "write the recursion as a loop"};
+}
+
 } // namespace ksplit::model

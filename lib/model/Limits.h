@@ -20,6 +20,9 @@ struct Extent {
 std::optional<Diagnostic> findExceededLimit(const Extent &Reached,
                                             const Location &Where);
 
+/// A callee is expanded into its caller, so one that calls itself has no end.
+Diagnostic recursionOf(const std::string &Callee, const Location &Where);
+
 } // namespace ksplit::model
 
 #endif

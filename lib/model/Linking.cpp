@@ -103,9 +103,7 @@ private:
     if (Function.Obstacle && Function.Imports.empty())
       return Function.Obstacle;
     if (llvm::is_contained(Open, &Callee))
-      return Diagnostic{Where, "recursion",
-                        "'" + Function.Name + "' calls itself",
-                        "write the recursion as a loop"};
+      return recursionOf(Function.Name, Where);
     // Generated code can only test the macros of its own file.
     if (!Function.Conditions.empty())
       return Diagnostic{Where, "preprocessor",

@@ -51,6 +51,17 @@ TEST(Crossing, LoadsAgainIfTheArgumentsAreApart) {
               ElementsAre("ksplit::apart({a, Range(0, 7)}, {b, Range(0, 7)})"));
 }
 
+TEST(Crossing, CarriesALoadThatTooManyStoresFollow) {
+  auto FieldsAfter = [](int Stores) {
+    std::string Body = "double x = a[4096 * i], y = heavy(x);";
+    for (int Index = 1; Index <= Stores; ++Index)
+      Body += "a[4096 * i + " + std::to_string(Index) + "] = y;";
+    return splitBody(Body + CUT "b[i] = x;").Fields;
+  };
+  EXPECT_THAT(FieldsAfter(1990), IsEmpty());
+  EXPECT_THAT(FieldsAfter(2010), ElementsAre("x"));
+}
+
 TEST(Crossing, LoadsAgainIfTheStrideIsNotZero) {
   for (std::string Index : {"i", "unsigned(i)", "size_t(i)"}) {
     SplitOutcome Made = splitBody(
