@@ -105,6 +105,10 @@ void printKernel(llvm::raw_ostream &Out,
             Times->speedUp(), Times->Threads,
             Times->BelowThreshold ? ", where the wrapper runs the original"
                                   : ""));
+  if (Kernel.Result == Verdict::Different)
+    printRow(Out, "note",
+             "a data race in the kernel can cause this; if it has none, "
+             "please report it");
   printNotes(Out, UserFlags.Launches ? UserFlags : Strict);
 }
 

@@ -23,8 +23,8 @@ struct SplitOutcome {
 };
 
 /// \p Body is that of a kernel in which `i` is the thread's index.
-inline SplitOutcome splitBody(const std::string &Body,
-                              const std::string &Before = "") {
+inline model::Unit readBody(const std::string &Body,
+                            const std::string &Before = "") {
   TemporaryFolder Folder = llvm::cantFail(TemporaryFolder::create());
   toolchain::Compilation How{joinPath(Folder.path(), "input.cu"),
                              Folder.path(),
@@ -42,7 +42,12 @@ inline SplitOutcome splitBody(const std::string &Body,
   model::Unit Read = llvm::cantFail(
       frontend::parse(How, llvm::cantFail(toolchain::askNvcc(How))));
   EXPECT_THAT(Read.Errors, testing::IsEmpty());
+  return Read;
+}
 
+inline SplitOutcome splitBody(const std::string &Body,
+                              const std::string &Before = "") {
+  model::Unit Read = readBody(Body, Before);
   analysis::Facts Known(Read.Kernels.at(0));
   SplitOutcome Result;
   if (std::optional<Diagnostic> Hazard = analysis::findHazard(Known)) {

@@ -1,4 +1,5 @@
 #include "Contest.h"
+#include "analysis/Unset.h"
 #include "measure/Scores.h"
 #include "present/Standings.h"
 #include "search/StoredPlans.h"
@@ -108,6 +109,10 @@ void Contest::record(const Starter &One, const measure::KernelValidation &Found,
          describe(*One.For, Entered) + " gives another result: " + Found.Detail,
          "it is never chosen; if the kernel has no data race, please "
          "report this"});
+    if (Said.insert(One.For->kernel().DisplayName).second)
+      if (std::optional<Diagnostic> Cause =
+              analysis::findUnsetReads(*One.For->Known))
+        print(llvm::errs(), Severity::Warning, *Cause);
   } else if (Found.Result != Verdict::NotChecked &&
              !Found.UserFlags.AllTimes.empty()) {
     Entered.Measured = measure::scoreOf(Found.UserFlags.AllTimes, Device);

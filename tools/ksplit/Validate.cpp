@@ -1,9 +1,24 @@
 #include "measure/Validate.h"
 #include "Planning.h"
+#include "analysis/Unset.h"
 #include "present/Report.h"
 #include "present/Verdicts.h"
 
 namespace ksplit::tool {
+
+/// A kernel's own fault looks the same as one of its split.
+static void suggestCauses(const search::Decisions &Made,
+                          const measure::Validation &Result) {
+  for (const search::Decision &Each : Made.Kernels)
+    if (llvm::any_of(Result.Kernels,
+                     [&](const measure::KernelValidation &Found) {
+                       return Found.Name == Each.kernel().DisplayName &&
+                              Found.Result == measure::Verdict::Different;
+                     }))
+      if (std::optional<Diagnostic> Cause =
+              analysis::findUnsetReads(*Each.Known))
+        print(llvm::errs(), Severity::Warning, *Cause);
+}
 
 int validate(const Options &Given) {
   auto Plans = planKernels(Given);
@@ -28,6 +43,7 @@ int validate(const Options &Given) {
     return askToRun(Result->Pending);
   if (Result->Warning)
     print(llvm::errs(), Severity::Warning, *Result->Warning);
+  suggestCauses(Made, *Result);
   if (Given.Output == Format::Json)
     llvm::outs() << llvm::formatv("{0:2}\n", present::toJson(*Result));
   else
