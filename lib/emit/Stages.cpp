@@ -90,12 +90,12 @@ std::string limitOf(const SplitKernel &Source, const plan::Stage &Part) {
   // Up to this size, a block launches with any number of registers.
   constexpr unsigned AlwaysLaunches = 256;
   constexpr uint64_t RegisterFile = 65536;
-  // ptxas takes the size of the spills from launch bounds alone.
-  if (Part.SpillThreads)
+  // ptxas sizes the spills by launch bounds alone, yet lays them out in whole
+  // warps, so those of a partial warp would fall outside.
+  if (uint64_t Bound = llvm::alignTo(Part.SpillThreads, 32))
     return llvm::formatv(
-        "__launch_bounds__({0}, {1}) ", Part.SpillThreads,
-        std::max<uint64_t>(1, RegisterFile / Part.RegisterCap /
-                                  llvm::alignTo(Part.SpillThreads, 32)));
+        "__launch_bounds__({0}, {1}) ", Bound,
+        std::max<uint64_t>(1, RegisterFile / Part.RegisterCap / Bound));
   if (Part.RegisterCap)
     return "__maxnreg__(" + std::to_string(Part.RegisterCap) + ") ";
   unsigned Threads =

@@ -12,7 +12,7 @@ kernels:
     schedule: chain
     cuts: [{ before: chained+3 }]
     batch: 4
-    stages: [{ registers: 64, spill-to-shared: 64 }, { block: 512 }]
+    stages: [{ registers: 64, spill-to-shared: 40 }, { block: 512 }]
   - kernel: dispatched
     file: settings.cu
     architecture: sm_90
