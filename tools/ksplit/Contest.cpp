@@ -70,6 +70,21 @@ Contest::requestOf(const Field &Some) {
   return Request;
 }
 
+/// With -rdc, only the linker sees that a callee needs more registers than a
+/// cap allows.
+static llvm::Error checkThatItLinks(const search::Source &In,
+                                    const FileContents &Changes) {
+  if (In.Linked.empty())
+    return llvm::Error::success();
+  auto Ran = In.compileDevice(Changes);
+  if (!Ran)
+    return Ran.takeError();
+  if (Ran->Status == 0)
+    return llvm::Error::success();
+  logDetail(Ran->Output);
+  return fail("stage", "it does not link, as a callee may need more registers");
+}
+
 bool Contest::dropThoseThatDoNotCompile(Field &Some) {
   std::vector<FileContents> Trees;
   for (const Starter &Each : Some)
@@ -78,10 +93,22 @@ bool Contest::dropThoseThatDoNotCompile(Field &Some) {
                                 emit::Form::Plain))
                         .value_or(FileContents()));
   inParallel(Some.size(), Given.Asked.Jobs, [&](size_t Index) {
-    if (llvm::Error Failure =
-            search::checkThatItCompiles(Plans.Sources, Trees[Index], 1))
+    llvm::Error Failure =
+        search::checkThatItCompiles(Plans.Sources, Trees[Index], 1);
+    if (!Failure)
+      Failure = checkThatItLinks(*Some[Index].For->In, Trees[Index]);
+    if (Failure)
       Some[Index].Entered->Failure = toDiagnostic(std::move(Failure)).Message;
   });
+  // A callee may need more registers in the strict pass alone.
+  if (llvm::all_of(Some, [](const Starter &Each) {
+        return Each.Entered->Failure.empty();
+      }))
+    for (const Starter &Each : Some)
+      if (Each.For->In->Nvcc.settings().Relocatable &&
+          llvm::any_of(Each.Entered->Shape.Stages,
+                       std::mem_fn(&plan::StoredStage::Registers)))
+        Each.Entered->Failure = "the program does not build with its cap";
   return std::erase_if(Some, [&](const Starter &Each) {
     if (!Each.Entered->Failure.empty())
       leaveOut(Each, Each.Entered->Failure);
