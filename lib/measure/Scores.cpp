@@ -1,5 +1,6 @@
 #include "measure/Scores.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MathExtras.h"
 #include <cmath>
 
 namespace ksplit::measure {
@@ -24,7 +25,9 @@ search::Score scoreOf(llvm::ArrayRef<Timing> Launches,
       *std::ranges::max_element(Launches, {}, &Timing::OriginalMilliseconds);
   uint64_t Least = leastThreadsOf(Launches, Longest);
   search::Score Made{{Device, Longest.Threads}};
-  Made.LeastThreads = Least / std::max(Longest.Multiprocessors, 1U);
+  unsigned Multiprocessors = std::max(Longest.Multiprocessors, 1U);
+  Made.LeastThreads = Least / Multiprocessors;
+  Made.ThreadsEach = llvm::divideCeil(Longest.Threads, Multiprocessors);
   Made.LeastGain = HUGE_VAL;
   Made.BlockThreads = Longest.BlockThreads;
   for (const Timing &Each : Launches) {

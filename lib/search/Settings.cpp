@@ -35,6 +35,21 @@ static std::vector<unsigned> allowancesFor(const SettingsSpace &In,
   return Allowances;
 }
 
+/// A grid of few blocks leaves some multiprocessors idle, and crowds others.
+static std::vector<unsigned> spreadingBlocksFor(const SettingsSpace &In,
+                                                unsigned Block) {
+  constexpr unsigned EnoughBlocksEach = 4;
+  std::vector<unsigned> Blocks;
+  if (In.ThreadsEach == 0 || In.ThreadsEach >= EnoughBlocksEach * Block)
+    return Blocks;
+  // The plan also serves larger grids, so it may not cost occupancy.
+  for (unsigned Smaller : {2 * WarpSize, WarpSize})
+    if (Smaller < Block && occupancyOf(In.Compiled, Smaller, In.Target).Warps >=
+                               occupancyOf(In.Compiled, Block, In.Target).Warps)
+      Blocks.push_back(Smaller);
+  return Blocks;
+}
+
 std::vector<plan::StoredStage> settingsIn(const SettingsSpace &In) {
   // Smaller blocks make finer steps.
   constexpr unsigned SmallBlock = 128;
@@ -55,6 +70,8 @@ std::vector<plan::StoredStage> settingsIn(const SettingsSpace &In) {
     if (Block > SmallBlock)
       for (unsigned Cap : capsFor(In, SmallBlock, 2))
         All.push_back({Cap, SmallBlock});
+    for (unsigned Smaller : spreadingBlocksFor(In, Block))
+      All.push_back({0, Smaller});
   }
   for (unsigned Allowance : allowancesFor(In, Block))
     All.push_back({Allowance, In.OwnBlock});

@@ -17,6 +17,8 @@ struct SettingsSpace {
   bool MayCap = false;
   bool MayReshape = false;
   bool MaySpill = false;
+  /// The launch's threads for each multiprocessor. Zero if unknown.
+  unsigned ThreadsEach = 0;
 };
 
 /// The likeliest first.

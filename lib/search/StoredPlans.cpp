@@ -68,10 +68,21 @@ plan::StoredPlan entryOfChoice(const Decision &Made, const std::string &Root) {
   return Entry;
 }
 
+/// Cuts a statement or two apart often give the same machine code.
+static bool areTwins(const Candidate &One, const Candidate &Other) {
+  return One.Parts.Stages.size() > 1 && One.Compiled == Other.Compiled &&
+         One.Parts.FrameBytes == Other.Parts.FrameBytes &&
+         scheduleOf(One.Parts) == scheduleOf(Other.Parts);
+}
+
 std::vector<Contender> contendersOf(const Decision &Made) {
   const toolchain::Implied &Nvcc = Made.In->Nvcc.settings();
   std::vector<Contender> All;
   for (const Candidate &Each : Made.Contenders) {
+    if (std::any_of(Made.Contenders.data(), &Each, [&](const Candidate &Other) {
+          return areTwins(Each, Other);
+        }))
+      continue;
     const plan::Split &Parts = Each.Parts;
     Contender &Own = All.emplace_back(layoutOf(*Made.Known, Each));
     for (auto [Part, Compiled] : llvm::zip(Parts.Stages, Each.Compiled))

@@ -44,8 +44,10 @@ void Tuner::addSettings(const Contender &Base,
     bool IsShort = Plain && Stage < Plain->StageMilliseconds.size() &&
                    Plain->StageMilliseconds[Stage] <
                        LeastShare * Plain->Total.Milliseconds;
-    if (Plain)
+    if (Plain) {
       Each.UserBlock = Plain->BlockThreads;
+      Each.ThreadsEach = Plain->ThreadsEach;
+    }
     Settings.push_back(IsShort ? std::vector<plan::StoredStage>()
                                : settingsIn(Each));
     Most = std::max(Most, Settings.back().size());

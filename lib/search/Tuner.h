@@ -22,6 +22,8 @@ struct Score {
   /// At any launch with that many.
   double LeastGain = 0;
   unsigned BlockThreads = 0;
+  /// Of the longest launch, for each multiprocessor.
+  unsigned ThreadsEach = 0;
 
   double gain() const {
     return Total.OriginalMilliseconds / Total.Milliseconds;

@@ -98,6 +98,22 @@ TEST(Settings, FollowTheStepsInOccupancy) {
   EXPECT_THAT(settingsIn(Free), Not(Contains(Field(&StoredStage::Block, 512))));
 }
 
+TEST(Settings, SpreadASmallGridOverTheMultiprocessors) {
+  auto BlocksFor = [](unsigned Registers, unsigned ThreadsEach) {
+    SettingsSpace Free = stageOf(Registers);
+    Free.MayReshape = true;
+    Free.ThreadsEach = ThreadsEach;
+    std::vector<unsigned> Blocks;
+    for (const StoredStage &Each : settingsIn(Free))
+      if (Each.Block && Each.Block < Free.UserBlock)
+        Blocks.push_back(Each.Block);
+    return Blocks;
+  };
+  EXPECT_THAT(BlocksFor(200, 80), ElementsAre(64, 32));
+  EXPECT_THAT(BlocksFor(32, 80), ElementsAre(64));
+  EXPECT_THAT(BlocksFor(200, 8000), ElementsAre());
+}
+
 measure::Timing launchOf(uint64_t Threads, double Original, double Split,
                          uint64_t WinsFrom) {
   return {Original, Split, Threads, false, 0, {}, WinsFrom, 128, 100};
