@@ -19,6 +19,25 @@ static uint64_t leastThreadsOf(llvm::ArrayRef<Timing> Launches,
   return Least ? std::min(Least, Most) : Most;
 }
 
+/// As if each launch ran split, or a setting would look faster for each one
+/// that it leaves to the original.
+static std::vector<double> stageTimesOf(llvm::ArrayRef<Timing> Launches,
+                                        double AllOriginal) {
+  std::vector<double> Sums;
+  double Covered = 0;
+  for (const Timing &Each : Launches) {
+    if (Each.StageMilliseconds.empty())
+      continue;
+    Covered += Each.OriginalMilliseconds;
+    Sums.resize(Each.StageMilliseconds.size());
+    for (auto [Sum, Time] : llvm::zip(Sums, Each.StageMilliseconds))
+      Sum += Time;
+  }
+  for (double &Sum : Sums)
+    Sum *= AllOriginal / Covered;
+  return Sums;
+}
+
 search::Score scoreOf(llvm::ArrayRef<Timing> Launches,
                       const std::string &Device) {
   const Timing &Longest =
@@ -39,12 +58,9 @@ search::Score scoreOf(llvm::ArrayRef<Timing> Launches,
     }
     Made.Total.Milliseconds += Each.SplitMilliseconds;
     Made.LeastGain = std::min(Made.LeastGain, Each.speedUp());
-    if (Made.StageMilliseconds.empty())
-      Made.StageMilliseconds.resize(Each.StageMilliseconds.size());
-    for (auto [Sum, Time] :
-         llvm::zip(Made.StageMilliseconds, Each.StageMilliseconds))
-      Sum += Time;
   }
+  Made.StageMilliseconds =
+      stageTimesOf(Launches, Made.Total.OriginalMilliseconds);
   Made.Spread /= Made.Total.OriginalMilliseconds;
   return Made;
 }

@@ -134,6 +134,17 @@ TEST(Scores, ASmallLaunchThatLosesRunsTheOriginal) {
   EXPECT_DOUBLE_EQ(Found.LeastGain, 2);
 }
 
+TEST(Scores, StagesAreTimedOverAllLaunches) {
+  measure::Timing Large = launchOf(800000, 4, 2, 50000);
+  measure::Timing Losing = launchOf(60000, 1, 3, 0);
+  Large.StageMilliseconds = {1.5, 0.5};
+  EXPECT_THAT(measure::scoreOf({Large, Losing}, "").StageMilliseconds,
+              ElementsAre(1.875, 0.625));
+  Losing.StageMilliseconds = {1, 2};
+  EXPECT_THAT(measure::scoreOf({Large, Losing}, "").StageMilliseconds,
+              ElementsAre(2.5, 2.5));
+}
+
 TEST(Scores, ALargeLaunchThatLosesCounts) {
   Score Found = measure::scoreOf(
       {launchOf(800000, 4, 2, 50000), launchOf(800000, 1, 2, 0)}, "");
