@@ -220,8 +220,8 @@ Ending endingOf(const Outcome &Ran, const ValidationRequest &Request,
                  "the program " + How + " while checking " + Build.Description +
                      tailOf(Ran.Output, Build, Request.Root),
                  TimedOut ? "run a smaller problem, or allow more time"
-                          : "it goes on with the original's results, so see "
-                            "that it runs with these arguments without ksplit"},
+                          : "see that it runs there without ksplit, with these "
+                            "arguments"},
       TimedOut, !TimedOut && Ran.Status > 0 && Ran.Status < FirstSignalStatus};
 }
 

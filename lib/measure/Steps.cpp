@@ -66,6 +66,12 @@ llvm::Expected<std::string> writeScript(const ValidationRequest &Request,
         shellQuote(outputOf(Build)), shellQuote(statusOf(Build)),
         shellQuote(Build.loadError()));
   }
+  // A batch job must not look successful if nothing ran.
+  Script += llvm::formatv("\n[ \"$(cat {0})\" = 0 ] || [ -n \"$(ls {1})\" ] || "
+                          "{{ tail {2} >&2; exit 1; }\n",
+                          shellQuote(statusOf(Passes.back())),
+                          shellQuote(Passes.back().results()),
+                          shellQuote(outputOf(Passes.back())));
   std::string Path = joinPath(Request.StepsFolder, "run");
   if (llvm::Error Failure = writeFile(Path, Script))
     return Failure;

@@ -1,4 +1,5 @@
 #include "Contest.h"
+#include "measure/Toolkit.h"
 #include "present/Standings.h"
 #include "search/StoredPlans.h"
 
@@ -31,6 +32,12 @@ int tune(const Options &Given) {
   if (Given.BudgetSeconds)
     Deadline =
         Contest::Clock::now() + std::chrono::seconds(Given.BudgetSeconds);
+  if (Given.Run.empty() && Given.StepsFolder.empty() && !measure::hasGpu())
+    print(llvm::errs(), Severity::Warning,
+          {{},
+           "unmeasured",
+           "there is no GPU, so the candidates are only compiled",
+           "--steps builds them here, for another machine to run"});
   auto Plans = planKernels(Given);
   if (!Plans)
     return failWith(Plans.takeError());
