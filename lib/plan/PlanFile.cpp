@@ -1,5 +1,6 @@
 #include "plan/PlanFile.h"
 #include "support/Yaml.h"
+#include <filesystem>
 
 using namespace ksplit::plan;
 
@@ -25,6 +26,9 @@ template <> struct ScalarEnumerationTraits<StoredSchedule> {
     Text.enumCase(Value, "queue", StoredSchedule::Queue);
     Text.enumCase(Value, "dispatch", StoredSchedule::Dispatch);
     Text.enumCase(Value, "device-dispatch", StoredSchedule::DeviceDispatch);
+    if (Text.matchEnumFallback())
+      Text.setError("the schedules are original, chain, queue, dispatch and "
+                    "device-dispatch");
   }
 };
 
@@ -99,6 +103,11 @@ template <> struct MappingTraits<StoredPlan> {
     Text.mapOptional("least-threads", Plan.LeastThreads, 0U);
     Text.mapOptional("measured", Plan.Measured);
   }
+  static std::string validate(IO &, StoredPlan &Plan) {
+    return Plan.Architecture.starts_with("sm_")
+               ? ""
+               : "'architecture' takes a name such as sm_90";
+  }
 };
 
 template <> struct MappingTraits<Contents> {
@@ -107,7 +116,7 @@ template <> struct MappingTraits<Contents> {
     if (Whole.Version != CurrentVersion)
       return Text.setError(
           "this ksplit reads version 1 of the plan file, and this is version " +
-          Twine(Whole.Version));
+          Twine(Whole.Version) + "; a newer ksplit may read it");
     Text.mapOptional("kernels", Whole.Plans);
   }
 };
@@ -138,7 +147,18 @@ llvm::Expected<PlanFile> parsePlanFile(const std::string &Path,
                     "",
                     "correct the file, or delete it and run `ksplit tune`"}))
     return Failure;
-  return PlanFile{Path, std::move(Whole.Plans)};
+  PlanFile Read{Path};
+  for (StoredPlan &Each : Whole.Plans) {
+    Each.File = std::filesystem::path(Each.File).lexically_normal();
+    if (Read.find(Each))
+      return fail(
+          {{Path},
+           "plan",
+           "'" + Each.Kernel + "' has two entries for " + Each.Architecture,
+           "take one out"});
+    Read.Plans.push_back(std::move(Each));
+  }
+  return Read;
 }
 
 std::string printPlanFile(const PlanFile &File) {

@@ -1,4 +1,5 @@
 #include "search/Planner.h"
+#include "search/Lookup.h"
 #include "search/Probes.h"
 #include "search/Shortlisting.h"
 #include "support/Log.h"
@@ -302,6 +303,7 @@ llvm::Expected<Decisions> decide(const std::deque<Source> &Sources,
   Decisions Out;
   for (const Source &Each : Sources)
     llvm::append_range(Out.Warnings, Each.Read.Warnings);
+  warnOfStrays(Stored, Sources, Asked.Root, Out);
   std::vector<Selected> Kernels = selectKernels(Sources, Asked, Out);
   Out.Kernels.resize(Kernels.size());
   std::vector<Trial> Trials(Kernels.size());

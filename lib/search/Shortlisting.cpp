@@ -1,5 +1,6 @@
 #include "search/Shortlisting.h"
 #include "analysis/Hazards.h"
+#include "search/Lookup.h"
 #include "search/StoredPlans.h"
 
 namespace ksplit::search {
@@ -116,28 +117,6 @@ std::vector<Candidate> searchCandidates(const SearchSpace &Space,
     dropHopeless(Space, Best);
   addUncut(Space, Best);
   return std::move(Best);
-}
-
-/// The kernel's entry in the plan file, if that is still to be trusted.
-const plan::StoredPlan *findStored(const plan::PlanFile &Stored,
-                                   const Wishes &Asked, const Decision &Made,
-                                   Decisions &Out) {
-  if (Stored.Plans.empty() || Asked.Tunes || !Made.Purposes.empty())
-    return nullptr;
-  plan::StoredPlan Now = entryFor(Made, Asked.Root);
-  const plan::StoredPlan *Found = Stored.find(Now);
-  if (!Found ||
-      (Asked.Force && Found->Shape.Schedule == plan::StoredSchedule::Original))
-    return nullptr;
-  if (Found->Fingerprint.empty() || Found->Fingerprint == Now.Fingerprint)
-    return Found;
-  Out.Warnings.push_back(
-      {Made.kernel().Where, "stale",
-       "'" + Now.Kernel +
-           "' or a callee has changed since it was tuned, so its plan in " +
-           displayPath(Stored.Path) + " is not followed",
-       "run `ksplit tune` again"});
-  return nullptr;
 }
 
 std::vector<Candidate> follow(const SearchSpace &Space,

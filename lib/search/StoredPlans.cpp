@@ -134,6 +134,14 @@ static llvm::Expected<Candidate> rebuild(const SearchSpace &In,
     Wanted.Outlined.insert(IdOf(Name));
   if (!Missing.empty())
     return fail("plan", "it has no statement '" + Missing + "'");
+  std::set<StatementId> Loops;
+  model::forEachStatement(In.Known.kernel(), [&](const model::Statement &Each) {
+    if (Each.Kind == model::Shape::Loop)
+      Loops.insert(Each.Id);
+  });
+  for (const std::string &Name : Stored.Rolled)
+    if (!Loops.contains(IdOf(Name)))
+      return fail("plan", "'rolled' takes loops, and '" + Name + "' is none");
   return makeCandidate(In, Wanted);
 }
 

@@ -22,6 +22,9 @@ llvm::Error readYaml(llvm::StringRef Text, T &Into, Diagnostic Cause) {
       },
       &Cause);
   Reader >> Into;
+  // The one error that the library gives no words for.
+  if (Cause.Message.empty())
+    Cause.Message = "the file is empty";
   return Reader.error() ? fail(Cause) : llvm::Error::success();
 }
 

@@ -33,7 +33,7 @@ TEST(PlanFile, RejectsAStageThatCannotLaunch) {
   auto Accepts = [](const std::string &Stage) {
     return !llvm::errorToBool(
         parsePlanFile("", "version: 1\nkernels: [{kernel: k, file: f, "
-                          "architecture: a, schedule: chain, stages: [{" +
+                          "architecture: sm_90, schedule: chain, stages: [{" +
                               Stage + "}]}]")
             .takeError());
   };
@@ -42,6 +42,26 @@ TEST(PlanFile, RejectsAStageThatCannotLaunch) {
                             "block: 384", "block: 2048", "spill-to-shared: 128",
                             "registers: 64, block: 256, spill-to-shared: 128"})
     EXPECT_FALSE(Accepts(Stage)) << Stage;
+}
+
+TEST(PlanFile, SaysWhatIsWrong) {
+  auto Complaint = [](const std::string &Text) {
+    return toDiagnostic(parsePlanFile("", Text).takeError()).Message;
+  };
+  auto Entry = [](const std::string &File, const std::string &Architecture,
+                  const std::string &Schedule) {
+    return "- {kernel: k, file: " + File + ", architecture: " + Architecture +
+           ", schedule: " + Schedule + "}\n";
+  };
+  std::string Start = "version: 1\nkernels:\n";
+  EXPECT_EQ(Complaint("# nothing\n"), "the file is empty");
+  EXPECT_THAT(Complaint(Start + Entry("f", "sm_90", "chian")),
+              testing::HasSubstr("original, chain, queue"));
+  EXPECT_THAT(Complaint(Start + Entry("f", "sm90", "chain")),
+              testing::HasSubstr("such as sm_90"));
+  EXPECT_EQ(Complaint(Start + Entry("f", "sm_90", "chain") +
+                      Entry("./f", "sm_90", "queue")),
+            "'k' has two entries for sm_90");
 }
 
 TEST(PlanFile, ReplacesOnlyThePlanForTheSameArchitecture) {

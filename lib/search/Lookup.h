@@ -1,0 +1,22 @@
+// Which entry of the plan file a kernel follows, and why another is passed
+// over.
+#ifndef KSPLIT_SEARCH_LOOKUP_H
+#define KSPLIT_SEARCH_LOOKUP_H
+
+#include "search/Planner.h"
+
+namespace ksplit::search {
+
+/// The kernel's entry, if that is still to be trusted.
+const plan::StoredPlan *findStored(const plan::PlanFile &Stored,
+                                   const Wishes &Asked, const Decision &Made,
+                                   Decisions &Out);
+
+/// Of the entries whose file or kernel does not exist.
+void warnOfStrays(const plan::PlanFile &Stored,
+                  const std::deque<Source> &Sources, const std::string &Root,
+                  Decisions &Out);
+
+} // namespace ksplit::search
+
+#endif
