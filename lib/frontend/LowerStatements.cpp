@@ -59,6 +59,14 @@ void Lowering::addMentions(Span Source, Statement &Made) {
         Made.Mentions.push_back(Found->second);
         break;
       }
+  // Only the edits name the object, also where a member is never evaluated.
+  if (Current->Self != model::None && !Current->SelfName.empty() &&
+      std::any_of(
+          Current->Changes.lower_bound(Source.Begin),
+          Current->Changes.lower_bound(Source.End), [&](const auto &Edit) {
+            return StringRef(Edit.second.second).contains(Current->SelfName);
+          }))
+    Made.Mentions.push_back(Current->Self);
 }
 
 model::Statement Lowering::lowerCode(SourceLocation At, Span Source,

@@ -113,6 +113,29 @@ __global__ void partlyLive(int *keys, double *out, int n) {
            r.values[i / 2 % 2] + v.x * v.z + (size_t)&r % alignof(Record);
 }
 
+// Each stage names the object, and none reads it.
+class Unread {
+  double hidden = 2;
+
+public:
+  double shown = 3;
+  __device__ void store(double *out) const {
+    *out += false ? shown : 1;
+    // ksplit: cut
+    *out *= sizeof(this->shown);
+    // ksplit: cut
+    *out += decltype(hidden + 1)(sizeof hidden);
+  }
+};
+
+__global__ void unreadMembers(double *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) {
+    Unread object;
+    object.store(out + i);
+  }
+}
+
 int main() {
   double *a = reals();
   int *keys = integers();
@@ -123,5 +146,6 @@ int main() {
   privateMembers<<<kGrid, kBlock>>>(a, keys, kCount);
   functor<<<kGrid, kBlock>>>(map, a, reals(), kCount);
   partlyLive<<<kGrid, kBlock>>>(keys, reals(), kCount);
+  unreadMembers<<<kGrid, kBlock>>>(reals(), kCount);
   return finish();
 }
