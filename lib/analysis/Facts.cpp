@@ -233,7 +233,7 @@ const Effects &Facts::effectsOf(CallId Id) {
   Effects All = summarize(*Kernel, Body);
   // The arguments are the caller's text.
   forEachRun(Body, 1, [&](const Node &Code, double) {
-    if (!Code.Source->IsParameter)
+    if (!Code.Source->IsParameter && !Made.IsConditional)
       All.HiddenDoes |= Code.Own->Does;
   });
   PlaceSet Ended;
@@ -249,6 +249,21 @@ const Effects &Facts::effectsOf(CallId Id) {
     All.Kills |= placesOf(Kernel->Variables[Made.Result]);
   }
   return OfCalls[Id] = std::move(All);
+}
+
+std::vector<CallId> Facts::calleesOf(const Effects &Code) {
+  std::vector<CallId> Found;
+  for (CallId Id : Code.Calls) {
+    if (!Kernel->Calls[Id].IsConditional) {
+      Found.push_back(Id);
+      continue;
+    }
+    forEachRun(flowOf(Kernel->Calls[Id].Body), 1,
+               [&](const Node &Part, double) {
+                 llvm::append_range(Found, calleesOf(*Part.Own));
+               });
+  }
+  return Found;
 }
 
 double Facts::iterationsOf(const Statement &Loop) {

@@ -29,6 +29,8 @@ public:
   /// What a statement does before it reaches \p Call, but for \p Expanded.
   Effects effectsBefore(const model::Statement &Code, model::CallId Call,
                         const CallSet &Expanded);
+  /// The calls of \p Code, with those in a conditional in its place.
+  std::vector<model::CallId> calleesOf(const Effects &Code);
   /// Zero if the source does not show it.
   double iterationsOf(const model::Statement &Loop);
   /// See Folding.h.

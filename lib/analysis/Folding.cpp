@@ -22,6 +22,20 @@ struct State {
   }
 };
 
+/// The loop's own, and those of the branches that leave it.
+std::set<const Statement *> testsThatEnd(const Node &Loop) {
+  std::set<const Statement *> Tests = {Loop.Children[1].Source};
+  std::vector<const Node *> Exits = exitsOf(Loop.Children[2]);
+  forEachNode(Loop, [&](const Node &Each) {
+    if (Each.Kind == Shape::If &&
+        llvm::any_of(exitsOf(Each), [&](const Node *Jump) {
+          return !Jump->continues() && llvm::is_contained(Exits, Jump);
+        }))
+      Tests.insert(Each.Children[0].Source);
+  });
+  return Tests;
+}
+
 class Interpreter {
 public:
   PlaceSet AllExposed;
@@ -33,8 +47,30 @@ public:
       : Known(Known), Watched(Watched),
         Changing(summarize(Known.kernel(), Known.flowOf(Watched)).Writes) {}
 
-  void run(const Statement &Next) {
+  /// Of the watched loop, after a run.
+  bool endsByConstants() {
+    State Head = Heads[Watched.Id];
+    auto Iterate = [&] {
+      Heads.clear();
+      Left.clear();
+      Continued.clear();
+      Counters.clear();
+      Now = Head;
+      runIteration(Watched);
+    };
+    IsInWatchedLoop = true;
+    for (PlaceSet Before; Iterate(), Varying != Before;)
+      Before = Varying;
+    // A flag that is set to a constant does not count the iterations.
+    Head.Exposed &= Counters;
+    WaysOut = testsThatEnd(Known.flowOf(Watched));
+    Iterate();
+    return IsCounted;
+  }
 
+  void run(const Statement &Next) {
+    if (WaysOut.contains(&Next))
+      IsCounted |= counts(Next.Code);
     if (Next.Kind == Shape::Code) {
       evaluate(Next.Code);
     } else if (Next.Kind == Shape::Jump) {
@@ -66,6 +102,16 @@ public:
   }
 
 private:
+  /// True if the test, or a part of its && and ||, is an exposed constant.
+  bool counts(const Expression &Test) {
+    if (Test.Op == Operation::Choice || (Test.IsOperator && Test.Text == "!") ||
+        (Test.Op == Operation::Sequence && Test.Operands.size() == 1))
+      return llvm::any_of(Test.Operands,
+                          [&](const Expression &Each) { return counts(Each); });
+    llvm::SaveAndRestore Keep(Now);
+    return evaluate(Test) == Knowledge::Exposed;
+  }
+
   void expose(State &At) {
     PlaceSet Merged = At.Constant & Changing;
     At.Exposed |= Merged;
@@ -81,6 +127,13 @@ private:
     Now.join(Other);
   }
 
+  void runIteration(const Statement &Loop) {
+    run(Loop.Children[1]);
+    run(Loop.Children[2]);
+    Now.join(Continued[Loop.Id]);
+    run(Loop.Children[3]);
+  }
+
   void runLoop(const Statement &Loop) {
     run(Loop.Children[0]);
     // Kept from earlier visits, so that nested loops settle at once.
@@ -90,10 +143,7 @@ private:
       if (&Loop == &Watched)
         expose(Head);
       Now = Head;
-      run(Loop.Children[1]);
-      run(Loop.Children[2]);
-      Now.join(Continued[Loop.Id]);
-      run(Loop.Children[3]);
+      runIteration(Loop);
     } while (Head.join(Now));
     // A loop of constant length runs, and so overwrites, at least once.
     if (Known.iterationsOf(Loop) == 0)
@@ -113,7 +163,7 @@ private:
       if (Named && Named->Kind == Storage::Constant && Named->IsConst)
         Most = std::max(Most, Address);
       for (PlaceId Id : Pointers.placesAt(At, Load.Size))
-        if (Now.Constant.test(Id))
+        if (Now.Constant.test(Id) && !Varying.test(Id))
           Most = std::max(Most, combine(Address, Now.Exposed.test(Id)
                                                      ? Knowledge::Exposed
                                                      : Knowledge::Constant));
@@ -136,6 +186,8 @@ private:
           Now.Constant.set(Id);
         if (Stored == Knowledge::Exposed)
           Now.Exposed.set(Id);
+        if (IsInWatchedLoop && Stored != Knowledge::Constant)
+          (Stored == Knowledge::Exposed ? Counters : Varying).set(Id);
       }
     return Stored;
   }
@@ -201,6 +253,14 @@ private:
   std::map<StatementId, State> Heads;
   std::map<StatementId, State> Left;
   std::map<StatementId, State> Continued;
+
+  bool IsInWatchedLoop = false;
+  /// What that loop gives an unknown value, and what it works out from the
+  /// constants of its last iteration.
+  PlaceSet Varying;
+  PlaceSet Counters;
+  std::set<const Statement *> WaysOut;
+  bool IsCounted = false;
 };
 
 } // namespace
@@ -211,6 +271,12 @@ PlaceSet findExposedConstants(Facts &Known, const Statement &Merge) {
   Interpreter Search(Known, Merge);
   Search.run(Known.kernel().Body);
   return Search.IsFolded ? Search.AllExposed : PlaceSet();
+}
+
+bool endsByConstants(Facts &Known, const Statement &Loop) {
+  Interpreter Search(Known, Loop);
+  Search.run(Known.kernel().Body);
+  return Search.endsByConstants();
 }
 
 bool mayFoldConstants(Facts &Known) {

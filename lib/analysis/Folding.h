@@ -12,6 +12,9 @@ namespace ksplit::analysis {
 /// it. Empty unless an approximate call may then have constant arguments.
 PlaceSet findExposedConstants(Facts &Known, const model::Statement &Merge);
 
+/// True if constants alone may end \p Loop, so that it can be unrolled in full.
+bool endsByConstants(Facts &Known, const model::Statement &Loop);
+
 /// True if any approximate call of the kernel may have constant arguments.
 bool mayFoldConstants(Facts &Known);
 

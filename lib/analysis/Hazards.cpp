@@ -77,19 +77,17 @@ bool waits(const Facts &Known, const Node &Loop) {
   };
   auto Decider = slice(Known.kernel(), Loop, {Decides});
   PlaceSet Changing = changingPlaces(Loop);
+  // With a fence in the loop, a plain load can poll as well.
+  bool HasFence = (traitsOf(Loop) & (Fence | Barrier)) == Fence &&
+                  Loop.Kind == Shape::Loop && !Loop.Source->Span;
   bool Found = false;
   forEachNode(Loop, [&](const Node &Code) {
     if (!Code.Own || !Decider.Kept.contains(&Code))
       return;
     for (auto [Each, Times] : Code.Own->Accesses)
-      Found |= polls(Known, *Each, Changing);
+      Found |= polls(Known, *Each, Changing) ||
+               (HasFence && Each->Reads && Each->Address.has_value());
   });
-  // With a fence in the loop, a plain load can poll as well.
-  Effects All = summarize(Known.kernel(), Loop);
-  if ((All.Does & (Fence | Barrier)) == Fence && Loop.Kind == Shape::Loop &&
-      !Loop.Source->Span)
-    for (auto [Each, Times] : Loop.Children[1].Own->Accesses)
-      Found |= Each->Address.has_value();
   return Found;
 }
 

@@ -30,7 +30,7 @@ static std::string purposeOf(Facts &Known, const plan::Split &Parts,
       Result = Parts.Fields[Code.Tag].Name;
     if (!Code.Own)
       return;
-    for (model::CallId Id : Code.Own->Calls)
+    for (model::CallId Id : Known.calleesOf(*Code.Own))
       if (double Own = Weight(Known.effectsOf(Id).Cost);
           Own > Heaviest && !Kernel.Calls[Id].Callee.starts_with("operator")) {
         Heaviest = Own;

@@ -125,8 +125,9 @@ private:
   }
 
   /// True for the remains of a statement around the cut that hold no name.
-  static bool needsNoBraces(const Node &Block) {
-    bool IsNeeded = Block.Part == Role::Expansion ||
+  bool needsNoBraces(const Node &Block) const {
+    bool IsNeeded = (Block.Part == Role::Expansion &&
+                     !Kernel.Calls[Block.Tag].IsConditional) ||
                     llvm::any_of(Block.Children, [](const Node &Each) {
                       return !plan::declaredBy(Each).empty() ||
                              (Each.Source && Each.Source->IsAlwaysKept) ||

@@ -177,7 +177,8 @@ std::optional<Diagnostic> Lowering::placeInText(const FunctionDecl *Callee,
                             Text.exactSpan(Each.Argument->getSourceRange())));
   if (!IsWritten)
     return Refuse(
-        "the call is in a macro or a loop's header, or takes a default "
+        "the call is in a macro or in the start or step of a loop, or takes a "
+        "default "
         "argument that is no constant",
         "give the call a statement of its own, with all its arguments");
   std::optional<unsigned> Anchor = anchorFor(Callee);
@@ -185,13 +186,18 @@ std::optional<Diagnostic> Lowering::placeInText(const FunctionDecl *Callee,
     return Refuse("it is defined after the kernel, in another file or scope",
                   "define it before the kernel");
   Made.EarliestAnchor = *Anchor;
+  placeAt(Written, Made);
+  return std::nullopt;
+}
+
+void Lowering::placeAt(Span Written, model::Call &Made) {
+  const Host &Within = Current->Within;
   Made.TextOffset =
       Within.PrefixLength +
       Text.text({Written.File, Within.Source.Begin, Written.Begin},
                 Current->Changes)
           .size();
   Made.TextLength = Text.text(Written, Current->Changes).size();
-  return std::nullopt;
 }
 
 void Lowering::lowerCalleeBody(Statement &Body) {
@@ -225,18 +231,25 @@ void Lowering::lowerCalleeBody(Statement &Body) {
   }
 }
 
-model::VariableId Lowering::addResult(const Activation &Callee,
-                                      StringRef Name) {
-  QualType Type = Callee.Function->getReturnType();
+model::VariableId Lowering::addResult(const Activation &Owner, QualType Type,
+                                      StringRef Name, SourceLocation At) {
   if (Type->isVoidType())
     return model::None;
   VariableId Id =
       addVariable(Type->isReferenceType()
                       ? Context.getPointerType(Type.getNonReferenceType())
                       : Type.getUnqualifiedType(),
-                  Name, model::Storage::Local, Callee.CalledAt, Callee);
+                  Name, model::Storage::Local, At, Owner);
   Out->Variables[Id].IsResult = true;
   return Id;
+}
+
+std::string Lowering::resultText(QualType Type, const std::string &Name) {
+  // An rvalue must stay one, or another overload could be chosen.
+  return Type->isLValueReferenceType() ? "(*" + Name + ")"
+         : Type->isReferenceType()     ? "ksplit::move(*" + Name + ")"
+         : Type->isArithmeticType()    ? Name
+                                       : "ksplit::move(" + Name + ")";
 }
 
 model::Expression Lowering::finishCall(model::Call Made, Expression Arguments) {
@@ -282,7 +295,6 @@ model::Expression Lowering::inlineCall(const FunctionDecl *Declared,
 
   QualType Returned = Callee->getReturnType();
   if (!Returned->isVoidType()) {
-    bool IsReference = Returned->isReferenceType();
     std::string Result =
         !Entered.HasText
             ? ""
@@ -290,13 +302,8 @@ model::Expression Lowering::inlineCall(const FunctionDecl *Declared,
                                (Callee->getIdentifier() ? Name : "operator") +
                                    "_result",
                                TakenNames);
-    Made.Result = Entered.Result = addResult(Entered, Result);
-    // An rvalue must stay one, or another overload could be chosen.
-    Made.ResultText = Returned->isLValueReferenceType() ? "(*" + Result + ")"
-                      : IsReference ? "ksplit::move(*" + Result + ")"
-                      : Returned->isArithmeticType()
-                          ? Result
-                          : "ksplit::move(" + Result + ")";
+    Made.Result = Entered.Result = addResult(Entered, Returned, Result, At);
+    Made.ResultText = resultText(Returned, Result);
     if (Entered.HasText && Out->Variables[Made.Result].Declarator.empty())
       Entered.Obstacle = problem(
           At, "callee", "the type that '" + Name + "' returns has no name here",

@@ -311,6 +311,8 @@ model::Expression Lowering::value(const Expr *Source) {
     return load(Source);
   if (const auto *Called = dyn_cast<CallExpr>(Source))
     return call(Called);
+  if (std::optional<Expression> Branch = conditionalCall(Source))
+    return std::move(*Branch);
   if (Source->getType()->isRecordType() || Source->getType()->isArrayType()) {
     std::vector<Expression> Operands;
     Operands.push_back(address(Source));

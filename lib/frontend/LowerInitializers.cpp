@@ -62,6 +62,9 @@ model::Expression Lowering::initialize(const Expression &Object, QualType Type,
   if (!IsAggregate || Source->isGLValue() || isa<CallExpr>(Source))
     return makeOf(Operation::Store, Size, Object, value(Source));
 
+  if (std::optional<Expression> Branch = conditionalCall(Source))
+    return makeOf(Operation::Store, Size, Object, std::move(*Branch));
+
   // A default member initializer's `this` is the object that it initializes.
   if (const auto *List = dyn_cast<InitListExpr>(Source)) {
     llvm::SaveAndRestore Enter(Current->Aggregate, Type->isRecordType()

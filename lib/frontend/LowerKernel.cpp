@@ -83,16 +83,15 @@ model::Expression Lowering::unknown(SourceLocation At, const Twine &What) {
 
 /// __func__ or the like, if the user's own code below \p Root has it.
 static StringRef ownNameIn(const Stmt *Root, const SourceManager &Sources) {
-  for (SmallVector<const Stmt *> Waiting = {Root}; !Waiting.empty();) {
-    const Stmt *Next = Waiting.pop_back_val();
-    if (const auto *Name = dyn_cast_or_null<PredefinedExpr>(Next);
+  StringRef Found;
+  anyBelow(Root, [&](const Stmt *Each) {
+    if (const auto *Name = dyn_cast<PredefinedExpr>(Each);
         Name &&
         !Sources.isInSystemHeader(Sources.getSpellingLoc(Name->getLocation())))
-      return Name->getIdentKindName();
-    if (Next)
-      llvm::append_range(Waiting, Next->children());
-  }
-  return "";
+      Found = Name->getIdentKindName();
+    return !Found.empty();
+  });
+  return Found;
 }
 
 /// Of the labels that \p Whole spells itself wherever \p Body uses them.

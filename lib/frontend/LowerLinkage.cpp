@@ -60,7 +60,7 @@ model::Expression Lowering::importCall(const FunctionDecl *Callee,
       "'" + Made.Callee + "' cannot be expanded here: it is in another file",
       "define it in a header");
   Activation Entered{Callee, Current->Names, Current, At};
-  Made.Result = addResult(Entered, "");
+  Made.Result = addResult(Entered, Callee->getReturnType(), "", At);
   Expression Arguments = make(Operation::Sequence);
   for (const Binding &Each : Bindings) {
     Statement Bound = bindParameter(Each, Each.Name, Entered);
@@ -99,7 +99,8 @@ model::Export Lowering::lowerExport() {
         Method->getFunctionObjectParameterType()));
   for (const ParmVarDecl *Parameter : Function->parameters())
     Root.Variables[Parameter] = AddArgument(Parameter->getType());
-  Made.Result = Root.Result = addResult(Root, "");
+  Made.Result = Root.Result =
+      addResult(Root, KernelFunction->getReturnType(), "", {});
 
   examineFunction(Root, Out->Macros);
   Out->Body = start(model::Shape::Block, Function->getBeginLoc(), {});

@@ -146,6 +146,13 @@ void Lowering::lowerSequence(ArrayRef<const Stmt *> Sources, Span Inside,
       addMentions(Lead, Made);
       Cursor = Text.endOfTrailingComment(Whole);
       Made.Trail = Text.text({Whole.File, Whole.End, Cursor});
+      // A pragma must stay just before a loop that is written out.
+      if (isa<CXXForRangeStmt>(Flat[First]) && Made.Kind == Shape::Block &&
+          !Made.Indivisible &&
+          StringRef(Made.Lead).contains_insensitive("pragma")) {
+        std::swap(Made.Lead, Made.Children.back().Lead);
+        Made.Text.clear();
+      }
     }
     Block.Children.push_back(std::move(Made));
   }

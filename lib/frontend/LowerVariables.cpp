@@ -220,7 +220,8 @@ model::Expression Lowering::define(VariableId Variable, QualType Type,
                 initialize(addressOf(Variable), Type, Initializer));
 }
 
-model::Statement Lowering::lowerDeclaration(const Decl *Declared) {
+model::Statement Lowering::lowerDeclaration(const Decl *Declared,
+                                            StringRef Name) {
   Statement Made = start(model::Shape::Code, Declared->getBeginLoc(), {});
   const auto *Variable = dyn_cast<VarDecl>(Declared);
   if (!Variable) {
@@ -244,10 +245,11 @@ model::Statement Lowering::lowerDeclaration(const Decl *Declared) {
     Type = Type.getNonReferenceType();
     Initializer = Temporary;
   }
-  VariableId Id = IsObject
-                      ? addVariable(Type, Variable->getName(), Storage::Local,
-                                    Variable->getLocation(), *Current)
-                      : globalVariable(Variable);
+  if (Name.empty())
+    Name = Variable->getName();
+  VariableId Id = IsObject ? addVariable(Type, Name, Storage::Local,
+                                         Variable->getLocation(), *Current)
+                           : globalVariable(Variable);
   if (Out->Variables[Id].Kind == Storage::Global && Variable->isStaticLocal())
     refuseText(problem(Variable->getLocation(), "static-local",
                        "each stage would have its own copy of the static "
@@ -256,7 +258,7 @@ model::Statement Lowering::lowerDeclaration(const Decl *Declared) {
                        "declare it __device__ at namespace scope"));
   Out->Variables[Id].ExtraAlignment = Variable->getMaxAlignment() / 8;
   Current->Variables[Variable] = Id;
-  Current->Scopes.back()[Variable->getNameAsString()] = Id;
+  Current->Scopes.back()[Name.str()] = Id;
   Made.Declares.push_back(Id);
   if (IsObject) {
     Out->Variables[Id].Starts = initialValueOf(Variable);

@@ -134,7 +134,9 @@ private:
   Expression storedAddress(VariableId Variable);
   Expression define(VariableId Variable, clang::QualType Type,
                     const clang::Expr *Initializer);
-  Statement lowerDeclaration(const clang::Decl *Declared);
+  /// \p Name is for a variable that the compiler has made up.
+  Statement lowerDeclaration(const clang::Decl *Declared,
+                             llvm::StringRef Name = "");
   Statement lowerDeclarations(const clang::DeclStmt *Declarations, Span Source);
   Expression destroy(const Expression &Object, clang::QualType Type);
 
@@ -159,11 +161,37 @@ private:
   Statement lowerIf(const clang::IfStmt *Source, Span Whole);
   Statement lowerSwitch(const clang::SwitchStmt *Source, Span Whole);
   Statement lowerCondition(const clang::Expr *Test, Span Source);
+  Statement lowerResult(VariableId Result, clang::QualType Type,
+                        const clang::Expr *Given, clang::SourceLocation At,
+                        Span Source);
+  Statement lowerReturn(const clang::ReturnStmt *Source, Span Whole);
+
+  // LowerLoops.cpp
   std::optional<model::HeaderParts> splitHeader(const clang::Stmt *Source,
                                                 Span Header);
   Statement lowerLoop(const clang::Stmt *Source, Span Whole);
+  Statement lowerHeaderPart(clang::SourceLocation At,
+                            llvm::ArrayRef<const clang::Stmt *> Parts);
+  Statement lowerLoopBody(const clang::Stmt *Source, Span Before,
+                          model::StatementId Loop);
   void countIterations(const clang::ForStmt *Source, Statement &Out);
-  Statement lowerReturn(const clang::ReturnStmt *Source, Span Whole);
+  /// The condition, if it should move into the body for its calls' sake.
+  const clang::Expr *movableTest(const clang::Stmt *Source, Span Header);
+  Statement lowerExit(const clang::Expr *Test, model::StatementId Loop);
+
+  // LowerRanges.cpp
+  bool canWriteOut(const clang::CXXForRangeStmt *Source, Span Header);
+  /// Turns \p Loop into a block with a plain loop.
+  Statement lowerRange(const clang::CXXForRangeStmt *Source, Span Header,
+                       Statement Loop);
+
+  // LowerConditionals.cpp
+  /// True if \p Source calls a function with statements to cut between.
+  bool callsStatements(const clang::Stmt *Source);
+  bool canBranch(const clang::Expr *Source,
+                 llvm::ArrayRef<const clang::Expr *> Operands);
+  /// For a ?:, && or || whose calls could not be expanded otherwise.
+  std::optional<Expression> conditionalCall(const clang::Expr *Source);
 
   // LowerExpressions.cpp
   Expression value(const clang::Expr *Source);
@@ -203,7 +231,10 @@ private:
   Expression inlineCall(const clang::FunctionDecl *Callee,
                         std::vector<Binding> Bindings,
                         const clang::Expr *Source);
-  VariableId addResult(const Activation &Callee, llvm::StringRef Name);
+  VariableId addResult(const Activation &Owner, clang::QualType Type,
+                       llvm::StringRef Name, clang::SourceLocation At);
+  static std::string resultText(clang::QualType Type, const std::string &Name);
+  void placeAt(Span Written, model::Call &Out);
   Expression finishCall(model::Call Made, Expression Arguments);
   void lowerCalleeBody(Statement &Body);
   std::optional<Diagnostic> placeInText(const clang::FunctionDecl *Callee,
@@ -255,6 +286,7 @@ private:
   llvm::DenseMap<const clang::VarDecl *, VariableId> Statics;
   llvm::DenseMap<const clang::OpaqueValueExpr *, Expression> Opaque;
   llvm::DenseMap<const clang::VarDecl *, bool> Unchanging;
+  llvm::DenseMap<const clang::FunctionDecl *, bool> HasStatements;
   VariableId DynamicShared = model::None;
   VariableId CarryFlag = model::None;
   std::set<std::string> TakenNames;

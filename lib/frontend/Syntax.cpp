@@ -131,6 +131,17 @@ bool showsItsParts(const Stmt *Source, const SourceManager &Sources) {
   return true;
 }
 
+bool anyBelow(const Stmt *Root,
+              llvm::function_ref<bool(const Stmt *)> Matches) {
+  for (SmallVector<const Stmt *> Waiting = {Root}; !Waiting.empty();)
+    if (const Stmt *Next = Waiting.pop_back_val()) {
+      if (Matches(Next))
+        return true;
+      llvm::append_range(Waiting, Next->children());
+    }
+  return false;
+}
+
 bool isOnlySubscripted(const VarDecl *Array, const Stmt *Source) {
   if (!Source)
     return true;

@@ -20,6 +20,10 @@ const clang::Stmt *bodyOfLoop(const clang::Stmt *Source);
 bool showsItsParts(const clang::Stmt *Source,
                    const clang::SourceManager &Sources);
 
+/// Looks at \p Root too.
+bool anyBelow(const clang::Stmt *Root,
+              llvm::function_ref<bool(const clang::Stmt *)> Matches);
+
 /// True if all uses of \p Array below \p Source read or write one number in it.
 bool isOnlySubscripted(const clang::VarDecl *Array, const clang::Stmt *Source);
 

@@ -198,6 +198,9 @@ struct Anchor {
 
 struct Call {
   std::string Callee;
+  /// It stands for a ?:, && or || with calls in its second part. Its Body is
+  /// that expression as an If, in the caller's own words.
+  bool IsConditional = false;
   /// Declares the parameters, then runs the callee's statements.
   Statement Body;
   /// For a reference it holds the address. None for void.

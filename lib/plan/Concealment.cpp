@@ -1,4 +1,5 @@
 #include "plan/Concealment.h"
+#include "analysis/Folding.h"
 
 namespace ksplit::plan {
 using namespace analysis;
@@ -31,11 +32,13 @@ std::vector<Node> concealments(const Kernel &Kernel, const PlaceSet &Exposed,
 }
 
 /// Whether the compiler may write out every iteration, and fold each.
-bool mayUnrollFully(const Node &Loop) {
+bool mayUnrollFully(Facts &Known, const Node &Loop) {
   constexpr double LongestUnasked = 256;
   std::optional<llvm::StringRef> Pragma = unrollPragmaOf(*Loop.Source);
-  return Loop.Iterations > 0 &&
-         (Pragma ? *Pragma != "1" : Loop.Iterations <= LongestUnasked);
+  if (Pragma == "1")
+    return false;
+  return Loop.Iterations > 0 ? Pragma || Loop.Iterations <= LongestUnasked
+                             : endsByConstants(Known, *Loop.Source);
 }
 
 class Concealer {
@@ -46,8 +49,8 @@ public:
       : Known(Known), LeftOut(LeftOut) {}
 
   void visit(Node &Outer) {
-    if (Outer.IsRolled && mayUnrollFully(Outer) &&
-        !Known.exposedConstantsOf(*Outer.Source).empty())
+    if (Outer.IsRolled && !Known.exposedConstantsOf(*Outer.Source).empty() &&
+        mayUnrollFully(Known, Outer))
       Refusal = {Outer.Source->Where, "approximate",
                  "unrolled, this loop gives a math function a constant "
                  "argument, so rolling it could change a result",
@@ -97,7 +100,7 @@ private:
     const PlaceSet &Exposed = Known.exposedConstantsOf(*Merge.Source);
     if (Exposed.empty())
       return {};
-    if (Merge.Kind == Shape::Loop && mayUnrollFully(Merge))
+    if (Merge.Kind == Shape::Loop && mayUnrollFully(Known, Merge))
       Refusal = {Merge.Source->Where, "approximate",
                  "if this loop is unrolled, a math function gets a constant "
                  "argument, and a cut in it could change that result",

@@ -2,6 +2,7 @@
 #include "analysis/Slice.h"
 #include "plan/Concealment.h"
 #include "plan/History.h"
+#include "plan/Lifetimes.h"
 #include "plan/Meeting.h"
 #include "plan/SharedMemory.h"
 
@@ -66,6 +67,7 @@ bool expandInOrder(Facts &Known, const Statement &Code, CallId Id,
   if (dependsOnOrder(Known, Code, Id, Expanded)) {
     for (CallId Earlier : Known.effectsBefore(Code, Id, Expanded).Calls)
       if (!Known.kernel().Calls[Earlier].Obstacle &&
+          !outlivesTemporary(Known, Earlier) &&
           !expandInOrder(Known, Code, Earlier, Expanded))
         return false;
     if (dependsOnOrder(Known, Code, Id, Expanded))
@@ -97,8 +99,9 @@ llvm::Error checkEnclosure(Facts &Known, const Enclosure &Around, bool IsCut,
       return fail(
           {At, "loop",
            "the loop at " + describe(Outer->Where) +
-               " cannot go on from the middle, as it is over a range, declares "
-               "a variable in its condition, or comes from a macro",
+               " cannot go on from the middle, as it declares a variable in "
+               "its condition, comes from a macro, or is over a range that is "
+               "no array and has no member 'begin'",
            "write it as a plain for or while loop"});
     if (Outer->Indivisible)
       return fail(insideIndivisible(*Outer, *Outer->Indivisible, At));
@@ -110,6 +113,12 @@ llvm::Error checkEnclosure(Facts &Known, const Enclosure &Around, bool IsCut,
         Obstacle->Where = At;
       return fail(*Obstacle);
     }
+    if (outlivesTemporary(Known, Id))
+      return fail({Outer->Where, "callee",
+                   "'" + Entered.Callee +
+                       "' cannot be expanded here: an argument or its result "
+                       "may refer to a temporary, which would end too soon",
+                   "keep each temporary in a variable"});
     if (!expandInOrder(Known, *Outer, Id, Expanded))
       return fail({Outer->Where, "callee",
                    "'" + Entered.Callee +
@@ -273,7 +282,8 @@ std::vector<Cut> cutsAt(const Kernel &Kernel, const Location &Where) {
   };
   Search(Kernel.Body);
   for (const Call &Each : Kernel.Calls)
-    Search(Each.Body);
+    if (!Each.IsConditional)
+      Search(Each.Body);
   return Found;
 }
 

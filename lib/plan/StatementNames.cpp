@@ -22,10 +22,14 @@ public:
                                       std::min(FirstLine, Of.Where.Line));
     };
     if (Next.Kind == Shape::Code)
-      for (CallId Id : Known.effectsOf(Next).Calls)
-        if (const Call &Made = Known.kernel().Calls[Id]; !Made.Obstacle)
+      for (CallId Id : Known.effectsOf(Next).Calls) {
+        const Call &Made = Known.kernel().Calls[Id];
+        if (Made.IsConditional)
+          visit(Made.Body, Prefix, FirstLine);
+        else if (!Made.Obstacle)
           visit(Made.Body, NameOf(Next) + "/" + Made.Callee,
                 Made.Body.Where.Line);
+      }
     for (const Statement &Child : Next.Children) {
       if (Next.Kind == Shape::Block) {
         std::string Name = NameOf(Child);

@@ -53,7 +53,8 @@ std::vector<Listing> listingsOf(const search::Decision &Made) {
   };
   Add(Kernel.Name, Kernel.Body, Kernel.Where.Line);
   for (const model::Call &Each : Kernel.Calls)
-    Add(Each.Callee, Each.Body, Each.Body.Where.Line);
+    if (!Each.IsConditional)
+      Add(Each.Callee, Each.Body, Each.Body.Where.Line);
   return All;
 }
 

@@ -156,6 +156,8 @@ llvm::Expected<Candidate> fromStored(const SearchSpace &In,
     return fail("plan", "it has " + llvm::Twine(Parts.Stages.size()) +
                             " stages, and the plan lists " +
                             llvm::Twine(Stored.Stages.size()));
+  if (Stored.Rounds && Parts.Loops.empty())
+    return fail("plan", "it has 'rounds', but no cut in a loop");
   for (auto [Index, Settings] : llvm::enumerate(Stored.Stages)) {
     plan::Stage &Part = Parts.Stages[Index];
     if (Settings.Block && !mayReshape(Parts, Part))

@@ -74,11 +74,14 @@ static void addHeaviest(Facts &Known, const Statement &Body,
   listLargest(Kernel, LiveThere, Point);
   locate(Root, *Heaviest, Point);
   Chain.push_back(Point);
-  for (CallId Id : Heaviest->Own->Calls)
-    if (unsigned Inner = Known.effectsOf(Id).InnerRegisters;
-        Inner == Heaviest->Own->InnerRegisters && 3 * Inner >= Point.Registers)
-      return addHeaviest(Known, Kernel.Calls[Id].Body, Kernel.Calls[Id].Callee,
-                         Chain);
+  std::vector<CallId> Callees = Known.calleesOf(*Heaviest->Own);
+  auto RegistersOf = [&](CallId Id) {
+    return Known.effectsOf(Id).InnerRegisters;
+  };
+  if (auto Fullest = std::ranges::max_element(Callees, {}, RegistersOf);
+      Fullest != Callees.end() && 3 * RegistersOf(*Fullest) >= Point.Registers)
+    addHeaviest(Known, Kernel.Calls[*Fullest].Body,
+                Kernel.Calls[*Fullest].Callee, Chain);
 }
 
 std::vector<HeavyPoint> findWeight(Facts &Known) {

@@ -1,13 +1,14 @@
-// The position in a range has no name, so no stage could go on from it.
+// The elements of a list have no name, so no stage could go on from it.
 // RUN: rm -rf %t && %exits 1 ksplit split %s --root %S --out %t --force -- -std=c++17 -arch=sm_90 2>&1 | FileCheck %s
 // RUN: test ! -e %t
 // CHECK: loop.cu:{{[0-9]+}}:{{[0-9]+}}: error: {{.*}} [ksplit-loop]
 // CHECK: note:
 
+#include <initializer_list>
+
 __global__ void kernel(int *data) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  int steps[] = {1, 2, data[i]};
-  for (int step : steps) {
+  for (int step : {1, 2, data[i]}) {
     data[i] -= step;
     // ksplit: cut
     data[i] /= 2;

@@ -215,7 +215,18 @@ class Writer:
                       *["  break;"] * self.chance(0.7), "}"]
         return [*lines, "}"]
 
+    def loop_over(self, scope: Scope, array: str) -> list[str]:
+        name = self.fresh("each")
+        body = replace(scope.inner(), may_break=True, may_continue=True)
+        body.variables[name] = "scalar"
+        return [f"for ({self.dice.choice(['unsigned ', 'auto &'])}{name} : "
+                f"{array}) {{", *self.block(body, 2), "}"]
+
     def loop(self, scope: Scope) -> list[str]:
+        arrays = [each for each, kind in scope.variables.items()
+                  if kind == "array"]
+        if arrays and self.chance(0.4):
+            return self.loop_over(scope, self.dice.choice(arrays))
         counter = self.fresh("k")
         is_uniform = self.chance(0.5)
         body = scope.inner(is_uniform)
@@ -255,13 +266,32 @@ class Writer:
             f"template <int N> __device__ unsigned @({PARAMETERS}, int i, "
             f"{'unsigned *tile, int t, ' * meets}unsigned {first}, "
             f"unsigned &{second}, unsigned *{third}) {{",
-            [*body, f"  return {self.value(inner)};"])
+            [*body, f"  return {f'++{first}, ' * self.chance(0.2)}"
+             f"{self.value(inner)};"])
         call = (f"{name}<{self.dice.randrange(9)}>({ARGUMENTS}, "
                 f"{'tile, t, ' * meets}{self.value(scope)}, "
                 f"{self.local(scope)}, &{self.local(scope)})")
+        if not meets and self.chance(0.5):
+            return self.conditional_call(scope, call)
         return self.dice.choice([
             [f"{call};"], [f"{self.local(scope)} ^= {call} + 1;"],
             [f"if ({call} & 1)", f"  FOLD({self.value(scope)});"]])
+
+    def conditional_call(self, scope: Scope, call: str) -> list[str]:
+        test = self.dice.choice([self.condition(scope), "mode == 1"])
+        if self.chance(0.6):
+            first, second = self.dice.sample([call, self.value(scope)], 2)
+            return self.dice.choice([
+                [f"{self.local(scope)} ^= {test} ? {first} : {second};"],
+                [f"if ({test} {self.dice.choice(['&&', '||'])} {call} & 1)",
+                 f"  FOLD({self.value(scope)});"]])
+        counter = self.fresh("k")
+        body = self.block(replace(scope.inner(), may_break=True,
+                                  may_continue=self.chance(0.5)), 1)
+        test = f"++{counter} <= 3 && {call} % 4"
+        return [f"int {counter} = 0;", *self.dice.choice([
+            [f"while ({test}) {{", *body, "}"],
+            ["do {", *body, f"}} while ({test});"]])]
 
     def method_call(self, scope: Scope) -> list[str]:
         """Passes a struct by value, and returns it."""
@@ -279,21 +309,19 @@ class Writer:
         given = self.dice.choice(
             [each for each, kind in scope.variables.items() if kind == "pair"]
             + [f"Pair{{{first}, 2.5, {{1, 2}}}}"])
+        call = f"{holder}.run({ARGUMENTS}, {given})"
+        if self.chance(0.3):
+            call = f"{self.condition(scope)} ? {given} : {call}"
         scope.variables.update({f"{holder}.member": "scalar", result: "pair",
                                 f"{holder}.own": "array"})
         return [f"{name} {holder} = {{{{{first}}}, {{{second}, 7}}}};", CUT,
-                f"Pair {result} = {holder}.run({ARGUMENTS}, {given});"]
+                f"Pair {result} = {call};"]
 
     def whole(self, scope: Scope) -> list[str]:
         """A statement with no cut in it, which changes what is outside it."""
         name = self.fresh("each")
         inner = Scope(dict(scope.variables), scope.depth + 2)
         body = [line for line in self.block(inner, 2) if line.strip() != CUT]
-        arrays = [each for each, kind in scope.variables.items()
-                  if kind == "array"]
-        if arrays and self.chance(0.5):
-            return [f"for (unsigned &{name} : {self.dice.choice(arrays)}) {{",
-                    f"  {name} += {self.value(scope)};", *body, "}"]
         if self.chance(0.5):
             return [f"auto {name} = [&] {{", *body, "};", CUT, f"{name}();"]
         return ["{", f"if ({self.condition(scope)})", f"  goto {name};", "{",
