@@ -28,7 +28,13 @@ public:
 
   /// Returns all the places that the value is worked out from.
   PlaceSet visit(const Expression &Next) {
+    PlaceSet Inputs = visitOperation(Next);
     Result.Does |= Next.Does & ~MakesPointer;
+    return Inputs;
+  }
+
+private:
+  PlaceSet visitOperation(const Expression &Next) {
     Result.Cost.add(
         {Next.Work.Instructions, Next.Work.Doubles, Next.Work.Stall});
     // A barrier holds a warp up for a part of what a load does.
@@ -65,7 +71,6 @@ public:
     return Inputs;
   }
 
-private:
   void read(const PlaceSet &Places) {
     PlaceSet Exposed;
     Exposed.intersectWithComplement(Places, Result.Kills);
@@ -111,11 +116,26 @@ private:
 
   PlaceSet visitAccess(const Expression &Next) {
     PlaceSet Inputs;
-    for (const Expression &Operand : llvm::drop_begin(Next.Operands))
-      Inputs |= visit(Operand);
+    auto VisitValues = [&] {
+      for (const Expression &Operand : llvm::drop_begin(Next.Operands))
+        Inputs |= visit(Operand);
+    };
+    // An assignment starts from the right, and a function from the left.
+    bool IsFunction = (Next.Does & Atomic) != 0;
+    if (!IsFunction)
+      VisitValues();
     Work BeforeAddress = Result.Cost;
     PlaceSet AddressReads = visit(Next.Operands[0]);
     Inputs |= AddressReads;
+    const Access *Memory = Known.accessAt(Next, AddressReads);
+    // The compiler shares most index arithmetic between neighbours.
+    if ((!Memory || !Memory->IsIndirect) &&
+        BeforeAddress.Stall == Result.Cost.Stall)
+      Result.Cost.Instructions =
+          std::min(Result.Cost.Instructions,
+                   BeforeAddress.Instructions + (Memory ? 1 : 0));
+    if (IsFunction)
+      VisitValues();
 
     const PointsTo &Pointers = Known.pointers();
     const Value &Address = Pointers.addressOf(Next);
@@ -143,13 +163,6 @@ private:
                                      : "";
     }
 
-    const Access *Memory = Known.accessAt(Next, AddressReads);
-    // The compiler shares most index arithmetic between neighbours.
-    if ((!Memory || !Memory->IsIndirect) &&
-        BeforeAddress.Stall == Result.Cost.Stall)
-      Result.Cost.Instructions =
-          std::min(Result.Cost.Instructions,
-                   BeforeAddress.Instructions + (Memory ? 1 : 0));
     if (Memory)
       Result.Accesses.emplace_back(Memory, 1);
     return Inputs;

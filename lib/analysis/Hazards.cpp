@@ -70,7 +70,28 @@ bool polls(const Facts &Known, const Access &Read, const PlaceSet &Changing) {
   return false;
 }
 
-bool waits(const Facts &Known, const Node &Loop) {
+using Expressions = llvm::DenseSet<const Expression *>;
+
+void collectDiscarded(const Statement &Outer, Expressions &Found) {
+  for (const Statement &Each : Outer.Children) {
+    if (Outer.Kind == Shape::Block && Each.Kind == Shape::Code)
+      Found.insert(&Each.Code);
+    collectDiscarded(Each, Found);
+  }
+}
+
+/// Those that are statements by themselves. Such an atomic tells nothing.
+Expressions discardedIn(const Kernel &In) {
+  Expressions Found;
+  collectDiscarded(In.Body, Found);
+  // The last statement of ({ ... }), which has no name, is its value.
+  for (const Call &Each : In.Calls)
+    if (!Each.Callee.empty())
+      collectDiscarded(Each.Body, Found);
+  return Found;
+}
+
+bool waits(const Facts &Known, const Node &Loop, const Expressions &Discarded) {
   auto Decides = [&](const Node &Each) {
     return Each.Kind == Shape::Jump || Loop.Kind != Shape::Loop ||
            &Each == &Loop.Children[1];
@@ -85,8 +106,9 @@ bool waits(const Facts &Known, const Node &Loop) {
     if (!Code.Own || !Decider.Kept.contains(&Code))
       return;
     for (auto [Each, Times] : Code.Own->Accesses)
-      Found |= polls(Known, *Each, Changing) ||
-               (HasFence && Each->Reads && Each->Address.has_value());
+      Found |= !Discarded.contains(Each->Source) &&
+               (polls(Known, *Each, Changing) ||
+                (HasFence && Each->Reads && Each->Address.has_value()));
   });
   return Found;
 }
@@ -107,21 +129,23 @@ void collectSynchronizing(Facts &Known, const Statement &Root, CallSet &Found) {
 }
 
 /// A callee may decide whether the loop goes on, and also count something.
-bool waitsWithCalleesApart(Facts &Known, const Node &Loop) {
-  if (!waits(Known, Loop))
+bool waitsWithCalleesApart(Facts &Known, const Node &Loop,
+                           const Expressions &Discarded) {
+  if (!waits(Known, Loop, Discarded))
     return false;
   if (Loop.Kind != Shape::Loop || Loop.Source->Indivisible)
     return true;
   CallSet Expanded;
   collectSynchronizing(Known, Loop.Source->Children[2], Expanded);
-  return waits(Known, Known.flowOf(*Loop.Source, Expanded));
+  return waits(Known, Known.flowOf(*Loop.Source, Expanded), Discarded);
 }
 
 class Finder {
 public:
   std::optional<Diagnostic> Found;
 
-  explicit Finder(Facts &Known) : Known(Known) {}
+  explicit Finder(Facts &Known)
+      : Known(Known), Discarded(discardedIn(Known.kernel())) {}
 
   /// \p Where is the last line of the user's that was passed.
   void visit(const Node &Next, Location Where) {
@@ -131,7 +155,7 @@ public:
       Where = Next.Source->Where;
     if ((Next.Kind == Shape::Loop || Next.Source->GoesBack) &&
         (Known.effects().Does & (Atomic | Volatile | Fence)) != 0 &&
-        waitsWithCalleesApart(Known, Next))
+        waitsWithCalleesApart(Known, Next, Discarded))
       Found = {Where, "spin-wait",
                "this loop may wait for another thread, which a cut could keep "
                "from running",
@@ -150,6 +174,7 @@ public:
 
 private:
   Facts &Known;
+  Expressions Discarded;
 };
 
 } // namespace

@@ -102,12 +102,15 @@ model::Expression Lowering::memberAddress(const MemberExpr *Source) {
 
 model::Expression Lowering::address(const Expr *Source) {
   Source = unwrap(Source);
-  if (const auto *Temporary = dyn_cast<MaterializeTemporaryExpr>(Source))
+  const auto *Temporary = dyn_cast<MaterializeTemporaryExpr>(Source);
+  if (Temporary)
     Source = Temporary->getSubExpr();
   std::optional<unsigned> Builtin = builtinOf(Source);
   if (Source->isPRValue() || Builtin) {
     QualType Type = Source->getType();
     Expression Object = addressOf(addTemporary(Type));
+    Out->Variables[Object.Id].IsExtended =
+        Temporary && Temporary->getExtendingDecl();
     Expression All = make(Operation::Sequence);
     for (unsigned Axis = 0; Builtin && Axis < 3; ++Axis)
       All.Operands.push_back(
@@ -160,6 +163,9 @@ model::Expression Lowering::load(const Expr *Source) {
     return value(Source);
   if (std::optional<Expression> Change = modify(Source))
     return std::move(*Change);
+  if (std::optional<Expression> Branch =
+          conditionalCall(Source, Source->getType()))
+    return std::move(*Branch);
   if (const auto *Choice = dyn_cast<AbstractConditionalOperator>(Source))
     return choose(Choice, [&](const Expr *Arm) { return load(Arm); });
   const auto *Member = dyn_cast<MemberExpr>(Source);

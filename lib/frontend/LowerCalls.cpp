@@ -1,4 +1,5 @@
 // Calls: each gets its own copy of the callee, ready to be expanded in place.
+#include "frontend/Copying.h"
 #include "frontend/Lowering.h"
 #include "model/Limits.h"
 #include "clang/AST/RecordLayout.h"
@@ -161,6 +162,10 @@ std::optional<Diagnostic> Lowering::placeInText(const FunctionDecl *Callee,
       }))
     return Refuse("a parameter or its result has a destructor",
                   "cut in the caller instead");
+  if (!copiesPlainly(Callee->getReturnType()))
+    return Refuse("its result would be copied once more, by a constructor "
+                  "that may do more or less than copy each member",
+                  "default that constructor, or cut in the caller");
   const Host &Within = Current->Within;
   const char *Remedy = "give the call a statement of its own";
   if (Within.Trap)
@@ -177,7 +182,7 @@ std::optional<Diagnostic> Lowering::placeInText(const FunctionDecl *Callee,
                             Text.exactSpan(Each.Argument->getSourceRange())));
   if (!IsWritten)
     return Refuse(
-        "the call is in a macro or in the start or step of a loop, or takes a "
+        "the call is in a macro or a loop's header, or takes a "
         "default "
         "argument that is no constant",
         "give the call a statement of its own, with all its arguments");
@@ -244,12 +249,15 @@ model::VariableId Lowering::addResult(const Activation &Owner, QualType Type,
   return Id;
 }
 
-std::string Lowering::resultText(QualType Type, const std::string &Name) {
+std::string Lowering::resultText(const Expr *Source, QualType Type,
+                                 const std::string &Name) const {
+  if (Type->isLValueReferenceType())
+    return "(*" + Name + ")";
   // An rvalue must stay one, or another overload could be chosen.
-  return Type->isLValueReferenceType() ? "(*" + Name + ")"
-         : Type->isReferenceType()     ? "ksplit::move(*" + Name + ")"
-         : Type->isArithmeticType()    ? Name
-                                       : "ksplit::move(" + Name + ")";
+  return Type->isReferenceType() ? "ksplit::move(*" + Name + ")"
+         : Type->isArithmeticType() && !BoundToReferences.contains(Source)
+             ? Name
+             : "ksplit::move(" + Name + ")";
 }
 
 model::Expression Lowering::finishCall(model::Call Made, Expression Arguments) {
@@ -303,7 +311,7 @@ model::Expression Lowering::inlineCall(const FunctionDecl *Declared,
                                    "_result",
                                TakenNames);
     Made.Result = Entered.Result = addResult(Entered, Returned, Result, At);
-    Made.ResultText = resultText(Returned, Result);
+    Made.ResultText = resultText(Source, Returned, Result);
     if (Entered.HasText && Out->Variables[Made.Result].Declarator.empty())
       Entered.Obstacle = problem(
           At, "callee", "the type that '" + Name + "' returns has no name here",
@@ -311,6 +319,10 @@ model::Expression Lowering::inlineCall(const FunctionDecl *Declared,
   }
 
   // Calls in the arguments of a callee that stays a call can still be expanded.
+  for (const Binding &Each : Bindings)
+    if (const Expr *Temporary = boundTemporary(Each.Type, Each.Argument);
+        Temporary && !Entered.HasText)
+      BoundToReferences.insert(unwrap(Temporary));
   Expression All = make(Operation::Sequence);
   Made.FirstLocal = Out->Variables.size();
   bindParameters(Bindings, Entered, Made.Body);

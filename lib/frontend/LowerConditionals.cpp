@@ -5,6 +5,7 @@
 //                                      if (hit) choice = shade(p);
 //                                      else choice = 0;
 //                                      x = 2 * (choice);
+#include "frontend/Copying.h"
 #include "frontend/Lowering.h"
 
 namespace ksplit::frontend {
@@ -32,11 +33,11 @@ bool Lowering::callsStatements(const Stmt *Source) {
   });
 }
 
-bool Lowering::canBranch(const Expr *Source, ArrayRef<const Expr *> Operands) {
+bool Lowering::canBranch(const Expr *Source, QualType Type,
+                         ArrayRef<const Expr *> Operands) {
   // A long chain of them would reach the limit on nesting.
   constexpr size_t DeepestBranch = 100;
   const Host &Within = Current->Within;
-  QualType Type = Source->getType();
   auto IsWritten = [&](const Expr *Part) {
     Span Written = Text.exactSpan(Part->getSourceRange());
     return Written && Within.Source.contains(Written);
@@ -45,9 +46,11 @@ bool Lowering::canBranch(const Expr *Source, ArrayRef<const Expr *> Operands) {
          llvm::any_of(
              Operands.drop_front(),
              [&](const Expr *Each) { return callsStatements(Each); }) &&
-         Source->isPRValue() && !Source->isEvaluatable(Context) &&
-         IsWritten(Source) && llvm::all_of(Operands, IsWritten) &&
+         !Source->refersToBitField() && !Type.isVolatileQualified() &&
+         !Source->isEvaluatable(Context) && IsWritten(Source) &&
+         llvm::all_of(Operands, IsWritten) &&
          (Type->isVoidType() || !Current->Names.declare(Type).empty()) &&
+         copiesPlainly(Type) &&
          !anyBelow(
              Source,
              [](const Stmt *Each) {
@@ -57,7 +60,8 @@ bool Lowering::canBranch(const Expr *Source, ArrayRef<const Expr *> Operands) {
              });
 }
 
-std::optional<model::Expression> Lowering::conditionalCall(const Expr *Source) {
+std::optional<model::Expression> Lowering::conditionalCall(const Expr *Source,
+                                                           QualType Type) {
   const auto *Choice = dyn_cast<ConditionalOperator>(Source);
   const auto *Logical = dyn_cast<BinaryOperator>(Source);
   SmallVector<const Expr *, 3> Operands;
@@ -67,12 +71,12 @@ std::optional<model::Expression> Lowering::conditionalCall(const Expr *Source) {
   else if (Logical && Logical->isLogicalOp() &&
            Logical->getOperatorLoc().isFileID())
     Operands = {Logical->getLHS(), Logical->getRHS()};
-  if (Operands.empty() || !canBranch(Source, Operands))
+  if (Operands.empty() || !canBranch(Source, Type, Operands))
     return std::nullopt;
 
   llvm::SaveAndRestore Descend(Nesting, Nesting + 1);
   SourceLocation At = Source->getBeginLoc();
-  QualType Type = Source->getType().getUnqualifiedType();
+  Type = Type.getUnqualifiedType();
   bool IsOr = Logical && Logical->getOpcode() == BO_LOr;
   model::Call Made;
   Made.Callee = Choice ? "?:" : Logical->getOpcodeStr();
@@ -86,7 +90,7 @@ std::optional<model::Expression> Lowering::conditionalCall(const Expr *Source) {
                                    : "both",
                             TakenNames);
     Made.Result = addResult(*Current, Type, Name, At);
-    Made.ResultText = resultText(Type, Name);
+    Made.ResultText = resultText(Source, Type, Name);
   }
   Made.FirstLocal = Out->Variables.size();
   Made.Body = start(Shape::Block, At, {});

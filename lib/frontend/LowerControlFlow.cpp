@@ -93,6 +93,34 @@ model::Statement Lowering::lowerSwitch(const SwitchStmt *Source, Span Whole) {
   return Group;
 }
 
+/// What must stand before the parenthesized \p Given for an assignment to make
+/// the value that a return does, if anything must.
+static std::optional<std::string> wrapperOf(const Expr *Given, QualType Type,
+                                            const std::string &TypeText) {
+  const Expr *Written = Given->IgnoreUnlessSpelledInSource();
+  if (const auto *Binary = dyn_cast<BinaryOperator>(Written);
+      Binary && Binary->isCommaOp())
+    return "";
+  if (Type->isReferenceType() || !Written->getType()->isRecordType())
+    return std::nullopt;
+  // A constructor template can be a better match than the copy constructor.
+  if (ASTContext::hasSameUnqualifiedType(Written->getType(), Type)) {
+    const auto *Made = dyn_cast<CXXConstructExpr>(unwrap(Given));
+    if (Made && Made != Written &&
+        !Made->getConstructor()->isCopyOrMoveConstructor())
+      return "ksplit::Identity<" + TypeText + ">";
+    return std::nullopt;
+  }
+  // A local that is returned is converted as an rvalue.
+  if (isa<DeclRefExpr>(Written) && anyBelow(Given, [&](const Stmt *Each) {
+        const auto *Cast = dyn_cast<ImplicitCastExpr>(Each);
+        return Cast && Cast->isXValue() &&
+               Cast->getSubExpr()->IgnoreParens() == Written;
+      }))
+    return "ksplit::move";
+  return std::nullopt;
+}
+
 model::Statement Lowering::lowerResult(VariableId Result, QualType Type,
                                        const Expr *Given, SourceLocation At,
                                        Span Source) {
@@ -106,10 +134,9 @@ model::Statement Lowering::lowerResult(VariableId Result, QualType Type,
       : Type->isScalarType() ? Name + " = "
                              : "ksplit::assign(" + Name + ", ";
   std::string Suffix = Type->isScalarType() ? ";" : ");";
-  if (const auto *Binary =
-          dyn_cast<BinaryOperator>(Given->IgnoreUnlessSpelledInSource());
-      Binary && Binary->isCommaOp()) {
-    Prefix += "(";
+  if (std::optional<std::string> Opening =
+          wrapperOf(Given, Type, Out->Variables[Result].Type)) {
+    Prefix += *Opening + "(";
     Suffix = ")" + Suffix;
   }
   return lowerCode(

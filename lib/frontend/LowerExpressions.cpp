@@ -130,7 +130,9 @@ model::Expression Lowering::access(Operation Op, QualType Type,
 
 model::Expression Lowering::guarded(llvm::function_ref<Expression()> Lower) {
   llvm::SaveAndRestore<const char *> Enter(
-      Current->Within.Trap, "in the second part of ?:, &&, || or a comma");
+      Current->Within.Trap,
+      "after a comma, or behind a ?:, && or || that is in a macro, stands for "
+      "a variable or has a temporary with a destructor");
   return Lower();
 }
 
@@ -196,7 +198,10 @@ model::Expression Lowering::evaluate(const Expr *Source) {
   if (const auto *Binary = dyn_cast<BinaryOperator>(Source);
       Binary && Binary->isCommaOp())
     return binaryValue(Binary);
-  return Source->isGLValue() ? address(Source) : value(Source);
+  if (Source->isPRValue())
+    return value(Source);
+  std::optional<Expression> Branch = conditionalCall(Source, Context.VoidTy);
+  return Branch ? std::move(*Branch) : address(Source);
 }
 
 model::Expression Lowering::castValue(const CastExpr *Source) {
@@ -260,6 +265,9 @@ model::Expression Lowering::binaryValue(const BinaryOperator *Source) {
   }
   if (Source->isLogicalOp()) {
     Expression First = value(Left);
+    if (First.Op == Operation::Constant && First.Value &&
+        (*First.Value != 0) == (Source->getOpcode() == BO_LOr))
+      return constant(Source);
     Expression Second = guarded([&] { return value(Right); });
     if (First.Op == Operation::Constant && Second.Op == Operation::Constant)
       return constant(Source);
@@ -311,7 +319,8 @@ model::Expression Lowering::value(const Expr *Source) {
     return load(Source);
   if (const auto *Called = dyn_cast<CallExpr>(Source))
     return call(Called);
-  if (std::optional<Expression> Branch = conditionalCall(Source))
+  if (std::optional<Expression> Branch =
+          conditionalCall(Source, Source->getType()))
     return std::move(*Branch);
   if (Source->getType()->isRecordType() || Source->getType()->isArrayType()) {
     std::vector<Expression> Operands;

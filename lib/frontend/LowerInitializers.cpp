@@ -62,7 +62,7 @@ model::Expression Lowering::initialize(const Expression &Object, QualType Type,
   if (!IsAggregate || Source->isGLValue() || isa<CallExpr>(Source))
     return makeOf(Operation::Store, Size, Object, value(Source));
 
-  if (std::optional<Expression> Branch = conditionalCall(Source))
+  if (std::optional<Expression> Branch = conditionalCall(Source, Type))
     return makeOf(Operation::Store, Size, Object, std::move(*Branch));
 
   // A default member initializer's `this` is the object that it initializes.

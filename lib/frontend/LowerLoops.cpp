@@ -165,12 +165,23 @@ model::Statement Lowering::lowerLoopBody(const Stmt *Source, Span Before,
 }
 
 /// `k < count(n)` may give a number of iterations, and must stay to do so.
-static bool boundsCounter(const Expr *Test) {
+bool Lowering::boundsCounter(const Expr *Test) {
   const auto *Compared = dyn_cast<BinaryOperator>(Test->IgnoreParens());
   return Compared && Compared->isRelationalOp() &&
          Compared->getLHS()->getType()->isIntegerType() &&
-         (isa<DeclRefExpr>(Compared->getLHS()->IgnoreParenImpCasts()) ||
-          isa<DeclRefExpr>(Compared->getRHS()->IgnoreParenImpCasts()));
+         llvm::any_of(Compared->children(), [&](const Stmt *Side) {
+           const auto *Name =
+               dyn_cast<DeclRefExpr>(cast<Expr>(Side)->IgnoreParenImpCasts());
+           const auto *Counter =
+               Name ? dyn_cast<VarDecl>(Name->getDecl()) : nullptr;
+           return Counter && !isUnchanging(Counter);
+         });
+}
+
+static bool hasOwnContinue(const Stmt *Part) {
+  return Part && !bodyOfLoop(Part) &&
+         (isa<ContinueStmt>(Part) ||
+          llvm::any_of(Part->children(), hasOwnContinue));
 }
 
 const Expr *Lowering::movableTest(const Stmt *Source, Span Header) {
@@ -179,7 +190,7 @@ const Expr *Lowering::movableTest(const Stmt *Source, Span Header) {
     Test = For->getCond();
   else if (const auto *While = dyn_cast<WhileStmt>(Source))
     Test = While->getConditionVariable() ? nullptr : While->getCond();
-  else if (!anyBelow(Source, llvm::IsaPred<ContinueStmt>))
+  else if (!hasOwnContinue(bodyOfLoop(Source)))
     Test = cast<DoStmt>(Source)->getCond();
   if (!Test || !callsStatements(Test) || boundsCounter(Test) ||
       Source->getBeginLoc().isMacroID() ||

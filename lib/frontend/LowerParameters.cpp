@@ -34,7 +34,8 @@ bool Lowering::shareVariable(const Binding &Bound, Activation &Callee) {
       dyn_cast<DeclRefExpr>(Bound.Argument->IgnoreParenImpCasts());
   const auto *Variable = Name ? dyn_cast<VarDecl>(Name->getDecl()) : nullptr;
   if (!Bound.Parameter || !Variable || Variable->getName() != Bound.Name ||
-      !Current->Variables.contains(Variable))
+      !Current->Variables.contains(Variable) ||
+      isNamedByDecltype(Bound.Parameter, Callee))
     return false;
   VariableId Id = Current->Variables[Variable];
   QualType Given = Variable->getType().getNonReferenceType();
@@ -178,6 +179,16 @@ void Lowering::bindParameters(std::vector<Binding> &Bindings,
       Made.Declares = {Id};
     }
     VariableId Id = Made.Declares.front();
+    if (Each.Parameter && isNamedByDecltype(Each.Parameter, Callee)) {
+      noteDecltype(Each.Parameter, Id, Callee);
+      if (Out->Variables[Id].IsReference != Each.Type->isReferenceType() ||
+          (Early && Each.Type->isRValueReferenceType()))
+        Callee.Obstacle = problem(Each.Parameter->getLocation(), "callee",
+                                  "'" + Callee.Function->getNameAsString() +
+                                      "' cannot be expanded here: decltype(" +
+                                      Each.Name + ") would be another type",
+                                  "write that type out");
+    }
     (Each.Parameter ? Callee.Variables[Each.Parameter] : Callee.Self) = Id;
     Callee.Scopes.back()[Each.Name] = Id;
     Parameters.push_back(std::move(Made));

@@ -104,6 +104,28 @@ model::VariableId Lowering::addName(StringRef Name) {
   return Id;
 }
 
+bool Lowering::isNamedByDecltype(const Decl *Variable, const Activation &In) {
+  if (!In.HasText)
+    return false;
+  auto [Known, IsNew] = Decltypes.try_emplace(In.Function);
+  if (IsNew)
+    Known->second = namedByDecltype(In.Function->getBody());
+  return Known->second.contains(Variable);
+}
+
+/// A stage declares these as references, to storage that it has made.
+void Lowering::noteDecltype(const VarDecl *Declared, VariableId Id,
+                            const Activation &In) {
+  model::Variable &Made = Out->Variables[Id];
+  if (!isNamedByDecltype(Declared, In))
+    return;
+  Made.IsOnlySubscripted = false;
+  Made.NeedsItsDeclaration =
+      Made.IsReference != Declared->getType()->isReferenceType() ||
+      Made.Kind == Storage::Shared ||
+      (!Made.IsReference && (Made.IsConst || Made.HasConstructor));
+}
+
 /// Each declaration of a static or shared variable is a variable of its own,
 /// for its name, and the same object as the first.
 model::VariableId Lowering::globalVariable(const VarDecl *Global) {
@@ -267,6 +289,7 @@ model::Statement Lowering::lowerDeclaration(const Decl *Declared,
         isOnlySubscripted(Variable, Current->Function->getBody());
     Made.Code = define(Id, Type, Initializer);
   }
+  noteDecltype(Variable, Id, *Current);
 
   if (const auto *Parts = dyn_cast<DecompositionDecl>(Variable))
     for (const BindingDecl *Part : Parts->bindings()) {

@@ -128,6 +128,9 @@ private:
                          const Activation &Owner);
   VariableId addTemporary(clang::QualType Type);
   VariableId addName(llvm::StringRef Name);
+  bool isNamedByDecltype(const clang::Decl *Variable, const Activation &In);
+  void noteDecltype(const clang::VarDecl *Declared, VariableId Id,
+                    const Activation &In);
   VariableId globalVariable(const clang::VarDecl *Global);
   Expression variableAddress(const clang::ValueDecl *Named);
   Expression thisPointer(const clang::Expr *Source);
@@ -175,6 +178,7 @@ private:
   Statement lowerLoopBody(const clang::Stmt *Source, Span Before,
                           model::StatementId Loop);
   void countIterations(const clang::ForStmt *Source, Statement &Out);
+  bool boundsCounter(const clang::Expr *Test);
   /// The condition, if it should move into the body for its calls' sake.
   const clang::Expr *movableTest(const clang::Stmt *Source, Span Header);
   Statement lowerExit(const clang::Expr *Test, model::StatementId Loop);
@@ -188,10 +192,12 @@ private:
   // LowerConditionals.cpp
   /// True if \p Source calls a function with statements to cut between.
   bool callsStatements(const clang::Stmt *Source);
-  bool canBranch(const clang::Expr *Source,
+  bool canBranch(const clang::Expr *Source, clang::QualType Type,
                  llvm::ArrayRef<const clang::Expr *> Operands);
-  /// For a ?:, && or || whose calls could not be expanded otherwise.
-  std::optional<Expression> conditionalCall(const clang::Expr *Source);
+  /// For a ?:, && or || whose calls could not be expanded otherwise. Its
+  /// value is wanted, as \p Type, and not its address.
+  std::optional<Expression> conditionalCall(const clang::Expr *Source,
+                                            clang::QualType Type);
 
   // LowerExpressions.cpp
   Expression value(const clang::Expr *Source);
@@ -233,7 +239,8 @@ private:
                         const clang::Expr *Source);
   VariableId addResult(const Activation &Owner, clang::QualType Type,
                        llvm::StringRef Name, clang::SourceLocation At);
-  static std::string resultText(clang::QualType Type, const std::string &Name);
+  std::string resultText(const clang::Expr *Source, clang::QualType Type,
+                         const std::string &Name) const;
   void placeAt(Span Written, model::Call &Out);
   Expression finishCall(model::Call Made, Expression Arguments);
   void lowerCalleeBody(Statement &Body);
@@ -287,6 +294,11 @@ private:
   llvm::DenseMap<const clang::OpaqueValueExpr *, Expression> Opaque;
   llvm::DenseMap<const clang::VarDecl *, bool> Unchanging;
   llvm::DenseMap<const clang::FunctionDecl *, bool> HasStatements;
+  std::map<const clang::FunctionDecl *, std::set<const clang::Decl *>>
+      Decltypes;
+  /// The temporaries that are passed by reference to a callee that stays a
+  /// call.
+  llvm::DenseSet<const clang::Expr *> BoundToReferences;
   VariableId DynamicShared = model::None;
   VariableId CarryFlag = model::None;
   std::set<std::string> TakenNames;

@@ -1,5 +1,6 @@
 #include "frontend/Syntax.h"
 #include "frontend/Types.h"
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/Basic/SourceManager.h"
 
 namespace ksplit::frontend {
@@ -172,6 +173,28 @@ bool isOnlySubscripted(const VarDecl *Array, const Stmt *Source) {
   }
   return llvm::all_of(
       Parts, [&](const Stmt *Each) { return isOnlySubscripted(Array, Each); });
+}
+
+std::set<const Decl *> namedByDecltype(Stmt *Source) {
+  struct Collector : DynamicRecursiveASTVisitor {
+    std::set<const Decl *> Found;
+    void add(const Expr *Operand) {
+      if (const auto *Name = dyn_cast<DeclRefExpr>(Operand))
+        Found.insert(Name->getDecl());
+    }
+    bool VisitDecltypeTypeLoc(DecltypeTypeLoc Type) override {
+      add(Type.getUnderlyingExpr());
+      return true;
+    }
+    bool VisitVarDecl(VarDecl *Variable) override {
+      if (const AutoType *Deduced = Variable->getType()->getContainedAutoType();
+          Deduced && Deduced->isDecltypeAuto() && Variable->hasInit())
+        add(Variable->getInit()->IgnoreUnlessSpelledInSource());
+      return true;
+    }
+  } Search;
+  Search.TraverseStmt(Source);
+  return std::move(Search.Found);
 }
 
 const Expr *unwrap(const Expr *Source) {

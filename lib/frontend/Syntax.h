@@ -41,6 +41,9 @@ bool holdsGotoInOnePart(const clang::Stmt *Source,
 /// The variables of a declaration whose destructors do something.
 std::vector<const clang::VarDecl *> destroyedObjects(const clang::Stmt *Source);
 
+/// The variables whose declared types a decltype below \p Source stands for.
+std::set<const clang::Decl *> namedByDecltype(clang::Stmt *Source);
+
 /// Steps over the nodes that change neither a value nor an address.
 const clang::Expr *unwrap(const clang::Expr *Source);
 bool isImplicitThis(const clang::Expr *Argument);

@@ -95,6 +95,10 @@ struct Variable {
   bool IsPolymorphic = false;
   /// Holds what a call returns.
   bool IsResult = false;
+  /// A temporary that a reference keeps alive past its statement.
+  bool IsExtended = false;
+  /// A decltype names it, and would see another type if a stage declared it.
+  bool NeedsItsDeclaration = false;
   /// Declared in a function: each copy of its text is another object.
   bool IsScoped = true;
   /// The earlier variable that is the same object, as all dynamic shared

@@ -16,8 +16,8 @@ KSPLIT_MEMBERS(Place, Owner, Offset, Size, Alignment, Path, Type, IsPointer,
 KSPLIT_MEMBERS(Variable, Name, Kind, Where, Size, FirstPlace, EndPlace,
                Declarator, Type, ExtraAlignment, IsReference, IsConst,
                IsVolatile, IsExtern, IsOnlySubscripted, Starts, HasConstructor,
-               IsPolymorphic, IsResult, IsScoped, SameAs, Symbol, LinkName,
-               Holds)
+               IsPolymorphic, IsResult, IsExtended, NeedsItsDeclaration,
+               IsScoped, SameAs, Symbol, LinkName, Holds)
 KSPLIT_MEMBERS(HeaderParts, Test, Step)
 KSPLIT_MEMBERS(Statement, Kind, Id, Where, LastLine, Children, Lead, Trail,
                Text, LabelUses, Header, Resumed, Code, Declares, Mentions,

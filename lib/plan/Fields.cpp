@@ -64,6 +64,9 @@ llvm::Expected<Field> describeField(const Facts &Known, const History &Past,
     const Variable *Base = Known.pointers().variableOf(At.Object);
     if (!Base || (!Base->IsScoped && Base->Kind != Storage::Shared))
       continue;
+    if (Base->IsExtended)
+      return Refuse("escape", "may point into a temporary",
+                    "keep that object in a variable of its own");
     std::optional<VariableId> Name =
         nameInScope(Kernel, Past, At.Object, After);
     // A local that is out of scope has ended, or is yet to start.

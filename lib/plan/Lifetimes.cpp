@@ -32,7 +32,10 @@ bool outlivesTemporary(Facts &Known, CallId Id) {
   auto IsOwn = [&](VariableId Each) {
     return Made.FirstLocal <= Each && Each < Made.EndLocal;
   };
-  if (mayPointTo(Known, Known.effectsOf(Id).Writes, IsOwn))
+  // A result that points into itself was built in a temporary, too.
+  if (mayPointTo(Known, Known.effectsOf(Id).Writes, [&](VariableId Each) {
+        return IsOwn(Each) || Each == Made.Result;
+      }))
     return true;
 
   // Those of an argument end with the declaration of its parameter.

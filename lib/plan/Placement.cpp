@@ -96,13 +96,12 @@ llvm::Error checkEnclosure(Facts &Known, const Enclosure &Around, bool IsCut,
   const Location &At = Around.back().first->Where;
   for (auto [Outer, Id] : llvm::drop_end(Around)) {
     if (IsCut && Outer->Kind == Shape::Loop && !Outer->Resumed)
-      return fail(
-          {At, "loop",
-           "the loop at " + describe(Outer->Where) +
-               " cannot go on from the middle, as it declares a variable in "
-               "its condition, comes from a macro, or is over a range that is "
-               "no array and has no member 'begin'",
-           "write it as a plain for or while loop"});
+      return fail({At, "loop",
+                   "the loop at " + describe(Outer->Where) +
+                       " cannot go on from the middle, as it declares a "
+                       "variable in its condition, comes from a macro, or is "
+                       "over a braced list or a class with no member 'begin'",
+                   "write it as a plain for or while loop"});
     if (Outer->Indivisible)
       return fail(insideIndivisible(*Outer, *Outer->Indivisible, At));
     if (Id == None)

@@ -83,6 +83,24 @@ llvm::Error checkQueues(const Facts &Known, const Split &Parts) {
   return llvm::Error::success();
 }
 
+llvm::Error checkRedeclarations(const Kernel &Kernel, const Split &Parts) {
+  for (const Stage &Each : Parts.Stages) {
+    std::set<VariableId> Redeclared = Parts.Hoisted;
+    forEachNode(Each.Body, [&](const Node &Part) {
+      if (Part.Part == Role::Declaration)
+        Redeclared.insert(Part.Declares.begin(), Part.Declares.end());
+    });
+    for (VariableId Id : Redeclared)
+      if (const Variable &Named = Kernel.Variables[Id];
+          Named.NeedsItsDeclaration)
+        return fail({Named.Where, "object",
+                     "a stage must declare '" + Named.Name +
+                         "' in another way, which a decltype would see",
+                     "write the type out in place of that decltype"});
+  }
+  return llvm::Error::success();
+}
+
 bool isOutput(const Kernel &Kernel, const Node &Statement) {
   Effects Does = summarize(Kernel, Statement);
   std::set<VariableId> Own;

@@ -20,6 +20,9 @@ llvm::Error checkQueues(const analysis::Facts &Known, const Split &Parts);
 /// True if the statement does nothing but store to device memory.
 bool isOutput(const model::Kernel &Kernel, const analysis::Node &Statement);
 
+llvm::Error checkRedeclarations(const model::Kernel &Kernel,
+                                const Split &Parts);
+
 } // namespace ksplit::plan
 
 #endif

@@ -333,14 +333,16 @@ llvm::Expected<Split> buildSplit(Facts &Known, const Overlap &Aliases,
   auto Parts = Builder(Known, Aliases, std::move(*Placed), std::move(*Order),
                        Wanted.IsQueued)
                    .build();
-
-  if (Parts)
-    if (llvm::Error Refusal =
-            findOutlined(Known, Wanted.Outlined).moveInto(Parts->Outlined))
-      return Refusal;
-  if (Parts && Wanted.Rounds)
+  if (!Parts)
+    return Parts;
+  if (llvm::Error Refusal =
+          findOutlined(Known, Wanted.Outlined).moveInto(Parts->Outlined))
+    return Refusal;
+  if (llvm::Error Refusal = checkRedeclarations(Known.kernel(), *Parts))
+    return Refusal;
+  if (Wanted.Rounds)
     Parts->setRounds(Wanted.Rounds);
-  if (Parts && Wanted.IsQueued)
+  if (Wanted.IsQueued)
     if (llvm::Error Refusal = checkQueues(Known, *Parts))
       return Refusal;
   return Parts;

@@ -87,10 +87,28 @@ __global__ void types(double *a, double *b, double *out, int n) {
   out[i] += walker.walk() + (color.red < 0.5f && judge(out + i));
 }
 
+__device__ double &grown(double *cell) {
+  *cell += 0.5;
+  // ksplit: cut
+  return *cell;
+}
+
+__global__ void variables(double *a, double *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n)
+    return;
+  double x = i % 2 ? grown(a + i) : out[i], y = 0;
+  i % 3 ? x = step(a + i) : y = step(out + i);
+  out[i] += x - y;
+}
+
 template <bool kSteps> __global__ void constants(double *a, double *out, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  if (i < n)
-    out[i] += kSteps ? step(a + i) : 1;
+  if (i >= n)
+    return;
+  out[i] += kSteps ? step(a + i) : 1;
+  out[i] += kSteps && step(a + i) > 0.5;
+  out[i] += kSteps || step(a + i) > 0.5;
 }
 
 __global__ void whiles(double *a, double *out, int n) {
@@ -107,6 +125,8 @@ __global__ void whiles(double *a, double *out, int n) {
   while (judge(out + i))
     ;
   out[i] += left;
+  while (int(grown(a + i) * 100) < n)
+    out[i] += 1;
 }
 
 __global__ void fors(double *a, double *out, int n) {
@@ -121,7 +141,11 @@ __global__ void fors(double *a, double *out, int n) {
   }
   do {
     const double left = 0.25;
-    out[i] += left;
+    for (int k = 0; k < 3; ++k) {
+      if (k == i % 3)
+        continue;
+      out[i] += left * k;
+    }
   } while (shrink(left, a + i));
 }
 
@@ -131,6 +155,8 @@ int main() {
   choices<<<kGrid, kBlock>>>(a, b, reals(), kCount);
   types<<<kGrid, kBlock>>>(reals(), reals(), reals(), kCount);
   constants<true><<<kGrid, kBlock>>>(a, reals(), kCount);
+  constants<false><<<kGrid, kBlock>>>(a, reals(), kCount);
+  variables<<<kGrid, kBlock>>>(reals(), reals(), kCount);
   whiles<<<kGrid, kBlock>>>(reals(), reals(), kCount);
   fors<<<kGrid, kBlock>>>(reals(), reals(), kCount);
   return finish();

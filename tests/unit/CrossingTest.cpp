@@ -190,6 +190,23 @@ TEST(Hazards, TellsRetriesAndTicketsFromWaits) {
       RefusalOf(
           "for (;;) { int seen = *(volatile int *)count; if (seen) break; }"),
       "spin-wait");
+  EXPECT_EQ(RefusalOf("while (({ atomicOr(count, 0); }) == 0) {}"),
+            "spin-wait");
+  EXPECT_EQ(RefusalOf("for (;;) { if (*count) break; __threadfence(); }"),
+            "spin-wait");
+}
+
+TEST(Hazards, LetsALoopsTestKeepATally) {
+  auto RefusalOf = [](const std::string &Decides) {
+    return splitBody("double x = a[i]; int k = 0;"
+                     "auto Step = [&] { " +
+                     Decides +
+                     " };"
+                     "while (Step()) ++k;" CUT "b[i] = k;")
+        .Refusal;
+  };
+  EXPECT_EQ(RefusalOf("atomicMax(count, k); return (x *= 0.5) > 1;"), "");
+  EXPECT_EQ(RefusalOf("return atomicMax(count, k) > 1;"), "spin-wait");
 }
 
 } // namespace
