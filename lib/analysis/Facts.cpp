@@ -156,11 +156,13 @@ private:
       write(Covered, Next.Op == Operation::Store);
       const Expression &Stored = Next.Operands[1];
       if (Next.Op == Operation::Store && Stored.Op == Operation::Constant)
-        for (PlaceId Id : Touched)
-          Result.Constants[Id] = !Conditional && Pointers.exactPlace(Next) &&
-                                         !Kernel.Places[Id].IsAggregate
-                                     ? Stored.Text
-                                     : "";
+        for (PlaceId Id : Touched) {
+          // Through a cast, an integer may be stored as the bits of a float.
+          const Place &Held = Kernel.Places[Id];
+          bool IsItsValue = Held.IsArithmetic && Pointers.exactPlace(Next) &&
+                            Held.IsInteger == Stored.Value.has_value();
+          Result.Constants[Id] = !Conditional && IsItsValue ? Stored.Text : "";
+        }
     }
 
     if (Memory)

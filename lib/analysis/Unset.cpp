@@ -35,7 +35,7 @@ static PlaceSet unsetIn(Facts &Known, const Statement &Body) {
              ++Part)
           // An array that a loop fills would always be among them.
           if (Live.test(Part) && !Assigned.test(Part) &&
-              !In.Places[Part].IsAggregate)
+              !In.Places[Part].IsAggregate && !In.Places[Part].IsPadding)
             Unset.set(Part);
   };
   slice(In, Known.flowOf(Body), {Always, {}, Observe});

@@ -67,6 +67,7 @@ struct SharedSite {
   std::vector<Anchor> Declarations;
   bool ReachesOthers = false;
   bool LacksTemplate = false;
+  bool LacksDefault = false;
 };
 
 std::map<Location, SharedSite> sitesOf(llvm::ArrayRef<const Unit *> Units,
@@ -102,6 +103,9 @@ std::map<Location, SharedSite> sitesOf(llvm::ArrayRef<const Unit *> Units,
           !SeesDefinition && !Defined.TemplateParameters.empty();
       if (Site.Obstacle)
         Shared.Site.Obstacle = Site.Obstacle;
+      for (auto [Default, Each] : llvm::zip(llvm::reverse(Site.Defaults),
+                                            llvm::reverse(Defined.Parameters)))
+        Shared.LacksDefault |= Default.empty() || Default != Each.Default;
       if (Site.Declaration)
         Shared.Declarations.push_back(*Site.Declaration);
     }
@@ -126,6 +130,12 @@ std::optional<Diagnostic> obstacleOf(const SharedSite &Shared,
                       "this launch does not see the template's definition, and "
                       "runs the original",
                       "include the definition"};
+  if (Shared.LacksDefault)
+    return Diagnostic{
+        Site.Where, "launch",
+        "this launch needs a default argument that is no constant "
+        "or that the definition lacks, and runs the original",
+        "write all the arguments out"};
   if (!isWithin(Site.Where.File, Root) ||
       llvm::any_of(Shared.Declarations, [&](const Anchor &Each) {
         return !isWithin(Each.File, Root);

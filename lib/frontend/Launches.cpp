@@ -1,4 +1,5 @@
 #include "frontend/Launches.h"
+#include "frontend/Defaults.h"
 #include "frontend/Lowering.h"
 #include "clang/AST/Attr.h"
 
@@ -171,6 +172,10 @@ model::LaunchSite describeLaunch(const KernelUse &Use, SourceText &Text) {
       Span Written = Text.exactSpan(Each->getSourceRange());
       Site.Arguments.push_back(Written ? Text.text(Written) : "");
     }
+    for (auto [Argument, Default] :
+         llvm::zip(Use.Launch->arguments(), defaultsOf(Use.Kernel, Text)))
+      if (Argument->isDefaultArgument())
+        Site.Defaults.push_back(Default);
     Site.NeedsOrder = llvm::any_of(Use.Launch->arguments(), acts) ||
                       llvm::any_of(Configuration->arguments(), acts);
   } else if (!findName(cast<DeclRefExpr>(Use.Name), Text, Site) ||

@@ -1,6 +1,7 @@
 // Makes a callee's text mean in a stage what it meant where it was written:
 // `this` becomes a reference, names that would be hidden or not be found are
 // qualified, and template parameters become local aliases.
+#include "frontend/Lookup.h"
 #include "frontend/Lowering.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 
@@ -19,7 +20,70 @@ bool Lowering::isShadowed(StringRef Name, const Activation *From) const {
 class Lowering::Relocator : public DynamicRecursiveASTVisitor {
 public:
   Relocator(Lowering &Lower, Activation &Callee)
-      : Lower(Lower), Callee(Callee), Sources(Lower.Text.sources()) {}
+      : Lower(Lower), Callee(Callee), Sources(Lower.Text.sources()),
+        Finder(Callee.Function, Lower.KernelFunction,
+               Callee.Caller ? ArrayRef(Callee.Caller->Opened)
+                             : ArrayRef<const DeclContext *>()) {}
+
+  /// The object is a local reference, which `=` would copy.
+  bool VisitLambdaExpr(LambdaExpr *Lambda) override {
+    std::string Self = "&" + Callee.SelfName + " = " + Callee.SelfName;
+    for (auto [Capture, Value] :
+         llvm::zip(Lambda->captures(), Lambda->capture_inits())) {
+      if (!Callee.Caller || !Capture.capturesThis())
+        continue;
+      if (Capture.getCaptureKind() == LCK_StarThis)
+        refuse(Capture.getLocation(), "captures '*this'",
+               "capture a named copy, or cut in the caller");
+      else if (Capture.isExplicit())
+        replace(Capture.getLocation(), Self);
+      else if (Lambda->getCaptureDefault() == LCD_ByCopy && isOwn(Value))
+        replace(Lambda->getCaptureDefaultLoc(), "=, " + Self);
+    }
+    return true;
+  }
+
+  bool VisitCallExpr(CallExpr *Call) override {
+    const auto *Name =
+        dyn_cast<DeclRefExpr>(Call->getCallee()->IgnoreImpCasts());
+    const FunctionDecl *Chosen = Call->getDirectCallee();
+    if (!Name || !Chosen)
+      return true;
+    Lookup::Operands Arguments(Call->getArgs(), Call->getNumArgs());
+    if (Chosen->getIdentifier())
+      qualify(Chosen, Name->getQualifierLoc(), Name->getLocation(), Arguments);
+    else
+      checkOperator(Chosen->getDeclName(), Chosen, Arguments, Call);
+    return true;
+  }
+
+  bool VisitBinaryOperator(BinaryOperator *Operation) override {
+    checkBuiltin(BinaryOperator::getOverloadedOperator(Operation->getOpcode()),
+                 {Operation->getLHS(), Operation->getRHS()}, Operation);
+    return true;
+  }
+
+  bool VisitUnaryOperator(UnaryOperator *Operation) override {
+    checkBuiltin(UnaryOperator::getOverloadedOperator(Operation->getOpcode()),
+                 Operation->getSubExpr(), Operation);
+    return true;
+  }
+
+  bool VisitCXXNewExpr(CXXNewExpr *New) override {
+    if (const FunctionDecl *Chosen = New->getOperatorNew())
+      checkOperator(Chosen->getDeclName(), Chosen, {}, New);
+    return true;
+  }
+
+  bool VisitMaterializeTemporaryExpr(MaterializeTemporaryExpr *Bound) override {
+    keepAsValue(Bound->getSubExpr());
+    return true;
+  }
+
+  bool VisitDecltypeTypeLoc(DecltypeTypeLoc Type) override {
+    keepAsValue(Type.getUnderlyingExpr());
+    return true;
+  }
 
   bool VisitCXXThisExpr(CXXThisExpr *This) override {
     if (!This->isImplicit() && isOwn(This))
@@ -85,8 +149,16 @@ public:
     return true;
   }
 
+  bool VisitUsingTypeLoc(UsingTypeLoc Type) override {
+    if (!isLocal(Type.getDecl()))
+      qualify(Type.getDecl()->getTargetDecl(), Type.getQualifierLoc(),
+              Type.getNameLoc());
+    return true;
+  }
+
   bool VisitTagTypeLoc(TagTypeLoc Type) override {
-    qualify(Type.getDecl(), Type.getQualifierLoc(), Type.getNameLoc());
+    qualify(Type.getTypePtr()->getAsTagDecl(), Type.getQualifierLoc(),
+            Type.getNameLoc());
     return true;
   }
 
@@ -165,10 +237,84 @@ private:
     edit(At, Addition, true);
   }
 
+  /// A template argument is a value, and its local alias an object.
+  void keepAsValue(const Expr *Source) {
+    while (isa<ParenExpr, ImplicitCastExpr>(Source))
+      Source = cast<Expr>(*Source->child_begin());
+    if (const auto *Choice = dyn_cast<ConditionalOperator>(Source))
+      return keepAsValue(Choice->getTrueExpr());
+    const auto *Argument = dyn_cast<SubstNonTypeTemplateParmExpr>(Source);
+    if (!Callee.Caller || !Argument || !Argument->isPRValue())
+      return;
+    if (std::optional<int64_t> Value = Lower.constant(Argument).Value)
+      replace(Argument->getNameLoc(),
+              "((" + Callee.Names.print(Argument->getType()) + ")" +
+                  std::to_string(*Value) + " /* " +
+                  Argument->getParameter()->getNameAsString() + " */)");
+  }
+
+  /// Keeps those that only a stage behind a later callee would meet.
+  bool isMet(const Rival &Other) {
+    if (Lower.AnchorPoints.empty())
+      return false;
+    if (Other.Since.isInvalid() || Sources.isBeforeInTranslationUnit(
+                                       Other.Since, Lower.AnchorPoints.front()))
+      return true;
+    Lower.LaterOverloads.insert(Other.Since);
+    return false;
+  }
+
+  bool meetsRival(DeclarationName Name, const NamedDecl *Chosen,
+                  Lookup::Operands Arguments) {
+    return llvm::count_if(Finder.rivalsOf(Name, Chosen, Arguments),
+                          [&](const Rival &Each) {
+                            return (Name.isIdentifier() ||
+                                    mayBePreferred(Each.Found, Arguments)) &&
+                                   isMet(Each);
+                          }) != 0;
+  }
+
+  /// An operator cannot be qualified.
+  void checkOperator(DeclarationName Name, const FunctionDecl *Chosen,
+                     Lookup::Operands Operands, const Expr *Use) {
+    if (meetsRival(Name, Chosen, Operands) ||
+        (Chosen && Finder.loses(Chosen, Operands)))
+      refuse(Use->getExprLoc(),
+             "uses '" + Name.getAsString() +
+                 "', which may be another one at the kernel",
+             "declare all its overloads before it, where the kernel sees them "
+             "too");
+  }
+
+  void checkBuiltin(OverloadedOperatorKind Kind, Lookup::Operands Operands,
+                    const Expr *Use) {
+    if (Kind != OO_None && llvm::any_of(Operands, [](const Expr *Each) {
+          return Each->IgnoreUnlessSpelledInSource()->getType()->getAsTagDecl();
+        }))
+      checkOperator(Lower.Context.DeclarationNames.getCXXOperatorName(Kind),
+                    nullptr, Operands, Use);
+  }
+
+  /// What the first word of a name stands for. Null if that is `::`, or a type,
+  /// which is visited by itself.
+  static const NamedDecl *leadOf(const NamedDecl *Named,
+                                 NestedNameSpecifier Qualifier) {
+    if (Qualifier.getKind() != NestedNameSpecifier::Kind::Namespace)
+      return Qualifier ? nullptr : Named;
+    auto [Space, Prefix] = Qualifier.getAsNamespaceAndPrefix();
+    return leadOf(Space, Prefix);
+  }
+
   void qualify(const NamedDecl *Named, NestedNameSpecifierLoc Qualifier,
-               SourceLocation Name) {
-    if (!Callee.Caller || isLocal(Named) || !Named->getIdentifier() ||
-        Name.isInvalid())
+               SourceLocation Name, Lookup::Operands Arguments = {}) {
+    if (isLocal(Named) || !Named->getIdentifier() || Name.isInvalid())
+      return;
+    const NamedDecl *Lead = leadOf(Named, Qualifier.getNestedNameSpecifier());
+    bool IsHidden = Lead && !isLocal(Lead) &&
+                    (meetsRival(Lead->getDeclName(), Lead,
+                                Qualifier ? Lookup::Operands() : Arguments) ||
+                     Lower.isShadowed(Lead->getName(), Callee.Caller));
+    if (!Callee.Caller)
       return;
     const DeclContext *Home = Named->getDeclContext()->getRedeclContext();
     bool SameScope =
@@ -176,22 +322,24 @@ private:
             Lower.KernelFunction->getDeclContext()->getRedeclContext());
     bool InLibrary = Named->getLocation().isInvalid() || Named->isImplicit() ||
                      Sources.isInSystemHeader(Named->getLocation());
-    bool IsHidden =
-        !Qualifier && Lower.isShadowed(Named->getName(), Callee.Caller);
     if (Named->getAccess() != AS_public && Named->getAccess() != AS_none) {
       refuse(Name, "uses '" + Named->getName() + "', which is not public",
              "make it public, or cut in the caller");
       return;
     }
-    bool IsFound = SameScope ||
+    // Only its arguments lead to a friend that is defined in its class.
+    bool IsHiddenFriend =
+        llvm::all_of(Named->redecls(), std::mem_fn(&Decl::getFriendObjectKind));
+    bool IsFound = SameScope || IsHiddenFriend ||
                    (InLibrary && (Qualifier || Home->isTranslationUnit())) ||
                    (!Qualifier && findsTheSame(Named));
-    if (IsHidden || !IsFound)
-      replace({Qualifier ? Qualifier.getBeginLoc() : Name, Name},
-              isa<ClassTemplateSpecializationDecl>(Named)
-                  ? Callee.Names.print(
-                        Lower.Context.getCanonicalTagType(cast<TagDecl>(Named)))
-                  : Callee.Names.qualifiedName(Named));
+    SourceRange Written(Qualifier ? Qualifier.getBeginLoc() : Name, Name);
+    // Outside its class, the plain name of a template has no arguments.
+    if (const auto *Instance = dyn_cast<ClassTemplateSpecializationDecl>(Named))
+      replace(Written,
+              Callee.Names.print(Lower.Context.getCanonicalTagType(Instance)));
+    else if (IsHidden || !IsFound)
+      replace(Written, Callee.Names.qualifiedName(Named));
   }
 
   /// True if the plain name leads from the kernel to the same scope.
@@ -206,7 +354,7 @@ private:
 
   void noteLaterOverloads(const FunctionDecl *Chosen) {
     const DeclContext *Home = Chosen->getDeclContext()->getRedeclContext();
-    if (!Home->isFileContext() || Lower.AnchorPoints.empty())
+    if (!Home->isFileContext())
       return;
     SourceLocation End =
         Sources.getExpansionLoc(Callee.Function->getBody()->getEndLoc());
@@ -219,8 +367,7 @@ private:
           Chosen->isOverloadedOperator() ||
           !Sources.isBeforeInTranslationUnit(End, At))
         continue;
-      Lower.LaterOverloads.push_back(At);
-      if (Sources.isBeforeInTranslationUnit(At, Lower.AnchorPoints.front()))
+      if (isMet({Other, At}))
         refuse(At,
                "calls '" + Chosen->getNameAsString() +
                    "', which gains this overload later",
@@ -274,7 +421,7 @@ private:
         Lower.Text.outerSpan(Callee.Function->getBody()->getSourceRange());
     for (const SourceText::Token &Each : Lower.Text.tokens(Body)) {
       if (Each.Name && Each.Name->getName() == Name)
-        Callee.Changes[Each.Begin] = {Each.End - Each.Begin, Fresh};
+        Callee.Changes.try_emplace(Each.Begin, Each.End - Each.Begin, Fresh);
       else if (Each.Name &&
                llvm::any_of(
                    Lower.Text.names({Body.File, Each.Begin, Each.End}),
@@ -290,6 +437,7 @@ private:
   Lowering &Lower;
   Activation &Callee;
   const SourceManager &Sources;
+  Lookup Finder;
   std::vector<Statement> Aliases;
 };
 

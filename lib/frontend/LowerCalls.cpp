@@ -183,8 +183,7 @@ std::optional<Diagnostic> Lowering::placeInText(const FunctionDecl *Callee,
   if (!IsWritten)
     return Refuse(
         "the call is in a macro or a loop's header, or takes a "
-        "default "
-        "argument that is no constant",
+        "default argument that is no constant",
         "give the call a statement of its own, with all its arguments");
   std::optional<unsigned> Anchor = anchorFor(Callee);
   if (!Anchor)
@@ -298,6 +297,7 @@ model::Expression Lowering::inlineCall(const FunctionDecl *Declared,
                      Current->Depth + 1};
   Entered.HasText = !Made.Obstacle;
   Entered.Scopes.emplace_back();
+  Entered.Opened = Current->Opened;
   Made.Body = start(model::Shape::Block, Callee->getBeginLoc(), {});
   Entered.Body = Made.Body.Id;
 

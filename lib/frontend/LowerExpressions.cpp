@@ -69,8 +69,8 @@ model::Expression asOperator(model::Expression Made, StringRef Spelling,
 
 } // namespace
 
-model::Expression Lowering::constant(const Expr *Source) {
-  Expression Made;
+model::Expression constantOf(const Expr *Source, const ASTContext &Context) {
+  model::Expression Made;
   Expr::EvalResult Folded;
   if (Source->isValueDependent() || !Source->EvaluateAsRValue(Folded, Context))
     return Made;

@@ -13,7 +13,7 @@ model::Expression Lowering::initializeList(const Expression &Object,
   Expression All = make(Operation::Sequence);
   const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
   // Parts of one place do not add up to an assignment of it.
-  if (!Class || placesOf(Context, Type, nullptr).size() == 1)
+  if (!Class || placesOf(Context, Type, nullptr, false).size() == 1)
     All.Operands.push_back(makeOf(Operation::Store, sizeOf(Context, Type),
                                   Object, make(Operation::Constant)));
   auto Add = [&](uint64_t Offset, QualType Part, const Expr *Source) {

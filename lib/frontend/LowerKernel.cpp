@@ -19,7 +19,7 @@ static void addMeaning(const model::Expression &Code, uint64_t &Hash) {
 Lowering::Lowering(ASTContext &Context, SourceText &Text,
                    ArrayRef<ParseError> Errors, const FunctionDecl *Kernel)
     : Context(Context), Text(Text), Errors(Errors), KernelFunction(Kernel),
-      Out(std::make_shared<model::Kernel>()) {}
+      Out(std::make_shared<model::Kernel>()), Padded(Kernel) {}
 
 Diagnostic Lowering::problem(SourceLocation At, StringRef Name,
                              const Twine &Message, const Twine &Remedy) {
@@ -202,7 +202,8 @@ void Lowering::finishAnchors() {
                                 AnchorPoints[Each.EarliestAnchor]))
         Each.Obstacle = problem(
             Overload, "callee",
-            "this overload stands between the kernel and '" + Each.Callee + "'",
+            "this may change what a name means, between the kernel and '" +
+                Each.Callee + "'",
             "define '" + Each.Callee + "' before the kernel");
 }
 

@@ -1,6 +1,8 @@
 // A kernel's name, parameters and template parameters.
+#include "frontend/Defaults.h"
 #include "frontend/Lowering.h"
 #include "clang/AST/Attr.h"
+#include "llvm/ADT/StableHashing.h"
 
 namespace ksplit::frontend {
 using namespace clang;
@@ -35,10 +37,14 @@ void Lowering::describeTemplate() {
       Made.Argument = Names.print(Argument.getAsType());
       Made.Test =
           "std::is_same<" + Made.Name + ", " + Made.Argument + ">::value";
-      if (Type->hasDefaultArgument())
-        if (Span Default =
-                Text.exactSpan(Type->getDefaultArgument().getSourceRange()))
-          Made.Default = Text.text(Default);
+      if (Type->hasDefaultArgument()) {
+        const TemplateArgumentLoc &Default = Type->getDefaultArgument();
+        Span Written = Text.exactSpan(Default.getSourceRange());
+        if (!Default.getArgument().isDependent())
+          Made.Default = Names.print(Default.getArgument().getAsType());
+        else if (Written)
+          Made.Default = Text.text(Written);
+      }
       if (Names.atNamespaceScope(Argument.getAsType()).empty()) {
         const CXXRecordDecl *Class = Argument.getAsType()->getAsCXXRecordDecl();
         if (!Class || !Class->getIdentifier() ||
@@ -59,10 +65,13 @@ void Lowering::describeTemplate() {
       llvm::raw_string_ostream Stream(Made.Argument);
       Argument.print(Context.getPrintingPolicy(), Stream, true);
       Made.Test = Made.Name + " == " + Made.Argument;
-      if (Value->hasDefaultArgument())
-        if (Span Default =
-                Text.exactSpan(Value->getDefaultArgument().getSourceRange()))
-          Made.Default = Text.text(Default);
+      if (Value->hasDefaultArgument()) {
+        const Expr *Default = Value->getDefaultArgument().getSourceExpression();
+        Made.Default = portableText(Default, Context, Text);
+        if (Span Spelled = Text.exactSpan(Default->getSourceRange());
+            Spelled && Made.Default.empty())
+          Made.Default = Text.text(Spelled);
+      }
     } else {
       return Refuse("the template parameter '" + Made.Name +
                         "' is neither one type nor one integer",
@@ -104,7 +113,8 @@ void Lowering::describeSignature() {
       Out->Reopened.insert(Out->Reopened.begin(), Space->getNameAsString());
   describeTemplate();
 
-  for (const ParmVarDecl *Parameter : Kernel->parameters()) {
+  for (auto [Parameter, Default] :
+       llvm::zip(Kernel->parameters(), defaultsOf(Kernel, Text))) {
     std::string Name = Parameter->getNameAsString();
     if (Name.empty())
       Name = model::freshName(*Out, "unnamed", TakenNames);
@@ -123,8 +133,10 @@ void Lowering::describeSignature() {
     if (Parameter->hasAttr<CUDAGridConstantAttr>() &&
         !StringRef(Made.Text).contains("__grid_constant__"))
       Made.Text = "__grid_constant__ " + Made.Text;
-    if (Span Default = Text.exactSpan(Parameter->getDefaultArgRange()))
-      Made.Default = Text.text(Default);
+    Made.Default = Default;
+    if (!Default.empty())
+      Out->Fingerprint = llvm::stable_hash_combine(Out->Fingerprint,
+                                                   llvm::xxh3_64bits(Default));
     if (Made.Text.empty())
       refuseKernel(problem(Parameter->getLocation(), "signature",
                            "this parameter's type has no name",

@@ -84,7 +84,8 @@ model::VariableId Lowering::addVariable(QualType Type, StringRef Name,
   Made.FirstPlace = Out->Places.size();
   if (Kind == Storage::Local || Kind == Storage::Parameter)
     for (model::Place &Each :
-         placesOf(Context, Type, IsPrinted ? &Owner.Names : nullptr)) {
+         placesOf(Context, Type, IsPrinted ? &Owner.Names : nullptr,
+                  Padded.showsPadding(Type))) {
       Each.Owner = Id;
       Out->Places.push_back(std::move(Each));
     }
@@ -120,7 +121,7 @@ void Lowering::noteDecltype(const VarDecl *Declared, VariableId Id,
   if (!isNamedByDecltype(Declared, In))
     return;
   Made.IsOnlySubscripted = false;
-  Made.NeedsItsDeclaration =
+  Made.NeedsItsDeclaration |=
       Made.IsReference != Declared->getType()->isReferenceType() ||
       Made.Kind == Storage::Shared ||
       (!Made.IsReference && (Made.IsConst || Made.HasConstructor));
@@ -242,23 +243,48 @@ model::Expression Lowering::define(VariableId Variable, QualType Type,
                 initialize(addressOf(Variable), Type, Initializer));
 }
 
-model::Statement Lowering::lowerDeclaration(const Decl *Declared,
-                                            StringRef Name) {
+/// A declaration of anything but a variable.
+model::Statement Lowering::lowerNames(const Decl *Declared) {
   Statement Made = start(model::Shape::Code, Declared->getBeginLoc(), {});
-  const auto *Variable = dyn_cast<VarDecl>(Declared);
-  if (!Variable) {
-    const auto *Named = dyn_cast<NamedDecl>(Declared);
-    Made.IsAlwaysKept = isa<UsingDirectiveDecl, EnumDecl, TagDecl>(Declared);
+  auto Add = [&](const Decl *Each) {
+    const auto *Named = dyn_cast<NamedDecl>(Each);
     if (Named && Named->getIdentifier())
       Made.Declares.push_back(addName(Named->getName()));
-    else
-      Made.IsAlwaysKept |= !isa<StaticAssertDecl>(Declared);
-    return Made;
-  }
+  };
+  Add(Declared);
+  Made.IsAlwaysKept =
+      isa<TagDecl>(Declared) ||
+      (Made.Declares.empty() && !isa<StaticAssertDecl>(Declared));
+  if (const auto *Values = dyn_cast<EnumDecl>(Declared);
+      Values && !Values->isScoped())
+    llvm::for_each(Values->enumerators(), Add);
+  if (const auto *Class = dyn_cast<RecordDecl>(Declared);
+      Class && Class->isAnonymousStructOrUnion())
+    llvm::for_each(Class->fields(), Add);
+  if (const auto *Directive = dyn_cast<UsingDirectiveDecl>(Declared))
+    Current->Opened.push_back(Directive->getNominatedNamespace());
+  if (const auto *Using = dyn_cast<BaseUsingDecl>(Declared))
+    for (const UsingShadowDecl *Each : Using->shadows()) {
+      if (isa<UsingEnumDecl>(Using))
+        Add(Each);
+      else if (!Each->getIdentifier())
+        Current->Opened.push_back(
+            Each->getTargetDecl()->getDeclContext()->getRedeclContext());
+    }
+  return Made;
+}
 
+model::Statement Lowering::lowerDeclaration(const Decl *Declared,
+                                            StringRef Name) {
+  const auto *Variable = dyn_cast<VarDecl>(Declared);
+  if (!Variable)
+    return lowerNames(Declared);
+
+  Statement Made = start(model::Shape::Code, Declared->getBeginLoc(), {});
   QualType Type = Variable->getType();
   const Expr *Initializer = Variable->getInit();
-  if (Variable->isInvalidDecl() || Type->isVariablyModifiedType()) {
+  if (Variable->isInvalidDecl() || Type->isVariablyModifiedType() ||
+      Variable->hasAttr<CleanupAttr>()) {
     Made.Code = unsupported(Variable->getLocation(), "this declaration");
     return Made;
   }
@@ -287,7 +313,20 @@ model::Statement Lowering::lowerDeclaration(const Decl *Declared,
     Out->Variables[Id].IsOnlySubscripted =
         Out->Variables[Id].Size >= model::LeastMovedBytes &&
         isOnlySubscripted(Variable, Current->Function->getBody());
+    // The result of an expanded call is a variable, and no longer a value.
+    const AutoType *Deduced = Variable->getType()->getContainedAutoType();
+    llvm::SaveAndRestore Enter(
+        Current->Within.Trap,
+        Deduced &&
+                (Deduced->isDecltypeAuto() ||
+                 Variable->getType()->isRValueReferenceType()) &&
+                isNamedByDecltype(Variable, *Current)
+            ? "what a decltype takes its type from"
+            : Current->Within.Trap);
     Made.Code = define(Id, Type, Initializer);
+  } else if (Current->HasText && Out->Variables[Id].Kind == Storage::Shared) {
+    Out->Variables[Id].NeedsItsDeclaration =
+        isNamedWithoutReference(Variable, Current->Function->getBody());
   }
   noteDecltype(Variable, Id, *Current);
 

@@ -5,6 +5,7 @@
 
 #include "frontend/Errors.h"
 #include "frontend/Intrinsics.h"
+#include "frontend/Padding.h"
 #include "frontend/SourceText.h"
 #include "frontend/Syntax.h"
 #include "frontend/Types.h"
@@ -27,6 +28,8 @@ model::Expression makeOf(model::Operation Op, uint64_t Size,
   return Result;
 }
 model::Expression integer(int64_t Value);
+model::Expression constantOf(const clang::Expr *Source,
+                             const clang::ASTContext &Context);
 model::Expression addressOf(model::VariableId Variable);
 model::Expression offsetBy(model::Expression Base, int64_t Bytes);
 
@@ -71,6 +74,8 @@ private:
 
     std::map<const clang::Decl *, VariableId> Variables;
     std::vector<std::map<std::string, VariableId, std::less<>>> Scopes;
+    /// The namespaces that its body and those of its callers are using.
+    std::vector<const clang::DeclContext *> Opened;
     VariableId Self = model::None;
     std::string SelfName;
     VariableId Result = model::None;
@@ -128,6 +133,7 @@ private:
                          const Activation &Owner);
   VariableId addTemporary(clang::QualType Type);
   VariableId addName(llvm::StringRef Name);
+  Statement lowerNames(const clang::Decl *Declared);
   bool isNamedByDecltype(const clang::Decl *Variable, const Activation &In);
   void noteDecltype(const clang::VarDecl *Declared, VariableId Id,
                     const Activation &In);
@@ -210,7 +216,9 @@ private:
   Expression binaryValue(const clang::BinaryOperator *Source);
   Expression arithmetic(model::Operation Op, const clang::Expr *Source,
                         std::vector<Expression> Operands, model::Cost Work);
-  Expression constant(const clang::Expr *Source);
+  Expression constant(const clang::Expr *Source) {
+    return constantOf(Source, Context);
+  }
   Expression access(model::Operation Op, clang::QualType Type,
                     std::vector<Expression> Operands);
 
@@ -299,13 +307,14 @@ private:
   /// The temporaries that are passed by reference to a callee that stays a
   /// call.
   llvm::DenseSet<const clang::Expr *> BoundToReferences;
+  PaddedClasses Padded;
   VariableId DynamicShared = model::None;
   VariableId CarryFlag = model::None;
   std::set<std::string> TakenNames;
   TestedNames Tested;
   std::vector<clang::SourceLocation> AnchorPoints;
-  /// Overloads that the text which calls their name has not seen.
-  std::vector<clang::SourceLocation> LaterOverloads;
+  /// Declarations that the text which uses their name has not seen.
+  std::set<clang::SourceLocation> LaterOverloads;
 };
 
 } // namespace ksplit::frontend

@@ -197,6 +197,18 @@ std::set<const Decl *> namedByDecltype(Stmt *Source) {
   return std::move(Search.Found);
 }
 
+bool isNamedWithoutReference(const VarDecl *Variable, const Stmt *Source) {
+  return anyBelow(Source, [&](const Stmt *Each) {
+    const auto *Lambda = dyn_cast<LambdaExpr>(Each);
+    return Lambda && Lambda->getCaptureDefault() != LCD_ByRef &&
+           !Lambda->getCallOperator()->Encloses(Variable->getDeclContext()) &&
+           anyBelow(Lambda->getBody(), [&](const Stmt *Inner) {
+             const auto *Name = dyn_cast<DeclRefExpr>(Inner);
+             return Name && Name->getDecl() == Variable;
+           });
+  });
+}
+
 const Expr *unwrap(const Expr *Source) {
   for (const Expr *Previous = nullptr; Source != Previous;) {
     Previous = Source = Source->IgnoreParens();

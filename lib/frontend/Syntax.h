@@ -44,6 +44,11 @@ std::vector<const clang::VarDecl *> destroyedObjects(const clang::Stmt *Source);
 /// The variables whose declared types a decltype below \p Source stands for.
 std::set<const clang::Decl *> namedByDecltype(clang::Stmt *Source);
 
+/// True if a lambda below \p Source names \p Variable, and would not capture a
+/// local of that name by reference.
+bool isNamedWithoutReference(const clang::VarDecl *Variable,
+                             const clang::Stmt *Source);
+
 /// Steps over the nodes that change neither a value nor an address.
 const clang::Expr *unwrap(const clang::Expr *Source);
 bool isImplicitThis(const clang::Expr *Argument);

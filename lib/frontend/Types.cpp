@@ -310,13 +310,33 @@ model::Element elementOf(const ASTContext &Context, QualType Type) {
 }
 
 std::vector<model::Place> placesOf(const ASTContext &Context, QualType Type,
-                                   const TypeNames *Names) {
+                                   const TypeNames *Names, bool WithPadding) {
   Flattener Flat(Context, Names);
   Flat.add(Type, 0, "");
   llvm::sort(Flat.Places, [](const auto &Left, const auto &Right) {
     return Left.Offset < Right.Offset;
   });
-  return std::move(Flat.Places);
+  if (!WithPadding || Flat.Places.empty())
+    return std::move(Flat.Places);
+  std::vector<model::Place> All;
+  uint64_t Covered = 0;
+  auto FillTo = [&](uint64_t End) {
+    if (Covered >= End)
+      return;
+    model::Place &Gap = All.emplace_back();
+    Gap.Offset = Covered;
+    Gap.Size = End - Covered;
+    Gap.Alignment = llvm::MinAlign(
+        Covered | End, Context.getTypeAlignInChars(Type).getQuantity());
+    Gap.IsPadding = true;
+  };
+  for (model::Place &Each : Flat.Places) {
+    FillTo(Each.Offset);
+    Covered = std::max(Covered, Each.Offset + Each.Size);
+    All.push_back(std::move(Each));
+  }
+  FillTo(sizeOf(Context, Type));
+  return All;
 }
 
 bool destructionMatters(QualType Type) {

@@ -39,8 +39,8 @@ uint64_t sizeOf(const clang::ASTContext &Context, clang::QualType Type);
 
 /// The places of an object of \p Type. Without \p Names they get no text.
 std::vector<model::Place> placesOf(const clang::ASTContext &Context,
-                                   clang::QualType Type,
-                                   const TypeNames *Names);
+                                   clang::QualType Type, const TypeNames *Names,
+                                   bool WithPadding);
 
 /// Of an array of \p Type. A struct of one scalar type, such as float4, counts
 /// as that scalar.

@@ -49,6 +49,8 @@ struct Place {
   uint8_t Bits = 0;
   bool Signed = false;
   bool IsAggregate = false;
+  /// Bytes between members, which only a copy of the whole or memset sets.
+  bool IsPadding = false;
   /// For a pointer.
   Element Pointee;
 };
@@ -97,7 +99,8 @@ struct Variable {
   bool IsResult = false;
   /// A temporary that a reference keeps alive past its statement.
   bool IsExtended = false;
-  /// A decltype names it, and would see another type if a stage declared it.
+  /// A decltype or a lambda names it, and would see a reference if a stage
+  /// declared it.
   bool NeedsItsDeclaration = false;
   /// Declared in a function: each copy of its text is another object.
   bool IsScoped = true;
@@ -237,6 +240,7 @@ struct Parameter {
   VariableId Id = 0;
   /// With its name, and without its default argument.
   std::string Text;
+  /// Empty unless it means the same at any later point of the file.
   std::string Default;
 };
 

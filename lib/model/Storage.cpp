@@ -12,7 +12,7 @@ KSPLIT_MEMBERS(Expression, Op, Operands, Id, Size, Value, Bits, Signed,
 KSPLIT_MEMBERS(Element, Size, Reals)
 KSPLIT_MEMBERS(Place, Owner, Offset, Size, Alignment, Path, Type, IsPointer,
                IsRestrict, IsConst, IsArithmetic, IsInteger, Bits, Signed,
-               IsAggregate, Pointee)
+               IsAggregate, IsPadding, Pointee)
 KSPLIT_MEMBERS(Variable, Name, Kind, Where, Size, FirstPlace, EndPlace,
                Declarator, Type, ExtraAlignment, IsReference, IsConst,
                IsVolatile, IsExtern, IsOnlySubscripted, Starts, HasConstructor,
@@ -41,8 +41,8 @@ KSPLIT_MEMBERS(Kernel, Name, Scope, Reopened, DisplayName, MangledName, Where,
                Identifiers, LocalIdentifiers)
 KSPLIT_MEMBERS(LaunchSite, Where, Form, Kernels, Obstacle, Begin, NameEnd,
                ConfigurationOpen, ConfigurationBegin, ConfigurationEnd,
-               ArgumentsBegin, End, Arguments, HasArguments, NeedsOrder,
-               SeesKernel, BlockThreads, GridBlocks, Declaration)
+               ArgumentsBegin, End, Arguments, Defaults, HasArguments,
+               NeedsOrder, SeesKernel, BlockThreads, GridBlocks, Declaration)
 KSPLIT_MEMBERS(Generated, Where, Kernel, Fingerprint)
 KSPLIT_MEMBERS(Export, Function, Arguments, Result)
 KSPLIT_MEMBERS(Unit, Path, Kernels, Exports, Launches, HostPassLaunches,

@@ -36,6 +36,8 @@ struct LaunchSite {
   unsigned End = 0;
   /// As written; empty for a default argument.
   std::vector<std::string> Arguments;
+  /// Of the last parameters, which it leaves out. See Parameter::Default.
+  std::vector<std::string> Defaults;
   bool HasArguments = false;
   /// The configuration and the arguments may affect each other.
   bool NeedsOrder = false;

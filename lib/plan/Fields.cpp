@@ -26,7 +26,8 @@ llvm::Expected<Field> describeField(const Facts &Known, const History &Past,
   const Place &Held = Kernel.Places[Id];
   const Variable &Owner = Kernel.Variables[Held.Owner];
   const Value &Content = Known.pointers().contentOf(Id);
-  std::string Spelled = Owner.Name + Held.Path.value_or("");
+  std::string Spelled =
+      Owner.Name + Held.Path.value_or(Held.IsPadding ? ".padding" : "");
   auto Refuse = [&](const char *Name, const std::string &Why,
                     const char *Remedy) {
     std::string What =

@@ -93,10 +93,11 @@ llvm::Error checkRedeclarations(const Kernel &Kernel, const Split &Parts) {
     for (VariableId Id : Redeclared)
       if (const Variable &Named = Kernel.Variables[Id];
           Named.NeedsItsDeclaration)
-        return fail({Named.Where, "object",
-                     "a stage must declare '" + Named.Name +
-                         "' in another way, which a decltype would see",
-                     "write the type out in place of that decltype"});
+        return fail(
+            {Named.Where, "object",
+             "a stage must declare '" + Named.Name +
+                 "' in another way, which a decltype or a lambda would see",
+             "write the type out, or capture with [&]"});
   }
   return llvm::Error::success();
 }

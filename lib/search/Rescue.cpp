@@ -86,8 +86,10 @@ public:
       return;
     }
     // The header alone does not show that the body leaves the counter alone.
-    double Length =
-        !Next.Span || tripCountOf(Known, Next) ? Known.iterationsOf(Next) : 0;
+    // Only a range has a number for its Span, and its counter has no name.
+    double Length = !Next.Span || Next.Span->Value || tripCountOf(Known, Next)
+                        ? Known.iterationsOf(Next)
+                        : 0;
     bool IsSliced =
         (Length == 0 || (Length > 1 && Times * Length > Iterations)) &&
         add(Next);

@@ -1,5 +1,6 @@
 // Member functions with cuts, and objects that cross one.
 #include "include/data.cuh"
+#include <cstring>
 
 struct Particle {
   double position, speed;
@@ -136,6 +137,47 @@ __global__ void unreadMembers(double *out, int n) {
   }
 }
 
+struct Padded {
+  char tag;
+  double value;
+  short count;
+};
+
+__global__ void copiedPadding(Padded *cells, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n)
+    return;
+  Padded cell = cells[i];
+  cells[i].tag = 0;
+  // ksplit: cut
+  cell.count = cell.tag;
+  cells[i] = cell;
+}
+
+__global__ void clearedPadding(int *keys, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n)
+    return;
+  Padded cell;
+  memset(&cell, keys[i] % 100, sizeof cell);
+  keys[i] = 0;
+  // ksplit: cut
+  cell.value = i;
+  for (unsigned k = 0; k < sizeof cell; ++k)
+    keys[i] += reinterpret_cast<unsigned char *>(&cell)[k];
+}
+
+__global__ void constantBits(double *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n)
+    return;
+  float pi;
+  int bits;
+  *(int *)&pi = 0x40490fdb, *(float *)&bits = 1.5f, out[i] += 1;
+  // ksplit: cut
+  out[i] += pi + bits;
+}
+
 int main() {
   double *a = reals();
   int *keys = integers();
@@ -147,5 +189,8 @@ int main() {
   functor<<<kGrid, kBlock>>>(map, a, reals(), kCount);
   partlyLive<<<kGrid, kBlock>>>(keys, reals(), kCount);
   unreadMembers<<<kGrid, kBlock>>>(reals(), kCount);
+  copiedPadding<<<kGrid, kBlock>>>((Padded *)reals(3 * kCount), kCount);
+  clearedPadding<<<kGrid, kBlock>>>(integers(), kCount);
+  constantBits<<<kGrid, kBlock>>>(reals(), kCount);
   return finish();
 }

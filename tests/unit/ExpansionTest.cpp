@@ -39,6 +39,86 @@ TEST(Expansion, RefusesAResultThatACopyWouldChange) {
     EXPECT_EQ(refusalWith(Members), "callee") << Members;
 }
 
+/// The callee has \p Statement after its cut.
+std::string refusalBetween(const std::string &Before,
+                           const std::string &Statement,
+                           const std::string &Between) {
+  return splitBody("work(a + i);",
+                   "enum Flag { On = 1 }; struct V { double x; };\n" + Before +
+                       "\n__device__ void work(double *cell) {\n"
+                       "V v{*cell}; *cell = 0;\n// ksplit: cut\n" +
+                       Statement + "\n}\n" + Between)
+      .Refusal;
+}
+
+TEST(Expansion, RefusesAnOperatorThatAStageWouldChooseOtherwise) {
+  const std::string Times = "__device__ double operator*(V v, double k);\n"
+                            "__device__ double operator*(V v, double k) { "
+                            "return v.x * k; }";
+  const std::string Better =
+      "__device__ double operator*(V v, float k) { return k; }";
+  EXPECT_EQ(refusalBetween(Times, "*cell = v * 2.0;", Better), "");
+  EXPECT_EQ(refusalBetween(Times, "*cell = v * 2.0f;", Better), "callee");
+  const std::string Apart = "namespace apart { " + Better + " }\n";
+  EXPECT_EQ(refusalBetween(Apart + Times, "*cell = v * 2.0f;", ""), "");
+  EXPECT_EQ(refusalBetween(Apart + Times, "*cell = v * 2.0f;",
+                           "using namespace apart;"),
+            "callee");
+  EXPECT_EQ(
+      refusalBetween("", "*cell = On | On;",
+                     "__device__ int operator|(Flag, Flag) { return 7; }"),
+      "callee");
+}
+
+TEST(Expansion, RefusesAnOperatorThatOnlyTheCalleeSees) {
+  auto RefusalAfter = [](const std::string &Between) {
+    return refusalBetween("namespace own { __device__ int operator|(Flag, "
+                          "Flag) { return 7; }",
+                          "*cell = On | On;", "}\n" + Between);
+  };
+  EXPECT_EQ(RefusalAfter("using own::work;"), "callee");
+  EXPECT_EQ(RefusalAfter("using namespace own;"), "");
+}
+
+TEST(Expansion, RefusesWhatWouldRunAtAnotherTimeOrOnACopy) {
+  EXPECT_EQ(refusalBetween("__device__ void end(double **at) { **at = 1; }",
+                           "__attribute__((cleanup(end))) double *at = cell;",
+                           ""),
+            "unsupported");
+  EXPECT_EQ(splitBody("Own{1}.work(a + i);",
+                      "struct Own { double x; __device__ void work(double *at) "
+                      "{ *at += 1;\n// ksplit: cut\n"
+                      "*at = [*this] { return x; }(); } };")
+                .Refusal,
+            "callee");
+}
+
+TEST(Redeclaring, LetsNoLambdaCopySharedMemory) {
+  auto RefusalOf = [](const std::string &Capture) {
+    return splitBody("__shared__ double tile[64]; tile[i] = a[i];"
+                     "__syncthreads();\n// ksplit: cut\n auto at = " +
+                     Capture +
+                     "(int k) { return tile[k]; };"
+                     "tile[i] += 1; b[i] = at(i);")
+        .Refusal;
+  };
+  EXPECT_EQ(RefusalOf("[&]"), "");
+  EXPECT_EQ(RefusalOf("[=]"), "object");
+}
+
+TEST(Redeclaring, CarriesPaddingOnlyWhereItCanBeSeen) {
+  auto BytesOf = [](const std::string &Use) {
+    return splitBody("Cell cell = cells[i]; cells[i].x = cells[i].k = 0;\n"
+                     "// ksplit: cut\n" +
+                         Use,
+                     "struct Cell { double x; int k; };\n"
+                     "__device__ Cell cells[99];")
+        .FrameBytes;
+  };
+  EXPECT_EQ(BytesOf("Cell copy = cell; a[i] = copy.x * copy.k;"), 12U);
+  EXPECT_EQ(BytesOf("cells[i] = cell;"), 16U);
+}
+
 TEST(Redeclaring, NeverChangesWhatADecltypeMeans) {
   auto RefusalOf = [](const std::string &Before, const std::string &After) {
     return splitBody(Before + "a[i] = 0;\n// ksplit: cut\n" + After,
@@ -61,6 +141,18 @@ TEST(Redeclaring, NeverChangesWhatADecltypeMeans) {
                       "same *= 2; return x;\n}")
                 .Refusal,
             "callee");
+}
+
+TEST(Expansion, LeavesTheTypeThatACallDeduces) {
+  auto RefusalOf = [](const std::string &Declarator) {
+    return splitBody(Declarator +
+                         " = take(a + i); decltype(x) y = 1; b[i] = x + y;",
+                     "__device__ double take(double *cell) { *cell += 1;\n"
+                     "// ksplit: cut\n return *cell; }")
+        .Refusal;
+  };
+  EXPECT_EQ(RefusalOf("auto x"), "");
+  EXPECT_EQ(RefusalOf("auto &&x"), "callee");
 }
 
 TEST(Redeclaring, CarriesNoAddressOfATemporary) {
