@@ -76,6 +76,16 @@ std::vector<Rival> Lookup::rivalsOf(DeclarationName Name,
   };
   Reach Before = FromWriter;
   Reach After = FromKernel;
+  // The namespace that a body is using may have hidden all other operators.
+  if (Chosen && !Name.isIdentifier() && Writer != Kernel &&
+      Chosen->getDeclContext()->isNamespace() &&
+      llvm::none_of(
+          homesOf(Arguments),
+          [&](const DeclContext *Home) { return declares(Home, Chosen); }) &&
+      !Before.contains(Chosen->getDeclContext()->getPrimaryContext()) &&
+      !Writer->getEnclosingNamespaceContext()->Equals(
+          Kernel->getEnclosingNamespaceContext()))
+    Before.erase(Kernel->getTranslationUnitDecl()->getPrimaryContext());
   for (const DeclContext *Home : homesOf(Arguments))
     Before[Home] = After[Home] = {};
   SourceLocation End = Writer->getBody()->getEndLoc();

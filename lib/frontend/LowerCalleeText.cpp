@@ -156,6 +156,25 @@ public:
     return true;
   }
 
+  bool VisitUsingDirectiveDecl(UsingDirectiveDecl *Using) override {
+    qualify(Using->getNominatedNamespaceAsWritten(), Using->getQualifierLoc(),
+            Using->getIdentLocation());
+    return true;
+  }
+
+  bool VisitNamespaceAliasDecl(NamespaceAliasDecl *Alias) override {
+    qualify(Alias->getAliasedNamespace(), Alias->getQualifierLoc(),
+            Alias->getTargetNameLoc());
+    return true;
+  }
+
+  bool VisitUsingDecl(UsingDecl *Using) override {
+    NestedNameSpecifierLoc From = Using->getQualifierLoc();
+    if (auto [Space, Prefix] = From.getAsNamespaceAndPrefix(); Space)
+      qualify(Space, Prefix, From.getLocalBeginLoc());
+    return true;
+  }
+
   bool VisitTagTypeLoc(TagTypeLoc Type) override {
     qualify(Type.getTypePtr()->getAsTagDecl(), Type.getQualifierLoc(),
             Type.getNameLoc());
@@ -330,9 +349,11 @@ private:
     // Only its arguments lead to a friend that is defined in its class.
     bool IsHiddenFriend =
         llvm::all_of(Named->redecls(), std::mem_fn(&Decl::getFriendObjectKind));
-    bool IsFound = SameScope || IsHiddenFriend ||
-                   (InLibrary && (Qualifier || Home->isTranslationUnit())) ||
-                   (!Qualifier && findsTheSame(Named));
+    bool IsFound =
+        SameScope || IsHiddenFriend ||
+        (InLibrary && (Qualifier ? !Lead || isLocal(Lead) || findsTheSame(Lead)
+                                 : Home->isTranslationUnit())) ||
+        (!Qualifier && findsTheSame(Named));
     SourceRange Written(Qualifier ? Qualifier.getBeginLoc() : Name, Name);
     // Outside its class, the plain name of a template has no arguments.
     if (const auto *Instance = dyn_cast<ClassTemplateSpecializationDecl>(Named))
@@ -393,8 +414,10 @@ private:
       }
       if (Value.empty())
         return refuse(Parameter->getLocation(),
-                      "has a template argument that cannot be written there",
-                      "cut in the caller");
+                      "has an argument for '" + Name +
+                          "' that cannot be written there, as the type of a "
+                          "lambda cannot",
+                      "pass an object of a named type, or cut in the caller");
       // A stage's own template parameter cannot be declared again.
       auto Own =
           llvm::find_if(Lower.Out->TemplateParameters,

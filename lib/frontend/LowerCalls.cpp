@@ -1,4 +1,5 @@
 // Calls: each gets its own copy of the callee, ready to be expanded in place.
+#include "frontend/Callees.h"
 #include "frontend/Copying.h"
 #include "frontend/Lowering.h"
 #include "model/Limits.h"
@@ -7,22 +8,6 @@
 namespace ksplit::frontend {
 using namespace clang;
 using model::Operation;
-
-/// Also through a pointer that is a constant.
-static const FunctionDecl *calleeOf(const CallExpr *Source,
-                                    const ASTContext &Context) {
-  if (const FunctionDecl *Direct = Source->getDirectCallee())
-    return Direct;
-  Expr::EvalResult Found;
-  const Expr *Pointer = Source->getCallee();
-  if (Pointer->isValueDependent() ||
-      !Pointer->getType()->isFunctionPointerType() ||
-      !Pointer->EvaluateAsRValue(Found, Context) || Found.HasSideEffects ||
-      !Found.Val.isLValue())
-    return nullptr;
-  return dyn_cast_or_null<FunctionDecl>(
-      Found.Val.getLValueBase().dyn_cast<const ValueDecl *>());
-}
 
 model::Expression Lowering::call(const CallExpr *Source) {
   if (isa<CUDAKernelCallExpr>(Source)) {
@@ -175,16 +160,14 @@ std::optional<Diagnostic> Lowering::placeInText(const FunctionDecl *Callee,
                    Within.Source.contains(Written) &&
                    !Sources.isMacroArgExpansion(At);
   for (const Binding &Each : Bindings)
-    IsWritten &= isImplicitThis(Each.Argument) ||
-                 (isa<CXXDefaultArgExpr>(Each.Argument)
-                      ? !constant(Each.Argument).Text.empty()
-                      : static_cast<bool>(
-                            Text.exactSpan(Each.Argument->getSourceRange())));
+    if (!isOmitted(Each.Argument))
+      IsWritten &= isImplicitThis(Each.Argument) ||
+                   Text.exactSpan(Each.Argument->getSourceRange());
+    else if (omittedText(Each.Argument).empty())
+      return Refuse("the default argument for '" + Each.Name + "' is computed",
+                    "write that argument in the call");
   if (!IsWritten)
-    return Refuse(
-        "the call is in a macro or a loop's header, or takes a "
-        "default argument that is no constant",
-        "give the call a statement of its own, with all its arguments");
+    return Refuse("the call is in a macro or a loop's header", Remedy);
   std::optional<unsigned> Anchor = anchorFor(Callee);
   if (!Anchor)
     return Refuse("it is defined after the kernel, in another file or scope",
@@ -293,8 +276,8 @@ model::Expression Lowering::inlineCall(const FunctionDecl *Declared,
   SourceLocation Point = AnchorPoints.empty()
                              ? KernelFunction->getEndLoc()
                              : AnchorPoints[Made.EarliestAnchor];
-  Activation Entered{Callee, TypeNames(KernelFunction, Point), Current, At,
-                     Current->Depth + 1};
+  Activation Entered{Callee, TypeNames(KernelFunction, Hidden, Point), Current,
+                     At, Current->Depth + 1};
   Entered.HasText = !Made.Obstacle;
   Entered.Scopes.emplace_back();
   Entered.Opened = Current->Opened;

@@ -19,7 +19,7 @@ static void addMeaning(const model::Expression &Code, uint64_t &Hash) {
 Lowering::Lowering(ASTContext &Context, SourceText &Text,
                    ArrayRef<ParseError> Errors, const FunctionDecl *Kernel)
     : Context(Context), Text(Text), Errors(Errors), KernelFunction(Kernel),
-      Out(std::make_shared<model::Kernel>()), Padded(Kernel) {}
+      Out(std::make_shared<model::Kernel>()), Padded(Kernel), Hidden(Kernel) {}
 
 Diagnostic Lowering::problem(SourceLocation At, StringRef Name,
                              const Twine &Message, const Twine &Remedy) {
@@ -213,7 +213,7 @@ std::shared_ptr<const model::Kernel> Lowering::lowerKernel() {
   SourceLocation End =
       Sources.getExpansionRange(KernelFunction->getBody()->getEndLoc())
           .getEnd();
-  Activation Root{KernelFunction, TypeNames(KernelFunction, End)};
+  Activation Root{KernelFunction, TypeNames(KernelFunction, Hidden, End)};
   Root.Scopes.emplace_back();
   if (Body && Body->getLBracLoc().isFileID() && Body->getRBracLoc().isFileID())
     KernelBody = Text.outerSpan(Body->getSourceRange());

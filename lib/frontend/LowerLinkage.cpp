@@ -82,7 +82,7 @@ model::Expression Lowering::importCall(const FunctionDecl *Callee,
 model::Export Lowering::lowerExport() {
   const FunctionDecl *Function = KernelFunction;
   SourceLocation End = Text.sources().getExpansionLoc(Function->getEndLoc());
-  Activation Root{Function, TypeNames(Function, End)};
+  Activation Root{Function, TypeNames(Function, Hidden, End)};
   Root.Scopes.emplace_back();
   Current = &Root;
   Out->Name = Function->getNameAsString();

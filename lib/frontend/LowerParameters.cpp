@@ -63,6 +63,25 @@ bool Lowering::isUnchanging(const VarDecl *Variable) {
   return Known->second;
 }
 
+std::string Lowering::omittedText(const Expr *Argument) {
+  QualType Type = Argument->getType().getUnqualifiedType();
+  std::string Name = Current->Names.declare(Type);
+  Expr::EvalResult Folded;
+  if (Name.empty() || Argument->isValueDependent() ||
+      !Argument->EvaluateAsRValue(Folded, Context) || Folded.HasSideEffects)
+    return "";
+  Expression Value = constant(Argument);
+  if (Type->isEnumeralType() && Value.Value)
+    return "(" + Name + ")" + std::to_string(*Value.Value);
+  if (Type->isPointerType() && Folded.Val.isLValue() &&
+      Folded.Val.isNullPointer())
+    return "nullptr";
+  if (!Type->isRecordType())
+    return Value.Text;
+  Span List = Text.exactSpan(unwrap(Argument)->getSourceRange());
+  return List && Text.names(List).empty() ? Text.text(List) : "";
+}
+
 model::Statement Lowering::bindParameter(const Binding &Bound,
                                          const std::string &Name,
                                          Activation &Callee) {
@@ -95,9 +114,9 @@ model::Statement Lowering::bindParameter(const Binding &Bound,
     if (isImplicitThis(Bound.Argument)) {
       Made = lowerCode(At, {}, Lower);
       Made.Text = Prefix + Out->Variables[Current->Self].Name + ";";
-    } else if (isa<CXXDefaultArgExpr>(Bound.Argument)) {
+    } else if (isOmitted(Bound.Argument)) {
       Made = lowerCode(At, {}, Lower);
-      Made.Text = Prefix + constant(Bound.Argument).Text + ";";
+      Made.Text = Prefix + omittedText(Bound.Argument) + ";";
     } else {
       Made = lowerCode(At, Text.exactSpan(Bound.Argument->getSourceRange()),
                        Lower, Prefix + (ThroughPointer ? "*(" : ""),
@@ -128,23 +147,23 @@ void Lowering::bindParameters(std::vector<Binding> &Bindings,
   }
 
   // An argument must not see a parameter that hides one of the caller's names.
-  std::set<std::string, std::less<>> Hiding;
+  std::set<std::string, std::less<>> Declared;
   for (const auto &[Name, Id] : Callee.Scopes.back())
     if (Out->Variables[Id].Kind == model::Storage::Name)
-      Hiding.insert(Name);
+      Declared.insert(Name);
   bool KeepsOrder = llvm::any_of(Bindings, [&](const Binding &Each) {
     return Each.Argument && Each.Argument->HasSideEffects(Context);
   });
   std::vector<bool> IsEarly;
   for (const Binding &Each : Bindings) {
-    Hiding.insert(Each.Name);
+    Declared.insert(Each.Name);
     Span Written = Callee.HasText
                        ? Text.exactSpan(Each.Argument->getSourceRange())
                        : Span();
     IsEarly.push_back(
         Written &&
         llvm::any_of(Text.names(Written), [&](const IdentifierInfo *Name) {
-          return Hiding.contains(Name->getName());
+          return Declared.contains(Name->getName());
         }));
   }
   if (KeepsOrder && llvm::is_contained(IsEarly, true))

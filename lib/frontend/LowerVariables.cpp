@@ -145,7 +145,7 @@ model::VariableId Lowering::globalVariable(const VarDecl *Global) {
   Made.IsScoped = IsScoped;
   Made.LinkName = linkNameOf(Global);
   if (!IsScoped &&
-      TypeNames(KernelFunction,
+      TypeNames(KernelFunction, Hidden,
                 Text.sources().getExpansionLoc(KernelFunction->getEndLoc()))
           .isVisible(Global) &&
       !isa<VarTemplateSpecializationDecl>(Global))
@@ -337,8 +337,8 @@ model::Statement Lowering::lowerDeclaration(const Decl *Declared,
         Statement Held = lowerDeclaration(Holder);
         Made.Code = makeOf(Operation::Sequence, 0, std::move(Made.Code),
                            std::move(Held.Code));
-        for (VariableId Hidden : Held.Declares)
-          Out->Variables[Hidden].Name = Out->Variables[Hidden].Declarator = "";
+        for (VariableId Each : Held.Declares)
+          Out->Variables[Each].Name = Out->Variables[Each].Declarator = "";
         Current->Scopes.back()[Part->getNameAsString()] = Id;
       }
     }
@@ -388,13 +388,23 @@ model::Statement Lowering::lowerDeclarations(const DeclStmt *Declarations,
            !(Variable->getType()->isPointerOrReferenceType() &&
              Variable->getType()->getPointeeType()->isArrayType());
   };
-  if (All.size() == 1 || !Source || !llvm::all_of(All, IsSeparable))
+  // So does the class of `struct Pair { ... } pair;`.
+  const auto *Tag = dyn_cast<TagDecl>(All.front());
+  Span Definition = Tag && Tag->getIdentifier() && !Tag->hasAttrs() &&
+                            Tag->isThisDeclarationADefinition()
+                        ? Text.exactSpan(Tag->getSourceRange())
+                        : Span();
+  ArrayRef<const Decl *> Variables =
+      ArrayRef(All).drop_front(Definition ? 1 : 0);
+  if (All.size() == 1 || !Source || !llvm::all_of(Variables, IsSeparable))
     return LowerAll(All, Source, "", "");
 
   Statement Group =
       start(model::Shape::Block, Declarations->getBeginLoc(), Source);
   Group.IsScope = false;
-  for (const Decl *Each : All) {
+  if (Definition)
+    Group.Children.push_back(LowerAll(All.front(), Definition, "", ";"));
+  for (const Decl *Each : Variables) {
     const auto *Variable = cast<VarDecl>(Each);
     Span FromName =
         Text.outerSpan({Variable->getLocation(), Variable->getEndLoc()});

@@ -265,6 +265,8 @@ private:
 
   // LowerParameters.cpp
   bool shareVariable(const Binding &Bound, Activation &Callee);
+  /// For an argument that the call does not spell. Empty if there is none.
+  std::string omittedText(const clang::Expr *Argument);
   bool isUnchanging(const clang::VarDecl *Variable);
   void bindParameters(std::vector<Binding> &Bindings, Activation &Callee,
                       Statement &Out);
@@ -308,6 +310,7 @@ private:
   /// call.
   llvm::DenseSet<const clang::Expr *> BoundToReferences;
   PaddedClasses Padded;
+  Hiding Hidden;
   VariableId DynamicShared = model::None;
   VariableId CarryFlag = model::None;
   std::set<std::string> TakenNames;

@@ -1,6 +1,6 @@
 #include "frontend/Padding.h"
+#include "frontend/Callees.h"
 #include "frontend/Syntax.h"
-#include "llvm/ADT/SetVector.h"
 
 namespace ksplit::frontend {
 using namespace clang;
@@ -29,23 +29,8 @@ static bool isLocalObject(const Expr *Source) {
 }
 
 PaddedClasses::PaddedClasses(const FunctionDecl *Root) {
-  llvm::SetVector<const FunctionDecl *> Functions;
-  auto Visit = [&](const Stmt *Each) {
-    examine(Each);
-    if (const auto *Call = dyn_cast<CallExpr>(Each);
-        Call && Call->getDirectCallee())
-      Functions.insert(Call->getDirectCallee());
-    if (const auto *Made = dyn_cast<CXXConstructExpr>(Each))
-      Functions.insert(Made->getConstructor());
-    return false;
-  };
-  Functions.insert(Root);
-  for (size_t Done = 0; Done != Functions.size();) {
-    const FunctionDecl *Next = Functions[Done++];
-    // Its body would copy arrays as bytes.
-    if (Next->isTrivial())
-      continue;
-    const Stmt *Body = Next->getBody(Next);
+  for (const FunctionDecl *Next : reachableFrom(Root)) {
+    const Stmt *Body = Next->getBody();
     // One in another file may do anything with its arguments.
     if (!Body)
       for (const ParmVarDecl *Each : Next->parameters())
@@ -53,7 +38,10 @@ PaddedClasses::PaddedClasses(const FunctionDecl *Root) {
                          .getNonReferenceType()
                          ->getPointeeOrArrayElementType(),
                      0));
-    anyBelow(Body, Visit);
+    anyBelow(Body, [&](const Stmt *Each) {
+      examine(Each);
+      return false;
+    });
   }
 }
 

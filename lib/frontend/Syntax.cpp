@@ -244,9 +244,16 @@ bool isImplicitThis(const Expr *Argument) {
   return Argument->IgnoreParenImpCasts()->isImplicitCXXThis();
 }
 
+bool isOmitted(const Expr *Argument) {
+  return isa<CXXDefaultArgExpr>(Argument) ||
+         (isa<IntegerLiteral>(Argument) && Argument->getBeginLoc().isInvalid());
+}
+
 const Expr *boundTemporary(QualType Type, const Expr *Initializer) {
   if (!Type->isReferenceType() || !Initializer)
     return nullptr;
+  if (const auto *Default = dyn_cast<CXXDefaultArgExpr>(Initializer))
+    Initializer = Default->getExpr();
   if (const auto *Full = dyn_cast<FullExpr>(Initializer))
     Initializer = Full->getSubExpr();
   if (const auto *Cast = dyn_cast<ImplicitCastExpr>(Initializer);

@@ -52,6 +52,8 @@ bool isNamedWithoutReference(const clang::VarDecl *Variable,
 /// Steps over the nodes that change neither a value nor an address.
 const clang::Expr *unwrap(const clang::Expr *Source);
 bool isImplicitThis(const clang::Expr *Argument);
+/// A default argument, or the 0 that tells `x++` from `++x`.
+bool isOmitted(const clang::Expr *Argument);
 /// The temporary that a reference of \p Type keeps alive, if there is one. Such
 /// a reference is modelled as the object itself.
 const clang::Expr *boundTemporary(clang::QualType Type,

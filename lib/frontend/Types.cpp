@@ -2,18 +2,55 @@
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/RecordLayout.h"
+#include "clang/Basic/CharInfo.h"
 #include "clang/Basic/SourceManager.h"
 
 namespace ksplit::frontend {
 using namespace clang;
 
-TypeNames::TypeNames(const FunctionDecl *Kernel, SourceLocation Point)
-    : Kernel(Kernel), Point(Point),
+TypeNames::TypeNames(const FunctionDecl *Kernel, const Hiding &Hidden,
+                     SourceLocation Point)
+    : Kernel(Kernel), Hidden(&Hidden), Point(Point),
       Policy(Kernel->getASTContext().getPrintingPolicy()) {
   Policy.SuppressUnwrittenScope = true;
   Policy.FullyQualifiedName = true;
   Policy.SuppressTagKeyword = true;
   Policy.AlwaysIncludeTypeForTemplateArgument = true;
+}
+
+/// True if the name without its anonymous namespace is that of something else.
+static bool needsAnonymousScope(const NamedDecl *Named) {
+  const auto *Space = dyn_cast<NamespaceDecl>(Named->getDeclContext());
+  return Space && ((Space->isAnonymousNamespace() && Named->getIdentifier() &&
+                    !Space->getParent()
+                         ->getRedeclContext()
+                         ->lookup(Named->getDeclName())
+                         .empty()) ||
+                   needsAnonymousScope(Space));
+}
+
+/// True if \p Type is written with a local class or enumeration \p Name.
+static bool mentionsLocal(QualType Type, StringRef Name) {
+  if (Type->isPointerOrReferenceType())
+    return mentionsLocal(Type->getPointeeType(), Name);
+  if (Type->isArrayType())
+    return mentionsLocal(Type->castAsArrayTypeUnsafe()->getElementType(), Name);
+  const TagDecl *Tag = Type->getAsTagDecl();
+  if (Tag && Tag->getParentFunctionOrMethod())
+    return nameOf(Tag) == Name;
+  auto Mentions = [&](const TemplateArgument &Each) {
+    return Each.getKind() == TemplateArgument::Type &&
+           mentionsLocal(Each.getAsType(), Name);
+  };
+  const auto *Instance = dyn_cast_or_null<ClassTemplateSpecializationDecl>(Tag);
+  return Instance &&
+         llvm::any_of(Instance->getTemplateArgs().asArray(),
+                      [&](const TemplateArgument &Each) {
+                        return Each.getKind() == TemplateArgument::Pack
+                                   ? llvm::any_of(Each.pack_elements(),
+                                                  Mentions)
+                                   : Mentions(Each);
+                      });
 }
 
 bool TypeNames::isVisible(const NamedDecl *Named) const {
@@ -22,7 +59,8 @@ bool TypeNames::isVisible(const NamedDecl *Named) const {
   if (At.isValid() &&
       !Sources.isBeforeInTranslationUnit(Sources.getExpansionLoc(At), Point))
     return false;
-  if (Named->getAccess() == AS_private || Named->getAccess() == AS_protected)
+  if (Named->getAccess() == AS_private || Named->getAccess() == AS_protected ||
+      needsAnonymousScope(Named))
     return false;
   const auto *Outer = dyn_cast<TagDecl>(Named->getDeclContext());
   return !Outer ||
@@ -64,7 +102,8 @@ bool TypeNames::hasName(QualType Type, bool InBody) const {
   if (!Tag->hasNameForLinkage())
     return false;
   if (Tag->getParentFunctionOrMethod())
-    return InBody && Tag->getDeclContext()->isFunctionOrMethod();
+    return InBody && Tag->getDeclContext()->isFunctionOrMethod() &&
+           !Hidden->hidesLocal(Tag);
   if (const auto *Instance = dyn_cast<ClassTemplateSpecializationDecl>(Tag))
     return isVisible(Instance->getSpecializedTemplate()) &&
            llvm::all_of(
@@ -73,16 +112,36 @@ bool TypeNames::hasName(QualType Type, bool InBody) const {
   return isVisible(Tag);
 }
 
+/// Puts `::` before each name in \p Text that needs it.
+std::string TypeNames::unhide(StringRef Text, QualType Type) const {
+  std::string Out;
+  while (!Text.empty()) {
+    StringRef Word = Text.take_while([](char Each) {
+      return isAsciiIdentifierContinue(Each, true) || !isASCII(Each);
+    });
+    bool IsFirst = !Word.empty() &&
+                   (Out.empty() || !StringRef(":'\\").contains(Out.back()));
+    if (IsFirst && Hidden->hidesGlobal(Word) && !mentionsLocal(Type, Word))
+      Out += "::";
+    size_t Length = std::max<size_t>(Word.size(), 1);
+    Out += Text.take_front(Length);
+    Text = Text.drop_front(Length);
+  }
+  return Out;
+}
+
 std::string TypeNames::print(QualType Type, StringRef Name) const {
   // An alias at namespace scope says more than what it stands for.
   const auto *Alias = dyn_cast<TypedefType>(Type.getTypePtr());
   if (Alias &&
       Alias->getDecl()->getDeclContext()->getRedeclContext()->isFileContext() &&
-      isVisible(Alias->getDecl()) && !Type.isRestrictQualified()) {
+      isVisible(Alias->getDecl()) &&
+      !Alias->getDecl()->getIdentifier()->hadMacroDefinition() &&
+      !Type.isRestrictQualified()) {
     std::string Qualifiers = Type.getLocalQualifiers().getAsString();
     return StringRef(Qualifiers + " " +
-                     qualifiedName(Alias->getDecl()).substr(2) + " " +
-                     Name.str())
+                     unhide(qualifiedName(Alias->getDecl()).substr(2), Type) +
+                     " " + Name.str())
         .trim()
         .str();
   }
@@ -92,8 +151,9 @@ std::string TypeNames::print(QualType Type, StringRef Name) const {
   // A local type's scope would print as the function that holds it.
   const TagDecl *Tag = Type->getPointeeOrArrayElementType()->getAsTagDecl();
   Local.SuppressScope = Tag && Tag->getParentFunctionOrMethod();
-  Type.getCanonicalType().print(Out, Local, Name);
-  return Text;
+  Type.getCanonicalType().print(Out, Local, Name.empty() ? "" : "@");
+  Text = unhide(Text, Type);
+  return Name.empty() ? Text : Text.replace(Text.rfind('@'), 1, Name.str());
 }
 
 std::string TypeNames::declare(QualType Type, StringRef Name) const {

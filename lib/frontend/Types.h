@@ -2,6 +2,7 @@
 #ifndef KSPLIT_FRONTEND_TYPES_H
 #define KSPLIT_FRONTEND_TYPES_H
 
+#include "frontend/Hiding.h"
 #include "model/Kernel.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Decl.h"
@@ -12,7 +13,8 @@ namespace ksplit::frontend {
 class TypeNames {
 public:
   /// \p Kernel's template parameters stand for types that have no name there.
-  TypeNames(const clang::FunctionDecl *Kernel, clang::SourceLocation Point);
+  TypeNames(const clang::FunctionDecl *Kernel, const Hiding &Hidden,
+            clang::SourceLocation Point);
 
   /// A declaration of \p Name in a stage's body; empty if there is none.
   std::string declare(clang::QualType Type, llvm::StringRef Name = "") const;
@@ -27,9 +29,11 @@ public:
 private:
   bool hasName(clang::QualType Type, bool InBody) const;
   bool hasName(const clang::TemplateArgument &Argument, bool InBody) const;
+  std::string unhide(llvm::StringRef Text, clang::QualType Type) const;
   bool isTemplateArgument(clang::QualType Type) const;
 
   const clang::FunctionDecl *Kernel;
+  const Hiding *Hidden;
   clang::SourceLocation Point;
   clang::PrintingPolicy Policy;
 };

@@ -46,7 +46,10 @@ llvm::Expected<Field> describeField(const Facts &Known, const History &Past,
       (Owner.Kind == Storage::Local && Owner.Declarator.empty()))
     return Refuse(
         "object", "has a type that a frame cannot hold",
-        "keep its definition and its last use on one side of the cut");
+        Owner.IsPolymorphic
+            ? "keep its definition and its last use on one side of the cut"
+            : "give it and its type names of their own, or keep its uses on "
+              "one side of the cut");
   constexpr uint64_t LargestField = 1 << 16;
   bool IsMoved = Past.isMoved(Id);
   if (Held.Size > LargestField && !IsMoved)

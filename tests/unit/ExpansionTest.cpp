@@ -155,6 +155,51 @@ TEST(Expansion, LeavesTheTypeThatACallDeduces) {
   EXPECT_EQ(RefusalOf("auto &&x"), "callee");
 }
 
+TEST(Expansion, RefusesAnOperatorThatWouldMeetTheOnesItHid) {
+  auto RefusalOf = [](const std::string &Global) {
+    return splitBody("b[i] = lib::scaled(a + i);",
+                     "namespace m { struct Size { double x; }; }\n" + Global +
+                         "namespace lib { namespace ops {\n"
+                         "__device__ double operator*(m::Size p, float k) {"
+                         " return p.x * k; } }\n"
+                         "__device__ double scaled(double *cell) {\n"
+                         "using namespace ops; m::Size p{*cell};\n"
+                         "*cell = 0;\n// ksplit: cut\n return p * 3; } }")
+        .Refusal;
+  };
+  EXPECT_EQ(RefusalOf(""), "");
+  EXPECT_EQ(
+      RefusalOf("__device__ double operator*(m::Size, int) { return 0; }\n"),
+      "callee");
+}
+
+TEST(Expansion, RefusesADefaultArgumentThatActs) {
+  auto RefusalOf = [](const std::string &Default) {
+    return splitBody("b[i] = take(a + i);",
+                     "__device__ int calls;\n"
+                     "__device__ double take(double *cell, int k = " +
+                         Default +
+                         ") { *cell += 1;\n"
+                         "// ksplit: cut\n return *cell * k; }")
+        .Refusal;
+  };
+  EXPECT_EQ(RefusalOf("(1 + 2)"), "");
+  EXPECT_EQ(RefusalOf("(++calls, 3)"), "callee");
+}
+
+TEST(Redeclaring, RefusesALocalClassThatAnotherHides) {
+  auto RefusalOf = [](const std::string &Inner) {
+    return splitBody("struct Row { int x; }; Row first{int(a[i]++)};\n"
+                     "{ struct " +
+                     Inner +
+                     " { float x; }; auto copy = first; copy.x += b[i]++;\n"
+                     "// ksplit: cut\n a[i] = copy.x / 2; }")
+        .Refusal;
+  };
+  EXPECT_EQ(RefusalOf("Other"), "");
+  EXPECT_EQ(RefusalOf("Row"), "object");
+}
+
 TEST(Redeclaring, CarriesNoAddressOfATemporary) {
   EXPECT_EQ(splitBody("for (double x : row(i).v) { a[i] += x;\n"
                       "// ksplit: cut\n a[i] *= x; }",

@@ -1,0 +1,92 @@
+#include "frontend/Hiding.h"
+#include "frontend/Callees.h"
+#include "frontend/Syntax.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/DeclTemplate.h"
+#include "clang/Basic/SourceManager.h"
+
+namespace ksplit::frontend {
+using namespace clang;
+
+StringRef nameOf(const TagDecl *Tag) {
+  const TypedefNameDecl *Alias = Tag->getTypedefNameForAnonDecl();
+  return Alias ? Alias->getName() : Tag->getName();
+}
+
+Hiding::Hiding(const FunctionDecl *Kernel) : Context(Kernel->getASTContext()) {
+  for (const DeclContext *Scope = Kernel; Scope; Scope = Scope->getParent())
+    if (Scope->isNamespace())
+      open(Scope);
+  for (const FunctionDecl *Function : reachableFrom(Kernel)) {
+    // A library's function is never expanded.
+    if (Context.getSourceManager().isInSystemHeader(Function->getLocation()))
+      continue;
+    addSignature(Function);
+    anyBelow(Function->getBody(), [&](const Stmt *Each) {
+      if (const auto *List = dyn_cast<DeclStmt>(Each))
+        addAll(List->decls());
+      return false;
+    });
+  }
+}
+
+void Hiding::addSignature(const FunctionDecl *Function) {
+  addAll(Function->parameters());
+  const FunctionDecl *Pattern = Function->getTemplateInstantiationPattern();
+  if (!Pattern)
+    return;
+  for (unsigned List : llvm::seq(Pattern->getNumTemplateParameterLists()))
+    addAll(*Pattern->getTemplateParameterList(List));
+  for (const DeclContext *Scope = Pattern; Scope; Scope = Scope->getParent())
+    if (const auto *List = cast<Decl>(Scope)->getDescribedTemplateParams())
+      addAll(*List);
+}
+
+void Hiding::add(const Decl *Declared) {
+  if (const auto *Directive = dyn_cast<UsingDirectiveDecl>(Declared))
+    open(Directive->getNominatedNamespace());
+  else if (const auto *Using = dyn_cast<BaseUsingDecl>(Declared))
+    addAll(Using->shadows());
+  else if (const auto *Named = dyn_cast<NamedDecl>(Declared);
+           Named && Named->getIdentifier())
+    Locals[Named->getName()].push_back(Named);
+  if (const auto *Values = dyn_cast<EnumDecl>(Declared))
+    addAll(Values->enumerators());
+  if (const auto *Parts = dyn_cast<DecompositionDecl>(Declared))
+    addAll(Parts->bindings());
+}
+
+void Hiding::open(const DeclContext *Scope) {
+  if (Namespaces.insert(Scope->getPrimaryContext()))
+    for (const UsingDirectiveDecl *Each : Scope->using_directives())
+      open(Each->getNominatedNamespace());
+}
+
+bool Hiding::hidesGlobal(StringRef Name) const {
+  DeclarationName Key(&Context.Idents.get(Name));
+  const DeclContext *Top = Context.getTranslationUnitDecl();
+  return Locals.contains(Name) ||
+         llvm::any_of(Namespaces, [&](const DeclContext *Scope) {
+           // `::Name` looks there too, if it finds nothing else.
+           bool IsSame = cast<NamespaceDecl>(Scope)->isAnonymousNamespace() &&
+                         Scope->getParent()->isTranslationUnit() &&
+                         Top->lookup(Key).empty();
+           return !IsSame && !Scope->lookup(Key).empty();
+         });
+}
+
+bool Hiding::hidesLocal(const TagDecl *Local) const {
+  return llvm::any_of(
+      Locals.lookup(nameOf(Local)), [&](const NamedDecl *Other) {
+        Other = Other->getUnderlyingDecl();
+        const auto *Alias = dyn_cast<TypedefNameDecl>(Other);
+        const TagDecl *Tag = Alias ? Alias->getUnderlyingType()->getAsTagDecl()
+                                   : dyn_cast<TagDecl>(Other);
+        // The instances of a template's body share their locations.
+        return isa<TypeDecl>(Other) &&
+               (!Tag || Tag->getCanonicalDecl()->getLocation() !=
+                            Local->getCanonicalDecl()->getLocation());
+      });
+}
+
+} // namespace ksplit::frontend
