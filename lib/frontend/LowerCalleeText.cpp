@@ -409,8 +409,7 @@ private:
         Value = Callee.Names.declare(Argument.getAsType());
       } else if (Argument.getKind() == TemplateArgument::Integral) {
         Type = Callee.Names.declare(Argument.getIntegralType());
-        llvm::raw_string_ostream Stream(Value);
-        Argument.print(Lower.Context.getPrintingPolicy(), Stream, true);
+        Value = Callee.Names.print(Argument);
       }
       if (Value.empty())
         return refuse(Parameter->getLocation(),

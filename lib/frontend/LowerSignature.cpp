@@ -62,8 +62,7 @@ void Lowering::describeTemplate() {
       Made.Text = (Written ? Text.text(Written)
                            : Names.print(Argument.getIntegralType())) +
                   " " + Made.Name;
-      llvm::raw_string_ostream Stream(Made.Argument);
-      Argument.print(Context.getPrintingPolicy(), Stream, true);
+      Made.Argument = Names.print(Argument);
       Made.Test = Made.Name + " == " + Made.Argument;
       if (Value->hasDefaultArgument()) {
         const Expr *Default = Value->getDefaultArgument().getSourceExpression();

@@ -4,6 +4,7 @@
 #include "clang/AST/RecordLayout.h"
 #include "clang/Basic/CharInfo.h"
 #include "clang/Basic/SourceManager.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace ksplit::frontend {
 using namespace clang;
@@ -154,6 +155,18 @@ std::string TypeNames::print(QualType Type, StringRef Name) const {
   Type.getCanonicalType().print(Out, Local, Name.empty() ? "" : "@");
   Text = unhide(Text, Type);
   return Name.empty() ? Text : Text.replace(Text.rfind('@'), 1, Name.str());
+}
+
+std::string TypeNames::print(const TemplateArgument &Value) const {
+  QualType Type = Value.getIntegralType();
+  // A local enumerator would print with its function's name.
+  if (const TagDecl *Tag = Type->getAsTagDecl();
+      Tag && Tag->getParentFunctionOrMethod())
+    return "(" + print(Type) + ")" + llvm::toString(Value.getAsIntegral(), 10);
+  std::string Text;
+  llvm::raw_string_ostream Out(Text);
+  Value.print(Policy, Out, true);
+  return unhide(Text, Type);
 }
 
 std::string TypeNames::declare(QualType Type, StringRef Name) const {

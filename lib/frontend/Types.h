@@ -22,6 +22,8 @@ public:
   std::string atNamespaceScope(clang::QualType Type) const;
   /// Whether or not the name is declared yet.
   std::string print(clang::QualType Type, llvm::StringRef Name = "") const;
+  /// An integer or an enumerator.
+  std::string print(const clang::TemplateArgument &Value) const;
   /// From the global namespace, without anonymous namespaces.
   std::string qualifiedName(const clang::NamedDecl *Named) const;
   bool isVisible(const clang::NamedDecl *Named) const;

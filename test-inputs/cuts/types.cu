@@ -146,7 +146,25 @@ __global__ void omittedArguments(double *a, double *out, int n) {
   out[i] += before.time * clock.time;
 }
 
+namespace {
+enum Side { Left, Right };
+}
+template <Side Which> __device__ double leaning(double *cell) {
+  double old = (*cell)++;
+  // ksplit: cut
+  return old + Which;
+}
+__device__ double leaningRight(double *cell) { return leaning<Right>(cell); }
+
+template <Side Right, Side Other>
+__global__ void enumerators(double *a, double *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n)
+    out[i] = leaningRight(a + i) + 2 * Right + 4 * Other;
+}
+
 int main() {
+  enumerators<Left, Right><<<kGrid, kBlock>>>(reals(), reals(), kCount);
   byParameters<unsigned, wide::Ray><<<kGrid, kBlock>>>(reals(), reals(), kCount);
   byAliases<<<kGrid, kBlock>>>(reals(), reals(), kCount);
   byVariables<<<kGrid, kBlock>>>(reals(), reals(), kCount);
