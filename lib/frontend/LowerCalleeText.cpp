@@ -87,7 +87,11 @@ public:
 
   bool VisitCXXThisExpr(CXXThisExpr *This) override {
     if (!This->isImplicit() && isOwn(This))
-      replace(This->getSourceRange(), "(&" + Callee.SelfName + ")");
+      replace(This->getSourceRange(),
+              (overloadsAddress(This->getType()->getPointeeCXXRecordDecl())
+                   ? "ksplit::addressOf("
+                   : "(&") +
+                  Callee.SelfName + ")");
     return true;
   }
 
@@ -231,6 +235,15 @@ private:
                                 Callee.Function->getDeclContext();
   }
 
+  static bool overloadsAddress(const CXXRecordDecl *Class) {
+    auto Lacks = [](const CXXRecordDecl *Each) {
+      return llvm::none_of(Each->methods(), [](const CXXMethodDecl *Method) {
+        return Method->getOverloadedOperator() == OO_Amp;
+      });
+    };
+    return !Lacks(Class) || !Class->forallBases(Lacks);
+  }
+
   static bool isLocal(const Decl *Named) {
     return Named->getParentFunctionOrMethod() || Named->isTemplateParameter();
   }
@@ -245,9 +258,13 @@ private:
       return refuse(Range.getBegin(),
                     "has a macro that would mean something else there",
                     "write that macro out, or cut in the caller");
+    bool JoinsColon =
+        Replacement.starts_with(':') &&
+        Sources.getBufferData(Written.File)[Written.Begin - 1] == ':';
     // The outer of two nested edits is visited first, and covers the inner.
-    Callee.Changes.try_emplace(
-        Written.Begin, Inserts ? 0 : Written.End - Written.Begin, Replacement);
+    Callee.Changes.try_emplace(Written.Begin,
+                               Inserts ? 0 : Written.End - Written.Begin,
+                               (JoinsColon ? " " : "") + Replacement);
   }
   void replace(SourceRange Range, const std::string &Replacement) {
     edit(Range, Replacement, false);
@@ -414,8 +431,8 @@ private:
       if (Value.empty())
         return refuse(Parameter->getLocation(),
                       "has an argument for '" + Name +
-                          "' that cannot be written there, as the type of a "
-                          "lambda cannot",
+                          "' that is neither an integer nor a type with a "
+                          "name there, which a lambda's lacks",
                       "pass an object of a named type, or cut in the caller");
       // A stage's own template parameter cannot be declared again.
       auto Own =

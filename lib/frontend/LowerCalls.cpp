@@ -76,7 +76,12 @@ model::Expression Lowering::call(const CallExpr *Source) {
        llvm::zip((Definition ? Definition : Callee)->parameters(), Arguments))
     Bindings.push_back({Parameter, Parameter->getNameAsString(),
                         Parameter->getType(), Argument});
-  return inlineCall(Callee, std::move(Bindings), Source);
+  const Expr *Discarded = discardedObject(Source, Context);
+  if (!Discarded)
+    return inlineCall(Callee, std::move(Bindings), Source);
+  Expression First = evaluate(Discarded);
+  return makeOf(Operation::Sequence, 0, std::move(First),
+                inlineCall(Callee, std::move(Bindings), Source));
 }
 
 model::Expression Lowering::construct(const Expression &Object,
@@ -151,6 +156,9 @@ std::optional<Diagnostic> Lowering::placeInText(const FunctionDecl *Callee,
     return Refuse("its result would be copied once more, by a constructor "
                   "that may do more or less than copy each member",
                   "default that constructor, or cut in the caller");
+  if (discardedObject(cast<CallExpr>(Source), Context))
+    return Refuse("it is static, and called on an object that is computed",
+                  "call it by the name of its class");
   const Host &Within = Current->Within;
   const char *Remedy = "give the call a statement of its own";
   if (Within.Trap)
@@ -295,6 +303,9 @@ model::Expression Lowering::inlineCall(const FunctionDecl *Declared,
                                TakenNames);
     Made.Result = Entered.Result = addResult(Entered, Returned, Result, At);
     Made.ResultText = resultText(Source, Returned, Result);
+    // The text of such a call ends with the arrow.
+    if (Source && operandOfArrow(Source))
+      Made.ResultText += "->";
     if (Entered.HasText && Out->Variables[Made.Result].Declarator.empty())
       Entered.Obstacle = problem(
           At, "callee", "the type that '" + Name + "' returns has no name here",

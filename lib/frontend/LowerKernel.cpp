@@ -81,17 +81,56 @@ model::Expression Lowering::unknown(SourceLocation At, const Twine &What) {
   return Made;
 }
 
+/// __builtin_LINE or the like, if \p Source is one or stands for a default that
+/// has one. There it tells where the default is used.
+static StringRef positionBuiltinOf(const Stmt *Source) {
+  if (const auto *Position = dyn_cast<SourceLocExpr>(Source))
+    return Position->getBuiltinStr();
+  StringRef Found;
+  auto Search = [&](const Stmt *Each) {
+    Found = positionBuiltinOf(Each);
+    return !Found.empty();
+  };
+  if (const auto *Argument = dyn_cast<CXXDefaultArgExpr>(Source))
+    anyBelow(Argument->getExpr(), Search);
+  else if (const auto *Member = dyn_cast<CXXDefaultInitExpr>(Source))
+    anyBelow(Member->getExpr(), Search);
+  return Found;
+}
+
 /// __func__ or the like, if the user's own code below \p Root has it.
 static StringRef ownNameIn(const Stmt *Root, const SourceManager &Sources) {
   StringRef Found;
   anyBelow(Root, [&](const Stmt *Each) {
-    if (const auto *Name = dyn_cast<PredefinedExpr>(Each);
-        Name &&
-        !Sources.isInSystemHeader(Sources.getSpellingLoc(Name->getLocation())))
-      Found = Name->getIdentKindName();
+    const auto *Name = dyn_cast<PredefinedExpr>(Each);
+    Found = Name ? Name->getIdentKindName() : positionBuiltinOf(Each);
+    if (!Found.empty() && Sources.isInSystemHeader(Sources.getSpellingLoc(
+                              cast<Expr>(Each)->getExprLoc())))
+      Found = "";
     return !Found.empty();
   });
   return Found;
+}
+
+static bool definesClass(const Stmt *Source) {
+  const auto *List = dyn_cast<DeclStmt>(Source);
+  return List && llvm::any_of(List->decls(), llvm::IsaPred<RecordDecl>);
+}
+
+/// A local class is laid out by the #pragma pack of the place where it stands.
+bool Lowering::keepsPacking(const FunctionDecl *Function) {
+  if (Text.packPragmas().empty() || AnchorPoints.empty() ||
+      !anyBelow(Function->getBody(), definesClass))
+    return true;
+  const SourceManager &Sources = Text.sources();
+  for (SourceLocation Pragma : Text.packPragmas())
+    if (Sources.isBeforeInTranslationUnit(AnchorPoints.front(), Pragma))
+      LaterOverloads.insert(Pragma);
+    else if (Sources.isBeforeInTranslationUnit(
+                 Sources.getExpansionLoc(Function->getBody()->getBeginLoc()),
+                 Pragma))
+      return false;
+  return true;
 }
 
 /// Of the labels that \p Whole spells itself wherever \p Body uses them.
@@ -143,6 +182,9 @@ void Lowering::examineFunction(Activation &Entered,
     refuseInclude(Odd);
   else if (!Text.collectMacros(Whole, Macros))
     Refuse("uses two definitions of one macro", "give each its own name");
+  if (!keepsPacking(Function))
+    Refuse("defines a class that a later #pragma pack may lay out otherwise",
+           "define the class outside the function");
   Entered.LabelUses = labelUsesIn(Function->getBody(), Whole, Text);
   for (const IdentifierInfo *Name : Text.names(Whole))
     Out->LocalIdentifiers.insert(Name->getName().str());

@@ -118,9 +118,16 @@ model::Statement Lowering::bindParameter(const Binding &Bound,
       Made = lowerCode(At, {}, Lower);
       Made.Text = Prefix + omittedText(Bound.Argument) + ";";
     } else {
-      Made = lowerCode(At, Text.exactSpan(Bound.Argument->getSourceRange()),
-                       Lower, Prefix + (ThroughPointer ? "*(" : ""),
-                       ThroughPointer ? ");" : ";");
+      const Expr *Written = Bound.Argument;
+      std::string Suffix = ";";
+      for (; operandOfArrow(Written); Written = operandOfArrow(Written))
+        Suffix.insert(0, ".operator->()");
+      if (Written != Bound.Argument || ThroughPointer) {
+        Prefix += ThroughPointer ? "*(" : "(";
+        Suffix.insert(0, ")");
+      }
+      Made = lowerCode(At, Text.exactSpan(Written->getSourceRange()), Lower,
+                       Prefix, Suffix);
     }
     // The names in the arguments are also those of the unexpanded call.
     llvm::append_range(Current->Mentions, Made.Mentions);

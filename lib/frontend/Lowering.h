@@ -115,6 +115,7 @@ private:
   /// Refuses the kernel if so.
   bool exceedsLimits(clang::SourceLocation At);
   void examineFunction(Activation &Entered, std::set<model::MacroUse> &Macros);
+  bool keepsPacking(const clang::FunctionDecl *Function);
   std::optional<unsigned> anchorFor(const clang::FunctionDecl *Callee);
   void finishAnchors();
   Diagnostic problem(clang::SourceLocation At, llvm::StringRef Name,
@@ -316,7 +317,8 @@ private:
   std::set<std::string> TakenNames;
   TestedNames Tested;
   std::vector<clang::SourceLocation> AnchorPoints;
-  /// Declarations that the text which uses their name has not seen.
+  /// Declarations and pragmas after the kernel that would change what some
+  /// text means, if it stood behind them.
   std::set<clang::SourceLocation> LaterOverloads;
 };
 

@@ -91,6 +91,21 @@ public:
       Text.PositionMacros[Text.Sources.getDecomposedExpansionLoc(
           Name.getLocation())] = Word;
   }
+  void PragmaDirective(SourceLocation At, PragmaIntroducerKind) override {
+    static const llvm::Regex Pack("(^|[^A-Za-z0-9_])pack[ \t]*\\(");
+    const SourceManager &Sources = Text.Sources;
+    if (Sources.isInSystemHeader(At))
+      return;
+    // Any of the macros that lead to a _Pragma may spell its words.
+    for (;; At = Sources.getImmediateMacroCallerLoc(At)) {
+      auto [File, Offset] = Sources.getDecomposedSpellingLoc(At);
+      if (Pack.match(
+              Sources.getBufferData(File).substr(Offset).split('\n').first))
+        return Text.PackPragmas.push_back(Sources.getExpansionLoc(At));
+      if (At.isFileID())
+        return;
+    }
+  }
   void SourceRangeSkipped(SourceRange Range, SourceLocation) override {
     Text.Skipped.push_back(Range);
   }

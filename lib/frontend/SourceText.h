@@ -82,6 +82,10 @@ public:
   Span wholeFile(clang::FileID Id) const;
   /// __LINE__ or __COUNTER__, if the user's \p Text expands one.
   llvm::StringRef positionMacroIn(Span Text) const;
+  /// Each `#pragma pack` of the user's.
+  llvm::ArrayRef<clang::SourceLocation> packPragmas() const {
+    return PackPragmas;
+  }
   /// True if `// ksplit: skip` stands in the comments just before \p Text.
   bool isSkipped(Span Text);
 
@@ -137,6 +141,7 @@ private:
   Inclusions Included;
   std::vector<clang::SourceRange> Skipped;
   std::map<std::pair<clang::FileID, unsigned>, llvm::StringRef> PositionMacros;
+  std::vector<clang::SourceLocation> PackPragmas;
   /// Whether each conditional directive held, by the location of its keyword.
   std::map<clang::SourceLocation, bool> Outcomes;
   std::shared_ptr<model::NameHashes> Identifiers;

@@ -249,6 +249,26 @@ bool isOmitted(const Expr *Argument) {
          (isa<IntegerLiteral>(Argument) && Argument->getBeginLoc().isInvalid());
 }
 
+const Expr *discardedObject(const CallExpr *Call, const ASTContext &Context) {
+  const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Call->getCalleeDecl());
+  if (!Method || Method->isInstance())
+    return nullptr;
+  const Expr *Object = nullptr;
+  if (isa<CXXOperatorCallExpr>(Call))
+    Object = Call->getArg(0);
+  anyBelow(Call->getCallee(), [&](const Stmt *Each) {
+    if (const auto *Member = dyn_cast<MemberExpr>(Each))
+      Object = Member->getBase();
+    return Object != nullptr;
+  });
+  return Object && Object->HasSideEffects(Context) ? Object : nullptr;
+}
+
+const Expr *operandOfArrow(const Expr *Source) {
+  const auto *Call = dyn_cast<CXXOperatorCallExpr>(Source->IgnoreImplicit());
+  return Call && Call->getOperator() == OO_Arrow ? Call->getArg(0) : nullptr;
+}
+
 const Expr *boundTemporary(QualType Type, const Expr *Initializer) {
   if (!Type->isReferenceType() || !Initializer)
     return nullptr;

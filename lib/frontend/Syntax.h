@@ -54,6 +54,11 @@ const clang::Expr *unwrap(const clang::Expr *Source);
 bool isImplicitThis(const clang::Expr *Argument);
 /// A default argument, or the 0 that tells `x++` from `++x`.
 bool isOmitted(const clang::Expr *Argument);
+/// The `next()` of `next().f()`, if `f` is static and that has an effect.
+const clang::Expr *discardedObject(const clang::CallExpr *Call,
+                                   const clang::ASTContext &Context);
+/// Null unless \p Source applies a class's own `->`.
+const clang::Expr *operandOfArrow(const clang::Expr *Source);
 /// The temporary that a reference of \p Type keeps alive, if there is one. Such
 /// a reference is modelled as the object itself.
 const clang::Expr *boundTemporary(clang::QualType Type,

@@ -278,6 +278,7 @@ private:
     for (const FieldDecl *Field : Record->fields()) {
       bool IsNamed = Field->getAccess() == AS_public &&
                      Field->getIdentifier() &&
+                     !Field->getIdentifier()->hadMacroDefinition() &&
                      !Field->getType()->isReferenceType();
       add(Field->getType(),
           Offset + Layout.getFieldOffset(Field->getFieldIndex()) / 8,

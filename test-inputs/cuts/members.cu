@@ -178,6 +178,104 @@ __global__ void constantBits(double *out, int n) {
   out[i] += pi + bits;
 }
 
+struct Ruler {
+  static __device__ double twice(double x) { return 2 * x; }
+};
+
+__global__ void staticOnObject(double *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n)
+    return;
+  Ruler rulers[3];
+  int used = 0;
+  out[i] = rulers[used++].twice(out[i]);
+  // ksplit: cut
+  out[i] += used;
+}
+
+struct Handle {
+  Particle *held;
+  __device__ Particle *operator->() const { return held; }
+};
+
+struct Indirect {
+  Handle inner;
+  __device__ Handle operator->() const { return inner; }
+};
+
+struct Counted {
+  Particle *held;
+  __device__ Particle *operator->() const {
+    ++held->bounces;
+    // ksplit: cut
+    return held;
+  }
+};
+
+__global__ void throughArrows(double *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n)
+    return;
+  Particle p{out[i], 0.5, 0};
+  out[i] = 0;
+  Handle handle{&p};
+  handle->advance(0.25);
+  Indirect twice{handle};
+  twice->advance(0.5);
+  Counted counted{&p};
+  out[i] = counted->position;
+  out[i] += p.speed + p.bounces;
+}
+
+struct Pair {
+  double first, second;
+  __device__ Pair *operator&() { return this + 1; }
+  __device__ void mix(double *cell) {
+    *cell += first;
+    // ksplit: cut
+    *cell *= this->second;
+  }
+};
+
+__global__ void ownAddress(double *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n)
+    return;
+  Pair pairs[2] = {{out[i], 2}, {3, 4}};
+  pairs[0].mix(out + i);
+}
+
+struct Bounds {
+  double low, high;
+  __device__ double width() const { return high - low; }
+};
+#define low high
+
+__global__ void memberNamedLikeMacro(double *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n)
+    return;
+  Bounds bounds{out[i], 3 * out[i]};
+  out[i] = 0;
+  // ksplit: cut
+  out[i] += bounds.width();
+}
+
+namespace limits {
+constexpr int kMost = 3;
+__device__ void clampTwice(int *key) {
+  *key += 1;
+  // ksplit: cut
+  *key = *key % 2 ? *key:kMost;
+}
+} // namespace limits
+
+__global__ void nameAfterColon(int *keys, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n)
+    limits::clampTwice(keys + i);
+}
+
 int main() {
   double *a = reals();
   int *keys = integers();
@@ -192,5 +290,10 @@ int main() {
   copiedPadding<<<kGrid, kBlock>>>((Padded *)reals(3 * kCount), kCount);
   clearedPadding<<<kGrid, kBlock>>>(integers(), kCount);
   constantBits<<<kGrid, kBlock>>>(reals(), kCount);
+  staticOnObject<<<kGrid, kBlock>>>(reals(), kCount);
+  throughArrows<<<kGrid, kBlock>>>(reals(), kCount);
+  ownAddress<<<kGrid, kBlock>>>(reals(), kCount);
+  memberNamedLikeMacro<<<kGrid, kBlock>>>(reals(), kCount);
+  nameAfterColon<<<kGrid, kBlock>>>(integers(), kCount);
   return finish();
 }

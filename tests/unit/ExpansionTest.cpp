@@ -187,6 +187,44 @@ TEST(Expansion, RefusesADefaultArgumentThatActs) {
   EXPECT_EQ(RefusalOf("(++calls, 3)"), "callee");
 }
 
+TEST(Expansion, RefusesAStaticCallOnAnObjectThatActs) {
+  auto RefusalOf = [](const std::string &Object) {
+    return splitBody("Tool tools[2], *tool = tools; " + Object +
+                         "work(a + i); b[i] = tool - tools;",
+                     "struct Tool { static __device__ void work(double *cell) "
+                     "{ *cell += 1;\n// ksplit: cut\n *cell *= 2; } };")
+        .Refusal;
+  };
+  EXPECT_EQ(RefusalOf("tool->"), "");
+  EXPECT_EQ(RefusalOf("Tool()."), "");
+  EXPECT_EQ(RefusalOf("(tool++)->"), "callee");
+}
+
+TEST(Expansion, RefusesADefaultThatTellsWhereItIsUsed) {
+  auto RefusalOf = [](const std::string &Default, const std::string &Use) {
+    return refusalBetween("__device__ int at(int k = " + Default +
+                              ") { return k; }\n"
+                              "struct At { int k = " +
+                              Default + "; };",
+                          "*cell = " + Use + ";", "");
+  };
+  EXPECT_EQ(RefusalOf("3", "at() + At{}.k"), "");
+  EXPECT_EQ(RefusalOf("__builtin_LINE()", "at(3)"), "");
+  for (const char *Use : {"at()", "At{}.k", "__builtin_LINE()"})
+    EXPECT_EQ(RefusalOf("__builtin_LINE()", Use), "preprocessor") << Use;
+  EXPECT_EQ(RefusalOf("*__builtin_FUNCTION()", "at()"), "preprocessor");
+}
+
+TEST(Expansion, RefusesALocalClassThatWouldBePackedOtherwise) {
+  std::string Local = "struct Row { char c; int k; }; *cell = sizeof(Row);";
+  EXPECT_EQ(refusalBetween("\n#pragma pack(1)", Local, ""), "");
+  EXPECT_EQ(refusalBetween("", "*cell = v.x;", "#pragma pack(1)"), "");
+  for (const char *Pragma :
+       {"#pragma pack(1)", "_Pragma(\"pack(1)\")",
+        "#define SAY(x) _Pragma(#x)\n#define TIGHT SAY(pack(1))\nTIGHT"})
+    EXPECT_EQ(refusalBetween("", Local, Pragma), "preprocessor") << Pragma;
+}
+
 TEST(Redeclaring, RefusesALocalClassThatAnotherHides) {
   auto RefusalOf = [](const std::string &Inner) {
     return splitBody("struct Row { int x; }; Row first{int(a[i]++)};\n"
