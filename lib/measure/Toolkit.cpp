@@ -117,8 +117,9 @@ llvm::Error buildChecker(const toolchain::Compilation &Like,
   return fail("checker",
               "cannot build the checker library: " +
                   toolchain::firstError(Built->Output),
-              "it needs the CUDA Toolkit's CUPTI; if that is installed "
-              "elsewhere, set CUPTI_ROOT to the folder with include/cupti.h");
+              "it needs the CUDA Toolkit's libcuda stub and CUPTI; if CUPTI is "
+              "installed elsewhere, set CUPTI_ROOT to the folder with "
+              "include/cupti.h");
 }
 
 } // namespace ksplit::measure

@@ -153,9 +153,15 @@ Compiler::linkDevice(llvm::ArrayRef<const Compiler *> Units,
 }
 
 std::string firstError(llvm::StringRef Output) {
-  for (llvm::StringRef Line : llvm::split(Output, '\n'))
+  llvm::StringRef Previous;
+  for (llvm::StringRef Line : llvm::split(Output, '\n')) {
+    // ld does not mark its errors, and collect2 only says that ld failed.
+    if (Line.starts_with("collect2:") && !Previous.empty())
+      return Previous.str();
     if (Line.contains("error") || Line.contains("fatal"))
       return Line.trim().str();
+    Previous = Line.trim();
+  }
   return Output.trim().str();
 }
 

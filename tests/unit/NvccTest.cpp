@@ -2,6 +2,7 @@
 #include "TestSupport.h"
 #include "toolchain/Compiler.h"
 #include "toolchain/Figures.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace ksplit::toolchain {
 namespace {
@@ -31,6 +32,16 @@ TEST(DryRun, TakesTheNewestDevicePass) {
 
 TEST(DryRun, NeedsADevicePass) {
   EXPECT_EQ(failureOf(parseDryRun("#$ gcc -c a.cpp\n")), "flags");
+}
+
+TEST(FirstError, GivesTheLinkersCause) {
+  std::string Summary = "collect2: error: ld returned 1 exit status";
+  for (const char *Cause : {"/usr/bin/ld: cannot find -lcuda",
+                            "a.cu:(.text+0x5): undefined reference to `f()'"})
+    EXPECT_EQ(
+        firstError(llvm::join_items('\n', "a.cu: warning", Cause, Summary)),
+        Cause);
+  EXPECT_EQ(firstError(Summary), Summary);
 }
 
 class Nvcc : public FolderTest {
