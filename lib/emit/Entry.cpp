@@ -84,7 +84,7 @@ std::string Entry::configuration(const std::string &Name) const {
 
 /// A function that runs for several threads must not pass one's changes to a
 /// parameter on to the next.
-std::string Entry::captures() const {
+std::string Entry::lambdaHead(const std::string &Declaration) const {
   std::string Copied;
   for (const model::Parameter &Each : Kernel.Parameters) {
     const Variable &Named = Kernel.Variables[Each.Id];
@@ -92,7 +92,8 @@ std::string Entry::captures() const {
                      [&](PlaceId Id) { return Entered.Does.Writes.test(Id); }))
       Copied += ", " + Named.Name;
   }
-  return "[&" + Copied + "]";
+  return formatv("[&{0}]({1}){2} KSPLIT_INLINED {{", Copied, Declaration,
+                 Copied.empty() ? "" : " mutable");
 }
 
 void Entry::printChoice(Writer &Out) const {
@@ -141,13 +142,10 @@ void Entry::printBlockPrologue(Writer &Out) const {
 }
 
 /// Opens the function that runs for each of the stage's threads.
-void Entry::printThreadPrologue(Writer &Out) const {
-  std::string Body =
-      formatv("{0}(ksplit::Thread<{1}> &{2}){3} {{", captures(),
-              frameType(Chosen), Thread, captures() == "[&]" ? "" : " mutable");
-  if (!Parts.IsQueued) {
-    Out.open(Threads + ".each(" + Body);
-  } else if (Entered.Number != 0) {
+void Entry::openQueueBody(Writer &Out) const {
+  std::string Body = lambdaHead(
+      formatv("ksplit::Thread<{0}> &{1}", frameType(Chosen), Thread));
+  if (Entered.Number != 0) {
     Out.open(formatv("{0}.drain</*Suspends=*/{1}>({2}, {3}", Threads,
                      holdsCut(Entered.Body), Parts.queueOf(Entered.Number),
                      Body));
@@ -158,6 +156,16 @@ void Entry::printThreadPrologue(Writer &Out) const {
     Out.open(Threads + ".start(blockIdx, " + Body);
   } else {
     Out.open(Threads + ".start(" + Batch + ".originalBlock(), " + Body);
+  }
+}
+
+void Entry::printThreadPrologue(Writer &Out) const {
+  if (Parts.IsQueued) {
+    openQueueBody(Out);
+  } else {
+    Out.exitIf(Threads + ".isSpare()");
+    Out.line(formatv("const ksplit::Thread<{0}> {1} = {2}.own();",
+                     frameType(Chosen), Thread, Threads));
   }
   if (Entered.BlockThreads) {
     Out.line("const uint3 threadIdx = " + Thread + ".index;");
@@ -176,9 +184,8 @@ void Entry::print(Writer &Out, llvm::function_ref<void()> PrintBody) const {
   if (Parts.IsDecidedOnDevice)
     printChoice(Out);
   if (stridesOverBlocks()) {
-    Out.open(formatv(
-        "ksplit::forEachBlock({0}.wholeGrid, {1}(const uint3 blockIdx){2} {{",
-        Batch, captures(), captures() == "[&]" ? "" : " mutable"));
+    Out.open("ksplit::forEachBlock(" + Batch + ".wholeGrid, " +
+             lambdaHead("const uint3 blockIdx"));
     if (Kernel.LocalIdentifiers.contains("gridDim"))
       Out.line("const dim3 gridDim = " + Batch + ".wholeGrid;");
   } else if (Parts.IsQueued || Entered.BlockThreads) {
@@ -194,7 +201,7 @@ void Entry::print(Writer &Out, llvm::function_ref<void()> PrintBody) const {
   if (savesWithSuspended(Entered))
     Out.line("bool " + localName(Kernel, "suspends") + " = false;");
   if (Saves)
-    Out.open("[&] {");
+    Out.open("[&]() KSPLIT_INLINED {");
   if (Parts.recordsInFrame())
     printRecord(Out);
   Out.blankLine();
@@ -203,7 +210,7 @@ void Entry::print(Writer &Out, llvm::function_ref<void()> PrintBody) const {
     Out.close("}();");
     printSharedEpilogue(Source, Entered, Chosen, Out);
   }
-  if (stridesOverBlocks() || Parts.IsQueued || Entered.BlockThreads)
+  if (stridesOverBlocks() || Parts.IsQueued)
     Out.close("});");
 }
 

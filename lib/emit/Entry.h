@@ -26,9 +26,10 @@ private:
   bool needsWholeGrid() const;
   bool stridesOverBlocks() const;
   bool takesBatch() const;
-  std::string captures() const;
+  std::string lambdaHead(const std::string &Declaration) const;
   void printChoice(Writer &Out) const;
   void printBlockPrologue(Writer &Out) const;
+  void openQueueBody(Writer &Out) const;
   void printThreadPrologue(Writer &Out) const;
   void printRecord(Writer &Out) const;
   bool usesArrays() const;

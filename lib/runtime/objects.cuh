@@ -14,6 +14,14 @@
 #define KSPLIT_SPILL_TO_SHARED() (void)0
 #endif
 
+// For a lambda that holds a stage's statements. nvcc would leave a long one out
+// of line, with the parameters on the stack and without their __restrict__.
+#ifdef __CUDA_ARCH__
+#define KSPLIT_INLINED __attribute__((always_inline))
+#else
+#define KSPLIT_INLINED
+#endif
+
 namespace ksplit {
 
 template <class T> using Identity = T;

@@ -57,8 +57,8 @@ public:
 
   /// The first stage, with blocks of whole warps: runs `body` for one thread.
   template <class Body> __device__ __forceinline__ void start(Body body) const {
-    unsigned slot = blockIdx.x * blockDim.x + threadIdx.x;
-    append(this->isUsed(slot) ? this->run(slot, body) : -1, slot);
+    unsigned slot = this->ownSlot();
+    append(this->isUsed(slot) ? run(slot, body) : -1, slot);
   }
 
   /// The first stage, in the user's shape: runs this thread of `block`.
@@ -85,7 +85,7 @@ public:
       int waitsIn = -1;
       if (first + threadIdx.x < count(queue, kLast)) {
         slot = entries(queue, kLast)[first + threadIdx.x];
-        waitsIn = this->run(slot, body);
+        waitsIn = run(slot, body);
       }
       if (Suspends)
         append(waitsIn, slot);
@@ -93,6 +93,15 @@ public:
   }
 
 private:
+  /// Returns the queue that the thread waits in. Each thread gets a copy of
+  /// `body`, which holds the parameters that the stage changes.
+  template <class Body>
+  __device__ __forceinline__ int run(unsigned slot, Body body) const {
+    Thread<Frame> thread = this->threadIn(slot);
+    body(thread);
+    return thread.waitsIn;
+  }
+
   __host__ __device__ unsigned generation(unsigned queue) const {
     return unsigned(generations >> 2 * queue) % kGenerations;
   }

@@ -73,31 +73,29 @@ public:
     return (slots + threads - 1) / threads;
   }
 
-  /// Runs `body` for the one thread that this one stands for, if any.
-  template <class Body> __device__ __forceinline__ void each(Body body) const {
-    unsigned slot = blockIdx.x * blockDim.x + threadIdx.x;
-    if (isUsed(slot))
-      run(slot, body);
-  }
+  /// Whether this thread stands for none of the user's.
+  __device__ bool isSpare() const { return !isUsed(ownSlot()); }
+  /// The one that it stands for.
+  __device__ Thread<Frame> own() const { return threadIn(ownSlot()); }
 
 protected:
+  __device__ static unsigned ownSlot() {
+    return blockIdx.x * blockDim.x + threadIdx.x;
+  }
+
   __device__ bool isUsed(unsigned slot) const {
     unsigned threads = wholeBlock.x * wholeBlock.y * wholeBlock.z;
     return slot < slots &&
            (threads == blockSlots || slot % blockSlots < threads);
   }
 
-  /// Returns the queue that the thread waits in. Each thread gets a copy of
-  /// `body`, which holds the parameters that the stage changes.
-  template <class Body>
-  __device__ __forceinline__ int run(unsigned slot, Body body) const {
+  __device__ __forceinline__ Thread<Frame> threadIn(unsigned slot) const {
     uint3 block = detail::unflatten(slot / blockSlots, batch.grid);
-    Thread<Frame> thread(detail::unflatten(slot % blockSlots, wholeBlock),
-                         {batch.first.x + block.x, batch.first.y + block.y,
-                          batch.first.z + block.z},
-                         frames[slot / kLanes], slot % kLanes);
-    body(thread);
-    return thread.waitsIn;
+    return {detail::unflatten(slot % blockSlots, wholeBlock),
+            {batch.first.x + block.x, batch.first.y + block.y,
+             batch.first.z + block.z},
+            frames[slot / kLanes],
+            slot % kLanes};
   }
 
   Batch batch;
