@@ -36,7 +36,7 @@ struct ValidationRequest {
   bool Tunes = false;
   /// Without the strict pass, a verdict shows only gross faults.
   bool IsStrict = true;
-  /// For nvcc. They may not change the code.
+  /// For nvcc, in every pass.
   Arguments ExtraFlags;
   /// The program is ended after this many checks. Zero if unknown.
   uint64_t EnoughChecks = 0;

@@ -23,6 +23,7 @@ struct Implied {
   /// __maxnreg__ came with CUDA 12.4.
   bool hasRegisterCaps() const { return Version >= 1204; }
   bool hasParallelPtxas() const { return Version >= 1204; }
+  bool hasParallelOptimizer() const { return Version >= 1300; }
   bool canSpillToShared() const { return Version >= 1300 && !Relocatable; }
   /// "90" or "90a": what __CUDA_ARCH__ and the machine code are made for.
   std::string VirtualArchitecture;

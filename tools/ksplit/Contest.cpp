@@ -44,6 +44,17 @@ std::vector<Contest::Field> Contest::divide(Field All) const {
   return Fields;
 }
 
+/// A parallel ptxas gives the same code, but a parallel optimizer only nearly
+/// so. It is not for a round that may be the last.
+Arguments Contest::parallelFlags(const toolchain::Implied &Nvcc) const {
+  std::string Flag = "--split-compile=" + std::to_string(Given.Asked.Jobs);
+  bool MayBeLast = Round == search::Tuner::Rounds ||
+                   (Deadline && search::Tuner::isDecisive(Round));
+  if (Nvcc.hasParallelOptimizer() && !MayBeLast)
+    return {Flag};
+  return Nvcc.hasParallelPtxas() ? Arguments{"-Xptxas=" + Flag} : Arguments();
+}
+
 llvm::Expected<measure::ValidationRequest>
 Contest::requestOf(const Field &Some) {
   std::vector<emit::SplitKernel> Splits;
@@ -60,9 +71,7 @@ Contest::requestOf(const Field &Some) {
   Request->EnoughChecks = llvm::sum_of(llvm::make_second_range(Wanted));
   Request->Deadline = Deadline;
   Request->IsStrict = search::Tuner::isDecisive(Round);
-  if (Some.front().For->In->Nvcc.settings().hasParallelPtxas())
-    Request->ExtraFlags = {"-Xptxas=--split-compile=" +
-                           std::to_string(Given.Asked.Jobs)};
+  Request->ExtraFlags = parallelFlags(Some.front().For->In->Nvcc.settings());
   (Given.IsQuiet ? llvm::nulls() : llvm::errs()) << llvm::formatv(
       "ksplit: round {0} of {1}: {2} candidate{3} for {4} kernel{5}\n", Round,
       search::Tuner::Rounds, Splits.size(), Splits.size() == 1 ? "" : "s",

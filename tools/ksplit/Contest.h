@@ -38,6 +38,7 @@ private:
 
   /// Into programs that compile side by side. A kernel stays in one.
   std::vector<Field> divide(Field All) const;
+  Arguments parallelFlags(const toolchain::Implied &Nvcc) const;
   llvm::Expected<measure::ValidationRequest> requestOf(const Field &Some);
   /// Returns those that must run again.
   llvm::Expected<Field> conclude(Field Some,
