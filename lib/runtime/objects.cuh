@@ -16,7 +16,8 @@
 
 // For a lambda that holds a stage's statements. nvcc would leave a long one out
 // of line, with the parameters on the stack and without their __restrict__.
-#ifdef __CUDA_ARCH__
+// Clang, which defines __CUDA__, takes no attribute where nvcc wants it.
+#if defined(__CUDA_ARCH__) && !defined(__CUDA__)
 #define KSPLIT_INLINED __attribute__((always_inline))
 #else
 #define KSPLIT_INLINED
