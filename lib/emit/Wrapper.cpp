@@ -293,12 +293,11 @@ std::vector<std::string> allTests(const Family &Group) {
 }
 
 void printForwardDeclarations(const Family &Group, Writer &Out) {
-  std::set<std::string> Lines;
+  std::set<std::string> Printed;
   for (const SplitKernel &Each : Group.Splits)
-    Lines.insert(Each.kernel().ForwardDeclarations.begin(),
-                 Each.kernel().ForwardDeclarations.end());
-  for (const std::string &Each : Lines)
-    Out.line(Each);
+    for (const std::string &Line : Each.kernel().ForwardDeclarations)
+      if (Printed.insert(Line).second)
+        Out.line(Line);
 }
 
 } // namespace

@@ -3,9 +3,38 @@
 #include "frontend/Lowering.h"
 #include "clang/AST/Attr.h"
 #include "llvm/ADT/StableHashing.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Regex.h"
 
 namespace ksplit::frontend {
 using namespace clang;
+
+/// In a signature for the host, nvcc drops the `::` before a name that a
+/// template parameter hides, so such a name cannot stand in a test.
+static bool mayBeHidden(StringRef Argument,
+                        const TemplateParameterList &Parameters) {
+  return llvm::any_of(Parameters, [&](const NamedDecl *Each) {
+    return Each->getIdentifier() &&
+           llvm::Regex("(^|[^[:alnum:]_])" +
+                       llvm::Regex::escape(Each->getName()) +
+                       "($|[^[:alnum:]_])")
+               .match(Argument);
+  });
+}
+
+/// Names the type in a declaration of its own, outside the kernel's template.
+static std::string testFromOutside(const model::TemplateParameter &Type,
+                                   model::Kernel &Out) {
+  std::set<std::string> Taken;
+  std::string Given = model::freshName(Out, "Given", Taken);
+  std::string Function =
+      "ksplit_is_" + llvm::utohexstr(model::hashOfName(Type.Argument), true);
+  Out.ForwardDeclarations.push_back(
+      llvm::formatv("template <typename {0}> std::is_same<{0}, {1}> {2}();",
+                    Given, Type.Argument, Function));
+  return llvm::formatv("decltype({0}<{1}>())::value", Function, Type.Name);
+}
 
 void Lowering::describeTemplate() {
   const FunctionDecl *Pattern =
@@ -23,8 +52,9 @@ void Lowering::describeTemplate() {
     return;
   }
   const TypeNames &Names = Current->Names;
+  const TemplateParameterList &Parameters = *Template->getTemplateParameters();
   for (auto [Parameter, Argument] :
-       llvm::zip(*Template->getTemplateParameters(),
+       llvm::zip(Parameters,
                  KernelFunction->getTemplateSpecializationArgs()->asArray())) {
     model::TemplateParameter Made;
     Made.Name = Parameter->getName();
@@ -56,6 +86,8 @@ void Lowering::describeTemplate() {
         Out->ForwardDeclarations.push_back(
             (Class->getKindName() + " " + Class->getName() + ";").str());
       }
+      if (mayBeHidden(Made.Argument, Parameters))
+        Made.Test = testFromOutside(Made, *Out);
     } else if (Value && Argument.getKind() == TemplateArgument::Integral) {
       Span Written = Text.exactSpan(
           Value->getTypeSourceInfo()->getTypeLoc().getSourceRange());
@@ -63,7 +95,11 @@ void Lowering::describeTemplate() {
                            : Names.print(Argument.getIntegralType())) +
                   " " + Made.Name;
       Made.Argument = Names.print(Argument);
-      Made.Test = Made.Name + " == " + Made.Argument;
+      Made.Test = mayBeHidden(Made.Argument, Parameters)
+                      ? llvm::formatv("{0} == decltype({0})({1})", Made.Name,
+                                      Argument.getAsIntegral())
+                            .str()
+                      : Made.Name + " == " + Made.Argument;
       if (Value->hasDefaultArgument()) {
         const Expr *Default = Value->getDefaultArgument().getSourceExpression();
         Made.Default = portableText(Default, Context, Text);

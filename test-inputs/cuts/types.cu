@@ -163,7 +163,22 @@ __global__ void enumerators(double *a, double *out, int n) {
     out[i] = leaningRight(a + i) + 2 * Right + 4 * Other;
 }
 
+namespace {
+struct Scale {
+  static constexpr int factor = 3;
+};
+} // namespace
+
+template <class Scale, class Ray>
+__global__ void namesakes(double *a, double *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n)
+    out[i] = leaningRight(a + i) * Scale::factor + sizeof(Ray);
+}
+
 int main() {
+  namesakes<Scale, Held<Ray>><<<kGrid, kBlock>>>(reals(), reals(), kCount);
+  namesakes<Scale, Ray><<<kGrid, kBlock>>>(reals(), reals(), kCount);
   enumerators<Left, Right><<<kGrid, kBlock>>>(reals(), reals(), kCount);
   byParameters<unsigned, wide::Ray><<<kGrid, kBlock>>>(reals(), reals(), kCount);
   byAliases<<<kGrid, kBlock>>>(reals(), reals(), kCount);
