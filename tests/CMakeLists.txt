@@ -68,6 +68,8 @@ ksplit_add_test(differential linked ${compare}
   ${inputs}/linked/near.cu ${inputs}/linked/far.cu --root ${inputs})
 ksplit_add_test(differential settings ${compare} ${inputs}/plans/settings.cu
   "--flags=--plan '${inputs}/plans/settings.yaml'")
+ksplit_add_test(differential namesakes ${compare} ${inputs}/plans/namesakes.cu
+  --root ${inputs} "--flags=--plan '${inputs}/plans/namesakes.yaml'")
 foreach(name open_loops counted_loops shared)
   ksplit_add_test(differential sliced-${name} ${compare}
     ${inputs}/cuts/${name}.cu "--flags=--slice-iterations 2")

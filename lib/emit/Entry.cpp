@@ -96,6 +96,22 @@ std::string Entry::lambdaHead(const std::string &Declaration) const {
                  Copied.empty() ? "" : " mutable");
 }
 
+/// Declares \p Name over CUDA's, unless it is unused or a parameter's.
+void Entry::standIn(llvm::StringRef Type, llvm::StringRef Name,
+                    const std::string &Value, Writer &Out) const {
+  bool IsParameter =
+      llvm::any_of(Kernel.Parameters,
+                   [&](const model::Parameter &Each) {
+                     return Kernel.Variables[Each.Id].Name == Name;
+                   }) ||
+      llvm::any_of(
+          Kernel.TemplateParameters,
+          [&](const TemplateParameter &Each) { return Each.Name == Name; });
+  if (!IsParameter &&
+      (Name != "gridDim" || Kernel.LocalIdentifiers.contains("gridDim")))
+    Out.line("const " + Type + " " + Name + " = " + Value + ";");
+}
+
 void Entry::printChoice(Writer &Out) const {
   for (const plan::Stage *Lighter = Parts.Stages.data(); Lighter != &Entered;
        ++Lighter)
@@ -128,8 +144,7 @@ void Entry::printBlockPrologue(Writer &Out) const {
     Out.exitIf("!" + Batch + ".holds(blockIdx)");
   } else {
     Out.line("const uint3 blockIdx = " + Batch + ".originalBlock();");
-    if (Kernel.LocalIdentifiers.contains("gridDim"))
-      Out.line("const dim3 gridDim = " + Batch + ".wholeGrid;");
+    standIn("dim3", "gridDim", Batch + ".wholeGrid", Out);
   }
   if (usesArrays())
     Out.line(formatv("const ksplit::Arrays {0}({1}.arraysOf(blockIdx));",
@@ -168,12 +183,11 @@ void Entry::printThreadPrologue(Writer &Out) const {
                      frameType(Chosen), Thread, Threads));
   }
   if (Entered.BlockThreads) {
-    Out.line("const uint3 threadIdx = " + Thread + ".index;");
-    Out.line("const dim3 blockDim = " + Threads + ".wholeBlock;");
+    standIn("uint3", "threadIdx", Thread + ".index", Out);
+    standIn("dim3", "blockDim", Threads + ".wholeBlock", Out);
   }
   Out.line("const uint3 blockIdx = " + Thread + ".block;");
-  if (Kernel.LocalIdentifiers.contains("gridDim"))
-    Out.line("const dim3 gridDim = " + Threads + ".wholeGrid;");
+  standIn("dim3", "gridDim", Threads + ".wholeGrid", Out);
   if (!Chosen.Frame.empty()) {
     Out.line(Chosen.Frame + " &" + Frame + " = " + Thread + ".frame;");
     Out.line("const unsigned " + Lane + " = " + Thread + ".lane;");
@@ -186,8 +200,7 @@ void Entry::print(Writer &Out, llvm::function_ref<void()> PrintBody) const {
   if (stridesOverBlocks()) {
     Out.open("ksplit::forEachBlock(" + Batch + ".wholeGrid, " +
              lambdaHead("const uint3 blockIdx"));
-    if (Kernel.LocalIdentifiers.contains("gridDim"))
-      Out.line("const dim3 gridDim = " + Batch + ".wholeGrid;");
+    standIn("dim3", "gridDim", Batch + ".wholeGrid", Out);
   } else if (Parts.IsQueued || Entered.BlockThreads) {
     printThreadPrologue(Out);
   } else if (takesBatch()) {
@@ -205,7 +218,16 @@ void Entry::print(Writer &Out, llvm::function_ref<void()> PrintBody) const {
   if (Parts.recordsInFrame())
     printRecord(Out);
   Out.blankLine();
+  // The user's own blockDim may not share a scope with its stand-in.
+  bool NeedsScope = llvm::any_of(Kernel.Variables, [](const Variable &Each) {
+    return Each.Kind != Storage::Parameter &&
+           llvm::is_contained(BuiltinNames, Each.Name);
+  });
+  if (NeedsScope)
+    Out.open("{");
   PrintBody();
+  if (NeedsScope)
+    Out.close();
   if (Saves) {
     Out.close("}();");
     printSharedEpilogue(Source, Entered, Chosen, Out);

@@ -27,6 +27,8 @@ private:
   bool stridesOverBlocks() const;
   bool takesBatch() const;
   std::string lambdaHead(const std::string &Declaration) const;
+  void standIn(llvm::StringRef Type, llvm::StringRef Name,
+               const std::string &Value, Writer &Out) const;
   void printChoice(Writer &Out) const;
   void printBlockPrologue(Writer &Out) const;
   void openQueueBody(Writer &Out) const;

@@ -14,35 +14,36 @@ std::optional<unsigned> builtinOf(const Expr *Source) {
   if (!Name || !Name->getDecl()->getIdentifier() ||
       !Name->getDecl()->getDeclContext()->isTranslationUnit())
     return std::nullopt;
-  constexpr StringRef Names[] = {"threadIdx", "blockIdx", "blockDim",
-                                 "gridDim"};
-  const StringRef *Found = llvm::find(Names, Name->getDecl()->getName());
-  if (Found == std::end(Names))
+  const auto *Found = llvm::find(model::BuiltinNames,
+                                 std::string_view(Name->getDecl()->getName()));
+  if (Found == model::BuiltinNames.end())
     return std::nullopt;
-  return Found - Names;
+  return Found - model::BuiltinNames.begin();
 }
 
-model::Expression builtin(const Expr *Source, unsigned Which, unsigned Axis,
-                          const FunctionDecl *Within) {
+} // namespace
+
+model::Expression Lowering::builtin(const Expr *Source, unsigned Which,
+                                    unsigned Axis) {
   model::Expression Made = make(Operation::Builtin);
   Made.Id = Which * 3 + Axis;
   Made.Bits = 32;
   Made.Does = Which % 2 ? model::ReadsBlockIndex : model::ReadsThreadIndex;
   // A stage's local cannot stand in for `::blockIdx`, nor for one in a default
-  // argument or a member's initializer.
-  const SourceManager &Sources = Within->getASTContext().getSourceManager();
-  const Stmt *Text = Within->getBody();
+  // argument or a member's initializer. A callee's gets the `::` if a caller
+  // hides it.
+  const SourceManager &Sources = Text.sources();
+  const Stmt *Own = Current->Function->getBody();
   CharSourceRange Body =
-      Sources.getExpansionRange(Text ? Text->getSourceRange() : SourceRange());
+      Sources.getExpansionRange(Own ? Own->getSourceRange() : SourceRange());
   if (cast<DeclRefExpr>(unwrap(Source))->hasQualifier() || Body.isInvalid() ||
+      isShadowed(model::BuiltinNames[Which], Current->Caller) ||
       !Sources.isPointWithin(
           Sources.getExpansionLoc(unwrap(Source)->getExprLoc()),
           Body.getBegin(), Body.getEnd()))
     Made.Op = Operation::Intrinsic;
   return Made;
 }
-
-} // namespace
 
 int64_t Lowering::offsetOf(const FieldDecl *Field) const {
   return Field->getParent()->isInvalidDecl()
@@ -113,9 +114,9 @@ model::Expression Lowering::address(const Expr *Source) {
         Temporary && Temporary->getExtendingDecl();
     Expression All = make(Operation::Sequence);
     for (unsigned Axis = 0; Builtin && Axis < 3; ++Axis)
-      All.Operands.push_back(
-          makeOf(Operation::Store, 4, offsetBy(Object, int64_t{4} * Axis),
-                 builtin(Source, *Builtin, Axis, Current->Function)));
+      All.Operands.push_back(makeOf(Operation::Store, 4,
+                                    offsetBy(Object, int64_t{4} * Axis),
+                                    builtin(Source, *Builtin, Axis)));
     if (!Builtin)
       All.Operands.push_back(initialize(Object, Type, Source));
     All.Operands.push_back(std::move(Object));
@@ -172,8 +173,7 @@ model::Expression Lowering::load(const Expr *Source) {
   if (Member && isa<FieldDecl>(Member->getMemberDecl()))
     if (std::optional<unsigned> Which = builtinOf(Member->getBase()))
       return builtin(Member->getBase(), *Which,
-                     cast<FieldDecl>(Member->getMemberDecl())->getFieldIndex(),
-                     Current->Function);
+                     cast<FieldDecl>(Member->getMemberDecl())->getFieldIndex());
   const auto *Name = dyn_cast<DeclRefExpr>(Source);
   if (Name && Source->getType()->isArithmeticType() &&
       !isa<ParmVarDecl>(Name->getDecl()) && Source->isEvaluatable(Context)) {

@@ -134,6 +134,7 @@ public:
   bool VisitDeclRefExpr(DeclRefExpr *Name) override {
     if (const auto *Function = dyn_cast<FunctionDecl>(Name->getDecl()))
       noteLaterOverloads(Function);
+    checkAgainstStandIns(Name);
     AccessSpecifier Access = Name->getDecl()->getAccess();
     if (Callee.Caller && (Access == AS_private || Access == AS_protected))
       if (std::string Value = Lower.constant(Name).Text; !Value.empty()) {
@@ -228,6 +229,20 @@ private:
                                       "'" + Callee.Function->getNameAsString() +
                                           "' cannot be expanded: it " + Why,
                                       Remedy);
+  }
+
+  /// A stage may declare its own blockDim and the like.
+  void checkAgainstStandIns(const DeclRefExpr *Name) {
+    const ValueDecl *Named = Name->getDecl();
+    if (!Name->hasQualifier() && Named->getIdentifier() &&
+        Named->getDeclContext()->getRedeclContext()->isNamespace() &&
+        llvm::is_contained(model::BuiltinNames,
+                           std::string_view(Named->getName())))
+      Lower.refuseKernel(
+          Lower.problem(Name->getLocation(), "unsupported",
+                        "this '" + Named->getName() +
+                            "' is not CUDA's, and a stage would hide it",
+                        "write its namespace before it"));
   }
 
   bool isOwn(const Expr *This) const {

@@ -176,6 +176,10 @@ void Lowering::describeSignature() {
       refuseKernel(problem(Parameter->getLocation(), "signature",
                            "this parameter's type has no name",
                            "name the type"));
+    if (Name == "blockIdx")
+      refuseKernel(problem(
+          Parameter->getLocation(), "signature",
+          "this parameter hides the blockIdx that a stage needs", "rename it"));
     Out->Parameters.push_back(std::move(Made));
   }
 }

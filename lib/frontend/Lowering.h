@@ -226,6 +226,7 @@ private:
   // LowerAddresses.cpp
   Expression address(const clang::Expr *Source);
   Expression load(const clang::Expr *Source);
+  Expression builtin(const clang::Expr *Source, unsigned Which, unsigned Axis);
   Expression memberAddress(const clang::MemberExpr *Source);
   Expression baseAddress(const clang::CastExpr *Source, Expression Object);
   Expression element(Expression Base, const clang::Expr *Index,

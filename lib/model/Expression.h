@@ -3,9 +3,11 @@
 #ifndef KSPLIT_MODEL_EXPRESSION_H
 #define KSPLIT_MODEL_EXPRESSION_H
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace ksplit::model {
@@ -51,6 +53,8 @@ constexpr Traits Observable = Synchronizing | Output | Transient | Heap |
                               Unknown;
 
 enum class Builtin { ThreadIdx, BlockIdx, BlockDim, GridDim };
+constexpr std::array<std::string_view, 4> BuiltinNames = {
+    "threadIdx", "blockIdx", "blockDim", "gridDim"};
 
 /// Machine instructions per thread, roughly.
 struct Cost {

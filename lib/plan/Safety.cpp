@@ -76,10 +76,10 @@ llvm::Error checkQueues(const Facts &Known, const Split &Parts) {
     return fail({Known.kernel().Where, "queue",
                  "sliced loops and arrays in scratch run without queues", ""});
   if (Parts.RecordedCuts.empty() || Parts.RecordedCuts.size() > MostQueues)
-    return fail(
-        {Known.kernel().Where, "queue",
-         "a plan must have from 1 to " + std::to_string(MostQueues) + " queues",
-         ""});
+    return fail({Known.kernel().Where, "queue",
+                 "a plan with queues takes from 1 to " +
+                     std::to_string(MostQueues) + " cuts",
+                 ""});
   return llvm::Error::success();
 }
 

@@ -43,6 +43,11 @@ const plan::StoredPlan *findStored(const plan::PlanFile &Stored,
   return Found;
 }
 
+static std::string withoutSpaces(std::string Name) {
+  std::erase(Name, ' ');
+  return Name;
+}
+
 void warnOfStrays(const plan::PlanFile &Stored,
                   const std::deque<Source> &Sources, const std::string &Root,
                   Decisions &Out) {
@@ -67,6 +72,15 @@ void warnOfStrays(const plan::PlanFile &Stored,
            "unfollowed",
            "'" + Each.File + "' has no kernel '" + Each.Kernel + "'",
            "`ksplit report` lists the kernels"});
+    else if (Read != KernelsIn.end())
+      for (const std::string &Name : Read->second)
+        if (Name != Each.Kernel &&
+            withoutSpaces(Name) == withoutSpaces(Each.Kernel))
+          Out.Warnings.push_back(
+              {{Stored.Path},
+               "unfollowed",
+               "'" + Each.File + "' has no kernel '" + Each.Kernel + "'",
+               "write it as '" + Name + "'"});
   }
 }
 

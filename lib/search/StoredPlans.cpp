@@ -19,6 +19,18 @@ static bool mayReshape(const plan::Split &Parts, const plan::Stage &Part) {
   return !Parts.IsDecidedOnDevice && !plan::needsItsBlock(Part);
 }
 
+static const char *whyNotReshaped(const plan::Split &Parts,
+                                  const plan::Stage &Part) {
+  if (Parts.IsDecidedOnDevice)
+    return "it is dispatched on the device";
+  return Part.Does.HiddenDoes &
+                 (model::ReadsThreadIndex | model::ReadsBlockIndex)
+             ? "it reads the thread's or the block's index in a callee, or "
+               "after `::`"
+             : "it uses barriers, shared memory or intrinsics that depend on "
+               "where it runs";
+}
+
 static bool maySpillToShared(const model::Kernel &Kernel) {
   return llvm::none_of(Kernel.Variables,
                        std::mem_fn(&model::Variable::IsExtern));
@@ -153,16 +165,18 @@ llvm::Expected<Candidate> fromStored(const SearchSpace &In,
   plan::Split &Parts = Made->Parts;
   if (Parts.Stages.empty() ||
       (!Stored.Stages.empty() && Stored.Stages.size() != Parts.Stages.size()))
-    return fail("plan", "it has " + llvm::Twine(Parts.Stages.size()) +
-                            " stages, and the plan lists " +
-                            llvm::Twine(Stored.Stages.size()));
+    return fail("plan", "'stages' lists " + llvm::Twine(Stored.Stages.size()) +
+                            ", and these cuts give " +
+                            llvm::Twine(Parts.Stages.size()) +
+                            "; without 'stages', `ksplit report` shows them");
   if (Stored.Rounds && Parts.Loops.empty())
     return fail("plan", "it has 'rounds', but no cut in a loop");
   for (auto [Index, Settings] : llvm::enumerate(Stored.Stages)) {
     plan::Stage &Part = Parts.Stages[Index];
     if (Settings.Block && !mayReshape(Parts, Part))
       return fail("plan", "stage " + llvm::Twine(Index + 1) +
-                              " must keep the user's block");
+                              " must keep the user's block, as " +
+                              whyNotReshaped(Parts, Part));
     if (Settings.SpillThreads && !maySpillToShared(In.Known.kernel()))
       return fail("plan", "it has dynamic shared memory, so no stage can spill "
                           "there");
