@@ -48,6 +48,19 @@ static std::string withoutSpaces(std::string Name) {
   return Name;
 }
 
+static std::optional<std::string>
+remedyIfStray(const std::string &Kernel, const std::set<std::string> &Known) {
+  if (Known.contains(Kernel))
+    return std::nullopt;
+  if (!Kernel.ends_with('>'))
+    return "`ksplit report` lists the kernels";
+  for (const std::string &Name : Known)
+    if (withoutSpaces(Name) == withoutSpaces(Kernel))
+      return "write it as '" + Name + "'";
+  // Another program may be the one that has this instance of a template.
+  return std::nullopt;
+}
+
 void warnOfStrays(const plan::PlanFile &Stored,
                   const std::deque<Source> &Sources, const std::string &Root,
                   Decisions &Out) {
@@ -58,29 +71,19 @@ void warnOfStrays(const plan::PlanFile &Stored,
   for (const plan::StoredPlan &Each : Stored.Plans) {
     std::string File = canonicalPath(Each.File, Root);
     auto Read = KernelsIn.find(File);
-    // Another program may be the one that has this instance of a template.
-    bool IsInstance = Each.Kernel.ends_with('>');
     if (!llvm::sys::fs::exists(File))
       Out.Warnings.push_back({{Stored.Path},
                               "unfollowed",
                               "there is no file '" + Each.File + "'",
                               "an entry's file is named from --root"});
-    else if (Read != KernelsIn.end() && !IsInstance &&
-             !Read->second.contains(Each.Kernel))
-      Out.Warnings.push_back(
-          {{Stored.Path},
-           "unfollowed",
-           "'" + Each.File + "' has no kernel '" + Each.Kernel + "'",
-           "`ksplit report` lists the kernels"});
     else if (Read != KernelsIn.end())
-      for (const std::string &Name : Read->second)
-        if (Name != Each.Kernel &&
-            withoutSpaces(Name) == withoutSpaces(Each.Kernel))
-          Out.Warnings.push_back(
-              {{Stored.Path},
-               "unfollowed",
-               "'" + Each.File + "' has no kernel '" + Each.Kernel + "'",
-               "write it as '" + Name + "'"});
+      if (std::optional<std::string> Remedy =
+              remedyIfStray(Each.Kernel, Read->second))
+        Out.Warnings.push_back(
+            {{Stored.Path},
+             "unfollowed",
+             "'" + Each.File + "' has no kernel '" + Each.Kernel + "'",
+             *Remedy});
   }
 }
 

@@ -15,14 +15,13 @@ static StoredSchedule scheduleOf(const plan::Split &Parts) {
   return Parts.IsQueued ? StoredSchedule::Queue : StoredSchedule::Chain;
 }
 
-static bool mayReshape(const plan::Split &Parts, const plan::Stage &Part) {
-  return !Parts.IsDecidedOnDevice && !plan::needsItsBlock(Part);
-}
-
+/// Null if it may run in another block.
 static const char *whyNotReshaped(const plan::Split &Parts,
                                   const plan::Stage &Part) {
   if (Parts.IsDecidedOnDevice)
     return "it is dispatched on the device";
+  if (!plan::needsItsBlock(Part))
+    return nullptr;
   return Part.Does.HiddenDoes &
                  (model::ReadsThreadIndex | model::ReadsBlockIndex)
              ? "it reads the thread's or the block's index in a callee, or "
@@ -100,7 +99,8 @@ std::vector<Contender> contendersOf(const Decision &Made) {
     for (auto [Part, Compiled] : llvm::zip(Parts.Stages, Each.Compiled))
       Own.Stages.push_back(
           {Made.model().target(), Compiled, Part.BlockThreads,
-           Made.BlockThreads, Nvcc.hasRegisterCaps(), mayReshape(Parts, Part),
+           Made.BlockThreads, Nvcc.hasRegisterCaps(),
+           !whyNotReshaped(Parts, Part),
            Nvcc.canSpillToShared() && maySpillToShared(Made.kernel())});
     Own.PredictedGain = Made.model().originalClocks() / Each.Clocks;
     Own.FrameBytes = Parts.FrameBytes;
@@ -173,10 +173,9 @@ llvm::Expected<Candidate> fromStored(const SearchSpace &In,
     return fail("plan", "it has 'rounds', but no cut in a loop");
   for (auto [Index, Settings] : llvm::enumerate(Stored.Stages)) {
     plan::Stage &Part = Parts.Stages[Index];
-    if (Settings.Block && !mayReshape(Parts, Part))
+    if (const char *Why = whyNotReshaped(Parts, Part); Why && Settings.Block)
       return fail("plan", "stage " + llvm::Twine(Index + 1) +
-                              " must keep the user's block, as " +
-                              whyNotReshaped(Parts, Part));
+                              " must keep the user's block, as " + Why);
     if (Settings.SpillThreads && !maySpillToShared(In.Known.kernel()))
       return fail("plan", "it has dynamic shared memory, so no stage can spill "
                           "there");
