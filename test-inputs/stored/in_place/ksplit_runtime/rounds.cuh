@@ -1,0 +1,39 @@
+// How often a wrapper launches the stages of a loop.
+#ifndef KSPLIT_RUNTIME_ROUNDS_CUH
+#define KSPLIT_RUNTIME_ROUNDS_CUH
+
+#include "launch.cuh"
+
+namespace ksplit {
+
+template <class Round> void repeat(int64_t rounds, Round round) {
+  for (; rounds > 0; --rounds)
+    round();
+}
+
+/// The rounds that finish `iterations` when each stage runs `slice` of them.
+/// The stage that enters the loop has run some already.
+inline int64_t slices(double iterations, unsigned slice) {
+  constexpr double kMost = 1e18;
+  double rounds = iterations / slice;
+  return int64_t(rounds < kMost ? rounds : kMost) + 1;
+}
+
+/// Waits for each round, and stops once no thread has suspended in it.
+template <class Round>
+void repeatUntilDone(const Launch &launch, const Batch &batch, Round round) {
+  for (unsigned waiting = 1; waiting != 0;) {
+    if (cudaMemsetAsync(batch.waiting, 0, sizeof waiting, launch.stream) !=
+        cudaSuccess)
+      return;
+    round();
+    if (cudaMemcpyAsync(&waiting, batch.waiting, sizeof waiting,
+                        cudaMemcpyDeviceToHost, launch.stream) != cudaSuccess ||
+        cudaStreamSynchronize(launch.stream) != cudaSuccess)
+      return;
+  }
+}
+
+} // namespace ksplit
+
+#endif
