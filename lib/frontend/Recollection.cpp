@@ -14,8 +14,10 @@ namespace ksplit::frontend {
 namespace {
 namespace zstd = llvm::compression::zstd;
 
-/// Paths that were not found count too: a new header may hide an old one.
-using Stamps = std::map<std::string, uint64_t>;
+uint64_t currentStampOf(const std::string &Path) {
+  auto Content = llvm::MemoryBuffer::getFile(Path);
+  return Content ? llvm::xxh3_64bits((*Content)->getBuffer()) : 0;
+}
 
 /// As of the first time that this process asks, since most files are headers
 /// that all sources share.
@@ -24,14 +26,13 @@ uint64_t stampOf(const std::string &Path) {
   static llvm::StringMap<uint64_t> Known;
   std::scoped_lock Hold(Lock);
   auto [Entry, IsNew] = Known.try_emplace(Path);
-  if (!IsNew)
-    return Entry->second;
-  auto Content = llvm::MemoryBuffer::getFile(Path);
-  return Entry->second = Content ? llvm::xxh3_64bits((*Content)->getBuffer())
-                                 : Content.getError().value();
+  if (IsNew)
+    Entry->second = currentStampOf(Path);
+  return Entry->second;
 }
 
 /// Stamps a file before Clang reads it, so a change in between is a miss later.
+/// Paths that were not found count too: a new header may hide an old one.
 class WatchedDisk : public llvm::vfs::ProxyFileSystem {
 public:
   Stamps Seen;
@@ -78,7 +79,7 @@ std::string keyOf(const toolchain::Compilation &How,
   return toolchain::digest(Words);
 }
 
-std::optional<model::Unit> recall(const std::string &Key) {
+std::optional<model::Unit> recall(const std::string &Key, Stamps &Then) {
   std::string Entry = toolchain::recall(Key).value_or("");
   auto [Header, Packed] = llvm::StringRef(Entry).split('\n');
   auto [SizeText, Digest] = Header.split(' ');
@@ -90,7 +91,6 @@ std::optional<model::Unit> recall(const std::string &Key) {
           zstd::decompress(llvm::arrayRefFromStringRef(Packed), Bytes, Size)))
     return std::nullopt;
   ArchiveReader In(llvm::toStringRef(Bytes));
-  Stamps Then;
   In.all(Then);
   for (const auto &[Path, Stamp] : Then)
     if (stampOf(Path) != Stamp)
@@ -112,19 +112,43 @@ void remember(const std::string &Key, const Stamps &Seen,
                                "\n" + Packed);
 }
 
+Stamps existingOf(Stamps Seen) {
+  std::erase_if(Seen, [](const auto &Each) { return Each.second == 0; });
+  return Seen;
+}
+
 } // namespace
 
 llvm::Expected<model::Unit> parseOrRecall(const toolchain::Compilation &How,
-                                          const toolchain::Implied &Settings) {
+                                          const toolchain::Implied &Settings,
+                                          Stamps &Inputs) {
   std::string Key = keyOf(How, Settings);
-  if (std::optional<model::Unit> Known = recall(Key))
-    return std::move(*Known);
+  Stamps Seen;
+  if (std::optional<model::Unit> Recalled = recall(Key, Seen)) {
+    Inputs = existingOf(std::move(Seen));
+    return std::move(*Recalled);
+  }
   logDetail("parsing " + How.Source);
   auto Disk = llvm::makeIntrusiveRefCnt<WatchedDisk>();
   auto Read = parse(How, Settings, Disk);
-  if (Read)
+  Inputs = existingOf(Disk->Seen);
+  // Otherwise the new text would be recalled once the edit is taken back.
+  if (Read && !findChanged(Inputs))
     remember(Key, Disk->Seen, *Read);
   return Read;
+}
+
+std::string digestOf(const Stamps &Files) {
+  ArchiveWriter Out;
+  Out.all(Files);
+  return toolchain::digest({Out.Bytes});
+}
+
+std::optional<std::string> findChanged(const Stamps &Files) {
+  for (const auto &[Path, Stamp] : Files)
+    if (currentStampOf(Path) != Stamp)
+      return Path;
+  return std::nullopt;
 }
 
 } // namespace ksplit::frontend

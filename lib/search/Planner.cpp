@@ -235,8 +235,9 @@ void conclude(Trial &Done, const Wishes &Asked, Decisions &Out) {
       Made.Reason = Made.Refusal->Message;
       Diagnostic Shown = *Made.Refusal;
       const Location &Start = Made.kernel().Where;
-      if (Shown.Where.File != Start.File || Shown.Where.Line < Start.Line ||
-          Shown.Where.Line > Made.kernel().Body.LastLine)
+      if (Shown.Name != "plan" &&
+          (Shown.Where.File != Start.File || Shown.Where.Line < Start.Line ||
+           Shown.Where.Line > Made.kernel().Body.LastLine))
         Shown.Message += " (in the kernel '" + Made.kernel().Name + "')";
       (Made.IsAsked ? Out.Errors : Out.Warnings).push_back(Shown);
     }

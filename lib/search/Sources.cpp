@@ -1,6 +1,5 @@
 #include "search/Sources.h"
 #include "emit/Tree.h"
-#include "frontend/Recollection.h"
 #include "model/Linking.h"
 #include "support/Log.h"
 #include "support/Progress.h"
@@ -31,7 +30,8 @@ static llvm::Expected<Source> readSource(const Compilation &How) {
   auto Settings = askNvcc(How);
   if (!Settings)
     return Settings.takeError();
-  auto Read = frontend::parseOrRecall(How, *Settings);
+  frontend::Stamps Inputs;
+  auto Read = frontend::parseOrRecall(How, *Settings, Inputs);
   if (!Read)
     return Read.takeError();
 
@@ -39,7 +39,8 @@ static llvm::Expected<Source> readSource(const Compilation &How) {
     if (llvm::Error Failure = checkPathForNvcc(Path))
       return Failure;
 
-  Compiler Nvcc(How, *Settings, Read->Sources, !Read->Restored.empty());
+  Compiler Nvcc(How, *Settings, Read->Sources, frontend::digestOf(Inputs),
+                !Read->Restored.empty());
   auto Compiled = Nvcc.compileDevice({});
   if (!Compiled)
     return Compiled.takeError();
@@ -53,7 +54,7 @@ static llvm::Expected<Source> readSource(const Compilation &How) {
     return fail(Cause);
   }
   return Source{std::move(*Read), std::move(Nvcc),
-                parseFigures(Compiled->Output)};
+                parseFigures(Compiled->Output), std::move(Inputs)};
 }
 
 llvm::Expected<Outcome>

@@ -2,6 +2,7 @@
 #ifndef KSPLIT_SEARCH_SOURCES_H
 #define KSPLIT_SEARCH_SOURCES_H
 
+#include "frontend/Recollection.h"
 #include "model/Unit.h"
 #include "toolchain/Compiler.h"
 #include "toolchain/Figures.h"
@@ -12,6 +13,8 @@ struct Source {
   model::Unit Read;
   toolchain::Compiler Nvcc;
   toolchain::FiguresByKernel Compiled;
+  /// All that Clang read, system headers too.
+  frontend::Stamps Inputs;
   /// With -rdc: this one and all that it links with.
   std::vector<const toolchain::Compiler *> Linked;
 

@@ -9,11 +9,11 @@
 namespace ksplit::toolchain {
 
 Compiler::Compiler(Compilation Given, Implied Found, FileContents Read,
-                   bool DiffersFromDisk)
+                   const std::string &HeaderDigest, bool DiffersFromDisk)
     : How(std::move(Given)), Settings(std::move(Found)),
       Sources(std::move(Read)), DiffersFromDisk(DiffersFromDisk) {
-  Arguments Words = {KSPLIT_VERSION, How.Nvcc, How.Folder, How.Source,
-                     Settings.Architecture};
+  Arguments Words = {KSPLIT_VERSION,        How.Nvcc,    How.Folder, How.Source,
+                     Settings.Architecture, HeaderDigest};
   for (const char *Name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"})
     Words.push_back(llvm::sys::Process::GetEnv(Name).value_or(""));
   llvm::append_range(Words, How.Flags);

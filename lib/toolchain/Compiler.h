@@ -14,8 +14,9 @@ class Compiler {
 public:
   /// \p Sources holds the source file and the non-system files it includes.
   /// With \p DiffersFromDisk, they are compiled in place of the files.
+  /// \p HeaderDigest stands for the system headers.
   Compiler(Compilation How, Implied Settings, FileContents Sources,
-           bool DiffersFromDisk = false);
+           const std::string &HeaderDigest, bool DiffersFromDisk);
 
   const Compilation &compilation() const { return How; }
   const Implied &settings() const { return Settings; }

@@ -104,11 +104,14 @@ llvm::Error writeBuildStep(const Planned &Plans, const Options &Given,
                            const FileContents &Changes) {
   const std::string &Root = Given.Asked.Root;
   std::map<std::string, FileContents> Read;
-  for (const search::Source &Each : Plans.Sources)
+  std::set<std::string> Inputs;
+  for (const search::Source &Each : Plans.Sources) {
     Read[Each.path()] = Each.Read.Sources;
+    for (const std::string &Path : llvm::make_first_range(Each.Inputs))
+      Inputs.insert(canonicalPath(Path));
+  }
   FileTree Copies;
   std::map<std::string, std::string> Digests;
-  std::set<std::string> Inputs;
   for (const toolchain::Compilation &How : Plans.Compilations) {
     FileContents &Known = Read[How.Source];
     if (Known.empty())

@@ -1,0 +1,4 @@
+// A setting of a library that CMake imports.
+#pragma once
+
+constexpr int kStride = 31337;
