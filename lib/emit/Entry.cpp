@@ -69,17 +69,24 @@ std::vector<Entry::Parameter> Entry::parameters() const {
 }
 
 std::string Entry::configuration(const std::string &Name) const {
-  if (stridesOverBlocks())
-    return launchConfiguration(
-        Kernel, formatv("ksplit::fewBlocks({0}, {1})", Name, Launch));
-  if (!Entered.BlockThreads)
-    return launchConfiguration(
-        Kernel, Batch + (needsWholeGrid() ? ".wholeGrid" : ".grid"),
-        needsDynamicShared(Source, Entered) && !Entered.SpillThreads);
-  return formatv("<<<{0}.{1}{2}), {2}, 0, {3}.stream>>>", Threads,
-                 !Parts.IsQueued || Entered.Number == 0 ? "blocksOf("
-                                                        : "grid(" + Name + ", ",
-                 Entered.BlockThreads, Launch);
+  std::string Grid = Batch + (needsWholeGrid() ? ".wholeGrid" : ".grid");
+  std::string Block = Launch + ".block";
+  bool TakesShared =
+      needsDynamicShared(Source, Entered) && !Entered.SpillThreads;
+  if (stridesOverBlocks()) {
+    Grid = formatv("ksplit::fewBlocks({0}, {1})", Name, Launch);
+    TakesShared = true;
+  } else if (Entered.BlockThreads) {
+    Block = std::to_string(Entered.BlockThreads);
+    Grid =
+        formatv("{0}.{1}{2})", Threads,
+                !Parts.IsQueued || Entered.Number == 0 ? "blocksOf("
+                                                       : "grid(" + Name + ", ",
+                Block);
+    TakesShared = false;
+  }
+  return formatv("{{{0}, {1}, {2}, {3}.stream}", Grid, Block,
+                 TakesShared ? Launch + ".sharedBytes" : "0", Launch);
 }
 
 /// A function that runs for several threads must not pass one's changes to a
@@ -234,13 +241,6 @@ void Entry::print(Writer &Out, llvm::function_ref<void()> PrintBody) const {
   }
   if (stridesOverBlocks() || Parts.IsQueued)
     Out.close("});");
-}
-
-std::string launchConfiguration(const Kernel &Kernel, const std::string &Grid,
-                                bool WithShared) {
-  std::string Launch = localName(Kernel, "launch");
-  return formatv("<<<{0}, {1}.block, {2}, {1}.stream>>>", Grid, Launch,
-                 WithShared ? Launch + ".sharedBytes" : "0");
 }
 
 std::string scratchType(const SplitKernel &Source, const Names &Chosen) {

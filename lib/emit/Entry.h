@@ -17,7 +17,7 @@ public:
     std::string Argument;
   };
   std::vector<Parameter> parameters() const;
-  /// "<<<...>>>", for a launch of \p Name.
+  /// "{grid, block, bytes, stream}", for a launch of \p Name.
   std::string configuration(const std::string &Name) const;
   /// Prints what stands around the stage's statements.
   void print(Writer &Out, llvm::function_ref<void()> PrintBody) const;
@@ -44,10 +44,6 @@ private:
   std::string Launch, Batch, Frames, Frame, Lane, Threads, Thread;
 };
 
-/// "<<<Grid, ...>>>", with the rest as the user gave it.
-std::string launchConfiguration(const model::Kernel &Kernel,
-                                const std::string &Grid,
-                                bool WithShared = true);
 /// What each warp has of the scratch.
 std::string scratchType(const SplitKernel &Source, const Names &Chosen);
 /// Of the object that stands for the threads in stages with another block.

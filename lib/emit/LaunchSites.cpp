@@ -116,6 +116,7 @@ std::map<Location, SharedSite> sitesOf(llvm::ArrayRef<const Unit *> Units,
 }
 
 std::optional<Diagnostic> obstacleOf(const SharedSite &Shared,
+                                     const Family &Group,
                                      const std::string &Root) {
   const LaunchSite &Site = Shared.Site;
   if (Site.Obstacle)
@@ -136,6 +137,12 @@ std::optional<Diagnostic> obstacleOf(const SharedSite &Shared,
         "this launch needs a default argument that is no constant "
         "or that the definition lacks, and runs the original",
         "write all the arguments out"};
+  // A default is host code, which no seal covers.
+  if (Group.IsSealed && Site.TakesDefault)
+    return Diagnostic{Site.Where, "launch",
+                      "this launch takes a default argument, an edit of which "
+                      "the wrapper could not notice, so it runs the original",
+                      "write all the arguments out"};
   if (!isWithin(Site.Where.File, Root) ||
       llvm::any_of(Shared.Declarations, [&](const Anchor &Each) {
         return !isWithin(Each.File, Root);
@@ -156,7 +163,7 @@ Redirection redirectLaunches(llvm::ArrayRef<const Unit *> Units,
   Redirection Result;
   std::map<Location, SharedSite> Sites = sitesOf(Units, Launched);
   for (const auto &[Where, Shared] : Sites) {
-    if (std::optional<Diagnostic> Obstacle = obstacleOf(Shared, Root)) {
+    if (std::optional<Diagnostic> Obstacle = obstacleOf(Shared, Group, Root)) {
       Result.Warnings.push_back(*Obstacle);
       continue;
     }

@@ -78,7 +78,8 @@ void printLaunches(const SplitKernel &Source, const Names &Chosen,
     for (const Entry::Parameter &Passed : Way.parameters())
       Arguments.push_back(Passed.Argument);
     std::string Stage = Name + templateArguments(Kernel);
-    Out.list(Stage + Way.configuration(Stage), Arguments,
+    Out.list("ksplit::enqueue(" + Stage + ", " + Way.configuration(Stage) + ")",
+             Arguments,
              Source.Label.empty()
                  ? ";"
                  : formatv(", ksplit::lap({0});", Index).str());

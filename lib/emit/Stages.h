@@ -19,6 +19,8 @@ struct SplitKernel {
   bool IsAdaptive = false;
   /// Follows the name, to tell one kernel's candidates apart.
   std::string Label;
+  /// Of the kernel, in each source file and for each architecture.
+  std::set<uint64_t> Seals;
 
   const model::Kernel &kernel() const { return Known->kernel(); }
 };

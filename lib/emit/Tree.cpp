@@ -130,6 +130,7 @@ llvm::Expected<Rewrite> rewriteTree(llvm::ArrayRef<const Unit *> Units,
   for (auto &[Where, Group] : Families) {
     Group.Wrapper =
         freshName(Group.kernel(), Group.kernel().Name + "_split", Taken);
+    Group.IsSealed = Settings.Seals;
     if (llvm::Error Failure =
             rewriteFamily(Units, Group, Settings, Taken, Out, Result.Warnings))
       return Failure;

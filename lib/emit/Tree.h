@@ -26,6 +26,8 @@ struct TreeSettings {
   bool Formats = false;
   /// #line points compilers and profilers at the user's own lines.
   bool MapsLines = false;
+  /// See Family::IsSealed.
+  bool Seals = false;
 };
 
 llvm::Expected<Rewrite> rewriteTree(llvm::ArrayRef<const model::Unit *> Units,

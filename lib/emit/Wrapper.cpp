@@ -3,6 +3,7 @@
 #include "emit/Launches.h"
 #include "emit/MemoryDescription.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 
 namespace ksplit::emit {
 using namespace analysis;
@@ -49,25 +50,66 @@ void printHead(const Family &Group, const std::string &Test, bool WithDefaults,
   Out.list(Group.Wrapper, Parameters, Tail);
 }
 
-void printOriginalLaunch(const Kernel &Kernel, Writer &Out,
-                         const std::string &StandIn = "") {
+std::vector<std::string> argumentsOf(const Kernel &Kernel) {
   std::vector<std::string> Arguments;
   for (const Parameter &Each : Kernel.Parameters)
     Arguments.push_back(Kernel.Variables[Each.Id].Name);
-  Out.list(
-      (StandIn.empty() ? Kernel.Name : StandIn) + templateArguments(Kernel) +
-          launchConfiguration(Kernel, localName(Kernel, "launch") + ".grid"),
-      Arguments, ";");
+  return Arguments;
 }
 
-std::string termsOf(const SplitKernel &Source, const Names &Chosen) {
+void openWrapper(const Family &Group, const std::string &Test,
+                 bool WithDefaults, Writer &Out) {
+  const Kernel &Kernel = Group.kernel();
+  printHead(Group, Test, WithDefaults, " {", Out);
+  Out.indent();
+  if (Group.IsSealed)
+    Out.list("KSPLIT_EXPECT_PARAMETERS((" + Kernel.Name +
+                 templateArguments(Kernel) + "), ",
+             argumentsOf(Kernel), ");");
+}
+
+void printOriginalLaunch(const Kernel &Kernel, Writer &Out,
+                         const std::string &StandIn = "") {
+  Out.list(llvm::formatv(
+               "{0}{1}<<<{2}.grid, {2}.block, {2}.sharedBytes, {2}.stream>>>",
+               StandIn.empty() ? Kernel.Name : StandIn,
+               templateArguments(Kernel), localName(Kernel, "launch")),
+           argumentsOf(Kernel), ";");
+}
+
+void printStageTable(const Kernel &Kernel, const Names &Chosen, Writer &Out) {
+  Out.line("// Makes the driver load the stages along with " + Kernel.Name +
+           ".");
+  printTemplateHead(Kernel, false, Out);
+  Out.open("static __device__ const void *const " + Chosen.Table + "[] = {");
+  std::vector<std::string> Loaded = Chosen.Stages;
+  if (!Chosen.Fallback.empty())
+    Loaded.push_back(Chosen.Fallback);
+  for (const std::string &Name : Loaded)
+    Out.line("(const void *)" + Name + templateArguments(Kernel) + ",");
+  Out.close("};");
+  Out.blankLine();
+}
+
+std::string sealsOf(const SplitKernel &Source) {
+  std::vector<std::string> Seals;
+  for (uint64_t Each : Source.Seals)
+    Seals.push_back(llvm::formatv("{0:x16}", Each));
+  // As wide as a seal, so that the lines stay put when it is known.
+  if (Seals.empty())
+    Seals.push_back(llvm::formatv("{0:x16}", 0));
+  return "ksplit::ownCode(), {" + llvm::join(Seals, ", ") + "}";
+}
+
+std::vector<std::string> termsOf(const SplitKernel &Source, const Names &Chosen,
+                                 Form Wanted, bool IsSealed) {
   const Kernel &Kernel = Source.kernel();
   const plan::Split &Parts = *Source.Parts;
-  std::string Terms = "ksplit::Terms()";
+  std::vector<std::string> Terms;
   auto Add = [&](bool Applies, llvm::StringRef Name,
                  const llvm::Twine &Value = "") {
     if (Applies)
-      Terms += ("." + Name + "(" + Value + ")").str();
+      Terms.push_back(("." + Name + "(" + Value + ")").str());
   };
   // Slots are numbered in 32 bits. The queues' own size keeps them there.
   constexpr unsigned MostReshapedBlocks = 1 << 20;
@@ -85,17 +127,23 @@ std::string termsOf(const SplitKernel &Source, const Names &Chosen) {
       "keepingDynamicShared");
   Add(Parts.MovedBytes, "withArrays", llvm::Twine(Parts.MovedBytes));
   Add(BatchBlocks, "inBatchesOf", llvm::Twine(BatchBlocks));
-  Add(llvm::any_of(Parts.Loops, std::mem_fn(&plan::Loop::Waits)),
-      "waitingForLoops");
+  bool Waits = llvm::any_of(Parts.Loops, std::mem_fn(&plan::Loop::Waits));
+  Add(Waits, "waitingForLoops");
+  // `tune` times each stage by itself.
+  Add(!Waits && Wanted != Form::Comparing, "inOneLaunch");
   Add(Parts.Limits.HasNoFallback, "withNoFallback");
   Add(Parts.isUncut() && !Parts.Limits.HasNoFallback, "uncut");
   Add(Source.IsAdaptive, "adaptively");
   Add(!Chosen.Fallback.empty(), "fallingBackOn",
       Chosen.Fallback + templateArguments(Kernel));
+  Add(Wanted == Form::Plain, "preloading",
+      Chosen.Table + templateArguments(Kernel));
+  Add(IsSealed, "sealed", sealsOf(Source));
   return Terms;
 }
 
-void printPlan(const SplitKernel &Source, const Names &Chosen, Writer &Out) {
+void printPlan(const SplitKernel &Source, const Names &Chosen,
+               llvm::ArrayRef<std::string> Terms, Writer &Out) {
   const Kernel &Kernel = Source.kernel();
   std::string Original = Kernel.Name + templateArguments(Kernel);
   if (Kernel.IsOverloaded) {
@@ -112,10 +160,16 @@ void printPlan(const SplitKernel &Source, const Names &Chosen, Writer &Out) {
                      : Each.SpillThreads ? "ksplit::spilling(" + Stage + ")"
                                          : Stage);
   }
-  std::vector<std::string> Arguments = {
-      stringLiteral(Kernel.DisplayName + Source.Label), Original,
-      "{" + llvm::join(Stages, ", ") + "}", termsOf(Source, Chosen)};
-  Out.list("static ksplit::Plan " + localName(Kernel, "plan"), Arguments, ";");
+  Out.line("static ksplit::Plan " + localName(Kernel, "plan") + "(");
+  Out.indent(2);
+  Out.line(stringLiteral(Kernel.DisplayName + Source.Label) + ", " + Original +
+           ", {" + llvm::join(Stages, ", ") + "},");
+  Out.line("ksplit::Terms()");
+  Out.indent(2);
+  for (const std::string &Each : Terms)
+    Out.line(Each);
+  Out.append(");");
+  Out.indent(-4);
 }
 
 /// The user may have a Range too, or even a parameter of that name.
@@ -184,7 +238,15 @@ void printChecks(const Obstacles &All, Writer &Out) {
 void printOriginalClosure(const Kernel &Kernel, const std::string &StandIn,
                           Writer &Out) {
   Out.open("[&] {");
-  printOriginalLaunch(Kernel, Out, StandIn);
+  if (!StandIn.empty()) {
+    Out.open("if (" + localName(Kernel, "plan") + ".fallsBackOnCopy(" +
+             localName(Kernel, "launch") + "))");
+    printOriginalLaunch(Kernel, Out, StandIn);
+    Out.close("else");
+    Out.indent();
+  }
+  printOriginalLaunch(Kernel, Out);
+  Out.indent(StandIn.empty() ? 0 : -1);
   Out.close("},");
 }
 
@@ -195,9 +257,9 @@ void printMemory(const Facts &Known, Writer &Out) {
 }
 
 void printRun(const SplitKernel &Source, const Names &Chosen, Form Wanted,
-              Writer &Out) {
+              bool IsSealed, Writer &Out) {
   const Kernel &Kernel = Source.kernel();
-  printPlan(Source, Chosen, Out);
+  printPlan(Source, Chosen, termsOf(Source, Chosen, Wanted, IsSealed), Out);
   Obstacles Checks = prepareChecks(Source, Out);
   Out.line((Wanted == Form::Plain ? "ksplit::runChain"
             : Wanted == Form::Checking
@@ -234,7 +296,7 @@ void printContest(llvm::ArrayRef<SplitKernel> Splits,
   Out.line("const ksplit::Launch &" + Launch + " = " + Contest + ".launch();");
   for (auto [Each, Own] : llvm::zip(Splits, Chosen)) {
     Out.open("{");
-    printRun(Each, Own, Form::Comparing, Out);
+    printRun(Each, Own, Form::Comparing, /*IsSealed=*/false, Out);
   }
   Out.open(Contest + ".hold(" + stringLiteral(Kernel.DisplayName) +
            ", /*mayShrink=*/" + (MayShrink ? "true," : "false,"));
@@ -258,17 +320,18 @@ void printInstance(const Family &Group, llvm::ArrayRef<SplitKernel> Splits,
     printStages(Each, Chosen.back(), Out);
     if (!Chosen.back().Fallback.empty())
       printFallback(Each, Chosen.back(), Out);
+    if (Wanted == Form::Plain)
+      printStageTable(Kernel, Chosen.back(), Out);
   }
   Out.line("// Stands for a launch of " + Kernel.Name +
            ": runs the stages, or the original where they");
   Out.line("// would be wrong or slower.");
   Out.locate(Kernel.Where);
-  printHead(Group, instanceTest(Kernel), WithDefaults, " {", Out);
-  Out.indent();
+  openWrapper(Group, instanceTest(Kernel), WithDefaults, Out);
   if (Wanted == Form::Comparing)
     printContest(Splits, Chosen, Out);
   else
-    printRun(Splits.front(), Chosen.front(), Wanted, Out);
+    printRun(Splits.front(), Chosen.front(), Wanted, Group.IsSealed, Out);
   Out.close();
 }
 
@@ -276,8 +339,7 @@ void printInstance(const Family &Group, llvm::ArrayRef<SplitKernel> Splits,
 void printPassThrough(const Family &Group, const std::string &Test,
                       bool WithDefaults, Writer &Out) {
   Out.blankLine();
-  printHead(Group, Test, WithDefaults, " {", Out);
-  Out.indent();
+  openWrapper(Group, Test, WithDefaults, Out);
   printOriginalLaunch(Group.kernel(), Out);
   Out.close();
 }

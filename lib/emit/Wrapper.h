@@ -18,6 +18,8 @@ enum class Form {
 struct Family {
   std::vector<SplitKernel> Splits;
   std::string Wrapper;
+  /// The code outlasts this run, so it must notice an edit of the kernel.
+  bool IsSealed = false;
 
   const model::Kernel &kernel() const { return Splits.front().kernel(); }
 };

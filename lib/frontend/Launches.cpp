@@ -146,6 +146,25 @@ bool namesOneFunction(const KernelUse &Use) {
           }));
 }
 
+/// A parameter with no name cannot reach the kernel's body.
+bool takesTemplateDefault(const KernelUse &Use) {
+  const FunctionTemplateDecl *Template = Use.Kernel->getPrimaryTemplate();
+  if (!Template)
+    return false;
+  const TemplateParameterList &Parameters =
+      *Template->getMostRecentDecl()->getTemplateParameters();
+  size_t Written = cast<DeclRefExpr>(Use.Name)->getNumTemplateArgs();
+  for (size_t Index = Written; Index < Parameters.size(); ++Index) {
+    const NamedDecl *Each = Parameters.getParam(Index);
+    const auto *Type = dyn_cast<TemplateTypeParmDecl>(Each);
+    const auto *Value = dyn_cast<NonTypeTemplateParmDecl>(Each);
+    if (Each->getIdentifier() && ((Type && Type->hasDefaultArgument()) ||
+                                  (Value && Value->hasDefaultArgument())))
+      return true;
+  }
+  return false;
+}
+
 model::LaunchSite describeLaunch(const KernelUse &Use, SourceText &Text) {
   const SourceManager &Sources = Text.sources();
   const ASTContext &Context = Use.Kernel->getASTContext();
@@ -191,6 +210,7 @@ model::LaunchSite describeLaunch(const KernelUse &Use, SourceText &Text) {
     Site.Form =
         Direct ? model::LaunchForm::InMacro : model::LaunchForm::ByAddress;
   }
+  Site.TakesDefault = !Site.Defaults.empty() || takesTemplateDefault(Use);
   const auto *Name = cast<DeclRefExpr>(Use.Name);
   const DeclContext *Home = Use.Kernel->getDeclContext()->getRedeclContext();
   Site.SeesKernel = !isa<UsingShadowDecl>(Name->getFoundDecl()) &&

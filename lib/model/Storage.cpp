@@ -42,7 +42,8 @@ KSPLIT_MEMBERS(Kernel, Name, Scope, Reopened, DisplayName, MangledName, Where,
 KSPLIT_MEMBERS(LaunchSite, Where, Form, Kernels, Obstacle, Begin, NameEnd,
                ConfigurationOpen, ConfigurationBegin, ConfigurationEnd,
                ArgumentsBegin, End, Arguments, Defaults, HasArguments,
-               NeedsOrder, SeesKernel, BlockThreads, GridBlocks, Declaration)
+               TakesDefault, NeedsOrder, SeesKernel, BlockThreads, GridBlocks,
+               Declaration)
 KSPLIT_MEMBERS(Generated, Where, Kernel, Fingerprint)
 KSPLIT_MEMBERS(Export, Function, Arguments, Result)
 KSPLIT_MEMBERS(Unit, Path, Kernels, Exports, Launches, HostPassLaunches,

@@ -39,6 +39,8 @@ struct LaunchSite {
   /// Of the last parameters, which it leaves out. See Parameter::Default.
   std::vector<std::string> Defaults;
   bool HasArguments = false;
+  /// It leaves out an argument, or a named template argument, with a default.
+  bool TakesDefault = false;
   /// The configuration and the arguments may affect each other.
   bool NeedsOrder = false;
   /// The kernel's plain name is found from here.

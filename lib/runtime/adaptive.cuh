@@ -5,7 +5,6 @@
 #include "device.cuh"
 #include "launch.cuh"
 #include "race.cuh"
-#include <map>
 
 namespace ksplit {
 namespace detail {
@@ -14,13 +13,24 @@ namespace detail {
 /// threads.
 struct Races {
   struct Track {
+    unsigned long long context;
+    int sizeClass;
     Race race;
     cudaEvent_t starts[Race::kLaps] = {};
     cudaEvent_t stops[Race::kLaps] = {};
   };
 
-  std::mutex mutex;
-  std::map<std::pair<unsigned long long, int>, Track> tracks;
+  Track &trackOf(unsigned long long context, uint64_t threads) {
+    int sizeClass = __builtin_clzll(threads | 1);
+    for (Track &each : tracks)
+      if (each.context == context && each.sizeClass == sizeClass)
+        return each;
+    tracks.add({context, sizeClass, {}});
+    return tracks.back();
+  }
+
+  Mutex mutex;
+  Vector<Track> tracks;
 };
 
 /// One launch. What is launched while this lives is timed, if that is due.
@@ -30,21 +40,18 @@ public:
   Heat(Races *races, const Launch &launch) : stream(launch.stream) {
     if (!races)
       return;
-    lock = std::unique_lock<std::mutex>(races->mutex);
+    lock.acquire(races->mutex);
     unsigned long long context = contextId();
-    Races::Track &track = races->tracks[{
-        context,
-        __builtin_clzll(volume(launch.grid) * volume(launch.block) | 1)}];
+    Races::Track &track =
+        races->trackOf(context, volume(launch.grid) * volume(launch.block));
     turn.runsSplit = track.race.favoursSplit();
-    cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
     if (!context || cudaPeekAtLastError() != cudaSuccess ||
-        !succeeded(cudaStreamIsCapturing(stream, &capture)) ||
-        capture != cudaStreamCaptureStatusNone || !hasEvents(track))
+        isCaptured(stream) || !hasEvents(track))
       return;
     collect(track);
     turn = track.race.next();
     if (turn.lap < 0) {
-      lock.unlock();
+      lock.release();
       return;
     }
     succeeded(cudaEventRecord(track.starts[turn.lap], stream));
@@ -90,7 +97,7 @@ private:
     track.race.finish(milliseconds);
   }
 
-  std::unique_lock<std::mutex> lock;
+  Lock lock;
   cudaStream_t stream;
   Race::Turn turn{true, -1};
   cudaEvent_t stop = nullptr;

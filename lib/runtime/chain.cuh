@@ -2,11 +2,9 @@
 #ifndef KSPLIT_RUNTIME_CHAIN_CUH
 #define KSPLIT_RUNTIME_CHAIN_CUH
 
+#include "graphs.cuh"
 #include "plan.cuh"
 #include "scratch.cuh"
-#include <cstdio>
-#include <cstring>
-#include <type_traits>
 
 namespace ksplit {
 
@@ -73,69 +71,115 @@ inline const char *obstacle(Plan &plan, const Launch &launch, size_t frameBytes,
     return plan.isEverWorthwhile() ? "the grid is too small to gain"
                                    : "the split is predicted to be slower";
   cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-  if (needsScratch(plan.terms, frameBytes) &&
-      !succeeded(cudaStreamIsCapturing(launch.stream, &capture)))
+  if (!succeeded(cudaStreamIsCapturing(launch.stream, &capture)))
     return "the stream cannot be used";
-  if (capture != cudaStreamCaptureStatusNone)
-    return "the stream is being captured";
-  return plan.obstacle(launch, *device);
+  // Programs look for their kernel among a graph's nodes, and a graph must not
+  // hold the scratch.
+  bool isCaptured = capture != cudaStreamCaptureStatusNone;
+  const char *captured = "the stream is being captured";
+  if (isCaptured && plan.terms.originalCanRun)
+    return captured;
+  if (const char *found = plan.obstacle(launch, *device))
+    return found;
+  return isCaptured && needsScratch(plan.terms, frameBytes) ? captured
+                                                            : nullptr;
 }
 
 inline uint64_t roundUp(uint64_t bytes, uint64_t unit) {
   return (bytes + unit - 1) / unit * unit;
 }
 
+/// Sends what `enqueueAll` launches. Returns why nothing ran, or null.
+template <class Enqueue>
+const char *send(const Terms &terms, const Launch &launch,
+                 const Enqueue &enqueueAll) {
+  if (terms.isOneLaunch &&
+      (terms.originalCanRun || !isCaptured(launch.stream))) {
+    const char *obstacle = launchAsOne(launch.stream, enqueueAll);
+    if (!obstacle || terms.originalCanRun)
+      return obstacle;
+  }
+  enqueueAll();
+  return nullptr;
+}
+
+/// The blocks of a batch that is large enough to gain.
+inline uint64_t fewestBlocks(const Terms &terms, const Launch &launch) {
+  const Device *device = Device::current();
+  uint64_t threads =
+      uint64_t(terms.leastThreads) * (device ? device->multiprocessors() : 0);
+  return threads / volume(launch.block) + 1;
+}
+
 /// Calls `stages(batch, frames)` for each batch. Returns their number, or zero
-/// if there was no scratch memory and nothing ran.
+/// if nothing ran, with the reason in `obstacle`.
 template <class Stages>
 uint64_t runBatches(const Terms &terms, const Launch &launch, size_t warpBytes,
-                    const Stages &stages, bool poison = false) {
+                    const Stages &stages, bool poison = false,
+                    const char **obstacle = nullptr) {
   uint64_t batches = 0;
-  if (!needsScratch(terms, warpBytes)) {
-    forEachBatch(launch.grid, batchShape(launch.grid, terms.mostBlocks),
-                 [&](const Batch &batch) {
-                   stages(batch, nullptr);
-                   ++batches;
-                 });
-    return batches;
-  }
+  auto stop = [&](const char *reason) {
+    if (obstacle)
+      *obstacle = reason;
+    return reason ? 0 : batches;
+  };
+  auto run = [&](dim3 shape, const auto &runBatch) {
+    return stop(send(terms, launch, [&] {
+      batches = 0;
+      forEachBatch(launch.grid, shape, [&](const Batch &batch) {
+        if (!Recording::hasOverflowed())
+          runBatch(batch);
+        ++batches;
+      });
+    }));
+  };
+  if (!needsScratch(terms, warpBytes))
+    return run(batchShape(launch.grid, terms.mostBlocks),
+               [&](const Batch &batch) { stages(batch, nullptr); });
+
   constexpr uint64_t kAlignment = 256;
+  const char *noScratch = "there is no scratch memory";
   uint64_t threads = volume(launch.block);
   uint64_t dynamicBytes = terms.keepsDynamicShared ? launch.sharedBytes : 0;
   uint64_t arraysOffset = roundUp(terms.sharedBytes + dynamicBytes, kAlignment);
   uint64_t ownBytes = arraysOffset + threads * terms.arrayBytes;
-  uint64_t frameBytes = roundUp(threads, kLanes) / kLanes * warpBytes;
+  uint64_t blockBytes =
+      ownBytes + roundUp(threads, kLanes) / kLanes * warpBytes;
   uint64_t flagBytes = terms.waits ? kAlignment : 0;
-  if (flagBytes + ownBytes + frameBytes > settings().scratchBytes)
-    return 0;
-  uint64_t fitting =
-      (settings().scratchBytes - flagBytes) / (ownBytes + frameBytes);
-  dim3 shape = batchShape(
-      launch.grid, fitting < terms.mostBlocks ? fitting : terms.mostBlocks);
-  size_t bytes = flagBytes + volume(shape) * (ownBytes + frameBytes);
-
-  Scratch held(bytes, launch.stream);
+  auto shapeWithin = [&](uint64_t bytes) {
+    uint64_t fitting = (bytes - flagBytes) / blockBytes;
+    return batchShape(launch.grid,
+                      fitting < terms.mostBlocks ? fitting : terms.mostBlocks);
+  };
+  if (flagBytes + blockBytes > settings().scratchBytes)
+    return stop(noScratch);
+  uint64_t most = volume(shapeWithin(settings().scratchBytes));
+  uint64_t fewest = fewestBlocks(terms, launch);
+  Scratch held({flagBytes + most * blockBytes,
+                flagBytes + (fewest < most ? fewest : most) * blockBytes,
+                !terms.originalCanRun},
+               launch.stream);
   auto *scratch = static_cast<unsigned char *>(held.memory());
   if (!scratch)
-    return 0;
-  forEachBatch(launch.grid, shape, [&](Batch batch) {
+    return stop(noScratch);
+  dim3 shape = shapeWithin(held.size());
+  return run(shape, [&](Batch batch) {
     if (poison)
-      (void)cudaMemsetAsync(scratch, 0xff, bytes, launch.stream);
+      enqueueFill(scratch, 0xff, flagBytes + volume(shape) * blockBytes,
+                  launch.stream);
     batch.waiting = reinterpret_cast<unsigned *>(scratch);
     batch.blocks = scratch + flagBytes;
     batch.blockBytes = ownBytes;
     batch.arraysOffset = unsigned(arraysOffset);
     batch.dynamicBytes = unsigned(dynamicBytes);
     stages(batch, batch.blocks + volume(shape) * ownBytes);
-    ++batches;
   });
-  return batches;
 }
 
 /// Leaves a CUDA error pending, and spoils a graph that would lack the kernel.
 inline void failLaunch(const Plan &plan, const Launch &launch,
                        const char *obstacle) {
-  std::fprintf(stderr, "ksplit: %s: cannot run, as %s\n", plan.name, obstacle);
+  fprintf(stderr, "ksplit: %s: cannot run, as %s\n", plan.name, obstacle);
   cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
   if (cudaStreamIsCapturing(launch.stream, &capture) != cudaSuccess)
     return;
@@ -150,13 +194,13 @@ void log(const Plan &plan, const char *obstacle, uint64_t batches) {
   if (!settings().log)
     return;
   if (obstacle)
-    std::fprintf(stderr, "ksplit: %s: original, as %s\n", plan.name, obstacle);
+    fprintf(stderr, "ksplit: %s: original, as %s\n", plan.name, obstacle);
   else if (std::is_same<Frame, Dispatch>::value)
-    std::fprintf(stderr, "ksplit: %s: split, by dispatch\n", plan.name);
+    fprintf(stderr, "ksplit: %s: split, by dispatch\n", plan.name);
   else
-    std::fprintf(stderr, "ksplit: %s: split, %d stage%s in %llu batch%s\n",
-                 plan.name, plan.size(), plan.size() == 1 ? "" : "s",
-                 (unsigned long long)batches, batches == 1 ? "" : "es");
+    fprintf(stderr, "ksplit: %s: split, %d stage%s in %llu batch%s\n",
+            plan.name, plan.size(), plan.size() == 1 ? "" : "s",
+            (unsigned long long)batches, batches == 1 ? "" : "es");
 }
 
 } // namespace detail
@@ -171,24 +215,19 @@ void runChain(Plan &plan, const Launch &launch, Check check, Original original,
   obstacle = obstacle ? obstacle : heat.obstacle();
   uint64_t batches = 0;
   if (!obstacle)
-    batches = detail::runBatches(plan.terms, launch, kFrameBytes,
-                                 [&](const Batch &batch, void *frames) {
-                                   stages(batch, static_cast<Frame *>(frames));
-                                 });
-  if (!obstacle && batches == 0)
-    obstacle = "there is no scratch memory";
+    batches = detail::runBatches(
+        plan.terms, launch, kFrameBytes,
+        [&](const Batch &batch, void *frames) {
+          stages(batch, static_cast<Frame *>(frames));
+        },
+        /*poison=*/false, &obstacle);
   if (obstacle && !plan.terms.originalCanRun && !detail::settings().disabled &&
-      std::strcmp(obstacle, detail::invalidConfiguration()) != 0)
+      strcmp(obstacle, detail::invalidConfiguration()) != 0 &&
+      strcmp(obstacle, detail::staleStages()) != 0)
     return detail::failLaunch(plan, launch, obstacle);
   detail::log<Frame>(plan, obstacle, batches);
-  if (!obstacle)
-    return;
-  // The copy needs the kernel's attributes, whatever kept the stages from
-  // running.
-  if (plan.terms.fallback.address && cudaPeekAtLastError() == cudaSuccess &&
-      detail::Device::current())
-    plan.obstacle(launch, *detail::Device::current());
-  original();
+  if (obstacle)
+    original();
 }
 
 } // namespace ksplit

@@ -4,11 +4,8 @@
 #ifndef KSPLIT_RUNTIME_DEVICE_CUH
 #define KSPLIT_RUNTIME_DEVICE_CUH
 
-#include <atomic>
-#include <cstdint>
-#include <cstdlib>
+#include "basics.h"
 #include <cuda_runtime.h>
-#include <mutex>
 
 namespace ksplit {
 namespace detail {
@@ -22,9 +19,9 @@ struct Settings {
 inline const Settings &settings() {
   static const Settings read = [] {
     auto number = [](const char *name, double otherwise) {
-      const char *text = std::getenv(name);
+      const char *text = getenv(name);
       char *end = nullptr;
-      double value = text ? std::strtod(text, &end) : 0;
+      double value = text ? strtod(text, &end) : 0;
       return text && end != text && value >= 0 ? value : otherwise;
     };
     constexpr double kLargestMiB = 16384;
@@ -70,6 +67,23 @@ inline bool isDone(cudaEvent_t event) {
   return query && query(event) == 0;
 }
 
+/// True also if the stream cannot be used, as the original then fails.
+inline bool isCaptured(cudaStream_t stream) {
+  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+  return !succeeded(cudaStreamIsCapturing(stream, &capture)) ||
+         capture != cudaStreamCaptureStatusNone;
+}
+
+/// False for a stream of another device, in which a launch fails.
+inline bool isOfCurrentContext(cudaStream_t stream) {
+  static const auto ofStream =
+      driverFunction<int(cudaStream_t, void **)>("cuStreamGetCtx");
+  static const auto current = driverFunction<int(void **)>("cuCtxGetCurrent");
+  void *contexts[2] = {};
+  return ofStream && current && ofStream(stream, &contexts[0]) == 0 &&
+         current(&contexts[1]) == 0 && contexts[0] == contexts[1];
+}
+
 /// Lets this thread allocate while any thread is capturing a graph.
 class RelaxedCapture {
 public:
@@ -97,31 +111,33 @@ public:
     if (!succeeded(cudaGetDevice(&ordinal)) || ordinal >= kMost)
       return nullptr;
     Device &device = devices[ordinal];
-    if (device.processors.load(std::memory_order_acquire) == 0) {
+    if (device.processors.load() == 0) {
       int count = 0;
       if (!succeeded(cudaDeviceGetAttribute(
               &count, cudaDevAttrMultiProcessorCount, ordinal)))
         return nullptr;
-      device.number = ordinal;
+      device.number.store(ordinal);
       if (fewestMultiprocessors() == 0 || count < fewestMultiprocessors())
-        fewestMultiprocessors() = count;
-      device.processors.store(count, std::memory_order_release);
+        fewest().store(count);
+      device.processors.store(count);
     }
     return &device;
   }
 
   /// Of the devices that were current so far; zero at first.
-  static std::atomic<int> &fewestMultiprocessors() {
-    static std::atomic<int> fewest{0};
-    return fewest;
-  }
+  static int fewestMultiprocessors() { return fewest().load(); }
 
-  int ordinal() const { return number; }
-  int multiprocessors() const { return processors; }
+  int ordinal() const { return number.load(); }
+  int multiprocessors() const { return processors.load(); }
 
 private:
-  std::atomic<int> processors{0};
-  std::atomic<int> number{0};
+  static AtomicInt &fewest() {
+    static AtomicInt count;
+    return count;
+  }
+
+  AtomicInt processors;
+  AtomicInt number;
 };
 
 } // namespace detail

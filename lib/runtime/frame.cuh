@@ -4,9 +4,6 @@
 #define KSPLIT_RUNTIME_FRAME_CUH
 
 #include "launch.cuh"
-#include <cstring>
-#include <initializer_list>
-#include <type_traits>
 
 namespace ksplit {
 namespace detail {

@@ -3,8 +3,6 @@
 #define KSPLIT_RUNTIME_INDIRECT_CUH
 
 #include "launch.cuh"
-#include <type_traits>
-#include <utility>
 
 /// Stands for a kernel's name where a macro puts <<<...>>> after it. nvcc then
 /// pushes the configuration and calls a function, whose job it is to pop it.

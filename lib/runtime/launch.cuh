@@ -2,8 +2,7 @@
 #ifndef KSPLIT_RUNTIME_LAUNCH_CUH
 #define KSPLIT_RUNTIME_LAUNCH_CUH
 
-#include <cstddef>
-#include <cstdint>
+#include "basics.h"
 #include <cuda_runtime.h>
 
 namespace ksplit {

@@ -3,7 +3,7 @@
 #define KSPLIT_RUNTIME_PLAN_CUH
 
 #include "adaptive.cuh"
-#include <initializer_list>
+#include "seal.cuh"
 
 namespace ksplit {
 
@@ -23,6 +23,7 @@ namespace detail {
 inline const char *invalidConfiguration() {
   return "the configuration is invalid";
 }
+inline const char *staleStages() { return "the stages are stale"; }
 } // namespace detail
 
 /// A stage that is launched with a block of its own.
@@ -49,7 +50,11 @@ struct Terms {
   bool originalCanRun = true;
   bool isUncut = false;
   bool isAdaptive = false;
+  bool isOneLaunch = false;
+  bool isSealed = false;
   Kernel fallback;
+  DeviceCode code;
+  detail::Vector<uint64_t> seals;
 
   /// Launches with fewer threads for each multiprocessor run the original.
   Terms &fromThreads(unsigned threads) {
@@ -97,6 +102,22 @@ struct Terms {
     isAdaptive = true;
     return *this;
   }
+  /// Nothing else in the stream can come between the stages.
+  Terms &inOneLaunch() {
+    isOneLaunch = true;
+    return *this;
+  }
+  /// The stages run only if the kernel in `own` has one of these seals.
+  Terms &sealed(DeviceCode own, std::initializer_list<uint64_t> values) {
+    isSealed = true;
+    code = own;
+    seals.append(values.begin(), values.size());
+    return *this;
+  }
+  /// The table of the stages' addresses. Its being in device memory makes the
+  /// driver load them with the original, and not at their first launch, which
+  /// would wait for all running kernels.
+  Terms &preloading(const void *) { return *this; }
   /// This copy of the kernel runs wherever the original would.
   Terms &fallingBackOn(Kernel copy) {
     fallback = copy;
@@ -112,7 +133,7 @@ public:
   [[gnu::noinline]] Plan(const char *name, Kernel original,
                          std::initializer_list<Kernel> stages,
                          const Terms &terms = {})
-      : name(name), terms(terms),
+      : name(name), terms(*new Terms(terms)),
         races(terms.isAdaptive ? new detail::Races : nullptr),
         original(original) {
     for (Kernel stage : stages)
@@ -120,8 +141,8 @@ public:
   }
 
   const char *const name;
-  const Terms terms;
-  /// Never destroyed: a static destructor may launch a kernel.
+  /// These two are never destroyed: a static destructor may launch a kernel.
+  const Terms &terms;
   detail::Races *const races;
 
   int size() const { return stageCount; }
@@ -148,11 +169,26 @@ public:
         volume(block) > uint64_t(ready.originalThreads) ||
         launch.sharedBytes > size_t(ready.sharedBytes))
       return detail::invalidConfiguration();
-    if (terms.architecture && ready.architecture != terms.architecture)
-      return "the split was made for another architecture";
+    if (ready.mismatch)
+      return ready.mismatch;
     if (volume(block) > uint64_t(ready.mostThreads))
       return "a stage cannot launch with this block";
+    if (terms.originalCanRun && !terms.fallback.address &&
+        wouldGrowStack(ready))
+      return "a stage needs more stack than the driver has reserved";
     return nullptr;
+  }
+
+  /// Whether the copy stands in for the original in this launch. A graph holds
+  /// the user's own kernel, if that can launch.
+  bool fallsBackOnCopy(const Launch &launch) {
+    const detail::Device *device = detail::Device::current();
+    if (!device)
+      return false;
+    const Prepared ready = prepare(launch, *device);
+    return ready.architecture != 0 && !ready.mismatch &&
+           (volume(launch.block) > uint64_t(ready.ownThreads) ||
+            !detail::isCaptured(launch.stream));
   }
 
 private:
@@ -160,17 +196,32 @@ private:
     unsigned long long context = 0;
     int sharedBytes = 0;
     int carveout = 0;
-    /// The largest blocks that all stages, and the fallback, launch with.
-    int mostThreads = 0;
+    /// The largest blocks that the kernel launches with, that what stands for
+    /// it does, and that all stages do.
+    int ownThreads = 0;
     int originalThreads = 0;
+    int mostThreads = INT32_MAX;
+    size_t ownStack = 0;
+    size_t stagesStack = 0;
     /// Zero if the kernel has no code for the device.
     int architecture = 0;
+    /// Why the stages do not stand for that code, or null.
+    const char *mismatch = nullptr;
     unsigned launches = 0;
   };
 
+  /// To reserve more, the driver waits for all running kernels.
+  static bool wouldGrowStack(const Prepared &ready) {
+    size_t reserved = 0;
+    return ready.stagesStack > ready.ownStack &&
+           detail::succeeded(
+               cudaDeviceGetLimit(&reserved, cudaLimitStackSize)) &&
+           ready.ownStack <= reserved && ready.stagesStack > reserved;
+  }
+
   /// Gives `stage` the attributes that the user set on the kernel. Returns the
   /// largest block that it launches with.
-  static int prepare(Kernel stage, const Prepared &wanted) {
+  static int prepare(Kernel stage, Prepared &wanted) {
     cudaFuncAttributes has{};
     bool ready =
         detail::succeeded(cudaFuncGetAttributes(&has, stage.address)) &&
@@ -183,12 +234,31 @@ private:
          detail::succeeded(cudaFuncSetAttribute(
              stage.address, cudaFuncAttributePreferredSharedMemoryCarveout,
              wanted.carveout)));
+    if (has.localSizeBytes > wanted.stagesStack)
+      wanted.stagesStack = has.localSizeBytes;
     return !ready ? 0 : stage.keepsBlock ? has.maxThreadsPerBlock : INT32_MAX;
+  }
+
+  const char *mismatchWith(const cudaFuncAttributes &kernel) {
+    if (terms.architecture && kernel.ptxVersion != terms.architecture)
+      return "the split was made for another architecture";
+    if (terms.isSealed && detail::kChecksSeals &&
+        !detail::bearsSeal(terms.code, terms.seals, kernel.binaryVersion,
+                           kernel.ptxVersion)) {
+      if (!std::exchange(hasWarned, true))
+        fprintf(stderr,
+                "ksplit: %s: the stages are stale, so the original runs. "
+                "Its source, flags or compiler have changed: run ksplit "
+                "again, with the flags of this build.\n",
+                name);
+      return detail::staleStages();
+    }
+    return nullptr;
   }
 
   Prepared prepare(const Launch &launch, const detail::Device &device) {
     unsigned long long context = detail::contextId();
-    std::lock_guard<std::mutex> lock(mutex);
+    detail::Lock lock(mutex);
     Prepared &state = prepared[device.ordinal()];
     // Asking takes a microsecond. Without dynamic shared memory the answer is
     // only a hint.
@@ -203,12 +273,19 @@ private:
     if (isCurrent && state.sharedBytes == wanted.maxDynamicSharedSizeBytes &&
         state.carveout == wanted.preferredShmemCarveout)
       return state;
-    state = {context,
-             wanted.maxDynamicSharedSizeBytes,
-             wanted.preferredShmemCarveout,
-             INT32_MAX,
-             wanted.maxThreadsPerBlock,
-             wanted.ptxVersion};
+    // A device's code stays the same when it is reset.
+    const char *mismatch =
+        state.architecture ? state.mismatch : mismatchWith(wanted);
+    state = {};
+    state.context = context;
+    state.sharedBytes = wanted.maxDynamicSharedSizeBytes;
+    state.carveout = wanted.preferredShmemCarveout;
+    state.ownThreads = state.originalThreads = wanted.maxThreadsPerBlock;
+    state.ownStack = wanted.localSizeBytes;
+    state.architecture = wanted.ptxVersion;
+    state.mismatch = mismatch;
+    if (mismatch)
+      return state;
     if (terms.fallback.address)
       state.originalThreads = prepare(terms.fallback, state);
     for (int index = 0; index < stageCount; ++index) {
@@ -222,7 +299,8 @@ private:
   Kernel original;
   Kernel stages[kMostStages];
   int stageCount = 0;
-  std::mutex mutex;
+  bool hasWarned = false;
+  detail::Mutex mutex;
   Prepared prepared[detail::Device::kMost];
 };
 

@@ -7,6 +7,7 @@
 #ifndef KSPLIT_RUNTIME_QUEUES_CUH
 #define KSPLIT_RUNTIME_QUEUES_CUH
 
+#include "sequence.cuh"
 #include "threads.cuh"
 
 namespace ksplit {
@@ -35,8 +36,8 @@ public:
         counts(reinterpret_cast<unsigned *>(scratch)) {
     this->frames = reinterpret_cast<Frame *>(counts + size_t(Scratch::kRows) *
                                                           this->slots);
-    (void)cudaMemsetAsync(counts, 0, kGenerations * Count * sizeof *counts,
-                          launch.stream);
+    detail::enqueueFill(counts, 0, kGenerations * Count * sizeof *counts,
+                        launch.stream);
   }
 
   /// The grid of a stage that drains a queue with blocks of this size.

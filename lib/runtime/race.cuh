@@ -4,8 +4,7 @@
 #ifndef KSPLIT_RUNTIME_RACE_CUH
 #define KSPLIT_RUNTIME_RACE_CUH
 
-#include <algorithm>
-#include <cstdint>
+#include "basics.h"
 
 namespace ksplit {
 namespace detail {
@@ -38,11 +37,11 @@ public:
 
   void finish(const float *milliseconds) {
     if (wanted == kLaps)
-      judge(std::min<float>(milliseconds[0], milliseconds[3]),
-            std::min<float>(milliseconds[1], milliseconds[2]));
+      judge(lesser<float>(milliseconds[0], milliseconds[3]),
+            lesser<float>(milliseconds[1], milliseconds[2]));
     else if (milliseconds[0] > kDrift * winnerTime ||
              kDrift * milliseconds[0] < winnerTime)
-      nextRace = std::min<uint64_t>(nextRace, lastRace + rest);
+      nextRace = lesser<uint64_t>(nextRace, lastRace + rest);
     started = wanted = 0;
   }
 
@@ -70,11 +69,11 @@ private:
     rest = splitWins == splitLeads ? 2 * rest : rest / 2;
     rest = rest < kLeastRest ? kLeastRest : rest > kMostRest ? kMostRest : rest;
     splitLeads = splitWins;
-    winnerTime = std::max<float>(splitWins ? split : original, 1e-3F);
+    winnerTime = greater<float>(splitWins ? split : original, 1e-3F);
     lastRace = lastLook = launches;
     // The loser's two laps then cost under 1% of the time in between.
     float slowdown = (splitWins ? original : split) / winnerTime;
-    nextRace = launches + uint64_t(256 * std::max<float>(slowdown, 1));
+    nextRace = launches + uint64_t(256 * greater<float>(slowdown, 1));
   }
 
   bool splitLeads = true;

@@ -3,8 +3,6 @@
 #define KSPLIT_RUNTIME_RANGES_CUH
 
 #include "device.cuh"
-#include <initializer_list>
-#include <limits>
 
 namespace ksplit {
 
@@ -30,7 +28,10 @@ struct Range {
 
   /// After conversion to T, which may wrap around.
   template <class T> Range as() const {
-    Range all(std::numeric_limits<T>::min(), std::numeric_limits<T>::max());
+    static_assert(sizeof(T) < sizeof(int64_t), "only these can wrap");
+    constexpr int64_t kValues = int64_t(1) << 8 * sizeof(T);
+    constexpr int64_t kLeast = std::is_signed<T>::value ? -kValues / 2 : 0;
+    Range all(kLeast, kLeast + kValues - 1);
     all.wraps = true;
     return known && low >= all.low && high <= all.high ? *this : all;
   }
@@ -126,6 +127,26 @@ inline bool askAllocation(const volatile void *pointer, int attribute,
                       reinterpret_cast<uintptr_t>(pointer)) == 0;
 }
 
+struct Allocation {
+  uint64_t start = 0;
+  uint64_t size = 0;
+
+  bool find(const volatile void *pointer) {
+    return askAllocation(pointer, kRangeStart, start) &&
+           askAllocation(pointer, kRangeSize, size);
+  }
+};
+
+/// Programs shift a pointer out of its array, so as to count from 1. It then
+/// lands within a neighbour.
+inline bool mayBeShifted(const volatile void *pointer, const Allocation &home,
+                         const Allocation &from) {
+  uint64_t address = reinterpret_cast<uintptr_t>(pointer);
+  uint64_t distance = address < from.start ? from.start - address
+                                           : address - from.start - from.size;
+  return address != home.start && distance < from.size;
+}
+
 } // namespace detail
 
 /// True if the two regions share no byte. A null argument reaches no memory.
@@ -136,22 +157,23 @@ inline bool apart(Region left, Region right) {
   Range b = right.offsets + int64_t(reinterpret_cast<uintptr_t>(right.base));
   if (a.known && b.known && (a.high < b.low || b.high < a.low))
     return true;
-  uint64_t leftStart = 0;
-  uint64_t rightStart = 0;
-  return detail::askAllocation(left.base, detail::kRangeStart, leftStart) &&
-         detail::askAllocation(right.base, detail::kRangeStart, rightStart) &&
-         leftStart != rightStart;
+  if (a.known && b.known && !a.wraps && !b.wraps)
+    return false;
+  detail::Allocation first;
+  detail::Allocation second;
+  return first.find(left.base) && second.find(right.base) &&
+         first.start != second.start &&
+         !detail::mayBeShifted(left.base, first, second) &&
+         !detail::mayBeShifted(right.base, second, first);
 }
 
 /// True if a stage may load this value even where the kernel would not.
 template <class T> bool isReadable(const volatile void *base, int64_t offset) {
   uint64_t address = reinterpret_cast<uintptr_t>(base) + uint64_t(offset);
-  uint64_t start = 0;
-  uint64_t size = 0;
-  return base && address % sizeof(T) == 0 &&
-         detail::askAllocation(base, detail::kRangeStart, start) &&
-         detail::askAllocation(base, detail::kRangeSize, size) &&
-         size >= sizeof(T) && address - start <= size - sizeof(T);
+  detail::Allocation home;
+  return base && address % sizeof(T) == 0 && home.find(base) &&
+         home.size >= sizeof(T) &&
+         address - home.start <= home.size - sizeof(T);
 }
 
 } // namespace ksplit

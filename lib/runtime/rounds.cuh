@@ -2,12 +2,12 @@
 #ifndef KSPLIT_RUNTIME_ROUNDS_CUH
 #define KSPLIT_RUNTIME_ROUNDS_CUH
 
-#include "launch.cuh"
+#include "sequence.cuh"
 
 namespace ksplit {
 
 template <class Round> void repeat(int64_t rounds, Round round) {
-  for (; rounds > 0; --rounds)
+  for (; rounds > 0 && !detail::Recording::hasOverflowed(); --rounds)
     round();
 }
 

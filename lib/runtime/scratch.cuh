@@ -5,32 +5,49 @@
 #define KSPLIT_RUNTIME_SCRATCH_CUH
 
 #include "device.cuh"
-#include <list>
 
 namespace ksplit {
 namespace detail {
+
+struct Demand {
+  /// For the largest batches, and for the smallest that are of use.
+  size_t wanted;
+  size_t least;
+  /// The kernel cannot run without it.
+  bool isVital;
+};
 
 /// Holds a block from its construction until the work that was launched
 /// meanwhile on its stream is done.
 class Scratch {
 public:
-  Scratch(size_t bytes, cudaStream_t stream) : stream(stream) {
+  Scratch(const Demand &demand, cudaStream_t stream) : stream(stream) {
     unsigned long long context = contextId();
     if (!context || !succeeded(cudaStreamGetId(stream, &streamId)))
       return;
-    std::lock_guard<std::mutex> lock(pool().mutex);
+    Lock lock(pool().mutex);
     uint64_t total = 0;
-    for (Block &each : pool().blocks) {
+    for (Block *address : pool().blocks) {
+      Block &each = *address;
       if (each.context != context)
         continue;
       total += each.bytes;
       // Waiting for another stream would tie the user's streams together.
-      if (!block && !each.isHeld && each.bytes >= bytes &&
+      if (!each.isHeld && each.bytes >= demand.least &&
+          (!block ||
+           (block->bytes < demand.wanted && block->bytes < each.bytes)) &&
           (each.streamId == streamId || isDone(each.done)))
         block = &each;
     }
-    if (!block)
-      block = addBlock(context, bytes, total);
+    if (!block || block->bytes < demand.wanted) {
+      // A second block must be worth what it takes.
+      size_t bytes = allowance(demand, total);
+      bool isEnough =
+          bytes >= demand.wanted ||
+          (bytes >= demand.least && (!block || bytes >= 2 * block->bytes));
+      Block *added = isEnough ? addBlock(context, bytes) : nullptr;
+      block = added ? added : block;
+    }
     if (block)
       block->isHeld = true;
   }
@@ -39,7 +56,7 @@ public:
     // If this fails the block may still be in use, so it stays held.
     if (!block || cudaEventRecord(block->done, stream) != cudaSuccess)
       return;
-    std::lock_guard<std::mutex> lock(pool().mutex);
+    Lock lock(pool().mutex);
     block->streamId = streamId;
     block->isHeld = false;
   }
@@ -49,6 +66,7 @@ public:
 
   /// Null if there is none to be had.
   void *memory() const { return block ? block->memory : nullptr; }
+  size_t size() const { return block ? block->bytes : 0; }
 
 private:
   struct Block {
@@ -61,8 +79,8 @@ private:
     bool isHeld;
   };
   struct Pool {
-    std::mutex mutex;
-    std::list<Block> blocks;
+    Mutex mutex;
+    Vector<Block *> blocks;
   };
 
   /// Never destroyed: no CUDA call may run in a static destructor.
@@ -71,27 +89,43 @@ private:
     return *blocks;
   }
 
-  /// Freeing a block would synchronize, so sizes double and none is freed.
-  static Block *addBlock(unsigned long long context, size_t needed,
-                         uint64_t total) {
+  /// The size of a new block, beside the `total` of those before it. Freeing
+  /// one would synchronize, so sizes double and none is freed.
+  static size_t allowance(const Demand &demand, uint64_t total) {
     constexpr uint64_t kCapsInAll = 4;
+    // The program's own later allocations must not fail for it.
+    constexpr uint64_t kShareOfFree = 16;
+    static const auto askMemory =
+        driverFunction<int(size_t *, size_t *)>("cuMemGetInfo");
+    uint64_t cap = settings().scratchBytes;
+    uint64_t bytes = 1;
+    while (bytes < demand.wanted)
+      bytes *= 2;
+    bytes = bytes < cap ? bytes : cap;
+    size_t unused = 0;
+    size_t all = 0;
+    if (total + bytes > kCapsInAll * cap || !askMemory ||
+        askMemory(&unused, &all) != 0)
+      return 0;
+    uint64_t share = (unused + total) / kShareOfFree;
+    share = share > total ? share - total : 0;
+    share = demand.isVital && share < demand.least ? demand.least : share;
+    return bytes < share ? bytes : share;
+  }
+
+  static Block *addBlock(unsigned long long context, size_t bytes) {
     static const auto allocate =
         driverFunction<int(void **, size_t)>("cuMemAlloc");
-    uint64_t cap = settings().scratchBytes;
-    Block made{context, 1, nullptr, nullptr, 0, false};
-    while (made.bytes < needed)
-      made.bytes *= 2;
-    made.bytes = made.bytes < cap ? made.bytes : cap;
-    if (!allocate || total + made.bytes > kCapsInAll * cap ||
-        !succeeded(
-            cudaEventCreateWithFlags(&made.done, cudaEventDisableTiming)))
+    Block made{context, bytes, nullptr, nullptr, 0, false};
+    if (!allocate || !succeeded(cudaEventCreateWithFlags(
+                         &made.done, cudaEventDisableTiming)))
       return nullptr;
     if (allocate(&made.memory, made.bytes) != 0) {
       succeeded(cudaEventDestroy(made.done));
       return nullptr;
     }
-    pool().blocks.push_back(made);
-    return &pool().blocks.back();
+    pool().blocks.add(new Block(made));
+    return pool().blocks.back();
   }
 
   // First, so that it covers the constructor and the destructor.

@@ -5,8 +5,6 @@
 
 #include "device.cuh"
 #include "launch.cuh"
-#include <map>
-#include <tuple>
 
 namespace ksplit {
 
@@ -37,22 +35,29 @@ __device__ inline uint3 unflatten(unsigned position, dim3 size) {
 /// stage may be over before the host has asked for the next.
 template <class... Parameters>
 unsigned residentBlocks(void (*stage)(Parameters...), unsigned threads) {
-  using Question = std::tuple<const void *, unsigned, int>;
+  struct Answer {
+    const void *stage;
+    unsigned threads;
+    int device;
+    unsigned blocks;
+  };
   // Never destroyed: a static destructor may launch a kernel.
-  static auto *const answers = new std::map<Question, unsigned>;
-  static auto *const mutex = new std::mutex;
+  static auto &answers = *new Vector<Answer>;
+  static Mutex mutex;
   const Device &device = *Device::current();
-  std::lock_guard<std::mutex> lock(*mutex);
-  unsigned &blocks = (*answers)[Question(reinterpret_cast<const void *>(stage),
-                                         threads, device.ordinal())];
-  if (blocks == 0) {
-    int resident = 1;
-    // Not succeeded(): by now a stage's launch may have left an error.
-    (void)cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, stage,
-                                                        int(threads), 0);
-    blocks = unsigned(resident > 1 ? resident : 1) * device.multiprocessors();
-  }
-  return blocks;
+  const auto *address = reinterpret_cast<const void *>(stage);
+  Lock lock(mutex);
+  for (const Answer &each : answers)
+    if (each.stage == address && each.threads == threads &&
+        each.device == device.ordinal())
+      return each.blocks;
+  int resident = 1;
+  // Not succeeded(): by now a stage's launch may have left an error.
+  (void)cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, stage,
+                                                      int(threads), 0);
+  answers.add({address, threads, device.ordinal(),
+               unsigned(greater(resident, 1) * device.multiprocessors())});
+  return answers.back().blocks;
 }
 
 } // namespace detail

@@ -63,6 +63,18 @@ Source::compileDevice(const FileContents &Changes) const {
                         : Compiler::linkDevice(Linked, Changes);
 }
 
+FileContents Source::ownChanges(const FileContents &Changes) const {
+  FileContents Own;
+  for (const auto &[Path, Content] : Read.Sources)
+    if (auto Changed = Changes.find(Path); Changed != Changes.end())
+      Own.insert(*Changed);
+  if (!Own.empty())
+    for (const auto &Each : Changes)
+      if (emit::isRuntimeFile(Each.first))
+        Own.insert(Each);
+  return Own;
+}
+
 /// With -rdc, neither Clang nor ptxas sees the callees in other files.
 static void link(std::deque<Source> &Sources) {
   std::vector<Source *> Relocatable;
@@ -154,17 +166,8 @@ llvm::Error checkThatItCompiles(const std::deque<Source> &Sources,
                                 const FileContents &Changes, unsigned Jobs) {
   std::vector<std::optional<Diagnostic>> Errors(Sources.size());
   withProgress("files checked", Sources.size(), Jobs, [&](size_t Index) {
-    // Only its own, so that the answer outlasts a change to another file.
-    FileContents Own;
-    for (const auto &[Path, Content] : Sources[Index].Read.Sources)
-      if (auto Changed = Changes.find(Path); Changed != Changes.end())
-        Own.insert(*Changed);
-    if (Own.empty())
-      return;
-    for (const auto &Each : Changes)
-      if (emit::isRuntimeFile(Each.first))
-        Own.insert(Each);
-    Errors[Index] = findCompileError(Sources[Index], Own);
+    if (FileContents Own = Sources[Index].ownChanges(Changes); !Own.empty())
+      Errors[Index] = findCompileError(Sources[Index], Own);
   });
   for (const std::optional<Diagnostic> &Each : Errors)
     if (Each)

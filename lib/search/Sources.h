@@ -19,6 +19,9 @@ struct Source {
   std::vector<const toolchain::Compiler *> Linked;
 
   const std::string &path() const { return Nvcc.compilation().Source; }
+  /// Those of \p Changes that it reads, so that nvcc's answer outlasts a change
+  /// to another file.
+  FileContents ownChanges(const FileContents &Changes) const;
   /// With figures that count the callees in other files.
   llvm::Expected<Outcome> compileDevice(const FileContents &Changes) const;
 };

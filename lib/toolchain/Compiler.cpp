@@ -3,6 +3,7 @@
 #include "toolchain/Figures.h"
 #include "toolchain/Flags.h"
 #include "toolchain/Includes.h"
+#include "toolchain/Seals.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Process.h"
 
@@ -61,14 +62,13 @@ llvm::Expected<Command> Compiler::commandFor(const Arguments &Flags,
 
 llvm::Expected<Outcome> Compiler::compile(const Arguments &Flags,
                                           const FileContents &Changes,
-                                          llvm::StringRef Product) const {
+                                          std::string *DeviceCode) const {
   std::string Question = digest(Flags, Changes);
   std::optional<std::string> Known = recall(Question);
-  if (Known && Product.empty())
+  if (Known && !DeviceCode)
     return Outcome{0, *Known};
   if (auto Kept = Known ? recall(Question + " product") : std::nullopt) {
-    if (llvm::Error Failure = writeFile(Product, *Kept))
-      return Failure;
+    *DeviceCode = std::move(*Kept);
     return Outcome{0, *Known};
   }
 
@@ -79,8 +79,7 @@ llvm::Expected<Outcome> Compiler::compile(const Arguments &Flags,
   auto Nvcc = commandFor(Flags, Changes, Copy);
   if (!Nvcc)
     return Nvcc.takeError();
-  std::string Output =
-      Product.empty() ? joinPath(Scratch->path(), "output") : Product.str();
+  std::string Output = joinPath(Scratch->path(), "output");
   llvm::append_values(Nvcc->Words, "-o", Output);
 
   auto Ran = run(*Nvcc);
@@ -89,12 +88,16 @@ llvm::Expected<Outcome> Compiler::compile(const Arguments &Flags,
   Ran->Output = llvm::join(llvm::split(Ran->Output, Copy), "");
   if (Ran->Status != 0)
     return Ran;
-  if (llvm::is_contained(Flags, "-cubin")) {
-    std::string Cubin = readFileOrNothing(Output);
-    Ran->Output += describeCode(Cubin);
-    if (Settings.Relocatable && Changes.empty())
-      remember(Question + " product", Cubin);
-  }
+  bool IsCubin = llvm::is_contained(Flags, "-cubin");
+  std::string Product = readFileOrNothing(Output);
+  if (IsCubin)
+    Ran->Output += describeCode(Product);
+  else
+    Product = fatBinaryOf(Product);
+  if (!IsCubin || (Settings.Relocatable && Changes.empty()))
+    remember(Question + " product", Product);
+  if (DeviceCode)
+    *DeviceCode = std::move(Product);
   remember(Question, Ran->Output);
   return Ran;
 }
@@ -111,11 +114,11 @@ Compiler::compileDevice(const FileContents &Changes) const {
   return compile(deviceFlags(architectureFlags()), Changes);
 }
 
-llvm::Expected<Outcome>
-Compiler::compileWhole(const FileContents &Changes) const {
+llvm::Expected<Outcome> Compiler::compileWhole(const FileContents &Changes,
+                                               std::string *FatBinary) const {
   Arguments Flags = How.Flags;
   Flags.push_back("-c");
-  return compile(Flags, Changes);
+  return compile(Flags, Changes, FatBinary);
 }
 
 llvm::Expected<Outcome>
@@ -137,10 +140,13 @@ Compiler::linkDevice(llvm::ArrayRef<const Compiler *> Units,
   for (auto [Index, Unit] : llvm::enumerate(Units)) {
     std::string Object =
         joinPath(Scratch->path(), std::to_string(Index) + ".cubin");
+    std::string Cubin;
     auto Ran = Unit->compile(Unit->deviceFlags(First.architectureFlags()),
-                             Unit == &First ? Changes : FileContents(), Object);
+                             Unit == &First ? Changes : FileContents(), &Cubin);
     if (!Ran || Ran->Status != 0)
       return Ran;
+    if (llvm::Error Failure = writeFile(Object, Cubin))
+      return Failure;
     Output += Ran->Output;
     Link.Words.push_back(Object);
   }

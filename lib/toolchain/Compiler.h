@@ -27,7 +27,8 @@ public:
   /// Compiles the device code, with ptxas's figures in the output.
   llvm::Expected<Outcome> compileDevice(const FileContents &Changes) const;
   /// Compiles host and device code for every architecture, as the user would.
-  llvm::Expected<Outcome> compileWhole(const FileContents &Changes) const;
+  llvm::Expected<Outcome> compileWhole(const FileContents &Changes,
+                                       std::string *FatBinary = nullptr) const;
   /// Compiles and links the device code of \p Units, which must be
   /// relocatable, with the linker's figures in the output. \p Changes are for
   /// the first.
@@ -46,10 +47,10 @@ private:
   llvm::Expected<Command> commandFor(const Arguments &Flags,
                                      const FileContents &Changes,
                                      const std::string &Copy) const;
-  /// Leaves what nvcc made at \p Product, unless that is empty.
+  /// \p DeviceCode gets the cubin, or the object's fat binary.
   llvm::Expected<Outcome> compile(const Arguments &Flags,
                                   const FileContents &Changes,
-                                  llvm::StringRef Product = "") const;
+                                  std::string *DeviceCode = nullptr) const;
 
   Compilation How;
   Implied Settings;

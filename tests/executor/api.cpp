@@ -38,6 +38,23 @@ static int getContextId(void *, unsigned long long *id) {
 
 static int queryEvent(cudaEvent_t) { return machine().isBusy; }
 
+static int getContext(void **context) {
+  *context = &machine();
+  return 0;
+}
+
+static int getContextOf(cudaStream_t stream, void **context) {
+  *context = stream->isForeign ? nullptr : &machine();
+  return 0;
+}
+
+static int getMemory(size_t *unused, size_t *all) {
+  *unused = *all = machine().freeBytes;
+  for (const executor::Scratch &each : machine().scratch)
+    *unused -= each.bytes;
+  return 0;
+}
+
 static int getRange(void *answer, int attribute, uint64_t address) {
   constexpr int kRangeStart = 11;
   auto [start, size] = executor::allocationAt(address);
@@ -69,6 +86,11 @@ cudaError_t cudaSetDevice(int device) {
 
 cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr, int) {
   *value = machine().multiprocessors;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetLimit(size_t *value, cudaLimit) {
+  *value = machine().stackBytes;
   return cudaSuccess;
 }
 
@@ -112,6 +134,12 @@ cudaError_t cudaGetDriverEntryPointByVersion(const char *name, void **function,
     return failWith(cudaErrorInvalidValue);
   if (std::string_view(name) == "cuCtxGetId")
     *function = reinterpret_cast<void *>(getContextId);
+  else if (std::string_view(name) == "cuCtxGetCurrent")
+    *function = reinterpret_cast<void *>(getContext);
+  else if (std::string_view(name) == "cuStreamGetCtx")
+    *function = reinterpret_cast<void *>(getContextOf);
+  else if (std::string_view(name) == "cuMemGetInfo")
+    *function = reinterpret_cast<void *>(getMemory);
   else if (std::string_view(name) == "cuEventQuery")
     *function = reinterpret_cast<void *>(queryEvent);
   else if (std::string_view(name) == "cuMemAlloc")

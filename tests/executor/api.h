@@ -34,6 +34,7 @@ enum cudaFuncAttribute {
   cudaFuncAttributeMaxDynamicSharedMemorySize,
   cudaFuncAttributePreferredSharedMemoryCarveout
 };
+enum cudaLimit { cudaLimitStackSize };
 enum cudaDeviceAttr { cudaDevAttrMultiProcessorCount };
 
 enum { cudaEnableDefault };
@@ -44,11 +45,15 @@ struct cudaFuncAttributes {
   int maxDynamicSharedSizeBytes = 49152;
   int preferredShmemCarveout = -1;
   int ptxVersion = 90;
+  int binaryVersion = 90;
+  size_t localSizeBytes = 0;
 };
 
 namespace executor {
 struct Stream {
   bool capturing = false;
+  /// Of another context.
+  bool isForeign = false;
 };
 
 extern Stream legacyStream;
@@ -63,9 +68,6 @@ inline constexpr cudaStream_t cudaStreamPerThread = &executor::perThreadStream;
 
 #define CUDARTAPI
 
-// Only declared: no input launches this way on the CPU.
-template <class... Arguments> cudaError_t cudaLaunchKernel(Arguments...);
-
 cudaError_t cudaGetLastError();
 cudaError_t cudaPeekAtLastError();
 const char *cudaGetErrorString(cudaError_t error);
@@ -73,6 +75,7 @@ const char *cudaGetErrorString(cudaError_t error);
 cudaError_t cudaGetDevice(int *device);
 cudaError_t cudaSetDevice(int device);
 cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr, int device);
+cudaError_t cudaDeviceGetLimit(size_t *value, cudaLimit);
 cudaError_t cudaDeviceReset();
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *found,
                                   const void *kernel);

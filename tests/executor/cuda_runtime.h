@@ -5,6 +5,8 @@
 
 #define __CUDACC__ 1
 #define CUDART_VERSION 13000
+// There is no machine code to check a seal against.
+#define KSPLIT_TRUST_STAGES
 
 #define __host__
 #define __device__
@@ -20,6 +22,7 @@
 #define __shared__ static
 
 #include "api.h"
+#include "graphs.h"
 #include "grid.h"
 #include "intrinsics.h"
 #include "vectors.h"

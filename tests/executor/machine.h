@@ -20,6 +20,9 @@ struct Machine {
   int devices = 2;
   int multiprocessors = 4;
   bool outOfMemory = false;
+  size_t freeBytes = size_t{1} << 36;
+  size_t stackBytes = 1024;
+  bool hasGraphs = true;
   /// As if no stream had finished its work.
   bool isBusy = false;
   bool hasDriverEntryPoints = true;
@@ -33,6 +36,10 @@ struct Machine {
   cudaStreamCaptureMode captureMode = cudaStreamCaptureModeGlobal;
   bool captureInvalidated = false;
   int synchronizations = 0;
+  /// Calls of cudaLaunchKernel and cudaGraphLaunch.
+  int operations = 0;
+  int graphsBuilt = 0;
+  int graphsAlive = 0;
   /// The stream of each cudaEventRecord.
   std::vector<cudaStream_t> recordedOn;
   std::vector<Scratch> scratch;

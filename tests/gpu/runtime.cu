@@ -74,11 +74,11 @@ public:
   }
 
   cudaStream_t stream;
+  unsigned *data;
 
 private:
   static constexpr size_t kBytes = kCount * sizeof(unsigned);
   std::vector<unsigned> expected;
-  unsigned *data;
 };
 
 static void streams() {
@@ -102,6 +102,65 @@ static void threads() {
     });
   for (std::thread &thread : running)
     thread.join();
+}
+
+// ksplit: skip
+__global__ void advanceWhole(unsigned *data) {
+  unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < kCount)
+    data[i] = 3 * data[i] + 1;
+}
+
+// Between the stages, the data is not what any launch leaves.
+static void sharedStream() {
+  constexpr int kEach = 2000;
+  Work work;
+  std::thread other([&] {
+    for (int step = 0; step < kEach; ++step)
+      advanceWhole<<<(kCount + 127) / 128, 128, 0, work.stream>>>(work.data);
+  });
+  for (int step = 0; step < kEach; ++step)
+    work.launch();
+  other.join();
+  work.expectSteps(2 * kEach);
+}
+
+// ksplit: skip
+__global__ void dawdle() {
+  for (int turn = 0; turn < 2000; ++turn)
+    __nanosleep(1000000);
+}
+
+// Launches wait behind a running kernel, each with its own argument. None of
+// them holds the host up, the first included.
+static void backlog() {
+  Work works[] = {Work(1), Work(2)};
+  works[1].stream = works[0].stream;
+  cudaFuncAttributes loaded;
+  CHECK(cudaFuncGetAttributes(&loaded, advance));
+  cudaEvent_t ended;
+  CHECK(cudaEventCreate(&ended));
+  dawdle<<<1, 1, 0, works[0].stream>>>();
+  CHECK(cudaEventRecord(ended, works[0].stream));
+  for (int step = 0; step < 20; ++step)
+    works[step % 2].launch();
+  EXPECT(cudaEventQuery(ended) == cudaErrorNotReady);
+  cudaGetLastError();
+  for (Work &work : works)
+    work.expectSteps(10);
+}
+
+// Another thread waits for the device all the while.
+static void synchronizedElsewhere() {
+  Work work;
+  std::thread other([] {
+    for (int turn = 0; turn < 2000; ++turn)
+      CHECK(cudaDeviceSynchronize());
+  });
+  for (int step = 0; step < 200; ++step)
+    work.launch();
+  other.join();
+  work.expectSteps(200);
 }
 
 static void capture() {
@@ -228,6 +287,9 @@ int main(int argc, char **argv) {
   const std::pair<std::string, void (*)()> situations[] = {
       {"streams", streams},
       {"threads", threads},
+      {"shared-stream", sharedStream},
+      {"backlog", backlog},
+      {"synchronized-elsewhere", synchronizedElsewhere},
       {"capture", capture},
       {"capture-elsewhere", captureElsewhere},
       {"pending-error", pendingError},

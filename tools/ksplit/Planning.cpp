@@ -1,5 +1,6 @@
 #include "Planning.h"
 #include "present/Diff.h"
+#include "search/Sealing.h"
 #include "toolchain/Flags.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/xxhash.h"
@@ -89,10 +90,13 @@ rewriteSilently(const Planned &Plans, const Options &Given,
   for (const search::Source &Each : Plans.Sources)
     Units.push_back(&Each.Read);
   bool IsInBuild = !Given.BuildStepFolder.empty();
+  bool StaysInTree = Wanted == emit::Form::Plain && !IsInBuild;
   return emit::rewriteTree(Units, Splits,
-                           {Given.Asked.Root, Wanted,
-                            Wanted == emit::Form::Plain && !IsInBuild,
-                            IsInBuild});
+                           {.Root = Given.Asked.Root,
+                            .Wanted = Wanted,
+                            .Formats = StaysInTree,
+                            .MapsLines = IsInBuild,
+                            .Seals = StaysInTree});
 }
 
 llvm::Expected<FileContents> rewrite(const Planned &Plans, const Options &Given,
@@ -104,6 +108,41 @@ llvm::Expected<FileContents> rewrite(const Planned &Plans, const Options &Given,
   if (printWarnings(Rewritten->Warnings, Given))
     return failForWarning();
   return std::move(Rewritten->Files);
+}
+
+/// The seals stand in the text that they are worked out from. They reach device
+/// code only by moving lines, which `assert` records.
+static bool hasSameLines(const FileContents &Before,
+                         const FileContents &After) {
+  return llvm::equal(Before, After, [](const auto &Old, const auto &New) {
+    return llvm::count(Old.second, '\n') == llvm::count(New.second, '\n');
+  });
+}
+
+llvm::Expected<FileContents> rewriteForGood(const Planned &Plans,
+                                            const Options &Given) {
+  std::vector<emit::SplitKernel> Splits = chosenSplits(Plans);
+  auto Files = rewrite(Plans, Given, Splits, emit::Form::Plain);
+  while (Files) {
+    if (llvm::Error Failure = search::checkThatItCompiles(Plans.Sources, *Files,
+                                                          Given.Asked.Jobs))
+      return Failure;
+    if (!Given.BuildStepFolder.empty())
+      break;
+    auto Warnings = search::addSeals(Plans.Sources, *Files, Splits);
+    if (!Warnings)
+      return Warnings.takeError();
+    auto Sealed = rewriteSilently(Plans, Given, Splits, emit::Form::Plain);
+    if (!Sealed)
+      return Sealed.takeError();
+    bool IsSettled = hasSameLines(*Files, Sealed->Files);
+    *Files = std::move(Sealed->Files);
+    if (IsSettled && printWarnings(*Warnings, Given))
+      return failForWarning();
+    if (IsSettled)
+      break;
+  }
+  return Files;
 }
 
 llvm::Error failForWarning() {

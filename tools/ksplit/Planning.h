@@ -42,6 +42,10 @@ llvm::Expected<FileContents> rewrite(const Planned &Plans, const Options &Given,
                                      llvm::ArrayRef<emit::SplitKernel> Splits,
                                      emit::Form Wanted);
 
+/// As `split` delivers them: compiled once, and sealed if they stay in a tree.
+llvm::Expected<FileContents> rewriteForGood(const Planned &Plans,
+                                            const Options &Given);
+
 /// What splitting this kernel alone changes, without the runtime.
 llvm::Expected<std::string> patchOf(const Planned &Plans, const Options &Given,
                                     const search::Decision &Made);

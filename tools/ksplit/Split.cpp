@@ -76,12 +76,9 @@ llvm::Error writeSplits(Planned &Plans, const Options &Given) {
       return Failure;
   if (!Choices.IsFinished)
     return fail("output", "the input ended, so nothing is written");
-  auto Files = rewrite(Plans, Given, chosenSplits(Plans), emit::Form::Plain);
+  auto Files = rewriteForGood(Plans, Given);
   if (!Files)
     return Files.takeError();
-  if (llvm::Error Failure =
-          search::checkThatItCompiles(Plans.Sources, *Files, Given.Asked.Jobs))
-    return Failure;
   if (llvm::Error Failure = deliver(Plans, Given, *Files))
     return Failure;
   if (Choices.ToStore.empty())

@@ -85,7 +85,7 @@ TEST_F(Adaptive, RecordsNothingInACapturedStream) {
         plan, launch(2, 32, 0, &captured),
         [] { return ksplit::Arguments::Fit; }, [] {},
         [&](const ksplit::Batch &, ksplit::NoFrame *) { ++splits; });
-  EXPECT_EQ(splits, 4);
+  EXPECT_EQ(splits, 0);
   EXPECT_TRUE(machine.recordedOn.empty());
 }
 

@@ -37,31 +37,32 @@ inline __global__ void visitSecond(int *visits, ksplit::Batch batch,
 }
 
 struct Chain {
-  explicit Chain(const ksplit::Terms &terms = {})
-      : plan("visit", visit, {visitFirst, visitSecond}, terms) {}
+  explicit Chain(ksplit::Terms terms = {})
+      : plan("visit", visit, {visitFirst, visitSecond}, terms.inOneLaunch()) {}
 
   /// Returns the number of batches, or zero if the original ran.
   int run(const ksplit::Launch &launch, bool holds = true) {
     visits.assign(ksplit::volume(launch.grid) * ksplit::volume(launch.block),
                   0);
     int batches = 0;
+    bool ranOriginal = false;
     ksplit::runChain<Frame>(
         plan, launch,
         [&] {
           return holds ? ksplit::Arguments::Fit : ksplit::Arguments::MayOverlap;
         },
         [&] {
+          ranOriginal = true;
           executor::launcher(visit, launch.grid, launch.block,
                              launch.sharedBytes)(visits.data());
         },
         [&](const ksplit::Batch &batch, Frame *frames) {
           ++batches;
-          executor::launcher(visitFirst, batch.grid, launch.block)(batch,
-                                                                   frames);
-          executor::launcher(visitSecond, batch.grid,
-                             launch.block)(visits.data(), batch, frames);
+          ksplit::Launch each{batch.grid, launch.block, 0, launch.stream};
+          ksplit::enqueue(visitFirst, each)(batch, frames);
+          ksplit::enqueue(visitSecond, each)(visits.data(), batch, frames);
         });
-    return batches;
+    return ranOriginal ? 0 : batches;
   }
 
   bool visitedEachOnce() const {

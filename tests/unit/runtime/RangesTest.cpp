@@ -39,6 +39,32 @@ TEST_F(Ranges, StridesThatWrapToZeroAreZero) {
   EXPECT_FALSE(ksplit::outside(7, -8, 8));
 }
 
+TEST_F(Ranges, APointerMayBeShiftedOutOfItsAllocation) {
+  constexpr int64_t kBytes = 4096;
+  char *low = nullptr;
+  char *high = nullptr;
+  cudaMalloc(&low, kBytes);
+  cudaMalloc(&high, kBytes);
+  if (high < low)
+    std::swap(low, high);
+  char *shifted = low + kBytes - 1;
+  int64_t shift = high - shifted;
+  EXPECT_FALSE(apart({shifted, {shift, shift + 7}}, {high, {0, 7}}));
+  EXPECT_TRUE(apart({shifted, {shift + 8, shift + 15}}, {high, {0, 7}}));
+  cudaFree(low);
+  cudaFree(high);
+}
+
+TEST_F(Ranges, WithUnknownOffsetsAPointerNearAnotherArrayMayBeItsOwn) {
+  using ksplit::detail::mayBeShifted;
+  std::array<char, 64> memory{};
+  auto at = reinterpret_cast<uintptr_t>(memory.data());
+  EXPECT_TRUE(mayBeShifted(&memory[47], {at, 48}, {at + 48, 16}));
+  EXPECT_TRUE(mayBeShifted(&memory[17], {at + 16, 48}, {at, 16}));
+  EXPECT_FALSE(mayBeShifted(&memory[16], {at + 16, 48}, {at, 16}));
+  EXPECT_FALSE(mayBeShifted(&memory[8], {at, 48}, {at + 48, 16}));
+}
+
 TEST_F(Ranges, PartsOfOneAllocationAreComparedByTheByte) {
   char *arena = nullptr;
   cudaMalloc(&arena, 64);

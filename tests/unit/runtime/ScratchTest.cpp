@@ -61,6 +61,22 @@ TEST_F(Scratch, WithoutAnyTheOriginalRunsAndNoErrorIsLeft) {
   EXPECT_EQ(cudaGetLastError(), cudaSuccess);
 }
 
+TEST_F(Scratch, TakesASixteenthOfTheFreeMemoryAtMost) {
+  machine.freeBytes = sizeof(Frame) * 10 * 16;
+  for (int round = 0; round < 3; ++round) {
+    EXPECT_EQ(chain.run(launch(100, 32)), 10);
+    EXPECT_TRUE(chain.visitedEachOnce());
+  }
+  ASSERT_EQ(machine.scratch.size(), 1U);
+  EXPECT_EQ(machine.scratch[0].bytes, machine.freeBytes / 16);
+}
+
+TEST_F(Scratch, IsNotTakenForBatchesThatAreTooSmallToGain) {
+  machine.freeBytes = sizeof(Frame) * 10 * 16;
+  EXPECT_EQ(Chain(ksplit::Terms().fromThreads(100)).run(launch(100, 32)), 0);
+  EXPECT_TRUE(machine.scratch.empty());
+}
+
 TEST_F(Scratch, LeavesAnotherThreadsCaptureAlone) {
   inNewProcess(
       [&] {

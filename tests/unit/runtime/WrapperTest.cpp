@@ -88,16 +88,43 @@ TEST_F(Wrapper, NeedsADevice) {
   EXPECT_EQ(chain.run(launch(1, 32)), 0);
 }
 
-TEST_F(Wrapper, UnderCaptureOnlyAPlanWithoutAFrameSplits) {
+TEST_F(Wrapper, ACapturedGraphHoldsTheKernelUnlessThatCannotRun) {
   executor::Stream captured{true};
   EXPECT_EQ(chain.run(launch(2, 32, 0, &captured)), 0);
-  bool split = false;
-  ksplit::runChain<ksplit::NoFrame>(
-      chain.plan, launch(2, 32, 0, &captured),
-      [] { return ksplit::Arguments::Fit; }, [] {},
-      [&](const ksplit::Batch &, ksplit::NoFrame *) { split = true; });
-  EXPECT_TRUE(split);
+  auto splits = [&](const ksplit::Terms &terms) {
+    ksplit::Plan plan("k", visit, {visit}, terms);
+    bool split = false;
+    ksplit::runChain<ksplit::NoFrame>(
+        plan, launch(2, 32, 0, &captured),
+        [] { return ksplit::Arguments::Fit; }, [] {},
+        [&](const ksplit::Batch &, ksplit::NoFrame *) { split = true; });
+    return split;
+  };
+  EXPECT_FALSE(splits({}));
+  EXPECT_FALSE(splits(ksplit::Terms().uncut()));
+  EXPECT_TRUE(splits(ksplit::Terms().withNoFallback()));
   EXPECT_TRUE(machine.scratch.empty());
+}
+
+TEST_F(Wrapper, TheCopyIsCapturedOnlyWhereTheKernelCannotLaunch) {
+  executor::Stream captured{true};
+  attributesOf(visit).maxThreadsPerBlock = 256;
+  Chain capped(ksplit::Terms().fallingBackOn(visitFirst));
+  EXPECT_TRUE(capped.plan.fallsBackOnCopy(launch(1, 256)));
+  EXPECT_FALSE(capped.plan.fallsBackOnCopy(launch(1, 256, 0, &captured)));
+  EXPECT_TRUE(capped.plan.fallsBackOnCopy(launch(1, 257, 0, &captured)));
+  Chain foreign(ksplit::Terms().onlyFor(80).fallingBackOn(visitFirst));
+  EXPECT_FALSE(foreign.plan.fallsBackOnCopy(launch(1, 256)));
+}
+
+TEST_F(Wrapper, NeverMakesTheDriverWaitToReserveMoreStack) {
+  attributesOf(visitSecond).localSizeBytes = machine.stackBytes + 8;
+  EXPECT_EQ(Chain().run(launch(1, 32)), 0);
+  // Now the original's launch would wait too.
+  attributesOf(visit).localSizeBytes = machine.stackBytes + 4;
+  EXPECT_EQ(Chain().run(launch(1, 32)), 1);
+  machine.stackBytes += 8;
+  EXPECT_EQ(Chain().run(launch(1, 32)), 1);
 }
 
 TEST_F(Wrapper, StreamZeroIsTheLegacyStream) {

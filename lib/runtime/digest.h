@@ -1,0 +1,246 @@
+// A kernel's seal: a hash of what nvcc made of it. ksplit works it out when it
+// writes the stages, and the wrapper again from the program itself, so any edit
+// that reaches the kernel shows. Paths and debug lines do not count.
+#ifndef KSPLIT_RUNTIME_DIGEST_H
+#define KSPLIT_RUNTIME_DIGEST_H
+
+#include "cubin.h"
+
+namespace ksplit {
+namespace detail {
+
+class Hash {
+public:
+  uint64_t value() const { return state; }
+
+  void add(uint64_t word) {
+    state = (state ^ word) * 0x9e3779b97f4a7c15;
+    state ^= state >> 29;
+  }
+
+  void add(Bytes bytes) {
+    add(bytes.size);
+    size_t at = 0;
+    for (; at + 8 <= bytes.size; at += 8)
+      add(bytes.at<uint64_t>(at));
+    for (; at < bytes.size; ++at)
+      add(bytes.data[at]);
+  }
+
+  /// Less the identifiers that nvcc makes from the source file's path.
+  void addNames(Bytes text) {
+    for (size_t at = 0; at < text.size;) {
+      size_t skipped = pathIdentifierAt(text.slice(at));
+      if (skipped == 0)
+        add(text.data[at]);
+      at += skipped ? skipped : 1;
+    }
+    add(uint64_t(0));
+  }
+
+private:
+  /// The length of one that starts `text`, or zero. Each has its own length
+  /// before it, in two digits.
+  static size_t pathIdentifierAt(Bytes text) {
+    auto lengthAt = [&text](size_t at) -> size_t {
+      unsigned tens = text.at<uint8_t>(at) - unsigned('0');
+      unsigned ones = text.at<uint8_t>(at + 1) - unsigned('0');
+      return tens < 10 && ones < 10 ? 10 * tens + ones : 0;
+    };
+    if (text.startsWith("__nv_static_") && lengthAt(12))
+      return 15 + lengthAt(12);
+    bool isMangled = lengthAt(0) && (text.slice(2).startsWith("_GLOBAL__N_") ||
+                                     text.slice(2).startsWith("_INTERNAL_"));
+    return isMangled ? 2 + lengthAt(0) : 0;
+  }
+
+  uint64_t state = 1;
+};
+
+inline uint64_t hashOfName(Bytes name) {
+  Hash hash;
+  hash.addNames(name);
+  return hash.value();
+}
+
+/// A seal starts with these bits of its kernel's name, so that the wrapper need
+/// not hash the other kernels.
+constexpr uint64_t kNameBits = 0xffff000000000000;
+
+/// Hashes a kernel with all that its relocations reach.
+class Digest {
+public:
+  /// `linked` are the images of all the program's relocatable files.
+  Digest(Vector<Image> &linked, int architecture)
+      : linked(linked), architecture(architecture) {}
+
+  uint64_t sealOf(const Cubin &file, const Symbol &kernel) {
+    addSymbol(file, kernel);
+    addBanks(file);
+    return (hashOfName(kernel.name) & kNameBits) | (hash.value() & ~kNameBits);
+  }
+
+private:
+  /// Without -rdc, code reaches strings, tables and variables by their places
+  /// in two banks that all kernels of the file share.
+  void addBanks(const Cubin &file) {
+    if (!linked.empty())
+      return;
+    for (const Section &table : file.dataRelocations)
+      if (file.section(table.owner).name.startsWith(".nv.constant4"))
+        addRelocations(file, table);
+    for (size_t index = 0; index < file.symbols(); ++index) {
+      Symbol symbol = file.symbol(index);
+      if (symbol.size &&
+          file.section(symbol.section).name.startsWith(".nv.constant3")) {
+        hash.add(symbol.offset);
+        addSymbol(file, symbol);
+      }
+    }
+  }
+
+  void addSymbol(const Cubin &file, const Symbol &symbol) {
+    hash.addNames(symbol.name);
+    if (symbol.isFunction && symbol.section)
+      return addFunction(file, symbol.section);
+    if (symbol.isFunction)
+      return addImport(symbol.name);
+    Bytes value =
+        file.section(symbol.section).content.slice(symbol.offset, symbol.size);
+    if (symbol.name.startsWith("$str"))
+      return hash.add(withoutFolder(value));
+    hash.add(symbol.size);
+    hash.add(value);
+    if (value.size && isFirstVisit(value.data))
+      for (const Section &table : file.dataRelocations)
+        if (table.owner == symbol.section)
+          addRelocations(file, table, symbol.offset, symbol.size);
+  }
+
+  bool isFirstVisit(const void *content) {
+    for (const void *each : visited)
+      if (each == content)
+        return false;
+    visited.add(content);
+    return true;
+  }
+
+  /// `assert` keeps its file's path, as the command line spells it.
+  static Bytes withoutFolder(Bytes string) {
+    size_t start = 0;
+    bool hasExtension = false;
+    for (size_t at = 0; at < string.size; ++at) {
+      unsigned char each = string.data[at];
+      if (each == '%' || each == '\n')
+        return string;
+      start = each == '/' ? at + 1 : start;
+      hasExtension = each != '/' && (hasExtension || each == '.');
+    }
+    return string.slice(hasExtension ? start : 0);
+  }
+
+  void addFunction(const Cubin &file, unsigned text) {
+    if (!isFirstVisit(file.section(text).content.data))
+      return;
+    hash.add(file.section(text).content);
+    for (unsigned index = 0; index < file.sections(); ++index) {
+      Section part = file.section(index);
+      if (part.owner != text)
+        continue;
+      if (part.relocationBytes()) {
+        addRelocations(file, part);
+      } else if (part.name.startsWith(".nv.info.")) {
+        addAttributes(part.content);
+      } else if (part.name.startsWith(".nv.shared.") ||
+                 part.name.startsWith(".nv.constant")) {
+        hash.add(part.size);
+        hash.add(part.content);
+      }
+    }
+  }
+
+  /// Those that fall within `size` bytes from `start`.
+  void addRelocations(const Cubin &file, const Section &table,
+                      uint64_t start = 0, uint64_t size = UINT64_MAX) {
+    size_t bytes = table.relocationBytes();
+    for (size_t at = 0; at < table.content.size; at += bytes) {
+      Bytes entry = table.content.slice(at, bytes);
+      uint64_t offset = entry.at<uint64_t>(0) - start;
+      if (offset >= size)
+        continue;
+      hash.add(offset);
+      hash.add(entry.at<uint32_t>(8));
+      hash.add(entry.slice(16));
+      Symbol target = file.symbol(entry.at<uint32_t>(12));
+      // Another kernel is only ever launched.
+      if (target.isKernel)
+        hash.addNames(target.name);
+      else
+        addSymbol(file, target);
+    }
+  }
+
+  /// Parameters, launch bounds, a fixed block or cluster, and the like.
+  void addAttributes(Bytes records) {
+    constexpr unsigned kSized = 4;
+    // These hold numbers of symbols, which debug lines change.
+    constexpr unsigned kParameterBank = 0x0a;
+    constexpr unsigned kExterns = 0x0f;
+    while (records.size) {
+      size_t bytes =
+          4 + (records.at<uint8_t>(0) == kSized ? records.at<uint16_t>(2) : 0);
+      unsigned attribute = records.at<uint8_t>(1);
+      if (attribute != kParameterBank && attribute != kExterns)
+        hash.add(records.slice(0, bytes));
+      records = records.slice(bytes);
+    }
+  }
+
+  void addImport(Bytes name) {
+    // The driver has these, and a search would unpack the whole program.
+    for (const char *call : {"vprintf", "malloc", "free", "__assertfail"})
+      if (name.startsWith(call) && name.size == strlen(call))
+        return;
+    for (Image &image : linked) {
+      if (!image.isMachineCode() || image.architecture() != architecture)
+        continue;
+      Cubin file(image.content());
+      for (size_t index = 0; index < file.symbols(); ++index) {
+        Symbol symbol = file.symbol(index);
+        if (symbol.section && !symbol.isLocal && symbol.name.equals(name))
+          return addFunction(file, symbol.section);
+      }
+    }
+  }
+
+  Vector<Image> &linked;
+  const int architecture;
+  Hash hash;
+  Vector<const void *> visited;
+};
+
+/// The seals of the kernels in `image` whose hashOfName `isWanted`. PTX has one
+/// seal for all of its kernels, and none if it is relocatable.
+template <class Filter>
+Vector<uint64_t> sealsIn(Image &image, Vector<Image> &linked, Filter isWanted) {
+  Vector<uint64_t> seals;
+  if (image.isPtx() && linked.empty() && image.content().size) {
+    Hash hash;
+    hash.addNames(image.content().text());
+    seals.add(hash.value());
+  }
+  if (!image.isMachineCode())
+    return seals;
+  Cubin file(image.content());
+  for (size_t index = 0; index < file.symbols(); ++index) {
+    Symbol symbol = file.symbol(index);
+    if (symbol.isKernel && symbol.section && isWanted(hashOfName(symbol.name)))
+      seals.add(Digest(linked, image.architecture()).sealOf(file, symbol));
+  }
+  return seals;
+}
+
+} // namespace detail
+} // namespace ksplit
+
+#endif

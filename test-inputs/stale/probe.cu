@@ -1,0 +1,8 @@
+// Asks what the wrapper in kernels.cu would, with no GPU. SEALS are its own.
+#include "kernels.cu"
+
+int main() {
+  const auto terms = ksplit::Terms().sealed(ksplit::ownCode(), {SEALS});
+  bool holds = ksplit::detail::bearsSeal(terms.code, terms.seals, 90, 90);
+  puts(holds ? "current" : "stale");
+}
