@@ -14,12 +14,10 @@ void printMemoryDescription(const Facts &Known, Writer &Out) {
   std::set<ObjectId> Reached;
   std::set<ObjectId> Written;
   std::set<ObjectId> Atomics;
-  bool WritesSurface = false;
   for (auto [Each, Times] : Known.effects().Accesses) {
     Reached.insert(Each->Objects.begin(), Each->Objects.end());
     if (Each->Writes)
       Written.insert(Each->Objects.begin(), Each->Objects.end());
-    WritesSurface |= Each->Source->Text == "surface";
     if (Each->Source->Does & Atomic)
       Atomics.insert(Each->Objects.begin(), Each->Objects.end());
   }
@@ -27,7 +25,9 @@ void printMemoryDescription(const Facts &Known, Writer &Out) {
     return llvm::formatv("{0}, \"{1}\", {2})", Holds.Size, Holds.Reals,
                          Atomics.contains(Id));
   };
-  std::vector<std::string> Arguments;
+  std::vector<std::string> Listed;
+  // What stays in it is written by a way that the checker is not told of.
+  std::set<ObjectId> Unlisted = Written;
   // A struct's unused members may hold any bits.
   for (auto [Id, Each] : llvm::enumerate(Kernel.Places))
     if (Kernel.Variables[Each.Owner].Kind == Storage::Parameter &&
@@ -36,30 +36,38 @@ void printMemoryDescription(const Facts &Known, Writer &Out) {
         Each.IsPointer && Each.Path &&
         !llvm::StringRef(Each.Type).contains("(*)(")) {
       std::string Name = argumentText(Kernel, Id);
-      Arguments.push_back("ksplit::argument(" + stringLiteral(Name) + ", " +
-                          Name + ", " +
-                          Describe(Each.Pointee, Kernel.Variables.size() + Id));
+      Unlisted.erase(Kernel.Variables.size() + Id);
+      Listed.push_back("ksplit::argument(" + stringLiteral(Name) + ", " + Name +
+                       ", " +
+                       Describe(Each.Pointee, Kernel.Variables.size() + Id));
     }
-  std::vector<std::string> Symbols;
-  std::string Unseen = Known.effects().Does & Heap
-                           ? "the kernel uses device malloc"
-                       : WritesSurface ? "the kernel writes a surface"
-                                       : "";
+  std::string Refusal =
+      Known.effects().Does & Heap ? "the kernel uses device malloc" : "";
   for (auto [Id, Each] : llvm::enumerate(Kernel.Variables)) {
     bool MayChange =
         Written.contains(Id) || Written.contains(Pointers.anyMemory());
+    if (Each.Kind != Storage::Global || !Each.Symbol.empty())
+      Unlisted.erase(Id);
     if (Each.Kind != Storage::Global || Each.SameAs != None || !MayChange)
       continue;
-    if (Each.Symbol.empty())
-      Unseen = "the kernel may write '" + Each.Name +
-               "', which the host cannot name";
-    else
-      Symbols.push_back("ksplit::symbol(" + stringLiteral(Each.Name) + ", " +
-                        Each.Symbol + ", " + Describe(Each.Holds, Id));
+    if (!Each.Symbol.empty())
+      Listed.push_back("ksplit::symbol(" + stringLiteral(Each.Name) + ", " +
+                       Each.Symbol + ", " + Describe(Each.Holds, Id));
+    // Without its type, another order of its sums would pass for a fault.
+    else if (Atomics.contains(Id) && !Each.Holds.Reals.empty())
+      Refusal = "the kernel has floating-point atomics on '" + Each.Name +
+                "', which the host cannot name";
   }
-  Out.line("{" + llvm::join(Arguments, ", ") + "},");
-  Out.line("{" + llvm::join(Symbols, ", ") + "},");
-  Out.line(Unseen.empty() ? "nullptr" : stringLiteral(Unseen));
+  std::vector<std::string> Values;
+  if (!Unlisted.empty())
+    for (const Parameter &Each : Kernel.Parameters)
+      Values.push_back("ksplit::bytesOf(" + Kernel.Variables[Each.Id].Name +
+                       ")");
+  Out.line((Refusal.empty() ? "nullptr" : stringLiteral(Refusal)) + ",");
+  Out.line("ksplit::thisModule(),");
+  Out.line("{" + llvm::join(Listed, ", ") + "},");
+  Out.line("/*writesAnywhere=*/" + llvm::toStringRef(!Unlisted.empty()) + ",");
+  Out.line("{" + llvm::join(Values, ", ") + "}");
 }
 
 } // namespace ksplit::emit

@@ -1,5 +1,6 @@
 #include "measure/Pass.h"
 #include "support/Mirror.h"
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -11,7 +12,11 @@ namespace {
 
 /// Paths are compiled in, as a launcher may not pass on the environment.
 std::string settingsHeader(const Pass &Build, llvm::StringRef Checker,
-                           bool Tunes) {
+                           const ValidationRequest &Request) {
+  // It must run out before the program's own time does, to leave its message.
+  constexpr unsigned UsualPatienceSeconds = 30;
+  unsigned Patience = Request.TimeoutSeconds ? (Request.TimeoutSeconds + 1) / 2
+                                             : UsualPatienceSeconds;
   std::string Text;
   llvm::raw_string_ostream Out(Text);
   auto Define = [&](llvm::StringRef Name, llvm::StringRef Path) {
@@ -23,7 +28,8 @@ std::string settingsHeader(const Pass &Build, llvm::StringRef Checker,
   Define("LOAD_ERROR", Build.loadError());
   Define("ENOUGH", Build.enough());
   Out << "#define KSPLIT_CHECK_TIMED " << llvm::toStringRef(!Build.Strict)
-      << "\n#define KSPLIT_CHECK_TUNES " << llvm::toStringRef(Tunes) << "\n";
+      << "\n#define KSPLIT_CHECK_TUNES " << llvm::toStringRef(Request.Tunes)
+      << "\n#define KSPLIT_CHECK_PATIENCE " << Patience << "\n";
   return Text;
 }
 
@@ -31,15 +37,20 @@ llvm::Expected<FileContents> checkingTree(const ValidationRequest &Request,
                                           const Pass &Build,
                                           llvm::StringRef Checker) {
   FileContents Changes = Request.Changes;
-  std::string Runtime = joinPath(Request.Root, "ksplit_runtime");
-  for (const char *Name : {"check.cuh", "Interface.h"}) {
-    auto Text = readFile(joinPath(installedPath("share/ksplit/checker"), Name));
-    if (!Text)
-      return Text.takeError();
-    Changes[joinPath(Runtime, Name)] = *Text;
+  for (const std::string &Path : llvm::make_first_range(Request.Changes)) {
+    if (!Path.ends_with("/ksplit_runtime/ksplit.cuh"))
+      continue;
+    // A seal holds for one set of flags, and each pass has its own.
+    Changes[Path].insert(0, "#define KSPLIT_TRUST_STAGES\n");
+    std::string Runtime = parentPath(Path);
+    for (const char *Name : {"check.cuh", "Interface.h"})
+      if (llvm::Error Failure =
+              readFile(joinPath(installedPath("share/ksplit/checker"), Name))
+                  .moveInto(Changes[joinPath(Runtime, Name)]))
+        return Failure;
+    Changes[joinPath(Runtime, "check_settings.h")] =
+        settingsHeader(Build, Checker, Request);
   }
-  Changes[joinPath(Runtime, "check_settings.h")] =
-      settingsHeader(Build, Checker, Request.Tunes);
   return Changes;
 }
 

@@ -105,12 +105,16 @@ llvm::Expected<Results> Results::read(const Pass &Build, bool TimedOut) {
     Files.push_back(Entry->path());
   if (Failure)
     return llvm::createFileError(Build.results(), Failure);
-  for (const std::string &File : Files) {
-    auto Text = readFile(File);
-    if (!Text)
-      return Text.takeError();
-    All.addProcess(*Text, TimedOut);
-  }
+  Arguments Texts;
+  for (const std::string &File : Files)
+    if (llvm::Error Unread = readFile(File).moveInto(Texts.emplace_back()))
+      return Unread;
+  // A launcher ends the other processes along with one that stalls.
+  bool HasStall = llvm::any_of(Texts, [](llvm::StringRef Text) {
+    return Text.contains(R"({"event":"stalled")");
+  });
+  for (const std::string &Text : Texts)
+    All.addProcess(Text, TimedOut || HasStall);
   All.LoadError = llvm::expectedToOptional(readFile(Build.loadError()));
   return All;
 }
@@ -131,7 +135,10 @@ void Results::addProcess(llvm::StringRef Text, bool TimedOut) {
     WasEnded |= Event == "enough";
     if (Event == "proved")
       ++Checks[Name];
-    if (Event == "started" || Event == "enough" || Event == "proved")
+    if (Event == "stalled")
+      Stall = "the program was ended, as " + text(*Found, "reason");
+    if (Event == "started" || Event == "stalled" || Event == "enough" ||
+        Event == "proved")
       continue;
     PassResult &Kernel = Kernels[Name];
     if (Event == "launches") {
@@ -146,6 +153,7 @@ void Results::addProcess(llvm::StringRef Text, bool TimedOut) {
     } else if (Event == "unchecked") {
       ++Kernel.Unchecked[text(*Found, "reason")];
     } else if (Event == "fault") {
+      InSplit.clear();
       conclude(Kernel, Verdict::Different,
                "the split failed where the original did not: " +
                    text(*Found, "reason"));
@@ -173,6 +181,8 @@ std::string Results::whyUnchecked(const PassResult &Kernel) const {
     return commonest(Kernel.Unchecked);
   if (!Kernel.RanOriginal.empty())
     return "the wrapper runs the original, as " + commonest(Kernel.RanOriginal);
+  if (!Stall.empty())
+    return Stall;
   if (LoadError)
     return "the program cannot load the checker: " + *LoadError;
   if (Processes == 0)

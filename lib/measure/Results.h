@@ -28,6 +28,8 @@ public:
 
   /// The checker ended the program, as it had seen enough.
   bool wasEnded() const { return WasEnded; }
+  /// Why the checker ended a program that made no progress, if it did.
+  const std::string &stall() const { return Stall; }
   /// As Validation::Checks.
   std::map<std::string, uint64_t> checks() const {
     return Processes == 1 ? Checks : decltype(Checks)();
@@ -44,6 +46,7 @@ private:
   std::optional<std::string> LoadError;
   std::string Device;
   std::string Interrupted;
+  std::string Stall;
   std::map<std::string, PassResult> Kernels;
 };
 

@@ -4,6 +4,7 @@
 #include "toolchain/Cache.h"
 #include "toolchain/Compiler.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
@@ -64,6 +65,18 @@ Arguments hostCompilerFlags(const Arguments &Flags) {
   return Result;
 }
 
+/// These come before the standard library, and a folder of the user's may hold
+/// a program named `compare`. Yet they may be how CUPTI is found.
+void searchEnvironmentLast(Command &Build) {
+  for (const char *Name : {"CPATH", "CPLUS_INCLUDE_PATH"}) {
+    std::string Folders = llvm::sys::Process::GetEnv(Name).value_or("");
+    for (llvm::StringRef Folder : llvm::split(Folders, ':'))
+      if (Folder.starts_with("/"))
+        Build.Words.push_back("-Xcompiler=-idirafter," + shellQuote(Folder));
+    Build.Environment.push_back(std::string(Name) + "=");
+  }
+}
+
 } // namespace
 
 bool hasGpu() {
@@ -91,6 +104,7 @@ llvm::Error buildChecker(const toolchain::Compilation &Like,
                 Like.Folder};
   llvm::append_range(Build.Words, hostCompilerFlags(Like.Flags));
   llvm::append_range(Build.Words, cuptiFlags(Settings->ToolkitFolder));
+  searchEnvironmentLast(Build);
   Arguments Inputs = {std::to_string(Settings->Version),
                       llvm::sys::getProcessTriple(),
                       llvm::sys::Process::GetEnv("NVCC_CCBIN").value_or("")};

@@ -63,6 +63,15 @@ llvm::Expected<Validation> runPasses(const ValidationRequest &Request,
     Found.push_back(std::move(*Read));
     Result.Checks = Found.front().checks();
     Result.RanOutOfTime |= End->TimedOut && Request.Deadline;
+    if (const std::string &Stall = Found.back().stall(); !Stall.empty()) {
+      Result.Warning = {
+          {},
+          "run",
+          Stall,
+          "a check cannot repeat a launch that waits for the host; "
+          "if the GPU is only slow, give a longer --timeout"};
+      continue;
+    }
     // A mismatch is the news, whatever became of the program afterwards.
     std::optional<Diagnostic> &Failure = End->Failure;
     if (!Failure || Result.RanOutOfTime || Found.back().wasEnded() ||

@@ -17,7 +17,7 @@ struct ValidationRequest {
   std::vector<toolchain::Compilation> Sources;
   /// The objects and archives that followed `--`.
   Arguments LinkInputs;
-  /// The split tree in checking form, with Root/ksplit_runtime/*.cuh.
+  /// The split tree in checking form, with its ksplit_runtime folder.
   FileContents Changes;
   /// The names that the wrappers pass to ksplit::Plan.
   std::vector<std::string> Kernels;
@@ -110,7 +110,8 @@ struct Validation {
   std::string Device;
   /// There is no GPU: both versions were compiled, and nothing ran.
   bool CompiledOnly = false;
-  /// The program exited with an error of its own after launches were checked.
+  /// The program exited with an error of its own after launches were checked,
+  /// or was ended as it stalled.
   std::optional<Diagnostic> Warning;
   /// With --steps: the script that has yet to be run. There is no result then.
   std::string Pending;

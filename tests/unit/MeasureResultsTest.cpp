@@ -61,6 +61,20 @@ TEST(Results, SaysWhyNothingWasChecked) {
   EXPECT_EQ(resultOf({event("unchecked").add("reason", "why")}).Detail, "why");
 }
 
+TEST(Results, AStallIsWhyTheRestWasNotChecked) {
+  Record Stall = Record("stalled", "", "").add("reason", "it waits");
+  EXPECT_EQ(resultOf({event("started"), Stall}).Detail,
+            "the program was ended, as it waits");
+  EXPECT_EQ(resultOf({event("compared"), Stall}).Result, Verdict::Identical);
+}
+
+TEST(Results, ASplitThatNeverEndsCountsOnce) {
+  PassResult Result =
+      resultOf({event("split-began"), event("fault").add("reason", "slow")});
+  EXPECT_EQ(Result.Result, Verdict::Different);
+  EXPECT_EQ(Result.Checked, 1U);
+}
+
 TEST(Results, DyingInTheSplitIsAMismatchButATimeOutIsNot) {
   EXPECT_EQ(resultOf({event("split-began")}).Result, Verdict::Different);
   EXPECT_EQ(resultOf({event("split-began"), event("split-ended")}).Result,

@@ -1,6 +1,7 @@
 // The library's entry points: counts launches, samples them, and writes this
 // process's result file.
 #include "Sampler.h"
+#include "Stall.h"
 #include "Stopwatch.h"
 #include "Tracker.h"
 #include "Trial.h"
@@ -19,6 +20,7 @@ using LaunchKind = std::tuple<std::string, std::string, std::string>;
 
 struct Session {
   std::mutex Mutex;
+  std::mutex WrapperMutex;
   Settings Given{};
   /// Zero for no limit.
   uint64_t EnoughChecks = 0;
@@ -80,7 +82,16 @@ void start(const Settings &Given) {
   });
 }
 
+void loading(const char *Name) {
+  std::chrono::seconds Patience(session().Given.PatienceSeconds);
+  endAfter(Patience,
+           stall("the stages of '" + std::string(Name) + "' did not load",
+                 Patience, "another kernel"),
+           report);
+}
+
 bool sample(const Request &Launch) {
+  watchdog().disarm();
   Session &State = session();
   std::scoped_lock Lock(State.Mutex);
   std::vector<uint64_t> Shape(std::begin(Launch.Configuration),
@@ -130,6 +141,13 @@ void check(const Request &Launch) {
 
 // NOLINTNEXTLINE(misc-use-internal-linkage): check.cuh finds it with dlsym.
 extern "C" [[gnu::visibility("default")]] const Library KsplitChecker = {
-    start, sample, check, Stopwatch::lap};
+    start,
+    [] { session().WrapperMutex.lock(); },
+    [] { session().WrapperMutex.unlock(); },
+    loading,
+    sample,
+    check,
+    Stopwatch::lap,
+    setTakingScratch};
 
 } // namespace ksplit::checker

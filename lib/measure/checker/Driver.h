@@ -4,6 +4,7 @@
 
 #include <cuda.h>
 #include <stdexcept>
+#include <string>
 
 namespace ksplit::checker {
 
@@ -17,6 +18,20 @@ inline void require(CUresult Status, const std::string &What) {
   if (Status != CUDA_SUCCESS)
     throw std::runtime_error(What + ": " + describe(Status));
 }
+
+/// Makes a context current for as long as it lives.
+class InContext {
+public:
+  explicit InContext(CUcontext Context) {
+    require(cuCtxPushCurrent(Context), "a context cannot be used");
+  }
+  ~InContext() {
+    CUcontext Popped = nullptr;
+    cuCtxPopCurrent(&Popped);
+  }
+  InContext(const InContext &) = delete;
+  InContext &operator=(const InContext &) = delete;
+};
 
 } // namespace ksplit::checker
 

@@ -3,8 +3,9 @@
 #ifndef KSPLIT_MEASURE_CHECKER_INTERFACE_H
 #define KSPLIT_MEASURE_CHECKER_INTERFACE_H
 
-#include <cstddef>
-#include <cstdint>
+// As check.cuh, this includes no header without a suffix.
+#include <stddef.h> // NOLINT(modernize-deprecated-headers)
+#include <stdint.h> // NOLINT(modernize-deprecated-headers)
 
 // NOLINTNEXTLINE(modernize-concat-nested-namespaces): users build this as
 // C++14.
@@ -15,12 +16,19 @@ namespace checker {
 struct Pointer {
   const char *Name;
   uint64_t Address;
-  /// The size of a variable. Zero for an argument.
+  bool IsVariable;
+  /// The size of a variable, once it is located. Zero for an argument.
   uint64_t Bytes;
   /// As in model::Element.
   unsigned ElementBytes;
   const char *Reals;
   bool Atomic;
+};
+
+/// An argument's own bytes.
+struct Value {
+  const void *Start;
+  size_t Bytes;
 };
 
 /// One of the splits that a launch could run.
@@ -41,8 +49,9 @@ struct Run {
 };
 
 struct Launched {
-  /// Zero if there was no scratch memory, and nothing ran.
+  /// Zero if nothing ran, and then the reason.
   uint64_t Batches;
+  const char *Obstacle;
   uint64_t Threads;
   /// The launch's error, or null.
   const char *Error;
@@ -63,8 +72,16 @@ struct Request {
   void *Stream;
   const Pointer *Pointers;
   size_t PointerCount;
+  /// It may write memory that none of the pointers leads to directly.
+  bool WritesAnywhere;
+  const Value *Values;
+  size_t ValueCount;
   const Candidate *Candidates;
   size_t CandidateCount;
+  /// Gives the variables among the pointers their addresses on the device, and
+  /// sets a CUfunction of the wrapper's module. It may wait for the GPU.
+  /// Returns why it cannot, or null.
+  const char *(*Locate)(void *Closure, void **Function);
   Launched (*Launch)(void *Closure, Run What);
   void *Closure;
 };
@@ -76,18 +93,30 @@ struct Settings {
   bool Timed;
   /// Also times each stage, and smaller grids.
   bool Tunes;
+  /// The longest wait for the GPU.
+  unsigned PatienceSeconds;
 };
 
 /// The library exports one of these, as `KsplitChecker`.
 struct Library {
   /// Must come before the program's first allocation.
   void (*Start)(const Settings &Given);
+  /// Around a wrapper's work. A check holds up other threads at their next CUDA
+  /// call, so none of them may then be inside the runtime with one of its
+  /// locks.
+  void (*Lock)();
+  void (*Unlock)();
+  /// The stages of this split are about to be loaded, which may wait for the
+  /// GPU. Ends the program unless Sample follows in time.
+  void (*Loading)(const char *Name);
   /// Counts a launch, and says whether to check it.
   bool (*Sample)(const Request &Launch);
   /// Leaves memory as it was. Does not return if a split ruins the context.
   void (*Check)(const Request &Launch);
   /// This stage has just been launched.
   void (*Lap)(unsigned Stage);
+  /// As setTakingScratch.
+  void (*TakingScratch)(bool IsOn);
 };
 
 } // namespace checker

@@ -1,14 +1,16 @@
 #include "Snapshot.h"
 #include "Driver.h"
+#include "Pageable.h"
+#include <fstream>
 #include <set>
 
 namespace ksplit::checker {
 namespace {
 
-bool holds(const Allocations &Memory, uint64_t Address) {
-  auto After = Memory.upper_bound(Address);
-  return After != Memory.begin() &&
-         Address - std::prev(After)->first < std::prev(After)->second.Bytes;
+std::runtime_error mayReach(const std::string &Unseen) {
+  return std::runtime_error("it writes through a stored pointer or a handle, "
+                            "which may lead to " +
+                            Unseen + ", and ksplit cannot save that");
 }
 
 /// The end of an allocation will do, unless unseen memory starts there.
@@ -20,29 +22,84 @@ bool isVisible(const Allocations &Memory, uint64_t Address) {
           cuMemGetAddressRange(&Start, &Bytes, Address) != CUDA_SUCCESS);
 }
 
-/// A graph's memory between its launches, or a mapping with no access yet.
-void dropUnreadable(Allocations &Memory) {
+/// A graph's memory between its launches, or a mapping with no access yet, is
+/// not.
+bool isReadable(uint64_t Start, const Allocation &What) {
+  char Byte = 0;
+  return What.OnHost ||
+         (cuMemcpyDtoH(&Byte, Start, 1) == CUDA_SUCCESS &&
+          cuMemcpyDtoH(&Byte, Start + What.Bytes - 1, 1) == CUDA_SUCCESS);
+}
+
+/// Putting back memory that others write meanwhile would undo their writes, and
+/// a graph's may be dead. So these are left alone if the kernel has no way to
+/// them.
+void dropUnneeded(Allocations &Memory, const Request &Launch) {
+  std::set<uint64_t> Reached;
+  for (size_t Index = 0; Index < Launch.PointerCount; ++Index)
+    Reached.merge(reachedFrom(Memory, Launch.Pointers[Index].Address));
   for (auto Each = Memory.begin(); Each != Memory.end();) {
-    char Byte = 0;
-    bool Readable = Each->second.OnHost ||
-                    cuMemcpyDtoH(&Byte, Each->first, 1) == CUDA_SUCCESS;
-    Each = Readable ? std::next(Each) : Memory.erase(Each);
+    const auto &[Start, What] = *Each;
+    bool IsNeeded = !(What.IsShared || What.OfGraph) || Launch.WritesAnywhere ||
+                    Reached.count(Start);
+    Each = IsNeeded && isReadable(Start, What) ? std::next(Each)
+                                               : Memory.erase(Each);
   }
+}
+
+bool reachesPageableMemory() {
+  CUdevice Device = 0;
+  int Reaches = 0;
+  require(cuCtxGetDevice(&Device), "the GPU cannot be asked");
+  require(cuDeviceGetAttribute(
+              &Reaches, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, Device),
+          "the GPU cannot be asked");
+  return Reaches != 0;
 }
 
 } // namespace
 
-Snapshot::Snapshot(Allocations Memory, const std::vector<Pointer> &Pointers) {
-  dropUnreadable(Memory);
+Snapshot::Snapshot(ProgramMemory Memory, const Request &Launch)
+    : Surfaces(std::move(Memory.Surfaces)) {
+  std::vector<Pointer> Pointers(Launch.Pointers,
+                                Launch.Pointers + Launch.PointerCount);
+  Allocations &Linear = Memory.Linear;
+  dropUnneeded(Linear, Launch);
   for (const Pointer &Each : Pointers)
-    if (Each.Bytes && !holds(Memory, Each.Address))
-      Memory[Each.Address] = {Each.Bytes};
+    if (Each.Bytes && !holds(Linear, Each.Address))
+      Linear[Each.Address] = {Each.Bytes};
   for (const Pointer &Each : Pointers)
-    if (!isVisible(Memory, Each.Address))
+    if (!isVisible(Linear, Each.Address))
       throw std::runtime_error("'" + std::string(Each.Name) +
                                "' points to memory that ksplit cannot see");
-  for (const auto &[Start, What] : Memory)
+  if (Launch.WritesAnywhere && !Memory.Unseen.empty())
+    throw mayReach(Memory.Unseen);
+  for (const auto &[Start, What] : Linear)
     saveAllocation(Start, What, Pointers);
+  if (Launch.WritesAnywhere && reachesPageableMemory())
+    refusePageable(Linear, Launch);
+  for (Surface &Each : Surfaces) {
+    Each.read();
+    saveArray(Each.Elements, Each.address(), Each.address() + Each.bytes(),
+              {Each.bytes(), /*OnHost=*/true});
+  }
+}
+
+void Snapshot::refusePageable(const Allocations &Memory,
+                              const Request &Launch) const {
+  std::ifstream Maps("/proc/self/maps");
+  PageableMemory Pageable(Maps, Memory);
+  Content Buffer;
+  if (!Maps.is_open() ||
+      std::any_of(Launch.Values, Launch.Values + Launch.ValueCount,
+                  [&](const Value &Each) {
+                    return Pageable.isPointedToBy(Each.Start, 0, Each.Bytes);
+                  }) ||
+      std::any_of(Pieces.begin(), Pieces.end(), [&](const Piece &Each) {
+        return Pageable.isPointedToBy(Each.Saved.read(Buffer),
+                                      Each.Where.Address, Each.Where.Bytes);
+      }))
+    throw mayReach("pageable host memory");
 }
 
 /// Each byte is named after the nearest pointer at or below it.
@@ -60,8 +117,10 @@ void Snapshot::saveAllocation(uint64_t Start, const Allocation &What,
       Known.Reals = Each.Reals;
     }
   }
-  Named.emplace(Start, Array{"an allocation of " + std::to_string(What.Bytes) +
-                             " bytes"});
+  Named.emplace(Start, Array{What.Name.empty()
+                                 ? "an allocation of " +
+                                       std::to_string(What.Bytes) + " bytes"
+                                 : What.Name});
   for (auto Each = Named.begin(); Each != Named.end(); ++Each) {
     auto Next = std::next(Each);
     saveArray(Each->second, Each->first,
@@ -80,6 +139,8 @@ void Snapshot::saveArray(Array Named, uint64_t Start, uint64_t End,
 }
 
 std::vector<size_t> Snapshot::findChanged(bool FromExpected) {
+  for (Surface &Each : Surfaces)
+    Each.read();
   std::vector<std::pair<Stretch, const Copy *>> Pairs;
   for (const Piece &Each : Pieces)
     Pairs.emplace_back(Each.Where,
@@ -112,6 +173,12 @@ void Snapshot::restoreChanged() {
   for (const Piece &Each : Pieces)
     if (Each.EverChanged)
       Store::putBack(Each.Saved, Each.Where);
+  for (const Surface &Each : Surfaces)
+    if (std::any_of(Pieces.begin(), Pieces.end(), [&](const Piece &Part) {
+          return Part.EverChanged &&
+                 Part.Where.Address - Each.address() < Each.bytes();
+        }))
+      Each.write();
   // A copy may return before it has arrived.
   require(cuCtxSynchronize(), "memory cannot be restored");
 }

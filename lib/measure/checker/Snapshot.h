@@ -4,6 +4,7 @@
 
 #include "Comparison.h"
 #include "Interface.h"
+#include "Inventory.h"
 #include "Store.h"
 #include <deque>
 #include <optional>
@@ -17,7 +18,8 @@ public:
   /// The pieces that differ from the expected result, by index.
   using Changes = std::map<size_t, Copy>;
 
-  Snapshot(Allocations Memory, const std::vector<Pointer> &Pointers);
+  /// Throws if the launch may write memory that cannot be saved.
+  Snapshot(ProgramMemory Memory, const Request &Launch);
 
   /// Takes memory as it is now for the expected result, and puts the snapshot
   /// back. False if the two are the same.
@@ -49,9 +51,11 @@ private:
                       const std::vector<Pointer> &Pointers);
   void saveArray(Array Named, uint64_t Start, uint64_t End,
                  const Allocation &Within);
+  void refusePageable(const Allocations &Memory, const Request &Launch) const;
   std::vector<size_t> findChanged(bool FromExpected);
 
   Store Copies;
+  std::vector<Surface> Surfaces;
   std::deque<Array> Arrays;
   std::vector<Piece> Pieces;
   std::vector<Content> Buffers;

@@ -3,7 +3,8 @@
 #ifndef KSPLIT_MEASURE_CHECKER_STORE_H
 #define KSPLIT_MEASURE_CHECKER_STORE_H
 
-#include "Tracker.h"
+#include "Allocations.h"
+#include <cuda.h>
 #include <memory>
 #include <vector>
 

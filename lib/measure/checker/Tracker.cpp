@@ -1,11 +1,10 @@
 #include "Tracker.h"
 #include "Driver.h"
 #include <condition_variable>
-#include <cupti.h>
+#include <future>
 #include <mutex>
-#include <set>
 #include <string_view>
-#include <utility>
+#include <thread>
 
 namespace ksplit::checker {
 namespace {
@@ -13,10 +12,9 @@ namespace {
 struct Program {
   std::mutex Mutex;
   std::condition_variable Changed;
-  Allocations Memory;
-  /// The __device__ variables whose address the host has asked for.
-  std::map<uint64_t, CUcontext> Variables;
-  std::set<CUcontext> Contexts;
+  Inventory Memory;
+  /// The last wait for the GPU, if a check gave it up.
+  std::future<void> Abandoned;
   unsigned Captures = 0;
   unsigned ThreadsInCalls = 0;
   bool Stopped = false;
@@ -29,134 +27,9 @@ Program &program() {
 }
 
 thread_local bool IsChecking = false;
+thread_local bool IsTakingScratch = false;
 /// A runtime call holds driver calls.
 thread_local unsigned CallDepth = 0;
-
-uint64_t addressOf(const void *Pointer) {
-  return reinterpret_cast<uintptr_t>(Pointer);
-}
-
-void removeRange(uint64_t Start, uint64_t Bytes) {
-  Allocations &Memory = program().Memory;
-  auto First = Memory.lower_bound(Start);
-  if (First != Memory.begin()) {
-    auto Before = std::prev(First);
-    if (Before->first + Before->second.Bytes > Start)
-      First = Before;
-  }
-  Memory.erase(First, Memory.lower_bound(Start + Bytes));
-}
-
-void add(uint64_t Start, Allocation What) {
-  if (Start == 0 || What.Bytes == 0)
-    return;
-  removeRange(Start, What.Bytes);
-  program().Memory[Start] = What;
-}
-
-template <class Parameters>
-const Parameters &as(const CUpti_CallbackData &Call) {
-  return *static_cast<const Parameters *>(Call.functionParams);
-}
-
-template <class Parameters>
-void addDevice(const CUpti_CallbackData &Call, CUcontext Owner) {
-  add(*as<Parameters>(Call).dptr,
-      {as<Parameters>(Call).bytesize, false, Owner});
-}
-
-template <class Parameters> void addHost(const CUpti_CallbackData &Call) {
-  add(addressOf(*as<Parameters>(Call).pp),
-      {as<Parameters>(Call).bytesize, true, Call.context});
-}
-
-template <class Parameters> void addGlobal(const CUpti_CallbackData &Call) {
-  const auto &Global = as<Parameters>(Call);
-  if (Global.dptr && Global.bytes)
-    add(*Global.dptr, {*Global.bytes, false, Call.context});
-}
-
-void noteAllocation(CUpti_CallbackId Id, const CUpti_CallbackData &Call) {
-  switch (Id) {
-  case CUPTI_DRIVER_TRACE_CBID_cuMemAlloc_v2:
-    return addDevice<cuMemAlloc_v2_params>(Call, Call.context);
-  case CUPTI_DRIVER_TRACE_CBID_cuMemAllocManaged:
-    return addDevice<cuMemAllocManaged_params>(Call, Call.context);
-  case CUPTI_DRIVER_TRACE_CBID_cuMemAllocAsync:
-  case CUPTI_DRIVER_TRACE_CBID_cuMemAllocAsync_ptsz:
-    return addDevice<cuMemAllocAsync_params>(Call, nullptr);
-  case CUPTI_DRIVER_TRACE_CBID_cuMemAllocFromPoolAsync:
-  case CUPTI_DRIVER_TRACE_CBID_cuMemAllocFromPoolAsync_ptsz:
-    return addDevice<cuMemAllocFromPoolAsync_params>(Call, nullptr);
-  case CUPTI_DRIVER_TRACE_CBID_cuMemAllocPitch_v2: {
-    const auto &Rows = as<cuMemAllocPitch_v2_params>(Call);
-    return add(*Rows.dptr, {*Rows.pPitch * Rows.Height, false, Call.context});
-  }
-  case CUPTI_DRIVER_TRACE_CBID_cuMemMap: {
-    const auto &Mapped = as<cuMemMap_params>(Call);
-    return add(Mapped.ptr, {Mapped.size, false, nullptr});
-  }
-  case CUPTI_DRIVER_TRACE_CBID_cuMemAllocHost_v2:
-    return addHost<cuMemAllocHost_v2_params>(Call);
-  case CUPTI_DRIVER_TRACE_CBID_cuMemHostAlloc:
-    return addHost<cuMemHostAlloc_params>(Call);
-  case CUPTI_DRIVER_TRACE_CBID_cuMemHostRegister_v2: {
-    const auto &Pinned = as<cuMemHostRegister_v2_params>(Call);
-    return add(addressOf(Pinned.p), {Pinned.bytesize, true, Call.context});
-  }
-  case CUPTI_DRIVER_TRACE_CBID_cuModuleGetGlobal_v2:
-    return addGlobal<cuModuleGetGlobal_v2_params>(Call);
-  case CUPTI_DRIVER_TRACE_CBID_cuLibraryGetGlobal:
-    return addGlobal<cuLibraryGetGlobal_params>(Call);
-  case CUPTI_DRIVER_TRACE_CBID_cuLibraryGetManaged:
-    return addGlobal<cuLibraryGetManaged_params>(Call);
-  default:
-    return;
-  }
-}
-
-/// On entry: by the time a free returns, another thread may have the address.
-void noteRelease(CUpti_CallbackId Id, const CUpti_CallbackData &Call) {
-  Allocations &Memory = program().Memory;
-  switch (Id) {
-  case CUPTI_DRIVER_TRACE_CBID_cuMemFree_v2:
-    Memory.erase(as<cuMemFree_v2_params>(Call).dptr);
-    return;
-  case CUPTI_DRIVER_TRACE_CBID_cuMemFreeAsync:
-  case CUPTI_DRIVER_TRACE_CBID_cuMemFreeAsync_ptsz:
-    Memory.erase(as<cuMemFreeAsync_params>(Call).dptr);
-    return;
-  case CUPTI_DRIVER_TRACE_CBID_cuMemFreeHost:
-    Memory.erase(addressOf(as<cuMemFreeHost_params>(Call).p));
-    return;
-  case CUPTI_DRIVER_TRACE_CBID_cuMemHostUnregister:
-    Memory.erase(addressOf(as<cuMemHostUnregister_params>(Call).p));
-    return;
-  case CUPTI_DRIVER_TRACE_CBID_cuMemUnmap:
-    return removeRange(as<cuMemUnmap_params>(Call).ptr,
-                       as<cuMemUnmap_params>(Call).size);
-  default:
-    return;
-  }
-}
-
-/// The runtime finds a variable with no call to the driver that CUPTI shows.
-void noteVariable(const CUpti_CallbackData &Call) {
-  if (*static_cast<cudaError_t *>(Call.functionReturnValue) == cudaSuccess)
-    program().Variables.emplace(
-        addressOf(*as<cudaGetSymbolAddress_v3020_params>(Call).devPtr),
-        Call.context);
-}
-
-/// Their sizes have to wait until now, as a callback may not call the driver.
-void addVariables() {
-  for (const auto &[Address, Owner] : std::exchange(program().Variables, {})) {
-    CUdeviceptr Start = 0;
-    size_t Bytes = 0;
-    if (cuMemGetAddressRange(&Start, &Bytes, Address) == CUDA_SUCCESS)
-      add(Start, {Bytes, false, Owner});
-  }
-}
 
 /// By name, as these have many versions.
 void noteCapture(std::string_view Function, CUresult Status) {
@@ -169,17 +42,10 @@ void noteCapture(std::string_view Function, CUresult Status) {
     --Captures;
 }
 
-void noteContext(CUpti_CallbackId Id, CUcontext Context) {
-  Program &State = program();
-  std::scoped_lock Lock(State.Mutex);
-  if (Id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) {
-    State.Contexts.insert(Context);
-    return;
-  }
-  State.Contexts.erase(Context);
-  for (auto Each = State.Memory.begin(); Each != State.Memory.end();)
-    Each = Each->second.Owner == Context ? State.Memory.erase(Each)
-                                         : std::next(Each);
+/// The driver's and the runtime's statuses are both zero for success.
+bool hasSucceeded(const CUpti_CallbackData &Call) {
+  return Call.callbackSite == CUPTI_API_EXIT && Call.functionReturnValue &&
+         *static_cast<const int *>(Call.functionReturnValue) == 0;
 }
 
 void noteCall(bool IsDriver, CUpti_CallbackId Id,
@@ -193,17 +59,17 @@ void noteCall(bool IsDriver, CUpti_CallbackId Id,
       ++State.ThreadsInCalls;
     }
     if (IsDriver)
-      noteRelease(Id, Call);
+      State.Memory.noteEntry(Id, Call);
     return;
   }
-  if (IsDriver && Call.functionReturnValue) {
-    CUresult Status = *static_cast<CUresult *>(Call.functionReturnValue);
-    noteCapture(Call.functionName, Status);
-    if (Status == CUDA_SUCCESS)
-      noteAllocation(Id, Call);
-  }
-  if (!IsDriver && Id == CUPTI_RUNTIME_TRACE_CBID_cudaGetSymbolAddress_v3020)
-    noteVariable(Call);
+  if (IsDriver && Call.functionReturnValue)
+    noteCapture(Call.functionName,
+                *static_cast<CUresult *>(Call.functionReturnValue));
+  if (IsDriver && hasSucceeded(Call))
+    State.Memory.noteSuccess(Id, Call, State.Captures > 0);
+  if (!IsDriver && Id == CUPTI_RUNTIME_TRACE_CBID_cudaGetSymbolAddress_v3020 &&
+      hasSucceeded(Call))
+    State.Memory.noteSymbolAddress(Call);
   if (CallDepth == 0)
     return;
   if (--CallDepth == 0 && --State.ThreadsInCalls == 0)
@@ -212,11 +78,22 @@ void noteCall(bool IsDriver, CUpti_CallbackId Id,
 
 void CUPTIAPI onCallback(void * /*UserData*/, CUpti_CallbackDomain Domain,
                          CUpti_CallbackId Id, const void *Data) {
-  if (Domain == CUPTI_CB_DOMAIN_RESOURCE)
-    noteContext(Id, static_cast<const CUpti_ResourceData *>(Data)->context);
-  else if (!IsChecking)
-    noteCall(Domain == CUPTI_CB_DOMAIN_DRIVER_API, Id,
-             *static_cast<const CUpti_CallbackData *>(Data));
+  Program &State = program();
+  if (Domain == CUPTI_CB_DOMAIN_RESOURCE) {
+    std::scoped_lock Lock(State.Mutex);
+    State.Memory.noteResource(
+        Id, *static_cast<const CUpti_ResourceData *>(Data), IsChecking);
+    return;
+  }
+  const auto &Call = *static_cast<const CUpti_CallbackData *>(Data);
+  bool IsDriver = Domain == CUPTI_CB_DOMAIN_DRIVER_API;
+  if (!IsChecking)
+    noteCall(IsDriver, Id, Call);
+  if ((IsChecking || IsTakingScratch) && IsDriver &&
+      Id == CUPTI_DRIVER_TRACE_CBID_cuMemAlloc_v2 && hasSucceeded(Call)) {
+    std::scoped_lock Lock(State.Mutex);
+    State.Memory.noteOwnAllocation(Call);
+  }
 }
 
 void resume() {
@@ -226,11 +103,28 @@ void resume() {
   State.Changed.notify_all();
 }
 
-void synchronize(CUcontext Context) {
-  require(cuCtxPushCurrent(Context), "a context cannot be used");
-  CUresult Status = cuCtxSynchronize();
-  cuCtxPopCurrent(&Context);
-  require(Status, "earlier work on the GPU failed");
+/// On another thread, as the driver has no wait that can be given up.
+void waitForGpu(std::vector<CUcontext> Contexts,
+                std::chrono::seconds Patience) {
+  std::future<void> &Abandoned = program().Abandoned;
+  if (!Abandoned.valid() || Abandoned.wait_for(std::chrono::seconds(0)) ==
+                                std::future_status::ready) {
+    std::packaged_task<void()> Wait([All = std::move(Contexts)] {
+      IsChecking = true;
+      for (CUcontext Context : All) {
+        InContext Scope(Context);
+        require(cuCtxSynchronize(), "earlier work on the GPU failed");
+      }
+    });
+    std::future<void> Idle = Wait.get_future();
+    std::thread(std::move(Wait)).detach();
+    if (Idle.wait_for(Patience) == std::future_status::ready)
+      return Idle.get();
+    Abandoned = std::move(Idle);
+  }
+  throw std::runtime_error("the GPU was still busy after " +
+                           std::to_string(Patience.count()) +
+                           " s; a kernel may be waiting for the host");
 }
 
 } // namespace
@@ -242,7 +136,9 @@ std::string startTracking() {
     if (Status == CUPTI_SUCCESS)
       Status = cuptiEnableDomain(1, Subscriber, Domain);
   for (auto Id : {CUPTI_CBID_RESOURCE_CONTEXT_CREATED,
-                  CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING})
+                  CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
+                  CUPTI_CBID_RESOURCE_MODULE_LOADED,
+                  CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING})
     if (Status == CUPTI_SUCCESS)
       Status = cuptiEnableCallback(1, Subscriber, CUPTI_CB_DOMAIN_RESOURCE, Id);
   if (Status == CUPTI_SUCCESS)
@@ -253,26 +149,25 @@ std::string startTracking() {
          "); run it with no profiler or sanitizer";
 }
 
-Standstill::Standstill() {
-  constexpr std::chrono::seconds Patience(10);
+void setTakingScratch(bool IsOn) { IsTakingScratch = IsOn; }
+
+Standstill::Standstill(std::chrono::seconds Patience) {
+  constexpr std::chrono::seconds LongestCall(10);
   Program &State = program();
   try {
     std::unique_lock Lock(State.Mutex);
     IsChecking = State.Stopped = true;
-    if (!State.Changed.wait_for(Lock, Patience,
+    if (!State.Changed.wait_for(Lock, LongestCall,
                                 [&] { return State.ThreadsInCalls == 0; }))
       throw std::runtime_error("another host thread stayed in a CUDA call");
     // Synchronizing would invalidate it.
     if (State.Captures > 0)
       throw std::runtime_error("a graph is being captured");
-    addVariables();
-    Memory = State.Memory;
-    std::set<CUcontext> Contexts = State.Contexts;
+    std::vector<CUcontext> Contexts = State.Memory.contexts();
     Lock.unlock();
     if (Contexts.empty())
       throw std::runtime_error("CUPTI reports none of the program's calls");
-    for (CUcontext Context : Contexts)
-      synchronize(Context);
+    waitForGpu(std::move(Contexts), Patience);
   } catch (...) {
     resume();
     throw;
@@ -280,5 +175,13 @@ Standstill::Standstill() {
 }
 
 Standstill::~Standstill() { resume(); }
+
+ProgramMemory Standstill::memory(CUfunction Checked) {
+  std::unique_lock Lock(program().Mutex);
+  // Listing may load a module, whose callback takes the lock.
+  Inventory Copy = program().Memory;
+  Lock.unlock();
+  return Copy.list(Checked);
+}
 
 } // namespace ksplit::checker

@@ -3,40 +3,31 @@
 #ifndef KSPLIT_MEASURE_CHECKER_TRACKER_H
 #define KSPLIT_MEASURE_CHECKER_TRACKER_H
 
-#include <cstdint>
-#include <cuda.h>
-#include <map>
-#include <string>
+#include "Inventory.h"
+#include <chrono>
 
 namespace ksplit::checker {
 
-struct Allocation {
-  uint64_t Bytes = 0;
-  bool OnHost = false;
-  /// Null for memory that outlives its context.
-  CUcontext Owner = nullptr;
-};
-
-/// By address. No two overlap.
-using Allocations = std::map<uint64_t, Allocation>;
-
 /// Returns why the calls cannot be watched, or nothing.
 std::string startTracking();
+
+/// While this is on, what this thread takes from cuMemAlloc is scratch, and not
+/// the program's memory.
+void setTakingScratch(bool IsOn);
 
 /// While this lives the GPU is idle, and other threads wait at their next CUDA
 /// call. What this thread allocates meanwhile is not the program's memory.
 class Standstill {
 public:
-  /// Throws if the program cannot be stopped now.
-  Standstill();
+  /// Throws if the program cannot be stopped now, or if the GPU is still busy
+  /// after \p Patience.
+  explicit Standstill(std::chrono::seconds Patience);
   ~Standstill();
   Standstill(const Standstill &) = delete;
   Standstill &operator=(const Standstill &) = delete;
 
-  const Allocations &allocations() const { return Memory; }
-
-private:
-  Allocations Memory;
+  /// As Inventory::list.
+  static ProgramMemory memory(CUfunction Checked);
 };
 
 } // namespace ksplit::checker

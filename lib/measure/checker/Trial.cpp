@@ -1,6 +1,7 @@
 #include "Trial.h"
 #include "Driver.h"
 #include "Timing.h"
+#include "Tracker.h"
 #include <cstdlib>
 #include <fcntl.h>
 #include <sys/file.h>
@@ -137,9 +138,16 @@ std::optional<uint64_t> runTrial(const Request &Launch, const Settings &Given,
   std::optional<uint64_t> Proved;
   try {
     // In this order: work on the GPU may be waiting for another process.
-    const Allocations &Memory = Stopped.emplace().allocations();
+    std::chrono::seconds Patience(Given.PatienceSeconds);
+    Stopped.emplace(Patience);
     Alone.emplace();
-    Proved = compareAndTime(Versions.emplace(Launch, Memory, Report), Given);
+    void *Function = nullptr;
+    if (const char *Failure = Launch.Locate(Launch.Closure, &Function))
+      throw std::runtime_error(Failure);
+    Versions.emplace(Launch,
+                     Standstill::memory(static_cast<CUfunction>(Function)),
+                     Patience, Report);
+    Proved = compareAndTime(*Versions, Given);
   } catch (const std::exception &Failure) {
     reportUnchecked(Launch, Failure.what(), Report);
   }

@@ -1,5 +1,9 @@
 // Stands in for ksplit.cuh in the builds of `validate` and `tune`. A wrapper
 // hands its launch to the checker library, and then runs the original.
+//
+// It includes no header that nvcc has not included already, but for those with
+// a suffix. A program named `compare` or `vector` on the user's include path
+// would be read in place of the standard header.
 #ifndef KSPLIT_RUNTIME_CHECK_CUH
 #define KSPLIT_RUNTIME_CHECK_CUH
 
@@ -9,8 +13,9 @@
 #include "Interface.h"
 #include "check_settings.h"
 #include <dlfcn.h>
-#include <functional>
-#include <vector>
+#include <initializer_list>
+#include <stdio.h>
+#include <stdlib.h>
 
 // Defined on nvcc's command line, along with the pass's flags.
 #ifndef KSPLIT_CHECK_TOKEN
@@ -24,7 +29,9 @@ namespace ksplit {
 inline checker::Pointer argument(const char *name, const volatile void *pointer,
                                  unsigned elementBytes, const char *reals,
                                  bool atomic) {
-  return {name,  reinterpret_cast<uintptr_t>(pointer), 0, elementBytes, reals,
+  return {name,         reinterpret_cast<uintptr_t>(pointer),
+          false,        0,
+          elementBytes, reals,
           atomic};
 }
 
@@ -32,16 +39,34 @@ inline checker::Pointer argument(const char *name, const volatile void *pointer,
 template <class T>
 checker::Pointer symbol(const char *name, const volatile T &variable,
                         unsigned elementBytes, const char *reals, bool atomic) {
-  return argument(name, &reinterpret_cast<const volatile char &>(variable),
-                  elementBytes, reals, atomic);
+  checker::Pointer result =
+      argument(name, &reinterpret_cast<const volatile char &>(variable),
+               elementBytes, reals, atomic);
+  result.IsVariable = true;
+  return result;
 }
 
-/// What a kernel may write.
+template <class T> checker::Value bytesOf(const T &parameter) {
+  return {const_cast<const char *>(
+              &reinterpret_cast<const volatile char &>(parameter)),
+          sizeof parameter};
+}
+
+/// Never launched. It leads the checker to the module of this source file.
+static __global__ void moduleMark() {}
+static inline const void *thisModule() {
+  return reinterpret_cast<const void *>(moduleMark);
+}
+
+/// What a kernel may write. Valid only as an argument of a call.
 struct Memory {
-  std::vector<checker::Pointer> arguments;
-  std::vector<checker::Pointer> symbols;
   /// Why that cannot be checked, or null.
   const char *refusal;
+  const void *kernelOfModule;
+  std::initializer_list<checker::Pointer> pointers;
+  /// As in checker::Request.
+  bool writesAnywhere;
+  std::initializer_list<checker::Value> values;
 };
 
 namespace detail {
@@ -54,11 +79,12 @@ inline const checker::Library *checkerLibrary() {
         handle ? dlsym(handle, "KsplitChecker") : nullptr);
     if (library) {
       library->Start({KSPLIT_CHECK_RESULTS, KSPLIT_CHECK_ENOUGH,
-                      KSPLIT_CHECK_TIMED, KSPLIT_CHECK_TUNES});
-    } else if (std::FILE *file = std::fopen(KSPLIT_CHECK_LOAD_ERROR, "w")) {
+                      KSPLIT_CHECK_TIMED, KSPLIT_CHECK_TUNES,
+                      KSPLIT_CHECK_PATIENCE});
+    } else if (FILE *file = fopen(KSPLIT_CHECK_LOAD_ERROR, "w")) {
       const char *reason = dlerror();
-      std::fputs(reason ? reason : "", file);
-      std::fclose(file);
+      fputs(reason ? reason : "", file);
+      fclose(file);
     }
     return library;
   }();
@@ -70,12 +96,28 @@ __attribute__((constructor(101))) static void loadChecker() {
   checkerLibrary();
 }
 
-/// A check holds up other threads at their next CUDA call, so none of them may
-/// then be inside the runtime with one of its locks.
-inline std::mutex &checkMutex() {
-  static std::mutex *const mutex = new std::mutex;
-  return *mutex;
-}
+/// Of plain values. The runtime on disk may be too old to have a list.
+template <class T> class ContestList {
+public:
+  ContestList() = default;
+  ~ContestList() { free(items); }
+  ContestList(const ContestList &) = delete;
+  ContestList &operator=(const ContestList &) = delete;
+
+  void add(const T &item) {
+    items = static_cast<T *>(realloc(items, (count + 1) * sizeof(T)));
+    if (!items)
+      abort();
+    items[count++] = item;
+  }
+  T *begin() const { return items; }
+  T *end() const { return items + count; }
+  size_t size() const { return count; }
+
+private:
+  T *items = nullptr;
+  size_t count = 0;
+};
 
 inline bool resolve(checker::Pointer &variable) {
   // Only const void * selects the overloads that take an address.
@@ -103,6 +145,22 @@ inline dim3 halved(dim3 grid, unsigned times) {
   return grid;
 }
 
+/// Sets `obstacle` if nothing ran. An older runtime does not say why, and has
+/// only one reason.
+template <class Stages>
+auto sendStages(int, const Terms &terms, const Launch &launch, size_t bytes,
+                const Stages &stages, bool poison, const char **obstacle)
+    -> decltype(runBatches(terms, launch, bytes, stages, poison, obstacle)) {
+  return runBatches(terms, launch, bytes, stages, poison, obstacle);
+}
+template <class Stages>
+uint64_t sendStages(long, const Terms &terms, const Launch &launch,
+                    size_t bytes, const Stages &stages, bool poison,
+                    const char **obstacle) {
+  *obstacle = "there is no scratch memory";
+  return runBatches(terms, launch, bytes, stages, poison);
+}
+
 } // namespace detail
 
 inline void lap(unsigned stage) { detail::checkerLibrary()->Lap(stage); }
@@ -110,117 +168,160 @@ inline void lap(unsigned stage) { detail::checkerLibrary()->Lap(stage); }
 /// The splits that could stand for one launch.
 class Contest {
 public:
-  explicit Contest(const Launch &given) : given(given), current(given) {}
+  explicit Contest(const Launch &given) : given(given), current(given) {
+    if (library)
+      library->Lock();
+  }
+  ~Contest() {
+    for (const Split &each : splits)
+      each.destroy(each.stages);
+    if (library)
+      library->Unlock();
+  }
+  Contest(const Contest &) = delete;
+  Contest &operator=(const Contest &) = delete;
 
   /// What the versions must be launched with. Its grid may shrink.
   const Launch &launch() const { return current; }
 
   template <class Frame, class Check, class Stages>
   void enter(Plan &plan, const Launch &launch, Check check, Stages stages) {
+    if (!library)
+      return;
+    library->Loading(plan.name);
     const char *obstacle = detail::obstacle(
         plan, launch, detail::frameBytes<Frame>(), /*atAnySize=*/true);
-    add({&plan, detail::frameBytes<Frame>(),
-         [stages](const Batch &batch, void *frames) {
-           stages(batch, static_cast<Frame *>(frames));
-         }},
+    add({&plan, detail::frameBytes<Frame>(), ::new Stages(stages),
+         [](void *closure, const Batch &batch, void *frames) {
+           (*static_cast<Stages *>(closure))(batch,
+                                             static_cast<Frame *>(frames));
+         },
+         [](void *closure) { ::delete static_cast<Stages *>(closure); }},
         obstacle ? obstacle : detail::obstacle(check()));
   }
 
   /// Leaves memory as it was.
-  void hold(const char *kernel, bool mayShrink,
-            std::function<void()> launchOriginal, Memory memory) {
-    if (!detail::checkerLibrary())
-      return;
-    original = std::move(launchOriginal);
-    std::vector<checker::Pointer> &pointers = memory.arguments;
-    checker::Request request{kernel,
-                             KSPLIT_QUOTE(KSPLIT_CHECK_TOKEN),
-                             splits.front().plan,
-                             memory.refusal,
-                             mayShrink,
-                             volume(given.grid) * volume(given.block),
-                             {given.grid.x, given.grid.y, given.grid.z,
-                              given.block.x, given.block.y, given.block.z,
-                              given.sharedBytes},
-                             given.stream,
-                             pointers.data(),
-                             pointers.size(),
-                             candidates.data(),
-                             candidates.size(),
-                             [](void *self, checker::Run what) {
-                               return static_cast<Contest *>(self)->run(what);
-                             },
-                             this};
-    if (!detail::checkerLibrary()->Sample(request))
-      return;
-    for (checker::Pointer each : memory.symbols) {
-      detail::RelaxedCapture relaxed;
-      if (!detail::resolve(each))
-        request.Refusal =
-            "a __device__ variable that it writes cannot be found";
-      pointers.push_back(each);
-    }
-    request.Pointers = pointers.data();
-    request.PointerCount = pointers.size();
-    detail::checkerLibrary()->Check(request);
+  template <class Original>
+  void hold(const char *kernel, bool mayShrink, Original launchOriginal,
+            const Memory &memory) {
+    original = &launchOriginal;
+    runOriginal = [](void *closure) { (*static_cast<Original *>(closure))(); };
+    if (library)
+      ask(kernel, mayShrink, memory);
   }
 
 private:
   struct Split {
-    const Plan *plan;
+    Plan *plan;
     size_t frameBytes;
-    std::function<void(const Batch &, void *)> stages;
+    void *stages;
+    void (*run)(void *stages, const Batch &batch, void *frames);
+    void (*destroy)(void *stages);
   };
 
   /// Not inlined, as a hundred copies would take long to compile.
-  [[gnu::noinline]] void add(Split &&split, const char *obstacle) {
+  [[gnu::noinline]] void add(const Split &split, const char *obstacle) {
     const Plan &plan = *split.plan;
-    candidates.push_back(
+    candidates.add(
         {plan.name, obstacle,
          !obstacle && !plan.isWorthwhile(
                           given, detail::Device::current()->multiprocessors()),
          unsigned(plan.size())});
-    splits.push_back(std::move(split));
+    splits.add(split);
+  }
+
+  void ask(const char *kernel, bool mayShrink, const Memory &memory) {
+    kernelOfModule = memory.kernelOfModule;
+    for (const checker::Pointer &each : memory.pointers)
+      pointers.add(each);
+    checker::Request request{
+        kernel,
+        KSPLIT_QUOTE(KSPLIT_CHECK_TOKEN),
+        splits.begin()->plan,
+        memory.refusal,
+        mayShrink,
+        volume(given.grid) * volume(given.block),
+        {given.grid.x, given.grid.y, given.grid.z, given.block.x, given.block.y,
+         given.block.z, given.sharedBytes},
+        given.stream,
+        pointers.begin(),
+        pointers.size(),
+        memory.writesAnywhere,
+        memory.values.begin(),
+        memory.values.size(),
+        candidates.begin(),
+        candidates.size(),
+        [](void *self, void **function) {
+          return static_cast<Contest *>(self)->locate(function);
+        },
+        [](void *self, checker::Run what) {
+          return static_cast<Contest *>(self)->run(what);
+        },
+        this};
+    if (library->Sample(request))
+      library->Check(request);
+  }
+
+  const char *locate(void **function) {
+    cudaFunction_t mark = nullptr;
+    if (detail::succeeded(cudaGetFuncBySymbol(&mark, kernelOfModule)))
+      *function = mark;
+    for (checker::Pointer &each : pointers)
+      if (each.IsVariable && !detail::resolve(each))
+        return "a __device__ variable that it writes cannot be found";
+    return nullptr;
   }
 
   checker::Launched run(checker::Run what) {
     cudaError_t pending = cudaPeekAtLastError();
     current.grid = detail::halved(given.grid, what.Halvings);
     uint64_t batches = 1;
+    const char *obstacle = nullptr;
     if (what.Split) {
-      const Split &split = splits[what.Split - candidates.data()];
-      batches = detail::runBatches(split.plan->terms, current, split.frameBytes,
-                                   split.stages, what.PoisonsScratch);
+      const Split &split = splits.begin()[what.Split - candidates.begin()];
+      batches = detail::sendStages(
+          0, split.plan->terms, current, split.frameBytes,
+          [&](const Batch &batch, void *frames) {
+            split.run(split.stages, batch, frames);
+          },
+          what.PoisonsScratch, &obstacle);
     } else {
-      original();
+      runOriginal(original);
     }
     // An error that the program left pending stays so.
     bool failed = cudaPeekAtLastError() != pending;
-    return {batches, volume(current.grid) * volume(current.block),
+    return {batches, obstacle, volume(current.grid) * volume(current.block),
             failed ? cudaGetErrorString(cudaGetLastError()) : nullptr};
   }
 
-  std::lock_guard<std::mutex> lock{detail::checkMutex()};
+  const checker::Library *const library = detail::checkerLibrary();
   const Launch given;
   Launch current;
 
-  std::vector<checker::Candidate> candidates;
-  std::vector<Split> splits;
-  std::function<void()> original;
+  detail::ContestList<checker::Candidate> candidates;
+  detail::ContestList<Split> splits;
+  detail::ContestList<checker::Pointer> pointers;
+  const void *kernelOfModule = nullptr;
+  void *original = nullptr;
+  void (*runOriginal)(void *original) = nullptr;
 };
 
 template <class Frame, class Check, class Original, class Stages>
 void checkChain(Plan &plan, const Launch &launch, Check check,
-                Original original, Stages stages, Memory memory) {
+                Original original, Stages stages, const Memory &memory) {
   {
     Contest alone(launch);
     alone.enter<Frame>(plan, launch, check, stages);
-    alone.hold(plan.name, /*mayShrink=*/false, original, std::move(memory));
+    alone.hold(plan.name, /*mayShrink=*/false, original, memory);
   }
   if (plan.terms.originalCanRun)
-    original();
-  else
-    runChain<Frame>(plan, launch, check, original, stages);
+    return original();
+  const checker::Library *library = detail::checkerLibrary();
+  if (library)
+    library->TakingScratch(true);
+  runChain<Frame>(plan, launch, check, original, stages);
+  if (library)
+    library->TakingScratch(false);
 }
 
 } // namespace ksplit
