@@ -29,7 +29,7 @@ public:
   /// Returns all the places that the value is worked out from.
   PlaceSet visit(const Expression &Next) {
     PlaceSet Inputs = visitOperation(Next);
-    Result.Does |= Next.Does & ~MakesPointer;
+    Result.Does |= Next.Does & ~(MakesPointer | KeepsBits);
     return Inputs;
   }
 

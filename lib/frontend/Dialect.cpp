@@ -1,4 +1,5 @@
 #include "frontend/Dialect.h"
+#include "frontend/Attributes.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/Sema/Sema.h"
@@ -153,6 +154,7 @@ Omissions findOmissions(ASTContext &Context, ArrayRef<ParseError> Errors) {
 }
 
 void supplyOmissions(CompilerInstance &Compiler, const Omissions &Missing) {
+  reportUnknownAttributes(Compiler.getPreprocessor());
   if (Missing != Omissions())
     Compiler.getPreprocessor().setTokenWatcher(Supplier(Compiler, Missing));
 }

@@ -1,9 +1,9 @@
-// What CUDA's library functions and PTX instructions do.
+// What the functions of the toolkit and the compiler do, by their exact names.
 #ifndef KSPLIT_FRONTEND_INTRINSICS_H
 #define KSPLIT_FRONTEND_INTRINSICS_H
 
 #include "model/Expression.h"
-#include "llvm/ADT/StringRef.h"
+#include "clang/AST/Decl.h"
 
 namespace ksplit::frontend {
 
@@ -28,13 +28,11 @@ enum class MemoryUse {
 struct Intrinsic {
   model::Traits Does = 0;
   MemoryUse Memory = MemoryUse::Results;
-  bool ReadsCarry = false;
-  bool WritesCarry = false;
+  model::AtomicKind Update = model::AtomicKind::Other;
 };
 
-/// For a function of the toolkit or the compiler. Nothing if its body decides.
-std::optional<Intrinsic> classifyFunction(llvm::StringRef Name);
-Intrinsic classifyAssembly(llvm::StringRef Ptx);
+/// Nothing if its body decides, as for a namesake in another library.
+std::optional<Intrinsic> classifyFunction(const clang::FunctionDecl *Callee);
 model::Cost costOfMath(llvm::StringRef Name, bool IsDouble);
 
 } // namespace ksplit::frontend

@@ -67,6 +67,13 @@ model::Expression asOperator(model::Expression Made, StringRef Spelling,
   return Made;
 }
 
+unsigned orderingsOf(BinaryOperatorKind Op) {
+  auto IsOneOf = [&](auto... Kinds) { return ((Op == Kinds) || ...); };
+  return (IsOneOf(BO_LT, BO_LE, BO_NE) ? model::Less : 0U) |
+         (IsOneOf(BO_EQ, BO_LE, BO_GE) ? model::Equal : 0U) |
+         (IsOneOf(BO_GT, BO_GE, BO_NE) ? model::Greater : 0U);
+}
+
 } // namespace
 
 model::Expression constantOf(const Expr *Source, const ASTContext &Context) {
@@ -304,6 +311,8 @@ model::Expression Lowering::binaryValue(const BinaryOperator *Source) {
   model::Cost Work = costOf(Source->getOpcode(), Left->getType(),
                             Operands[1].Op == Operation::Constant);
   Expression Made = arithmetic(Op, Source, std::move(Operands), Work);
+  if (Made.Op == Operation::Reduce)
+    Made.Id = orderingsOf(Source->getOpcode());
   Made.IsProduct = Op == Operation::Multiply && Made.Op == Operation::Reduce;
   return asOperator(std::move(Made), Source->getOpcodeStr(), Left->getType());
 }

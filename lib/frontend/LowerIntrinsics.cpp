@@ -1,28 +1,10 @@
-// Library calls, assembly and the other forms with no body to look into.
+// Library calls and the other forms with no body to look into.
 #include "frontend/Lowering.h"
 #include "clang/Basic/Builtins.h"
-#include "llvm/Support/Path.h"
 
 namespace ksplit::frontend {
 using namespace clang;
 using model::Operation;
-
-static bool isPureMath(const FunctionDecl *Callee, StringRef File) {
-  if (unsigned Id = Callee->getBuiltinID()) {
-    const Builtin::Context &Builtins = Callee->getASTContext().BuiltinInfo;
-    if (Builtins.isConst(Id) || Builtins.isConstWithoutErrnoAndExceptions(Id) ||
-        Builtins.isConstWithoutExceptions(Id) ||
-        Callee->getName().starts_with("__builtin_nan"))
-      return true;
-  }
-  return !Callee->getReturnType()->isReferenceType() &&
-         llvm::is_contained({"__clang_cuda_math.h", "__clang_cuda_cmath.h",
-                             "__clang_cuda_math_forward_declares.h",
-                             "__clang_cuda_libdevice_declares.h",
-                             "math_functions.hpp", "mathcalls.h",
-                             "prelude.cuh"},
-                            llvm::sys::path::filename(File));
-}
 
 model::Expression Lowering::anyAccess(Expression Pointer, bool Writes,
                                       model::Traits Does) {
@@ -31,7 +13,7 @@ model::Expression Lowering::anyAccess(Expression Pointer, bool Writes,
                                   make(Operation::Reduce)));
   if (Writes)
     Made.Operands.push_back(make(Operation::Reduce));
-  Made.Does = (Does & (model::Atomic | model::Volatile)) | model::MakesPointer;
+  Made.Does = (Does & model::Polling) | model::MakesPointer;
   return Made;
 }
 
@@ -49,21 +31,10 @@ Lowering::intrinsicCall(const CallExpr *Source, const FunctionDecl *Callee) {
   default:
     break;
   }
-  const SourceManager &Sources = Text.sources();
-  SourceLocation Declared = Sources.getExpansionLoc(Callee->getLocation());
-  const FunctionDecl *Definition = Callee->getDefinition();
-  const DeclContext *Scope = Callee->getDeclContext()->getRedeclContext();
-  if (!Callee->getIdentifier() ||
-      !(Scope->isTranslationUnit() || Scope->isStdNamespace()) ||
-      (Definition && !Sources.isInSystemHeader(Definition->getLocation())) ||
-      !(Callee->getBuiltinID() || Sources.isInSystemHeader(Declared)))
-    return std::nullopt;
-  StringRef Name = Callee->getName();
-  std::optional<Intrinsic> Meaning = classifyFunction(Name);
-  if (!Meaning && isPureMath(Callee, Sources.getFilename(Declared)))
-    Meaning.emplace();
+  std::optional<Intrinsic> Meaning = classifyFunction(Callee);
   if (!Meaning)
     return std::nullopt;
+  StringRef Name = Callee->getName();
 
   std::vector<Expression> Arguments;
   for (const Expr *Each : Source->arguments())
@@ -74,6 +45,8 @@ Lowering::intrinsicCall(const CallExpr *Source, const FunctionDecl *Callee) {
   Expression Made = make(Operation::Intrinsic);
   switch (Meaning->Memory) {
   case MemoryUse::Loads:
+    // An atomic's order and scope are constants.
+    Arguments.resize(1);
     Made = access(Operation::Load, Pointee(0), std::move(Arguments));
     break;
   case MemoryUse::Stores:
@@ -81,6 +54,7 @@ Lowering::intrinsicCall(const CallExpr *Source, const FunctionDecl *Callee) {
     break;
   case MemoryUse::Updates:
     Made = access(Operation::Update, Pointee(0), std::move(Arguments));
+    Made.Id = static_cast<unsigned>(Meaning->Update);
     break;
   case MemoryUse::Copies:
   case MemoryUse::Fills: {
@@ -136,74 +110,6 @@ Lowering::intrinsicCall(const CallExpr *Source, const FunctionDecl *Callee) {
       Name != "sqrtf")
     Made.Does |= model::Approximate;
   return Made;
-}
-
-model::Expression Lowering::lowerAssembly(const GCCAsmStmt *Source) {
-  Intrinsic Meaning = classifyAssembly(Source->getAsmString());
-  if (Meaning.Does & model::Unknown)
-    return unknown(Source->getAsmLoc(), "this assembly");
-  if ((Meaning.ReadsCarry || Meaning.WritesCarry) && CarryFlag == model::None)
-    CarryFlag = addTemporary(Context.BoolTy);
-
-  Expression Run = make(Operation::Intrinsic);
-  Run.Does = Meaning.Does;
-  Run.Text = "asm";
-  Run.Work.Instructions =
-      static_cast<float>(StringRef(Source->getAsmString()).count(';'));
-  bool Writes = Meaning.Memory == MemoryUse::UpdatesAny ||
-                Meaning.Memory == MemoryUse::UpdatesHidden;
-  bool UsesOperands = Meaning.Memory == MemoryUse::LoadsAny ||
-                      Meaning.Memory == MemoryUse::UpdatesAny;
-  std::string Ptx = Source->getAsmString();
-  llvm::erase_if(Ptx, llvm::isSpace);
-  bool FoundAddress = false;
-  for (unsigned Index = 0; Index < Source->getNumInputs(); ++Index) {
-    Expression Input =
-        guarded([&] { return value(Source->getInputExpr(Index)); });
-    std::string Bracket =
-        "[%" + std::to_string(Source->getNumOutputs() + Index);
-    if (UsesOperands && StringRef(Ptx).contains(Bracket)) {
-      Input = anyAccess(std::move(Input), Writes, Meaning.Does);
-      FoundAddress = true;
-    }
-    Run.Operands.push_back(std::move(Input));
-  }
-  // The address may also be worked out in the assembly, from any operand.
-  if (Meaning.Memory != MemoryUse::None &&
-      (!FoundAddress || StringRef(Ptx).count('[') > 1)) {
-    Expression Anywhere = make(Operation::Compute, Run.Operands);
-    Anywhere.Does = model::MakesPointer;
-    Run.Operands.push_back(
-        anyAccess(std::move(Anywhere), Writes, Meaning.Does));
-  }
-  // An address among the values that it stores escapes.
-  Expression Stored = make(Operation::Compute);
-  llvm::copy_if(
-      Run.Operands, std::back_inserter(Stored.Operands),
-      [](const Expression &Each) { return Each.Op != Operation::Update; });
-  for (Expression &Each : Run.Operands)
-    if (Writes && Each.Op == Operation::Update)
-      Each.Operands[1] = Stored;
-  if (Meaning.ReadsCarry)
-    Run.Operands.push_back(makeOf(Operation::Load, 1, addressOf(CarryFlag)));
-
-  Expression Result = addressOf(addTemporary(Context.LongLongTy));
-  Expression All = makeOf(Operation::Sequence, 0,
-                          makeOf(Operation::Store, 8, Result, std::move(Run)));
-  Result = makeOf(Operation::Load, 8, std::move(Result));
-  // A predicate may leave an output as it was.
-  bool MayKeep = StringRef(Ptx).contains('@');
-  for (unsigned Index = 0; Index < Source->getNumOutputs(); ++Index) {
-    const Expr *Output = Source->getOutputExpr(Index);
-    All.Operands.push_back(access(
-        MayKeep || Source->isOutputPlusConstraint(Index) ? Operation::Update
-                                                         : Operation::Store,
-        Output->getType(), {address(Output), Result}));
-  }
-  if (Meaning.WritesCarry)
-    All.Operands.push_back(
-        makeOf(Operation::Store, 1, addressOf(CarryFlag), Result));
-  return All;
 }
 
 model::Expression Lowering::specialForm(const Expr *Source) {

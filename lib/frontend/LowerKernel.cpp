@@ -1,4 +1,5 @@
 // A whole kernel, and the facts about whole functions.
+#include "frontend/Attributes.h"
 #include "frontend/Lowering.h"
 #include "model/Limits.h"
 #include "llvm/ADT/StableHashing.h"
@@ -8,6 +9,9 @@ using namespace clang;
 
 /// The same text may name other constants and types in another compilation.
 static void addMeaning(const model::Expression &Code, uint64_t &Hash) {
+  if (Code.Op == model::Operation::Compute &&
+      Code.Text == model::RepeatedOperand)
+    return;
   Hash = llvm::stable_hash_combine(
       {Hash, static_cast<uint64_t>(Code.Op), Code.Size,
        static_cast<uint64_t>(Code.Value.value_or(0)),
@@ -158,9 +162,13 @@ void Lowering::examineFunction(Activation &Entered,
       Sources.getExpansionRange(Function->getBody()->getEndLoc()).getEnd());
   for (const ParseError &Error : Errors)
     if (reaches(Error, Range, Text))
-      refuseKernel(problem(Error.At, "parse",
-                           "Clang cannot read this code: " + Error.Message,
-                           "write it in standard CUDA C++"));
+      refuseKernel(
+          asUnknownAttribute(Error, Sources)
+              .value_or(problem(Error.At, "parse",
+                                "Clang cannot read this code: " + Error.Message,
+                                "write it in standard CUDA C++")));
+  if (std::optional<Diagnostic> Cause = findUnknownAttribute(Function))
+    refuseKernel(*Cause);
   Span Whole = Text.outerSpan(Range);
   if (!Whole || Sources.isInSystemHeader(Function->getLocation()))
     return;

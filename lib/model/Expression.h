@@ -22,7 +22,7 @@ enum Trait : unsigned {
   Fence = 1U << 2,
   Atomic = 1U << 3,
   Volatile = 1U << 4,
-  /// printf, assert, a trap: must happen once, and touches no user memory.
+  /// printf, assert, a trap, volatile assembly: must happen once.
   Output = 1U << 5,
   /// A clock, the multiprocessor's number or the active mask.
   Transient = 1U << 6,
@@ -40,17 +40,37 @@ enum Trait : unsigned {
   ReadsBlockIndex = 1U << 15,
   /// The result may point anywhere in device memory.
   MakesPointer = 1U << 16,
-
+  /// A load that goes past the first cache, or one in assembly.
+  Uncached = 1U << 17,
+  /// A barrier that only a part of the block waits at.
+  PartialBarrier = 1U << 18,
+  /// An access in assembly whose address is one of shared memory.
+  InSharedSpace = 1U << 19,
+  /// The result is the operand, read as another type.
+  KeepsBits = 1U << 20,
 };
 using Traits = unsigned;
 
 constexpr Traits Collective = Barrier | WarpCollective;
 /// After these, another thread's stores may be seen without a race.
 constexpr Traits Synchronizing = Collective | Fence | Atomic | Volatile;
+/// A read with one of these may see another thread's store each time.
+constexpr Traits Polling = Atomic | Volatile | Uncached;
 /// These run exactly once and in order.
 constexpr Traits Observable = Synchronizing | Output | Transient | Heap |
                               Asynchronous | Cluster | GridWide | DeviceLaunch |
                               Unknown;
+
+/// How the first operand of a comparison stands to the second.
+enum Ordering : unsigned { Less = 1U << 0, Equal = 1U << 1, Greater = 1U << 2 };
+
+/// The Id of an atomic Update, whose value is the old one. Its operands are
+/// those of atomicAdd and its kin.
+enum class AtomicKind { Other, Adds, Subtracts, Exchanges, ComparesAndSwaps };
+
+/// The Text of a Compute that repeats an operand of assembly, to show another
+/// way that its value may take.
+constexpr std::string_view RepeatedOperand = "again";
 
 enum class Builtin { ThreadIdx, BlockIdx, BlockDim, GridDim };
 constexpr std::array<std::string_view, 4> BuiltinNames = {
@@ -90,7 +110,8 @@ enum class Operation {
   Convert,
   /// Other arithmetic, whose result may keep bits of an address.
   Compute,
-  /// Arithmetic whose result is no address: comparisons, floating point.
+  /// Arithmetic whose result is no address: floating point, or a comparison
+  /// that holds for the Orderings in Id.
   Reduce,
   /// Operand 1 or operand 2, by operand 0.
   Choice,

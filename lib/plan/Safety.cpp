@@ -132,6 +132,12 @@ llvm::Error checkCut(const Facts &Known, const Overlap &Aliases,
                  "an asynchronous copy or barrier may be in flight at the cut",
                  "cut where all of them have been waited for and their data is "
                  "used up"});
+  if (((Before.Does | After.Does) & PartialBarrier) != 0 &&
+      (Before.Does & After.Does & Barrier) != 0)
+    return fail({At, "asynchronous",
+                 "threads may meet at a named barrier from both sides of the "
+                 "cut",
+                 "keep all of the kernel's barriers on one side"});
   for (auto [Id, Each] : llvm::enumerate(Kernel.Variables)) {
     if (Known.pointers().hasEscaped(Id) && Known.pointers().isPrivate(Id) &&
         Past.isInScopeAfter(Id, Past.steps().size()))

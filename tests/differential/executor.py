@@ -8,6 +8,8 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+import assembly
+
 EXECUTOR = Path(__file__).resolve().parent.parent / "executor"
 # Uninitialized locals get a pattern, so that a lost value shows in every run.
 FLAGS = ["-O0", "-w", "-ffp-contract=off", "-ftrivial-auto-var-init=pattern"]
@@ -42,7 +44,8 @@ def execute(command: list[str], folder: Path) -> None:
 def translate(text: str) -> str:
     """Replaces the syntax that no macro can, and keeps the line numbers."""
     text = LAUNCH.sub(
-        r"::executor::launcher([&](auto... a_) { \1(a_...); }, \2)", text)
+        r"::executor::launcher([&](auto... a_) { \1(a_...); }, \2)",
+        assembly.translate(text))
     return DYNAMIC_SHARED.sub(
         r"\1(&\2)[] = *(\1(*)[])::executor::dynamicShared()", text)
 

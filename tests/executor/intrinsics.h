@@ -26,6 +26,9 @@ template <class T> T shuffle(unsigned mask, T value, int source, int width) {
   return bitsAs<T>(met.present >> source & 1 ? met.values[source] : UINT64_MAX);
 }
 
+/// PTX's carry flag, for differential/assembly.py.
+inline bool carry = false;
+
 template <class T> using Operand = std::remove_cv_t<T>;
 
 } // namespace executor
@@ -108,7 +111,24 @@ T atomicCAS(T *at, executor::Operand<T> expected, executor::Operand<T> value) {
   return atomicExch(at, *at == expected ? value : *at);
 }
 
+enum { __NV_ATOMIC_RELAXED, __NV_ATOMIC_CONSUME, __NV_ATOMIC_ACQUIRE };
+template <class T> T __nv_atomic_load_n(T *at, int /*order*/) { return *at; }
+template <class T>
+bool __nv_atomic_compare_exchange_n(T *at, T *expected,
+                                    executor::Operand<T> value, bool /*weak*/,
+                                    int /*success*/, int /*failure*/) {
+  T seen = *expected;
+  *expected = atomicCAS(at, seen, value);
+  return *expected == seen;
+}
+
+inline void __nanosleep(unsigned /*time*/) {}
 template <class T> T __ldg(const T *at) { return *at; }
+template <class T> T __ldcg(const T *at) { return *at; }
+template <class T> T __ldcs(const T *at) { return *at; }
+template <class T> void __stcs(T *at, executor::Operand<T> value) {
+  *at = value;
+}
 inline int __popc(unsigned bits) { return __builtin_popcount(bits); }
 inline int __ffs(int bits) { return __builtin_ffs(bits); }
 inline int __float_as_int(float x) { return executor::bitsAs<int>(x); }
