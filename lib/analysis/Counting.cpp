@@ -24,6 +24,8 @@ public:
 
   /// True if \p Test comes to be \p Wanted, sooner or later.
   bool becomes(const Expression &Test, bool Wanted) {
+    if (const Expression *First = shortCutOf(Test, Wanted))
+      return becomes(*First, Wanted);
     if (Test.Op == Operation::Sequence && !Test.Operands.empty())
       return becomes(Test.Operands.back(), Wanted);
     if (Test.Op == Operation::Convert)
@@ -51,6 +53,19 @@ public:
   }
 
 private:
+  /// The first operand of an && or || that the model shows as a call, if that
+  /// alone can make it \p Wanted.
+  const Expression *shortCutOf(const Expression &Test, bool Wanted) const {
+    if (Test.Op != Operation::Sequence || Test.Operands.size() != 2 ||
+        Test.Operands[0].Op != Operation::Call)
+      return nullptr;
+    const Call &Called = Known.kernel().Calls[Test.Operands[0].Id];
+    if (!Called.IsConditional || Called.Callee != (Wanted ? "||" : "&&") ||
+        Called.Body.Children[0].Kind != Shape::If)
+      return nullptr;
+    return &Called.Body.Children[0].Children[0].Code;
+  }
+
   bool comparisonBecomes(const Expression &Test, unsigned Orderings) {
     DrawsTicket = false;
     Trend Gap = trendOf(Test.Operands[0]) | opposite(trendOf(Test.Operands[1]));

@@ -93,6 +93,8 @@ __global__ void counted(volatile int *cells, int *table, int *out, int n) {
   for (int probe = 0; probe < 4; ++probe)
     if (atomicCAS(table + 4 * i + probe, 7, i) % 3 == 0)
       break;
+  for (int tries = 0, expected = 0; ++tries <= 3 && !trySwap(table + 4 * i, expected, i);)
+    expected = tries;
   // ksplit: cut
   for (int node = i; node > 0 && __ldcs(const_cast<int *>(cells) + node) % 5; node /= 2)
     ++sum;

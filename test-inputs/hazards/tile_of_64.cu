@@ -6,10 +6,10 @@ namespace cg = cooperative_groups;
 
 __global__ void pairs(int *out) {
   cg::thread_block block = cg::this_thread_block();
+  // CHECK: tile_of_64.cu:[[@LINE+1]]:{{[0-9]+}}: error: this loop may wait for another thread, {{.*}} [ksplit-spin-wait]
   cg::thread_block_tile<64> tile = cg::tiled_partition<64>(block);
   out[threadIdx.x] = tile.thread_rank();
   // ksplit: cut
-  // CHECK: tile_of_64.cu:[[@LINE+1]]:{{[0-9]+}}: error: this loop may wait for another thread, {{.*}} [ksplit-spin-wait]
   tile.sync();
   out[threadIdx.x + 128] = out[threadIdx.x ^ 32];
 }

@@ -10,18 +10,18 @@ OPERAND = re.compile(r'"([=+]?)[rl]"\s*(?=\()')
 TYPES = {"s32": "int", "u32": "unsigned", "b32": "unsigned",
          "u64": "uint64_t", "pred": "bool"}
 # By the mnemonic without its type and its memory's space, order and cache.
-# {0} is the first operand, an address stands for its cell, and T is the type.
+# {0} is the first operand, an address stands for its cell, and Ptx is the type.
 INSTRUCTIONS = {
     "mov": "{0} = decltype(+{0})({1})",
     "ld": "{0} = {1}",
     "st": "{0} = {1}",
-    "add": "{0} = decltype(+{0})(T({1}) + T({2}))",
+    "add": "{0} = decltype(+{0})(Ptx({1}) + Ptx({2}))",
     "xor": "{0} = {1} ^ {2}",
-    "mad.lo": "{0} = T({1}) * T({2}) + T({3})",
-    "setp.lt": "{0} = T({1}) < T({2})",
+    "mad.lo": "{0} = Ptx({1}) * Ptx({2}) + Ptx({3})",
+    "setp.lt": "{0} = Ptx({1}) < Ptx({2})",
     "atom.add": "{0} = atomicAdd(&{1}, {2})",
     "red.add": "atomicAdd(&{0}, {1})",
-    "add.cc": "executor::carry = __builtin_add_overflow(T({1}), T({2}), &{0})",
+    "add.cc": "executor::carry = __builtin_add_overflow(Ptx({1}), Ptx({2}), &{0})",
     "addc": "{0} = {1} + {2} + executor::carry",
 }
 IGNORED = {"global", "volatile", "relaxed", "acquire", "gpu", "cg"}
@@ -38,10 +38,10 @@ def translate_instruction(text: str) -> Optional[str]:
     *words, kind = [each for each in mnemonic.split(".") if each not in IGNORED]
     if ".".join(words) not in INSTRUCTIONS or "%%" in rest:
         return None
-    operands = [re.sub(r"\[(.*?)(\+\d+)?\]", r"(*(T *)((char *)\1\2))",
+    operands = [re.sub(r"\[(.*?)(\+\d+)?\]", r"(*(Ptx *)((char *)\1\2))",
                        each.strip()) for each in rest.split(",")]
     code = INSTRUCTIONS[".".join(words)].format(*operands)
-    return (f"if ({guard or 'true'}) {{ using T = {TYPES[kind]}; {code}; }}"
+    return (f"if ({guard or 'true'}) {{ using Ptx = {TYPES[kind]}; {code}; }}"
             .replace("%", "operand"))
 
 
