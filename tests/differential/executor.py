@@ -33,8 +33,9 @@ class Result:
     log: str
 
 
-def execute(command: list[str], folder: Path) -> None:
+def execute(command: list[str], folder: Path, **settings: str) -> None:
     done = subprocess.run(command, cwd=folder, text=True, check=False,
+                          env={**os.environ, **settings},
                           stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     if done.returncode != 0:
         raise Failure(f"{shlex.join(command)} (in {folder}) exited with "
