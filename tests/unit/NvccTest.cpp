@@ -56,7 +56,8 @@ protected:
             splitWords(Flags)};
   }
   Compiler compiler(llvm::StringRef Flags) const {
-    return {with(Flags), llvm::cantFail(askNvcc(with(Flags))), Sources};
+    return {with(Flags), llvm::cantFail(askNvcc(with(Flags))), Sources, "",
+            false};
   }
 
   FileContents Sources = {{path("a.cu"), "#include <size.h>\n"
