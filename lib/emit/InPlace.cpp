@@ -1,6 +1,9 @@
 #include "emit/InPlace.h"
+#include "emit/Runtime.h"
 #include "emit/Tree.h"
 #include "frontend/Restoration.h"
+#include "support/Checksum.h"
+#include "support/Transaction.h"
 #include "toolchain/Includes.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -28,32 +31,38 @@ void addGeneratedKernels(const std::string &Text,
       Names.insert(Each.Kernel);
 }
 
-llvm::Error checkUnchanged(const std::string &Path, const std::string &Read) {
-  auto Now = readFile(Path);
-  if (!Now)
-    return Now.takeError();
-  auto Own = frontend::restore(Path, *Now);
-  if (!Own)
-    return Own.takeError();
-  if ((*Own ? (*Own)->Text : *Now) == Read)
-    return llvm::Error::success();
-  return fail({{Path},
-               "output",
-               "it has changed since ksplit read it, so nothing is written",
-               "run ksplit again"});
+llvm::Expected<std::string> ownTextOf(const std::string &Path) {
+  auto Text = readFile(Path);
+  if (!Text)
+    return Text;
+  auto Restored = frontend::restore(Path, *Text);
+  if (!Restored)
+    return Restored.takeError();
+  return *Restored ? (*Restored)->Text : *Text;
 }
 
-void removeUnusedRuntime(const std::string &Root) {
+bool needsRuntime(const std::string &Root, const FileContents &Changes) {
+  return llvm::any_of(sourcesAt(Root), [&](const std::string &Path) {
+    return llvm::StringRef(Changes.contains(Path) ? Changes.at(Path)
+                                                  : readFileOrNothing(Path))
+        .contains(std::string(RuntimeFolder) + "/");
+  });
+}
+
+/// The headers of the runtime that \p Changes leave unused.
+llvm::Expected<std::set<std::string>>
+findUnusedRuntime(const std::string &Root, const FileContents &Changes) {
   std::string Folder = joinPath(Root, RuntimeFolder);
-  if (!fs::is_directory(Folder) || canonicalPath(Folder) != Folder ||
-      llvm::any_of(sourcesAt(Root), [](const std::string &Path) {
-        return llvm::StringRef(readFileOrNothing(Path))
-            .contains(std::string(RuntimeFolder) + "/");
-      }))
-    return;
-  for (const std::string &Each : filesAt(installedPath("share/ksplit/runtime")))
-    std::ignore = fs::remove(joinPath(Folder, filename(Each)));
-  std::ignore = fs::remove(Folder);
+  if (llvm::none_of(llvm::make_first_range(Changes), isRuntimeFile) &&
+      (Changes.empty() || canonicalPath(Folder) != Folder ||
+       needsRuntime(Root, Changes)))
+    return std::set<std::string>();
+  auto Headers = findRuntime(Root);
+  if (Headers)
+    std::erase_if(*Headers, [&](const std::string &Path) {
+      return Changes.contains(Path);
+    });
+  return Headers;
 }
 
 } // namespace
@@ -107,28 +116,45 @@ checkOtherFiles(const std::string &Root, const FileContents &Read,
   return Warnings;
 }
 
-llvm::Error writeInPlace(const std::string &Root, const FileContents &Read,
-                         const FileContents &Changes) {
-  for (const std::string &Path : llvm::make_first_range(Changes)) {
+llvm::Error failAsChanged(const std::string &Path) {
+  return fail({{Path},
+               "output",
+               "it has changed since ksplit read it, so nothing is written",
+               "run ksplit again"});
+}
+
+llvm::Error checkUnchanged(const FileContents &Read) {
+  for (const auto &[Path, Text] : Read) {
+    auto Now = ownTextOf(Path);
+    if (!Now)
+      return Now.takeError();
+    if (*Now != Text)
+      return failAsChanged(Path);
+  }
+  return llvm::Error::success();
+}
+
+llvm::Error writeInPlace(const std::string &Root, const FileContents &Changes) {
+  for (const std::string &Path : llvm::make_first_range(Changes))
     if (!isWithin(canonicalPath(Path), Root))
       return fail({{Path},
                    "output",
                    "a link leads out of the root here, so nothing is written",
                    "remove the link"});
-    if (Read.contains(Path))
-      if (llvm::Error Failure = checkUnchanged(Path, Read.at(Path)))
-        return Failure;
-  }
-  // The runtime is first, so that no file ever includes what is not there.
-  for (bool OfRuntime : {true, false})
-    for (const auto &[Path, Content] : Changes)
-      if (isRuntimeFile(Path) == OfRuntime)
-        if (llvm::Error Failure = updateFile(Path, Content))
-          return Failure;
-  if (llvm::none_of(llvm::make_first_range(Changes), isRuntimeFile) &&
-      !Changes.empty())
-    removeUnusedRuntime(Root);
-  return llvm::Error::success();
+  auto Unused = findUnusedRuntime(Root, Changes);
+  if (!Unused)
+    return Unused.takeError();
+  return commitFiles(Root, Changes, *Unused);
+}
+
+bool isUneditedCopy(const std::string &Copy, const std::string &Original) {
+  if (isRuntimeFile(Copy))
+    return isUneditedRuntime(readFileOrNothing(Copy));
+  auto Ours = llvm::expectedToOptional(ownTextOf(Copy));
+  auto Theirs = llvm::expectedToOptional(ownTextOf(Original));
+  return Ours && Theirs &&
+         (isSourceFile(Copy) ? checksumOfCode(*Ours) == checksumOfCode(*Theirs)
+                             : Ours == Theirs);
 }
 
 llvm::Expected<FileContents> restoreFiles(const std::string &Root,

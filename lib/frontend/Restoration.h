@@ -12,8 +12,9 @@ struct Restoration {
   std::vector<model::Generated> Removed;
 };
 
-/// Of generated \p Code. Formatting and comments do not change it.
-std::string checksumOf(const std::string &Code);
+/// The lines before generated \p Code, by which an edit of it shows.
+std::string openingComment(llvm::StringRef Kernel, llvm::StringRef Fingerprints,
+                           llvm::StringRef Code);
 
 /// Nothing if ksplit has not written to the file. \p Path is for messages.
 llvm::Expected<std::optional<Restoration>> restore(const std::string &Path,

@@ -1,11 +1,18 @@
 #include "plan/PlanFile.h"
+#include "support/Transaction.h"
 #include "support/Yaml.h"
+#include "support/YamlOutline.h"
+#include "llvm/ADT/StringExtras.h"
 #include <filesystem>
 
 using namespace ksplit::plan;
 
 namespace {
 constexpr unsigned CurrentVersion = 1;
+constexpr const char *Heading = "# Written by `ksplit tune`, and followed by "
+                                "`ksplit split`. It may be edited.";
+constexpr const char *CorrectIt =
+    "correct the file, or delete it and run `ksplit tune`";
 
 struct Contents {
   unsigned Version = CurrentVersion;
@@ -89,11 +96,13 @@ template <> struct MappingTraits<Measurement> {
 
 template <> struct MappingTraits<StoredPlan> {
   static void mapping(IO &Text, StoredPlan &Plan) {
-    Text.mapRequired("kernel", Plan.Kernel);
-    Text.mapRequired("file", Plan.File);
-    Text.mapRequired("architecture", Plan.Architecture);
+    // checkEntry() asks for those that are required, so that a mistyped key is
+    // reported as such.
+    Text.mapOptional("kernel", Plan.Kernel);
+    Text.mapOptional("file", Plan.File);
+    Text.mapOptional("architecture", Plan.Architecture);
     Text.mapOptional("fingerprint", Plan.Fingerprint, "");
-    Text.mapRequired("schedule", Plan.Shape.Schedule);
+    Text.mapOptional("schedule", Plan.Shape.Schedule);
     Text.mapOptional("cuts", Plan.Shape.Cuts);
     Text.mapOptional("rolled", Plan.Shape.Rolled);
     Text.mapOptional("noinline", Plan.Shape.Outlined);
@@ -102,11 +111,6 @@ template <> struct MappingTraits<StoredPlan> {
     Text.mapOptional("stages", Plan.Shape.Stages);
     Text.mapOptional("least-threads", Plan.LeastThreads, 0U);
     Text.mapOptional("measured", Plan.Measured);
-  }
-  static std::string validate(IO &, StoredPlan &Plan) {
-    return Plan.Architecture.starts_with("sm_")
-               ? ""
-               : "'architecture' takes a name such as sm_90";
   }
 };
 
@@ -130,45 +134,114 @@ const StoredPlan *PlanFile::find(const StoredPlan &Wanted) const {
   return Found == Plans.end() ? nullptr : &*Found;
 }
 
-void PlanFile::store(StoredPlan Made) {
+Location KeyPlaces::of(const std::string &Path) const {
+  auto Found = ByPath.find(has(Path) ? Path : "");
+  return Found == ByPath.end() ? Location() : Found->second;
+}
+
+void PlanFile::store(StoredPlan Entry) {
+  if (const StoredPlan *Old = find(Entry))
+    Entry.Comments = Old->Comments;
   llvm::erase_if(
-      Plans, [&](const StoredPlan &Each) { return Each.key() == Made.key(); });
-  Plans.push_back(std::move(Made));
+      Plans, [&](const StoredPlan &Each) { return Each.key() == Entry.key(); });
+  Plans.push_back(std::move(Entry));
   std::ranges::sort(Plans, {}, &StoredPlan::key);
+}
+
+/// Null for a \p Path outside the entries. Leaves what follows the entry's own.
+static StoredPlan *entryAt(llvm::StringRef &Path,
+                           std::vector<StoredPlan> &Plans) {
+  size_t Index = 0;
+  if (!Path.consume_front("kernels/") || Path.consumeInteger(10, Index) ||
+      Index >= Plans.size())
+    return nullptr;
+  Path.consume_front("/");
+  return &Plans[Index];
+}
+
+static llvm::Error checkEntry(const StoredPlan &Entry,
+                              const PlanFile &Earlier) {
+  const KeyPlaces &Places = Entry.Places;
+  for (std::string Key : {"kernel", "file", "architecture", "schedule"})
+    if (!Places.has(Key))
+      return fail({Places.of(), "plan", "missing required key '" + Key + "'",
+                   CorrectIt});
+  if (!Entry.Architecture.starts_with("sm_"))
+    return fail({Places.of("architecture"), "plan",
+                 "'architecture' takes a name such as sm_90", CorrectIt});
+  if (const StoredPlan *Twin = Earlier.find(Entry))
+    return fail(
+        {Places.of(), "plan",
+         "'" + Entry.Kernel + "' has two entries for " + Entry.Architecture,
+         "take out this one, or the one on line " +
+             std::to_string(Twin->Places.of().Line)});
+  return llvm::Error::success();
 }
 
 llvm::Expected<PlanFile> parsePlanFile(const std::string &Path,
                                        llvm::StringRef Text) {
   Contents Whole;
   if (llvm::Error Failure =
-          readYaml(Text, Whole,
-                   {{Path},
-                    "plan",
-                    "",
-                    "correct the file, or delete it and run `ksplit tune`"}))
+          readYaml(Text, Whole, {{Path}, "plan", "", CorrectIt}))
     return Failure;
   PlanFile Read{Path};
+  YamlOutline Outline = outlineYaml(Path, Text);
+  for (StoredPlan &Each : Whole.Plans)
+    Each.Places.ByPath[""] = Outline.Places["kernels"];
+  for (const auto &[Key, Where] : Outline.Places)
+    if (llvm::StringRef Rest = Key;
+        StoredPlan *Owner = entryAt(Rest, Whole.Plans))
+      Owner->Places.ByPath[Rest.str()] = Where;
+  for (const auto &[Key, Comment] : Outline.Comments)
+    if (llvm::StringRef Rest = Key;
+        StoredPlan *Owner = entryAt(Rest, Whole.Plans))
+      Owner->Comments.push_back(Comment);
+    else if (Comment != Heading)
+      Read.Comments.push_back(Comment);
   for (StoredPlan &Each : Whole.Plans) {
     Each.File = std::filesystem::path(Each.File).lexically_normal();
-    if (Read.find(Each))
-      return fail(
-          {{Path},
-           "plan",
-           "'" + Each.Kernel + "' has two entries for " + Each.Architecture,
-           "take one out"});
+    if (llvm::Error Failure = checkEntry(Each, Read))
+      return Failure;
     Read.Plans.push_back(std::move(Each));
   }
   return Read;
 }
 
 std::string printPlanFile(const PlanFile &File) {
-  std::string Text = "# Written by `ksplit tune`, and followed by `ksplit "
-                     "split`. It may be edited.\n";
-  llvm::raw_string_ostream Stream(Text);
+  std::string Bare;
+  llvm::raw_string_ostream Stream(Bare);
   llvm::yaml::Output Writer(Stream);
   Contents Whole{CurrentVersion, File.Plans};
   Writer << Whole;
+
+  std::string Text = std::string(Heading) + "\n";
+  for (const std::string &Comment : File.Comments)
+    Text += Comment + "\n";
+  auto Entry = File.Plans.begin();
+  for (llvm::StringRef Line :
+       llvm::split(llvm::StringRef(Bare).rtrim(), '\n')) {
+    if (Line.starts_with("  - kernel:"))
+      for (const std::string &Comment : Entry++->Comments)
+        Text += "  " + Comment + "\n";
+    Text += Line.str() + "\n";
+  }
   return Text;
+}
+
+llvm::Error updatePlanFile(const std::string &Path,
+                           llvm::ArrayRef<StoredPlan> Entries) {
+  PlanFile File{Path};
+  if (std::error_code Ignored; std::filesystem::exists(Path, Ignored)) {
+    auto Text = readFile(Path);
+    if (!Text)
+      return Text.takeError();
+    if (llvm::Error Failure = parsePlanFile(Path, *Text).moveInto(File))
+      return Failure;
+  }
+  for (const StoredPlan &Each : Entries)
+    File.store(Each);
+  std::string Target = canonicalPath(Path);
+  return commitFiles(parentPath(Target), {{Target, printPlanFile(File)}});
 }
 
 } // namespace ksplit::plan

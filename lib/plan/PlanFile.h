@@ -3,6 +3,8 @@
 #define KSPLIT_PLAN_PLANFILE_H
 
 #include "support/Diagnostic.h"
+#include "llvm/ADT/ArrayRef.h"
+#include <map>
 #include <vector>
 
 namespace ksplit::plan {
@@ -51,6 +53,16 @@ struct Measurement {
   double Milliseconds = 0;
 };
 
+/// Where the parts of an entry stand in its file, by paths such as "cuts/1".
+/// The empty path is the entry itself.
+struct KeyPlaces {
+  std::map<std::string, Location> ByPath;
+
+  bool has(const std::string &Path) const { return ByPath.contains(Path); }
+  /// The entry's own if it has no such part.
+  Location of(const std::string &Path = "") const;
+};
+
 struct StoredPlan {
   std::string Kernel;
   /// From the root.
@@ -61,6 +73,9 @@ struct StoredPlan {
   /// For each multiprocessor.
   unsigned LeastThreads = 0;
   std::optional<Measurement> Measured;
+  KeyPlaces Places;
+  /// The user's, which outlast a new plan for the kernel.
+  std::vector<std::string> Comments;
 
   auto key() const { return std::tie(File, Kernel, Architecture); }
 };
@@ -68,17 +83,24 @@ struct StoredPlan {
 struct PlanFile {
   std::string Path;
   std::vector<StoredPlan> Plans;
+  /// Those of no entry.
+  std::vector<std::string> Comments;
 
   /// The stored plan with the key of \p Wanted, or null.
   const StoredPlan *find(const StoredPlan &Wanted) const;
   /// Replaces that one, and keeps the plans in order.
-  void store(StoredPlan Made);
+  void store(StoredPlan Entry);
 };
 
 /// \p Path is for messages.
 llvm::Expected<PlanFile> parsePlanFile(const std::string &Path,
                                        llvm::StringRef Text);
 std::string printPlanFile(const PlanFile &File);
+
+/// Stores \p Entries in the file as it is now, which may have been edited since
+/// this run read it.
+llvm::Error updatePlanFile(const std::string &Path,
+                           llvm::ArrayRef<StoredPlan> Entries);
 
 } // namespace ksplit::plan
 

@@ -1,46 +1,106 @@
 #include "search/Lookup.h"
 #include "search/StoredPlans.h"
+#include "support/Checksum.h"
 #include "llvm/Support/FileSystem.h"
 
 namespace ksplit::search {
+using plan::StoredPlan;
+using plan::StoredSchedule;
 
-const plan::StoredPlan *findStored(const plan::PlanFile &Stored,
-                                   const Wishes &Asked, const Decision &Made,
-                                   Decisions &Out) {
+static void warnOfKey(const StoredPlan &Entry, const std::string &Path,
+                      const std::string &Why, Decisions &Out) {
+  std::string Key = Path.substr(Path.rfind('/') + 1);
+  Out.Warnings.push_back({Entry.Places.of(Path), "unfollowed",
+                          "'" + Key + "' is not followed, as " + Why, ""});
+}
+
+const StoredPlan *findStored(const plan::PlanFile &Stored, const Wishes &Asked,
+                             const Decision &Made, Decisions &Out) {
   if (Stored.Plans.empty() || Asked.Tunes)
     return nullptr;
-  plan::StoredPlan Now = entryFor(Made, Asked.Root);
-  auto PassOver = [&](const char *Name, const std::string &Why,
-                      const char *Remedy) {
-    Out.Warnings.push_back({Made.kernel().Where, Name,
+  StoredPlan Now = entryFor(Made, Asked.Root);
+  auto PassOver = [&](const Location &Where, const char *Name,
+                      const std::string &Why, const char *Remedy) {
+    Out.Warnings.push_back({Where, Name,
                             "'" + Now.Kernel + "' " + Why +
                                 ", so its plan in " + displayPath(Stored.Path) +
                                 " is not followed",
                             Remedy});
     return nullptr;
   };
-  const plan::StoredPlan *Found = Stored.find(Now);
+  const StoredPlan *Found = Stored.find(Now);
   if (!Found) {
-    for (const plan::StoredPlan &Each : Stored.Plans)
+    for (const StoredPlan &Each : Stored.Plans)
       if (Each.File == Now.File && Each.Kernel == Now.Kernel)
-        return PassOver("unfollowed",
+        return PassOver(Each.Places.of("architecture"), "unfollowed",
                         "is built for " + Now.Architecture + " and not for " +
                             Each.Architecture,
                         "run `ksplit tune` on such a GPU too");
     return nullptr;
   }
-  if (Asked.Force && Found->Shape.Schedule == plan::StoredSchedule::Original)
-    return nullptr;
+  Location Entry = Found->Places.of();
+  bool KeepsOriginal = Found->Shape.Schedule == StoredSchedule::Original;
+  if (Made.kernel().IsSkipped)
+    return KeepsOriginal
+               ? nullptr
+               : PassOver(Entry, "unfollowed", "is marked 'ksplit: skip'",
+                          "take out the marker or the entry");
+  if (Asked.Force && KeepsOriginal)
+    return PassOver(Entry, "unfollowed", "falls under --force",
+                    "leave it out with --kernel, or take out the entry");
   if (!Made.Purposes.empty())
-    return PassOver("unfollowed", "has limits to keep to",
+    return PassOver(Entry, "unfollowed", "has limits to keep to",
                     "take out the limits or the entry");
   if (Found->Fingerprint.empty() && !Made.Marked.Cuts.empty())
-    return PassOver("unfollowed", "has cuts of yours",
+    return PassOver(Entry, "unfollowed", "has cuts of yours",
                     "take out the cuts or the entry");
   if (!Found->Fingerprint.empty() && Found->Fingerprint != Now.Fingerprint)
-    return PassOver("stale", "or a callee has changed since it was tuned",
+    return PassOver(Found->Places.of("fingerprint"), "stale",
+                    "or a callee has changed since it was tuned",
                     "run `ksplit tune` again");
+  if (Asked.Force && Found->LeastThreads)
+    warnOfKey(*Found, "least-threads", "--force runs the stages on any grid",
+              Out);
   return Found;
+}
+
+void warnOfIdleSettings(const StoredPlan &Entry, const plan::Split &Parts,
+                        const toolchain::Implied &Nvcc, Decisions &Out) {
+  const plan::Layout &Shape = Entry.Shape;
+  if (Shape.Rounds && !Parts.isDispatch() &&
+      llvm::none_of(Parts.Stages, [&](const plan::Stage &Each) {
+        return !Each.Within.empty() && !Parts.Loops[Each.Within.front()].Trips;
+      }))
+    warnOfKey(Entry, "rounds", "the length of its loops is known at the launch",
+              Out);
+  for (auto [Index, Each] : llvm::enumerate(Shape.Stages))
+    if (Each.SpillThreads && !Nvcc.canSpillToShared())
+      warnOfKey(Entry, "stages/" + std::to_string(Index) + "/spill-to-shared",
+                "it needs CUDA 13 and no -rdc", Out);
+}
+
+static void warnOfIdleKeys(const StoredPlan &Entry, Decisions &Out) {
+  const plan::Layout &Shape = Entry.Shape;
+  if (Shape.Schedule == StoredSchedule::Chain ||
+      Shape.Schedule == StoredSchedule::Queue)
+    return;
+  bool IsOriginal = Shape.Schedule == StoredSchedule::Original;
+  for (auto [Key, IsIdle] :
+       {std::pair("cuts", !Shape.Cuts.empty()),
+        {"rolled", !Shape.Rolled.empty()},
+        {"noinline", !Shape.Outlined.empty()},
+        {"rounds", Shape.Rounds != 0},
+        {"batch", Shape.BatchBlocks != 0},
+        {"stages", IsOriginal && !Shape.Stages.empty()},
+        {"least-threads", IsOriginal && Entry.LeastThreads != 0},
+        {"measured", IsOriginal && Entry.Measured.has_value()}})
+    if (IsIdle)
+      warnOfKey(
+          Entry, Key,
+          IsOriginal
+              ? "the schedule is 'original'"
+              : "it goes with a chain or a queue, and not with a dispatch",
+          Out);
 }
 
 static std::string withoutSpaces(std::string Name) {
@@ -48,42 +108,64 @@ static std::string withoutSpaces(std::string Name) {
   return Name;
 }
 
-static std::optional<std::string>
-remedyIfStray(const std::string &Kernel, const std::set<std::string> &Known) {
-  if (Known.contains(Kernel))
+/// Whether \p Entry may be for an instance that only another program has.
+static bool mayBeElsewhere(const StoredPlan &Entry, const std::string &File,
+                           const Source &Reader) {
+  if (!Entry.Kernel.ends_with('>') || File == Reader.path())
+    return false;
+  llvm::StringRef Name = llvm::StringRef(Entry.Kernel).split('<').first;
+  Name = Name.substr(Name.rfind(':') + 1);
+  for (const auto &Kernel : Reader.Read.Kernels)
+    if (Kernel->Where.File == File && Kernel->Name == Name)
+      return !Kernel->TemplateParameters.empty();
+  return llvm::is_contained(tokensOf(Reader.Read.Sources.at(File)), Name);
+}
+
+static std::optional<Diagnostic> findStray(const StoredPlan &Entry,
+                                           const std::deque<Source> &Sources,
+                                           const std::string &Root) {
+  std::string File = canonicalPath(Entry.File, Root);
+  if (!llvm::sys::fs::is_regular_file(File))
+    return Diagnostic{Entry.Places.of("file"), "unfollowed",
+                      "there is no file '" + Entry.File + "'",
+                      "an entry's file is named from --root"};
+  if (std::string Name = relativePath(File, Root); Name != Entry.File)
+    return Diagnostic{Entry.Places.of("file"), "unfollowed",
+                      "'" + Entry.File +
+                          "' is not the file's own path from the root",
+                      "write it as '" + Name + "'"};
+  bool IsRead = false;
+  bool IsExcused = false;
+  std::string Spelling;
+  for (const Source &Each : Sources) {
+    if (!Each.Read.Sources.contains(File))
+      continue;
+    for (const auto &Kernel : Each.Read.Kernels) {
+      if (Kernel->Where.File != File)
+        continue;
+      if (Kernel->DisplayName == Entry.Kernel)
+        return std::nullopt;
+      if (withoutSpaces(Kernel->DisplayName) == withoutSpaces(Entry.Kernel))
+        Spelling = Kernel->DisplayName;
+    }
+    IsRead = true;
+    IsExcused = IsExcused || mayBeElsewhere(Entry, File, Each);
+  }
+  if (!IsRead || (IsExcused && Spelling.empty()))
     return std::nullopt;
-  if (!Kernel.ends_with('>'))
-    return "`ksplit report` lists the kernels";
-  for (const std::string &Name : Known)
-    if (withoutSpaces(Name) == withoutSpaces(Kernel))
-      return "write it as '" + Name + "'";
-  // Another program may be the one that has this instance of a template.
-  return std::nullopt;
+  return Diagnostic{Entry.Places.of("kernel"), "unfollowed",
+                    "'" + Entry.File + "' has no kernel '" + Entry.Kernel + "'",
+                    Spelling.empty() ? "`ksplit report` lists the kernels"
+                                     : "write it as '" + Spelling + "'"};
 }
 
 void warnOfStrays(const plan::PlanFile &Stored,
                   const std::deque<Source> &Sources, const std::string &Root,
                   Decisions &Out) {
-  std::map<std::string, std::set<std::string>> KernelsIn;
-  for (const Source &Each : Sources)
-    for (const auto &Kernel : Each.Read.Kernels)
-      KernelsIn[Kernel->Where.File].insert(Kernel->DisplayName);
-  for (const plan::StoredPlan &Each : Stored.Plans) {
-    std::string File = canonicalPath(Each.File, Root);
-    auto Read = KernelsIn.find(File);
-    if (!llvm::sys::fs::exists(File))
-      Out.Warnings.push_back({{Stored.Path},
-                              "unfollowed",
-                              "there is no file '" + Each.File + "'",
-                              "an entry's file is named from --root"});
-    else if (Read != KernelsIn.end())
-      if (std::optional<std::string> Remedy =
-              remedyIfStray(Each.Kernel, Read->second))
-        Out.Warnings.push_back(
-            {{Stored.Path},
-             "unfollowed",
-             "'" + Each.File + "' has no kernel '" + Each.Kernel + "'",
-             *Remedy});
+  for (const StoredPlan &Each : Stored.Plans) {
+    warnOfIdleKeys(Each, Out);
+    if (std::optional<Diagnostic> Stray = findStray(Each, Sources, Root))
+      Out.Warnings.push_back(*Stray);
   }
 }
 

@@ -12,7 +12,12 @@ const plan::StoredPlan *findStored(const plan::PlanFile &Stored,
                                    const Wishes &Asked, const Decision &Made,
                                    Decisions &Out);
 
-/// Of the entries whose file or kernel does not exist.
+/// Of the keys of a followed entry that do nothing to its \p Parts.
+void warnOfIdleSettings(const plan::StoredPlan &Entry, const plan::Split &Parts,
+                        const toolchain::Implied &Nvcc, Decisions &Out);
+
+/// Of the entries whose file or kernel does not exist, and of the keys that
+/// their schedule does not take.
 void warnOfStrays(const plan::PlanFile &Stored,
                   const std::deque<Source> &Sources, const std::string &Root,
                   Decisions &Out);

@@ -121,18 +121,20 @@ std::vector<Candidate> searchCandidates(const SearchSpace &Space,
 
 std::vector<Candidate> follow(const SearchSpace &Space,
                               const plan::StoredPlan &Entry,
-                              const std::string &Path, Decision &Made) {
+                              const std::string &Path, Decision &Made,
+                              Decisions &Out) {
   Made.IsAsked = true;
-  auto Only = fromStored(Space, Entry.Shape);
+  auto Only = fromStored(Space, Entry.Shape, Entry.Places);
   if (Only) {
     Made.Followed = Entry;
+    warnOfIdleSettings(Entry, Only->Parts, Made.In->Nvcc.settings(), Out);
     return {std::move(*Only)};
   }
-  refuse(Made,
-         {Made.kernel().Where, "plan",
-          "the plan in " + displayPath(Path) + " does not fit '" +
-              Entry.Kernel + "': " + toDiagnostic(Only.takeError()).Message,
-          "correct it, or run `ksplit tune` again"});
+  Diagnostic Misfit = toDiagnostic(Only.takeError());
+  refuse(Made, {Misfit.Where, "plan",
+                "the plan in " + displayPath(Path) + " does not fit '" +
+                    Entry.Kernel + "': " + Misfit.Message,
+                "correct it, or run `ksplit tune` again"});
   return {};
 }
 
@@ -143,6 +145,7 @@ std::vector<Candidate> shortlist(const Selected &Kernel, const Wishes &Asked,
                                  Decisions &Out) {
   if (Kernel.Kernel->IsSkipped) {
     Made.Reason = "it is marked 'ksplit: skip'";
+    findStored(Stored, Asked, Made, Out);
     return {};
   }
   plan::Plan Wanted = Kernel.Asked;
@@ -171,6 +174,12 @@ std::vector<Candidate> shortlist(const Selected &Kernel, const Wishes &Asked,
   if (auto Hazard = Kernel.Obstacle ? Kernel.Obstacle
                                     : analysis::findHazard(*Made.Known)) {
     refuse(Made, *Hazard);
+    if (Entry)
+      Out.Warnings.push_back(
+          {Entry->Places.of(), "unfollowed",
+           "'" + Entry->Kernel +
+               "' cannot be split, so this entry is not followed",
+           "take out the entry, or mend what the kernel's own warning names"});
     return {};
   }
   // With nothing to fall back on, no check may fail at launch.
@@ -181,7 +190,7 @@ std::vector<Candidate> shortlist(const Selected &Kernel, const Wishes &Asked,
   Space.Limits = Needed.Limits;
   Space.IsThorough = Asked.Tunes;
   if (Entry)
-    return follow(Space, *Entry, Stored.Path, Made);
+    return follow(Space, *Entry, Stored.Path, Made, Out);
   if (Wanted == plan::Plan() && !Needed.Limits.BatchBlocks) {
     std::vector<Candidate> Found = searchCandidates(Space, Made);
     if (!Asked.Tunes && !Asked.Force && Made.Purposes.empty() &&

@@ -109,86 +109,142 @@ std::vector<Contender> contendersOf(const Decision &Made) {
   return All;
 }
 
-static llvm::Expected<Candidate> rebuild(const SearchSpace &In,
-                                         const plan::Layout &Stored) {
-  if (Stored.Schedule == StoredSchedule::Dispatch ||
-      Stored.Schedule == StoredSchedule::DeviceDispatch) {
-    std::optional<Candidate> Found;
-    if (llvm::Error Refusal =
-            findDispatch(In, Stored.Schedule == StoredSchedule::DeviceDispatch)
-                .moveInto(Found))
-      return Refusal;
+namespace {
+
+class Rebuilder {
+public:
+  Rebuilder(const SearchSpace &In, const plan::Layout &Stored,
+            const plan::KeyPlaces &Places)
+      : In(In), Stored(Stored), Places(Places) {}
+
+  llvm::Expected<Candidate> rebuild() {
+    bool IsDispatch = Stored.Schedule == StoredSchedule::Dispatch ||
+                      Stored.Schedule == StoredSchedule::DeviceDispatch;
+    auto Rebuilt = IsDispatch ? dispatch() : cut();
+    if (!Rebuilt)
+      return Rebuilt;
+    if (llvm::Error Misfit = applySettings(Rebuilt->Parts))
+      return Misfit;
+    return Rebuilt;
+  }
+
+private:
+  llvm::Error misfit(const llvm::Twine &Key, const llvm::Twine &Why) const {
+    return fail({Places.of(Key.str()), "plan", Why.str(), ""});
+  }
+
+  llvm::Error refused(const char *Key, llvm::Error Refusal) const {
+    Diagnostic Cause = toDiagnostic(std::move(Refusal));
+    if (Cause.Name == "plan" && !Stored.Outlined.empty())
+      Key = "noinline";
+    return misfit(Key, Cause.Where.Line
+                           ? Cause.Message + " (" + describe(Cause.Where) + ")"
+                           : Cause.Message);
+  }
+
+  llvm::Expected<Candidate> dispatch() {
+    auto Found =
+        findDispatch(In, Stored.Schedule == StoredSchedule::DeviceDispatch);
     if (!Found)
-      return fail("plan", "it has no heavy arm for such a dispatch");
-    return std::move(*Found);
+      return refused("schedule", Found.takeError());
+    if (std::optional<Candidate> &Arms = *Found)
+      return std::move(*Arms);
+    return misfit("schedule", "it has no heavy arm for such a dispatch");
   }
-  std::map<std::string, StatementId> Ids;
-  for (const auto &[Id, Name] : plan::nameStatements(In.Known))
-    Ids[Name] = Id;
-  std::string Missing;
-  auto IdOf = [&](const std::string &Name) {
-    if (!Ids.contains(Name))
-      Missing = Name;
-    return Ids[Name];
-  };
-  plan::Plan Wanted;
-  Wanted.IsQueued = Stored.Schedule == StoredSchedule::Queue;
-  Wanted.Rounds = Stored.Rounds;
-  for (const plan::StoredCut &Each : Stored.Cuts) {
-    Wanted.Cuts.push_back(
-        {IdOf(Each.Before + Each.After), Each.Before.empty()});
-    for (const std::string &Name : Each.Outputs)
-      Wanted.Cuts.back().Outputs.insert(IdOf(Name));
+
+  llvm::Expected<Candidate> cut() {
+    std::map<std::string, StatementId> Ids;
+    for (const auto &[Id, Name] : plan::nameStatements(In.Known))
+      Ids[Name] = Id;
+    std::optional<std::pair<std::string, std::string>> Missing;
+    auto IdOf = [&](const std::string &Name, const std::string &Key) {
+      if (!Ids.contains(Name) && !Missing)
+        Missing = {Key, Name};
+      return Ids[Name];
+    };
+    auto IdsOf = [&](llvm::ArrayRef<std::string> Names,
+                     const std::string &Key) {
+      std::set<StatementId> Found;
+      for (auto [Index, Name] : llvm::enumerate(Names))
+        Found.insert(IdOf(Name, Key + "/" + std::to_string(Index)));
+      return Found;
+    };
+    plan::Plan Wanted;
+    Wanted.IsQueued = Stored.Schedule == StoredSchedule::Queue;
+    Wanted.Rounds = Stored.Rounds;
+    for (auto [Index, Each] : llvm::enumerate(Stored.Cuts)) {
+      std::string Key = "cuts/" + std::to_string(Index);
+      Wanted.Cuts.push_back({IdOf(Each.Before + Each.After, Key),
+                             Each.Before.empty(),
+                             IdsOf(Each.Outputs, Key + "/outputs")});
+    }
+    Wanted.Rolled = IdsOf(Stored.Rolled, "rolled");
+    Wanted.Outlined = IdsOf(Stored.Outlined, "noinline");
+    if (Missing)
+      return misfit(Missing->first,
+                    "it has no statement '" + Missing->second + "'");
+    std::set<StatementId> Loops;
+    model::forEachStatement(In.Known.kernel(),
+                            [&](const model::Statement &Each) {
+                              if (Each.Kind == model::Shape::Loop)
+                                Loops.insert(Each.Id);
+                            });
+    for (auto [Index, Name] : llvm::enumerate(Stored.Rolled))
+      if (!Loops.contains(Ids[Name]))
+        return misfit("rolled/" + llvm::Twine(Index),
+                      "'rolled' takes loops, and '" + Name + "' is none");
+    auto Rebuilt = makeCandidate(In, Wanted);
+    if (!Rebuilt)
+      return refused(Stored.Cuts.size() == 1 ? "cuts/0" : "cuts",
+                     Rebuilt.takeError());
+    if (Stored.Rounds && Rebuilt->Parts.Loops.empty())
+      return misfit("rounds", "it has 'rounds', but no cut in a loop");
+    if (Stored.BatchBlocks)
+      Rebuilt->Parts.Limits.BatchBlocks = Stored.BatchBlocks;
+    return Rebuilt;
   }
-  for (const std::string &Name : Stored.Rolled)
-    Wanted.Rolled.insert(IdOf(Name));
-  for (const std::string &Name : Stored.Outlined)
-    Wanted.Outlined.insert(IdOf(Name));
-  if (!Missing.empty())
-    return fail("plan", "it has no statement '" + Missing + "'");
-  std::set<StatementId> Loops;
-  model::forEachStatement(In.Known.kernel(), [&](const model::Statement &Each) {
-    if (Each.Kind == model::Shape::Loop)
-      Loops.insert(Each.Id);
-  });
-  for (const std::string &Name : Stored.Rolled)
-    if (!Loops.contains(IdOf(Name)))
-      return fail("plan", "'rolled' takes loops, and '" + Name + "' is none");
-  return makeCandidate(In, Wanted);
-}
+
+  llvm::Error applySettings(plan::Split &Parts) const {
+    if (Parts.Stages.empty() ||
+        (!Stored.Stages.empty() && Stored.Stages.size() != Parts.Stages.size()))
+      return misfit("stages",
+                    "'stages' lists " + llvm::Twine(Stored.Stages.size()) +
+                        ", and these cuts give " +
+                        llvm::Twine(Parts.Stages.size()) +
+                        "; without 'stages', `ksplit report` shows them");
+    for (auto [Index, Settings] : llvm::enumerate(Stored.Stages)) {
+      plan::Stage &Part = Parts.Stages[Index];
+      std::string Key = "stages/" + std::to_string(Index);
+      if (const char *Why = whyNotReshaped(Parts, Part); Why && Settings.Block)
+        return misfit(Key + "/block", "stage " + llvm::Twine(Index + 1) +
+                                          " must keep the user's block, as " +
+                                          Why);
+      if (Settings.SpillThreads && !maySpillToShared(In.Known.kernel()))
+        return misfit(Key + "/spill-to-shared",
+                      "it has dynamic shared memory, so no stage can spill "
+                      "there");
+      Part.RegisterCap = Settings.Registers;
+      Part.SpillThreads = Settings.SpillThreads;
+      Part.BlockThreads = Settings.Block ? Settings.Block : Part.BlockThreads;
+      if (Part.SpillThreads && Part.SpillThreads < Part.BlockThreads)
+        return misfit(Key + "/spill-to-shared",
+                      "stage " + llvm::Twine(Index + 1) +
+                          " has a larger block than it spills for");
+    }
+    return llvm::Error::success();
+  }
+
+  const SearchSpace &In;
+  const plan::Layout &Stored;
+  const plan::KeyPlaces &Places;
+};
+
+} // namespace
 
 llvm::Expected<Candidate> fromStored(const SearchSpace &In,
-                                     const plan::Layout &Stored) {
-  auto Made = rebuild(In, Stored);
-  if (!Made)
-    return Made;
-  plan::Split &Parts = Made->Parts;
-  if (Parts.Stages.empty() ||
-      (!Stored.Stages.empty() && Stored.Stages.size() != Parts.Stages.size()))
-    return fail("plan", "'stages' lists " + llvm::Twine(Stored.Stages.size()) +
-                            ", and these cuts give " +
-                            llvm::Twine(Parts.Stages.size()) +
-                            "; without 'stages', `ksplit report` shows them");
-  if (Stored.Rounds && Parts.Loops.empty())
-    return fail("plan", "it has 'rounds', but no cut in a loop");
-  for (auto [Index, Settings] : llvm::enumerate(Stored.Stages)) {
-    plan::Stage &Part = Parts.Stages[Index];
-    if (const char *Why = whyNotReshaped(Parts, Part); Why && Settings.Block)
-      return fail("plan", "stage " + llvm::Twine(Index + 1) +
-                              " must keep the user's block, as " + Why);
-    if (Settings.SpillThreads && !maySpillToShared(In.Known.kernel()))
-      return fail("plan", "it has dynamic shared memory, so no stage can spill "
-                          "there");
-    Part.RegisterCap = Settings.Registers;
-    Part.SpillThreads = Settings.SpillThreads;
-    Part.BlockThreads = Settings.Block ? Settings.Block : Part.BlockThreads;
-    if (Part.SpillThreads && Part.SpillThreads < Part.BlockThreads)
-      return fail("plan", "stage " + llvm::Twine(Index + 1) +
-                              " has a larger block than it spills for");
-  }
-  if (Stored.BatchBlocks && !Parts.isDispatch())
-    Parts.Limits.BatchBlocks = Stored.BatchBlocks;
-  return Made;
+                                     const plan::Layout &Stored,
+                                     const plan::KeyPlaces &Places) {
+  return Rebuilder(In, Stored, Places).rebuild();
 }
 
 } // namespace ksplit::search

@@ -15,9 +15,10 @@ plan::StoredPlan entryOfChoice(const Decision &Made, const std::string &Root);
 
 std::vector<Contender> contendersOf(const Decision &Made);
 
-/// Fails if the layout does not fit the kernel.
+/// Fails if the layout does not fit the kernel, at the key that is to blame.
 llvm::Expected<Candidate> fromStored(const SearchSpace &In,
-                                     const plan::Layout &Stored);
+                                     const plan::Layout &Stored,
+                                     const plan::KeyPlaces &Places = {});
 
 } // namespace ksplit::search
 

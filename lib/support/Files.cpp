@@ -1,9 +1,12 @@
 #include "support/Files.h"
 #include "support/Diagnostic.h"
+#include "support/Interruption.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/raw_ostream.h"
 #include <filesystem>
+#include <mutex>
+#include <optional>
 
 namespace ksplit {
 namespace fs = std::filesystem;
@@ -91,9 +94,56 @@ llvm::Error updateFile(llvm::StringRef Path, llvm::StringRef Content) {
              : writeFile(Path, Content);
 }
 
-llvm::Expected<TemporaryFolder> TemporaryFolder::create() {
+namespace {
+
+/// Holds this run's temporary folders, and is locked while the run lasts.
+class RunFolder {
+public:
+  ~RunFolder() {
+    std::error_code Ignored;
+    if (Lock)
+      fs::remove_all(Path.c_str(), Ignored);
+  }
+
+  std::error_code addFolder(llvm::SmallString<128> &Added) {
+    std::scoped_lock Hold(Mutex);
+    // Another run may take it for abandoned before it is locked.
+    for (int Tries = 0; Tries < 3 && (!Lock || Lock->isLost()); ++Tries) {
+      if (auto Failure = llvm::sys::fs::createUniqueDirectory(Prefix, Path))
+        return Failure;
+      Lock.emplace(Path.c_str());
+      removeAbandoned();
+    }
+    Added = joinPath(Path, std::to_string(++Count));
+    return llvm::sys::fs::create_directory(Added);
+  }
+
+private:
+  static constexpr const char *Prefix = "ksplit-temporary";
+
+  void removeAbandoned() {
+    std::error_code Failure;
+    std::error_code Ignored;
+    for (fs::directory_iterator Entry(parentPath(Path), Failure), End;
+         !Failure && Entry != End; Entry.increment(Failure))
+      if (Entry->path().filename().string().starts_with(Prefix) &&
+          Entry->is_directory(Ignored))
+        if (PathLock Other(Entry->path()); Other.isHeld())
+          fs::remove_all(Entry->path(), Ignored);
+  }
+
+  std::mutex Mutex;
   llvm::SmallString<128> Path;
-  if (auto Failure = llvm::sys::fs::createUniqueDirectory("ksplit", Path))
+  std::optional<PathLock> Lock;
+  unsigned Count = 0;
+};
+
+} // namespace
+
+llvm::Expected<TemporaryFolder> TemporaryFolder::create() {
+  static RunFolder Parent;
+  llvm::SmallString<128> Path;
+  if (auto Failure = Parent.addFolder(Path))
     return fail("file", "cannot make a temporary folder: " + Failure.message(),
                 "set TMPDIR to a folder that you can write");
   return TemporaryFolder(canonicalPath(Path));

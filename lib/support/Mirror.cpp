@@ -1,17 +1,16 @@
 #include "support/Mirror.h"
 #include "support/Diagnostic.h"
+#include "support/Interruption.h"
+#include "support/MirrorListing.h"
+#include "support/MirrorUpdate.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/ScopeExit.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include <filesystem>
 
 namespace ksplit {
 namespace {
 namespace fs = std::filesystem;
-
-constexpr const char *MirrorMark = ".ksplit-mirror";
-constexpr const char *MirrorListing = ".ksplit-files";
 
 /// A link that stays in the tree follows the copy; any other keeps its target.
 fs::path linkTarget(const fs::path &Link, llvm::StringRef Root) {
@@ -39,32 +38,25 @@ void copyTree(llvm::StringRef Root, const fs::path &From, const fs::path &To,
   }
 }
 
-void moveTree(const fs::path &From, const fs::path &To) {
-  if (!fs::is_directory(fs::symlink_status(From)) ||
-      !fs::is_directory(fs::symlink_status(To))) {
-    if (fs::is_symlink(To))
-      fs::remove(To);
-    fs::rename(From, To);
-    return;
-  }
-  for (const fs::directory_entry &Entry : fs::directory_iterator(From))
-    moveTree(Entry.path(), To / Entry.path().filename());
+/// The mark goes last, so that a kill on the way leaves it a draft.
+void removeDraft(const std::string &Draft) {
+  std::error_code Ignored;
+  for (const auto &Entry : fs::directory_iterator(Draft, Ignored))
+    if (Entry.path().filename() != MirrorMark)
+      fs::remove_all(Entry.path(), Ignored);
+  fs::remove_all(Draft, Ignored);
 }
 
-/// Removes what an earlier mirror has and \p Draft lacks, and lists the draft's
-/// files for the next.
-llvm::Error replaceListing(llvm::StringRef Draft, llvm::StringRef Destination) {
-  std::string Before = readFileOrNothing(joinPath(Destination, MirrorListing));
-  std::string Listing;
-  for (const std::string &Each : filesAt(Draft))
-    Listing += relativePath(Each, Draft) + '\0';
-  for (llvm::StringRef Name : llvm::split(Before, '\0'))
-    if (std::string Old = namedPath(Name, Destination);
-        isWithin(Old, Destination) &&
-        !fs::exists(fs::symlink_status(joinPath(Draft, Name))) &&
-        !fs::is_directory(fs::symlink_status(Old)))
-      fs::remove(Old);
-  return writeFile(joinPath(Draft, MirrorListing), Listing);
+/// One that a killed run left. It is marked as soon as it is made.
+void removeOldDraft(const std::string &Draft) {
+  if (PathLock Lock(Draft); Lock.isLost() || !fs::is_directory(Draft))
+    return;
+  auto IsMark = [](const fs::directory_entry &Entry) {
+    return Entry.path().filename().string().starts_with(MirrorMark);
+  };
+  if (fs::is_empty(Draft) ||
+      std::any_of(fs::directory_iterator(Draft), {}, IsMark))
+    removeDraft(Draft);
 }
 
 } // namespace
@@ -146,7 +138,7 @@ llvm::Error markAsOurs(llvm::StringRef Folder) {
 }
 
 llvm::Error writeMirror(llvm::StringRef Root, llvm::StringRef Destination,
-                        const FileContents &Changes) {
+                        const FileContents &Changes, IsUnedited Judge) {
   if (llvm::Error Failure = checkMirrorDestination(Root, Destination))
     return Failure;
   auto CannotWrite = [&](const std::string &Why) {
@@ -154,31 +146,26 @@ llvm::Error writeMirror(llvm::StringRef Root, llvm::StringRef Destination,
                 "cannot write to '" + displayPath(Destination) + "': " + Why,
                 "name a folder that you can write");
   };
-  llvm::SmallString<128> Draft;
-  std::error_code Failure =
-      llvm::sys::fs::create_directories(parentPath(Destination));
-  if (!Failure)
-    Failure = llvm::sys::fs::createUniqueDirectory(Destination, Draft);
-  if (Failure)
-    return CannotWrite(Failure.message());
-  llvm::scope_exit RemoveDraft([&] { fs::remove_all(Draft.c_str(), Failure); });
-
+  std::string Draft = Destination.str() + ".ksplit-draft";
   try {
+    removeOldDraft(Draft);
+    fs::create_directories(parentPath(Destination));
+    if (!fs::create_directory(Draft))
+      return CannotWrite("'" + displayPath(Draft) + "' is in use");
+    PathLock Lock(Draft);
+    llvm::scope_exit Remove([&] { removeDraft(Draft); });
     if (llvm::Error Unwritten = markAsOurs(Draft))
       return Unwritten;
-    copyTree(Root, Root.str(), Draft.c_str(), Destination.str());
+    copyTree(Root, Root.str(), Draft, Destination.str());
     for (const auto &[Path, Content] : Changes)
       if (llvm::Error Unwritten =
               writeFile(joinPath(Draft, relativePath(Path, Root)), Content))
         return Unwritten;
-    if (llvm::Error Unwritten = replaceListing(Draft, Destination))
-      return Unwritten;
-    moveTree(Draft.c_str(), Destination.str());
+    return moveIntoMirror(Draft, Destination.str(), Judge);
   } catch (const fs::filesystem_error &Error) {
     return CannotWrite(displayPath(Error.path1().string()) + ": " +
                        Error.code().message());
   }
-  return llvm::Error::success();
 }
 
 } // namespace ksplit

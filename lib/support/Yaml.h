@@ -3,6 +3,7 @@
 #define KSPLIT_SUPPORT_YAML_H
 
 #include "support/Diagnostic.h"
+#include "support/YamlOutline.h"
 #include "llvm/Support/YAMLTraits.h"
 
 namespace ksplit {
@@ -21,10 +22,29 @@ llvm::Error readYaml(llvm::StringRef Text, T &Into, Diagnostic Cause) {
         Kept.Where.Column = Found.getColumnNo() + 1;
       },
       &Cause);
-  Reader >> Into;
+  bool HasDocument = Reader.setCurrentDocument();
+  llvm::yaml::EmptyContext Context;
+  if (!Reader.error())
+    yamlize(Reader, Into, true, Context);
+  if (HasDocument && !Reader.error() && Reader.nextDocument() &&
+      Reader.setCurrentDocument())
+    static_cast<llvm::yaml::IO &>(Reader).setError(
+        "a second document starts here, and only one is read");
+  // The library blames the token after a missing value, often on the next line.
+  if (Cause.Message == "unexpected scalar") {
+    YamlOutline Outline = outlineYaml(Cause.Where.File, Text);
+    Cause.Message = "this takes a single value";
+    if (auto Key = Outline.Missing.find(Cause.Where);
+        Key != Outline.Missing.end()) {
+      Cause.Where = Outline.Places[Key->second];
+      Cause.Message = "the value is missing";
+    }
+  }
   // The one error that the library gives no words for.
-  if (Cause.Message.empty())
+  if (Cause.Message.empty()) {
     Cause.Message = "the file is empty";
+    Cause.Where.Line = 1;
+  }
   return Reader.error() ? fail(Cause) : llvm::Error::success();
 }
 

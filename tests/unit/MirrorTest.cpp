@@ -52,6 +52,49 @@ TEST_F(Mirror, WritesAgainAndKeepsWhatWasBuilt) {
   EXPECT_EQ(read("out/app"), "built");
 }
 
+TEST_F(Mirror, StopsAtWhatWasEditedOrAdded) {
+  write("root/Makefile", "one");
+  auto After = [&](llvm::StringRef Name) {
+    fs::remove_all(path("out"));
+    llvm::cantFail(writeMirror(path("root"), path("out"),
+                               {{path("root/old/left.h"), "one"}}));
+    write(Name, "// mine");
+    std::string Failure = mirrorTo(
+        "out", {{path("root/Makefile"), "two"}, {path("root/new/b.h"), "two"}});
+    return Failure + " " + read(Name) + " " + read("out/Makefile");
+  };
+  for (const char *Name : {"out/a.cu", "out/old/left.h", "out/new/b.h",
+                           "out/new", "out/new/b.h/below"})
+    EXPECT_EQ(After(Name), "output // mine one") << Name;
+  EXPECT_EQ(After("out/Makefile"), "output // mine // mine");
+  EXPECT_EQ(After("out/notes.h"), " // mine two");
+}
+
+TEST_F(Mirror, KeepsChangedDataUntilTheRootsChangesToo) {
+  write("root/results.txt", "one");
+  ASSERT_EQ(mirrorTo("out"), "");
+  write("out/results.txt", "mine");
+  ASSERT_EQ(mirrorTo("out"), "");
+  ASSERT_EQ(mirrorTo("out"), "");
+  write("root/results.txt", "two");
+  EXPECT_EQ(mirrorTo("out"), "output");
+  EXPECT_EQ(read("out/results.txt"), "mine");
+}
+
+TEST_F(Mirror, LayoutAndObjectsAreNoEdits) {
+  std::string Archive = "!<arch>\n";
+  write("root/Makefile", "one\n");
+  write("root/lib.a", Archive + "one");
+  ASSERT_EQ(mirrorTo("out"), "");
+  write("out/a.cu", "  original\r\n");
+  write("out/Makefile", "one\r\n");
+  write("out/lib.a", Archive + "built");
+  EXPECT_EQ(mirrorTo("out", {{path("root/Makefile"), "two"},
+                             {path("root/lib.a"), Archive + "two"}}),
+            "");
+  EXPECT_EQ(read("out/Makefile"), "two");
+}
+
 TEST_F(Mirror, AFailureLeavesNothing) {
   EXPECT_NE(mirrorTo("out", {{path("root/a.cu") + "/below", ""}}), "");
   EXPECT_THAT(list("."), ElementsAre("root"));

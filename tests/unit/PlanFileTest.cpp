@@ -1,5 +1,5 @@
 #include "plan/PlanFile.h"
-#include <gmock/gmock.h>
+#include "TestSupport.h"
 
 namespace ksplit::plan {
 namespace {
@@ -46,7 +46,8 @@ TEST(PlanFile, RejectsAStageThatCannotLaunch) {
 
 TEST(PlanFile, SaysWhatIsWrong) {
   auto Complaint = [](const std::string &Text) {
-    return toDiagnostic(parsePlanFile("", Text).takeError()).Message;
+    Diagnostic Cause = toDiagnostic(parsePlanFile("", Text).takeError());
+    return std::to_string(Cause.Where.Line) + ": " + Cause.Message;
   };
   auto Entry = [](const std::string &File, const std::string &Architecture,
                   const std::string &Schedule) {
@@ -54,14 +55,47 @@ TEST(PlanFile, SaysWhatIsWrong) {
            ", schedule: " + Schedule + "}\n";
   };
   std::string Start = "version: 1\nkernels:\n";
-  EXPECT_EQ(Complaint("# nothing\n"), "the file is empty");
-  EXPECT_THAT(Complaint(Start + Entry("f", "sm_90", "chian")),
-              testing::HasSubstr("original, chain, queue"));
-  EXPECT_THAT(Complaint(Start + Entry("f", "sm90", "chain")),
-              testing::HasSubstr("such as sm_90"));
+  EXPECT_EQ(Complaint("# nothing\n"), "1: the file is empty");
+  EXPECT_THAT(
+      Complaint(Start + Entry("f", "sm_90", "chian")),
+      testing::StartsWith("3: the schedules are original, chain, queue"));
+  EXPECT_EQ(Complaint(Start + Entry("f", "sm90", "chain")),
+            "3: 'architecture' takes a name such as sm_90");
   EXPECT_EQ(Complaint(Start + Entry("f", "sm_90", "chain") +
                       Entry("./f", "sm_90", "queue")),
-            "'k' has two entries for sm_90");
+            "4: 'k' has two entries for sm_90");
+  std::string Block = Start + "- kernel: k\n  file: f\n  architecture: sm_90\n";
+  EXPECT_EQ(Complaint(Block), "3: missing required key 'schedule'");
+  EXPECT_EQ(Complaint(Block + "  shedule: chain\n"),
+            "6: unknown key 'shedule'");
+  EXPECT_EQ(Complaint(Block + "  file: g\n"),
+            "6: duplicated mapping key 'file'");
+  EXPECT_EQ(Complaint(Block + "  rounds:\n  schedule: chain\n"),
+            "6: the value is missing");
+  EXPECT_EQ(Complaint(Start + "---\n" + Start),
+            "4: a second document starts here, and only one is read");
+}
+
+using PlanOnDisk = FolderTest;
+
+TEST_F(PlanOnDisk, AnUpdateKeepsOtherEntriesAndAllComments) {
+  write("plan.yaml",
+        "# For the cluster.\r\nversion: 1\nkernels:\n"
+        "# Slow on Mondays.\n"
+        "- {kernel: b, file: 'f #1', architecture: sm_90, schedule: chain}\n"
+        "- kernel: a\n  file: f\n  architecture: sm_90\n"
+        "  schedule: queue # Ask first.\n# The end.");
+  for (int Count = 0; Count < 2; ++Count)
+    ASSERT_EQ(failureOf(updatePlanFile(path("plan.yaml"),
+                                       StoredPlan{"a", "f", "sm_90"})),
+              "");
+  PlanFile Read = llvm::cantFail(parsePlanFile("", read("plan.yaml")));
+  using testing::ElementsAre;
+  EXPECT_THAT(Read.Comments, ElementsAre("# For the cluster.", "# The end."));
+  ASSERT_EQ(Read.Plans.size(), 2U);
+  EXPECT_EQ(Read.Plans[0].Shape.Schedule, StoredSchedule::Original);
+  EXPECT_THAT(Read.Plans[0].Comments, ElementsAre("# Ask first."));
+  EXPECT_THAT(Read.Plans[1].Comments, ElementsAre("# Slow on Mondays."));
 }
 
 TEST(PlanFile, ReplacesOnlyThePlanForTheSameArchitecture) {

@@ -1,10 +1,13 @@
 #include "BuildStep.h"
 #include "measure/Validate.h"
+#include "support/Transaction.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/PrettyStackTrace.h"
 
 static int runCommand(const ksplit::tool::Options &Given) {
   using namespace ksplit::tool;
+  if (llvm::Error Failure = ksplit::recoverFolder(Given.Asked.Root))
+    return failWith(std::move(Failure));
   switch (Given.Command) {
   case Subcommand::Report:
     return report(Given);

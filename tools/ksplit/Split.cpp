@@ -1,10 +1,13 @@
 #include "BuildStep.h"
 #include "emit/InPlace.h"
+#include "emit/Runtime.h"
 #include "present/Diff.h"
 #include "present/Report.h"
 #include "present/Review.h"
 #include "search/StoredPlans.h"
 #include "support/Mirror.h"
+#include "support/Transaction.h"
+#include "llvm/Support/FileSystem.h"
 
 namespace ksplit::tool {
 namespace {
@@ -17,7 +20,9 @@ llvm::Error undo(const Options &Given) {
   if (llvm::Error Failure =
           emit::checkOtherFiles(Root, *Files, *Files).takeError())
     return Failure;
-  if (llvm::Error Failure = emit::writeInPlace(Root, *Files, *Files))
+  if (llvm::Error Failure = emit::checkUnchanged(*Files))
+    return Failure;
+  if (llvm::Error Failure = emit::writeInPlace(Root, *Files))
     return Failure;
   for (const std::string &Path : llvm::make_first_range(*Files))
     (Given.IsQuiet ? llvm::nulls() : llvm::outs())
@@ -27,6 +32,13 @@ llvm::Error undo(const Options &Given) {
 
 /// Replacements cannot make a file, so the runtime goes into the root now.
 llvm::Error exportFixes(const Options &Given, const FileContents &Files) {
+  const std::string &Path = Given.FixesFile;
+  bool IsFile = llvm::sys::fs::is_regular_file(Path);
+  if (std::string Old = IsFile ? readFileOrNothing(Path) : "";
+      !Old.empty() && !llvm::StringRef(Old).contains("MainSourceFile:"))
+    return fail("output",
+                "'" + displayPath(Path) + "' exists, and holds no replacements",
+                "name a new file");
   FileContents Runtime;
   FileContents Edited;
   for (const auto &Each : Files)
@@ -34,28 +46,52 @@ llvm::Error exportFixes(const Options &Given, const FileContents &Files) {
   auto Text = present::exportedFixes(Edited);
   if (!Text)
     return Text.takeError();
-  if (llvm::Error Failure = emit::writeInPlace(Given.Asked.Root, {}, Runtime))
+  if (llvm::Error Failure = emit::writeInPlace(Given.Asked.Root, Runtime))
     return Failure;
-  return writeFile(Given.FixesFile, *Text);
+  return IsFile || !llvm::sys::fs::exists(Path)
+             ? commitFiles(parentPath(Path), {{Path, *Text}})
+             : writeFile(Path, *Text);
+}
+
+/// Any file that was read may have gone into the stages.
+llvm::Error checkInputs(const Planned &Plans) {
+  std::set<std::pair<std::string, uint64_t>> Checked;
+  for (const search::Source &Each : Plans.Sources) {
+    frontend::Stamps Unchecked;
+    for (const auto &Input : Each.Inputs)
+      if (Checked.insert(Input).second)
+        Unchecked.insert(Input);
+    if (std::optional<std::string> Path = frontend::findChanged(Unchecked))
+      return emit::failAsChanged(canonicalPath(*Path));
+  }
+  return emit::checkUnchanged(Plans.texts());
 }
 
 llvm::Error deliver(const Planned &Plans, const Options &Given,
                     const FileContents &Files) {
+  if (llvm::Error Failure = checkInputs(Plans))
+    return Failure;
   if (!Given.BuildStepFolder.empty())
     return writeBuildStep(Plans, Given, Files);
   const std::string &Root = Given.Asked.Root;
-  FileContents Read = Plans.texts();
-  auto Warnings = emit::checkOtherFiles(Root, Read, Files);
+  auto Warnings = emit::checkOtherFiles(Root, Plans.texts(), Files);
   if (!Warnings)
     return Warnings.takeError();
   if (printWarnings(*Warnings, Given))
     return failForWarning();
   if (!Given.OutFolder.empty())
-    return writeMirror(Root, Given.OutFolder, Files);
+    return writeMirror(
+        Root, Given.OutFolder, Files, [&](const std::string &Name) {
+          return emit::isUneditedCopy(joinPath(Given.OutFolder, Name),
+                                      joinPath(Root, Name));
+        });
   if (!Given.FixesFile.empty())
     return exportFixes(Given, Files);
   if (!Given.Diff)
-    return emit::writeInPlace(Root, Read, Files);
+    return emit::writeInPlace(Root, Files);
+  if (llvm::any_of(llvm::make_first_range(Files), emit::isRuntimeFile))
+    if (llvm::Error Failure = emit::findRuntime(Root).takeError())
+      return Failure;
   auto Patch = present::unifiedDiff(Root, Files);
   if (!Patch)
     return Patch.takeError();
@@ -83,9 +119,11 @@ llvm::Error writeSplits(Planned &Plans, const Options &Given) {
     return Failure;
   if (Choices.ToStore.empty())
     return llvm::Error::success();
+  std::vector<plan::StoredPlan> Entries;
+  Entries.reserve(Choices.ToStore.size());
   for (const search::Decision *Each : Choices.ToStore)
-    Plans.Stored.store(search::entryOfChoice(*Each, Given.Asked.Root));
-  return writeFile(Plans.Stored.Path, plan::printPlanFile(Plans.Stored));
+    Entries.push_back(search::entryOfChoice(*Each, Given.Asked.Root));
+  return plan::updatePlanFile(Plans.Stored.Path, Entries);
 }
 
 } // namespace
