@@ -16,7 +16,7 @@ set(below ksplit-settings ksplit-sanitizers ${KSPLIT_ARCHIVES} Threads::Threads
   ${CMAKE_DL_LIBS})
 foreach(folder support toolchain model frontend analysis plan emit search
                measure present)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/verify/*.cpp)
   add_library(ksplit-${folder} STATIC ${sources})
   target_link_libraries(ksplit-${folder} PUBLIC ${below})
   set(below ksplit-${folder})

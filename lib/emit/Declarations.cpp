@@ -27,7 +27,8 @@ std::string movedDeclaration(const Kernel &Kernel, const plan::Split &Parts,
 std::optional<std::string> relocatedDeclaration(const Kernel &Kernel,
                                                 const plan::Split &Parts,
                                                 const Names &Chosen,
-                                                const analysis::Node &Code) {
+                                                const analysis::Node &Code,
+                                                llvm::StringRef Text) {
   bool DeclaresType = llvm::any_of(Code.Declares, [&](VariableId Id) {
     return Kernel.Variables[Id].Kind == Storage::Name;
   });
@@ -44,7 +45,7 @@ std::optional<std::string> relocatedDeclaration(const Kernel &Kernel,
     if (Named.Type.empty() || DeclaresType)
       Lines.push_back(formatv("auto &{0} = *[&] {{ {1}\nreturn "
                               "&ksplit::sharedAs<decltype({0})>({2}); }();",
-                              Named.Name, Code.Source->Text, Room));
+                              Named.Name, Text, Room));
     else
       Lines.push_back(formatv("auto &{0} = ksplit::sharedAs<{1}>({2});",
                               Named.Name, qualifiedType(Named), Room));

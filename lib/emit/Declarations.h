@@ -15,7 +15,8 @@ std::string movedDeclaration(const model::Kernel &Kernel,
 std::optional<std::string> relocatedDeclaration(const model::Kernel &Kernel,
                                                 const plan::Split &Parts,
                                                 const Names &Chosen,
-                                                const analysis::Node &Code);
+                                                const analysis::Node &Code,
+                                                llvm::StringRef Text);
 
 } // namespace ksplit::emit
 

@@ -4,12 +4,20 @@
 
 namespace ksplit::emit {
 
-llvm::Expected<Probe> makeProbe(const SplitKernel &Source) {
+static llvm::Expected<Probe> print(const SplitKernel &Source, bool IsDraft) {
   std::set<std::string> Taken;
   Names Chosen(*Source.Known, *Source.Parts, Taken);
+  std::vector<std::string> Stages = Chosen.Stages;
   Writer Out;
-  if (llvm::Error Conflict =
-          withMacros(Source, Out, [&] { printStages(Source, Chosen, Out); }))
+  if (IsDraft)
+    Out.markOrigins();
+  if (llvm::Error Conflict = withMacros(Source, Out, [&] {
+        printStages(Source, Chosen, Out);
+        if (!IsDraft || Chosen.Fallback.empty())
+          return;
+        printFallback(Source, Chosen, Out);
+        Stages.push_back(Chosen.Fallback);
+      }))
     return Conflict;
   std::vector<std::string> Arguments;
   for (const model::TemplateParameter &Each :
@@ -17,27 +25,25 @@ llvm::Expected<Probe> makeProbe(const SplitKernel &Source) {
     Arguments.push_back(Each.Argument);
   return Probe{&Source.kernel(), Out.text(), anchorOf(Source),
                Arguments.empty() ? "" : "<" + llvm::join(Arguments, ", ") + ">",
-               Chosen.Stages};
+               Stages};
+}
+
+llvm::Expected<Probe> makeProbe(const SplitKernel &Source) {
+  return print(Source, /*IsDraft=*/false);
+}
+
+llvm::Expected<Probe> makeDraft(const SplitKernel &Source) {
+  return print(Source, /*IsDraft=*/true);
 }
 
 std::string probeNamespace(size_t Index) {
   return "ksplit_probe_" + std::to_string(Index);
 }
 
-llvm::Expected<FileContents>
-insertProbes(const std::string &Source, const model::Unit &Read,
-             llvm::ArrayRef<const Probe *> Probes) {
-  Edits Out(Read.Sources);
+static llvm::Expected<FileContents> insert(const std::string &Source,
+                                           llvm::ArrayRef<const Probe *> Probes,
+                                           Edits &Out) {
   Out.include(Source, installedPath("share/ksplit/runtime/ksplit.cuh"));
-  for (const auto &Each : Read.Kernels) {
-    if (Each->Anchors.empty() ||
-        !Read.Sources.contains(Each->Anchors.front().File))
-      continue;
-    const std::string &File = Each->Anchors.front().File;
-    unsigned End = Each->BodyOffset + Each->BodyLength;
-    Out.replace(File, Each->BodyOffset, Each->BodyOffset + 1, "{ if (false) {");
-    Out.replace(File, End - 1, End, "} }");
-  }
   std::string Uses = "\nconst void *ksplit_probes[] = {\n";
   for (auto [Index, Each] : llvm::enumerate(Probes)) {
     Out.insertLines(
@@ -50,6 +56,29 @@ insertProbes(const std::string &Source, const model::Unit &Read,
   }
   Out.insert(Source, Out.original(Source).size(), Uses + "nullptr};\n");
   return Out.apply();
+}
+
+llvm::Expected<FileContents>
+insertProbes(const std::string &Source, const model::Unit &Read,
+             llvm::ArrayRef<const Probe *> Probes) {
+  Edits Out(Read.Sources);
+  for (const auto &Each : Read.Kernels) {
+    if (Each->Anchors.empty() ||
+        !Read.Sources.contains(Each->Anchors.front().File))
+      continue;
+    const std::string &File = Each->Anchors.front().File;
+    unsigned End = Each->BodyOffset + Each->BodyLength;
+    Out.replace(File, Each->BodyOffset, Each->BodyOffset + 1, "{ if (false) {");
+    Out.replace(File, End - 1, End, "} }");
+  }
+  return insert(Source, Probes, Out);
+}
+
+llvm::Expected<FileContents>
+insertDrafts(const std::string &Source, const model::Unit &Read,
+             llvm::ArrayRef<const Probe *> Drafts) {
+  Edits Out(Read.Sources);
+  return insert(Source, Drafts, Out);
 }
 
 } // namespace ksplit::emit

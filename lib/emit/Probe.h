@@ -1,4 +1,5 @@
-// A source file with candidate stages in it, for ptxas to put figures on.
+// A source file with candidate stages in it, for ptxas to put figures on or for
+// Clang to verify.
 #ifndef KSPLIT_EMIT_PROBE_H
 #define KSPLIT_EMIT_PROBE_H
 
@@ -17,6 +18,8 @@ struct Probe {
 };
 
 llvm::Expected<Probe> makeProbe(const SplitKernel &Source);
+/// All device code of the split, with the marks that frontend/verify reads.
+llvm::Expected<Probe> makeDraft(const SplitKernel &Source);
 
 /// Probe N is put in this namespace.
 std::string probeNamespace(size_t Index);
@@ -26,6 +29,10 @@ std::string probeNamespace(size_t Index);
 llvm::Expected<FileContents> insertProbes(const std::string &Source,
                                           const model::Unit &Read,
                                           llvm::ArrayRef<const Probe *> Probes);
+/// Likewise, but the kernels stay, to be compared with.
+llvm::Expected<FileContents> insertDrafts(const std::string &Source,
+                                          const model::Unit &Read,
+                                          llvm::ArrayRef<const Probe *> Drafts);
 
 } // namespace ksplit::emit
 

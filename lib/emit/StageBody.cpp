@@ -56,6 +56,26 @@ private:
   }
 
   std::string textOf(const Node &Code) {
+    const Statement &Source = *Code.Source;
+    std::string Text = withResults(Code);
+    if (Text.empty())
+      return Text;
+    size_t Length = Text.size() - Source.PrefixLength - Source.SuffixLength;
+    return Text.replace(Source.PrefixLength, Length,
+                        Out.userPiece(Text.substr(Source.PrefixLength, Length),
+                                      Piece::Whole, Source.From));
+  }
+
+  HeaderParts headerPartsOf(const Statement &Loop) const {
+    HeaderParts Own = Loop.Resumed.value_or(HeaderParts());
+    if (!Own.Test.empty())
+      Own.Test = Out.userPiece(Own.Test, Piece::Test, Loop.From);
+    if (!Own.Step.empty())
+      Own.Step = Out.userPiece(Own.Step, Piece::Step, Loop.From);
+    return Own;
+  }
+
+  std::string withResults(const Node &Code) {
     std::string Text = withOwnLabels(*Code.Source);
     std::vector<const Call *> Calls;
     for (CallId Id : Code.Expanded)
@@ -70,8 +90,10 @@ private:
       if (llvm::StringRef(Text).rtrim("; \n").size() == Each->TextLength &&
           Text.ends_with(';'))
         return "";
-      Text.replace(Each->TextOffset, Each->TextLength,
-                   Each->Result == None ? "(void)0" : Each->ResultText);
+      Text.replace(
+          Each->TextOffset, Each->TextLength,
+          Out.userPiece(Each->Result == None ? "(void)0" : Each->ResultText,
+                        Piece::Result));
     }
     return Text;
   }
@@ -192,8 +214,10 @@ private:
                    Source.Where.Column);
       return printBraced(Next.Children[1], {});
     }
-    std::string Header = Source.TestsLast ? "do" : Source.Header;
-    const HeaderParts &Own = Source.Resumed.value_or(HeaderParts());
+    std::string Written =
+        Out.userPiece(Source.Header, Piece::Header, Source.From);
+    std::string Header = Source.TestsLast ? "do" : Written;
+    HeaderParts Own = headerPartsOf(Source);
     if (Next.Part == Role::Continuation)
       Header =
           Own.Step.empty() && !Own.Test.empty()
@@ -204,7 +228,7 @@ private:
       return printSlice(Next, Own, *Countdown);
     printBraced(Next.Children[2], {});
     if (Next.testsLast())
-      Out.append(" " + Source.Header);
+      Out.append(" " + Written);
   }
 
   /// That at the top of an innermost sliced loop whose test may run twice.
@@ -282,8 +306,9 @@ private:
     }
     if (Next.Kind != Shape::Code && Next.Kind != Shape::Label && !canCopy(Next))
       return printStructure(Next, After);
-    std::string Text = relocatedDeclaration(Kernel, Parts, Chosen, Next)
-                           .value_or(textOf(Next));
+    std::string Text = textOf(Next);
+    Text =
+        relocatedDeclaration(Kernel, Parts, Chosen, Next, Text).value_or(Text);
     if (Text.empty())
       return;
     // A label needs a statement after it.

@@ -2,6 +2,7 @@
 #ifndef KSPLIT_EMIT_WRITER_H
 #define KSPLIT_EMIT_WRITER_H
 
+#include "model/Origin.h"
 #include "support/Diagnostic.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/Twine.h"
@@ -12,6 +13,14 @@ namespace ksplit::emit {
 class Writer {
 public:
   explicit Writer(bool MapsLines = false) : MapsLines(MapsLines) {}
+
+  /// From now on, userPiece says where its text came from.
+  void markOrigins() { MarksOrigins = true; }
+  bool marksOrigins() const { return MarksOrigins; }
+  std::string userPiece(llvm::StringRef Text, model::Piece Kind,
+                        const model::Origin &From = {}) const {
+    return MarksOrigins ? model::marked(Text, Kind, From) : Text.str();
+  }
 
   /// If lines are mapped, the next one counts as that of \p Where.
   void locate(const Location &Where);
@@ -46,6 +55,7 @@ private:
   std::string margin() const { return std::string(size_t{2} * Depth, ' '); }
 
   bool MapsLines;
+  bool MarksOrigins = false;
   /// Written only if a line follows, as text may be appended to the last one.
   Location Next;
   std::string Written;

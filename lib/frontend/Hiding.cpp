@@ -14,15 +14,13 @@ StringRef nameOf(const TagDecl *Tag) {
   return Alias ? Alias->getName() : Tag->getName();
 }
 
-Hiding::Hiding(const FunctionDecl *Kernel) : Context(Kernel->getASTContext()) {
-  for (const DeclContext *Scope = Kernel; Scope; Scope = Scope->getParent())
-    if (Scope->isNamespace())
-      open(Scope);
+Hiding::Hiding(const FunctionDecl *Kernel) {
+  const ASTContext &Context = Kernel->getASTContext();
   for (const FunctionDecl *Function : reachableFrom(Kernel)) {
     // A library's function is never expanded.
     if (Context.getSourceManager().isInSystemHeader(Function->getLocation()))
       continue;
-    addSignature(Function);
+    addTemplateParameters(Function);
     anyBelow(Function->getBody(), [&](const Stmt *Each) {
       if (const auto *List = dyn_cast<DeclStmt>(Each))
         addAll(List->decls());
@@ -31,8 +29,7 @@ Hiding::Hiding(const FunctionDecl *Kernel) : Context(Kernel->getASTContext()) {
   }
 }
 
-void Hiding::addSignature(const FunctionDecl *Function) {
-  addAll(Function->parameters());
+void Hiding::addTemplateParameters(const FunctionDecl *Function) {
   const FunctionDecl *Pattern = Function->getTemplateInstantiationPattern();
   if (!Pattern)
     return;
@@ -44,36 +41,11 @@ void Hiding::addSignature(const FunctionDecl *Function) {
 }
 
 void Hiding::add(const Decl *Declared) {
-  if (const auto *Directive = dyn_cast<UsingDirectiveDecl>(Declared))
-    open(Directive->getNominatedNamespace());
-  else if (const auto *Using = dyn_cast<BaseUsingDecl>(Declared))
+  if (const auto *Using = dyn_cast<BaseUsingDecl>(Declared))
     addAll(Using->shadows());
   else if (const auto *Named = dyn_cast<NamedDecl>(Declared);
            Named && Named->getIdentifier())
     Locals[Named->getName()].push_back(Named);
-  if (const auto *Values = dyn_cast<EnumDecl>(Declared))
-    addAll(Values->enumerators());
-  if (const auto *Parts = dyn_cast<DecompositionDecl>(Declared))
-    addAll(Parts->bindings());
-}
-
-void Hiding::open(const DeclContext *Scope) {
-  if (Namespaces.insert(Scope->getPrimaryContext()))
-    for (const UsingDirectiveDecl *Each : Scope->using_directives())
-      open(Each->getNominatedNamespace());
-}
-
-bool Hiding::hidesGlobal(StringRef Name) const {
-  DeclarationName Key(&Context.Idents.get(Name));
-  const DeclContext *Top = Context.getTranslationUnitDecl();
-  return Locals.contains(Name) ||
-         llvm::any_of(Namespaces, [&](const DeclContext *Scope) {
-           // `::Name` looks there too, if it finds nothing else.
-           bool IsSame = cast<NamespaceDecl>(Scope)->isAnonymousNamespace() &&
-                         Scope->getParent()->isTranslationUnit() &&
-                         Top->lookup(Key).empty();
-           return !IsSame && !Scope->lookup(Key).empty();
-         });
 }
 
 bool Hiding::hidesLocal(const TagDecl *Local) const {

@@ -1,11 +1,10 @@
-// The names that a stage may declare, and that would hide a type of the same
-// name from the declarations that ksplit writes there.
+// The names that a stage cannot use as they are.
 #ifndef KSPLIT_FRONTEND_HIDING_H
 #define KSPLIT_FRONTEND_HIDING_H
 
 #include "clang/AST/Decl.h"
-#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringMap.h"
+#include <set>
 
 namespace ksplit::frontend {
 
@@ -14,26 +13,25 @@ llvm::StringRef nameOf(const clang::TagDecl *Tag);
 
 class Hiding {
 public:
+  /// The names to qualify, as an earlier attempt at the stages has shown.
+  std::set<std::string> Qualified;
+
   /// Reads \p Kernel and all that it calls.
   explicit Hiding(const clang::FunctionDecl *Kernel);
 
-  /// True if a stage may find something other than `::Name` by \p Name.
-  bool hidesGlobal(llvm::StringRef Name) const;
-  /// True if a stage may find another type by the name of this local one.
+  /// True if another local type has the name of this one. No qualifier would
+  /// help, so ksplit writes no declaration with it.
   bool hidesLocal(const clang::TagDecl *Local) const;
 
 private:
-  void addSignature(const clang::FunctionDecl *Function);
+  void addTemplateParameters(const clang::FunctionDecl *Function);
   void add(const clang::Decl *Declared);
   template <typename Range> void addAll(const Range &Declarations) {
     for (const clang::Decl *Each : Declarations)
       add(Each);
   }
-  void open(const clang::DeclContext *Scope);
 
-  clang::ASTContext &Context;
   llvm::StringMap<llvm::SmallVector<const clang::NamedDecl *, 1>> Locals;
-  llvm::SetVector<const clang::DeclContext *> Namespaces;
 };
 
 } // namespace ksplit::frontend

@@ -1,7 +1,7 @@
 // Makes a callee's text mean in a stage what it meant where it was written:
-// `this` becomes a reference, names that would be hidden or not be found are
-// qualified, and template parameters become local aliases.
-#include "frontend/Lookup.h"
+// `this` becomes a reference, names from another scope are qualified, and
+// template parameters become local aliases. Whether that was enough is for
+// frontend/verify to say, which may ask for more names to be qualified.
 #include "frontend/Lowering.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 
@@ -20,10 +20,7 @@ bool Lowering::isShadowed(StringRef Name, const Activation *From) const {
 class Lowering::Relocator : public DynamicRecursiveASTVisitor {
 public:
   Relocator(Lowering &Lower, Activation &Callee)
-      : Lower(Lower), Callee(Callee), Sources(Lower.Text.sources()),
-        Finder(Callee.Function, Lower.KernelFunction,
-               Callee.Caller ? ArrayRef(Callee.Caller->Opened)
-                             : ArrayRef<const DeclContext *>()) {}
+      : Lower(Lower), Callee(Callee), Sources(Lower.Text.sources()) {}
 
   /// The object is a local reference, which `=` would copy.
   bool VisitLambdaExpr(LambdaExpr *Lambda) override {
@@ -43,35 +40,16 @@ public:
     return true;
   }
 
-  bool VisitCallExpr(CallExpr *Call) override {
-    const auto *Name =
-        dyn_cast<DeclRefExpr>(Call->getCallee()->IgnoreImpCasts());
-    const FunctionDecl *Chosen = Call->getDirectCallee();
-    if (!Name || !Chosen)
-      return true;
-    Lookup::Operands Arguments(Call->getArgs(), Call->getNumArgs());
-    if (Chosen->getIdentifier())
-      qualify(Chosen, Name->getQualifierLoc(), Name->getLocation(), Arguments);
-    else
-      checkOperator(Chosen->getDeclName(), Chosen, Arguments, Call);
+  /// A result is a variable, and may have found an overload for lvalues.
+  bool VisitExpr(Expr *Any) override {
+    if (!Lower.Hidden.Qualified.empty() && Any->isPRValue())
+      Lower.BoundToReferences.insert(Any);
     return true;
   }
 
-  bool VisitBinaryOperator(BinaryOperator *Operation) override {
-    checkBuiltin(BinaryOperator::getOverloadedOperator(Operation->getOpcode()),
-                 {Operation->getLHS(), Operation->getRHS()}, Operation);
-    return true;
-  }
-
-  bool VisitUnaryOperator(UnaryOperator *Operation) override {
-    checkBuiltin(UnaryOperator::getOverloadedOperator(Operation->getOpcode()),
-                 Operation->getSubExpr(), Operation);
-    return true;
-  }
-
-  bool VisitCXXNewExpr(CXXNewExpr *New) override {
-    if (const FunctionDecl *Chosen = New->getOperatorNew())
-      checkOperator(Chosen->getDeclName(), Chosen, {}, New);
+  /// The text has the parameter's name, and nothing of its argument.
+  bool TraverseSubstNonTypeTemplateParmExpr(
+      SubstNonTypeTemplateParmExpr *) override {
     return true;
   }
 
@@ -132,8 +110,6 @@ public:
   }
 
   bool VisitDeclRefExpr(DeclRefExpr *Name) override {
-    if (const auto *Function = dyn_cast<FunctionDecl>(Name->getDecl()))
-      noteLaterOverloads(Function);
     checkAgainstStandIns(Name);
     AccessSpecifier Access = Name->getDecl()->getAccess();
     if (Callee.Caller && (Access == AS_private || Access == AS_protected))
@@ -304,46 +280,16 @@ private:
                   Argument->getParameter()->getNameAsString() + " */)");
   }
 
-  /// Keeps those that only a stage behind a later callee would meet.
-  bool isMet(const Rival &Other) {
-    if (Lower.AnchorPoints.empty())
-      return false;
-    if (Other.Since.isInvalid() || Sources.isBeforeInTranslationUnit(
-                                       Other.Since, Lower.AnchorPoints.front()))
-      return true;
-    Lower.LaterOverloads.insert(Other.Since);
-    return false;
-  }
-
-  bool meetsRival(DeclarationName Name, const NamedDecl *Chosen,
-                  Lookup::Operands Arguments) {
-    return llvm::count_if(Finder.rivalsOf(Name, Chosen, Arguments),
-                          [&](const Rival &Each) {
-                            return (Name.isIdentifier() ||
-                                    mayBePreferred(Each.Found, Arguments)) &&
-                                   isMet(Each);
-                          }) != 0;
-  }
-
-  /// An operator cannot be qualified.
-  void checkOperator(DeclarationName Name, const FunctionDecl *Chosen,
-                     Lookup::Operands Operands, const Expr *Use) {
-    if (meetsRival(Name, Chosen, Operands) ||
-        (Chosen && Finder.loses(Chosen, Operands)))
-      refuse(Use->getExprLoc(),
-             "uses '" + Name.getAsString() +
-                 "', which may be another one at the kernel",
-             "declare all its overloads before it, where the kernel sees them "
-             "too");
-  }
-
-  void checkBuiltin(OverloadedOperatorKind Kind, Lookup::Operands Operands,
-                    const Expr *Use) {
-    if (Kind != OO_None && llvm::any_of(Operands, [](const Expr *Each) {
-          return Each->IgnoreUnlessSpelledInSource()->getType()->getAsTagDecl();
-        }))
-      checkOperator(Lower.Context.DeclarationNames.getCXXOperatorName(Kind),
-                    nullptr, Operands, Use);
+  /// True if verification asked for it, and the name can be edited.
+  bool mustQualify(const NamedDecl *Named, SourceLocation At) const {
+    SourceRange Body = Callee.Function->getBody()->getSourceRange();
+    Span Whole = Lower.Text.outerSpan(Body);
+    return Named && Lower.Hidden.Qualified.contains(Named->getNameAsString()) &&
+           !llvm::is_contained(model::BuiltinNames,
+                               std::string_view(Named->getName())) &&
+           Callee.Names.isVisible(Named) && Whole &&
+           !Lower.Text.hasInclude(Whole) &&
+           Whole.contains(Lower.Text.exactSpan(Sources.getSpellingLoc(At)));
   }
 
   /// What the first word of a name stands for. Null if that is `::`, or a type,
@@ -357,16 +303,24 @@ private:
   }
 
   void qualify(const NamedDecl *Named, NestedNameSpecifierLoc Qualifier,
-               SourceLocation Name, Lookup::Operands Arguments = {}) {
+               SourceLocation Name) {
     if (isLocal(Named) || !Named->getIdentifier() || Name.isInvalid())
       return;
     const NamedDecl *Lead = leadOf(Named, Qualifier.getNestedNameSpecifier());
+    // Only its arguments lead to a friend that is defined in its class.
+    bool IsHiddenFriend =
+        llvm::all_of(Named->redecls(), std::mem_fn(&Decl::getFriendObjectKind));
     bool IsHidden = Lead && !isLocal(Lead) &&
-                    (meetsRival(Lead->getDeclName(), Lead,
-                                Qualifier ? Lookup::Operands() : Arguments) ||
-                     Lower.isShadowed(Lead->getName(), Callee.Caller));
-    if (!Callee.Caller)
+                    (Lower.isShadowed(Lead->getName(), Callee.Caller) ||
+                     (!IsHiddenFriend &&
+                      (mustQualify(Named, Name) || mustQualify(Lead, Name))));
+    SourceRange Written(Qualifier ? Qualifier.getBeginLoc() : Name, Name);
+    if (!Callee.Caller) {
+      // Its own calls may find more where the stages follow a later callee.
+      if (IsHidden && isa<FunctionDecl>(Named) && mustQualify(Named, Name))
+        replace(Written, Callee.Names.qualifiedName(Named));
       return;
+    }
     const DeclContext *Home = Named->getDeclContext()->getRedeclContext();
     bool SameScope =
         Callee.Function->getDeclContext()->getRedeclContext()->Equals(
@@ -378,15 +332,11 @@ private:
              "make it public, or cut in the caller");
       return;
     }
-    // Only its arguments lead to a friend that is defined in its class.
-    bool IsHiddenFriend =
-        llvm::all_of(Named->redecls(), std::mem_fn(&Decl::getFriendObjectKind));
     bool IsFound =
         SameScope || IsHiddenFriend ||
         (InLibrary && (Qualifier ? !Lead || isLocal(Lead) || findsTheSame(Lead)
                                  : Home->isTranslationUnit())) ||
         (!Qualifier && findsTheSame(Named));
-    SourceRange Written(Qualifier ? Qualifier.getBeginLoc() : Name, Name);
     // Outside its class, the plain name of a template has no arguments.
     if (const auto *Instance = dyn_cast<ClassTemplateSpecializationDecl>(Named))
       replace(Written,
@@ -403,29 +353,6 @@ private:
         return Scope->getRedeclContext()->Equals(
             Named->getDeclContext()->getRedeclContext());
     return false;
-  }
-
-  void noteLaterOverloads(const FunctionDecl *Chosen) {
-    const DeclContext *Home = Chosen->getDeclContext()->getRedeclContext();
-    if (!Home->isFileContext())
-      return;
-    SourceLocation End =
-        Sources.getExpansionLoc(Callee.Function->getBody()->getEndLoc());
-    for (const NamedDecl *Other : Home->lookup(Chosen->getDeclName())) {
-      const Decl *First = Other->getCanonicalDecl();
-      SourceLocation At = Sources.getExpansionLoc(First->getLocation());
-      if (At.isInvalid() || First == Chosen->getCanonicalDecl() ||
-          (Chosen->getPrimaryTemplate() &&
-           First == Chosen->getPrimaryTemplate()->getCanonicalDecl()) ||
-          Chosen->isOverloadedOperator() ||
-          !Sources.isBeforeInTranslationUnit(End, At))
-        continue;
-      if (isMet({Other, At}))
-        refuse(At,
-               "calls '" + Chosen->getNameAsString() +
-                   "', which gains this overload later",
-               "declare all overloads before it");
-    }
   }
 
   void alias(const TemplateParameterList *Parameters,
@@ -491,11 +418,12 @@ private:
   Lowering &Lower;
   Activation &Callee;
   const SourceManager &Sources;
-  Lookup Finder;
   std::vector<Statement> Aliases;
 };
 
 std::vector<model::Statement> Lowering::relocate(Activation &Callee) {
+  if (!Callee.Caller)
+    numberOf(Callee.Function);
   Relocator Editor(*this, Callee);
   Editor.TraverseStmt(Callee.Function->getBody());
   return Callee.Caller ? Editor.aliasTemplateParameters()

@@ -66,6 +66,7 @@ model::Statement Lowering::lowerRange(const CXXForRangeStmt *Source,
   Statement Scope = start(Shape::Block, At, {});
   Scope.LastLine = Loop.LastLine;
   Scope.Text = std::exchange(Loop.Text, "");
+  Scope.From = Loop.From;
   Scope.LabelUses = std::exchange(Loop.LabelUses, {});
   Current->Scopes.emplace_back();
   Scope.Children.push_back(

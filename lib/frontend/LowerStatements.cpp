@@ -1,6 +1,7 @@
 // Statements: their structure, and the text that belongs to each.
 #include "frontend/Lowering.h"
 #include "frontend/Pieces.h"
+#include "frontend/verify/Outline.h"
 
 namespace ksplit::frontend {
 using namespace clang;
@@ -28,6 +29,17 @@ void Lowering::refuseInclude(SourceLocation At) {
                      "write that file's text out"));
 }
 
+unsigned Lowering::numberOf(const FunctionDecl *Function) {
+  auto [Entry, IsNew] =
+      FunctionNumbers.try_emplace(Function, Out->Functions.size());
+  if (IsNew) {
+    Out->Functions.push_back(mangledName(Function));
+    Out->BodyLines.push_back(Text.sources().getExpansionLineNumber(
+        Function->getBody()->getBeginLoc()));
+  }
+  return Entry->second;
+}
+
 model::Statement Lowering::start(Shape Kind, SourceLocation At, Span Source) {
   Statement Made;
   Made.Kind = Kind;
@@ -38,6 +50,10 @@ model::Statement Lowering::start(Shape Kind, SourceLocation At, Span Source) {
   Made.LastLine = Made.Where.Line;
   if (Source) {
     Made.Text = Text.text(Source, Current->Changes);
+    const FunctionDecl *Writer = Current->Function;
+    Made.From = {numberOf(Writer),
+                 positionIn(Writer, Text.locationOf(Source.File, Source.Begin)),
+                 positionIn(Writer, Text.locationOf(Source.File, Source.End))};
     for (auto Use = std::ranges::lower_bound(Current->LabelUses, Source.Begin,
                                              {}, &Span::Begin);
          Use != Current->LabelUses.end() && Source.contains(*Use); ++Use)
@@ -73,8 +89,11 @@ model::Statement Lowering::lowerCode(SourceLocation At, Span Source,
                                      llvm::function_ref<Expression()> Lower,
                                      StringRef Prefix, StringRef Suffix) {
   Statement Made = start(Shape::Code, At, Source);
-  if (Source)
+  if (Source) {
     Made.Text = (Prefix + Made.Text + Suffix).str();
+    Made.PrefixLength = Prefix.size();
+    Made.SuffixLength = Suffix.size();
+  }
   llvm::SaveAndRestore Enter(Current->Within, Host{Source, Prefix.size()});
   llvm::SaveAndRestore Collect(Current->Mentions, {});
   Made.Code = Lower();

@@ -261,16 +261,8 @@ model::Statement Lowering::lowerNames(const Decl *Declared) {
   if (const auto *Class = dyn_cast<RecordDecl>(Declared);
       Class && Class->isAnonymousStructOrUnion())
     llvm::for_each(Class->fields(), Add);
-  if (const auto *Directive = dyn_cast<UsingDirectiveDecl>(Declared))
-    Current->Opened.push_back(Directive->getNominatedNamespace());
-  if (const auto *Using = dyn_cast<BaseUsingDecl>(Declared))
-    for (const UsingShadowDecl *Each : Using->shadows()) {
-      if (isa<UsingEnumDecl>(Using))
-        Add(Each);
-      else if (!Each->getIdentifier())
-        Current->Opened.push_back(
-            Each->getTargetDecl()->getDeclContext()->getRedeclContext());
-    }
+  if (const auto *Using = dyn_cast<UsingEnumDecl>(Declared))
+    llvm::for_each(Using->shadows(), Add);
   return Made;
 }
 

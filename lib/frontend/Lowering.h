@@ -39,6 +39,10 @@ public:
            llvm::ArrayRef<ParseError> Errors,
            const clang::FunctionDecl *Kernel);
 
+  /// Before lowerKernel.
+  void qualify(const std::set<std::string> &Names) {
+    Out->Qualified = Hidden.Qualified = Names;
+  }
   std::shared_ptr<const model::Kernel> lowerKernel();
   /// For a device function in place of the kernel.
   model::Export lowerExport();
@@ -152,6 +156,7 @@ private:
 
   // LowerStatements.cpp
   Span spanOf(const clang::Stmt *Source);
+  unsigned numberOf(const clang::FunctionDecl *Function);
   void refuseInclude(clang::SourceLocation At);
   Statement start(model::Shape Kind, clang::SourceLocation At, Span Source);
   Statement lowerCode(clang::SourceLocation At, Span Source,
@@ -302,6 +307,8 @@ private:
   size_t OperandDepth = 0;
   bool IsTooLarge = false;
 
+  /// In Kernel::Functions.
+  llvm::DenseMap<const clang::FunctionDecl *, unsigned> FunctionNumbers;
   llvm::DenseMap<const clang::VarDecl *, VariableId> Statics;
   llvm::DenseMap<const clang::OpaqueValueExpr *, Expression> Opaque;
   llvm::DenseMap<const clang::VarDecl *, bool> Unchanging;

@@ -1,5 +1,6 @@
 #include "frontend/Parse.h"
 #include "frontend/Dialect.h"
+#include "frontend/Inspection.h"
 #include "frontend/Launches.h"
 #include "frontend/Lowering.h"
 #include "frontend/Restoration.h"
@@ -19,13 +20,18 @@ class ErrorRecorder : public DiagnosticConsumer {
 public:
   std::vector<Diagnostic> Errors;
   std::vector<ParseError> Located;
+  std::vector<TracedError> Traced;
 
   void HandleDiagnostic(DiagnosticsEngine::Level Level,
                         const clang::Diagnostic &Info) override {
-    if (Level < DiagnosticsEngine::Error)
-      return;
     SmallString<128> Message;
     Info.FormatDiagnostic(Message);
+    if (Level == DiagnosticsEngine::Note && !Traced.empty() &&
+        Message.ends_with("requested here"))
+      Traced.back().Trace.push_back(Info.getLocation());
+    if (Level < DiagnosticsEngine::Error)
+      return;
+    Traced.push_back({Message.str().str(), {Info.getLocation()}});
     Location Where;
     if (Info.hasSourceManager() && Info.getLocation().isValid()) {
       Where = locate(Info.getSourceManager(), Info.getLocation());
@@ -156,6 +162,9 @@ struct Allowances {
 };
 
 struct Reading {
+  NamesByKernel Qualified;
+  /// If set, it is called, and nothing is lowered.
+  Inspector Look;
   model::Unit Unit;
   Omissions Found;
 };
@@ -170,11 +179,16 @@ public:
     Out.Found = findOmissions(Context, Recorder.Located);
     Finder Found(Context.getSourceManager());
     Found.TraverseDecl(Context.getTranslationUnitDecl());
+    if (Out.Look)
+      return Out.Look(
+          {Context, Text, Found.Kernels.getArrayRef(), Recorder.Traced});
     std::vector<ParseError> Errors = Recorder.Located;
     findReach(Errors, Found.Bodies, Context, Text);
-    for (const FunctionDecl *Kernel : Found.Kernels)
-      Out.Unit.Kernels.push_back(
-          Lowering(Context, Text, Errors, Kernel).lowerKernel());
+    for (const FunctionDecl *Kernel : Found.Kernels) {
+      Lowering Lower(Context, Text, Errors, Kernel);
+      Lower.qualify(Out.Qualified[mangledName(Kernel)]);
+      Out.Unit.Kernels.push_back(Lower.lowerKernel());
+    }
     for (const FunctionDecl *Kernel : Found.Abandoned)
       warnOfAbandoned(Kernel, Errors);
     for (const FunctionDecl *Function : Found.Exported)
@@ -287,11 +301,10 @@ Arguments clangCommand(const toolchain::Compilation &How,
 llvm::Expected<Reading> readOnce(const toolchain::Compilation &How,
                                  const toolchain::Implied &Settings,
                                  const Allowances &Allowed,
-                                 llvm::vfs::FileSystem &Disk) {
+                                 llvm::vfs::FileSystem &Disk, Reading Result) {
   auto Files =
       llvm::makeIntrusiveRefCnt<FileManager>(FileSystemOptions(), &Disk);
 
-  Reading Result;
   ErrorRecorder Recorder;
   tooling::ToolInvocation Invocation(
       clangCommand(How, Settings),
@@ -324,21 +337,51 @@ void respellRejected(const model::Unit &Read, FileContents &Texts) {
       Texts[Path] = std::move(Text);
 }
 
+void allowDialect(Reading &Read, Allowances &Allowed) {
+  respellRejected(Read.Unit, Allowed.Texts);
+  Allowed.Supplied.DeviceFunctions.merge(Read.Found.DeviceFunctions);
+  Allowed.Supplied.TemplateKeywords.merge(Read.Found.TemplateKeywords);
+}
+
+llvm::Error enter(const std::string &Folder, llvm::vfs::FileSystem &Disk) {
+  if (std::error_code Failure = Disk.setCurrentWorkingDirectory(Folder))
+    return fail("file", "cannot enter '" + Folder + "': " + Failure.message());
+  return llvm::Error::success();
+}
+
 } // namespace
+
+llvm::Error inspect(const toolchain::Compilation &How,
+                    const toolchain::Implied &Settings, FileContents Texts,
+                    Inspector Look) {
+  IntrusiveRefCntPtr<llvm::vfs::FileSystem> Disk =
+      llvm::vfs::createPhysicalFileSystem();
+  if (llvm::Error Failure = enter(How.Folder, *Disk))
+    return Failure;
+  for (Allowances Allowed{std::move(Texts)};;) {
+    auto Read = readOnce(How, Settings, Allowed, *Disk, {{}, Look});
+    if (!Read)
+      return Read.takeError();
+    Allowances Before = Allowed;
+    allowDialect(*Read, Allowed);
+    if (Allowed == Before)
+      return llvm::Error::success();
+  }
+}
 
 llvm::Expected<model::Unit>
 parse(const toolchain::Compilation &How, const toolchain::Implied &Settings,
-      const IntrusiveRefCntPtr<llvm::vfs::FileSystem> &Disk) {
-  if (std::error_code Failure = Disk->setCurrentWorkingDirectory(How.Folder))
-    return fail("file",
-                "cannot enter '" + How.Folder + "': " + Failure.message());
+      const IntrusiveRefCntPtr<llvm::vfs::FileSystem> &Disk,
+      const NamesByKernel &Qualified) {
+  if (llvm::Error Failure = enter(How.Folder, *Disk))
+    return Failure;
   Allowances Allowed;
   // The user's own text, of each file that was ever read.
   FileContents Own;
   std::set<std::string> Restored;
   std::vector<model::Generated> Removed;
   while (true) {
-    auto Read = readOnce(How, Settings, Allowed, *Disk);
+    auto Read = readOnce(How, Settings, Allowed, *Disk, {Qualified});
     if (!Read)
       return Read.takeError();
     Allowances Next = Allowed;
@@ -355,11 +398,8 @@ parse(const toolchain::Compilation &How, const toolchain::Implied &Settings,
       llvm::append_range(Removed, Before->Removed);
     }
     // Lines have moved if a file was restored.
-    if (Next == Allowed) {
-      respellRejected(Read->Unit, Next.Texts);
-      Next.Supplied.DeviceFunctions.merge(Read->Found.DeviceFunctions);
-      Next.Supplied.TemplateKeywords.merge(Read->Found.TemplateKeywords);
-    }
+    if (Next == Allowed)
+      allowDialect(*Read, Next);
     if (std::exchange(Allowed, Next) != Next)
       continue;
     for (auto &[Path, Text] : Read->Unit.Sources)

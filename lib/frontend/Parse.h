@@ -8,10 +8,14 @@
 
 namespace ksplit::frontend {
 
+/// By the kernel's mangled name.
+using NamesByKernel = std::map<std::string, std::set<std::string>>;
+
 llvm::Expected<model::Unit>
 parse(const toolchain::Compilation &How, const toolchain::Implied &Settings,
       const llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> &Disk =
-          llvm::vfs::createPhysicalFileSystem());
+          llvm::vfs::createPhysicalFileSystem(),
+      const NamesByKernel &Qualified = {});
 
 } // namespace ksplit::frontend
 

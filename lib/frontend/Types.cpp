@@ -122,7 +122,8 @@ std::string TypeNames::unhide(StringRef Text, QualType Type) const {
     });
     bool IsFirst = !Word.empty() &&
                    (Out.empty() || !StringRef(":'\\").contains(Out.back()));
-    if (IsFirst && Hidden->hidesGlobal(Word) && !mentionsLocal(Type, Word))
+    if (IsFirst && Hidden->Qualified.contains(Word.str()) &&
+        !mentionsLocal(Type, Word))
       Out += "::";
     size_t Length = std::max<size_t>(Word.size(), 1);
     Out += Text.take_front(Length);

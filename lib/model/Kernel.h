@@ -5,6 +5,7 @@
 #define KSPLIT_MODEL_KERNEL_H
 
 #include "model/Expression.h"
+#include "model/Origin.h"
 #include "support/Diagnostic.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
@@ -155,6 +156,10 @@ struct Statement {
   std::string Trail;
   /// The whole statement. Empty if it has to be printed from its parts.
   std::string Text;
+  Origin From;
+  /// The lengths of what ksplit wrote before and after the user's part of Text.
+  unsigned PrefixLength = 0;
+  unsigned SuffixLength = 0;
   /// Where Text names a label of the user's: the length by the offset.
   std::map<unsigned, unsigned> LabelUses;
   /// Of a Loop: "for (...)" or "while (...)".
@@ -290,6 +295,12 @@ struct Kernel {
   std::vector<Place> Places;
   std::deque<Call> Calls;
   StatementId StatementCount = 0;
+  /// The mangled names of the kernel and of the callees that have text, and the
+  /// line on which the body of each starts.
+  std::vector<std::string> Functions;
+  std::vector<unsigned> BodyLines;
+  /// The names that meant something else in a stage, and so are qualified.
+  std::set<std::string> Qualified;
 
   /// The end of the kernel, then the ends of callees that are defined later.
   std::vector<Anchor> Anchors;

@@ -18,12 +18,13 @@ KSPLIT_MEMBERS(Variable, Name, Kind, Where, Size, FirstPlace, EndPlace,
                IsVolatile, IsExtern, IsOnlySubscripted, Starts, HasConstructor,
                IsPolymorphic, IsResult, IsExtended, NeedsItsDeclaration,
                IsScoped, SameAs, Symbol, LinkName, Holds)
+KSPLIT_MEMBERS(Origin, Function, Begin, End)
 KSPLIT_MEMBERS(HeaderParts, Test, Step)
 KSPLIT_MEMBERS(Statement, Kind, Id, Where, LastLine, Children, Lead, Trail,
-               Text, LabelUses, Header, Resumed, Code, Declares, Mentions,
-               Target, IsScope, Indivisible, IsUnstructured, GoesBack,
-               IsAlwaysKept, IsParameter, IsDefault, Continues, TestsLast, Span,
-               Stride)
+               Text, From, PrefixLength, SuffixLength, LabelUses, Header,
+               Resumed, Code, Declares, Mentions, Target, IsScope, Indivisible,
+               IsUnstructured, GoesBack, IsAlwaysKept, IsParameter, IsDefault,
+               Continues, TestsLast, Span, Stride)
 KSPLIT_MEMBERS(MacroUse, Name, Definition)
 KSPLIT_MEMBERS(Anchor, File, Offset, Macros)
 KSPLIT_MEMBERS(Call, Callee, IsConditional, Body, Result, FirstLocal, EndLocal,
@@ -36,9 +37,9 @@ KSPLIT_MEMBERS(Kernel, Name, Scope, Reopened, DisplayName, MangledName, Where,
                Fingerprint, Parameters, TemplateParameters, ForwardDeclarations,
                HasInternalLinkage, IsOverloaded, MostThreads, IsSkipped,
                Obstacle, Imports, Body, Variables, Places, Calls,
-               StatementCount, Anchors, BodyOffset, BodyLength, Macros,
-               Conditions, DependsOnDevicePass, DependsOnArchitecture,
-               Identifiers, LocalIdentifiers)
+               StatementCount, Functions, BodyLines, Qualified, Anchors,
+               BodyOffset, BodyLength, Macros, Conditions, DependsOnDevicePass,
+               DependsOnArchitecture, Identifiers, LocalIdentifiers)
 KSPLIT_MEMBERS(LaunchSite, Where, Form, Kernels, Obstacle, Begin, NameEnd,
                ConfigurationOpen, ConfigurationBegin, ConfigurationEnd,
                ArgumentsBegin, End, Arguments, Defaults, HasArguments,

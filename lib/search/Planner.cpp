@@ -110,6 +110,8 @@ llvm::Error compileAll(std::vector<Trial> &Trials, unsigned Jobs) {
         Each.For->Refusal = {Each.For->kernel().Where, "stage",
                              "its stages do not compile: " + Probe->Error,
                              "move the cut; --verbose shows the code"};
+      if (Tried.Compiled.empty() && !Each.For->Rejected)
+        Each.For->Rejected = Tried;
       ++Probe;
     }
     llvm::erase_if(Each.Candidates, [](const Candidate &Tried) {

@@ -53,6 +53,8 @@ struct Decision {
   std::optional<plan::StoredPlan> Followed;
   /// For `tune`, or else those that came after the Best.
   std::vector<Candidate> Contenders;
+  /// The first that nvcc rejected, which a name that is hidden may explain.
+  std::optional<Candidate> Rejected;
   /// Of those that were compiled.
   std::unique_ptr<Candidate> Best;
   bool Splits = false;

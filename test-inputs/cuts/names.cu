@@ -168,6 +168,57 @@ __global__ void laterOperators(double *a, double *out, int n) {
     out[i] = blend(a + i);
 }
 
+namespace shapes {
+struct Shape {
+  double area;
+};
+} // namespace shapes
+template <class T> struct Tagged {
+  T tag;
+};
+struct Disc : shapes::Shape {};
+__device__ double rank(const Disc &) { return 1; }
+__device__ double rank(const Tagged<shapes::Shape> &) { return 2; }
+__device__ double ranked(double *cell) {
+  Disc disc{{(*cell)++}};
+  Tagged<shapes::Shape> tagged{disc};
+  // ksplit: cut
+  return rank(disc) + 10 * rank(tagged) + disc.area;
+}
+namespace shapes {
+__device__ double rank(Disc &) { return 3; }
+__device__ double rank(Tagged<Shape> &) { return 4; }
+} // namespace shapes
+
+// A call also looks where its arguments' bases and template arguments are.
+__global__ void laterInAnotherNamespace(double *a, double *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n)
+    out[i] = ranked(a + i);
+}
+
+#define TAKE(Type, code) __device__ double take(Type x) { return x + code; }
+TAKE(double, 1)
+TAKE(float &, 2)
+struct Taker {
+  double got;
+  __device__ Taker(double x) : got(x + 3) {}
+  __device__ Taker(float &x) : got(x + 4) {}
+};
+__device__ float measure(double *cell) {
+  float seen = (*cell)++;
+  // ksplit: cut
+  return seen * 2;
+}
+
+__global__ void resultsStayValues(double *a, double *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n)
+    return;
+  out[i] = take(measure(a + i));
+  out[i] += Taker(measure(a + i)).got;
+}
+
 #define GAIN 2
 template <int Shift = GAIN>
 __global__ void defaults(double *a, int n, double gain = GAIN, int *more = NULL) {
@@ -191,6 +242,8 @@ int main() {
   valuesStayValues<<<kGrid, kBlock>>>(reals(), reals(), kCount);
   capturedThis<<<kGrid, kBlock>>>(reals(), reals(), kCount);
   laterOperators<<<kGrid, kBlock>>>(reals(), reals(), kCount);
+  laterInAnotherNamespace<<<kGrid, kBlock>>>(reals(), reals(), kCount);
+  resultsStayValues<<<kGrid, kBlock>>>(reals(), reals(), kCount);
   defaults<><<<kGrid, kBlock>>>(reals(), kCount);
   return finish();
 }

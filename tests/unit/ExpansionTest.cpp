@@ -51,35 +51,6 @@ std::string refusalBetween(const std::string &Before,
       .Refusal;
 }
 
-TEST(Expansion, RefusesAnOperatorThatAStageWouldChooseOtherwise) {
-  const std::string Times = "__device__ double operator*(V v, double k);\n"
-                            "__device__ double operator*(V v, double k) { "
-                            "return v.x * k; }";
-  const std::string Better =
-      "__device__ double operator*(V v, float k) { return k; }";
-  EXPECT_EQ(refusalBetween(Times, "*cell = v * 2.0;", Better), "");
-  EXPECT_EQ(refusalBetween(Times, "*cell = v * 2.0f;", Better), "callee");
-  const std::string Apart = "namespace apart { " + Better + " }\n";
-  EXPECT_EQ(refusalBetween(Apart + Times, "*cell = v * 2.0f;", ""), "");
-  EXPECT_EQ(refusalBetween(Apart + Times, "*cell = v * 2.0f;",
-                           "using namespace apart;"),
-            "callee");
-  EXPECT_EQ(
-      refusalBetween("", "*cell = On | On;",
-                     "__device__ int operator|(Flag, Flag) { return 7; }"),
-      "callee");
-}
-
-TEST(Expansion, RefusesAnOperatorThatOnlyTheCalleeSees) {
-  auto RefusalAfter = [](const std::string &Between) {
-    return refusalBetween("namespace own { __device__ int operator|(Flag, "
-                          "Flag) { return 7; }",
-                          "*cell = On | On;", "}\n" + Between);
-  };
-  EXPECT_EQ(RefusalAfter("using own::work;"), "callee");
-  EXPECT_EQ(RefusalAfter("using namespace own;"), "");
-}
-
 TEST(Expansion, RefusesWhatWouldRunAtAnotherTimeOrOnACopy) {
   EXPECT_EQ(refusalBetween("__device__ void end(double **at) { **at = 1; }",
                            "__attribute__((cleanup(end))) double *at = cell;",
@@ -153,24 +124,6 @@ TEST(Expansion, LeavesTheTypeThatACallDeduces) {
   };
   EXPECT_EQ(RefusalOf("auto x"), "");
   EXPECT_EQ(RefusalOf("auto &&x"), "callee");
-}
-
-TEST(Expansion, RefusesAnOperatorThatWouldMeetTheOnesItHid) {
-  auto RefusalOf = [](const std::string &Global) {
-    return splitBody("b[i] = lib::scaled(a + i);",
-                     "namespace m { struct Size { double x; }; }\n" + Global +
-                         "namespace lib { namespace ops {\n"
-                         "__device__ double operator*(m::Size p, float k) {"
-                         " return p.x * k; } }\n"
-                         "__device__ double scaled(double *cell) {\n"
-                         "using namespace ops; m::Size p{*cell};\n"
-                         "*cell = 0;\n// ksplit: cut\n return p * 3; } }")
-        .Refusal;
-  };
-  EXPECT_EQ(RefusalOf(""), "");
-  EXPECT_EQ(
-      RefusalOf("__device__ double operator*(m::Size, int) { return 0; }\n"),
-      "callee");
 }
 
 TEST(Expansion, RefusesADefaultArgumentThatActs) {

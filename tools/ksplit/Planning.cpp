@@ -1,6 +1,7 @@
 #include "Planning.h"
 #include "present/Diff.h"
 #include "search/Sealing.h"
+#include "search/Verification.h"
 #include "toolchain/Flags.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/xxhash.h"
@@ -60,7 +61,8 @@ llvm::Expected<std::unique_ptr<Planned>> planKernels(const Options &Given) {
     return Plans;
   }
   if (llvm::Error Failure =
-          search::decide(Plans->Sources, Given.Asked, Plans->Stored)
+          search::decideVerified(Plans->Sources, Given.Asked, Plans->Stored,
+                                 Given.IsInteractive)
               .moveInto(Plans->Made))
     return Failure;
   // The kernel may be another target's.
@@ -105,6 +107,9 @@ llvm::Expected<FileContents> rewrite(const Planned &Plans, const Options &Given,
   auto Rewritten = rewriteSilently(Plans, Given, Splits, Wanted);
   if (!Rewritten)
     return Rewritten.takeError();
+  if (llvm::Error Failure =
+          search::verifySplits(Plans.Sources, Splits, Given.Asked.Jobs))
+    return Failure;
   if (printWarnings(Rewritten->Warnings, Given))
     return failForWarning();
   return std::move(Rewritten->Files);

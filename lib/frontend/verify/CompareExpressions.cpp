@@ -1,0 +1,288 @@
+#include "frontend/verify/Comparison.h"
+#include "model/Expression.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/ExprConcepts.h"
+#include "clang/Basic/SourceManager.h"
+
+namespace ksplit::frontend {
+using namespace clang;
+
+bool Comparison::differ(SourceLocation InSource, SourceLocation InStage,
+                        const Twine &What, const NamedDecl *Meant) {
+  Differences.push_back({InSource, InStage, What.str(), Meant});
+  return false;
+}
+
+bool Comparison::differ(const Expr *Source, const Expr *Printed,
+                        const Twine &What) {
+  return differ(Source->getExprLoc(), Printed->getExprLoc(), What);
+}
+
+bool Comparison::compareTypes(const Expr *Source, const Expr *Printed,
+                              QualType Wanted, QualType Found) {
+  const PrintingPolicy &Policy = Context.getPrintingPolicy();
+  return Copies.sameUnqualified(Wanted, Found) ||
+         differ(Source, Printed,
+                "this would have the type '" +
+                    Found.getCanonicalType().getAsString(Policy) +
+                    "' in place of '" +
+                    Wanted.getCanonicalType().getAsString(Policy) + "'");
+}
+
+bool Comparison::compareFunctions(const Expr *Source, const Expr *Printed,
+                                  ArrayRef<const FunctionDecl *> Wanted,
+                                  ArrayRef<const FunctionDecl *> Found) {
+  return std::ranges::equal(Wanted, Found,
+                            [&](const Decl *Left, const Decl *Right) {
+                              return Copies.same(Left, Right);
+                            }) ||
+         differ(Source, Printed,
+                "this would go through another constructor or conversion");
+}
+
+bool Comparison::compareAlone(const Expr *Source,
+                              const Outline::Part &Printed) {
+  const auto *Copy = dyn_cast_or_null<Expr>(Printed.Code);
+  if (!Source || !Copy)
+    return differ(Source ? Source->getExprLoc() : SourceLocation(), {});
+  Converted Found = takeApart(Copy);
+  const Outline::Part *Outer = Printed.Parent;
+  for (; Outer && isa_and_nonnull<Expr>(Outer->Code); Outer = Outer->Parent)
+    if (const FunctionDecl *Converter = converterOf(Outer->Code))
+      Found.Functions.insert(Found.Functions.begin(), Converter);
+  const auto *Parameter =
+      Outer ? dyn_cast_or_null<VarDecl>(Outer->Declared) : nullptr;
+  // The object of an expanded conversion function has the text of its call.
+  if (const Expr *Object = takeApart(Source).Object;
+      Object && Parameter &&
+      Copies.sameUnqualified(Object->getType(),
+                             Parameter->getType().getNonReferenceType()))
+    Source = Object;
+  Converted Wanted = takeApartLike(Source, Found);
+  if (!compareWritten(Wanted.Written, Found.Written) ||
+      !compareFunctions(Source, Copy, Wanted.Functions, Found.Functions))
+    return false;
+  if (!Parameter)
+    return true;
+  Callers[Parameter] = Writer;
+  return Outer != Printed.Parent ||
+         compareTypes(Source, Copy, Source->getType(),
+                      Parameter->getType().getNonReferenceType());
+}
+
+/// What assert() says of its own place, which may differ.
+static bool tellsPlace(const Expr *Source, const SourceManager &Sources) {
+  if (!isa<IntegerLiteral, StringLiteral>(Source))
+    return isa<PredefinedExpr>(Source);
+  SourceLocation At = Source->getExprLoc();
+  return At.isMacroID() &&
+         Sources.isWrittenInScratchSpace(Sources.getSpellingLoc(At));
+}
+
+bool Comparison::compareOperand(const Expr *Source, const Expr *Printed,
+                                bool IsValue) {
+  Converted Found = takeApart(Printed);
+  Converted Wanted = takeApartLike(Source, Found);
+  if (!compareWritten(Wanted.Written, Found.Written) ||
+      !compareFunctions(Source, Printed, Wanted.Functions, Found.Functions))
+    return false;
+  if (!std::ranges::equal(
+          Wanted.Casts, Found.Casts,
+          [&](const CastExpr *Left, const CastExpr *Right) {
+            return Left->getCastKind() == Right->getCastKind() &&
+                   Copies.sameUnqualified(Left->getType(), Right->getType());
+          }))
+    return differ(Source, Printed, "this would be converted in another way");
+  if (IsValue || isStandIn(Wanted.Written, Found.Written))
+    return true;
+  if (Source->getValueKind() != Printed->getValueKind())
+    return differ(Source, Printed, "this would have another value category");
+  return compareFunctions(Source, Printed, Wanted.Copies, Found.Copies);
+}
+
+/// The index in an array that was moved to scratch, or null.
+static const Expr *indexInScratch(const Expr *Printed) {
+  const auto *Call = dyn_cast<CXXOperatorCallExpr>(Printed);
+  return Call && Call->getOperator() == OO_Subscript &&
+                 isInRuntime(Call->getCalleeDecl())
+             ? Call->getArg(1)
+             : nullptr;
+}
+
+bool Comparison::isStandIn(const Expr *Source, const Expr *Printed) const {
+  if (isa<SubstNonTypeTemplateParmExpr, CXXThisExpr>(Source))
+    return true;
+  // A member that is not public is reached by its offset, or by its value.
+  if (isa<MemberExpr, DeclRefExpr>(Source))
+    return isa<CallExpr, CStyleCastExpr>(Printed);
+  return isa<CallExpr, ConditionalOperator, BinaryOperator>(Source) &&
+         isResult(Printed);
+}
+
+Converted Comparison::takeApartLike(const Expr *Source,
+                                    const Converted &Printed) const {
+  return isResult(Printed.Written) ? takeApart(Source, Printed.Functions.size())
+                                   : takeApart(Source);
+}
+
+bool Comparison::isResult(const Expr *Printed) const {
+  // The ends of a long chain of operators are slow to find.
+  if (Results.empty() || isa<BinaryOperator>(Printed))
+    return false;
+  model::Position First = positionIn(Stage, Printed->getBeginLoc());
+  model::Position Last = positionIn(Stage, Printed->getEndLoc());
+  if (First.empty() || Last.empty())
+    return false;
+  const model::Mark *Next =
+      llvm::partition_point(Results, [&](const model::Mark &Each) {
+        return Each.End <= First.front();
+      });
+  return Next != Results.end() && Next->Begin <= First.front() &&
+         Last.front() < Next->End;
+}
+
+bool Comparison::compareConstants(const Expr *Source, const Expr *Printed) {
+  Expr::EvalResult Wanted;
+  Expr::EvalResult Found;
+  if (!Source->EvaluateAsRValue(Wanted, Context) ||
+      !(Wanted.Val.isInt() || Wanted.Val.isFloat()))
+    return true;
+  bool IsSame =
+      Printed->EvaluateAsRValue(Found, Context) &&
+      Wanted.Val.getKind() == Found.Val.getKind() &&
+      (Wanted.Val.isInt()
+           ? llvm::APSInt::isSameValue(Wanted.Val.getInt(), Found.Val.getInt())
+           : Wanted.Val.getFloat().bitwiseIsEqual(Found.Val.getFloat()));
+  return IsSame || differ(Source, Printed, "this would have another value");
+}
+
+/// True if \p Found is a variable that ksplit declared in place of \p Wanted.
+bool Comparison::standsFor(const NamedDecl *Wanted,
+                           const NamedDecl *Found) const {
+  if (!isa<VarDecl, BindingDecl>(Found) || !Found->getParentFunctionOrMethod())
+    return false;
+  // The position and the end of a loop over a range.
+  if (Wanted->isImplicit() && isa<VarDecl>(Wanted))
+    return !Copies.originalOf(Found);
+  if (Wanted->getIdentifier() != Found->getIdentifier() ||
+      Callers.lookup(Found) == Writer)
+    return false;
+  // A callee's parameter may share the caller's variable.
+  if (const Decl *Original = Copies.originalOf(Found))
+    return isa<ParmVarDecl>(Wanted) &&
+           Original->getDeclContext() != Wanted->getDeclContext();
+  return Wanted->getParentFunctionOrMethod() ||
+         (!Callers.contains(Found) &&
+          Wanted->getDeclContext()->isTranslationUnit() &&
+          llvm::is_contained(model::BuiltinNames,
+                             std::string_view(Wanted->getName())));
+}
+
+bool Comparison::compareBinding(const Expr *Source, const Expr *Printed,
+                                const NamedDecl *Wanted,
+                                const NamedDecl *Found) {
+  if (Copies.same(Wanted, Found) ||
+      (Wanted && Found && standsFor(Wanted, Found)))
+    return true;
+  const NamedDecl *Named = Wanted ? Wanted : Found;
+  return differ(Source->getExprLoc(), Printed->getExprLoc(),
+                "'" + Named->getNameAsString() + "' would mean another " +
+                    (isa<FunctionDecl>(Named) ? "function" : "declaration"),
+                Wanted);
+}
+
+/// The declaration that \p Written names or calls by itself, or null.
+static const NamedDecl *bindingOf(const Expr *Written) {
+  if (const auto *Name = dyn_cast<DeclRefExpr>(Written))
+    return Name->getDecl();
+  if (const auto *Member = dyn_cast<MemberExpr>(Written))
+    return Member->getMemberDecl();
+  if (const auto *Call = dyn_cast<CallExpr>(Written))
+    return isa_and_nonnull<FunctionDecl>(Call->getCalleeDecl())
+               ? Call->getDirectCallee()
+               : nullptr;
+  if (const auto *Construction = dyn_cast<CXXConstructExpr>(Written))
+    return Construction->getConstructor();
+  if (const auto *New = dyn_cast<CXXNewExpr>(Written))
+    return New->getOperatorNew();
+  if (const auto *Delete = dyn_cast<CXXDeleteExpr>(Written))
+    return Delete->getOperatorDelete();
+  return nullptr;
+}
+
+static int operationOf(const Expr *Written) {
+  if (const auto *Binary = dyn_cast<BinaryOperator>(Written))
+    return Binary->getOpcode();
+  if (const auto *Unary = dyn_cast<UnaryOperator>(Written))
+    return Unary->getOpcode();
+  const auto *Cast = dyn_cast<CastExpr>(Written);
+  return Cast ? Cast->getCastKind() : 0;
+}
+
+bool Comparison::compareWritten(const Expr *Source, const Expr *Printed) {
+  if (Source == Printed || tellsPlace(Source, Context.getSourceManager()))
+    return true;
+  if (isStandIn(Source, Printed))
+    return compareTypes(Source, Printed, Source->getType(),
+                        Printed->getType()) &&
+           (!isa<SubstNonTypeTemplateParmExpr, DeclRefExpr>(Source) ||
+            compareConstants(Source, Printed));
+  if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Source))
+    if (const Expr *Index = indexInScratch(Printed)) {
+      const Expr *Row = takeApart(Element->getBase()).Written;
+      return compareWritten(takeApart(Element->getIdx()).Written,
+                            takeApart(Index).Written) &&
+             (!isa<ArraySubscriptExpr>(Row) ||
+              compareWritten(
+                  Row,
+                  takeApart(cast<CallExpr>(Printed)->getArg(0)).Written)) &&
+             (Source->getType()->isArrayType() ||
+              compareTypes(Source, Printed, Source->getType(),
+                           Printed->getType()));
+    }
+  if (!compareBinding(Source, Printed, bindingOf(Source), bindingOf(Printed)))
+    return false;
+  if (Source->getStmtClass() != Printed->getStmtClass())
+    return differ(Source->getExprLoc(), Printed->getExprLoc());
+  if (!compareOperands(Source, Printed) ||
+      !compareTypes(Source, Printed, Source->getType(), Printed->getType()))
+    return false;
+  return (operationOf(Source) == operationOf(Printed) &&
+          Source->getType().isVolatileQualified() ==
+              Printed->getType().isVolatileQualified()) ||
+         differ(Source, Printed, "this would be another operation");
+}
+
+bool Comparison::compareOperands(const Expr *Source, const Expr *Printed) {
+  if (isa<IntegerLiteral, FloatingLiteral, CharacterLiteral, CXXBoolLiteralExpr,
+          UnaryExprOrTypeTraitExpr, TypeTraitExpr, OffsetOfExpr,
+          CXXNoexceptExpr, SizeOfPackExpr, ConceptSpecializationExpr,
+          RequiresExpr>(Source))
+    return compareConstants(Source, Printed);
+  if (const auto *Letters = dyn_cast<StringLiteral>(Source))
+    return Letters->getBytes() == cast<StringLiteral>(Printed)->getBytes() ||
+           differ(Source, Printed, "this would have another value");
+  if (const auto *Lambda = dyn_cast<LambdaExpr>(Source))
+    return compareLambda(Lambda, cast<LambdaExpr>(Printed));
+  if (const auto *Default = dyn_cast<CXXDefaultArgExpr>(Source))
+    return compareOperand(Default->getExpr(),
+                          cast<CXXDefaultArgExpr>(Printed)->getExpr());
+  // `member` becomes `self.member`.
+  if (const auto *Member = dyn_cast<MemberExpr>(Source);
+      Member && Member->isArrow() && !cast<MemberExpr>(Printed)->isArrow())
+    return Member->isImplicitAccess() ||
+           differ(Source->getExprLoc(), Printed->getExprLoc());
+  if (const auto *Choice = dyn_cast<ConditionalOperator>(Source)) {
+    const auto *Copy = cast<ConditionalOperator>(Printed);
+    return compareOperand(Choice->getCond(), Copy->getCond()) &&
+           compareOperand(Choice->getLHS(), Copy->getLHS(), true) &&
+           compareOperand(Choice->getRHS(), Copy->getRHS(), true);
+  }
+  if (const auto *List = dyn_cast<InitListExpr>(Source);
+      List && !compare(List->getArrayFiller(),
+                       cast<InitListExpr>(Printed)->getArrayFiller()))
+    return false;
+  return compareChildren(Source, Printed);
+}
+
+} // namespace ksplit::frontend

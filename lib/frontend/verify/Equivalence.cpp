@@ -1,0 +1,136 @@
+#include "frontend/verify/Equivalence.h"
+
+namespace ksplit::frontend {
+using namespace clang;
+
+namespace {
+
+struct Instance {
+  const TemplateDecl *Template = nullptr;
+  ArrayRef<TemplateArgument> Arguments;
+};
+
+Instance instanceOf(const Decl *Declared) {
+  if (const auto *Class = dyn_cast<ClassTemplateSpecializationDecl>(Declared))
+    return {Class->getSpecializedTemplate(),
+            Class->getTemplateArgs().asArray()};
+  if (const auto *Value = dyn_cast<VarTemplateSpecializationDecl>(Declared))
+    return {Value->getSpecializedTemplate(),
+            Value->getTemplateArgs().asArray()};
+  if (const auto *Function = dyn_cast<FunctionDecl>(Declared);
+      Function && Function->getPrimaryTemplate())
+    return {Function->getPrimaryTemplate(),
+            Function->getTemplateSpecializationArgs()->asArray()};
+  return {};
+}
+
+const Decl *ownerOf(const Decl *Declared) {
+  return cast<Decl>(Declared->getFriendObjectKind()
+                        ? Declared->getLexicalDeclContext()
+                        : Declared->getDeclContext());
+}
+
+} // namespace
+
+bool Equivalence::same(const Decl *Source, const Decl *Printed) const {
+  if (!Source || !Printed)
+    return Source == Printed;
+  Source = Source->getCanonicalDecl();
+  Printed = Printed->getCanonicalDecl();
+  if (const Decl *Original = originalOf(Printed); Original || Source == Printed)
+    return Source == Printed || Source == Original;
+  const auto *Name = dyn_cast<NamedDecl>(Source);
+  if (!Name || Source->getKind() != Printed->getKind() ||
+      Name->getIdentifier() != cast<NamedDecl>(Printed)->getIdentifier())
+    return false;
+  Instance Wanted = instanceOf(Source);
+  Instance Found = instanceOf(Printed);
+  if (!same(Wanted.Arguments, Found.Arguments))
+    return false;
+  if (Wanted.Template && Found.Template &&
+      declaresSameEntity(Wanted.Template, Found.Template))
+    return true;
+  // What is left are the members of two classes, or the locals of two
+  // functions, that are equivalent without being the same.
+  const Decl *Owner = ownerOf(Source);
+  const auto *Value = dyn_cast<ValueDecl>(Source);
+  return !declaresSameEntity(Owner, ownerOf(Printed)) &&
+         !cast<DeclContext>(Owner)->isFileContext() &&
+         same(Owner, ownerOf(Printed)) &&
+         (!Value ||
+          same(Value->getType(), cast<ValueDecl>(Printed)->getType()));
+}
+
+bool Equivalence::same(QualType Source, QualType Printed) const {
+  return Source.getCanonicalType().getQualifiers() ==
+             Printed.getCanonicalType().getQualifiers() &&
+         sameUnqualified(Source, Printed);
+}
+
+bool Equivalence::sameUnqualified(QualType Source, QualType Printed) const {
+  const Type *Wanted = Source.getCanonicalType().getTypePtr();
+  const Type *Found = Printed.getCanonicalType().getTypePtr();
+  if (Wanted == Found)
+    return true;
+  if (Wanted->getTypeClass() != Found->getTypeClass())
+    return false;
+  if (const auto *Tag = dyn_cast<TagType>(Wanted))
+    return same(Tag->getDecl(), cast<TagType>(Found)->getDecl());
+  if (const auto *Array = dyn_cast<ConstantArrayType>(Wanted);
+      Array &&
+      Array->getZExtSize() != cast<ConstantArrayType>(Found)->getZExtSize())
+    return false;
+  if (const auto *Array = dyn_cast<ArrayType>(Wanted))
+    return same(Array->getElementType(),
+                cast<ArrayType>(Found)->getElementType());
+  if (const auto *Function = dyn_cast<FunctionProtoType>(Wanted)) {
+    const auto *Other = cast<FunctionProtoType>(Found);
+    return Function->getMethodQuals() == Other->getMethodQuals() &&
+           Function->getRefQualifier() == Other->getRefQualifier() &&
+           same(Function->getReturnType(), Other->getReturnType()) &&
+           std::ranges::equal(Function->getParamTypes(), Other->getParamTypes(),
+                              [&](QualType Left, QualType Right) {
+                                return same(Left, Right);
+                              });
+  }
+  return !Wanted->getPointeeType().isNull() &&
+         same(Wanted->getPointeeType(), Found->getPointeeType());
+}
+
+bool Equivalence::same(const TemplateArgument &Source,
+                       const TemplateArgument &Printed) const {
+  if (Source.getKind() != Printed.getKind())
+    return false;
+  switch (Source.getKind()) {
+  case TemplateArgument::Type:
+    return same(Source.getAsType(), Printed.getAsType());
+  case TemplateArgument::Pack:
+    return same(Source.pack_elements(), Printed.pack_elements());
+  case TemplateArgument::Integral:
+    return same(Source.getIntegralType(), Printed.getIntegralType()) &&
+           llvm::APSInt::isSameValue(Source.getAsIntegral(),
+                                     Printed.getAsIntegral());
+  default:
+    return Source.structurallyEquals(Printed);
+  }
+}
+
+bool Equivalence::same(ArrayRef<TemplateArgument> Source,
+                       ArrayRef<TemplateArgument> Printed) const {
+  return std::ranges::equal(
+      Source, Printed,
+      [&](const TemplateArgument &Left, const TemplateArgument &Right) {
+        return same(Left, Right);
+      });
+}
+
+bool isInRuntime(const Decl *Declared) {
+  const NamespaceDecl *Outermost = nullptr;
+  for (const DeclContext *Scope = Declared->getDeclContext(); Scope;
+       Scope = Scope->getParent())
+    if (const auto *Space = dyn_cast<NamespaceDecl>(Scope))
+      Outermost = Space;
+  return Outermost && Outermost->getName() == "ksplit";
+}
+
+} // namespace ksplit::frontend
