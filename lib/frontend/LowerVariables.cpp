@@ -400,6 +400,15 @@ model::Statement Lowering::lowerDeclarations(const DeclStmt *Declarations,
     const auto *Variable = cast<VarDecl>(Each);
     Span FromName =
         Text.outerSpan({Variable->getLocation(), Variable->getEndLoc()});
+    // Clang ends `x(1)` before its parenthesis, unless it calls a constructor.
+    int Depth = 0;
+    for (const SourceText::Token &Next :
+         Text.tokens({FromName.File, FromName.Begin, Source.End})) {
+      if (Next.Begin >= FromName.End && Depth == 0)
+        break;
+      Depth += (Next.Kind == tok::l_paren) - (Next.Kind == tok::r_paren);
+      FromName.End = std::max(FromName.End, Next.End);
+    }
     // The text from the name on has the array bounds; an alias does not.
     QualType Type = Variable->getType();
     for (TypeLoc Written = Variable->getTypeSourceInfo()->getTypeLoc();

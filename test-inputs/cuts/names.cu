@@ -219,6 +219,19 @@ __global__ void resultsStayValues(double *a, double *out, int n) {
   out[i] += Taker(measure(a + i)).got;
 }
 
+__device__ double mixed(double *cell, double whole, int part) {
+  double sum = (*cell)++, scale(3);
+  // ksplit: cut
+  return sum * scale + whole / part;
+}
+#define MIXED(cell, x) mixed(cell, x, x)
+
+__global__ void argumentUsedTwice(double *a, double *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n)
+    out[i] = MIXED(a + i, i + 1.5f);
+}
+
 #define GAIN 2
 template <int Shift = GAIN>
 __global__ void defaults(double *a, int n, double gain = GAIN, int *more = NULL) {
@@ -243,6 +256,7 @@ int main() {
   capturedThis<<<kGrid, kBlock>>>(reals(), reals(), kCount);
   laterOperators<<<kGrid, kBlock>>>(reals(), reals(), kCount);
   laterInAnotherNamespace<<<kGrid, kBlock>>>(reals(), reals(), kCount);
+  argumentUsedTwice<<<kGrid, kBlock>>>(reals(), reals(), kCount);
   resultsStayValues<<<kGrid, kBlock>>>(reals(), reals(), kCount);
   defaults<><<<kGrid, kBlock>>>(reals(), kCount);
   return finish();

@@ -261,6 +261,13 @@ private:
   static bool compareParts(ArrayRef<const Outline::Part *> Source,
                            ArrayRef<const Outline::Part *> Copies,
                            Comparison &Walk) {
+    // A macro that writes a call may use one argument for several parameters.
+    if (Copies.size() == 1 && Source.size() > 1 &&
+        Source.front()->First == Source.back()->First)
+      return llvm::any_of(Source, [&](const Outline::Part *Use) {
+        Walk.Differences.clear();
+        return Walk.comparePart(*Use, *Copies.front());
+      });
     if (Source.size() != Copies.size())
       return Walk.differ({}, {});
     bool IsSame = true;
