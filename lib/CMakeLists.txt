@@ -36,7 +36,8 @@ target_precompile_headers(ksplit-frontend PRIVATE
 # The build folder has the layout of an installation.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/ksplit/clang)
 set(shared_folders runtime measure/checker frontend/absent)
-set(shared_files frontend/prelude.cuh present/page.css)
+set(shared_files frontend/prelude.cuh present/page.css
+  toolchain/builtins_probe.h)
 foreach(path ${shared_folders} ${shared_files})
   cmake_path(GET path FILENAME name)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${path}

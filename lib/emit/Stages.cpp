@@ -46,6 +46,9 @@ void printFrame(const SplitKernel &Source, const Names &Chosen, Writer &Out) {
   if (Parts.recordsInFrame())
     Out.line("ksplit::Field<uint8_t> " + Chosen.Record + ";");
   Out.close("};");
+  Out.line("static_assert(sizeof(" + Chosen.Frame + ") == 32 * " +
+           llvm::Twine(Parts.FrameBytes) +
+           ", \"ksplit: stale, or the host sees other types\");");
   Out.line("} // namespace " + Space);
   Out.blankLine();
 }

@@ -153,10 +153,12 @@ Omissions findOmissions(ASTContext &Context, ArrayRef<ParseError> Errors) {
   return Found;
 }
 
-void supplyOmissions(CompilerInstance &Compiler, const Omissions &Missing) {
+std::function<void(const Token &)> supplyOmissions(CompilerInstance &Compiler,
+                                                   const Omissions &Missing) {
   reportUnknownAttributes(Compiler.getPreprocessor());
-  if (Missing != Omissions())
-    Compiler.getPreprocessor().setTokenWatcher(Supplier(Compiler, Missing));
+  if (Missing == Omissions())
+    return [](const Token &) {};
+  return Supplier(Compiler, Missing);
 }
 
 std::string withTightLaunches(std::string Text,

@@ -21,8 +21,9 @@ struct Omissions {
 
 Omissions findOmissions(clang::ASTContext &Context,
                         llvm::ArrayRef<ParseError> Errors);
-void supplyOmissions(clang::CompilerInstance &Compiler,
-                     const Omissions &Missing);
+/// What must see each token as the parser takes it.
+std::function<void(const clang::Token &)>
+supplyOmissions(clang::CompilerInstance &Compiler, const Omissions &Missing);
 
 /// With no blanks within the <<< and >>> of the launches that reach
 /// \p ErrorLines. All other bytes keep their offsets.

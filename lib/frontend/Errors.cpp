@@ -1,5 +1,6 @@
 #include "frontend/Errors.h"
 #include "clang/AST/DeclTemplate.h"
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
 
 namespace ksplit::frontend {
 using namespace clang;
@@ -14,22 +15,54 @@ struct Member {
   std::vector<const IdentifierInfo *> Declares;
   /// It can be used with no name: an operator, or what `using` brings in.
   bool IsUnnamed = false;
+  bool IsSystem = false;
+  /// Filled in when first needed.
+  std::optional<NameSet> Uses;
 };
 
-void collectMembers(const DeclContext *Scope, SourceText &Text,
+using Filter = llvm::function_ref<bool(SourceLocation)>;
+
+class BodyFinder : public DynamicRecursiveASTVisitor {
+public:
+  std::vector<SourceRange> Bodies;
+
+  BodyFinder(const SourceManager &Sources, Filter IsClangs)
+      : Sources(Sources), IsClangs(IsClangs) {}
+
+  bool TraverseDecl(Decl *Next) override {
+    if (!Next || (!isa<TranslationUnitDecl>(Next) &&
+                  IsClangs(Sources.getExpansionLoc(Next->getLocation()))))
+      return true;
+    const auto *Function = dyn_cast<FunctionDecl>(Next);
+    if (!Function)
+      return DynamicRecursiveASTVisitor::TraverseDecl(Next);
+    if (Function->doesThisDeclarationHaveABody() && Function->getBody())
+      Bodies.push_back(
+          Sources.getExpansionRange(Function->getBody()->getSourceRange())
+              .getAsRange());
+    return true;
+  }
+
+private:
+  const SourceManager &Sources;
+  Filter IsClangs;
+};
+
+void collectMembers(const DeclContext *Scope, Filter IsClangs, SourceText &Text,
                     std::vector<Member> &All) {
   for (const Decl *Each : Scope->decls()) {
     if (Each->getLocation().isInvalid() ||
-        Text.sources().isInSystemHeader(Each->getLocation()))
+        IsClangs(Text.sources().getExpansionLoc(Each->getLocation())))
       continue;
     if (isa<NamespaceDecl, LinkageSpecDecl>(Each)) {
-      collectMembers(cast<DeclContext>(Each), Text, All);
+      collectMembers(cast<DeclContext>(Each), IsClangs, Text, All);
       continue;
     }
     const auto *Named = dyn_cast<NamedDecl>(Each);
     if (!Named)
       continue;
     Member &Made = All.emplace_back(Text.outerSpan(Each->getSourceRange()));
+    Made.IsSystem = Text.sources().isInSystemHeader(Each->getLocation());
     Made.Declares = {Named->getIdentifier()};
     if (const auto *Class = dyn_cast<TagDecl>(Each->getDeclContext()))
       Made.Declares = {Class->getIdentifier()};
@@ -81,17 +114,32 @@ bool usesAny(Span User, const NameSet &Names, SourceText &Text) {
          });
 }
 
+bool usesAny(Member &User, const NameSet &Names, SourceText &Text) {
+  if (!User.Uses) {
+    User.Uses.emplace();
+    if (User.Text)
+      User.Uses->insert_range(Text.names(User.Text));
+  }
+  return llvm::any_of(*User.Uses, [&](const IdentifierInfo *Each) {
+    return Names.contains(Each);
+  });
+}
+
 /// False if the error reaches what can be used with no name.
-bool spread(Span At, std::vector<Member> Untouched, SourceText &Text,
-            NameSet &Names) {
-  bool IsNamed = guessDeclared(At, Text, Names);
+bool spread(Span At, MutableArrayRef<Member> All, SourceText &Text,
+            ParseError &Error) {
+  std::vector<Member *> Untouched;
+  for (Member &Each : All)
+    if (!Each.IsSystem || Error.IsDifference)
+      Untouched.push_back(&Each);
+  bool IsNamed = !Error.HasOperator && guessDeclared(At, Text, Error.Names);
   for (size_t Before = ~size_t{0}; IsNamed && Untouched.size() < Before;) {
     Before = Untouched.size();
-    llvm::erase_if(Untouched, [&](const Member &Each) {
-      if (!Each.Text.contains(At) && !usesAny(Each.Text, Names, Text))
+    llvm::erase_if(Untouched, [&](Member *Each) {
+      if (!Each->Text.contains(At) && !usesAny(*Each, Error.Names, Text))
         return false;
-      Names.insert_range(Each.Declares);
-      IsNamed &= !Each.IsUnnamed;
+      Error.Names.insert_range(Each->Declares);
+      IsNamed &= !Each->IsUnnamed;
       return true;
     });
   }
@@ -100,21 +148,27 @@ bool spread(Span At, std::vector<Member> Untouched, SourceText &Text,
 
 } // namespace
 
-void findReach(MutableArrayRef<ParseError> Errors, ArrayRef<SourceRange> Bodies,
+void findReach(MutableArrayRef<ParseError> Errors, Filter IsClangs,
                ASTContext &Context, SourceText &Text) {
+  if (Errors.empty())
+    return;
   const SourceManager &Sources = Context.getSourceManager();
+  BodyFinder Functions(Sources, IsClangs);
+  Functions.TraverseDecl(Context.getTranslationUnitDecl());
   std::vector<Member> Members;
   for (ParseError &Each : Errors) {
     SourceLocation At = Sources.getExpansionLoc(Each.At);
-    if (Sources.isInSystemHeader(At) ||
-        llvm::any_of(Bodies, [&](SourceRange Body) {
+    if ((Sources.isInSystemHeader(At) && !Each.IsDifference) ||
+        llvm::any_of(Functions.Bodies, [&](SourceRange Body) {
           return Sources.isPointWithin(At, Body.getBegin(), Body.getEnd());
-        }))
+        })) {
+      Each.Names.clear();
       continue;
+    }
     if (Members.empty())
-      collectMembers(Context.getTranslationUnitDecl(), Text, Members);
+      collectMembers(Context.getTranslationUnitDecl(), IsClangs, Text, Members);
     Span Place = Text.outerSpan(At);
-    Each.AffectsAll |= !Place || !spread(Place, Members, Text, Each.Names);
+    Each.AffectsAll |= !Place || !spread(Place, Members, Text, Each);
     if (Each.AffectsAll)
       return;
   }

@@ -14,11 +14,17 @@ struct ParseError {
   bool AffectsAll = false;
   /// A function that uses one of these is affected, as is one that holds At.
   llvm::DenseSet<const clang::IdentifierInfo *> Names;
+  /// Clang has no complaint, but nvcc reads this line otherwise. Its names
+  /// start as those that nvcc reads, and it counts in a system header too.
+  bool IsDifference = false;
+  bool HasOperator = false;
+  std::string Remedy;
 };
 
-/// An error within one of \p Bodies affects only that function.
+/// An error within a function's body affects only that function. What \p
+/// IsClangs holds for cannot be affected.
 void findReach(llvm::MutableArrayRef<ParseError> Errors,
-               llvm::ArrayRef<clang::SourceRange> Bodies,
+               llvm::function_ref<bool(clang::SourceLocation)> IsClangs,
                clang::ASTContext &Context, SourceText &Text);
 
 /// Whether the text of \p Function is affected.

@@ -163,8 +163,11 @@ void Lowering::examineFunction(Activation &Entered,
   for (const ParseError &Error : Errors)
     if (reaches(Error, Range, Text))
       refuseKernel(
-          asUnknownAttribute(Error, Sources)
-              .value_or(problem(Error.At, "parse",
+          Error.IsDifference
+              ? problem(Error.At, "preprocessor", Error.Message, Error.Remedy)
+              : asUnknownAttribute(Error, Sources)
+                    .value_or(
+                        problem(Error.At, "parse",
                                 "Clang cannot read this code: " + Error.Message,
                                 "write it in standard CUDA C++")));
   if (std::optional<Diagnostic> Cause = findUnknownAttribute(Function))

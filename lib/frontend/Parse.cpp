@@ -4,6 +4,7 @@
 #include "frontend/Launches.h"
 #include "frontend/Lowering.h"
 #include "frontend/Restoration.h"
+#include "frontend/TokenCheck.h"
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
@@ -73,7 +74,6 @@ public:
   llvm::SetVector<const FunctionDecl *> Abandoned;
   llvm::SetVector<const FunctionDecl *> Exported;
   std::vector<KernelUse> Uses;
-  std::vector<SourceRange> Bodies;
   std::vector<const StringLiteral *> Quoted;
 
   explicit Finder(const SourceManager &Sources) : Sources(Sources) {
@@ -85,11 +85,6 @@ public:
                   Sources.isInSystemHeader(Next->getLocation())))
       return true;
     auto *Function = dyn_cast<FunctionDecl>(Next);
-    if (Function && Function->doesThisDeclarationHaveABody() &&
-        Function->getBody())
-      Bodies.push_back(
-          Sources.getExpansionRange(Function->getBody()->getSourceRange())
-              .getAsRange());
     if (Function && Function->isTemplated())
       return true;
     llvm::SaveAndRestore Enter(Caller, Function ? Function : Caller);
@@ -171,8 +166,10 @@ struct Reading {
 
 class Reader : public ASTConsumer {
 public:
-  Reader(Preprocessor &Macros, const ErrorRecorder &Recorder, Reading &Out)
-      : Text(Macros), Recorder(Recorder), Out(Out) {}
+  Reader(Preprocessor &Macros, const NvccView &View, TokenCheck &Tokens,
+         const ErrorRecorder &Recorder, Reading &Out)
+      : Text(Macros), View(View), Tokens(Tokens), Recorder(Recorder), Out(Out) {
+  }
 
   void HandleTranslationUnit(ASTContext &Context) override {
     Text.describeFiles(Out.Unit);
@@ -183,7 +180,15 @@ public:
       return Out.Look(
           {Context, Text, Found.Kernels.getArrayRef(), Recorder.Traced});
     std::vector<ParseError> Errors = Recorder.Located;
-    findReach(Errors, Found.Bodies, Context, Text);
+    if (!Found.Kernels.empty() || !Found.Exported.empty()) {
+      TokenDifferences Differences = Tokens.compare();
+      llvm::append_range(Errors, Differences.Errors);
+      if (Differences.AmongArchitectures)
+        Text.noteArchitectureTest();
+    }
+    findReach(
+        Errors, [&](SourceLocation At) { return View.isClangs(At); }, Context,
+        Text);
     for (const FunctionDecl *Kernel : Found.Kernels) {
       Lowering Lower(Context, Text, Errors, Kernel);
       Lower.qualify(Out.Qualified[mangledName(Kernel)]);
@@ -216,31 +221,52 @@ private:
   }
 
   SourceText Text;
+  const NvccView &View;
+  TokenCheck &Tokens;
   const ErrorRecorder &Recorder;
   Reading &Out;
 };
 
 class ReadAction : public ASTFrontendAction {
 public:
-  ReadAction(const Allowances &Allowed, const ErrorRecorder &Recorder,
-             Reading &Out)
-      : Allowed(Allowed), Recorder(Recorder), Out(Out) {}
+  ReadAction(const toolchain::Compilation &How,
+             const toolchain::Implied &Settings, const Allowances &Allowed,
+             const ErrorRecorder &Recorder, Reading &Out)
+      : How(How), Settings(Settings), Allowed(Allowed), Recorder(Recorder),
+        Out(Out) {}
 
 protected:
   bool BeginInvocation(CompilerInstance &Compiler) override {
     for (const auto &[Path, Text] : Allowed.Texts)
       Compiler.getPreprocessorOpts().addRemappedFile(
           Path, llvm::MemoryBuffer::getMemBuffer(Text, Path).release());
+    defineNvccMacros(Compiler, Settings);
     return true;
   }
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef) override {
-    supplyOmissions(Compiler, Allowed.Supplied);
-    return std::make_unique<Reader>(Compiler.getPreprocessor(), Recorder, Out);
+    Preprocessor &Macros = Compiler.getPreprocessor();
+    auto View =
+        std::make_unique<NvccView>(Macros, How, Settings, Allowed.Texts);
+    auto Tokens = std::make_unique<TokenCheck>(Macros, *View);
+    auto Consumer =
+        std::make_unique<Reader>(Macros, *View, *Tokens, Recorder, Out);
+    Macros.setTokenWatcher(
+        [Supply = supplyOmissions(Compiler, Allowed.Supplied),
+         &Check = *Tokens](const Token &Next) {
+          Check.record(Next);
+          Supply(Next);
+        });
+    // The last to be added is the first to be called.
+    Macros.addPPCallbacks(std::move(Tokens));
+    Macros.addPPCallbacks(std::move(View));
+    return Consumer;
   }
 
 private:
+  const toolchain::Compilation &How;
+  const toolchain::Implied &Settings;
   const Allowances &Allowed;
   const ErrorRecorder &Recorder;
   Reading &Out;
@@ -308,7 +334,8 @@ llvm::Expected<Reading> readOnce(const toolchain::Compilation &How,
   ErrorRecorder Recorder;
   tooling::ToolInvocation Invocation(
       clangCommand(How, Settings),
-      std::make_unique<ReadAction>(Allowed, Recorder, Result), Files.get());
+      std::make_unique<ReadAction>(How, Settings, Allowed, Recorder, Result),
+      Files.get());
   Invocation.setDiagnosticConsumer(&Recorder);
   Invocation.run();
   if (Result.Unit.Sources.empty())

@@ -75,7 +75,10 @@ std::string keyOf(const toolchain::Compilation &How,
       Settings.Relocatable ? "relocatable" : ""};
   for (const char *Name : {"CPATH", "CPLUS_INCLUDE_PATH"})
     Words.push_back(llvm::sys::Process::GetEnv(Name).value_or(""));
-  llvm::append_range(Words, Settings.Preprocessor);
+  for (const toolchain::DevicePass &Each : Settings.Passes)
+    llvm::append_range(Words, Each.Preprocessor);
+  for (const auto &[Name, Body] : Settings.Predefined)
+    llvm::append_values(Words, Name, Body);
   return toolchain::digest(Words);
 }
 

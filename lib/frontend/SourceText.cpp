@@ -79,8 +79,6 @@ public:
       Text.Included[Text.Sources.getDecomposedExpansionLoc(From)] = File;
     if (Reason == SystemHeaderPragma)
       llvm::erase(Text.UserFiles, File);
-    if (Reason != RenameFile)
-      showCompiler(At);
   }
   void MacroExpands(const clang::Token &Name, const MacroDefinition &,
                     SourceRange, const MacroArgs *) override {
@@ -127,29 +125,7 @@ public:
   }
 
 private:
-  /// The user's files must take the branches that they take under nvcc, and
-  /// the libraries those that Clang can parse.
-  void showCompiler(SourceLocation At) {
-    Preprocessor &Macros = Text.Macros;
-    bool IsUser = Macros.getSourceManager().getFileEntryRefForID(
-                      Text.Sources.getFileID(At)) &&
-                  !Text.Sources.isInSystemHeader(At);
-    if (IsUser == ShowsNvcc)
-      return;
-    ShowsNvcc = IsUser;
-    IdentifierInfo *ClangName = Macros.getIdentifierInfo("__clang__");
-    if (!One)
-      One = Macros.getMacroInfo(ClangName);
-    Macros.appendDefMacroDirective(
-        IsUser ? Macros.getIdentifierInfo("__NVCC__") : ClangName, One, At);
-    Macros.appendMacroDirective(
-        IsUser ? ClangName : Macros.getIdentifierInfo("__NVCC__"),
-        new (Macros.getPreprocessorAllocator()) UndefMacroDirective(At));
-  }
-
   SourceText &Text;
-  bool ShowsNvcc = false;
-  MacroInfo *One = nullptr;
 };
 
 SourceText::SourceText(Preprocessor &Macros)

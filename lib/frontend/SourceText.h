@@ -93,6 +93,8 @@ public:
     return Identifiers;
   }
   bool comparesArchitecture() const { return ComparesArchitecture; }
+  /// For a test that no #if of the user's shows.
+  void noteArchitectureTest() { ComparesArchitecture = true; }
 
 private:
   struct Directive {

@@ -39,3 +39,6 @@ __KSPLIT_MIN_MAX_PAIR(unsigned, int)
 __KSPLIT_MIN_MAX_PAIR(unsigned long, long)
 __KSPLIT_MIN_MAX_PAIR(unsigned long long, long long)
 __KSPLIT_MIN_MAX_PAIR(double, float)
+
+// From here on, files may see nvcc's macros.
+#define __KSPLIT_PRELUDE

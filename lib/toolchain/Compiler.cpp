@@ -40,23 +40,17 @@ Arguments Compiler::architectureFlags() const {
 llvm::Expected<Command> Compiler::commandFor(const Arguments &Flags,
                                              const FileContents &Changes,
                                              const std::string &Copy) const {
-  Command Nvcc{{How.Nvcc}, How.Folder};
-  if (Changes.empty() && !DiffersFromDisk) {
-    llvm::append_range(Nvcc.Words, Flags);
-    Nvcc.Words.push_back(How.Source);
-    return Nvcc;
+  Compilation Compiled{How.Source, How.Folder, How.Nvcc, Flags};
+  if (!Changes.empty() || DiffersFromDisk) {
+    FileContents Files = Changes;
+    Files.insert(Sources.begin(), Sources.end());
+    if (llvm::Error Failure = copyOf(Compiled, std::move(Files), Sources, Copy)
+                                  .moveInto(Compiled))
+      return Failure;
   }
-  FileContents Files = Changes;
-  Files.insert(Sources.begin(), Sources.end());
-  FileTree All = withIncludes(How, std::move(Files));
-  makeIncludesRelative(All.Files, "/");
-  if (llvm::Error Failure = updateCopy(All, "/", Copy))
-    return Failure;
-  auto Paths = llvm::make_first_range(Sources);
-  llvm::append_range(
-      Nvcc.Words,
-      flagsForCopy(Flags, How.Folder, {Paths.begin(), Paths.end()}, "/", Copy));
-  Nvcc.Words.push_back(joinPath(Copy, How.Source));
+  Command Nvcc{{How.Nvcc}, How.Folder};
+  llvm::append_range(Nvcc.Words, Compiled.Flags);
+  Nvcc.Words.push_back(Compiled.Source);
   return Nvcc;
 }
 

@@ -173,6 +173,14 @@ Arguments withoutArchitectures(const Arguments &Flags) {
   });
 }
 
+Arguments withoutThreads(const Arguments &Flags) {
+  return rewrite(Flags, [](const Flag &Each) {
+    llvm::StringRef Name = Each.Name;
+    bool IsThreads = Name == "--threads" || Name.rtrim("0123456789") == "-t";
+    return IsThreads ? Arguments() : Each.Words;
+  });
+}
+
 Arguments strictFlags(const Arguments &Flags) {
   Arguments Result = rewrite(Flags, [](const Flag &Each) -> Arguments {
     if (Each.About == Topic::FloatingPoint)

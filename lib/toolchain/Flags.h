@@ -22,6 +22,8 @@ Arguments includeFolders(const Arguments &Flags);
 
 Arguments withoutArchitectures(const Arguments &Flags);
 
+Arguments withoutThreads(const Arguments &Flags);
+
 /// With the floating-point settings under which ksplit promises the same bits.
 Arguments strictFlags(const Arguments &Flags);
 

@@ -89,4 +89,17 @@ Arguments flagsForCopy(const Arguments &Flags, llvm::StringRef Folder,
   return Moved;
 }
 
+llvm::Expected<Compilation> copyOf(const Compilation &How, FileContents Files,
+                                   const FileContents &Read,
+                                   const std::string &Copy) {
+  FileTree All = withIncludes(How, std::move(Files));
+  makeIncludesRelative(All.Files, "/");
+  if (llvm::Error Failure = updateCopy(All, "/", Copy))
+    return Failure;
+  auto Paths = llvm::make_first_range(Read);
+  return Compilation{joinPath(Copy, How.Source), How.Folder, How.Nvcc,
+                     flagsForCopy(How.Flags, How.Folder,
+                                  {Paths.begin(), Paths.end()}, "/", Copy)};
+}
+
 } // namespace ksplit::toolchain

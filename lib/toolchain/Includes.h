@@ -24,6 +24,12 @@ Arguments flagsForCopy(const Arguments &Flags, llvm::StringRef Folder,
                        const std::set<std::string> &Copied,
                        llvm::StringRef From, llvm::StringRef To);
 
+/// Writes \p Files and all that they include below \p Copy, and returns the
+/// compilation of that copy. \p Read are those that Clang read.
+llvm::Expected<Compilation> copyOf(const Compilation &How, FileContents Files,
+                                   const FileContents &Read,
+                                   const std::string &Copy);
+
 } // namespace ksplit::toolchain
 
 #endif

@@ -1,6 +1,7 @@
 #include "toolchain/Nvcc.h"
 #include "support/Diagnostic.h"
 #include "support/Files.h"
+#include "toolchain/Flags.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -23,6 +24,12 @@ llvm::StringRef valueAfter(const Arguments &Words, llvm::StringRef Prefix) {
     if (Word.consume_front(Prefix))
       return Word;
   return "";
+}
+
+/// What follows -o, or nothing.
+llvm::StringRef outputOf(const Arguments &Words) {
+  auto Flag = llvm::find(Words, "-o");
+  return Words.end() - Flag > 1 ? llvm::StringRef(Flag[1]) : "";
 }
 
 Arguments preprocessorFlags(const Arguments &Words) {
@@ -54,36 +61,52 @@ llvm::Expected<std::string> findNvcc() {
 
 llvm::Expected<Implied> parseDryRun(llvm::StringRef Output) {
   Implied Result;
-  Arguments LastDevicePass;
+  std::vector<Arguments> Commands;
   for (llvm::StringRef Line : llvm::split(Output, '\n')) {
     if (!Line.consume_front("#$ "))
       continue;
     if (Line.consume_front("_HERE_="))
       Result.ToolkitFolder = parentPath(Line);
-    Arguments Words = splitWords(Line);
-    if (Words.empty())
-      continue;
-    llvm::StringRef Program = Words.front();
-    if (llvm::is_contained(Words, "-E") &&
-        !valueAfter(Words, "-D__CUDA_ARCH__=").empty())
-      LastDevicePass = Words;
-    llvm::StringRef Virtual = valueAfter(Words, "compute_");
-    if (Program.ends_with("cicc") &&
-        leadingNumber(Virtual) >= leadingNumber(Result.VirtualArchitecture)) {
-      Result.VirtualArchitecture = Result.Architecture = Virtual;
-      Result.Preprocessor = preprocessorFlags(LastDevicePass);
-      Result.HostCompiler =
-          LastDevicePass.empty() ? "" : LastDevicePass.front();
-      Result.Standard = "c++" + valueAfter(Words, "--c++").str();
-      Result.Relocatable = llvm::is_contained(Words, "--device-c");
-    }
-    llvm::StringRef Real = valueAfter(Words, "-arch=sm_");
-    if (Program.ends_with("ptxas") &&
+    else if (Arguments Words = splitWords(Line); !Words.empty())
+      Commands.push_back(std::move(Words));
+  }
+  // Only their files tie the commands together: with -t they come in any order.
+  auto Readers = [&](llvm::StringRef Program, const Arguments &Writer) {
+    return llvm::make_filter_range(
+        Commands, [&, Program](const Arguments &Words) {
+          return llvm::StringRef(Words.front()).ends_with(Program) &&
+                 llvm::is_contained(Words, outputOf(Writer));
+        });
+  };
+  std::vector<std::pair<DevicePass, const Arguments *>> Passes;
+  for (const Arguments &Words : Commands)
+    if (llvm::is_contained(Words, "-E") && !outputOf(Words).empty())
+      for (const Arguments &Cicc : Readers("cicc", Words)) {
+        llvm::StringRef Virtual = valueAfter(Cicc, "compute_");
+        // The source file stands just before the -o.
+        Passes.emplace_back(
+            DevicePass{Virtual.str(),
+                       leadingNumber(Virtual),
+                       {Words.begin(), std::prev(llvm::find(Words, "-o"))}},
+            &Cicc);
+      }
+  if (Passes.empty())
+    return fail("flags", "with these flags nvcc compiles no device code");
+  std::ranges::sort(Passes, std::greater(), [](const auto &Each) {
+    return std::tie(Each.first.Number, Each.first.Architecture);
+  });
+  llvm::append_range(Result.Passes, llvm::make_first_range(Passes));
+
+  const auto &[Newest, Cicc] = Passes.front();
+  Result.VirtualArchitecture = Result.Architecture = Newest.Architecture;
+  Result.Preprocessor = preprocessorFlags(Newest.Preprocessor);
+  Result.HostCompiler = Newest.Preprocessor.front();
+  Result.Standard = "c++" + valueAfter(*Cicc, "--c++").str();
+  Result.Relocatable = llvm::is_contained(*Cicc, "--device-c");
+  for (const Arguments &Ptxas : Readers("ptxas", *Cicc))
+    if (llvm::StringRef Real = valueAfter(Ptxas, "-arch=sm_");
         leadingNumber(Real) > leadingNumber(Result.Architecture))
       Result.Architecture = Real;
-  }
-  if (Result.Preprocessor.empty())
-    return fail("flags", "with these flags nvcc compiles no device code");
   Result.Version =
       100 * leadingNumber(
                 valueAfter(Result.Preprocessor, "__CUDACC_VER_MAJOR__=")) +
@@ -104,9 +127,38 @@ static llvm::Expected<Outcome> askOnce(const Command &Question) {
   return Ran;
 }
 
+static llvm::Error addPredefined(Implied &Settings, const Compilation &How) {
+  Command Listing{{}, How.Folder};
+  const Arguments &Words = Settings.Passes.front().Preprocessor;
+  for (size_t Index = 0; Index < Words.size(); ++Index)
+    if (Words[Index] == "-include")
+      ++Index;
+    else
+      Listing.Words.push_back(Words[Index]);
+  llvm::append_values(Listing.Words, "-dM", "-w",
+                      installedPath("share/ksplit/builtins_probe.h"));
+  auto Ran = askOnce(Listing);
+  if (!Ran)
+    return Ran.takeError();
+  if (Ran->Status != 0)
+    return fail({{How.Source},
+                 "flags",
+                 "the host compiler rejects the flags: " +
+                     llvm::StringRef(Ran->Output).trim().str(),
+                 ""});
+  for (llvm::StringRef Line : llvm::split(Ran->Output, '\n'))
+    if (Line.consume_front("#define __ksplit_lacks"))
+      Settings.LackedBuiltins.emplace(Line.trim());
+    else if (Line.consume_front("#define "))
+      Settings.Predefined.emplace(Line.split(' ').first,
+                                  Line.split(' ').second);
+  return llvm::Error::success();
+}
+
 llvm::Expected<Implied> askNvcc(const Compilation &How) {
   Command DryRun{{How.Nvcc, "--dryrun"}, How.Folder};
-  llvm::append_range(DryRun.Words, How.Flags);
+  // The dry run of nvcc 12.4 fails with several threads.
+  llvm::append_range(DryRun.Words, withoutThreads(How.Flags));
   llvm::append_values(DryRun.Words, "-x", "cu", "-c", "source.cu");
   auto Ran = askOnce(DryRun);
   if (!Ran)
@@ -124,6 +176,16 @@ llvm::Expected<Implied> askNvcc(const Compilation &How) {
           {{Settings->HostCompiler, "-print-file-name=include"}, How.Folder}));
       Folder && Folder->Status == 0)
     Settings->HostHeaders = llvm::StringRef(Folder->Output).trim();
+  for (const std::string &Word : Settings->Preprocessor)
+    if (!Word.starts_with("-") &&
+        llvm::sys::fs::exists(
+            joinPath(canonicalPath(Word, How.Folder), "cuda_runtime.h")))
+      Settings->ToolkitHeaders = canonicalPath(Word, How.Folder);
+  // Debian has them where the host compiler looks anyway.
+  if (Settings->ToolkitHeaders.empty())
+    Settings->ToolkitHeaders = "/usr/include";
+  if (llvm::Error Failure = addPredefined(*Settings, How))
+    return Failure;
   return Settings;
 }
 

@@ -3,6 +3,8 @@
 #define KSPLIT_TOOLCHAIN_NVCC_H
 
 #include "support/Process.h"
+#include <map>
+#include <set>
 
 namespace ksplit::toolchain {
 
@@ -13,6 +15,15 @@ struct Compilation {
   std::string Nvcc;
   /// With no input, output or phase.
   Arguments Flags;
+};
+
+/// One run of nvcc's device compiler.
+struct DevicePass {
+  /// "90" or "90a", and 90 for both.
+  std::string Architecture;
+  unsigned Number = 0;
+  /// The host compiler's command that preprocesses for it, with no files.
+  Arguments Preprocessor;
 };
 
 /// What `nvcc --dryrun` shows for the newest architecture that it builds.
@@ -34,7 +45,14 @@ struct Implied {
   std::string HostCompiler;
   /// The folder of its own headers.
   std::string HostHeaders;
+  std::string ToolkitHeaders;
   bool Relocatable = false;
+  /// For all the architectures that it builds, the newest first.
+  std::vector<DevicePass> Passes;
+  /// The macros before any file is read: each body, by its name and parameters.
+  std::map<std::string, std::string> Predefined;
+  /// Those of Clang's built-in macros that the host compiler does not have.
+  std::set<std::string> LackedBuiltins;
 };
 
 /// The nvcc that CUDACXX names, or the one on the PATH.

@@ -15,18 +15,18 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-INPUTS = HERE.parent.parent / "test-inputs"
+import verdicts
+from harness import (FLAGS, HERE, INPUTS, Failure, Program, Skipped, Test,
+                     expect)
+
 EXAMPLES = INPUTS / "examples"
 WORKLOADS = INPUTS / "workloads"
 CELL_MODEL = EXAMPLES / "cell_model.cu"
-FLAGS = ["-std=c++17", "-arch=native"]
 SKIPPED = 77
 
 # sed scripts that harm the first stage alone.
@@ -60,6 +60,8 @@ LONE_CHOICES = {
 # The programs of test-inputs/faults in which the original must run, and why.
 ORIGINALS = {
     "shifted_pointer": "as the arguments may overlap",
+    "if_target": "as the split was made for another architecture",
+    "architecture_value": "as the split was made for another architecture",
     "graph_update": "as the stream is being captured",
 }
 
@@ -70,62 +72,6 @@ ANSWERS = {
     "idle": (3, "it was never launched"),
     "unseen": (3, "memory that ksplit cannot see"),
 }
-
-
-class Failure(Exception):
-    """What a test found wrong."""
-
-
-class Skipped(Exception):
-    """What a test lacks."""
-
-
-def expect(condition: object, complaint: str, output: str) -> None:
-    if not condition:
-        raise Failure(f"{complaint}:\n{output}")
-
-
-@dataclass(frozen=True)
-class Program:
-    """A private copy of a test input's folder."""
-
-    ksplit: Path
-    root: Path
-    name: str
-
-    def run(self, command: Sequence[str], status: int = 0,
-            **settings: str) -> str:
-        done = subprocess.run(
-            command, cwd=self.root, text=True, errors="replace", check=False,
-            stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=500,
-            env={**os.environ, **settings})
-        expect(done.returncode == status, f"{shlex.join(command)} exited with "
-               f"{done.returncode}, not {status}", done.stdout)
-        return done.stdout
-
-    def tool(self, subcommand: str, options: Sequence[str], status: int = 0,
-             **settings: str) -> str:
-        return self.run([str(self.ksplit), subcommand, self.name, "--root",
-                         ".", "--force", *options, "--", *FLAGS],
-                        status, **settings)
-
-    def build(self, *flags: str) -> str:
-        self.run(["nvcc", *FLAGS, *flags, self.name, "-o", "../original"])
-        return "../original"
-
-    def harmed_build(self, script: str) -> str:
-        """A command for --build that first edits the split with sed."""
-        return (shlex.join(["sed", "-i", script, self.name]) + " && "
-                + shlex.join(["nvcc", *FLAGS, self.name, "-o", "app"]))
-
-    def build_split(self, options: Sequence[str] = ()) -> str:
-        self.tool("split", ["--out", "../split", *options])
-        self.run(["nvcc", *FLAGS, "-lineinfo", f"../split/{self.name}",
-                  "-o", "../app"])
-        return "../app"
-
-
-Test = Callable[[Program], None]
 
 
 def validates(program: Program, options: Sequence[str] = (),
@@ -354,6 +300,7 @@ def all_tests() -> dict[str, tuple[Path, Test]]:
         partial(notices_edit, script="s/\\] = 111111/] = 555555/"))
     tests["stale/macro"] = (INPUTS / "stale" / "other_define.cu",
                             partial(notices_edit, flags=["-DSTEPS=8"]))
+    tests.update(verdicts.all_tests())
     tests["linked"] = (INPUTS / "linked", links)
     tests["settings"] = (
         INPUTS / "plans" / "settings.cu",

@@ -10,15 +10,19 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 TEST(DryRun, TakesTheNewestDevicePass) {
+  // With -t, the order varies from run to run.
   Implied Found = llvm::cantFail(parseDryRun(R"(#$ _HERE_=/opt/cuda/bin
-#$ gcc -E -DHOST a.cu
-#$ gcc -D__CUDA_ARCH__=900 -E "-I/my inc" -D__CUDACC_VER_MAJOR__=12 -D__CUDACC_VER_MINOR__=4 -include "x.h" a.cu
-#$ "$CICC_PATH/cicc" --c++17 --device-c -arch compute_90 a.ii
-#$ ptxas -arch=sm_90 a.ptx
-#$ gcc -D__CUDA_ARCH__=800 -E a.cu
-#$ "$CICC_PATH/cicc" --c++17 -arch compute_80 a.ii
-#$ ptxas -arch=sm_80 a.ptx
+#$ gcc -E -DHOST a.cu -o host.ii
+#$ gcc -D__CUDA_ARCH__=900 -E "-I/my inc" -D__CUDACC_VER_MAJOR__=12 -D__CUDACC_VER_MINOR__=4 -include "x.h" a.cu -o 90.ii > log
+#$ gcc -D__CUDA_ARCH__=800 -E a.cu -o 80.ii
+#$ "$CICC_PATH/cicc" --c++17 --device-c -arch compute_90 90.ii -o 90.ptx
+#$ "$CICC_PATH/cicc" --c++17 -arch compute_80 80.ii -o 80.ptx
+#$ ptxas -arch=sm_100 80.ptx
+#$ ptxas -arch=sm_90 90.ptx
 )"));
+  ASSERT_EQ(Found.Passes.size(), 2U);
+  EXPECT_THAT(Found.Passes[1].Preprocessor,
+              ElementsAre("gcc", "-D__CUDA_ARCH__=800", "-E"));
   EXPECT_EQ(Found.ToolkitFolder, "/opt/cuda");
   EXPECT_EQ(Found.Version, 1204U);
   EXPECT_EQ(Found.Architecture, "90");
