@@ -70,7 +70,7 @@ Names::Names(Facts &Known, const plan::Split &Parts,
           Kernel, Kernel.Variables[Id].Name + "_shared", Locals);
   if (Parts.Limits.needsCopy())
     Fallback = model::freshName(Kernel, Kernel.Name + "_capped", Taken);
-  Table = model::freshName(Kernel, Kernel.Name + "_stages", Taken);
+  Companions = model::freshName(Kernel, Kernel.Name + "_stages", Taken);
   Record = localName(Kernel, "resumeAt");
   std::set<std::string> Used = {Record};
   Fields.resize(Parts.Fields.size());

@@ -23,8 +23,8 @@ struct Names {
   std::map<model::VariableId, std::string> Shared;
   /// The copy of the kernel that stands in for it, if it has one.
   std::string Fallback;
-  /// The device variable that holds the addresses of the stages.
-  std::string Table;
+  /// The variable that ties the stages to the kernel, for loading.
+  std::string Companions;
 };
 
 /// One of model::GeneratedLocals, changed if the kernel uses that name.

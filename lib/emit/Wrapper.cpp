@@ -26,14 +26,21 @@ std::string fallbackTest(const Family &Group) {
   return "(" + llvm::join(Tests, " && ") + ")";
 }
 
+std::vector<std::string> hostParameters(const Kernel &Kernel) {
+  std::vector<std::string> Texts;
+  for (const Parameter &Each : Kernel.Parameters)
+    Texts.push_back(
+        llvm::join(llvm::split(Each.Text, "__grid_constant__ "), ""));
+  return Texts;
+}
+
 void printHead(const Family &Group, const std::string &Test, bool WithDefaults,
                llvm::StringRef Tail, Writer &Out) {
   const Kernel &Kernel = Group.kernel();
   std::vector<std::string> Parameters = {"const ksplit::Launch &" +
                                          localName(Kernel, "launch")};
-  for (const Parameter &Each : Kernel.Parameters) {
-    std::string Text =
-        llvm::join(llvm::split(Each.Text, "__grid_constant__ "), "");
+  std::vector<std::string> Texts = hostParameters(Kernel);
+  for (auto [Each, Text] : llvm::zip(Kernel.Parameters, Texts)) {
     Parameters.push_back(Text + (WithDefaults && !Each.Default.empty()
                                      ? " = " + Each.Default
                                      : ""));
@@ -77,17 +84,26 @@ void printOriginalLaunch(const Kernel &Kernel, Writer &Out,
            argumentsOf(Kernel), ";");
 }
 
-void printStageTable(const Kernel &Kernel, const Names &Chosen, Writer &Out) {
-  Out.line("// Makes the driver load the stages along with " + Kernel.Name +
-           ".");
-  printTemplateHead(Kernel, false, Out);
-  Out.open("static __device__ const void *const " + Chosen.Table + "[] = {");
+/// With a cast where the name alone would be ambiguous.
+std::string addressOfOriginal(const Kernel &Kernel) {
+  std::string Original = Kernel.Name + templateArguments(Kernel);
+  if (!Kernel.IsOverloaded)
+    return Original;
+  return "static_cast<void (*)(" + llvm::join(hostParameters(Kernel), ", ") +
+         ")>(" + Original + ")";
+}
+
+void printCompanions(const Kernel &Kernel, const Names &Chosen, Writer &Out) {
   std::vector<std::string> Loaded = Chosen.Stages;
   if (!Chosen.Fallback.empty())
     Loaded.push_back(Chosen.Fallback);
-  for (const std::string &Name : Loaded)
-    Out.line("(const void *)" + Name + templateArguments(Kernel) + ",");
-  Out.close("};");
+  for (std::string &Name : Loaded)
+    Name += templateArguments(Kernel);
+  Out.line("// They are loaded whenever " + Kernel.Name + " is.");
+  printTemplateHead(Kernel, false, Out);
+  Out.list("static const ksplit::Companions " + Chosen.Companions,
+           {addressOfOriginal(Kernel), "{" + llvm::join(Loaded, ", ") + "}"},
+           ";");
   Out.blankLine();
 }
 
@@ -136,8 +152,8 @@ std::vector<std::string> termsOf(const SplitKernel &Source, const Names &Chosen,
   Add(Source.IsAdaptive, "adaptively");
   Add(!Chosen.Fallback.empty(), "fallingBackOn",
       Chosen.Fallback + templateArguments(Kernel));
-  Add(Wanted == Form::Plain, "preloading",
-      Chosen.Table + templateArguments(Kernel));
+  Add(Wanted == Form::Plain, "loadedAs",
+      Chosen.Companions + templateArguments(Kernel));
   Add(IsSealed, "sealed", sealsOf(Source));
   return Terms;
 }
@@ -147,9 +163,10 @@ void printPlan(const SplitKernel &Source, const Names &Chosen,
   const Kernel &Kernel = Source.kernel();
   std::string Original = Kernel.Name + templateArguments(Kernel);
   if (Kernel.IsOverloaded) {
+    // Here the parameters may hide the names of their own types.
     std::vector<std::string> Types;
-    for (const Parameter &Each : Kernel.Parameters)
-      Types.push_back("decltype(" + Kernel.Variables[Each.Id].Name + ")");
+    for (const std::string &Name : argumentsOf(Kernel))
+      Types.push_back("decltype(" + Name + ")");
     Original = "static_cast<void (*)(" + llvm::join(Types, ", ") + ")>(" +
                Original + ")";
   }
@@ -321,7 +338,7 @@ void printInstance(const Family &Group, llvm::ArrayRef<SplitKernel> Splits,
     if (!Chosen.back().Fallback.empty())
       printFallback(Each, Chosen.back(), Out);
     if (Wanted == Form::Plain)
-      printStageTable(Kernel, Chosen.back(), Out);
+      printCompanions(Kernel, Chosen.back(), Out);
   }
   Out.line("// Stands for a launch of " + Kernel.Name +
            ": runs the stages, or the original where they");

@@ -174,6 +174,11 @@ model::LaunchSite describeLaunch(const KernelUse &Use, SourceText &Text) {
     Site.Obstacle = {Site.Where, "launch", Why.str(), Remedy.str()};
     return Site;
   };
+  if (Use.LoadsAlone)
+    return Refuse(
+        "if this call is the first to use the kernel, it loads it "
+        "without its stages, and all launches run the original",
+        "call cudaFuncGetAttributes on the kernel first, with no cast");
   if (!Use.Launch || !isa<DeclRefExpr>(Use.Name))
     return Refuse("a launch through this address runs the original", Directly);
   const auto *Direct = dyn_cast<CUDAKernelCallExpr>(Use.Launch);
@@ -264,7 +269,7 @@ describeLaunches(ArrayRef<KernelUse> Uses,
   std::vector<model::LaunchSite> Sites;
   std::map<SourceLocation, size_t> ByName;
   for (const KernelUse &Use : Uses) {
-    if (Use.IsQuery)
+    if (Use.IsQuery && !Use.LoadsAlone)
       continue;
     auto [Known, IsNew] = ByName.try_emplace(NameOf(Use), Sites.size());
     if (IsNew)

@@ -16,6 +16,8 @@ struct KernelUse {
   const clang::FunctionDecl *Caller;
   /// It is only asked about, or given attributes.
   bool IsQuery = false;
+  /// A query that lib/runtime/loading.cuh does not overload.
+  bool LoadsAlone = false;
 };
 
 /// \p Quoted are the strings that macros made of their arguments.

@@ -55,6 +55,15 @@ const DeclRefExpr *kernelIn(const Expr *Address) {
              : nullptr;
 }
 
+/// The queries that lib/runtime/loading.cuh overloads, or that call those.
+bool loadsStages(StringRef Query) {
+  return Query.starts_with("cudaOccupancyMaxPotentialBlockSize") ||
+         llvm::is_contained({"cudaFuncGetAttributes", "cudaFuncSetAttribute",
+                             "cudaFuncSetCacheConfig",
+                             "cudaOccupancyMaxActiveBlocksPerMultiprocessor"},
+                            Query);
+}
+
 /// True for a definition that the device linker gives to other files' calls.
 bool isExported(const FunctionDecl *Function) {
   const ASTContext &Context = Function->getASTContext();
@@ -113,7 +122,10 @@ public:
     // These take a kernel's address and launch nothing.
     if (Name.starts_with("cudaFunc") || Name.starts_with("cudaOccupancy"))
       for (const Expr *Argument : Call->arguments())
-        Queried.insert(kernelIn(Argument));
+        Queried[kernelIn(Argument)] =
+            !loadsStages(Name) ||
+            (Argument->getType()->isVoidPointerType() &&
+             Argument->getType()->getPointeeType().isConstQualified());
     if (Name != "cudaLaunchKernel" && Name != "cudaLaunchKernel_ptsz")
       return true;
     if (const DeclRefExpr *Kernel = kernelIn(Call->getArg(0))) {
@@ -127,7 +139,7 @@ public:
   bool VisitDeclRefExpr(DeclRefExpr *Name) override {
     if (kernelIn(Name) && !Launched.contains(Name))
       Uses.push_back({cast<FunctionDecl>(Name->getDecl()), Name, nullptr,
-                      Caller, Queried.contains(Name)});
+                      Caller, Queried.contains(Name), Queried.lookup(Name)});
     return true;
   }
 
@@ -145,7 +157,8 @@ private:
   const SourceManager &Sources;
   const FunctionDecl *Caller = nullptr;
   llvm::DenseSet<const Expr *> Launched;
-  llvm::DenseSet<const Expr *> Queried;
+  /// Each with KernelUse::LoadsAlone.
+  llvm::DenseMap<const Expr *, bool> Queried;
 };
 
 /// What Clang is shown in place of the files as they are.

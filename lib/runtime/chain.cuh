@@ -53,6 +53,8 @@ inline const char *obstacle(Plan &plan, const Launch &launch, size_t frameBytes,
                             bool atAnySize = false) {
   if (settings().disabled)
     return "KSPLIT_DISABLE is set";
+  if (plan.isEverWorthwhile() && !plan.loadStages())
+    return "the program has loaded the kernel without its stages";
   // A small launch takes microseconds, so each call to CUDA would show.
   if (!atAnySize && plan.isEverWorthwhile() &&
       Device::fewestMultiprocessors() != 0 &&

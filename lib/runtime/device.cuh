@@ -41,12 +41,14 @@ inline bool succeeded(cudaError_t status) {
 }
 
 /// Through the runtime, as the user's link line may lack -lcuda.
-template <class Function> Function *driverFunction(const char *name) {
+template <class Function>
+Function *driverFunction(const char *name, unsigned version = 12000) {
   void *function = nullptr;
 #if CUDART_VERSION >= 12050
-  succeeded(cudaGetDriverEntryPointByVersion(name, &function, 12000,
+  succeeded(cudaGetDriverEntryPointByVersion(name, &function, version,
                                              cudaEnableDefault, nullptr));
 #else
+  (void)version;
   succeeded(cudaGetDriverEntryPoint(name, &function, cudaEnableDefault));
 #endif
   return reinterpret_cast<Function *>(function);
@@ -59,6 +61,14 @@ inline unsigned long long contextId() {
       driverFunction<int(void *, unsigned long long *)>("cuCtxGetId");
   unsigned long long id = 0;
   return getId && getId(nullptr, &id) == 0 ? id + 1 : 0;
+}
+
+/// As the thread's first launch would. Returns the contextId.
+inline unsigned long long enterContext() {
+  int ordinal = 0;
+  return succeeded(cudaGetDevice(&ordinal)) && succeeded(cudaSetDevice(ordinal))
+             ? contextId()
+             : 0;
 }
 
 /// Through the driver, as the runtime would take "not yet" for an error.

@@ -3,21 +3,10 @@
 #define KSPLIT_RUNTIME_PLAN_CUH
 
 #include "adaptive.cuh"
+#include "loading.cuh"
 #include "seal.cuh"
 
 namespace ksplit {
-
-/// A kernel's address. The parameter types pick one of several overloads.
-struct Kernel {
-  const void *address = nullptr;
-  bool keepsBlock = true;
-  bool takesDynamicShared = true;
-
-  Kernel() = default;
-  template <class... Parameters>
-  Kernel(void (*function)(Parameters...))
-      : address(reinterpret_cast<const void *>(function)) {}
-};
 
 namespace detail {
 inline const char *invalidConfiguration() {
@@ -52,6 +41,7 @@ struct Terms {
   bool isAdaptive = false;
   bool isOneLaunch = false;
   bool isSealed = false;
+  bool hasCompanions = false;
   Kernel fallback;
   DeviceCode code;
   detail::Vector<uint64_t> seals;
@@ -114,10 +104,11 @@ struct Terms {
     seals.append(values.begin(), values.size());
     return *this;
   }
-  /// The table of the stages' addresses. Its being in device memory makes the
-  /// driver load them with the original, and not at their first launch, which
-  /// would wait for all running kernels.
-  Terms &preloading(const void *) { return *this; }
+  /// Naming them here instantiates those of a template.
+  Terms &loadedAs(const Companions &) {
+    hasCompanions = true;
+    return *this;
+  }
   /// This copy of the kernel runs wherever the original would.
   Terms &fallingBackOn(Kernel copy) {
     fallback = copy;
@@ -148,6 +139,21 @@ public:
   int size() const { return stageCount; }
 
   bool isEverWorthwhile() const { return terms.leastThreads != UINT32_MAX; }
+
+  /// For before any launch of the original too, as a later one may be split.
+  /// False if the stages are not loaded, and loading them now might hang.
+  bool loadStages() {
+    if (!terms.hasCompanions)
+      return true;
+    // Twice the context, plus one if they are loaded.
+    unsigned long long known = __atomic_load_n(&loadedIn, __ATOMIC_RELAXED);
+    if (known == 0 || known / 2 != detail::contextId()) {
+      bool areLoaded = Companions::loadWith(original.address);
+      known = 2 * detail::contextId() + areLoaded;
+      __atomic_store_n(&loadedIn, known, __ATOMIC_RELAXED);
+    }
+    return known % 2 != 0 || !terms.originalCanRun || terms.fallback.address;
+  }
 
   bool isWorthwhile(const Launch &launch, int multiprocessors) const {
     return isEverWorthwhile() &&
@@ -300,6 +306,7 @@ private:
   Kernel stages[kMostStages];
   int stageCount = 0;
   bool hasWarned = false;
+  unsigned long long loadedIn = 0;
   detail::Mutex mutex;
   Prepared prepared[detail::Device::kMost];
 };

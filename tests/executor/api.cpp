@@ -62,6 +62,36 @@ static int getRange(void *answer, int attribute, uint64_t address) {
   return start ? 0 : 1;
 }
 
+// Each kernel is a module by itself, and its address is all of its handles.
+static int getSame(void **inner, void *outer) {
+  *inner = outer;
+  return 0;
+}
+
+static int getOne(unsigned *count, void *) {
+  *count = 1;
+  return 0;
+}
+
+static int listFunctions(void **functions, unsigned, void *module) {
+  return getSame(functions, module);
+}
+
+static int getName(const char **name, void *) {
+  *name = "kernel";
+  return 0;
+}
+
+static int getLoadingState(int *state, void *function) {
+  *state = int(machine().loaded.count(function));
+  return 0;
+}
+
+cudaError_t cudaGetKernel(cudaKernel_t *handle, const void *kernel) {
+  *handle = const_cast<void *>(kernel);
+  return cudaSuccess;
+}
+
 cudaError_t cudaGetLastError() {
   return std::exchange(machine().pendingError, cudaSuccess);
 }
@@ -97,6 +127,7 @@ cudaError_t cudaDeviceGetLimit(size_t *value, cudaLimit) {
 cudaError_t cudaDeviceReset() {
   ++contextId;
   machine().attributes.clear();
+  machine().loaded.clear();
   return cudaSuccess;
 }
 
@@ -113,6 +144,7 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *found,
                                   const void *kernel) {
   if (machine().kernelsWithoutCode.count(kernel))
     return failWith(cudaErrorInvalidDeviceFunction);
+  machine().loaded.insert(kernel);
   *found = machine().attributes[kernel];
   return cudaSuccess;
 }
@@ -132,20 +164,24 @@ cudaError_t cudaGetDriverEntryPointByVersion(const char *name, void **function,
   *function = nullptr;
   if (!machine().hasDriverEntryPoints)
     return failWith(cudaErrorInvalidValue);
-  if (std::string_view(name) == "cuCtxGetId")
-    *function = reinterpret_cast<void *>(getContextId);
-  else if (std::string_view(name) == "cuCtxGetCurrent")
-    *function = reinterpret_cast<void *>(getContext);
-  else if (std::string_view(name) == "cuStreamGetCtx")
-    *function = reinterpret_cast<void *>(getContextOf);
-  else if (std::string_view(name) == "cuMemGetInfo")
-    *function = reinterpret_cast<void *>(getMemory);
-  else if (std::string_view(name) == "cuEventQuery")
-    *function = reinterpret_cast<void *>(queryEvent);
-  else if (std::string_view(name) == "cuMemAlloc")
-    *function = reinterpret_cast<void *>(executor::allocateScratch);
-  else if (std::string_view(name) == "cuPointerGetAttribute")
-    *function = reinterpret_cast<void *>(getRange);
+  auto offer = [&](std::string_view wanted, auto *standIn) {
+    if (name == wanted)
+      *function = reinterpret_cast<void *>(standIn);
+  };
+  offer("cuCtxGetId", getContextId);
+  offer("cuCtxGetCurrent", getContext);
+  offer("cuStreamGetCtx", getContextOf);
+  offer("cuMemGetInfo", getMemory);
+  offer("cuEventQuery", queryEvent);
+  offer("cuMemAlloc", executor::allocateScratch);
+  offer("cuPointerGetAttribute", getRange);
+  offer("cuKernelGetLibrary", getSame);
+  offer("cuLibraryGetModule", getSame);
+  offer("cuModuleGetFunctionCount", getOne);
+  offer("cuModuleEnumerateFunctions", listFunctions);
+  offer("cuKernelGetName", getName);
+  offer("cuFuncGetName", getName);
+  offer("cuFuncIsLoaded", getLoadingState);
   return cudaSuccess;
 }
 

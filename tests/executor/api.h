@@ -34,6 +34,7 @@ enum cudaFuncAttribute {
   cudaFuncAttributeMaxDynamicSharedMemorySize,
   cudaFuncAttributePreferredSharedMemoryCarveout
 };
+enum cudaFuncCache { cudaFuncCachePreferNone };
 enum cudaLimit { cudaLimitStackSize };
 enum cudaDeviceAttr { cudaDevAttrMultiProcessorCount };
 
@@ -81,6 +82,11 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *found,
                                   const void *kernel);
 cudaError_t cudaFuncSetAttribute(const void *kernel, cudaFuncAttribute which,
                                  int value);
+inline cudaError_t cudaFuncSetCacheConfig(const void *, cudaFuncCache) {
+  return cudaSuccess;
+}
+using cudaKernel_t = void *;
+cudaError_t cudaGetKernel(cudaKernel_t *handle, const void *kernel);
 cudaError_t cudaGetDriverEntryPointByVersion(const char *name, void **function,
                                              unsigned, int, void *);
 
@@ -110,9 +116,9 @@ template <class T> cudaError_t cudaMalloc(T **memory, size_t bytes) {
   return cudaMalloc(reinterpret_cast<void **>(memory), bytes);
 }
 
-template <class... Parameters>
-cudaError_t cudaFuncSetAttribute(void (*kernel)(Parameters...),
-                                 cudaFuncAttribute which, int value) {
+template <class T>
+cudaError_t cudaFuncSetAttribute(T *kernel, cudaFuncAttribute which,
+                                 int value) {
   return cudaFuncSetAttribute(reinterpret_cast<const void *>(kernel), which,
                               value);
 }

@@ -36,6 +36,8 @@ struct Machine {
   cudaStreamCaptureMode captureMode = cudaStreamCaptureModeGlobal;
   bool captureInvalidated = false;
   int synchronizations = 0;
+  /// The kernels that cudaFuncGetAttributes has loaded.
+  std::set<const void *> loaded;
   /// Calls of cudaLaunchKernel and cudaGraphLaunch.
   int operations = 0;
   int graphsBuilt = 0;

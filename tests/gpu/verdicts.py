@@ -57,7 +57,7 @@ def assembly_surface_fails(program: Program) -> None:
 def ends_a_wait(program: Program, when: str, status: int, answer: str,
                 script: str = "") -> None:
     output = program.tool(
-        "validate", ["--kernel", "turn", "--timeout", "24",
+        "validate", ["--kernel", "turn", "--timeout", "6",
                      "--run", f"./app {when}",
                      "--build", program.harmed_build(script)], status)
     expect(re.search(answer, output), f"expected '{answer}'", output)

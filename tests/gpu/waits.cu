@@ -1,5 +1,5 @@
 // A kernel waits for the host while `turn` is launched: "first" at its first
-// launch, and "later" at its second. No wait lasts over 20 s.
+// launch, and "later" at its second. No wait lasts over 5 s.
 #include <string>
 
 __device__ volatile int *released;
@@ -12,7 +12,7 @@ __device__ unsigned long long nanoseconds() {
 
 __device__ int waitForHost() {
   unsigned long long start = nanoseconds();
-  while (!*released && nanoseconds() - start < 20000000000ULL)
+  while (!*released && nanoseconds() - start < 5000000000ULL)
     __nanosleep(100000);
   return 1;
 }

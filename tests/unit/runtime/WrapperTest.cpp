@@ -127,6 +127,27 @@ TEST_F(Wrapper, NeverMakesTheDriverWaitToReserveMoreStack) {
   EXPECT_EQ(Chain().run(launch(1, 32)), 1);
 }
 
+TEST_F(Wrapper, LoadsTheStagesWithTheKernelOrNotAtAll) {
+  const ksplit::Companions stages(visit, {visitFirst, visitSecond});
+  Chain lazy(ksplit::Terms().fromThreads(64).loadedAs(stages));
+  auto areLoaded = [&] {
+    return machine.loaded.contains(ksplit::Kernel(visitSecond).address);
+  };
+  EXPECT_EQ(lazy.run(launch(1, 32)), 0);
+  EXPECT_TRUE(areLoaded());
+
+  cudaDeviceReset();
+  cudaFuncAttributes found;
+  cudaFuncGetAttributes(&found, visit);
+  EXPECT_TRUE(areLoaded());
+  EXPECT_EQ(lazy.run(launch(100, 32)), 1);
+
+  cudaDeviceReset();
+  cudaFuncGetAttributes(&found, ksplit::Kernel(visit).address);
+  EXPECT_EQ(lazy.run(launch(100, 32)), 0);
+  EXPECT_FALSE(areLoaded());
+}
+
 TEST_F(Wrapper, StreamZeroIsTheLegacyStream) {
   EXPECT_EQ(launch(1, 1).stream, cudaStreamLegacy);
 }
