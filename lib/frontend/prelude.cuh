@@ -27,6 +27,8 @@ extern const __device__ dim3 gridDim;
 #include <stdio.h>
 #include <time.h>
 
+#include "absent/nvcc_builtins.cuh"
+
 #define __KSPLIT_MIN_MAX(Result, Left, Right)                                  \
   __host__ inline Result min(Left, Right);                                     \
   __host__ inline Result max(Left, Right);

@@ -59,18 +59,17 @@ int tune(const Options &Given) {
            "allow more with --budget, or name fewer kernels with --kernel"});
   printResults(**Plans, All, Given);
 
-  plan::PlanFile File = (*Plans)->Stored;
-  bool HasMeasured = false;
+  std::vector<plan::StoredPlan> Entries;
   for (const auto &[Made, Choices] : All.Kernels)
-    if (Choices.best(true) || Choices.best(false)) {
-      File.store(present::withPlanOf(Choices.choice(),
-                                     search::entryFor(Made, Given.Asked.Root)));
-      HasMeasured = true;
-    }
+    if (Choices.best(true) || Choices.best(false))
+      Entries.push_back(present::withPlanOf(
+          Choices.choice(), search::entryFor(Made, Given.Asked.Root)));
+  bool HasMeasured = !Entries.empty();
   if (HasMeasured) {
-    if (llvm::Error Failure = writeFile(File.Path, plan::printPlanFile(File)))
+    const std::string &Path = (*Plans)->Stored.Path;
+    if (llvm::Error Failure = plan::updatePlanFile(Path, Entries))
       return failWith(std::move(Failure));
-    llvm::errs() << "ksplit: wrote " << displayPath(File.Path) << "\n";
+    llvm::errs() << "ksplit: wrote " << displayPath(Path) << "\n";
   }
   return (*Plans)->exitStatus(All.HasFault ? Failed
                               : HasMeasured || All.Kernels.empty()
