@@ -54,7 +54,7 @@ public:
       return;
     for (CallId Id : Next.Own->Calls)
       if (const Effects &Inner = Known.effectsOf(Id);
-          (Inner.Does & Observable) != 0 || Inner.Cost.HasLoop)
+          (Inner.Does & (Observable | Polling)) != 0 || Inner.Cost.HasLoop)
         visit(Known.flowOf(Known.kernel().Calls[Id].Body), Where);
     for (const Forbidden &Each : ForbiddenTraits)
       if (!Found && (Next.Own->Does & Each.What) != 0)

@@ -20,7 +20,7 @@ public:
     constexpr unsigned MostIterations = 3;
     for (unsigned Iteration = 0; Iteration <= MostIterations; ++Iteration) {
       if ((Iteration > 0 || !Loop.TestsLast) && !holds(Loop.Children[1].Code))
-        return true;
+        return !IsLost;
       const Statement *Jump = run(Loop.Children[2]);
       if (IsLost)
         return false;

@@ -2,6 +2,7 @@
 #include "frontend/NameTable.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/Basic/Builtins.h"
+#include "clang/Basic/FileManager.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/Support/Path.h"
 
@@ -16,7 +17,7 @@ const NameTable<Intrinsic> &functions() {
   static const NameTable<Intrinsic> Table = {
       {{Cluster, None},
        "__cluster{Dim,DimIsSpecified,GridDimInClusters,Idx,RelativeBlockIdx,"
-       "RelativeBlockRank,SizeInBlocks} __isClusterShared "
+       "RelativeBlockRank,SizeInBlocks} "
        "__cluster_barrier_{arrive,arrive_relaxed,wait} "
        "__cluster_{map_shared_multicast,map_shared_rank,query_shared_rank}"},
       {{Asynchronous, UpdatesAny},
@@ -106,8 +107,10 @@ const NameTable<Intrinsic> &functions() {
        "unreachable,is_constant_evaluated,constant_p,launder} "
        "__cvta_{global,shared,constant,local,grid_constant}_to_generic "
        "__cvta_generic_to_{global,shared,constant,local,grid_constant} "
-       "__is{Global,Shared,Constant,Local} __nv_bswap{16,32,64}_impl "
-       "__nvvm_isspacep_{global,shared,const,local} __nvvm_get_smem_pointer "
+       "__is{Global,Shared,Constant,GridConstant,Local} "
+       "__nv_bswap{16,32,64}_impl "
+       "__nvvm_isspacep_{global,shared,shared_cluster,const,local} "
+       "__nvvm_get_smem_pointer "
        "__nvvm_{read_ptx_sreg_warpsize,prmt,fns,reflect} __dp4a "
        "__dp2a_{lo,hi}"},
       {{KeepsBits, None},
@@ -145,26 +148,26 @@ bool isMathRoutine(llvm::StringRef Name) {
   return Names.contains(Name);
 }
 
-llvm::StringRef fileNameOf(clang::SourceLocation At,
-                           const clang::SourceManager &Sources) {
-  return llvm::sys::path::filename(
-      Sources.getFilename(Sources.getExpansionLoc(At)));
-}
-
 /// True in what every compilation includes by itself, and in the toolkit's
 /// headers that add overloads of those functions.
 bool isInToolkit(const FunctionDecl *Function) {
-  static const llvm::StringSet<> Roots =
-      expandNames("prelude.cuh cuda_{fp16,bf16}.h mma.h "
+  static const llvm::StringSet<> Extras =
+      expandNames("cuda_{fp16,bf16}.h mma.h "
                   "cuda_{pipeline,awbarrier}_primitives.h");
   const clang::SourceManager &Sources =
       Function->getASTContext().getSourceManager();
   for (clang::SourceLocation At =
            Sources.getExpansionLoc(Function->getLocation());
        At.isValid() && Sources.isInSystemHeader(At);
-       At = Sources.getIncludeLoc(Sources.getFileID(At)))
-    if (Roots.contains(fileNameOf(At, Sources)))
+       At = Sources.getIncludeLoc(Sources.getFileID(At))) {
+    llvm::StringRef Path = Sources.getFilename(At);
+    llvm::StringRef Name = llvm::sys::path::filename(Path);
+    if (Name == "prelude.cuh" ||
+        (Extras.contains(Name) &&
+         Sources.getFileManager().getOptionalFileRef(
+             Path.drop_back(Name.size()).str() + "cuda_runtime.h")))
       return true;
+  }
   return false;
 }
 
@@ -181,9 +184,10 @@ bool isMath(const FunctionDecl *Callee) {
   static const llvm::StringSet<> Headers = expandNames(
       "__clang_cuda_{math,cmath,math_forward_declares,libdevice_declares}.h "
       "math_functions.hpp mathcalls.h prelude.cuh");
+  const clang::SourceManager &Sources = Context.getSourceManager();
   return isMathRoutine(Callee->getName()) &&
-         Headers.contains(
-             fileNameOf(Callee->getLocation(), Context.getSourceManager()));
+         Headers.contains(llvm::sys::path::filename(Sources.getFilename(
+             Sources.getExpansionLoc(Callee->getLocation()))));
 }
 
 } // namespace

@@ -204,3 +204,20 @@ __global__ void atBarriers(int *p, volatile int *v, int *out, int n) {
   // ksplit: cut
   out[threadIdx.x] = n;
 }
+
+__device__ bool anyTaken(int *locks, int n) {
+  for (int k = 0; k < n; ++k)
+    if (atomicExch(locks + k, 1) != 0)
+      return true;
+  return false;
+}
+
+#define AGAIN_WHILE(test) while (test)
+
+__global__ void loopInTest(int *p, int *out, int n) {
+  // CHECK: waits.cu:[[@LINE+1]]:{{[0-9]+}}: error: this loop may wait {{.*}} [ksplit-spin-wait]
+  AGAIN_WHILE(anyTaken(p, n)) {
+  }
+  // ksplit: cut
+  out[threadIdx.x] = n;
+}
