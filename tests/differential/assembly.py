@@ -5,12 +5,13 @@ from typing import Optional
 
 STRING = r'"(?:[^"\\]|\\.)*"'
 STATEMENT = re.compile(
-    rf'\basm\s*(?:volatile\s*)?\(((?:\s*{STRING})+)((?:[^;"]|{STRING})*)\)\s*;')
+    rf'\basm\s*(?:volatile\s*)?\(((?:\s*{STRING})+)'
+    rf'((?:[^;"]|{STRING})*)\)\s*;')
 OPERAND = re.compile(r'"([=+]?)[rl]"\s*(?=\()')
 TYPES = {"s32": "int", "u32": "unsigned", "b32": "unsigned",
          "u64": "uint64_t", "pred": "bool"}
 # By the mnemonic without its type and its memory's space, order and cache.
-# {0} is the first operand, an address stands for its cell, and Ptx is the type.
+# {0} is the first operand, an address stands for its cell, Ptx for the type.
 INSTRUCTIONS = {
     "mov": "{0} = decltype(+{0})({1})",
     "ld": "{0} = {1}",
@@ -21,21 +22,25 @@ INSTRUCTIONS = {
     "setp.lt": "{0} = Ptx({1}) < Ptx({2})",
     "atom.add": "{0} = atomicAdd(&{1}, {2})",
     "red.add": "atomicAdd(&{0}, {1})",
-    "add.cc": "executor::carry = __builtin_add_overflow(Ptx({1}), Ptx({2}), &{0})",
+    "add.cc":
+        "executor::carry = __builtin_add_overflow(Ptx({1}), Ptx({2}), &{0})",
     "addc": "{0} = {1} + {2} + executor::carry",
 }
 IGNORED = {"global", "volatile", "relaxed", "acquire", "gpu", "cg"}
 
 
 def translate_instruction(text: str) -> Optional[str]:
-    guard, mnemonic, rest = re.fullmatch(
-        r"(?:@(\S+)\s+)?(\S+)\s*(.*)", text, re.DOTALL).groups()
+    guard = ""
+    if text.startswith("@"):
+        guard, text = text[1:].split(None, 1)
+    mnemonic, _, rest = text.partition(" ")
     if mnemonic == ".reg":
         kind, names = rest.split(None, 1)
         names = re.sub(r"(\w+)<(\d+)>", lambda series: ", ".join(
             f"{series[1]}{each}" for each in range(int(series[2]))), names)
         return f"{TYPES[kind[1:]]} {names};"
-    *words, kind = [each for each in mnemonic.split(".") if each not in IGNORED]
+    *words, kind = [each for each in mnemonic.split(".")
+                    if each not in IGNORED]
     if ".".join(words) not in INSTRUCTIONS or "%%" in rest:
         return None
     operands = [re.sub(r"\[(.*?)(\+\d+)?\]", r"(*(Ptx *)((char *)\1\2))",
@@ -61,12 +66,13 @@ def translate_statement(statement: re.Match[str]) -> str:
              for each in ptx.split(";") if each.strip()]
     if None in lines:
         return statement[0]
+    body = " ".join(filter(None, lines))
     operands = list(OPERAND.finditer(statement[2]))
     parameters = ", ".join(f"auto {'&' * bool(each[1])}operand{number}"
                            for number, each in enumerate(operands))
     arguments = ", ".join(parenthesized(statement[2][each.end():])
                           for each in operands).replace("\n", " ")
-    return (f"([]({parameters}) {{ {' '.join(lines)} }})({arguments});"
+    return (f"([]({parameters}) {{ {body} }})({arguments});"
             + "\n" * statement[0].count("\n"))
 
 

@@ -57,14 +57,15 @@ def build_library(folder: Path) -> list[Path]:
     return [folder / f"{source.stem}.o" for source in sources]
 
 
-def build(tree: Path, names: list[str], library: list[Path]) -> Path:
+def build(tree: Path, names: list[str], library: list[Path],
+          compiler: str = "g++") -> Path:
     """Builds the files `names` of `tree` in a folder beside it."""
     folder = tree.with_name(f"{tree.name}-cpu")
     shutil.copytree(tree, folder)
     for path in folder.rglob("*"):
         if path.suffix in (".cu", ".cuh", ".h"):
             path.write_text(translate(path.read_text()))
-    execute(["g++", "-std=c++17", *FLAGS, f"-I{EXECUTOR}",
+    execute([compiler, "-std=c++17", *FLAGS, f"-I{EXECUTOR}",
              "-include", "cuda_runtime.h", "-x", "c++", *names,
              "-x", "none", *map(str, library), "-o", "app"], folder)
     return folder / "app"

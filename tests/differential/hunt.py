@@ -23,8 +23,10 @@ from random_kernels import Writer, write_plans, write_program
 
 SOURCE = "random.cu"
 FLAGS = ["-std=c++17", "-arch=sm_90", "-fmad=false", "-w"]
-# The executor runs none of what nvcc makes.
-QUICK_FLAGS = ["--Ofast-compile=max", "-DQUICK"]
+STAND_IN = Path(__file__).resolve().with_name("stand_in_nvcc.py")
+# Clang takes a third of the time over the stages.
+COMPILER = shutil.which("clang++-22") or "g++"
+WAITS = "waits refused"
 SCRATCH_MB = ["256", "0.008"]
 
 
@@ -33,6 +35,7 @@ class Hunter:
     ksplit: Path
     # Empty for the GPU.
     library: list[Path]
+    has_real_nvcc: bool
 
     def split(self, seeds: range, folder: Path) -> Counter[str]:
         """Returns how many kernels had each schedule or refusal."""
@@ -41,18 +44,28 @@ class Hunter:
         root.mkdir(parents=True)
         (root / SOURCE).write_text(write_program(kernels))
         (root / "ksplit.plan.yaml").write_text(write_plans(kernels, SOURCE))
-        common = [SOURCE, "--force", "-j1", "--", *FLAGS,
-                  *QUICK_FLAGS * bool(self.library)]
+        common = [SOURCE, "--force", "-j1", "--", *FLAGS]
+        settings = {"KSPLIT_CACHE_DIR": str(folder / "cache")}
+        if not self.has_real_nvcc:
+            nvcc = os.environ.get("CUDACXX", "nvcc")
+            settings.update(CUDACXX=str(STAND_IN),
+                            REAL_NVCC=shutil.which(nvcc) or nvcc)
         report = subprocess.run(
             [self.ksplit, "report", "--format=json", *common], cwd=root,
-            text=True, capture_output=True, check=False)
+            text=True, capture_output=True, check=False,
+            env={**os.environ, **settings})
         if report.returncode not in (0, 1) or not report.stdout:
             raise Failure(f"report failed:\n{report.stderr}")
         (folder / "messages").write_text(report.stderr)
         counts: Counter[str] = Counter()
         chosen = []
+        waiting = {each.name for each in kernels if each.waits}
         for each in json.loads(report.stdout)["kernels"]:
-            if each["split"]:
+            if each["name"] in waiting:
+                if each["split"] or not each["refusal"]:
+                    raise Failure(f"{each['name']} waits, and is not refused")
+                counts[WAITS] += 1
+            elif each["split"]:
                 counts[each["plan"]["schedule"]] += 1
                 chosen.append(f"--kernel={each['name']}")
             elif not each["refusal"]:
@@ -61,16 +74,20 @@ class Hunter:
                 raise Failure(f"{each['name']}: {each['reason']}")
             else:
                 counts[f"refused ({each['refusal']['name']})"] += 1
-        executor.execute([str(self.ksplit), "split", "--out=../split",
-                          *chosen, *common], root)
+        if chosen:
+            executor.execute([str(self.ksplit), "split", "--out=../split",
+                              *chosen, *common], root, **settings)
+        else:
+            shutil.copytree(root, folder / "split")
+        shutil.rmtree(folder / "cache", ignore_errors=True)
         return counts
 
     def build(self, seeds: range, folder: Path) -> None:
         shutil.rmtree(folder, ignore_errors=True)
         counts = self.split(seeds, folder)
         if self.library:
-            executor.build(folder / "split", [SOURCE],
-                           self.library).rename(folder / "app")
+            executor.build(folder / "split", [SOURCE], self.library,
+                           COMPILER).rename(folder / "app")
         else:
             executor.execute(["nvcc", *FLAGS, f"split/{SOURCE}", "-o", "app"],
                              folder)
@@ -101,6 +118,10 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--count", type=int, default=50)
     parser.add_argument("--per-file", type=int, default=50)
     parser.add_argument("--gpu", action="store_true", help="of sm_90 or later")
+    parser.add_argument("--real-nvcc", action="store_true",
+                        help="compile the stages also for the CPU executor")
+    parser.add_argument("--least-share", type=float, default=0.7,
+                        help="of the kernels with no wait, must run split")
     parser.add_argument("--build-only", action="store_true")
     parser.add_argument("--library", type=Path,
                         help="the executor, if it is already built")
@@ -115,7 +136,8 @@ def hunt(options: argparse.Namespace, work: Path) -> Counter[str]:
     work.mkdir(parents=True, exist_ok=True)
     hunter = Hunter(options.ksplit.resolve(),
                     [] if options.gpu else [options.library.resolve()]
-                    if options.library else executor.build_library(work))
+                    if options.library else executor.build_library(work),
+                    options.gpu or options.real_nvcc)
     end = options.first + options.count
 
     def try_file(first: int) -> Counter[str]:
@@ -127,6 +149,8 @@ def hunt(options: argparse.Namespace, work: Path) -> Counter[str]:
             counts = Counter(json.loads((folder / "counts").read_text()))
             if not options.build_only:
                 counts["ran split"] = compare(folder / "app")
+            if not options.keep:
+                shutil.rmtree(folder)
             return counts
         except (Failure, subprocess.TimeoutExpired) as failure:
             print(f"from seed {first}: {failure}", flush=True)
@@ -143,8 +167,11 @@ def main() -> int:
         counts = hunt(options, Path(options.keep or temporary).resolve())
     print(f"{options.count} kernels:",
           ", ".join(f"{name} {counts[name]}" for name in sorted(counts)))
-    has_run = options.build_only or counts["ran split"] > 0
-    return 0 if has_run and not counts["failed files"] else 1
+    least = options.least_share * (options.count - counts[WAITS])
+    if not options.build_only and counts["ran split"] < least:
+        print(f"fewer than {options.least_share:.0%} ran split")
+        return 1
+    return 1 if counts["failed files"] else 0
 
 
 if __name__ == "__main__":

@@ -1,18 +1,24 @@
 """Writes random CUDA programs that have no race and no undefined behaviour.
 
 A thread writes only its own elements, adds to counters in any order, and meets
-its block at barriers only where all its live threads take the same way.
+its block at barriers only where all its live threads take the same way. Some
+kernels also wait for another thread. Those must be refused, and never run.
 """
 
 import random
 from dataclasses import dataclass, field, replace
+from string import Template
 from typing import Optional
+
+import random_forms as forms
 
 SCHEDULES = ["marked", "marked", "chain", "queue", "dispatch",
              "device-dispatch", "planned"]
 # Few, so that they often hide each other and ksplit's own.
 NAMES = ["x", "y", "z", "w", "sum", "frame", "lane", "batch"]
 CUT = "// ksplit: cut"
+# Not among those from which a few are chosen.
+KEPT_CUT = "// kept cut"
 PARAMETERS = ("const unsigned *in, unsigned *a, unsigned *b, "
               "unsigned *counts, int n, int mode")
 ARGUMENTS = "in, a, b, counts, n, mode, i"
@@ -20,22 +26,31 @@ ARGUMENTS = "in, a, b, counts, n, mode, i"
 PRELUDE = """#include <cstdio>
 #define MIX(u, v) ((u) * 2654435761u ^ (v) >> 3)
 #define FOLD(value) do { a[4 * i] = MIX(a[4 * i], value); } while (0)
+#define UNTIL(test) while (!(test))
+// The executor compiles once, and as the device's pass of nvcc over GCC would.
+#ifdef KSPLIT_EXECUTOR_CUDA_RUNTIME_H
+#undef __clang__
+#undef __GNUC__
+#define __GNUC__ 12
+#define __NVCC__ 1
+#define __CUDA_ARCH__ 900
+#endif
+#ifdef __CUDA_ARCH__
+#define ARCHITECTURE __CUDA_ARCH__
+#else
+#define ARCHITECTURE 0
+#endif
 struct Pair { unsigned key; double real; unsigned parts[2]; };
 struct Base { unsigned member; };
 __constant__ int deviceMode = 1;
 
-// Takes 96 registers, unless a quick compilation is wanted.
-#ifdef QUICK
-constexpr int kUnrolled = 1;
-#else
-constexpr int kUnrolled = 96;
-#endif
+// Takes 96 registers.
 __device__ unsigned heavy(unsigned seed) {
   unsigned v[96];
-#pragma unroll kUnrolled
+#pragma unroll
   for (int k = 0; k < 96; ++k) v[k] = seed * (k + 3);
   for (unsigned r = 0; r < 2 + (seed & 7); ++r) {
-#pragma unroll kUnrolled
+#pragma unroll
     for (int k = 0; k < 96; ++k) v[k] += v[(k + 7) % 96] >> 5;
   }
   return v[0] ^ v[50];
@@ -88,6 +103,7 @@ class Kernel:
     launch: str = ""
     # As the plan file names them.
     cuts: list[str] = field(default_factory=list)
+    waits: bool = False
 
 
 def indented(lines: list[str]) -> list[str]:
@@ -337,10 +353,61 @@ class Writer:
                 CUT, f"{self.local(scope)} += tile[(t + 37) % 64];", CUT,
                 "__syncthreads();"]
 
+    def fill(self, form: str, scope: Scope) -> str:
+        return Template(form).substitute(
+            name=self.fresh(f"{self.made.name}_"), value=self.value(scope),
+            local=self.local(scope), element=self.own_element())
+
+    def assembly(self, scope: Scope) -> list[str]:
+        return [self.fill(self.dice.choice(forms.ASSEMBLY), scope)]
+
+    def late_overload(self, scope: Scope) -> list[str]:
+        before, result, after = self.dice.choice(forms.LATE_OVERLOADS)
+        *lines, call = self.fill("\n".join([
+            before,
+            "__device__ unsigned ${name}_call(unsigned *a, int i, "
+            "unsigned v) {",
+            "  FOLD(v);", f"  {KEPT_CUT}", f"  return {result};", "}", after,
+            "$local ^= ${name}_call(a, i, $value);"]), scope).split("\n")
+        self.callees.append(lines)
+        return [call]
+
+    def compiler_test(self, scope: Scope) -> list[str]:
+        first, second = self.assignment(scope), self.assignment(scope)
+        directive = self.dice.choice(forms.DIRECTIVES)
+        if self.chance(0.35):
+            return [directive, *first, "#else", *second, "#endif"]
+        if self.chance(0.5):
+            return [f"{self.dice.choice(forms.CONSTANT_TESTS)} {{",
+                    *indented(first), "} else {", *indented(second), "}"]
+        # One version of the helper does nothing, and so may be left out.
+        name = self.fresh(f"{self.made.name}_")
+        one, other = self.dice.sample(
+            [f"__device__ void {name}(unsigned &v) {{ {body} }}"
+             for body in ("", "v = v * 3 + 1;")], 2)
+        self.callees.append([directive, one, "#else", other, "#endif"])
+        return [f"{name}({self.local(scope)});"]
+
+    def add_wait(self, body: list[str]) -> None:
+        name = self.fresh(f"{self.made.name}_")
+        self.callees.append([f"__device__ unsigned {name}(unsigned *at) {{ "
+                             f"{self.dice.choice(forms.POLLS)} }}"])
+        wait = Template(self.dice.choice(forms.WAITS)).substitute(name=name)
+        if self.chance(0.4):
+            callee = self.define(f"__device__ void @({PARAMETERS}, int i) {{",
+                                 [f"  {wait}"])
+            wait = f"{callee}({ARGUMENTS});"
+        places = [index for index, line in enumerate(body)
+                  if line.strip() == CUT]
+        body.insert(self.dice.choice(places), f"  {{ {wait} }}")
+        self.made.waits = True
+
     def block(self, scope: Scope, most: int = 3,
               taken: Optional[set[str]] = None) -> list[str]:
         taken = set(taken or ())
-        simple = [self.assignment, self.assignment, self.jump, self.exchange]
+        simple = [self.assignment, self.assignment, self.jump, self.exchange,
+                  self.dice.choice([self.assembly, self.assembly,
+                                    self.compiler_test, self.late_overload])]
         nested = [self.branch, self.switch, self.loop, self.loop, self.call,
                   self.dice.choice([self.method_call, self.whole])]
         lines: list[str] = []
@@ -399,9 +466,13 @@ class Writer:
         made = self.made
         is_template = made.schedule == "marked" and self.chance(0.3)
         body = self.body()
+        if not is_template and self.chance(0.08):
+            self.add_wait(body)
         lines = [line for callee in self.callees for line in callee]
         lines = self.keep_cuts(
             lines, self.dice.randint(0, 2) * (made.schedule == "marked"))
+        kept = CUT if made.schedule == "marked" and self.chance(0.6) else ""
+        lines = [line.replace(KEPT_CUT, kept) for line in lines]
         has_cuts = made.schedule in ("marked", "chain", "queue")
         body = self.keep_cuts(body, self.dice.randint(1, 3) * has_cuts)
         if made.schedule != "marked":
@@ -426,7 +497,7 @@ def write_program(kernels: list[Kernel]) -> str:
         "  cudaMalloc(&in, 4 * kWords * sizeof *in);",
         "  a = in + kWords, b = a + kWords, counts = b + kWords;",
         *(f'  test("{each.name}", [](int mode) {{ {each.launch} }});'
-          for each in kernels), "}", ""])
+          for each in kernels if not each.waits), "}", ""])
 
 
 def write_plans(kernels: list[Kernel], file: str) -> str:

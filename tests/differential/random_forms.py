@@ -1,0 +1,95 @@
+"""Pieces of random kernels that depend on no scope.
+
+In each, $value stands for an expression, $local for an unsigned that can be
+assigned, $element for one of the thread's own elements, and $name for a name
+that nothing else has.
+"""
+
+# What stands before a callee, what the callee returns for its unsigned `v`,
+# and what stands between the callee and the kernel. Text that moves from the
+# callee to the kernel would find another function there.
+LATE_OVERLOADS = [
+    ("__device__ unsigned $name(long v) { return v + 1; }",
+     "$name(int(v & 255))",
+     "__device__ unsigned $name(int v) { return v + 777; }"),
+    ("namespace ${name}_space { struct Root { unsigned id; }; }\n"
+     "struct ${name}_Leaf : ${name}_space::Root {};\n"
+     "__device__ unsigned $name(const ${name}_Leaf &of) { return of.id; }",
+     "$name(${name}_Leaf{{v}})",
+     "namespace ${name}_space {\n"
+     "__device__ unsigned $name(${name}_Leaf &&of) { return of.id + 77; }\n}"),
+    ("__device__ unsigned $name(double v) { return v + 1; }\n"
+     "__device__ unsigned $name(int v, int more) { return v + more; }",
+     "$name(int(v & 255))",
+     "__device__ unsigned $name(int, int = 777);"),
+    ("struct ${name}_Leaf;\n"
+     "__device__ unsigned $name(const void *) { return 1; }\n"
+     "__device__ unsigned $name(const Base *) { return 777; }",
+     "v + $name((const ${name}_Leaf *)a)",
+     "struct ${name}_Leaf : Base {};"),
+    ("struct ${name}_Box { unsigned id; __device__ operator unsigned() const "
+     "{ return id; } };",
+     "${name}_Box{v} + 1u",
+     "__device__ unsigned operator+(${name}_Box, unsigned) { return 777; }"),
+]
+
+# Where the architecture is tested, the answer is the same from sm_90 on.
+DIRECTIVES = [
+    "#if __GNUC__ >= 5", "#if __GNUC__ < 5", "#ifdef __NVCC__",
+    "#ifndef __NVCC__", "#ifdef __clang__", "#ifdef __CUDA_ARCH__",
+    "#if __CUDA_ARCH__ >= 900", "#if __CUDA_ARCH__ < 900",
+    "#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 800"]
+CONSTANT_TESTS = ["if (__GNUC__ >= 5)", "if constexpr (__GNUC__ == 4)",
+                  "if (ARCHITECTURE >= 900)",
+                  "if constexpr (ARCHITECTURE < 900)"]
+
+# assembly.py must know each instruction.
+ASSEMBLY = [
+    'asm("mad.lo.u32 %0, %1, 31, %0;" : "+r"($local) : "r"($value));',
+    'asm volatile("xor.b32 %0, %1, 9;" : "=r"($local) : "r"($value));',
+    'asm("{ .reg .pred p; setp.lt.u32 p, %1, 1000000; @p mov.u32 %0, %1; }"'
+    ' : "+r"($local) : "r"($value));',
+    'asm volatile("st.global.u32 [%0], %1;" :: "l"(&$element), "r"($value)'
+    ' : "memory");',
+    'asm volatile("ld.global.cg.u32 %0, [%1];" : "=r"($local)'
+    ' : "l"(&$element) : "memory");',
+    'asm volatile("red.global.add.u32 [%0+4], %1;" :: "l"(counts), "r"($value)'
+    ' : "memory");',
+    'asm volatile("atom.global.add.u32 %0, [%1], 3;" : "=r"($local)'
+    ' : "l"(counts + 8 + i) : "memory");',
+    '{ unsigned *$name = a + 4 * i; asm volatile("st.u32 [%0], %1; '
+    'add.u64 %0, %0, 4;" : "+l"($name) : "r"($value) : "memory"); '
+    '*$name += 5; }',
+    '{ unsigned $name = $value; asm volatile("st.u32 [%0], %1;" :: '
+    '"l"(&$name), "r"($name + 1) : "memory"); FOLD($name); }',
+    '{ unsigned $name = $value; asm("add.cc.u32 %0, %0, 4000000000; '
+    'addc.u32 %1, %1, 0;" : "+r"($name), "+r"($local)); FOLD($name); }',
+]
+
+# The body of a function that reads `at` as another thread has left it.
+POLLS = [
+    "return *(volatile unsigned *)at;", "return atomicOr(at, 0u);",
+    "return atomicAdd(at, 0u);", "return atomicCAS(at, 1u, 0u);",
+    "return atomicExch(at, 0u);", "return __ldcg(at);",
+    "__threadfence(); return *at;",
+    "return __nv_atomic_load_n(at, __NV_ATOMIC_ACQUIRE);",
+    'unsigned seen; asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(seen)'
+    ' : "l"(at) : "memory"); return seen;',
+    'unsigned seen; asm volatile("ld.global.cg.u32 %0, [%1];" : "=r"(seen)'
+    ' : "l"(at)); return seen;',
+]
+# Each waits by calling such a function, which is $name.
+WAITS = [
+    "while (!$name(counts)) {}",
+    "do __nanosleep(9); while ($name(counts) != i);",
+    "for (int k = 0; k < n;) if ($name(counts + k)) ++k;",
+    "for (int k = 0; k < n; k += $name(counts + k)) b[4 * i] += k;",
+    "for (int k = 0; k < n; ++k) if (!$name(counts + k)) --k;",
+    "for (int k = 0;; k = (k + 1) % n) if ($name(counts + k)) break;",
+    "for (bool done = false; !done;) if ($name(counts)) done = true;",
+    "for (int k = 0; k < n;) { if (!$name(counts)) continue; ++k; }",
+    "for (b[4 * i] = 0; !b[4 * i];) b[4 * i] = $name(counts);",
+    "${name}_again: if (!$name(counts)) goto ${name}_again;",
+    "for (;;) if ($name(counts)) goto ${name}_done; ${name}_done:;",
+    "UNTIL($name(counts) > 2);",
+]
