@@ -11,7 +11,7 @@ namespace ksplit::emit {
 namespace {
 using llvm::sys::path::filename;
 
-constexpr llvm::StringRef Heading = "// Generated file. Checksum ";
+constexpr llvm::StringRef Heading = "// Generated file. Checksum";
 
 /// Of the headers of 0c50b8d, which did not carry theirs.
 constexpr std::array UnmarkedChecksums = {
@@ -32,7 +32,7 @@ llvm::Error addRuntime(const std::string &Root, FileContents &Files) {
     if (!Text)
       return Text.takeError();
     Files[joinPath(joinPath(Root, RuntimeFolder), filename(Path))] =
-        Heading.str() + checksumOfCode(*Text) + ".\n" + *Text;
+        Heading.str() + " " + checksumOfCode(*Text) + ".\n" + *Text;
   }
   return llvm::Error::success();
 }
@@ -41,7 +41,8 @@ bool isUneditedRuntime(llvm::StringRef Text) {
   Text.consume_front("\xEF\xBB\xBF");
   if (!Text.consume_front(Heading))
     return llvm::is_contained(UnmarkedChecksums, checksumOfCode(Text));
-  auto [Checksum, Rest] = Text.split('.');
+  // clang-format may have broken the line.
+  auto [Checksum, Rest] = Text.ltrim(" \r\n/").split('.');
   return Checksum == checksumOfCode("//" + Rest.str());
 }
 

@@ -25,8 +25,9 @@ public:
     for (size_t At = 0; At < Tokens.size(); ++At)
       if (isAt(At, {"(", "ksplit", "::", "launch", "("}))
         restoreCall(At);
-      else if (isAt(At,
-                    {"[", "&", "]", "(", "const", "ksplit", "::", "Launch"}))
+      else if (isAt(At, {"[", "&", "]", "("}) &&
+               (isAt(At + 4, {"const", "ksplit", "::", "Launch"}) ||
+                isAt(At + 4, {"ksplit", "::", "Launch", "const"})))
         At = restoreOrderedCall(At);
       else if (isAt(At, {"KSPLIT_THROUGH", "("}))
         restoreName(At);
@@ -97,8 +98,9 @@ private:
       return Start;
     size_t Name = Start + 12;
     size_t Open = Name;
-    while (Open < Tokens.size() && !isAt(Open, {"(", Tokens[Start + 9]}))
-      ++Open;
+    for (; !isAt(Open, {"(", Tokens[Start + 9]}); ++Open)
+      if (Open >= Tokens.size() || Tokens[Open] == ";")
+        return Start;
     size_t Close = closerOf(Open);
     size_t End = closerOf(Close + 3);
     if (!isAt(Close, {")", ";", "}", "(", "ksplit", "::", "launch", "("}) ||

@@ -52,6 +52,15 @@ std::string lettersOf(StringRef Comment) {
   return Letters;
 }
 
+/// Does nothing unless \p Text ends in a string and \p Token is one.
+bool joinStrings(std::string &Text, StringRef Token) {
+  if (!Text.ends_with('"') || !Token.consume_front("\""))
+    return false;
+  Text.pop_back();
+  Text += Token;
+  return true;
+}
+
 bool closesNamespace(StringRef Comment) {
   static const llvm::Regex Closing(
       "^// *(end )?(anonymous )?namespace( +[[:alnum:]_:]+)? *$");
@@ -156,7 +165,7 @@ private:
     for (const RawToken &Each : Line)
       if (Each.IsComment)
         Text += lettersOf(Each.Text);
-      else
+      else if (!joinStrings(Text, Each.Text))
         Text += " " + Each.Text.str();
     if (StringRef(Text).starts_with(" # include ")) {
       Includes += llvm::xxh3_64bits(llvm::join_items(
@@ -176,14 +185,10 @@ private:
   void addToken(StringRef Token) {
     if (Token == "const" || Token == "volatile") {
       Qualifiers += Token.str() + std::to_string(Separators);
-    } else if (Token.starts_with("\"") && !Code.empty() &&
-               Code.back().ends_with('"')) {
-      Code.back().pop_back();
-      Code.back() += Token.drop_front();
     } else if (Token == ">>" || Token == "<<") {
       addToken(Token.take_front());
       addToken(Token.take_front());
-    } else {
+    } else if (Code.empty() || !joinStrings(Code.back(), Token)) {
       Code.push_back(Token.str());
       Position += Token != "{" && Token != "}";
       Separators += StringRef("*&;=(),").contains(Token.front());

@@ -101,6 +101,21 @@ class Review(unittest.TestCase):
         self.assertEqual(self.finish("n"), ["one", "three"])
         self.assertFalse((self.root / "ksplit.plan.yaml").exists())
 
+    def test_keeps_an_edit_made_during_the_review(self) -> None:
+        self.start()
+        self.assertEqual(self.finish("y", "q", "n"), ["one"])
+        self.start()
+        source = self.root / "a.cu"
+        edited = source.read_text().replace("// Stage 1", "// My stage 1")
+        source.write_text(edited)
+        self.assertIn("has changed since ksplit read it",
+                      self.press("n", "q", "n"))
+        self.assertEqual(self.status(), 1)
+        self.assertIn("this generated code has been edited",
+                      self.start("a.cu"))
+        self.assertEqual(self.status(), 1)
+        self.assertEqual(source.read_text(), edited)
+
     def test_answers_for_a_whole_file(self) -> None:
         self.start()
         self.assertEqual(self.finish("a", "d", "n"), ["one", "two"])

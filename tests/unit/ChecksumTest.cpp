@@ -34,6 +34,7 @@ TEST(Checksum, FollowsNoLayout) {
            {"// one two three", "// one\n// two three"},
            {"/* one two */", "/* one\n * two\n */"},
            {"f(\"a b\");", "f(\"a \"\n\"b\");"},
+           {"#define A \"a b\"", "#define A \"a \" \"b\""},
            {"A<B<c>> d;", "A<B<c> > d;"},
            {"if (a) x(); else for (;;) y();",
             "if (a) { x(); } else { for (;;) { y(); } }"},

@@ -62,6 +62,15 @@ TEST(Restoration, KeepsCommentsInWhatItTakesBack) {
             "k<<<1, /*b*/ 2>>>(x)// a\n;");
 }
 
+TEST(Restoration, ReadsAnOrderedLaunchWithNothingAdded) {
+  auto Launch = [](const std::string &Start) {
+    return restored(Include + Start + " k_split(c); }(ksplit::launch(1, 2));");
+  };
+  EXPECT_EQ(Launch("[&](ksplit::Launch const &c) {"), "k<<<1, 2>>>();");
+  EXPECT_THAT(Launch("[&](const ksplit::Launch &c) { mine();"),
+              testing::HasSubstr("ksplit did not write"));
+}
+
 TEST(Restoration, StopsAtAnotherWrapperInALaunchByAddress) {
   auto Launch = [](const std::string &Wrapper) {
     return restored(Include +
