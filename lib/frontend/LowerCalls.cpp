@@ -280,6 +280,7 @@ model::Expression Lowering::inlineCall(const FunctionDecl *Declared,
 
   model::Call Made;
   Made.Callee = Name;
+  Made.IsNeverInlined = Callee->hasAttr<NoInlineAttr>();
   Made.Obstacle = placeInText(Callee, Source, Bindings, Made);
   SourceLocation Point = AnchorPoints.empty()
                              ? KernelFunction->getEndLoc()

@@ -213,6 +213,7 @@ struct Call {
   /// It stands for a ?:, && or || with calls in its second part. Its Body is
   /// that expression as an If, in the caller's own words.
   bool IsConditional = false;
+  bool IsNeverInlined = false;
   /// Declares the parameters, then runs the callee's statements.
   Statement Body;
   /// For a reference it holds the address. None for void.

@@ -55,6 +55,12 @@ public:
                  "unrolled, this loop gives a math function a constant "
                  "argument, so rolling it could change a result",
                  ""};
+    if (Outer.Part == Role::Expansion && exposesArguments(Outer.Tag))
+      Refusal = {Outer.Source->Where, "approximate",
+                 "'" + Known.kernel().Calls[Outer.Tag].Callee +
+                     "' is never inlined, and in a stage a math function in it "
+                     "could get a constant argument",
+                 "cut in the caller instead"};
     if (!Outer.IsRearranged)
       return;
     std::vector<Node> Rebuilt;
@@ -72,6 +78,12 @@ public:
   }
 
 private:
+  /// A callee that stays a call sees a variable for each argument.
+  bool exposesArguments(CallId Id) {
+    return Known.kernel().Calls[Id].IsNeverInlined &&
+           (Known.effectsOf(Id).Does & Approximate) && mayFoldConstants(Known);
+  }
+
   bool leavesOut(const Statement &Whole) const {
     return LeftOut.contains(Whole.Id) ||
            llvm::any_of(Whole.Children,
