@@ -11,12 +11,16 @@ endif()
 
 option(KSPLIT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(KSPLIT_WARNINGS_AS_ERRORS "Fail the build on a warning" OFF)
+option(KSPLIT_UNITY_BUILD "Compile several files at once" ON)
 option(KSPLIT_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Most of a file's time goes to LLVM's headers, so a few files share one pass.
+set(CMAKE_UNITY_BUILD ${KSPLIT_UNITY_BUILD})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 10)
 # A generator expression keeps configurations from adding their folders.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/bin>)
 

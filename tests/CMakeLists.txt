@@ -12,7 +12,8 @@ add_library(ksplit-executor STATIC ${sources})
 target_include_directories(ksplit-executor PUBLIC executor)
 target_link_libraries(ksplit-executor PUBLIC ksplit-settings)
 # The differential tests link it with g++.
-set_target_properties(ksplit-executor PROPERTIES POSITION_INDEPENDENT_CODE ON)
+set_target_properties(ksplit-executor PROPERTIES POSITION_INDEPENDENT_CODE ON
+  UNITY_BUILD OFF)
 
 function(ksplit_add_unit_tests target folder library)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
@@ -26,6 +27,8 @@ endfunction()
 ksplit_add_unit_tests(ksplit-unit-tests unit ksplit-present)
 # A program of its own, as the executor defines CUDA's macros.
 ksplit_add_unit_tests(ksplit-runtime-tests unit/runtime ksplit-executor)
+# Each file decides what stream 0 means, and the linter has other rules there.
+set_target_properties(ksplit-runtime-tests PROPERTIES UNITY_BUILD OFF)
 
 function(ksplit_add_test label name)
   add_test(NAME ${label}/${name} COMMAND ${ARGN})

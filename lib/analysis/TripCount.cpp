@@ -52,9 +52,9 @@ bool alwaysRuns(const Expression &Part, const Expression &Whole) {
           }));
 }
 
-class Counter {
+class TripCounter {
 public:
-  Counter(Facts &Known, const Statement &Loop) : Known(Known), Loop(Loop) {}
+  TripCounter(Facts &Known, const Statement &Loop) : Known(Known), Loop(Loop) {}
 
   std::optional<TripCount> count() {
     const Expression &Header = Loop.Children[1].Code;
@@ -193,7 +193,7 @@ private:
 } // namespace
 
 std::optional<TripCount> tripCountOf(Facts &Known, const Statement &Loop) {
-  return Counter(Known, Loop).count();
+  return TripCounter(Known, Loop).count();
 }
 
 } // namespace ksplit::analysis

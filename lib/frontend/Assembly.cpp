@@ -126,7 +126,7 @@ std::optional<unsigned> operandNumber(StringRef Word) {
   return Number;
 }
 
-class Reader {
+class InstructionReader {
 public:
   Assembly read(ArrayRef<StringRef> Tokens) {
     while (!Tokens.empty()) {
@@ -265,6 +265,8 @@ private:
 
 } // namespace
 
-Assembly readAssembly(StringRef Ptx) { return Reader().read(tokenize(Ptx)); }
+Assembly readAssembly(StringRef Ptx) {
+  return InstructionReader().read(tokenize(Ptx));
+}
 
 } // namespace ksplit::frontend

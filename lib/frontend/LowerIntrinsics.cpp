@@ -20,13 +20,13 @@ model::Expression Lowering::anyAccess(Expression Pointer, bool Writes,
 std::optional<model::Expression>
 Lowering::intrinsicCall(const CallExpr *Source, const FunctionDecl *Callee) {
   switch (Callee->getBuiltinID()) {
-  case Builtin::BImove:
-  case Builtin::BImove_if_noexcept:
-  case Builtin::BIforward:
-  case Builtin::BIas_const:
-  case Builtin::BIaddressof:
-  case Builtin::BI__addressof:
-  case Builtin::BI__builtin_addressof:
+  case clang::Builtin::BImove:
+  case clang::Builtin::BImove_if_noexcept:
+  case clang::Builtin::BIforward:
+  case clang::Builtin::BIas_const:
+  case clang::Builtin::BIaddressof:
+  case clang::Builtin::BI__addressof:
+  case clang::Builtin::BI__builtin_addressof:
     return address(Source->getArg(0));
   default:
     break;

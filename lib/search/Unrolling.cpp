@@ -9,11 +9,11 @@ using namespace model;
 
 namespace {
 
-class Finder {
+class LoopFinder {
 public:
   std::multimap<double, StatementId, std::greater<>> ByWork;
 
-  explicit Finder(Facts &Known) : Known(Known) {}
+  explicit LoopFinder(Facts &Known) : Known(Known) {}
 
   void visit(const Node &Next, double Times) {
     if (Next.isIndivisible())
@@ -56,7 +56,7 @@ private:
 
 std::vector<plan::Plan> findUnrolled(Facts &Known) {
   constexpr size_t MostTried = 3;
-  Finder Search(Known);
+  LoopFinder Search(Known);
   Search.visit(Known.flowOf(Known.kernel().Body), 1);
   std::vector<plan::Plan> Plans;
   for (const auto &[Work, Id] : Search.ByWork)

@@ -9,12 +9,13 @@
 #include <optional>
 
 namespace ksplit {
-namespace fs = std::filesystem;
+namespace files = std::filesystem;
 
 std::string canonicalPath(llvm::StringRef Path, llvm::StringRef Base) {
   std::error_code Failure;
-  fs::path Absolute = fs::absolute(fs::path(Base.str()) / Path.str(), Failure);
-  fs::path Resolved = fs::weakly_canonical(Absolute, Failure);
+  files::path Absolute =
+      files::absolute(files::path(Base.str()) / Path.str(), Failure);
+  files::path Resolved = files::weakly_canonical(Absolute, Failure);
   std::string Text = Failure ? Absolute.lexically_normal() : Resolved;
   if (Text.size() > 1 && Text.back() == '/')
     Text.pop_back();
@@ -22,7 +23,7 @@ std::string canonicalPath(llvm::StringRef Path, llvm::StringRef Base) {
 }
 
 std::string namedPath(llvm::StringRef Path, llvm::StringRef Base) {
-  fs::path Whole = Path.str();
+  files::path Whole = Path.str();
   return joinPath(canonicalPath(Whole.parent_path().string(), Base),
                   Whole.filename().string());
 }
@@ -32,11 +33,11 @@ std::string joinPath(llvm::StringRef Folder, llvm::StringRef Name) {
 }
 
 std::string parentPath(llvm::StringRef Path) {
-  return fs::path(Path.str()).parent_path();
+  return files::path(Path.str()).parent_path();
 }
 
 std::string relativePath(llvm::StringRef Path, llvm::StringRef Base) {
-  return fs::path(Path.str()).lexically_relative(Base.str());
+  return files::path(Path.str()).lexically_relative(Base.str());
 }
 
 bool isWithin(llvm::StringRef Path, llvm::StringRef Folder) {
@@ -102,7 +103,7 @@ public:
   ~RunFolder() {
     std::error_code Ignored;
     if (Lock)
-      fs::remove_all(Path.c_str(), Ignored);
+      files::remove_all(Path.c_str(), Ignored);
   }
 
   std::error_code addFolder(llvm::SmallString<128> &Added) {
@@ -124,12 +125,12 @@ private:
   void removeAbandoned() {
     std::error_code Failure;
     std::error_code Ignored;
-    for (fs::directory_iterator Entry(parentPath(Path), Failure), End;
+    for (files::directory_iterator Entry(parentPath(Path), Failure), End;
          !Failure && Entry != End; Entry.increment(Failure))
       if (Entry->path().filename().string().starts_with(Prefix) &&
           Entry->is_directory(Ignored))
         if (PathLock Other(Entry->path()); Other.isHeld())
-          fs::remove_all(Entry->path(), Ignored);
+          files::remove_all(Entry->path(), Ignored);
   }
 
   std::mutex Mutex;
@@ -152,7 +153,7 @@ llvm::Expected<TemporaryFolder> TemporaryFolder::create() {
 TemporaryFolder::~TemporaryFolder() {
   std::error_code Ignored;
   if (!Path.empty())
-    fs::remove_all(Path, Ignored);
+    files::remove_all(Path, Ignored);
 }
 
 } // namespace ksplit

@@ -10,30 +10,31 @@
 
 namespace ksplit {
 namespace {
-namespace fs = std::filesystem;
+namespace files = std::filesystem;
 
 /// A link that stays in the tree follows the copy; any other keeps its target.
-fs::path linkTarget(const fs::path &Link, llvm::StringRef Root) {
+files::path linkTarget(const files::path &Link, llvm::StringRef Root) {
   std::string Target = canonicalPath(Link.string());
   if (!isWithin(Target, Root))
     return Target;
   return relativePath(Target, Link.parent_path().string());
 }
 
-void copyTree(llvm::StringRef Root, const fs::path &From, const fs::path &To,
-              const fs::path &Skipped) {
-  fs::create_directories(To);
-  for (const fs::directory_entry &Entry : fs::directory_iterator(From)) {
-    fs::path Copy = To / Entry.path().filename();
+void copyTree(llvm::StringRef Root, const files::path &From,
+              const files::path &To, const files::path &Skipped) {
+  files::create_directories(To);
+  for (const files::directory_entry &Entry : files::directory_iterator(From)) {
+    files::path Copy = To / Entry.path().filename();
     if (Entry.is_symlink()) {
-      fs::create_symlink(linkTarget(Entry.path(), Root), Copy);
+      files::create_symlink(linkTarget(Entry.path(), Root), Copy);
     } else if (Entry.is_directory()) {
       if (Entry.path() != Skipped && !isForeignFolder(Entry.path().string()))
         copyTree(Root, Entry.path(), Copy, Skipped);
     } else if (Entry.is_regular_file()) {
-      fs::copy_file(Entry.path(), Copy, fs::copy_options::overwrite_existing);
+      files::copy_file(Entry.path(), Copy,
+                       files::copy_options::overwrite_existing);
       if (!isSourceFile(Copy.string()))
-        fs::last_write_time(Copy, Entry.last_write_time());
+        files::last_write_time(Copy, Entry.last_write_time());
     }
   }
 }
@@ -41,21 +42,21 @@ void copyTree(llvm::StringRef Root, const fs::path &From, const fs::path &To,
 /// The mark goes last, so that a kill on the way leaves it a draft.
 void removeDraft(const std::string &Draft) {
   std::error_code Ignored;
-  for (const auto &Entry : fs::directory_iterator(Draft, Ignored))
+  for (const auto &Entry : files::directory_iterator(Draft, Ignored))
     if (Entry.path().filename() != MirrorMark)
-      fs::remove_all(Entry.path(), Ignored);
-  fs::remove_all(Draft, Ignored);
+      files::remove_all(Entry.path(), Ignored);
+  files::remove_all(Draft, Ignored);
 }
 
 /// One that a killed run left. It is marked as soon as it is made.
 void removeOldDraft(const std::string &Draft) {
-  if (PathLock Lock(Draft); Lock.isLost() || !fs::is_directory(Draft))
+  if (PathLock Lock(Draft); Lock.isLost() || !files::is_directory(Draft))
     return;
-  auto IsMark = [](const fs::directory_entry &Entry) {
+  auto IsMark = [](const files::directory_entry &Entry) {
     return Entry.path().filename().string().starts_with(MirrorMark);
   };
-  if (fs::is_empty(Draft) ||
-      std::any_of(fs::directory_iterator(Draft), {}, IsMark))
+  if (files::is_empty(Draft) ||
+      std::any_of(files::directory_iterator(Draft), {}, IsMark))
     removeDraft(Draft);
 }
 
@@ -69,8 +70,8 @@ llvm::Error updateCopy(const FileTree &Wanted, llvm::StringRef Root,
   std::error_code Failure;
   for (const std::string &Old : filesAt(Copy))
     if (!Wanted.Files.contains(joinPath(Root, relativePath(Old, Copy))) ||
-        fs::is_symlink(Old, Failure))
-      fs::remove(Old, Failure);
+        files::is_symlink(Old, Failure))
+      files::remove(Old, Failure);
   for (const auto &[Path, Content] : Wanted.Files)
     if (isWithin(Path, Root))
       if (llvm::Error Unwritten = updateFile(Moved(Path), Content))
@@ -78,9 +79,9 @@ llvm::Error updateCopy(const FileTree &Wanted, llvm::StringRef Root,
   for (const auto &[Link, Target] : Wanted.Links) {
     if (!isWithin(Link, Root))
       continue;
-    fs::create_directories(parentPath(Moved(Link)), Failure);
-    fs::create_symlink(isWithin(Target, Root) ? Moved(Target) : Target,
-                       Moved(Link), Failure);
+    files::create_directories(parentPath(Moved(Link)), Failure);
+    files::create_symlink(isWithin(Target, Root) ? Moved(Target) : Target,
+                          Moved(Link), Failure);
     if (Failure)
       return llvm::createFileError(Moved(Link), Failure);
   }
@@ -91,13 +92,13 @@ bool isSourceFile(llvm::StringRef Path) {
   return llvm::is_contained<std::string>(
       {".cu", ".cuh", ".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".hxx",
        ".inc", ".inl"},
-      fs::path(Path.str()).extension().string());
+      files::path(Path.str()).extension().string());
 }
 
 bool isForeignFolder(llvm::StringRef Folder) {
   return llvm::is_contained<std::string>(
              {".git", ".hg", ".svn"},
-             fs::path(Folder.str()).filename().string()) ||
+             files::path(Folder.str()).filename().string()) ||
          llvm::sys::fs::exists(joinPath(Folder, "CMakeCache.txt")) ||
          llvm::sys::fs::exists(joinPath(Folder, MirrorMark));
 }
@@ -124,8 +125,8 @@ llvm::Error checkMirrorDestination(llvm::StringRef Root,
                 "name a new folder");
   std::error_code Failure;
   if (llvm::sys::fs::exists(Destination) &&
-      !(fs::is_directory(Destination.str(), Failure) &&
-        fs::is_empty(Destination.str(), Failure)) &&
+      !(files::is_directory(Destination.str(), Failure) &&
+        files::is_empty(Destination.str(), Failure)) &&
       !llvm::sys::fs::exists(joinPath(Destination, MirrorMark)))
     return fail("output", Shown + " exists, and ksplit did not write it",
                 "name a new or empty folder");
@@ -149,8 +150,8 @@ llvm::Error writeMirror(llvm::StringRef Root, llvm::StringRef Destination,
   std::string Draft = Destination.str() + ".ksplit-draft";
   try {
     removeOldDraft(Draft);
-    fs::create_directories(parentPath(Destination));
-    if (!fs::create_directory(Draft))
+    files::create_directories(parentPath(Destination));
+    if (!files::create_directory(Draft))
       return CannotWrite("'" + displayPath(Draft) + "' is in use");
     PathLock Lock(Draft);
     llvm::scope_exit Remove([&] { removeDraft(Draft); });
@@ -162,7 +163,7 @@ llvm::Error writeMirror(llvm::StringRef Root, llvm::StringRef Destination,
               writeFile(joinPath(Draft, relativePath(Path, Root)), Content))
         return Unwritten;
     return moveIntoMirror(Draft, Destination.str(), Judge);
-  } catch (const fs::filesystem_error &Error) {
+  } catch (const files::filesystem_error &Error) {
     return CannotWrite(displayPath(Error.path1().string()) + ": " +
                        Error.code().message());
   }

@@ -6,12 +6,12 @@
 #include <filesystem>
 
 namespace ksplit {
-namespace fs = std::filesystem;
+namespace files = std::filesystem;
 
 std::string checksumOfEntry(const std::string &Path) {
-  if (fs::is_symlink(Path))
-    return checksumOfBytes("link to " + fs::read_symlink(Path).string());
-  if (!fs::is_regular_file(Path))
+  if (files::is_symlink(Path))
+    return checksumOfBytes("link to " + files::read_symlink(Path).string());
+  if (!files::is_regular_file(Path))
     return "";
   auto File = llvm::MemoryBuffer::getFile(Path, /*IsText=*/false,
                                           /*RequiresNullTerminator=*/false);

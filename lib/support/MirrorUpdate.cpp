@@ -8,33 +8,33 @@
 
 namespace ksplit {
 namespace {
-namespace fs = std::filesystem;
+namespace files = std::filesystem;
 
-void moveTree(const fs::path &From, const fs::path &To) {
-  if (!fs::is_directory(fs::symlink_status(From)) ||
-      !fs::is_directory(fs::symlink_status(To))) {
-    if (fs::is_directory(fs::symlink_status(From)))
-      fs::remove(To);
-    fs::rename(From, To);
+void moveTree(const files::path &From, const files::path &To) {
+  if (!files::is_directory(files::symlink_status(From)) ||
+      !files::is_directory(files::symlink_status(To))) {
+    if (files::is_directory(files::symlink_status(From)))
+      files::remove(To);
+    files::rename(From, To);
     return;
   }
-  for (const fs::directory_entry &Entry : fs::directory_iterator(From))
+  for (const files::directory_entry &Entry : files::directory_iterator(From))
     moveTree(Entry.path(), To / Entry.path().filename());
 }
 
-bool isPresent(const fs::path &Path) {
-  return fs::exists(fs::symlink_status(Path));
+bool isPresent(const files::path &Path) {
+  return files::exists(files::symlink_status(Path));
 }
 
-bool isFolder(const fs::path &Path) {
-  return fs::is_directory(fs::symlink_status(Path));
+bool isFolder(const files::path &Path) {
+  return files::is_directory(files::symlink_status(Path));
 }
 
 /// An object, a library or a program, which a build makes again.
 bool isBuildProduct(const std::string &Path) {
   using llvm::file_magic;
   file_magic Kind;
-  return fs::is_regular_file(fs::symlink_status(Path)) &&
+  return files::is_regular_file(files::symlink_status(Path)) &&
          !llvm::identify_magic(Path, Kind) &&
          llvm::is_contained({file_magic::archive, file_magic::elf_relocatable,
                              file_magic::elf_executable,
@@ -50,7 +50,7 @@ public:
         After(MirrorListing::scan(this->Draft)) {}
 
   llvm::Error apply() {
-    if (!fs::exists(Mirror))
+    if (!files::exists(Mirror))
       return create();
     examineTree("");
     std::vector<std::string> Gone;
@@ -70,21 +70,21 @@ public:
     std::string Interim = Draft + "/.ksplit-interim";
     std::string Final = Draft + "/.ksplit-final";
     std::string Mark = Draft + "/.ksplit-mark";
-    fs::copy_file(joinPath(Draft, MirrorMark), Mark);
+    files::copy_file(joinPath(Draft, MirrorMark), Mark);
     for (auto [Path, Listing] :
          {std::pair(Interim, &Replaced), {Final, &After}})
       if (llvm::Error Failure = writeFile(Path, Listing->print()))
         return Failure;
     DeferredSignals Deferred;
     std::string ListingPath = joinPath(Mirror, MirrorListing::FileName);
-    fs::rename(Mark, joinPath(Mirror, MirrorMark));
-    fs::rename(Interim, ListingPath);
+    files::rename(Mark, joinPath(Mirror, MirrorMark));
+    files::rename(Interim, ListingPath);
     for (const std::string &Path : Gone)
-      fs::remove(Path);
+      files::remove(Path);
     for (const std::string &Name : namesIn(""))
       if (std::string From = joinPath(Draft, Name); From != Final)
         moveTree(From, joinPath(Mirror, Name));
-    fs::rename(Final, ListingPath);
+    files::rename(Final, ListingPath);
     return llvm::Error::success();
   }
 
@@ -93,21 +93,21 @@ private:
     if (llvm::Error Failure =
             writeFile(joinPath(Draft, MirrorListing::FileName), After.print()))
       return Failure;
-    fs::rename(Draft, Mirror);
+    files::rename(Draft, Mirror);
     return llvm::Error::success();
   }
 
   /// In this folder of the draft, without the mirror's own two files.
-  std::vector<std::string> namesIn(const fs::path &Folder) const {
+  std::vector<std::string> namesIn(const files::path &Folder) const {
     std::vector<std::string> Names;
-    for (const auto &Entry : fs::directory_iterator(Draft / Folder))
-      if (fs::path Name = Folder / Entry.path().filename();
+    for (const auto &Entry : files::directory_iterator(Draft / Folder))
+      if (files::path Name = Folder / Entry.path().filename();
           Name != MirrorMark && Name != MirrorListing::FileName)
         Names.push_back(Name);
     return Names;
   }
 
-  void examineTree(const fs::path &Folder) {
+  void examineTree(const files::path &Folder) {
     for (const std::string &Name : namesIn(Folder))
       if (std::string Path = joinPath(Mirror, Name); !isFolder(Path)) {
         if (isPresent(Path))
@@ -135,7 +135,7 @@ private:
     } else if (WasWritten && IsWanted && Written->second == Wanted->second &&
                !isSourceFile(Name)) {
       // Such as a program's output. The root has nothing newer.
-      fs::remove(joinPath(Draft, Name));
+      files::remove(joinPath(Draft, Name));
     } else {
       Edited.insert(Path);
       IsInDoubt |= LacksChecksum;
