@@ -1,5 +1,4 @@
 #include "frontend/Dialect.h"
-#include "frontend/Attributes.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/Sema/Sema.h"
@@ -155,7 +154,6 @@ Omissions findOmissions(ASTContext &Context, ArrayRef<ParseError> Errors) {
 
 std::function<void(const Token &)> supplyOmissions(CompilerInstance &Compiler,
                                                    const Omissions &Missing) {
-  reportUnknownAttributes(Compiler.getPreprocessor());
   if (Missing == Omissions())
     return [](const Token &) {};
   return Supplier(Compiler, Missing);

@@ -289,7 +289,6 @@ model::Expression Lowering::inlineCall(const FunctionDecl *Declared,
                      At, Current->Depth + 1};
   Entered.HasText = !Made.Obstacle;
   Entered.Scopes.emplace_back();
-  Entered.Opened = Current->Opened;
   Made.Body = start(model::Shape::Block, Callee->getBeginLoc(), {});
   Entered.Body = Made.Body.Id;
 

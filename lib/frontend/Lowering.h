@@ -78,8 +78,6 @@ private:
 
     std::map<const clang::Decl *, VariableId> Variables;
     std::vector<std::map<std::string, VariableId, std::less<>>> Scopes;
-    /// The namespaces that its body and those of its callers are using.
-    std::vector<const clang::DeclContext *> Opened;
     VariableId Self = model::None;
     std::string SelfName;
     VariableId Result = model::None;

@@ -1,4 +1,5 @@
 #include "frontend/Parse.h"
+#include "frontend/Attributes.h"
 #include "frontend/Dialect.h"
 #include "frontend/Inspection.h"
 #include "frontend/Launches.h"
@@ -260,6 +261,7 @@ protected:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler,
                                                  StringRef) override {
     Preprocessor &Macros = Compiler.getPreprocessor();
+    reportUnknownAttributes(Macros);
     auto View =
         std::make_unique<NvccView>(Macros, How, Settings, Allowed.Texts);
     auto Tokens = std::make_unique<TokenCheck>(Macros, *View);
