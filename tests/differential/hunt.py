@@ -60,6 +60,7 @@ class Hunter:
         counts: Counter[str] = Counter()
         chosen = []
         waiting = {each.name for each in kernels if each.waits}
+        overloaded = {each.name for each in kernels if each.has_late_overload}
         for each in json.loads(report.stdout)["kernels"]:
             if each["name"] in waiting:
                 if each["split"] or not each["refusal"]:
@@ -70,7 +71,9 @@ class Hunter:
                 chosen.append(f"--kernel={each['name']}")
             elif not each["refusal"]:
                 counts["no plan"] += 1
-            elif each["refusal"]["name"] in ("stage", "internal", "parse"):
+            elif each["refusal"]["name"] in ("stage", "internal", "parse") or (
+                    each["refusal"]["name"] == "meaning"
+                    and each["name"].split("<")[0] not in overloaded):
                 raise Failure(f"{each['name']}: {each['reason']}")
             else:
                 counts[f"refused ({each['refusal']['name']})"] += 1

@@ -104,6 +104,7 @@ class Kernel:
     # As the plan file names them.
     cuts: list[str] = field(default_factory=list)
     waits: bool = False
+    has_late_overload: bool = False
 
 
 def indented(lines: list[str]) -> list[str]:
@@ -370,6 +371,7 @@ class Writer:
             "  FOLD(v);", f"  {KEPT_CUT}", f"  return {result};", "}", after,
             "$local ^= ${name}_call(a, i, $value);"]), scope).split("\n")
         self.callees.append(lines)
+        self.made.has_late_overload = True
         return [call]
 
     def compiler_test(self, scope: Scope) -> list[str]:
