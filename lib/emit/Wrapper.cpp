@@ -114,7 +114,8 @@ std::string sealsOf(const SplitKernel &Source) {
   // As wide as a seal, so that the lines stay put when it is known.
   if (Seals.empty())
     Seals.push_back(llvm::formatv("{0:x16}", 0));
-  return "ksplit::ownCode(), {" + llvm::join(Seals, ", ") + "}";
+  return "ksplit::ownCode(), " + stringLiteral(Source.kernel().Name) + ", {" +
+         llvm::join(Seals, ", ") + "}";
 }
 
 std::vector<std::string> termsOf(const SplitKernel &Source, const Names &Chosen,

@@ -1,6 +1,7 @@
-// A kernel's seal: a hash of what nvcc made of it. ksplit works it out when it
-// writes the stages, and the wrapper again from the program itself, so any edit
-// that reaches the kernel shows. Paths and debug lines do not count.
+// A kernel's seal: a hash of what nvcc made of it and of its stages. ksplit
+// works it out when it writes them, and the wrapper again from the program
+// itself, so any edit that reaches the kernel shows. Paths and debug lines do
+// not count.
 #ifndef KSPLIT_RUNTIME_DIGEST_H
 #define KSPLIT_RUNTIME_DIGEST_H
 
@@ -8,6 +9,22 @@
 
 namespace ksplit {
 namespace detail {
+
+/// The length of the identifier that starts `text`, if nvcc made it from the
+/// source file's path, or zero. Each has its own length before it, in two
+/// digits.
+inline size_t pathIdentifierAt(Bytes text) {
+  auto lengthAt = [&text](size_t at) -> size_t {
+    unsigned tens = text.at<uint8_t>(at) - unsigned('0');
+    unsigned ones = text.at<uint8_t>(at + 1) - unsigned('0');
+    return tens < 10 && ones < 10 ? 10 * tens + ones : 0;
+  };
+  if (text.startsWith("__nv_static_") && lengthAt(12))
+    return 15 + lengthAt(12);
+  bool isMangled = lengthAt(0) && (text.slice(2).startsWith("_GLOBAL__N_") ||
+                                   text.slice(2).startsWith("_INTERNAL_"));
+  return isMangled ? 2 + lengthAt(0) : 0;
+}
 
 class Hash {
 public:
@@ -27,7 +44,7 @@ public:
       add(bytes.data[at]);
   }
 
-  /// Less the identifiers that nvcc makes from the source file's path.
+  /// Less the identifiers that depend on a path.
   void addNames(Bytes text) {
     for (size_t at = 0; at < text.size;) {
       size_t skipped = pathIdentifierAt(text.slice(at));
@@ -39,33 +56,8 @@ public:
   }
 
 private:
-  /// The length of one that starts `text`, or zero. Each has its own length
-  /// before it, in two digits.
-  static size_t pathIdentifierAt(Bytes text) {
-    auto lengthAt = [&text](size_t at) -> size_t {
-      unsigned tens = text.at<uint8_t>(at) - unsigned('0');
-      unsigned ones = text.at<uint8_t>(at + 1) - unsigned('0');
-      return tens < 10 && ones < 10 ? 10 * tens + ones : 0;
-    };
-    if (text.startsWith("__nv_static_") && lengthAt(12))
-      return 15 + lengthAt(12);
-    bool isMangled = lengthAt(0) && (text.slice(2).startsWith("_GLOBAL__N_") ||
-                                     text.slice(2).startsWith("_INTERNAL_"));
-    return isMangled ? 2 + lengthAt(0) : 0;
-  }
-
   uint64_t state = 1;
 };
-
-inline uint64_t hashOfName(Bytes name) {
-  Hash hash;
-  hash.addNames(name);
-  return hash.value();
-}
-
-/// A seal starts with these bits of its kernel's name, so that the wrapper need
-/// not hash the other kernels.
-constexpr uint64_t kNameBits = 0xffff000000000000;
 
 /// Hashes a kernel with all that its relocations reach.
 class Digest {
@@ -74,10 +66,10 @@ public:
   Digest(Vector<Image> &linked, int architecture)
       : linked(linked), architecture(architecture) {}
 
-  uint64_t sealOf(const Cubin &file, const Symbol &kernel) {
+  uint64_t of(const Cubin &file, const Symbol &kernel) {
     addSymbol(file, kernel);
     addBanks(file);
-    return (hashOfName(kernel.name) & kNameBits) | (hash.value() & ~kNameBits);
+    return hash.value();
   }
 
 private:
@@ -219,25 +211,36 @@ private:
   Vector<const void *> visited;
 };
 
-/// The seals of the kernels in `image` whose hashOfName `isWanted`. PTX has one
-/// seal for all of its kernels, and none if it is relocatable.
-template <class Filter>
-Vector<uint64_t> sealsIn(Image &image, Vector<Image> &linked, Filter isWanted) {
-  Vector<uint64_t> seals;
+/// Whether some identifier in the mangled `symbol` starts with `name`, as those
+/// of a kernel, its instances and its stages do.
+inline bool isNamedAfter(Bytes symbol, const char *name) {
+  bool mayStart = true;
+  for (size_t at = 0; at < symbol.size;) {
+    if (mayStart && symbol.slice(at).startsWith(name))
+      return true;
+    size_t skipped = pathIdentifierAt(symbol.slice(at));
+    mayStart = skipped || unsigned(symbol.data[at] - '0') < 10;
+    at += skipped ? skipped : 1;
+  }
+  return false;
+}
+
+/// Of the kernels that are named after `name`, or zero if there are none. PTX
+/// has one seal for all of its kernels, and none if it is relocatable.
+inline uint64_t sealOf(const char *name, Image &image, Vector<Image> &linked) {
   if (image.isPtx() && linked.empty() && image.content().size) {
     Hash hash;
     hash.addNames(image.content().text());
-    seals.add(hash.value());
+    return hash.value();
   }
-  if (!image.isMachineCode())
-    return seals;
-  Cubin file(image.content());
+  Cubin file(image.isMachineCode() ? image.content() : Bytes());
+  uint64_t sum = 0;
   for (size_t index = 0; index < file.symbols(); ++index) {
     Symbol symbol = file.symbol(index);
-    if (symbol.isKernel && symbol.section && isWanted(hashOfName(symbol.name)))
-      seals.add(Digest(linked, image.architecture()).sealOf(file, symbol));
+    if (symbol.isKernel && symbol.section && isNamedAfter(symbol.name, name))
+      sum += Digest(linked, image.architecture()).of(file, symbol);
   }
-  return seals;
+  return sum;
 }
 
 } // namespace detail

@@ -40,11 +40,9 @@ struct Terms {
   bool isUncut = false;
   bool isAdaptive = false;
   bool isOneLaunch = false;
-  bool isSealed = false;
   bool hasCompanions = false;
   Kernel fallback;
-  DeviceCode code;
-  detail::Vector<uint64_t> seals;
+  detail::Seals seals;
 
   /// Launches with fewer threads for each multiprocessor run the original.
   Terms &fromThreads(unsigned threads) {
@@ -97,11 +95,12 @@ struct Terms {
     isOneLaunch = true;
     return *this;
   }
-  /// The stages run only if the kernel in `own` has one of these seals.
-  Terms &sealed(DeviceCode own, std::initializer_list<uint64_t> values) {
-    isSealed = true;
-    code = own;
-    seals.append(values.begin(), values.size());
+  /// The stages run only if `kernel`, in `own`, has one of these seals.
+  Terms &sealed(DeviceCode own, const char *kernel,
+                std::initializer_list<uint64_t> values) {
+    seals.code = own;
+    seals.kernel = kernel;
+    seals.values.append(values.begin(), values.size());
     return *this;
   }
   /// Naming them here instantiates those of a template.
@@ -248,8 +247,8 @@ private:
   const char *mismatchWith(const cudaFuncAttributes &kernel) {
     if (terms.architecture && kernel.ptxVersion != terms.architecture)
       return "the split was made for another architecture";
-    if (terms.isSealed && detail::kChecksSeals &&
-        !detail::bearsSeal(terms.code, terms.seals, kernel.binaryVersion,
+    if (terms.seals.kernel && detail::kChecksSeals &&
+        !detail::bearsSeal(terms.seals, kernel.binaryVersion,
                            kernel.ptxVersion)) {
       if (!std::exchange(hasWarned, true))
         fprintf(stderr,

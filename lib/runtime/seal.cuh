@@ -55,6 +55,14 @@ constexpr bool kChecksSeals = false;
 constexpr bool kChecksSeals = true;
 #endif
 
+struct Seals {
+  DeviceCode code;
+  /// Null if the stages need no seal.
+  const char *kernel = nullptr;
+  /// One for each source file and architecture.
+  Vector<uint64_t> values;
+};
+
 template <class... Parameters> struct Signature {
   static std::true_type matches(void (*)(Parameters...));
   template <class... Others>
@@ -79,22 +87,14 @@ inline Vector<Image> imagesInUse(Bytes own, int binaryVersion, int ptxVersion) {
 }
 
 /// False also if the code cannot be read.
-inline bool bearsSeal(const DeviceCode &code, const Vector<uint64_t> &seals,
-                      int binaryVersion, int ptxVersion) {
-  auto isAmongSeals = [&seals](uint64_t value, uint64_t bits) {
-    for (uint64_t each : seals)
-      if (((each ^ value) & bits) == 0)
-        return true;
-    return false;
-  };
-  Vector<Image> linked = imagesIn(code.linked);
-  Vector<Image> images = imagesInUse(code.own, binaryVersion, ptxVersion);
+inline bool bearsSeal(const Seals &seals, int binaryVersion, int ptxVersion) {
+  Vector<Image> linked = imagesIn(seals.code.linked);
+  Vector<Image> images = imagesInUse(seals.code.own, binaryVersion, ptxVersion);
   for (Image &image : images) {
+    uint64_t found = sealOf(seals.kernel, image, linked);
     bool matches = false;
-    for (uint64_t found : sealsIn(image, linked, [&](uint64_t name) {
-           return isAmongSeals(name, kNameBits);
-         }))
-      matches |= isAmongSeals(found, UINT64_MAX);
+    for (uint64_t each : seals.values)
+      matches |= found != 0 && found == each;
     if (!matches)
       return false;
   }

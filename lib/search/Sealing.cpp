@@ -43,20 +43,12 @@ private:
   std::map<const Source *, std::string> BySource;
 };
 
-/// nvcc's name for \p Wanted in \p Compiled, or empty.
-std::string symbolOf(const model::Kernel &Wanted, const Source &Compiled) {
-  if (llvm::none_of(Compiled.Read.Kernels, [&](const auto &Each) {
-        return Each->Where == Wanted.Where &&
-               Each->MangledName == Wanted.MangledName &&
-               Each->Fingerprint == Wanted.Fingerprint;
-      }))
-    return "";
-  const toolchain::Figures *Found =
-      toolchain::findFigures(Compiled.Compiled, Wanted.MangledName);
-  for (const auto &[Symbol, Figures] : Compiled.Compiled)
-    if (&Figures == Found)
-      return Symbol;
-  return "";
+bool defines(const Source &Compiled, const model::Kernel &Wanted) {
+  return llvm::any_of(Compiled.Read.Kernels, [&](const auto &Each) {
+    return Each->Where == Wanted.Where &&
+           Each->MangledName == Wanted.MangledName &&
+           Each->Fingerprint == Wanted.Fingerprint;
+  });
 }
 
 } // namespace
@@ -69,8 +61,7 @@ addSeals(const std::deque<Source> &Sources, const FileContents &Changes,
   for (emit::SplitKernel &Split : Splits) {
     Split.Seals.clear();
     for (const Source &Each : Sources) {
-      std::string Symbol = symbolOf(Split.kernel(), Each);
-      if (Symbol.empty())
+      if (!defines(Each, Split.kernel()))
         continue;
       std::string Own;
       std::string Linked;
@@ -78,7 +69,7 @@ addSeals(const std::deque<Source> &Sources, const FileContents &Changes,
         return Failure;
       if (llvm::Error Failure = Code.linkedWith(Each).moveInto(Linked))
         return Failure;
-      Split.Seals.merge(toolchain::sealsOf(Symbol, Own, Linked));
+      Split.Seals.merge(toolchain::sealsOf(Split.kernel().Name, Own, Linked));
     }
     if (Split.Seals.empty())
       Warnings.push_back(

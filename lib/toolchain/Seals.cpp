@@ -21,11 +21,10 @@ std::string fatBinaryOf(llvm::StringRef Object) {
   return "";
 }
 
-std::set<uint64_t> sealsOf(llvm::StringRef Symbol, llvm::StringRef FatBinary,
+std::set<uint64_t> sealsOf(const std::string &Name, llvm::StringRef FatBinary,
                            llvm::StringRef Linked) {
   auto Images = detail::imagesIn(bytesOf(FatBinary));
   auto LinkedImages = detail::imagesIn(bytesOf(Linked));
-  uint64_t Wanted = detail::hashOfName(bytesOf(Symbol));
   std::set<uint64_t> Seals;
   for (detail::Image &Each : Images) {
     // The wrapper looks at PTX only where there is no machine code for it.
@@ -34,8 +33,7 @@ std::set<uint64_t> sealsOf(llvm::StringRef Symbol, llvm::StringRef FatBinary,
                  Other.architecture() == Each.architecture();
         }))
       continue;
-    for (uint64_t Seal : detail::sealsIn(
-             Each, LinkedImages, [&](uint64_t Name) { return Name == Wanted; }))
+    if (uint64_t Seal = detail::sealOf(Name.c_str(), Each, LinkedImages))
       Seals.insert(Seal);
   }
   return Seals;

@@ -12,9 +12,9 @@ namespace ksplit::toolchain {
 /// The fat binary in an object file that nvcc made.
 std::string fatBinaryOf(llvm::StringRef Object);
 
-/// Of the kernel that nvcc names \p Symbol, one for each architecture. With
+/// Of the kernel \p Name and its stages, one for each architecture. With
 /// -rdc, \p Linked holds the fat binaries of all files; otherwise it is empty.
-std::set<uint64_t> sealsOf(llvm::StringRef Symbol, llvm::StringRef FatBinary,
+std::set<uint64_t> sealsOf(const std::string &Name, llvm::StringRef FatBinary,
                            llvm::StringRef Linked);
 
 } // namespace ksplit::toolchain

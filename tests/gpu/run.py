@@ -57,8 +57,8 @@ LONE_CHOICES = {
     "many-launches": ["split"] * 105000,
 }
 
-# A check that waits keeps the other tests' checks from the GPU.
-LONE_TESTS = ("alone", "verdicts/wait")
+# They watch the free memory, or keep the other tests' checks from the GPU.
+LONE_TESTS = ("alone", "huge", "verdicts/wait")
 
 # The programs of test-inputs/faults in which the original must run, and why.
 ORIGINALS = {

@@ -24,6 +24,7 @@ extern "C" __global__ void __launch_bounds__(128) watched(int *out, int n) {
   out[at] = twice(room[n]) + 111111;
   printf("%s at %d\n", words[n], at);
 }
+__global__ void watched_1_stage(int *out) { out[0] = 222222; }
 __global__ void bystander(int *out) { out[0] = 333333; }
 )";
 
@@ -49,8 +50,9 @@ protected:
 TEST_P(Seals, FollowEachEditThatReachesTheKernel) {
   std::set<uint64_t> Before = sealsAfter("red", "red");
   ASSERT_EQ(Before.size(), 1U);
-  // All but the first three leave the instructions as they are.
+  // All but the first four leave the instructions as they are.
   for (auto [Old, New] : {std::pair("111111", "4"),
+                          {"222222", "4"},
                           {"2 * value", "3 * value"},
                           {"add.s32", "sub.s32"},
                           {" at %d", " in %d"},
