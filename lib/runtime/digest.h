@@ -92,7 +92,12 @@ private:
   }
 
   void addSymbol(const Cubin &file, const Symbol &symbol) {
-    hash.addNames(symbol.name);
+    // The compiler numbers its own objects throughout the file.
+    Bytes name = symbol.name;
+    while (name.startsWith("$") &&
+           unsigned(name.data[name.size - 1] - '0') < 10)
+      --name.size;
+    hash.addNames(name);
     if (symbol.isFunction && symbol.section)
       return addFunction(file, symbol.section);
     if (symbol.isFunction)

@@ -68,9 +68,9 @@ TEST(Fuzz, ADryRunGivesPairsOfFlagsOrAnError) {
   const std::string Seed =
       "#$ _HERE_=/cuda/bin\n"
       "#$ gcc -D__CUDA_ARCH__=900 -E -I \"inc\" "
-      "-D__CUDACC_VER_MAJOR__=13 -include a.h\n"
-      "#$ \"$CICC_PATH/cicc\" --c++17 -arch compute_90\n#$ ptxas "
-      "-arch=sm_90\n";
+      "-D__CUDACC_VER_MAJOR__=13 -include a.h a.cu -o a.ii\n"
+      "#$ \"$CICC_PATH/cicc\" --c++17 -arch compute_90 a.ii -o a.ptx\n"
+      "#$ ptxas -arch=sm_90 a.ptx\n";
   auto Whole = llvm::expectedToOptional(toolchain::parseDryRun(Seed));
   EXPECT_EQ(Whole.value_or(toolchain::Implied()).Architecture, "90");
   std::vector<std::string> Outputs = damaged(Seed);
