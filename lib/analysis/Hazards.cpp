@@ -8,17 +8,18 @@ namespace {
 
 struct Forbidden {
   Trait What;
-  const char *Name;
+  Problem Kind;
   const char *Message;
   const char *Remedy;
 };
 
 constexpr Forbidden ForbiddenTraits[] = {
-    {Cluster, "cluster", "the kernel uses thread block clusters",
+    {Cluster, Problem::Cluster, "the kernel uses thread block clusters",
      "split it yourself, between its cluster phases"},
-    {GridWide, "grid-sync", "the kernel synchronizes its whole grid",
+    {GridWide, Problem::GridSync, "the kernel synchronizes its whole grid",
      "end the kernel at each grid.sync() and launch the parts in turn"},
-    {DeviceLaunch, "device-launch", "the kernel launches work from the device",
+    {DeviceLaunch, Problem::DeviceLaunch,
+     "the kernel launches work from the device",
      "launch that work from the host"},
 };
 
@@ -44,7 +45,7 @@ public:
       Where = Next.Source->Where;
     if ((Next.Kind == Shape::Loop || Next.Source->GoesBack) &&
         mayWait(Known, Next, MayGoto))
-      Found = {Where, "spin-wait",
+      Found = {Where, Problem::SpinWait,
                "this loop may wait for another thread, which a cut could keep "
                "from running",
                "move the wait into a kernel of its own"};
@@ -58,9 +59,9 @@ public:
         visit(Known.flowOf(Known.kernel().Calls[Id].Body), Where);
     for (const Forbidden &Each : ForbiddenTraits)
       if (!Found && (Next.Own->Does & Each.What) != 0)
-        Found = {Where, Each.Name, Each.Message, Each.Remedy};
+        Found = {Where, Each.Kind, Each.Message, Each.Remedy};
     if (!Found && hidesSharedMemory(*Next.Own))
-      Found = {Where, "unknown-effects",
+      Found = {Where, Problem::UnknownEffects,
                "this assembly uses shared memory at an address that comes from "
                "no variable",
                "take the address from __cvta_generic_to_shared"};
@@ -76,7 +77,7 @@ std::optional<Diagnostic> findHazard(Facts &Known) {
   const Kernel &Checked = Known.kernel();
   Finder Search(Known);
   bool IsVague =
-      Checked.Obstacle && Checked.Obstacle->Name == "unknown-effects";
+      Checked.Obstacle && Checked.Obstacle->Kind == Problem::UnknownEffects;
   if (!Checked.Obstacle || IsVague)
     Search.visit(Known.flowOf(Checked.Body), Checked.Where);
   return Search.Found ? Search.Found : Checked.Obstacle;

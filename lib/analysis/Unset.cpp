@@ -59,7 +59,7 @@ std::optional<Diagnostic> findUnsetReads(Facts &Known) {
     Names.insert("'" + OwnerOf(Id).Name + In.Places[Id].Path.value_or("") +
                  "'");
   return Diagnostic{
-      OwnerOf(Unset.find_first()).Where, "unset",
+      OwnerOf(Unset.find_first()).Where, Problem::Unset,
       "'" + In.DisplayName + "' may read what has no value yet: " +
           llvm::join(Names.getArrayRef().take_front(MostNamed), ", ") +
           (Names.size() > MostNamed ? " and more" : ""),

@@ -49,7 +49,7 @@ llvm::Expected<FileContents> Edits::apply() const {
               All.add({File, Range.first, Range.second - Range.first,
                        llvm::join(Texts, "")}))
         return fail({{File},
-                     "internal",
+                     Problem::Internal,
                      "two edits overlap: " + llvm::toString(std::move(Clash)),
                      ""});
     auto Changed = clang::tooling::applyAllReplacements(original(File), All);

@@ -69,7 +69,7 @@ originalsOf(const Generated &Old, llvm::ArrayRef<const Unit *> Units) {
 }
 
 Diagnostic staleAt(const Generated &Old) {
-  return {Old.Where, "stale",
+  return {Old.Where, Problem::Stale,
           "the stages of '" + Old.Kernel +
               "' are stale: it, a callee or a macro has changed since they "
               "were generated",
@@ -174,7 +174,7 @@ llvm::Error addRuntimeAt(const std::string &Header, FileContents &Files) {
       return Failure;
   if (!Files.contains(Header))
     return fail({{Header},
-                 "generated",
+                 Problem::Generated,
                  "the split includes this file, which is missing",
                  "run `ksplit split` again"});
   Files[Header] += "\n#include \"check.cuh\"\n";

@@ -96,7 +96,7 @@ checkOtherFiles(const std::string &Root, const FileContents &Read,
       if (!(After.contains(Kernel) && Own.contains(Kernel)) &&
           Text.contains(RuntimeFolder) && Text.contains(Kernel + "_split"))
         return fail({{Path},
-                     "generated",
+                     Problem::Generated,
                      "it uses the wrapper of '" + Kernel +
                          "', which would be changed or taken out",
                      "name this file too"});
@@ -107,7 +107,7 @@ checkOtherFiles(const std::string &Root, const FileContents &Read,
           Headers.contains(filename(Name)))
         Warnings.push_back(
             {{Path},
-             "unread",
+             Problem::Unread,
              "it includes '" + Name.str() +
                  "', which gets generated code, but was not read",
              "name it too: that code is only for the macros and flags that "
@@ -118,7 +118,7 @@ checkOtherFiles(const std::string &Root, const FileContents &Read,
 
 llvm::Error failAsChanged(const std::string &Path) {
   return fail({{Path},
-               "output",
+               Problem::Output,
                "it has changed since ksplit read it, so nothing is written",
                "run ksplit again"});
 }
@@ -138,7 +138,7 @@ llvm::Error writeInPlace(const std::string &Root, const FileContents &Changes) {
   for (const std::string &Path : llvm::make_first_range(Changes))
     if (!isWithin(canonicalPath(Path), Root))
       return fail({{Path},
-                   "output",
+                   Problem::Output,
                    "a link leads out of the root here, so nothing is written",
                    "remove the link"});
   auto Unused = findUnusedRuntime(Root, Changes);
@@ -162,7 +162,7 @@ llvm::Expected<FileContents> restoreFiles(const std::string &Root,
   FileContents Restored;
   for (const std::string &Given : Paths) {
     if (!fs::exists(Given))
-      return fail("file", "there is no file or folder '" + Given + "'");
+      return fail(Problem::File, "there is no file or folder '" + Given + "'");
     for (const std::string &Path : sourcesAt(Given)) {
       auto Own = frontend::restore(Path, readFileOrNothing(Path));
       if (!Own)

@@ -123,23 +123,23 @@ std::optional<Diagnostic> obstacleOf(const SharedSite &Shared,
     return Site.Obstacle;
   if (Shared.ReachesOthers)
     return Diagnostic{
-        Site.Where, "launch",
+        Site.Where, Problem::Launch,
         "this launch reaches several overloads, and runs the original",
         "give the overloads different names"};
   if (Shared.LacksTemplate)
-    return Diagnostic{Site.Where, "launch",
+    return Diagnostic{Site.Where, Problem::Launch,
                       "this launch does not see the template's definition, and "
                       "runs the original",
                       "include the definition"};
   if (Shared.LacksDefault)
     return Diagnostic{
-        Site.Where, "launch",
+        Site.Where, Problem::Launch,
         "this launch needs a default argument that is no constant "
         "or that the definition lacks, and runs the original",
         "write all the arguments out"};
   // A default is host code, which no seal covers.
   if (Group.IsSealed && Site.TakesDefault)
-    return Diagnostic{Site.Where, "launch",
+    return Diagnostic{Site.Where, Problem::Launch,
                       "this launch takes a default argument, an edit of which "
                       "the wrapper could not notice, so it runs the original",
                       "write all the arguments out"};
@@ -147,7 +147,7 @@ std::optional<Diagnostic> obstacleOf(const SharedSite &Shared,
       llvm::any_of(Shared.Declarations, [&](const Anchor &Each) {
         return !isWithin(Each.File, Root);
       }))
-    return Diagnostic{Site.Where, "launch",
+    return Diagnostic{Site.Where, Problem::Launch,
                       "this launch or its declaration is outside the root, and "
                       "runs the original",
                       "name a folder that holds it with --root"};
@@ -174,12 +174,12 @@ Redirection redirectLaunches(llvm::ArrayRef<const Unit *> Units,
     if (auto Found = Read->HostPassLaunches.find(Launched.Name);
         Found != Read->HostPassLaunches.end())
       for (const Location &Where : Found->second)
-        Result.Warnings.push_back({Where, "launch",
+        Result.Warnings.push_back({Where, Problem::Launch,
                                    "an #if hides this launch from nvcc's "
                                    "device pass, so it runs the original",
                                    "move it out of the test of __CUDA_ARCH__"});
   if (Sites.empty())
-    Result.Warnings.push_back({Launched.Where, "launch",
+    Result.Warnings.push_back({Launched.Where, Problem::Launch,
                                "no launch of '" + Launched.Name +
                                    "' was found, so nothing calls its wrapper",
                                "also name the files that launch it"});

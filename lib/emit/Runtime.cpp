@@ -60,7 +60,7 @@ llvm::Expected<std::set<std::string>> findRuntime(const std::string &Root) {
       Headers.insert(Path);
     else if (IsShipped)
       return fail({{Path},
-                   "generated",
+                   Problem::Generated,
                    "this file of ksplit's runtime has been edited",
                    "move your edit out of it, and delete the file"});
   }

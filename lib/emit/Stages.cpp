@@ -246,7 +246,7 @@ llvm::Error withMacros(llvm::ArrayRef<SplitKernel> Splits, Writer &Out,
     for (const MacroUse &Use : Uses)
       if (Wanted.try_emplace(Use.Name, Use.Definition).first->second !=
           Use.Definition)
-        return fail({Each.kernel().Where, "preprocessor",
+        return fail({Each.kernel().Where, Problem::Preprocessor,
                      "'" + Use.Name +
                          "' is one macro in the kernel and another, or none, "
                          "in the callee with the cut",

@@ -18,7 +18,7 @@ llvm::Expected<std::string> formatted(const std::string &Code,
   auto Style = clang::format::getStyle("file", File + ".cu", "none");
   if (!Style)
     return fail({{File},
-                 "format",
+                 Problem::Format,
                  "its .clang-format cannot be read: " +
                      llvm::toString(Style.takeError()),
                  ""});

@@ -38,9 +38,9 @@ bool isHarmless(StringRef Name) {
 Diagnostic refusalOf(StringRef Name, Location Where) {
   Name = plainName(Name);
   if (Name == "cluster_dims")
-    return {std::move(Where), "cluster", "the kernel runs in clusters",
+    return {std::move(Where), Problem::Cluster, "the kernel runs in clusters",
             "split it yourself, between its cluster phases"};
-  return {std::move(Where), "attribute",
+  return {std::move(Where), Problem::Attribute,
           "ksplit does not know what the attribute '" + Name.str() +
               "' means for a stage",
           "do without it, or split the kernel yourself"};

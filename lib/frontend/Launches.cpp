@@ -171,7 +171,7 @@ model::LaunchSite describeLaunch(const KernelUse &Use, SourceText &Text) {
   model::LaunchSite Site;
   Site.Where = locate(Sources, Use.Name->getBeginLoc());
   auto Refuse = [&](const Twine &Why, const Twine &Remedy) {
-    Site.Obstacle = {Site.Where, "launch", Why.str(), Remedy.str()};
+    Site.Obstacle = {Site.Where, Problem::Launch, Why.str(), Remedy.str()};
     return Site;
   };
   if (Use.LoadsAlone)
@@ -280,7 +280,7 @@ describeLaunches(ArrayRef<KernelUse> Uses,
       continue;
     if (UsedOtherwise.contains(NameOf(Use)))
       Site.Obstacle = {
-          Site.Where, "launch",
+          Site.Where, Problem::Launch,
           "the macro also uses the kernel's name otherwise, so this "
           "launch runs the original",
           Directly};

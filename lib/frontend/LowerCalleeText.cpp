@@ -201,7 +201,7 @@ public:
 private:
   void refuse(SourceLocation At, const Twine &Why, const Twine &Remedy) {
     if (!Callee.Obstacle)
-      Callee.Obstacle = Lower.problem(At, "callee",
+      Callee.Obstacle = Lower.problem(At, Problem::Callee,
                                       "'" + Callee.Function->getNameAsString() +
                                           "' cannot be expanded: it " + Why,
                                       Remedy);
@@ -215,7 +215,7 @@ private:
         llvm::is_contained(model::BuiltinNames,
                            std::string_view(Named->getName())))
       Lower.refuseKernel(
-          Lower.problem(Name->getLocation(), "unsupported",
+          Lower.problem(Name->getLocation(), Problem::Unsupported,
                         "this '" + Named->getName() +
                             "' is not CUDA's, and a stage would hide it",
                         "write its namespace before it"));

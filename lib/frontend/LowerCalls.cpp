@@ -127,11 +127,11 @@ std::optional<Diagnostic> Lowering::placeInText(const FunctionDecl *Callee,
   SourceLocation At = Source ? Source->getExprLoc() : Callee->getLocation();
   if (!Current->HasText || Sources.isInSystemHeader(Callee->getLocation()))
     return Diagnostic{{},
-                      "callee",
+                      Problem::Callee,
                       "the cut is in code that a library calls",
                       "cut in the caller instead"};
   auto Refuse = [&](const Twine &Why, const Twine &Remedy) {
-    return problem(At, "callee",
+    return problem(At, Problem::Callee,
                    "'" + Made.Callee + "' cannot be expanded here: " + Why,
                    Remedy);
   };
@@ -307,9 +307,10 @@ model::Expression Lowering::inlineCall(const FunctionDecl *Declared,
     if (Source && operandOfArrow(Source))
       Made.ResultText += "->";
     if (Entered.HasText && Out->Variables[Made.Result].Declarator.empty())
-      Entered.Obstacle = problem(
-          At, "callee", "the type that '" + Name + "' returns has no name here",
-          "cut in the caller instead");
+      Entered.Obstacle =
+          problem(At, Problem::Callee,
+                  "the type that '" + Name + "' returns has no name here",
+                  "cut in the caller instead");
   }
 
   // Calls in the arguments of a callee that stays a call can still be expanded.

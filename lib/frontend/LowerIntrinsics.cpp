@@ -127,7 +127,7 @@ model::Expression Lowering::specialForm(const Expr *Source) {
     // glibc's assert is one of these.
     model::Call Inner;
     Inner.Obstacle =
-        problem(Source->getExprLoc(), "callee",
+        problem(Source->getExprLoc(), Problem::Callee,
                 "the cut is inside an expression", "make it a statement");
     llvm::SaveAndRestore Enter(Current->IsVerbatim, true);
     llvm::SaveAndRestore NoBreaks(Current->Breaks, {});

@@ -25,9 +25,9 @@ Lowering::Lowering(ASTContext &Context, SourceText &Text,
     : Context(Context), Text(Text), Errors(Errors), KernelFunction(Kernel),
       Out(std::make_shared<model::Kernel>()), Padded(Kernel), Hidden(Kernel) {}
 
-Diagnostic Lowering::problem(SourceLocation At, StringRef Name,
+Diagnostic Lowering::problem(SourceLocation At, Problem Kind,
                              const Twine &Message, const Twine &Remedy) {
-  return {locate(Text.sources(), At), Name.str(), Message.str(), Remedy.str()};
+  return {locate(Text.sources(), At), Kind, Message.str(), Remedy.str()};
 }
 
 void Lowering::refuseKernel(Diagnostic Cause) {
@@ -51,7 +51,7 @@ SourceLocation Lowering::inUserCode(SourceLocation At) const {
 }
 
 model::Expression Lowering::unsupported(SourceLocation At, const Twine &What) {
-  refuseKernel(problem(inUserCode(At), "unsupported",
+  refuseKernel(problem(inUserCode(At), Problem::Unsupported,
                        "ksplit cannot follow " + What,
                        "write it in a plainer way"));
   return unknown(At, What);
@@ -59,7 +59,7 @@ model::Expression Lowering::unsupported(SourceLocation At, const Twine &What) {
 
 Diagnostic Lowering::unknownEffects(SourceLocation At, const Twine &What,
                                     const Twine &Remedy) {
-  return problem(inUserCode(At), "unknown-effects",
+  return problem(inUserCode(At), Problem::UnknownEffects,
                  What + " may do anything, such as wait for another thread",
                  Remedy);
 }
@@ -164,10 +164,11 @@ void Lowering::examineFunction(Activation &Entered,
     if (reaches(Error, Range, Text))
       refuseKernel(
           Error.IsDifference
-              ? problem(Error.At, "preprocessor", Error.Message, Error.Remedy)
+              ? problem(Error.At, Problem::Preprocessor, Error.Message,
+                        Error.Remedy)
               : asUnknownAttribute(Error, Sources)
                     .value_or(
-                        problem(Error.At, "parse",
+                        problem(Error.At, Problem::Parse,
                                 "Clang cannot read this code: " + Error.Message,
                                 "write it in standard CUDA C++")));
   if (std::optional<Diagnostic> Cause = findUnknownAttribute(Function))
@@ -182,7 +183,7 @@ void Lowering::examineFunction(Activation &Entered,
     return;
 
   auto Refuse = [&](const Twine &Why, const Twine &Remedy) {
-    refuseText(problem(Function->getLocation(), "preprocessor",
+    refuseText(problem(Function->getLocation(), Problem::Preprocessor,
                        "'" + Function->getNameAsString() + "' " + Why, Remedy));
   };
   // The edits that move a callee's text are for its own file.
@@ -242,7 +243,7 @@ void Lowering::finishAnchors() {
     for (const auto &[Name, At] : Tested)
       if (Text.definitionAt(Name, At) != Text.definitionAt(Name, Point))
         refuseKernel(
-            problem(At, "preprocessor",
+            problem(At, Problem::Preprocessor,
                     "this tests '" + Name +
                         "', which is defined otherwise after the kernel",
                     "give it one definition up to the kernel's end"));
@@ -254,7 +255,7 @@ void Lowering::finishAnchors() {
           Sources.isPointWithin(Overload, AnchorPoints.front(),
                                 AnchorPoints[Each.EarliestAnchor]))
         Each.Obstacle = problem(
-            Overload, "callee",
+            Overload, Problem::Callee,
             "this may change what a name means, between the kernel and '" +
                 Each.Callee + "'",
             "define '" + Each.Callee + "' before the kernel");
@@ -289,11 +290,11 @@ std::shared_ptr<const model::Kernel> Lowering::lowerKernel() {
     for (const IdentifierInfo *Name : Text.names(Text.outerSpan(
              {KernelFunction->getBeginLoc(), Body->getLBracLoc()})))
       if (Name->getName() == "__cluster_dims__")
-        refuseKernel(problem(KernelFunction->getLocation(), "cluster",
+        refuseKernel(problem(KernelFunction->getLocation(), Problem::Cluster,
                              "the kernel runs in clusters",
                              "split it yourself, between its cluster phases"));
   } else {
-    refuseKernel(problem(KernelFunction->getLocation(), "macro",
+    refuseKernel(problem(KernelFunction->getLocation(), Problem::Macro,
                          "a macro writes the kernel",
                          "write the kernel out, or make it a template"));
   }

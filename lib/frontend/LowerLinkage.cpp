@@ -56,7 +56,7 @@ model::Expression Lowering::importCall(const FunctionDecl *Callee,
       At, What,
       "name its file too, so that all link, or define it in a header");
   Made.Obstacle = problem(
-      At, "callee",
+      At, Problem::Callee,
       "'" + Made.Callee + "' cannot be expanded here: it is in another file",
       "define it in a header");
   Activation Entered{Callee, Current->Names, Current, At};

@@ -209,11 +209,12 @@ void Lowering::bindParameters(std::vector<Binding> &Bindings,
       noteDecltype(Each.Parameter, Id, Callee);
       if (Out->Variables[Id].IsReference != Each.Type->isReferenceType() ||
           (Early && Each.Type->isRValueReferenceType()))
-        Callee.Obstacle = problem(Each.Parameter->getLocation(), "callee",
-                                  "'" + Callee.Function->getNameAsString() +
-                                      "' cannot be expanded here: decltype(" +
-                                      Each.Name + ") would be another type",
-                                  "write that type out");
+        Callee.Obstacle =
+            problem(Each.Parameter->getLocation(), Problem::Callee,
+                    "'" + Callee.Function->getNameAsString() +
+                        "' cannot be expanded here: decltype(" + Each.Name +
+                        ") would be another type",
+                    "write that type out");
     }
     (Each.Parameter ? Callee.Variables[Each.Parameter] : Callee.Self) = Id;
     Callee.Scopes.back()[Each.Name] = Id;

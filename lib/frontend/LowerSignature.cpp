@@ -43,7 +43,7 @@ void Lowering::describeTemplate() {
       Pattern ? Pattern->getDescribedFunctionTemplate() : nullptr;
   auto Refuse = [&](const Twine &Why, const Twine &Remedy) {
     refuseKernel(
-        problem(KernelFunction->getLocation(), "template", Why, Remedy));
+        problem(KernelFunction->getLocation(), Problem::Template, Why, Remedy));
   };
   if (!Template) {
     if (KernelFunction->getPrimaryTemplate())
@@ -138,7 +138,7 @@ void Lowering::describeSignature() {
     if (auto Most = Bounds->getMaxThreads()->getIntegerConstantExpr(Context))
       Out->MostThreads = Most->getZExtValue();
   if (Kernel->getLexicalDeclContext()->isRecord())
-    refuseKernel(problem(Kernel->getLocation(), "signature",
+    refuseKernel(problem(Kernel->getLocation(), Problem::Signature,
                          "the kernel is defined in a class",
                          "define it at namespace scope"));
   for (const DeclContext *Scope = Kernel->getDeclContext();
@@ -173,12 +173,12 @@ void Lowering::describeSignature() {
       Out->Fingerprint = llvm::stable_hash_combine(Out->Fingerprint,
                                                    llvm::xxh3_64bits(Default));
     if (Made.Text.empty())
-      refuseKernel(problem(Parameter->getLocation(), "signature",
+      refuseKernel(problem(Parameter->getLocation(), Problem::Signature,
                            "this parameter's type has no name",
                            "name the type"));
     if (Name == "blockIdx")
       refuseKernel(problem(
-          Parameter->getLocation(), "signature",
+          Parameter->getLocation(), Problem::Signature,
           "this parameter hides the blockIdx that a stage needs", "rename it"));
     Out->Parameters.push_back(std::move(Made));
   }

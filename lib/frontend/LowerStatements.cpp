@@ -23,7 +23,7 @@ Span Lowering::spanOf(const Stmt *Source) {
 }
 
 void Lowering::refuseInclude(SourceLocation At) {
-  refuseText(problem(At, "preprocessor",
+  refuseText(problem(At, Problem::Preprocessor,
                      "an #include brings in a system header, or one end of a "
                      "statement, of a goto or of an object's life",
                      "write that file's text out"));
@@ -121,7 +121,7 @@ model::Statement Lowering::lowerIndivisible(ArrayRef<const Stmt *> Sources,
   }
   addMentions(Source, Group);
   if (Source && Current->Rewritten != Rewritten)
-    refuseText(problem(Sources.front()->getBeginLoc(), "callee",
+    refuseText(problem(Sources.front()->getBeginLoc(), Problem::Callee,
                        "'" + Current->Function->getNameAsString() +
                            "' returns from within " + describe(Reason),
                        "cut in the caller instead"));
@@ -273,7 +273,7 @@ model::Statement Lowering::lowerStatement(const Stmt *Source) {
     if (!Made.Indivisible)
       Made.Text.clear();
     else if (Whole)
-      refuseText(problem(Source->getBeginLoc(), "callee",
+      refuseText(problem(Source->getBeginLoc(), Problem::Callee,
                          Twine("a return stands within ") +
                              describe(*Made.Indivisible),
                          "cut in the caller instead"));

@@ -156,7 +156,7 @@ model::VariableId Lowering::globalVariable(const VarDecl *Global) {
     if (Context.getLangOpts().GPURelocatableDeviceCode &&
         !Global->getType()->isIncompleteArrayType())
       refuseKernel(problem(
-          Global->getLocation(), "unsupported",
+          Global->getLocation(), Problem::Unsupported,
           "ksplit cannot follow shared memory that another file defines",
           "define it in this file"));
     Made.IsExtern = true;
@@ -291,7 +291,7 @@ model::Statement Lowering::lowerDeclaration(const Decl *Declared,
                                          Variable->getLocation(), *Current)
                            : globalVariable(Variable);
   if (Out->Variables[Id].Kind == Storage::Global && Variable->isStaticLocal())
-    refuseText(problem(Variable->getLocation(), "static-local",
+    refuseText(problem(Variable->getLocation(), Problem::StaticLocal,
                        "each stage would have its own copy of the static "
                        "variable '" +
                            Variable->getName() + "'",

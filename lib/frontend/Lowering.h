@@ -120,7 +120,7 @@ private:
   bool keepsPacking(const clang::FunctionDecl *Function);
   std::optional<unsigned> anchorFor(const clang::FunctionDecl *Callee);
   void finishAnchors();
-  Diagnostic problem(clang::SourceLocation At, llvm::StringRef Name,
+  Diagnostic problem(clang::SourceLocation At, Problem Kind,
                      const llvm::Twine &Message, const llvm::Twine &Remedy);
   void refuseKernel(Diagnostic Cause);
   void refuseText(Diagnostic Cause);

@@ -40,7 +40,7 @@ public:
       Located.push_back({Info.getLocation(), Message.str().str(),
                          Level == DiagnosticsEngine::Fatal});
     }
-    Errors.push_back({Where, "parse", Message.str().str(), ""});
+    Errors.push_back({Where, Problem::Parse, Message.str().str(), ""});
   }
 };
 
@@ -227,7 +227,7 @@ private:
     bool IsKnown = Cause != Errors.end();
     Out.Unit.Warnings.push_back(
         {locate(Text.sources(), IsKnown ? Cause->At : Kernel->getLocation()),
-         "parse",
+         Problem::Parse,
          "an instance of '" + Kernel->getNameAsString() +
              "' is left alone, as Clang cannot read it" +
              (IsKnown ? ": " + Cause->Message : ""),
@@ -355,7 +355,8 @@ llvm::Expected<Reading> readOnce(const toolchain::Compilation &How,
   Invocation.run();
   if (Result.Unit.Sources.empty())
     return Recorder.Errors.empty()
-               ? fail({{How.Source}, "parse", "Clang cannot read it", ""})
+               ? fail(
+                     {{How.Source}, Problem::Parse, "Clang cannot read it", ""})
                : fail(Recorder.Errors.front());
   Result.Unit.Errors = std::move(Recorder.Errors);
   Result.Unit.Path = How.Source;
@@ -387,7 +388,8 @@ void allowDialect(Reading &Read, Allowances &Allowed) {
 
 llvm::Error enter(const std::string &Folder, llvm::vfs::FileSystem &Disk) {
   if (std::error_code Failure = Disk.setCurrentWorkingDirectory(Folder))
-    return fail("file", "cannot enter '" + Folder + "': " + Failure.message());
+    return fail(Problem::File,
+                "cannot enter '" + Folder + "': " + Failure.message());
   return llvm::Error::success();
 }
 

@@ -47,8 +47,8 @@ std::string shortChecksumOf(const std::string &Code) {
 }
 
 llvm::Error failAsEdited(const Location &Where, const char *Remedy) {
-  return fail(
-      {Where, "generated", "this generated code has been edited", Remedy});
+  return fail({Where, Problem::Generated, "this generated code has been edited",
+               Remedy});
 }
 
 /// \p Block runs from after the fingerprints to the closing comment.
@@ -82,7 +82,7 @@ llvm::Error removeBlock(StringRef &Rest, const Location &Where,
   if (!End.match(Block.Rest, &Last) ||
       StringRef(Rest.begin() + 1, Last[0].begin() - Rest.begin())
           .contains(Opening))
-    return fail({Where, "generated",
+    return fail({Where, Problem::Generated,
                  "the comment that ends this generated code is missing",
                  "put '// " + Closing.str() + " " + Kernel + ".' after it"});
   Block.Rest = Block.Rest.take_front(Last[0].begin() - Block.Rest.begin());
@@ -143,7 +143,7 @@ llvm::Expected<std::optional<Restoration>> restore(const std::string &Path,
   if (std::vector<StringRef> Left = tokensOf(Restored.Text);
       !std::ranges::search(Left, Runtime).empty())
     return fail({{Path},
-                 "generated",
+                 Problem::Generated,
                  "it uses ksplit's runtime in a way that ksplit did not write",
                  "write that launch with <<<...>>>"});
   return Restored;

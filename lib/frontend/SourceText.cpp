@@ -233,7 +233,7 @@ void SourceText::describeFiles(model::Unit &Out) {
       if (*Word == "cut")
         Out.CutMarkers.push_back(Where);
       else
-        Out.Warnings.push_back({Where, "marker",
+        Out.Warnings.push_back({Where, Problem::Marker,
                                 "unknown marker 'ksplit: " + *Word + "'",
                                 "write 'ksplit: cut' or 'ksplit: skip'"});
     }

@@ -51,7 +51,7 @@ llvm::Error runBuildStep(llvm::Expected<Command> Step,
     return Ran.takeError();
   if (Ran->Status == 0)
     return llvm::Error::success();
-  return fail("build",
+  return fail(Problem::Build,
               "cannot build " + Build.Description +
                   tailOf(Ran->Output, Build, Request.Root),
               Request.Build.empty()
@@ -216,7 +216,7 @@ Ending endingOf(const Outcome &Ran, const ValidationRequest &Request,
     How = "crashed";
   return {
       Diagnostic{{},
-                 "run",
+                 Problem::Run,
                  "the program " + How + " while checking " + Build.Description +
                      tailOf(Ran.Output, Build, Request.Root),
                  TimedOut ? "run a smaller problem, or allow more time"

@@ -29,7 +29,8 @@ void linkToolkit(llvm::StringRef Nvcc, llvm::StringRef Folder) {
 llvm::Error becomeNvcc(const Arguments &Words) {
   constexpr size_t OwnWords = 3;
   if (Words.size() < OwnWords)
-    return fail("usage", "nvcc-shim is for the use of `ksplit validate`");
+    return fail(Problem::Usage,
+                "nvcc-shim is for the use of `ksplit validate`");
   auto Nvcc = nvccCommand(Words[0], {Words.begin() + OwnWords, Words.end()},
                           ".", Words[1] == "strict", Words[2]);
   if (!Nvcc)

@@ -92,7 +92,7 @@ llvm::Expected<Ending> readEnding(const ValidationRequest &Request,
   if (llvm::Error Failure = readFile(outputOf(Build)).moveInto(Ran.Output))
     return Failure;
   if (llvm::StringRef(Status).trim().getAsInteger(10, Ran.Status))
-    return fail("run", "the script of --steps did not run to its end",
+    return fail(Problem::Run, "the script of --steps did not run to its end",
                 "run it again");
   return endingOf(Ran, Request, Build);
 }

@@ -128,7 +128,7 @@ llvm::Error buildChecker(const toolchain::Compilation &Like,
       toolchain::remember(Key, *Made);
     return Made.takeError();
   }
-  return fail("checker",
+  return fail(Problem::Checker,
               "cannot build the checker library: " +
                   toolchain::firstError(Built->Output),
               "it needs the CUDA Toolkit's libcuda stub and CUPTI; if CUPTI is "

@@ -66,7 +66,7 @@ llvm::Expected<Validation> runPasses(const ValidationRequest &Request,
     if (const std::string &Stall = Found.back().stall(); !Stall.empty()) {
       Result.Warning = {
           {},
-          "run",
+          Problem::Run,
           Stall,
           "a check cannot repeat a launch that waits for the host; "
           "if the GPU is only slow, give a longer --timeout"};
@@ -147,8 +147,9 @@ llvm::Expected<Validation> validateInSteps(const ValidationRequest &Request) {
 
 llvm::Expected<Validation> validate(const ValidationRequest &Request) {
   if (Request.Sources.empty() || Request.Build.empty() != Request.Run.empty())
-    return fail("usage", "validation needs sources, and both or neither of "
-                         "--build and --run");
+    return fail(Problem::Usage,
+                "validation needs sources, and both or neither of "
+                "--build and --run");
   if (Request.Kernels.empty())
     return Validation();
   if (!Request.StepsFolder.empty())

@@ -6,7 +6,7 @@ std::optional<Diagnostic> findExceededLimit(const Extent &Reached,
                                             const Location &Where) {
   constexpr Extent Most{1000000, 1000, 50000, 128};
   auto Refuse = [&](size_t Limit, const char *Of, const char *Remedy) {
-    return Diagnostic{Where, "limit",
+    return Diagnostic{Where, Problem::Limit,
                       "with its callees the kernel has more than " +
                           std::to_string(Limit) + " " + Of,
                       Remedy};
@@ -27,7 +27,7 @@ std::optional<Diagnostic> findExceededLimit(const Extent &Reached,
 }
 
 Diagnostic recursionOf(const std::string &Callee, const Location &Where) {
-  return {Where, "recursion", "'" + Callee + "' calls itself",
+  return {Where, Problem::Recursion, "'" + Callee + "' calls itself",
           "write the recursion as a loop"};
 }
 

@@ -106,7 +106,7 @@ private:
       return recursionOf(Function.Name, Where);
     // Generated code can only test the macros of its own file.
     if (!Function.Conditions.empty())
-      return Diagnostic{Where, "preprocessor",
+      return Diagnostic{Where, Problem::Preprocessor,
                         "'" + Function.Name + "', in another file, has code " +
                             "that depends on " + *Function.Conditions.begin(),
                         "define it in a header"};

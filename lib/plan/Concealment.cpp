@@ -51,12 +51,12 @@ public:
   void visit(Node &Outer) {
     if (Outer.IsRolled && !Known.exposedConstantsOf(*Outer.Source).empty() &&
         mayUnrollFully(Known, Outer))
-      Refusal = {Outer.Source->Where, "approximate",
+      Refusal = {Outer.Source->Where, Problem::Approximate,
                  "unrolled, this loop gives a math function a constant "
                  "argument, so rolling it could change a result",
                  ""};
     if (Outer.Part == Role::Expansion && exposesArguments(Outer.Tag))
-      Refusal = {Outer.Source->Where, "approximate",
+      Refusal = {Outer.Source->Where, Problem::Approximate,
                  "'" + Known.kernel().Calls[Outer.Tag].Callee +
                      "' is never inlined, and in a stage a math function in it "
                      "could get a constant argument",
@@ -113,7 +113,7 @@ private:
     if (Exposed.empty())
       return {};
     if (Merge.Kind == Shape::Loop && mayUnrollFully(Known, Merge))
-      Refusal = {Merge.Source->Where, "approximate",
+      Refusal = {Merge.Source->Where, Problem::Approximate,
                  "if this loop is unrolled, a math function gets a constant "
                  "argument, and a cut in it could change that result",
                  "put '#pragma unroll 1' before the loop"};

@@ -244,7 +244,7 @@ public:
 private:
   llvm::Error cannotReplay(const Step &Needed) const {
     const Location &Where = Needed.At->Source ? Needed.At->Source->Where : Cut;
-    return fail({Cut, "object",
+    return fail({Cut, Problem::Object,
                  "the next stage needs the statement at " + describe(Where) +
                      ", which cannot run again",
                  "give what it declares a named type, or move the cut"});
@@ -256,7 +256,7 @@ private:
     const Effects &Wrote = Past.steps()[Writer].Does;
     if (Made && Made->Constant.empty() && Wrote.Constants.contains(Id) &&
         Wrote.Kills.test(Id) && Needs.Approximated.test(Id))
-      return fail({Cut, "approximate",
+      return fail({Cut, Problem::Approximate,
                    "'" + Made->Name +
                        "' holds a constant that a math function reads after "
                        "the cut, which could change its result",

@@ -28,24 +28,23 @@ llvm::Expected<Field> describeField(const Facts &Known, const History &Past,
   const Value &Content = Known.pointers().contentOf(Id);
   std::string Spelled =
       Owner.Name + Held.Path.value_or(Held.IsPadding ? ".padding" : "");
-  auto Refuse = [&](const char *Name, const std::string &Why,
-                    const char *Remedy) {
+  auto Refuse = [&](Problem Kind, const std::string &Why, const char *Remedy) {
     std::string What =
         Owner.Name.empty() ? "a value with no name" : "'" + Spelled + "'";
-    return fail({Cut, Name, What + " is live over the cut and " + Why, Remedy});
+    return fail({Cut, Kind, What + " is live over the cut and " + Why, Remedy});
   };
   if (Content.Origins & FromTransient)
     return Refuse(
-        "transient",
+        Problem::Transient,
         "comes from a clock, an active mask or a multiprocessor's number",
         "keep its definition and its last use on one side of the cut");
   if (Content.Origins & FromHeap)
-    return Refuse("heap", "points to memory from device malloc",
+    return Refuse(Problem::Heap, "points to memory from device malloc",
                   "allocate and free on one side of the cut");
   if (Owner.Name.empty() || Owner.IsPolymorphic ||
       (Owner.Kind == Storage::Local && Owner.Declarator.empty()))
     return Refuse(
-        "object", "has a type that a frame cannot hold",
+        Problem::Object, "has a type that a frame cannot hold",
         Owner.IsPolymorphic
             ? "keep its definition and its last use on one side of the cut"
             : "give it and its type names of their own, or keep its uses on "
@@ -53,7 +52,7 @@ llvm::Expected<Field> describeField(const Facts &Known, const History &Past,
   constexpr uint64_t LargestField = 1 << 16;
   bool IsMoved = Past.isMoved(Id);
   if (Held.Size > LargestField && !IsMoved)
-    return Refuse("object", "is larger than 64 KiB",
+    return Refuse(Problem::Object, "is larger than 64 KiB",
                   "cut where it is not live");
 
   Field Made{Spelled, Id};
@@ -69,7 +68,7 @@ llvm::Expected<Field> describeField(const Facts &Known, const History &Past,
     if (!Base || (!Base->IsScoped && Base->Kind != Storage::Shared))
       continue;
     if (Base->IsExtended)
-      return Refuse("escape", "may point into a temporary",
+      return Refuse(Problem::Escape, "may point into a temporary",
                     "keep that object in a variable of its own");
     std::optional<VariableId> Name =
         nameInScope(Kernel, Past, At.Object, After);
@@ -77,7 +76,7 @@ llvm::Expected<Field> describeField(const Facts &Known, const History &Past,
     if (!Name && Base->Kind != Storage::Shared)
       continue;
     if (!Name || !Held.IsPointer || IsMoved || Base->Name.empty())
-      return Refuse("escape",
+      return Refuse(Problem::Escape,
                     "may hold the address of '" + Base->Name +
                         "' in a form that cannot be rebuilt",
                     "keep an index in place of the address");
@@ -86,7 +85,7 @@ llvm::Expected<Field> describeField(const Facts &Known, const History &Past,
   }
   Made.PointsOnlyToBase = Made.Bases.size() == 1 && Content.Targets.size() == 1;
   if (!AllInside && !Made.PointsOnlyToBase)
-    return Refuse("escape",
+    return Refuse(Problem::Escape,
                   "may point anywhere in or past one of several objects",
                   "keep an index in place of the address");
   for (VariableId Used :

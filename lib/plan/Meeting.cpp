@@ -111,7 +111,7 @@ llvm::Expected<StatementId> findMeetingPoint(const Node &Root, unsigned Tag,
   Follower Threads(Root, Tag, KeepsShared);
   if (Threads.IsRefused)
     return fail(
-        {At, "collective",
+        {At, Problem::Collective,
          "threads on both sides of the branch around this cut use "
          "barriers or warp intrinsics, and would be in different stages",
          "cut before or after the branch"});

@@ -22,7 +22,7 @@ llvm::Expected<CallSet> findOutlined(Facts &Known,
   if (Statements.empty())
     return Calls;
   if (mayFoldConstants(Known))
-    return fail({In.Where, "approximate",
+    return fail({In.Where, Problem::Approximate,
                  "a math function may get a constant argument, so a call that "
                  "is not inlined could change a result",
                  ""});
@@ -37,7 +37,7 @@ llvm::Expected<CallSet> findOutlined(Facts &Known,
       Made = Known.effectsOf(*Each).Calls;
     if (Made.size() != 1 || In.Calls[Made.front()].Obstacle ||
         returnsAddress(In, In.Calls[Made.front()]))
-      return fail({Each->Where, "plan",
+      return fail({Each->Where, Problem::Plan,
                    "'noinline' needs a statement with one call, which returns "
                    "numbers or nothing",
                    ""});

@@ -82,13 +82,13 @@ Diagnostic insideIndivisible(const Statement &Whole, Bond Holding,
   std::string Message = std::string("the cut is within ") + describe(Holding);
   std::string Line = std::to_string(Whole.Where.Line);
   if (Holding == Bond::Goto)
-    return {At, "goto", Message,
+    return {At, Problem::Goto, Message,
             "cut before line " + Line + " or after the label"};
   if (Holding == Bond::Destructor)
-    return {At, "destructor", Message + ", which would run too early",
+    return {At, Problem::Destructor, Message + ", which would run too early",
             "end the scope of the object on line " + Line + " before the cut"};
-  return {At, Holding == Bond::Macro ? "macro" : "unsupported", Message,
-          "cut before or after line " + Line};
+  return {At, Holding == Bond::Macro ? Problem::Macro : Problem::Unsupported,
+          Message, "cut before or after line " + Line};
 }
 
 llvm::Error checkEnclosure(Facts &Known, const Enclosure &Around, bool IsCut,
@@ -96,7 +96,7 @@ llvm::Error checkEnclosure(Facts &Known, const Enclosure &Around, bool IsCut,
   const Location &At = Around.back().first->Where;
   for (auto [Outer, Id] : llvm::drop_end(Around)) {
     if (IsCut && Outer->Kind == Shape::Loop && !Outer->Resumed)
-      return fail({At, "loop",
+      return fail({At, Problem::Loop,
                    "the loop at " + describe(Outer->Where) +
                        " cannot go on from the middle, as it declares a "
                        "variable in its condition, comes from a macro, or is "
@@ -113,13 +113,13 @@ llvm::Error checkEnclosure(Facts &Known, const Enclosure &Around, bool IsCut,
       return fail(*Obstacle);
     }
     if (outlivesTemporary(Known, Id))
-      return fail({Outer->Where, "callee",
+      return fail({Outer->Where, Problem::Callee,
                    "'" + Entered.Callee +
                        "' cannot be expanded here: an argument or its result "
                        "may refer to a temporary, which would end too soon",
                    "keep each temporary in a variable"});
     if (!expandInOrder(Known, *Outer, Id, Expanded))
-      return fail({Outer->Where, "callee",
+      return fail({Outer->Where, Problem::Callee,
                    "'" + Entered.Callee +
                        "' cannot be expanded here: it and "
                        "the rest of the expression affect each other",
@@ -300,7 +300,8 @@ llvm::Error expose(Facts &Known, StatementId Id, bool AddsInitializer,
         return Each.Kind == Shape::Label && Each.Id > Id;
       }))
     return fail(
-        {Own.Where, "unsupported", "a later case jumps past this declaration",
+        {Own.Where, Problem::Unsupported,
+         "a later case jumps past this declaration",
          "declare it before the switch, or put braces around its case"});
   return checkEnclosure(Known, Around, false, Expanded);
 }
@@ -318,7 +319,7 @@ static llvm::Expected<Placement> place(Facts &Known, const Plan &Wanted,
   auto Admit = [&](const Cut &Each) -> llvm::Error {
     Enclosure Around;
     if (!findStatement(Known, Known.kernel().Body, Each.At, Around))
-      return fail({Known.kernel().Where, "cut",
+      return fail({Known.kernel().Where, Problem::Cut,
                    "the cut is in code that never runs", ""});
     Places.push_back(Around.back().first->Where);
     return checkEnclosure(Known, Around, true, Result.Expanded);
@@ -338,7 +339,7 @@ static llvm::Expected<Placement> place(Facts &Known, const Plan &Wanted,
   leaveOut(Known.kernel(), Wanted.LeftOut, Result.Root);
   for (auto [Index, Each] : llvm::enumerate(Cuts))
     if (!insertCut(Result.Root, Each, Index))
-      return fail({Places[Index], "cut", "the cut is inside a statement",
+      return fail({Places[Index], Problem::Cut, "the cut is inside a statement",
                    "move it before the statement"});
   for (size_t Index = 0; Index < Cuts.size();) {
     auto Meeting =
@@ -350,7 +351,7 @@ static llvm::Expected<Placement> place(Facts &Known, const Plan &Wanted,
       continue;
     }
     if (llvm::is_contained(Cuts, Cut{*Meeting}))
-      return fail({Places[Index], "collective",
+      return fail({Places[Index], Problem::Collective,
                    "the threads that this cut parts cannot meet again before "
                    "their next barrier",
                    "cut before or after the loop around it"});

@@ -164,14 +164,14 @@ static llvm::Error checkEntry(const StoredPlan &Entry,
   const KeyPlaces &Places = Entry.Places;
   for (std::string Key : {"kernel", "file", "architecture", "schedule"})
     if (!Places.has(Key))
-      return fail({Places.of(), "plan", "missing required key '" + Key + "'",
-                   CorrectIt});
+      return fail({Places.of(), Problem::Plan,
+                   "missing required key '" + Key + "'", CorrectIt});
   if (!Entry.Architecture.starts_with("sm_"))
-    return fail({Places.of("architecture"), "plan",
+    return fail({Places.of("architecture"), Problem::Plan,
                  "'architecture' takes a name such as sm_90", CorrectIt});
   if (const StoredPlan *Twin = Earlier.find(Entry))
     return fail(
-        {Places.of(), "plan",
+        {Places.of(), Problem::Plan,
          "'" + Entry.Kernel + "' has two entries for " + Entry.Architecture,
          "take out this one, or the one on line " +
              std::to_string(Twin->Places.of().Line)});
@@ -182,7 +182,7 @@ llvm::Expected<PlanFile> parsePlanFile(const std::string &Path,
                                        llvm::StringRef Text) {
   Contents Whole;
   if (llvm::Error Failure =
-          readYaml(Text, Whole, {{Path}, "plan", "", CorrectIt}))
+          readYaml(Text, Whole, {{Path}, Problem::Plan, "", CorrectIt}))
     return Failure;
   PlanFile Read{Path};
   YamlOutline Outline = outlineYaml(Path, Text);

@@ -101,7 +101,7 @@ private:
     if (!Placed.Cuts[Number - 1].Outputs.empty() &&
         llvm::any_of(Within,
                      [&](unsigned Id) { return !Result.Loops[Id].Trips; }))
-      Refusal = {Placed.Places[Number - 1], "outputs",
+      Refusal = {Placed.Places[Number - 1], Problem::Outputs,
                  "stores cannot wait for a later stage in a loop of unknown "
                  "length",
                  ""};

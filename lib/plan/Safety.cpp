@@ -32,12 +32,12 @@ llvm::Error checkOutputs(const Facts &Known, const Overlap &Aliases,
       CanWait = CanWait && (!Moved->Writes ||
                             Passed.misses(*Moved, Index + 1, false, &Checks));
     if (!CanWait)
-      return fail({Output.At->Source->Where, "outputs",
+      return fail({Output.At->Source->Where, Problem::Outputs,
                    "this store cannot wait for a later stage", ""});
   }
   if (Found != Wanted.Outputs.size())
     return fail(
-        {At, "outputs", "an output is not in the block of its cut", ""});
+        {At, Problem::Outputs, "an output is not in the block of its cut", ""});
   return llvm::Error::success();
 }
 
@@ -57,7 +57,7 @@ llvm::Error checkQueues(const Facts &Known, const Split &Parts) {
   constexpr size_t MostQueues = 32;
   for (const Stage &Each : Parts.Stages) {
     auto Refuse = [&](const std::string &Why, const char *Remedy) {
-      return fail({Each.From, "queue",
+      return fail({Each.From, Problem::Queue,
                    "this code cannot run with queues, as " + Why, Remedy});
     };
     // The first stage keeps its warps, but appending takes a barrier of its
@@ -73,10 +73,10 @@ llvm::Error checkQueues(const Facts &Known, const Split &Parts) {
   if (!Parts.Moved.empty() || llvm::any_of(Parts.Loops, [](const Loop &Each) {
         return Each.Slice != 0;
       }))
-    return fail({Known.kernel().Where, "queue",
+    return fail({Known.kernel().Where, Problem::Queue,
                  "sliced loops and arrays in scratch run without queues", ""});
   if (Parts.RecordedCuts.empty() || Parts.RecordedCuts.size() > MostQueues)
-    return fail({Known.kernel().Where, "queue",
+    return fail({Known.kernel().Where, Problem::Queue,
                  "a plan with queues takes from 1 to " +
                      std::to_string(MostQueues) + " cuts",
                  ""});
@@ -94,7 +94,7 @@ llvm::Error checkRedeclarations(const Kernel &Kernel, const Split &Parts) {
       if (const Variable &Named = Kernel.Variables[Id];
           Named.NeedsItsDeclaration)
         return fail(
-            {Named.Where, "object",
+            {Named.Where, Problem::Object,
              "a stage must declare '" + Named.Name +
                  "' in another way, which a decltype or a lambda would see",
              "write the type out, or capture with [&]"});
@@ -128,20 +128,20 @@ llvm::Error checkCut(const Facts &Known, const Overlap &Aliases,
   auto [Before, After] = sidesOf(Known, Placed.Root, Past.number());
   if ((Before.Does & Asynchronous) != 0 &&
       ((After.Does & Asynchronous) != 0 || !After.SharedRead.empty()))
-    return fail({At, "asynchronous",
+    return fail({At, Problem::Asynchronous,
                  "an asynchronous copy or barrier may be in flight at the cut",
                  "cut where all of them have been waited for and their data is "
                  "used up"});
   if (((Before.Does | After.Does) & PartialBarrier) != 0 &&
       (Before.Does & After.Does & Barrier) != 0)
-    return fail({At, "asynchronous",
+    return fail({At, Problem::Asynchronous,
                  "threads may meet at a named barrier from both sides of the "
                  "cut",
                  "keep all of the kernel's barriers on one side"});
   for (auto [Id, Each] : llvm::enumerate(Kernel.Variables)) {
     if (Known.pointers().hasEscaped(Id) && Known.pointers().isPrivate(Id) &&
         Past.isInScopeAfter(Id, Past.steps().size()))
-      return fail({At, "escape",
+      return fail({At, Problem::Escape,
                    "the address of '" + Each.Name +
                        "' is stored in memory, where "
                        "the next stage cannot correct it",

@@ -91,14 +91,14 @@ findSharedNeeds(const Facts &Known, const Placement &Placed, Placement &Needs) {
       if (!Before.SharedWritten.contains(Id))
         continue;
       if (Known.pointers().hasEscaped(Id) && After.FollowsStoredPointer)
-        return fail({At, "escape",
+        return fail({At, Problem::Escape,
                      "the address of the shared memory '" + Named.Name +
                          "' is stored in memory, where the next stage cannot "
                          "correct it",
                      "store an index in place of the address"});
       if (!Named.IsScoped && !Named.IsExtern && Named.Symbol.empty())
         return fail(
-            {At, "shared-memory",
+            {At, Problem::SharedMemory,
              "the shared memory '" + Named.Name +
                  "' is live over the cut, and has no name at the kernel",
              "declare it before the kernel"});
@@ -154,7 +154,7 @@ llvm::Error keepSharedMemory(const Facts &Known, Split &Parts) {
             Uses[Earlier].SharedWritten.contains(Id))
           Part.RestoresShared.insert(Id);
     if (!Part.SavesShared.empty() && mayLoseStores(Part))
-      return fail({Part.From, "shared-memory",
+      return fail({Part.From, Problem::SharedMemory,
                    "the threads that write shared memory after this cut may "
                    "all return before others read it",
                    "cut before or after the branch"});

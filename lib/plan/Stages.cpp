@@ -202,7 +202,7 @@ private:
                    Each.IsRearranged && !Made.AsksFrame);
     });
     if (!IsSound)
-      return fail({Made.From, "macro",
+      return fail({Made.From, Problem::Macro,
                    "the next stage needs a part of a macro's text, but cannot "
                    "run the rest",
                    "write that macro out"});
@@ -327,7 +327,7 @@ llvm::Expected<Split> buildSplit(Facts &Known, const Overlap &Aliases,
     return Order.takeError();
   if (Order->Turns.size() >= MostStages)
     return fail(
-        {Known.kernel().Where, "limit",
+        {Known.kernel().Where, Problem::Limit,
          "a kernel may have at most " + std::to_string(MostStages) + " stages",
          "remove some cuts"});
   auto Parts = Builder(Known, Aliases, std::move(*Placed), std::move(*Order),

@@ -22,7 +22,7 @@ runDiff(Arguments Options, llvm::StringRef Old, llvm::StringRef New) {
   if (!Ran)
     return Ran.takeError();
   if (Ran->Status != 0 && Ran->Status != 1)
-    return fail("process", "diff failed: " + Ran->Output);
+    return fail(Problem::Process, "diff failed: " + Ran->Output);
   return Ran->Output;
 }
 
@@ -81,7 +81,7 @@ llvm::Expected<std::string> exportedFixes(const FileContents &Changes) {
       llvm::StringRef Text = linesOf(Content, Skipped, Count);
       if (!llvm::json::isUTF8(Text))
         return fail({{Path},
-                     "output",
+                     Problem::Output,
                      "its new lines are not UTF-8, which YAML cannot hold",
                      "use --diff or --in-place"});
       All.Replacements.emplace_back(Path, Gone.data() - Old->data(),

@@ -20,7 +20,7 @@ json::Value locationJson(const Location &Where) {
 }
 
 json::Value diagnosticJson(const Diagnostic &Message) {
-  return json::Object{{"name", Message.Name},
+  return json::Object{{"name", nameOf(Message.Kind)},
                       {"location", locationJson(Message.Where)},
                       {"message", text(Message.Message)},
                       {"remedy", text(Message.Remedy)}};

@@ -147,7 +147,7 @@ private:
                        : canonicalPath(Word.take_front(Colon)),
                    0, 1};
     if (Word.substr(Colon + 1).getAsInteger(10, Where.Line))
-      return fail("usage", "name the cut's LINE or FILE:LINE",
+      return fail(Problem::Usage, "name the cut's LINE or FILE:LINE",
                   "l lists the lines");
     return Where;
   }
@@ -158,7 +158,8 @@ private:
       size_t Number = 0;
       if (Rest.consumeInteger(10, Number) || Number == 0 ||
           Number > kernel().Best->Wanted.Cuts.size())
-        return fail("usage", "name a cut by its number in the list above");
+        return fail(Problem::Usage,
+                    "name a cut by its number in the list above");
       Change.Dropped = Number - 1;
     }
     if (Key != '-')
@@ -182,7 +183,7 @@ private:
       Current = Items.size();
     } else if (Line == "k") {
       if (Current == 0)
-        return fail("usage", "this is the first kernel");
+        return fail(Problem::Usage, "this is the first kernel");
       --Current;
     } else if (Line == "l") {
       std::string Text;
@@ -210,7 +211,7 @@ llvm::Error checkTerminal() {
   if (llvm::sys::Process::StandardInIsUserInput() &&
       llvm::sys::Process::StandardOutIsDisplayed())
     return llvm::Error::success();
-  return fail("usage", "--interactive needs a terminal",
+  return fail(Problem::Usage, "--interactive needs a terminal",
               "use --diff to see the changes, and --in-place with --kernel to "
               "take some");
 }

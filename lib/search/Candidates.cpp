@@ -241,7 +241,7 @@ private:
       auto Made = makeBestScheduled(In, Wanted, false);
       if (!Made) {
         Diagnostic Why = toDiagnostic(Made.takeError());
-        if (!Result.Refusal && Why.Name != "outputs")
+        if (!Result.Refusal && Why.Kind != Problem::Outputs)
           Result.Refusal = std::move(Why);
         continue;
       }

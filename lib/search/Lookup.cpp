@@ -10,7 +10,7 @@ using plan::StoredSchedule;
 static void warnOfKey(const StoredPlan &Entry, const std::string &Path,
                       const std::string &Why, Decisions &Out) {
   std::string Key = Path.substr(Path.rfind('/') + 1);
-  Out.Warnings.push_back({Entry.Places.of(Path), "unfollowed",
+  Out.Warnings.push_back({Entry.Places.of(Path), Problem::Unfollowed,
                           "'" + Key + "' is not followed, as " + Why, ""});
 }
 
@@ -32,7 +32,7 @@ const StoredPlan *findStored(const plan::PlanFile &Stored, const Wishes &Asked,
   if (!Found) {
     for (const StoredPlan &Each : Stored.Plans)
       if (Each.File == Now.File && Each.Kernel == Now.Kernel)
-        return PassOver(Each.Places.of("architecture"), "unfollowed",
+        return PassOver(Each.Places.of("architecture"), Problem::Unfollowed,
                         "is built for " + Now.Architecture + " and not for " +
                             Each.Architecture,
                         "run `ksplit tune` on such a GPU too");
@@ -41,21 +41,21 @@ const StoredPlan *findStored(const plan::PlanFile &Stored, const Wishes &Asked,
   Location Entry = Found->Places.of();
   bool KeepsOriginal = Found->Shape.Schedule == StoredSchedule::Original;
   if (Made.kernel().IsSkipped)
-    return KeepsOriginal
-               ? nullptr
-               : PassOver(Entry, "unfollowed", "is marked 'ksplit: skip'",
-                          "take out the marker or the entry");
+    return KeepsOriginal ? nullptr
+                         : PassOver(Entry, Problem::Unfollowed,
+                                    "is marked 'ksplit: skip'",
+                                    "take out the marker or the entry");
   if (Asked.Force && KeepsOriginal)
-    return PassOver(Entry, "unfollowed", "falls under --force",
+    return PassOver(Entry, Problem::Unfollowed, "falls under --force",
                     "leave it out with --kernel, or take out the entry");
   if (!Made.Purposes.empty())
-    return PassOver(Entry, "unfollowed", "has limits to keep to",
+    return PassOver(Entry, Problem::Unfollowed, "has limits to keep to",
                     "take out the limits or the entry");
   if (Found->Fingerprint.empty() && !Made.Marked.Cuts.empty())
-    return PassOver(Entry, "unfollowed", "has cuts of yours",
+    return PassOver(Entry, Problem::Unfollowed, "has cuts of yours",
                     "take out the cuts or the entry");
   if (!Found->Fingerprint.empty() && Found->Fingerprint != Now.Fingerprint)
-    return PassOver(Found->Places.of("fingerprint"), "stale",
+    return PassOver(Found->Places.of("fingerprint"), Problem::Stale,
                     "or a callee has changed since it was tuned",
                     "run `ksplit tune` again");
   if (Asked.Force && Found->LeastThreads)
@@ -126,11 +126,11 @@ static std::optional<Diagnostic> findStray(const StoredPlan &Entry,
                                            const std::string &Root) {
   std::string File = canonicalPath(Entry.File, Root);
   if (!llvm::sys::fs::is_regular_file(File))
-    return Diagnostic{Entry.Places.of("file"), "unfollowed",
+    return Diagnostic{Entry.Places.of("file"), Problem::Unfollowed,
                       "there is no file '" + Entry.File + "'",
                       "an entry's file is named from --root"};
   if (std::string Name = relativePath(File, Root); Name != Entry.File)
-    return Diagnostic{Entry.Places.of("file"), "unfollowed",
+    return Diagnostic{Entry.Places.of("file"), Problem::Unfollowed,
                       "'" + Entry.File +
                           "' is not the file's own path from the root",
                       "write it as '" + Name + "'"};
@@ -153,7 +153,7 @@ static std::optional<Diagnostic> findStray(const StoredPlan &Entry,
   }
   if (!IsRead || (IsExcused && Spelling.empty()))
     return std::nullopt;
-  return Diagnostic{Entry.Places.of("kernel"), "unfollowed",
+  return Diagnostic{Entry.Places.of("kernel"), Problem::Unfollowed,
                     "'" + Entry.File + "' has no kernel '" + Entry.Kernel + "'",
                     Spelling.empty() ? "`ksplit report` lists the kernels"
                                      : "write it as '" + Spelling + "'"};

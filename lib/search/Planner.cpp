@@ -107,7 +107,7 @@ llvm::Error compileAll(std::vector<Trial> &Trials, unsigned Jobs) {
       Tried.predict(Each.For->model());
       logCandidate(*Each.For, Tried, Probe->Compiled);
       if (Tried.Compiled.empty() && !Each.For->Refusal)
-        Each.For->Refusal = {Each.For->kernel().Where, "stage",
+        Each.For->Refusal = {Each.For->kernel().Where, Problem::Stage,
                              "its stages do not compile: " + Probe->Error,
                              "move the cut; --verbose shows the code"};
       if (Tried.Compiled.empty() && !Each.For->Rejected)
@@ -221,7 +221,7 @@ void warnOfSpills(const Decision &Made, Decisions &Out) {
        llvm::enumerate(Made.Best->Parts.Stages, Made.Best->Compiled))
     if (Made.Best->Parts.Limits.Registers && Compiled.SpillStoreBytes > 0)
       Out.Warnings.push_back(
-          {Part.From, "spill",
+          {Part.From, Problem::Spill,
            llvm::formatv(
                "stage {0} of '{1}' spills {2} bytes to fit {3} registers",
                Index + 1, Made.kernel().DisplayName, Compiled.SpillStoreBytes,
@@ -237,7 +237,7 @@ void conclude(Trial &Done, const Wishes &Asked, Decisions &Out) {
       Made.Reason = Made.Refusal->Message;
       Diagnostic Shown = *Made.Refusal;
       const Location &Start = Made.kernel().Where;
-      if (Shown.Name != "plan" &&
+      if (Shown.Kind != Problem::Plan &&
           (Shown.Where.File != Start.File || Shown.Where.Line < Start.Line ||
            Shown.Where.Line > Made.kernel().Body.LastLine))
         Shown.Message += " (in the kernel '" + Made.kernel().Name + "')";
@@ -274,7 +274,7 @@ void conclude(Trial &Done, const Wishes &Asked, Decisions &Out) {
   if (Made.Followed || Made.LeastThreads != NeverWorthwhile)
     return;
   Out.Warnings.push_back(
-      {Made.kernel().Where, "slower",
+      {Made.kernel().Where, Problem::Slower,
        llvm::formatv("these cuts are predicted at {0:F2}x, so the wrapper of "
                      "'{1}' runs the original",
                      Made.predictedGain(), Made.kernel().DisplayName),

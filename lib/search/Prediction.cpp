@@ -169,7 +169,7 @@ llvm::Expected<Candidate> makeBestScheduled(const SearchSpace &In,
                                             plan::Plan Wanted, bool IsAsked) {
   auto Made = makeCandidate(In, Wanted);
   if (IsAsked && Made && Made->Parts.Stages.empty())
-    return fail({In.Known.kernel().Where, "cut",
+    return fail({In.Known.kernel().Where, Problem::Cut,
                  "the kernel has no effect, so no stage has", ""});
   if (!Made || Wanted.IsQueued || In.Limits.HasNoFallback ||
       !Wanted.Moved.empty())

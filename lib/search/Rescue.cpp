@@ -17,7 +17,7 @@ std::optional<Diagnostic> whyUnmovable(Facts &Known, VariableId Id) {
   const Variable &Named = Known.kernel().Variables[Id];
   std::optional<Diagnostic> Why;
   auto Refuse = [&](const std::string &Cause, const std::string &Remedy) {
-    Why = {Named.Where, "stack",
+    Why = {Named.Where, Problem::Stack,
            "'" + Named.Name + "' stays on the stack, as " + Cause, Remedy};
   };
   forEachStatement(Known.kernel(), [&](const Statement &Each) {
@@ -56,7 +56,7 @@ void moveArrays(Facts &Known, unsigned StackBytes, unsigned BlockThreads,
   for (VariableId Id : Wanted.Moved)
     Bytes += plan::movedBytesOf(Known.kernel().Variables[Id]);
   if (uint64_t Needed = (Bytes * BlockThreads >> 20) + 1; Needed > UsualCapMiB)
-    Out.Shortfall = {Known.kernel().Where, "stack",
+    Out.Shortfall = {Known.kernel().Where, Problem::Stack,
                      formatv("the arrays of a block of {0} threads exceed the "
                              "default cap on scratch",
                              BlockThreads),
@@ -75,7 +75,8 @@ public:
   /// it.
   void visit(const Statement &Next, double Times = 1) {
     if (Next.GoesBack && !Refusal && !Next.Where.File.empty())
-      Refusal = {Next.Where, "slice", "a loop that a goto makes is not sliced",
+      Refusal = {Next.Where, Problem::Slice,
+                 "a loop that a goto makes is not sliced",
                  "write it as a for or a while"};
     if (Next.Kind == Shape::Code)
       for (CallId Id : Known.effectsOf(Next).Calls)
@@ -112,8 +113,8 @@ private:
     }
     Diagnostic Why = toDiagnostic(Parts.takeError());
     if (!Refusal)
-      Refusal = {Loop.Where, "slice", "this loop is not sliced: " + Why.Message,
-                 Why.Remedy};
+      Refusal = {Loop.Where, Problem::Slice,
+                 "this loop is not sliced: " + Why.Message, Why.Remedy};
     return false;
   }
 

@@ -22,7 +22,7 @@ std::vector<std::string> placesOfCuts(const Decision &Made) {
 
 llvm::Error takeNextCandidate(Decision &Made) {
   if (Made.Contenders.empty())
-    return fail("usage", "there is no other candidate");
+    return fail(Problem::Usage, "there is no other candidate");
   Candidate Next = std::move(Made.Contenders.front());
   Made.Contenders.erase(Made.Contenders.begin());
   replaceBest(Made, std::move(Next));
@@ -37,13 +37,14 @@ llvm::Error changeCuts(Decision &Made, const CutChange &Change) {
   if (Change.Added) {
     std::vector<plan::Cut> New = plan::cutsAt(Made.kernel(), *Change.Added);
     if (New.empty())
-      return fail({*Change.Added, "cut",
+      return fail({*Change.Added, Problem::Cut,
                    "no statement that this kernel runs follows here",
                    "l lists the lines"});
     Cuts.insert(New.begin(), New.end());
   }
   if (Cuts.empty())
-    return fail("cut", "that is the only cut", "n leaves the kernel alone");
+    return fail(Problem::Cut, "that is the only cut",
+                "n leaves the kernel alone");
   Wanted.Cuts.assign(Cuts.begin(), Cuts.end());
   Wanted.IsQueued = false;
   Wanted.LeftOut.clear();

@@ -73,7 +73,7 @@ addSeals(const std::deque<Source> &Sources, const FileContents &Changes,
     }
     if (Split.Seals.empty())
       Warnings.push_back(
-          {Split.kernel().Where, "unsealed",
+          {Split.kernel().Where, Problem::Unsealed,
            "ksplit cannot read what nvcc makes of '" + Split.kernel().Name +
                "' with these flags, so its wrapper could not notice an edit, "
                "and runs the original",

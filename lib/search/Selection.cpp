@@ -39,7 +39,7 @@ static std::optional<Diagnostic> findObstacle(const std::deque<Source> &Sources,
                                               const Kernel &Defined,
                                               const Wishes &Asked) {
   if (!isWithin(Defined.Where.File, Asked.Root))
-    return Diagnostic{Defined.Where, "root",
+    return Diagnostic{Defined.Where, Problem::Root,
                       "the kernel is outside the root, '" + Asked.Root + "'",
                       "name a folder that holds it with --root"};
   for (const Source &Each : Sources)
@@ -51,7 +51,7 @@ static std::optional<Diagnostic> findObstacle(const std::deque<Source> &Sources,
               ? Defined.TemplateParameters.empty() ||
                     Other->Scope + Other->Name != Defined.Scope + Defined.Name
               : Other->Fingerprint != Defined.Fingerprint)
-        return Diagnostic{Defined.Where, "preprocessor",
+        return Diagnostic{Defined.Where, Problem::Preprocessor,
                           "the kernel's file is compiled more than once, with "
                           "different meanings",
                           "make it a template, or name one --target"};
@@ -74,7 +74,7 @@ static void warnIfStale(const std::deque<Source> &Sources, Decisions &Out) {
     for (const Generated &Old : Each.Read.Removed)
       if (!Now[Old.Kernel].contains(Old.Fingerprint))
         Out.Warnings.push_back(
-            {Old.Where, "stale",
+            {Old.Where, Problem::Stale,
              "'" + Old.Kernel +
                  "' or a callee has changed since this code was generated from "
                  "it",
@@ -122,13 +122,13 @@ std::vector<Selected> selectKernels(const std::deque<Source> &Sources,
   for (const Location &Where : Unused)
     (llvm::is_contained(Asked.Cuts, Where) ? Out.Errors : Out.Warnings)
         .push_back(
-            {Where, "cut",
+            {Where, Problem::Cut,
              "no statement that a kernel runs follows this cut in its function",
              "put it before a statement of a kernel, or of a function that a "
              "kernel calls, and not in a file that their body includes"});
   if (All.empty() && !Asked.Kernels.empty())
     Out.Errors.push_back({{},
-                          "kernel",
+                          Problem::Kernel,
                           "no kernel matches --kernel, or 'kernels' in .ksplit",
                           "`ksplit report` lists the kernels"});
   return All;

@@ -104,7 +104,7 @@ std::vector<Candidate> searchCandidates(const SearchSpace &Space,
     refuse(Made, *Found.Refusal);
   else if (Best.empty())
     Made.Reason = whyNoCut(Made);
-  else if (Found.Refusal && Found.Refusal->Name == "queue")
+  else if (Found.Refusal && Found.Refusal->Kind == Problem::Queue)
     Made.Missed = Found.Refusal;
   std::ranges::sort(Best, isBetter);
   // Where even the guess shows a loss, one candidate is enough to say why.
@@ -131,7 +131,7 @@ std::vector<Candidate> follow(const SearchSpace &Space,
     return {std::move(*Only)};
   }
   Diagnostic Misfit = toDiagnostic(Only.takeError());
-  refuse(Made, {Misfit.Where, "plan",
+  refuse(Made, {Misfit.Where, Problem::Plan,
                 "the plan in " + displayPath(Path) + " does not fit '" +
                     Entry.Kernel + "': " + Misfit.Message,
                 "correct it, or run `ksplit tune` again"});
@@ -155,8 +155,9 @@ std::vector<Candidate> shortlist(const Selected &Kernel, const Wishes &Asked,
   Made.IsAsked |= Asked.Needs.SliceBlocks || Needed.Limits.Registers ||
                   Wanted.Cuts != Kernel.Asked.Cuts;
   if (Needed.Shortfall)
-    (Needed.Shortfall->Name == "slice" && Made.Purposes.empty() ? Out.Errors
-                                                                : Out.Warnings)
+    (Needed.Shortfall->Kind == Problem::Slice && Made.Purposes.empty()
+         ? Out.Errors
+         : Out.Warnings)
         .push_back(*Needed.Shortfall);
   const plan::StoredPlan *Entry = findStored(Stored, Asked, Made, Out);
   if (Entry && Entry->Shape.Schedule == plan::StoredSchedule::Original)
@@ -176,7 +177,7 @@ std::vector<Candidate> shortlist(const Selected &Kernel, const Wishes &Asked,
     refuse(Made, *Hazard);
     if (Entry)
       Out.Warnings.push_back(
-          {Entry->Places.of(), "unfollowed",
+          {Entry->Places.of(), Problem::Unfollowed,
            "'" + Entry->Kernel +
                "' cannot be split, so this entry is not followed",
            "take out the entry, or mend what the kernel's own warning names"});

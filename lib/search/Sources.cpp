@@ -16,7 +16,7 @@ Diagnostic compileError(llvm::StringRef Output, const Compilation &How) {
       "^([^:]*)[(:]([0-9]+)(\\)|:[0-9]+): [a-z ]*error[^:]*: (.*)$");
   std::string Line = firstError(Output);
   llvm::SmallVector<llvm::StringRef> Parts;
-  Diagnostic Result{{How.Source}, "parse", Line, ""};
+  Diagnostic Result{{How.Source}, Problem::Parse, Line, ""};
   if (Located.match(Line, &Parts) &&
       !Parts[2].getAsInteger(10, Result.Where.Line)) {
     Result.Where.File = canonicalPath(Parts[1], How.Folder);
@@ -96,7 +96,7 @@ static void link(std::deque<Source> &Sources) {
     Source &First = *Relocatable.front();
     First.Read.Warnings.push_back(
         {{First.path()},
-         "link",
+         Problem::Link,
          "the given files do not link by themselves, so callees in other files "
          "stay unknown" +
              Cause,
@@ -157,7 +157,7 @@ static std::optional<Diagnostic> findCompileError(const Source &Changed,
   logDetail(Ran->Output);
   return Diagnostic{
       {Changed.path()},
-      "stage",
+      Problem::Stage,
       "the split source does not compile: " + firstError(Ran->Output),
       "leave the kernel out with `// ksplit: skip`, and please report this"};
 }

@@ -130,12 +130,12 @@ public:
 
 private:
   llvm::Error misfit(const llvm::Twine &Key, const llvm::Twine &Why) const {
-    return fail({Places.of(Key.str()), "plan", Why.str(), ""});
+    return fail({Places.of(Key.str()), Problem::Plan, Why.str(), ""});
   }
 
   llvm::Error refused(const char *Key, llvm::Error Refusal) const {
     Diagnostic Cause = toDiagnostic(std::move(Refusal));
-    if (Cause.Name == "plan" && !Stored.Outlined.empty())
+    if (Cause.Kind == Problem::Plan && !Stored.Outlined.empty())
       Key = "noinline";
     return misfit(Key, Cause.Where.Line
                            ? Cause.Message + " (" + describe(Cause.Where) + ")"

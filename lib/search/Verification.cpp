@@ -164,7 +164,7 @@ llvm::Expected<bool> mend(Source &In, const Mismatches &Faults,
   if (Again->Sources != In.Read.Sources ||
       Again->Kernels.size() != In.Read.Kernels.size())
     return fail({{In.path()},
-                 "file",
+                 Problem::File,
                  "it or a header changed while ksplit ran",
                  "run ksplit again"});
   for (auto [Old, New] : llvm::zip(In.Read.Kernels, Again->Kernels))

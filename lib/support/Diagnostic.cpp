@@ -33,13 +33,22 @@ llvm::raw_ostream &startLine(llvm::raw_ostream &Out, Severity Level,
 
 } // namespace
 
+llvm::StringRef nameOf(Problem Kind) {
+  static constexpr const char *Names[] = {
+#define DIAGNOSTIC(Enumerator, Name) Name,
+#include "support/Diagnostics.def"
+#undef DIAGNOSTIC
+  };
+  return Names[static_cast<size_t>(Kind)];
+}
+
 llvm::Error fail(Diagnostic Cause) {
   return llvm::make_error<DiagnosticError>(std::move(Cause));
 }
 
-llvm::Error fail(llvm::StringRef Name, const llvm::Twine &Message,
+llvm::Error fail(Problem Kind, const llvm::Twine &Message,
                  const llvm::Twine &Remedy) {
-  return fail({{}, Name.str(), Message.str(), Remedy.str()});
+  return fail({{}, Kind, Message.str(), Remedy.str()});
 }
 
 Diagnostic toDiagnostic(llvm::Error Failure) {
@@ -48,7 +57,7 @@ Diagnostic toDiagnostic(llvm::Error Failure) {
       std::move(Failure),
       [&](const DiagnosticError &Known) { Result = Known.Cause; },
       [&](const llvm::ErrorInfoBase &Other) {
-        Result = {{}, "file", Other.message(), ""};
+        Result = {{}, Problem::File, Other.message(), ""};
       });
   return Result;
 }
@@ -60,7 +69,7 @@ bool mayUseColour() {
 void print(llvm::raw_ostream &Out, Severity Level, const Diagnostic &Message) {
   auto [Headline, Details] = llvm::StringRef(Message.Message).split('\n');
   startLine(Out, Level, Message.Where)
-      << Headline << " [ksplit-" << Message.Name << "]\n";
+      << Headline << " [ksplit-" << nameOf(Message.Kind) << "]\n";
   if (!Details.empty())
     Out << Details.rtrim() << "\n";
   if (!Message.Remedy.empty())

@@ -18,10 +18,18 @@ struct Location {
 
 enum class Severity { Note, Warning, Error };
 
+enum class Problem {
+#define DIAGNOSTIC(Enumerator, Name) Enumerator,
+#include "support/Diagnostics.def"
+#undef DIAGNOSTIC
+};
+
+/// As in [ksplit-NAME].
+llvm::StringRef nameOf(Problem Kind);
+
 struct Diagnostic {
   Location Where;
-  /// Printed as [ksplit-NAME], and listed in docs/diagnostics.md.
-  std::string Name;
+  Problem Kind = Problem::Internal;
   std::string Message;
   /// What the user can do about it.
   std::string Remedy;
@@ -30,7 +38,7 @@ struct Diagnostic {
 };
 
 llvm::Error fail(Diagnostic Cause);
-llvm::Error fail(llvm::StringRef Name, const llvm::Twine &Message,
+llvm::Error fail(Problem Kind, const llvm::Twine &Message,
                  const llvm::Twine &Remedy = "");
 
 /// Consumes any error, also one that a library made.

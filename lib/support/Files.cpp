@@ -57,8 +57,8 @@ std::string installedPath(llvm::StringRef Relative) {
 llvm::Expected<std::string> readFile(llvm::StringRef Path) {
   auto Buffer = llvm::MemoryBuffer::getFile(Path);
   if (!Buffer)
-    return fail("file", "cannot read '" + displayPath(Path) +
-                            "': " + Buffer.getError().message());
+    return fail(Problem::File, "cannot read '" + displayPath(Path) +
+                                   "': " + Buffer.getError().message());
   return (*Buffer)->getBuffer().str();
 }
 
@@ -68,7 +68,8 @@ std::string readFileOrNothing(llvm::StringRef Path) {
 
 llvm::Error writeFile(llvm::StringRef Path, llvm::StringRef Content) {
   auto CannotWrite = [&](const std::string &Why) {
-    return fail("file", "cannot write '" + displayPath(Path) + "': " + Why);
+    return fail(Problem::File,
+                "cannot write '" + displayPath(Path) + "': " + Why);
   };
   if (auto Failure = llvm::sys::fs::create_directories(parentPath(Path)))
     return CannotWrite(Failure.message());
@@ -145,7 +146,8 @@ llvm::Expected<TemporaryFolder> TemporaryFolder::create() {
   static RunFolder Parent;
   llvm::SmallString<128> Path;
   if (auto Failure = Parent.addFolder(Path))
-    return fail("file", "cannot make a temporary folder: " + Failure.message(),
+    return fail(Problem::File,
+                "cannot make a temporary folder: " + Failure.message(),
                 "set TMPDIR to a folder that you can write");
   return TemporaryFolder(canonicalPath(Path));
 }

@@ -121,14 +121,15 @@ llvm::Error checkMirrorDestination(llvm::StringRef Root,
                                    llvm::StringRef Destination) {
   std::string Shown = "'" + displayPath(Destination) + "'";
   if (isWithin(Root, Destination))
-    return fail("output", "the output folder " + Shown + " holds the sources",
+    return fail(Problem::Output,
+                "the output folder " + Shown + " holds the sources",
                 "name a new folder");
   std::error_code Failure;
   if (llvm::sys::fs::exists(Destination) &&
       !(files::is_directory(Destination.str(), Failure) &&
         files::is_empty(Destination.str(), Failure)) &&
       !llvm::sys::fs::exists(joinPath(Destination, MirrorMark)))
-    return fail("output", Shown + " exists, and ksplit did not write it",
+    return fail(Problem::Output, Shown + " exists, and ksplit did not write it",
                 "name a new or empty folder");
   return llvm::Error::success();
 }
@@ -143,7 +144,7 @@ llvm::Error writeMirror(llvm::StringRef Root, llvm::StringRef Destination,
   if (llvm::Error Failure = checkMirrorDestination(Root, Destination))
     return Failure;
   auto CannotWrite = [&](const std::string &Why) {
-    return fail("output",
+    return fail(Problem::Output,
                 "cannot write to '" + displayPath(Destination) + "': " + Why,
                 "name a folder that you can write");
   };

@@ -152,7 +152,7 @@ private:
     for (const std::string &Path : llvm::drop_begin(Edited))
       Message += "\n  likewise " + displayPath(Path);
     return fail({{*Edited.begin()},
-                 "output",
+                 Problem::Output,
                  Message,
                  "move any edit to the root and delete the file, or name a new "
                  "folder"});

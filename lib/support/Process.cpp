@@ -32,7 +32,8 @@ llvm::Expected<Outcome> run(const Command &What) {
                                          {"", Capture, Capture}, 0, 0, &Why,
                                          &NotStarted);
   if (NotStarted)
-    return fail("process", "cannot run '" + What.Words.front() + "': " + Why);
+    return fail(Problem::Process,
+                "cannot run '" + What.Words.front() + "': " + Why);
   auto Output = readFile(Capture);
   if (!Output)
     return Output.takeError();
@@ -47,8 +48,8 @@ llvm::Error become(Command What) {
     Pointers.push_back(Word.data());
   Pointers.push_back(nullptr);
   execvp(Pointers.front(), Pointers.data());
-  return fail("process", "cannot run '" + What.Words.front() +
-                             "': " + llvm::sys::StrError());
+  return fail(Problem::Process, "cannot run '" + What.Words.front() +
+                                    "': " + llvm::sys::StrError());
 }
 
 Arguments splitWords(llvm::StringRef Line) {

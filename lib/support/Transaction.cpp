@@ -33,7 +33,7 @@ std::string checksumOnDisk(const std::string &Path) {
 
 llvm::Error cannotWrite(const std::string &Path, std::error_code Failure,
                         const char *Outcome) {
-  return fail("file",
+  return fail(Problem::File,
               "cannot write '" + displayPath(Path) + "': " + Failure.message(),
               Outcome);
 }
@@ -99,7 +99,7 @@ llvm::Error finish(const std::string &Folder, llvm::ArrayRef<Change> Changes) {
   if (Edited.empty())
     return llvm::Error::success();
   return fail({{Edited},
-               "output",
+               Problem::Output,
                "it was edited before ksplit had rewritten all files, so it "
                "stays as it is and the others are rewritten",
                "run that command of ksplit again"});
@@ -162,8 +162,8 @@ llvm::Error commitFiles(const std::string &Folder, const FileContents &Written,
     return cannotWrite(Journal, Failure, Untouched);
   PathLock Lock(Journal, /*Waits=*/true);
   if (Lock.isLost())
-    return fail("output", "another ksplit is at work in '" + Folder + "'",
-                Untouched);
+    return fail(Problem::Output,
+                "another ksplit is at work in '" + Folder + "'", Untouched);
   auto GiveUp = [&](const std::string &Path, std::error_code Failure) {
     tidyUp(Folder, Changes);
     return cannotWrite(Path, Failure, Untouched);

@@ -30,7 +30,7 @@ llvm::Expected<Database> loadDatabase(const SourceSelection &Selection,
   Database Loaded = clang::tooling::JSONCompilationDatabase::loadFromFile(
       File, Why, clang::tooling::JSONCommandLineSyntax::Gnu);
   if (!Loaded)
-    return fail({{File}, "flags", Why, "or give nvcc's flags after --"});
+    return fail({{File}, Problem::Flags, Why, "or give nvcc's flags after --"});
   return Loaded;
 }
 
@@ -118,7 +118,7 @@ findCompilations(const SourceSelection &Selection) {
     std::string Path = llvm::sys::fs::is_directory(Given) ? canonicalPath(Given)
                                                           : namedPath(Given);
     if (!llvm::sys::fs::exists(Path))
-      return fail("file", "there is no file or folder '" + Given + "'");
+      return fail(Problem::File, "there is no file or folder '" + Given + "'");
     auto Commands = loadDatabase(Selection, Path);
     if (!Commands)
       return Commands.takeError();
@@ -126,7 +126,7 @@ findCompilations(const SourceSelection &Selection) {
         *Commands ? listed(*Commands, Path, Selection.Target)
                   : unlisted(Path, Selection.Flags.value_or(Arguments()));
     if (Candidates.empty() && *Commands)
-      return fail("flags",
+      return fail(Problem::Flags,
                   llvm::Twine(DatabaseName) + " has no nvcc command for '" +
                       Given + "'" +
                       (Selection.Target.empty()
@@ -138,7 +138,7 @@ findCompilations(const SourceSelection &Selection) {
         return Failure;
   }
   if (llvm::none_of(Found, isCudaSource))
-    return fail("file", "no CUDA source file was given",
+    return fail(Problem::File, "no CUDA source file was given",
                 "name a .cu file, or add `-- -x cu`; for a kernel in a header, "
                 "name the file that includes it");
   return Found;
@@ -149,7 +149,7 @@ llvm::Error checkPathForNvcc(const std::string &Path) {
     return llvm::Error::success();
   return fail(
       {{Path},
-       "file",
+       Problem::File,
        "nvcc would hand this path to a shell, which reads $, ` and \" in it",
        "rename it"});
 }

@@ -114,7 +114,7 @@ llvm::Expected<Arguments> expand(const Arguments &Flags, llvm::StringRef Folder,
                                  unsigned Depth) {
   constexpr unsigned DeepestOptionsFile = 16;
   if (Depth > DeepestOptionsFile)
-    return fail("flags", "an options file names itself");
+    return fail(Problem::Flags, "an options file names itself");
   Arguments Result;
   for (const Flag &Each : parse(Flags)) {
     if (Each.About != Topic::OptionsFile) {

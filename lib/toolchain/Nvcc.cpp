@@ -53,7 +53,7 @@ llvm::Expected<std::string> findNvcc() {
   std::string Name = llvm::sys::Process::GetEnv("CUDACXX").value_or("nvcc");
   auto Path = llvm::sys::findProgramByName(Name.empty() ? "nvcc" : Name);
   if (!Path || !llvm::sys::fs::can_execute(*Path))
-    return fail("no-nvcc", "cannot find '" + Name + "'",
+    return fail(Problem::NoNvcc, "cannot find '" + Name + "'",
                 "install the CUDA Toolkit and put nvcc on the PATH, or name "
                 "it in CUDACXX");
   return *Path;
@@ -91,7 +91,8 @@ llvm::Expected<Implied> parseDryRun(llvm::StringRef Output) {
             &Cicc);
       }
   if (Passes.empty())
-    return fail("flags", "with these flags nvcc compiles no device code");
+    return fail(Problem::Flags,
+                "with these flags nvcc compiles no device code");
   std::ranges::sort(Passes, std::greater(), [](const auto &Each) {
     return std::tie(Each.first.Number, Each.first.Architecture);
   });
@@ -142,7 +143,7 @@ static llvm::Error addPredefined(Implied &Settings, const Compilation &How) {
     return Ran.takeError();
   if (Ran->Status != 0)
     return fail({{How.Source},
-                 "flags",
+                 Problem::Flags,
                  "the host compiler rejects the flags: " +
                      llvm::StringRef(Ran->Output).trim().str(),
                  ""});
@@ -166,7 +167,7 @@ llvm::Expected<Implied> askNvcc(const Compilation &How) {
   if (Ran->Status != 0)
     return fail(
         {{How.Source},
-         "flags",
+         Problem::Flags,
          "nvcc rejects the flags: " + llvm::StringRef(Ran->Output).trim().str(),
          ""});
   auto Settings = parseDryRun(Ran->Output);

@@ -93,7 +93,7 @@ preprocess(const Compilation &How, const FileContents &Changes, size_t Pass) {
   if (!Ran)
     return Ran.takeError();
   if (Ran->Status != 0)
-    return fail("parse", firstError(Ran->Output));
+    return fail(Problem::Parse, firstError(Ran->Output));
   return parsePreprocessed(readFileOrNothing(Output), How.Folder, Copy);
 }
 

@@ -20,9 +20,6 @@ INPUTS = REPOSITORY / "test-inputs"
 BLOCK = re.compile(r"(?ms)^```(\w*)\n(.*?)^```$")
 LINK = re.compile(r"\]\(([^)#]*)(?:#([^)]*))?\)")
 # A diagnostic's name stands before its message, which has several words.
-DIAGNOSTIC = re.compile(
-    r'(?:fail\(|Refuse\(|problem\(\s*[^"]*?|\{\s*[^"{]*?(?:\{[^"]*?\})?,)'
-    r'\s*"([a-z][a-z-]+)",\s*"[^"]* \w')
 NOTHING_CHECKED = 3
 
 
@@ -80,10 +77,8 @@ def check_listed(names: set[str], text: str) -> None:
 
 
 def diagnostics() -> set[str]:
-    return {f"`{name}" for folder in ("lib", "tools")
-            for source in (REPOSITORY / folder).rglob("*.cpp")
-            if not {"checker", "present"} & set(source.parts)
-            for name in DIAGNOSTIC.findall(source.read_text())}
+    table = REPOSITORY / "lib" / "support" / "Diagnostics.def"
+    return {f"`{name}" for name in re.findall(r'"(.*)"', table.read_text())}
 
 
 def options(folder: Path) -> set[str]:

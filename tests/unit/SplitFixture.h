@@ -51,7 +51,7 @@ inline SplitOutcome splitBody(const std::string &Body,
   analysis::Facts Known(Read.Kernels.at(0));
   SplitOutcome Result;
   if (std::optional<Diagnostic> Hazard = analysis::findHazard(Known)) {
-    Result.Refusal = Hazard->Name;
+    Result.Refusal = nameOf(Hazard->Kind);
     return Result;
   }
   plan::Plan Wanted;
@@ -59,7 +59,7 @@ inline SplitOutcome splitBody(const std::string &Body,
     llvm::append_range(Wanted.Cuts, plan::cutsAt(Known.kernel(), Marker));
   auto Parts = plan::buildSplit(Known, analysis::Overlap(Known), Wanted);
   if (!Parts) {
-    Result.Refusal = toDiagnostic(Parts.takeError()).Name;
+    Result.Refusal = nameOf(toDiagnostic(Parts.takeError()).Kind);
     return Result;
   }
   for (const plan::Field &Each : llvm::reverse(Parts->Fields))

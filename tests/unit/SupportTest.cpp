@@ -14,16 +14,17 @@ std::string printed(Severity Level, const Diagnostic &Message) {
 }
 
 TEST(Diagnostic, HasClangsFormWithTheRemedyAsANote) {
-  EXPECT_EQ(printed(Severity::Error,
-                    {{"a.cu", 3, 7}, "loop", "no cut\ndetail", "move it"}),
-            "a.cu:3:7: error: no cut [ksplit-loop]\ndetail\n"
-            "a.cu:3:7: note: move it\n");
-  EXPECT_EQ(printed(Severity::Warning, {{}, "file", "odd", ""}),
+  EXPECT_EQ(
+      printed(Severity::Error,
+              {{"a.cu", 3, 7}, Problem::Loop, "no cut\ndetail", "move it"}),
+      "a.cu:3:7: error: no cut [ksplit-loop]\ndetail\n"
+      "a.cu:3:7: note: move it\n");
+  EXPECT_EQ(printed(Severity::Warning, {{}, Problem::File, "odd", ""}),
             "ksplit: warning: odd [ksplit-file]\n");
 }
 
 TEST(Diagnostic, SurvivesAsAnError) {
-  Diagnostic Cause{{"a.cu", 1, 2}, "goto", "message", "remedy"};
+  Diagnostic Cause{{"a.cu", 1, 2}, Problem::Goto, "message", "remedy"};
   EXPECT_EQ(toDiagnostic(fail(Cause)), Cause);
   EXPECT_EQ(toDiagnostic(llvm::createStringError("foreign")).Message,
             "foreign");

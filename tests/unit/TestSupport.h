@@ -11,7 +11,7 @@ namespace ksplit {
 
 /// The name of the diagnostic, or "" on success.
 inline std::string failureOf(llvm::Error Failure) {
-  return Failure ? toDiagnostic(std::move(Failure)).Name : "";
+  return Failure ? nameOf(toDiagnostic(std::move(Failure)).Kind).str() : "";
 }
 
 template <class T> std::string failureOf(llvm::Expected<T> Result) {

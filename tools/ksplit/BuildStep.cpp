@@ -144,7 +144,7 @@ int launchCompiler(const Arguments &Words) {
   llvm::ArrayRef<std::string> Nvcc = toolchain::fromNvccOn(Words);
   if (Nvcc.empty() || Words.size() < Nvcc.size() + 2)
     return failWith(
-        fail("usage",
+        fail(Problem::Usage,
              "launch-compiler is for the use of the CMake package, with nvcc"));
   auto Flags = redirected(Nvcc.drop_front(), canonicalPath(Words[0]),
                           canonicalPath(Words[1]));

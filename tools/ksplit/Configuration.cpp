@@ -93,8 +93,9 @@ llvm::Error applyConfiguration(const std::string &File, Flags &Given) {
   if (!Text)
     return Text.takeError();
   Contents Whole{Given, parentPath(File)};
-  return readYaml(*Text, Whole,
-                  {{File}, "config", "", "docs/commands.md lists the keys"});
+  return readYaml(
+      *Text, Whole,
+      {{File}, Problem::Config, "", "docs/commands.md lists the keys"});
 }
 
 void printConfiguration(llvm::raw_ostream &Out, Flags &Given) {

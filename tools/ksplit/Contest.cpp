@@ -91,7 +91,8 @@ static llvm::Error checkThatItLinks(const search::Source &In,
   if (Ran->Status == 0)
     return llvm::Error::success();
   logDetail(Ran->Output);
-  return fail("stage", "it does not link, as a callee may need more registers");
+  return fail(Problem::Stage,
+              "it does not link, as a callee may need more registers");
 }
 
 bool Contest::dropThoseThatDoNotCompile(Field &Some) {
@@ -129,7 +130,7 @@ void Contest::leaveOut(const Starter &One, const std::string &Why) {
   One.Entered->Failure = Why;
   if (!RanOutOfTime && Said.insert(One.For->kernel().DisplayName + Why).second)
     print(llvm::errs(), Severity::Warning,
-          {One.For->kernel().Where, "unmeasured",
+          {One.For->kernel().Where, Problem::Unmeasured,
            describe(*One.For, *One.Entered) + " was not measured: " + Why, ""});
 }
 
@@ -141,7 +142,7 @@ void Contest::record(const Starter &One, const measure::KernelValidation &Found,
     Entered.Failure = Found.Detail;
     print(
         llvm::errs(), Severity::Error,
-        {One.For->kernel().Where, "fault",
+        {One.For->kernel().Where, Problem::Fault,
          describe(*One.For, Entered) + " gives another result: " + Found.Detail,
          "it is never chosen; if the kernel has no data race, please "
          "report this"});
@@ -161,13 +162,13 @@ llvm::Expected<Contest::Field>
 Contest::conclude(Field Some, llvm::Expected<measure::Validation> Result) {
   if (!Result) {
     Diagnostic Why = toDiagnostic(Result.takeError());
-    if (Why.Name != "build" || !dropThoseThatDoNotCompile(Some))
+    if (Why.Kind != Problem::Build || !dropThoseThatDoNotCompile(Some))
       return fail(Why);
     return Some;
   }
   Pending = Result->Pending;
   RanOutOfTime |= Result->RanOutOfTime;
-  if (Result->Warning && Said.insert(Result->Warning->Name).second)
+  if (Result->Warning && Said.emplace(nameOf(Result->Warning->Kind)).second)
     print(llvm::errs(), Severity::Warning, *Result->Warning);
   // One that ruins the context takes the program, and the others, with it.
   bool MayBeCutShort =

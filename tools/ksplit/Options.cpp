@@ -27,7 +27,7 @@ Exit status: 0 done; 1 a mismatch, a refused cut or bad input; 2 wrong usage;
 )";
 
 llvm::Error wrong(const llvm::Twine &Message) {
-  return fail("usage", Message, "see `ksplit --help`");
+  return fail(Problem::Usage, Message, "see `ksplit --help`");
 }
 
 llvm::Expected<search::Wishes> readWishes(const Flags &Given) {
@@ -148,7 +148,7 @@ llvm::Error readOptions(const Flags &Given, Options &Out) {
 
 bool Options::isError(const Diagnostic &Warning) const {
   for (const WarningRule &Each : llvm::reverse(WarningRules))
-    if (Each.Names.match(Warning.Name))
+    if (Each.Names.match(nameOf(Warning.Kind)))
       return Each.IsError;
   return false;
 }

@@ -68,7 +68,7 @@ llvm::Expected<std::unique_ptr<Planned>> planKernels(const Options &Given) {
   // The kernel may be another target's.
   if (IsInBuild)
     llvm::erase_if(Plans->Made.Errors, [](const Diagnostic &Each) {
-      return Each.Name == "kernel";
+      return Each.Kind == Problem::Kernel;
     });
   Plans->MustStop =
       printWarnings(Plans->Made.Warnings, Given) || !Plans->Made.Errors.empty();
@@ -151,7 +151,7 @@ llvm::Expected<FileContents> rewriteForGood(const Planned &Plans,
 }
 
 llvm::Error failForWarning() {
-  return fail("warning", "stopped by --warnings-as-errors");
+  return fail(Problem::Warning, "stopped by --warnings-as-errors");
 }
 
 llvm::Expected<std::string> patchOf(const Planned &Plans, const Options &Given,

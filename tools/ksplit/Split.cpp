@@ -36,7 +36,7 @@ llvm::Error exportFixes(const Options &Given, const FileContents &Files) {
   bool IsFile = llvm::sys::fs::is_regular_file(Path);
   if (std::string Old = IsFile ? readFileOrNothing(Path) : "";
       !Old.empty() && !llvm::StringRef(Old).contains("MainSourceFile:"))
-    return fail("output",
+    return fail(Problem::Output,
                 "'" + displayPath(Path) + "' exists, and holds no replacements",
                 "name a new file");
   FileContents Runtime;
@@ -111,7 +111,7 @@ llvm::Error writeSplits(Planned &Plans, const Options &Given) {
                                   .moveInto(Choices))
       return Failure;
   if (!Choices.IsFinished)
-    return fail("output", "the input ended, so nothing is written");
+    return fail(Problem::Output, "the input ended, so nothing is written");
   auto Files = rewriteForGood(Plans, Given);
   if (!Files)
     return Files.takeError();

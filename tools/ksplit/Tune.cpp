@@ -35,7 +35,7 @@ int tune(const Options &Given) {
   if (Given.Run.empty() && Given.StepsFolder.empty() && !measure::hasGpu())
     print(llvm::errs(), Severity::Warning,
           {{},
-           "unmeasured",
+           Problem::Unmeasured,
            "there is no GPU, so the candidates are only compiled",
            "--steps builds them here, for another machine to run"});
   auto Plans = planKernels(Given);
@@ -54,7 +54,7 @@ int tune(const Options &Given) {
   if (All.RanOutOfTime)
     print(llvm::errs(), Severity::Warning,
           {{},
-           "budget",
+           Problem::Budget,
            "the time ran out, so not all was measured",
            "allow more with --budget, or name fewer kernels with --kernel"});
   printResults(**Plans, All, Given);

@@ -102,8 +102,9 @@ int validate(const Options &Given) {
     return failWith(Split.takeError());
   std::set<Diagnostic> Unread(Read.Unread.begin(), Read.Unread.end());
   // A file that cannot be read may hold the very split that is to be checked.
-  bool MayHideSplit = llvm::any_of(
-      Unread, [](const Diagnostic &Each) { return Each.Name == "generated"; });
+  bool MayHideSplit = llvm::any_of(Unread, [](const Diagnostic &Each) {
+    return Each.Kind == Problem::Generated;
+  });
   if (!Split->exists() && !MayHideSplit)
     return checkFreshPlan(Given);
   for (const Diagnostic &Each : Unread)

@@ -199,7 +199,8 @@ private:
       return;
     Mismatch &Added = Found.emplace_back();
     Added.Function = In ? In->From.Function : 0;
-    Added.Cause = {whereIs(Fault, In), "meaning", "in a stage, " + Fault.What,
+    Added.Cause = {whereIs(Fault, In), Problem::Meaning,
+                   "in a stage, " + Fault.What,
                    Added.Function == 0
                        ? "give what it names a name of its own, and define the "
                          "kernel's callees before the kernel"
