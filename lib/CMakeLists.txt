@@ -14,9 +14,11 @@ ksplit_find_archives(KSPLIT_ARCHIVES
 # One library for each folder; each may use only those before it.
 set(below ksplit-settings ksplit-sanitizers ${KSPLIT_ARCHIVES} Threads::Threads
   ${CMAKE_DL_LIBS})
-foreach(folder support toolchain model frontend analysis plan emit search
-               measure present)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/verify/*.cpp)
+foreach(folder support toolchain model frontend analysis plan program emit
+               rewrite search measure present driver)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  # `validate` builds these with the user's nvcc.
+  list(FILTER sources EXCLUDE REGEX /measure/checker/)
   add_library(ksplit-${folder} STATIC ${sources})
   target_link_libraries(ksplit-${folder} PUBLIC ${below})
   set(below ksplit-${folder})

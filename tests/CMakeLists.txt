@@ -24,7 +24,7 @@ function(ksplit_add_unit_tests target folder library)
     PROPERTIES LABELS unit ENVIRONMENT ${environment})
 endfunction()
 
-ksplit_add_unit_tests(ksplit-unit-tests unit ksplit-present)
+ksplit_add_unit_tests(ksplit-unit-tests unit ksplit-driver)
 # A program of its own, as the executor defines CUDA's macros.
 ksplit_add_unit_tests(ksplit-runtime-tests unit/runtime ksplit-executor)
 # Each file decides what stream 0 means, and the linter has other rules there.
@@ -85,6 +85,14 @@ endforeach()
 ksplit_add_test(differential random Python3::Interpreter
   ${CMAKE_CURRENT_SOURCE_DIR}/differential/hunt.py ${program}
   --library $<TARGET_FILE:ksplit-executor> --count 100 --jobs 1)
+
+set(expected Python3::Interpreter
+    ${CMAKE_CURRENT_SOURCE_DIR}/expected/compare.py ${program})
+file(GLOB files CONFIGURE_DEPENDS expected/*/*.diff)
+foreach(file ${files})
+  cmake_path(GET file STEM name)
+  ksplit_add_test(expected ${name} ${expected} ${file})
+endforeach()
 
 foreach(name review page)
   ksplit_add_test(preview ${name} Python3::Interpreter

@@ -2,8 +2,8 @@
 #ifndef KSPLIT_EMIT_CHECKS_H
 #define KSPLIT_EMIT_CHECKS_H
 
-#include "analysis/Overlap.h"
-#include "analysis/TripCount.h"
+#include "analysis/host/TripCount.h"
+#include "analysis/memory/Overlap.h"
 
 namespace ksplit::emit {
 

@@ -11,8 +11,9 @@ static std::string qualifiedType(const Variable &Named) {
                           : Named.Type;
 }
 
-std::string movedDeclaration(const Kernel &Kernel, const plan::Split &Parts,
-                             VariableId Id, bool Starts) {
+std::string movedDeclaration(const Kernel &Kernel,
+                             const program::Program &Parts, VariableId Id,
+                             bool Starts) {
   const Variable &Named = Kernel.Variables[Id];
   std::string Arguments = formatv("({0}, /*clears=*/{1});", Parts.Moved.at(Id),
                                   Starts && Named.Starts == Initial::Zero);
@@ -21,11 +22,11 @@ std::string movedDeclaration(const Kernel &Kernel, const plan::Split &Parts,
     return formatv("const auto {0} = {1}.interleaved<{2}>{3}", Named.Name,
                    Arrays, Named.Type, Arguments);
   return formatv("auto &{0} = {1}.contiguous<{2}, {3}>{4}", Named.Name, Arrays,
-                 Named.Type, plan::movedBytesOf(Named), Arguments);
+                 Named.Type, program::movedBytesOf(Named), Arguments);
 }
 
 std::optional<std::string> relocatedDeclaration(const Kernel &Kernel,
-                                                const plan::Split &Parts,
+                                                const program::Program &Parts,
                                                 const Names &Chosen,
                                                 const analysis::Node &Code,
                                                 llvm::StringRef Text) {

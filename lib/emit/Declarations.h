@@ -8,12 +8,12 @@ namespace ksplit::emit {
 
 /// Of a local in scratch. \p Starts if it gets its initial value here.
 std::string movedDeclaration(const model::Kernel &Kernel,
-                             const plan::Split &Parts, model::VariableId Id,
-                             bool Starts);
+                             const program::Program &Parts,
+                             model::VariableId Id, bool Starts);
 
 /// The text for \p Code, if that declares something moved or hoisted.
 std::optional<std::string> relocatedDeclaration(const model::Kernel &Kernel,
-                                                const plan::Split &Parts,
+                                                const program::Program &Parts,
                                                 const Names &Chosen,
                                                 const analysis::Node &Code,
                                                 llvm::StringRef Text);

@@ -1,6 +1,6 @@
 #include "emit/Entry.h"
 #include "emit/SharedMemory.h"
-#include "plan/Safety.h"
+#include "program/cuts/Safety.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -20,7 +20,7 @@ static std::string queueArguments(const SplitKernel &Source,
                  Source.Parts->Loops.empty() ? "" : ", /*InRounds=*/true");
 }
 
-Entry::Entry(const SplitKernel &Source, const plan::Stage &Entered,
+Entry::Entry(const SplitKernel &Source, const program::Stage &Entered,
              const Names &Chosen)
     : Source(Source), Kernel(Source.kernel()), Parts(*Source.Parts),
       Entered(Entered), Chosen(Chosen), Launch(localName(Kernel, "launch")),
@@ -36,7 +36,7 @@ bool Entry::needsWholeGrid() const {
 }
 
 bool Entry::stridesOverBlocks() const {
-  return Parts.IsDecidedOnDevice && !plan::needsItsBlock(Entered);
+  return Parts.IsDecidedOnDevice && !program::needsItsBlock(Entered);
 }
 
 bool Entry::takesBatch() const {
@@ -120,7 +120,7 @@ void Entry::standIn(llvm::StringRef Type, llvm::StringRef Name,
 }
 
 void Entry::printChoice(Writer &Out) const {
-  for (const plan::Stage *Lighter = Parts.Stages.data(); Lighter != &Entered;
+  for (const program::Stage *Lighter = Parts.Stages.data(); Lighter != &Entered;
        ++Lighter)
     Out.exitIf(Lighter->RunsIf.IfTrue);
   if (!Entered.LeftOutLines.empty())

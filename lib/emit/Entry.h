@@ -8,7 +8,7 @@ namespace ksplit::emit {
 
 class Entry {
 public:
-  Entry(const SplitKernel &Source, const plan::Stage &Entered,
+  Entry(const SplitKernel &Source, const program::Stage &Entered,
         const Names &Chosen);
 
   struct Parameter {
@@ -38,8 +38,8 @@ private:
 
   const SplitKernel &Source;
   const model::Kernel &Kernel;
-  const plan::Split &Parts;
-  const plan::Stage &Entered;
+  const program::Program &Parts;
+  const program::Stage &Entered;
   const Names &Chosen;
   std::string Launch, Batch, Frames, Frame, Lane, Threads, Thread;
 };

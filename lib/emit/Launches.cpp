@@ -6,10 +6,10 @@ using llvm::formatv;
 
 /// Of a counted loop, with those of the sliced loops in it.
 static std::string iterationsOf(const SplitKernel &Source, unsigned Index) {
-  llvm::ArrayRef<plan::Loop> Loops = Source.Parts->Loops;
+  llvm::ArrayRef<program::Loop> Loops = Source.Parts->Loops;
   std::string Own = formatv(
       "{0}[{1}]", localName(Source.kernel(), "trips"),
-      llvm::count_if(Loops.take_front(Index), [](const plan::Loop &Each) {
+      llvm::count_if(Loops.take_front(Index), [](const program::Loop &Each) {
         return Each.Trips.has_value();
       }));
   std::string Inner;
@@ -21,7 +21,7 @@ static std::string iterationsOf(const SplitKernel &Source, unsigned Index) {
 
 /// The call that repeats a loop's stages, up to its last argument.
 static std::string repetitionOf(const SplitKernel &Source, unsigned Index) {
-  const plan::Loop &Repeated = Source.Parts->Loops[Index];
+  const program::Loop &Repeated = Source.Parts->Loops[Index];
   if (Repeated.Waits)
     return formatv("repeatUntilDone({0}, {1}",
                    localName(Source.kernel(), "launch"),
@@ -49,7 +49,7 @@ static void moveTo(const SplitKernel &Source, llvm::ArrayRef<unsigned> Wanted,
 void printLaunches(const SplitKernel &Source, const Names &Chosen,
                    Writer &Out) {
   const model::Kernel &Kernel = Source.kernel();
-  const plan::Split &Parts = *Source.Parts;
+  const program::Program &Parts = *Source.Parts;
   std::string Batch = localName(Kernel, "batch");
   std::string Frames = localName(Kernel, "frames");
   Out.open(formatv("[&](const ksplit::Batch &{0}, {1} *{2}) {{", Batch,

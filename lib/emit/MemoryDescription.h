@@ -2,7 +2,7 @@
 #ifndef KSPLIT_EMIT_MEMORYDESCRIPTION_H
 #define KSPLIT_EMIT_MEMORYDESCRIPTION_H
 
-#include "analysis/Facts.h"
+#include "analysis/flow/Facts.h"
 #include "emit/Writer.h"
 
 namespace ksplit::emit {

@@ -16,8 +16,8 @@ static std::string asIdentifier(llvm::StringRef Path) {
 }
 
 /// The callee that does most of a stage's work, or else what it leaves behind.
-static std::string purposeOf(Facts &Known, const plan::Split &Parts,
-                             const plan::Stage &Named) {
+static std::string purposeOf(Facts &Known, const program::Program &Parts,
+                             const program::Stage &Named) {
   const model::Kernel &Kernel = Known.kernel();
   auto Weight = [](const Work &Cost) {
     return Cost.Instructions + 20 * Cost.DependentLoads;
@@ -46,7 +46,7 @@ static std::string purposeOf(Facts &Known, const plan::Split &Parts,
   return llvm::isASCII(Purpose) ? Purpose : "";
 }
 
-Names::Names(Facts &Known, const plan::Split &Parts,
+Names::Names(Facts &Known, const program::Program &Parts,
              std::set<std::string> &Taken) {
   const model::Kernel &Kernel = Known.kernel();
   if (Parts.FrameBytes != 0)

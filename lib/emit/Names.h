@@ -2,13 +2,13 @@
 #ifndef KSPLIT_EMIT_NAMES_H
 #define KSPLIT_EMIT_NAMES_H
 
-#include "plan/Plan.h"
+#include "program/Program.h"
 
 namespace ksplit::emit {
 
 struct Names {
   /// New names at namespace scope are added to \p Taken.
-  Names(analysis::Facts &Known, const plan::Split &Parts,
+  Names(analysis::Facts &Known, const program::Program &Parts,
         std::set<std::string> &Taken);
 
   /// Empty if nothing is carried.

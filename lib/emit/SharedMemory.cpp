@@ -1,5 +1,5 @@
 #include "emit/SharedMemory.h"
-#include "plan/SharedMemory.h"
+#include "program/frame/SharedMemory.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace ksplit::emit {
@@ -50,8 +50,9 @@ void printSharedStruct(const SplitKernel &Source, const Names &Chosen,
   Out.blankLine();
 }
 
-void printSharedPrologue(const SplitKernel &Source, const plan::Stage &Printed,
-                         const Names &Chosen, Writer &Out) {
+void printSharedPrologue(const SplitKernel &Source,
+                         const program::Stage &Printed, const Names &Chosen,
+                         Writer &Out) {
   const Kernel &Kernel = Source.kernel();
   std::set<VariableId> Used = Printed.RestoresShared;
   Used.insert(Printed.SavesShared.begin(), Printed.SavesShared.end());
@@ -77,8 +78,9 @@ void printSharedPrologue(const SplitKernel &Source, const plan::Stage &Printed,
     Out.line("__syncthreads();");
 }
 
-void printSharedEpilogue(const SplitKernel &Source, const plan::Stage &Printed,
-                         const Names &Chosen, Writer &Out) {
+void printSharedEpilogue(const SplitKernel &Source,
+                         const program::Stage &Printed, const Names &Chosen,
+                         Writer &Out) {
   const Kernel &Kernel = Source.kernel();
   std::string Team = "ksplit::Team()";
   if (savesWithSuspended(Printed)) {
@@ -93,17 +95,18 @@ void printSharedEpilogue(const SplitKernel &Source, const plan::Stage &Printed,
   printCopies(Source, Printed.SavesShared, true, Team, Chosen, Out);
 }
 
-bool savesWithSuspended(const plan::Stage &Asked) {
+bool savesWithSuspended(const program::Stage &Asked) {
   return !Asked.SavesShared.empty() && (Asked.Does.Does & Collective) != 0;
 }
 
-bool needsDynamicShared(const SplitKernel &Source, const plan::Stage &Asked) {
+bool needsDynamicShared(const SplitKernel &Source,
+                        const program::Stage &Asked) {
   const Kernel &Kernel = Source.kernel();
   // Memory that the kernel never names may be there to limit its occupancy.
   if (llvm::none_of(Kernel.Variables, std::mem_fn(&Variable::IsExtern)) ||
       (Asked.Does.Does & Transient) != 0)
     return true;
-  plan::Side Uses;
+  program::Side Uses;
   Uses.add(*Source.Known, Asked.Does);
   return llvm::any_of(
       llvm::concat<const VariableId>(Uses.SharedRead, Uses.SharedWritten),

@@ -10,16 +10,18 @@ void printSharedStruct(const SplitKernel &Source, const Names &Chosen,
                        Writer &Out);
 /// Declares the hoisted objects that the stage uses, and restores those it
 /// needs.
-void printSharedPrologue(const SplitKernel &Source, const plan::Stage &Printed,
-                         const Names &Chosen, Writer &Out);
-void printSharedEpilogue(const SplitKernel &Source, const plan::Stage &Printed,
-                         const Names &Chosen, Writer &Out);
+void printSharedPrologue(const SplitKernel &Source,
+                         const program::Stage &Printed, const Names &Chosen,
+                         Writer &Out);
+void printSharedEpilogue(const SplitKernel &Source,
+                         const program::Stage &Printed, const Names &Chosen,
+                         Writer &Out);
 
 /// True if threads must really exit, as the stage's own barriers or warp
 /// intrinsics would wait for them. Only those that suspend then save.
-bool savesWithSuspended(const plan::Stage &Asked);
+bool savesWithSuspended(const program::Stage &Asked);
 /// False if the stage can be launched without the user's dynamic shared memory.
-bool needsDynamicShared(const SplitKernel &Source, const plan::Stage &Asked);
+bool needsDynamicShared(const SplitKernel &Source, const program::Stage &Asked);
 
 } // namespace ksplit::emit
 

@@ -2,7 +2,7 @@
 #include "emit/Declarations.h"
 #include "emit/SharedMemory.h"
 #include "emit/StageValues.h"
-#include "plan/History.h"
+#include "program/frame/History.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
 
@@ -19,8 +19,8 @@ std::string withoutUnrolling(llvm::StringRef Lead) {
 
 class Printer {
 public:
-  Printer(const model::Kernel &Kernel, const plan::Split &Parts,
-          const plan::Stage &Printed, const Names &Chosen, Writer &Out)
+  Printer(const model::Kernel &Kernel, const program::Program &Parts,
+          const program::Stage &Printed, const Names &Chosen, Writer &Out)
       : Kernel(Kernel), Parts(Parts), Printed(Printed), Chosen(Chosen),
         Out(Out), Values(Kernel, Parts, Chosen, Taken, Out) {}
 
@@ -151,7 +151,7 @@ private:
     bool IsNeeded = (Block.Part == Role::Expansion &&
                      !Kernel.Calls[Block.Tag].IsConditional) ||
                     llvm::any_of(Block.Children, [](const Node &Each) {
-                      return !plan::declaredBy(Each).empty() ||
+                      return !program::declaredBy(Each).empty() ||
                              (Each.Source && Each.Source->IsAlwaysKept) ||
                              Each.isIndivisible();
                     });
@@ -235,7 +235,7 @@ private:
   static const Node *mergeableCountdown(const Node &Loop) {
     llvm::ArrayRef<Node> Body = llvm::ArrayRef(Loop.Children[2].Children)
                                     .drop_while([](const Node &Each) {
-                                      return Each.Part == Role::Concealment;
+                                      return Each.Part == Role::ConstantBarrier;
                                     });
     const Effects &Test = *Loop.Children[1].Own;
     return !Body.empty() && Body.front().Part == Role::Countdown &&
@@ -282,7 +282,7 @@ private:
       return Out.line(localName(Kernel, "thread") + ".waitsIn = " +
                       std::to_string(Parts.queueOf(Number)) + ";");
     Values.printRecord(Number);
-    if (llvm::any_of(Parts.Stages, [&](const plan::Stage &Each) {
+    if (llvm::any_of(Parts.Stages, [&](const program::Stage &Each) {
           return Each.Number == Number &&
                  llvm::any_of(Each.Within, [&](unsigned Index) {
                    return Parts.Loops[Index].Waits;
@@ -295,7 +295,7 @@ private:
                       const Ends &After) {
     if (Next.Part == Role::Carry)
       return Values.printCarry(Next);
-    if (Next.Part == Role::Concealment)
+    if (Next.Part == Role::ConstantBarrier)
       return Values.printConcealment(Next.Tag);
     if (Next.Part == Role::Cut)
       return printCut(Next.Tag);
@@ -317,7 +317,7 @@ private:
     else
       Out.userText(Text, Next.Source->Where.Column);
     Out.append(Next.Source->Trail);
-    for (VariableId Id : plan::declaredBy(Next))
+    for (VariableId Id : program::declaredBy(Next))
       Values.printAlias(Id);
   }
 
@@ -346,8 +346,8 @@ private:
   };
 
   const model::Kernel &Kernel;
-  const plan::Split &Parts;
-  const plan::Stage &Printed;
+  const program::Program &Parts;
+  const program::Stage &Printed;
   const Names &Chosen;
   Writer &Out;
   StatementId RootId = None;
@@ -359,8 +359,8 @@ private:
 
 } // namespace
 
-void printStageBody(const model::Kernel &Kernel, const plan::Split &Parts,
-                    const plan::Stage &Printed, const Names &Chosen,
+void printStageBody(const model::Kernel &Kernel, const program::Program &Parts,
+                    const program::Stage &Printed, const Names &Chosen,
                     Writer &Out) {
   Printer(Kernel, Parts, Printed, Chosen, Out).printRoot(Printed.Body);
 }

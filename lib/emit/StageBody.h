@@ -7,8 +7,8 @@
 
 namespace ksplit::emit {
 
-void printStageBody(const model::Kernel &Kernel, const plan::Split &Parts,
-                    const plan::Stage &Printed, const Names &Chosen,
+void printStageBody(const model::Kernel &Kernel, const program::Program &Parts,
+                    const program::Stage &Printed, const Names &Chosen,
                     Writer &Out);
 
 /// The type of a field's member in the frame.

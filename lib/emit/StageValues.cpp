@@ -13,7 +13,7 @@ static std::string valueType(const Place &Held) {
                               std::to_string(Held.Alignment) + ">";
 }
 
-std::string fieldType(const model::Kernel &Kernel, const plan::Field &Held) {
+std::string fieldType(const model::Kernel &Kernel, const program::Field &Held) {
   const Place &At = Kernel.Places[Held.Place];
   return At.IsPointer ? "ksplit::PointerField"
                       : "ksplit::Field<" + valueType(At) + ">";
@@ -46,11 +46,11 @@ void StageValues::printAlias(VariableId Id) {
              ";");
 }
 
-std::string StageValues::nameOf(VariableId Id, const plan::Field &In) const {
+std::string StageValues::nameOf(VariableId Id, const program::Field &In) const {
   return In.Hidden.contains(Id) ? Aliases.at(Id) : Kernel.Variables[Id].Name;
 }
 
-std::string StageValues::placeOf(const plan::Field &Held) const {
+std::string StageValues::placeOf(const program::Field &Held) const {
   const Place &At = Kernel.Places[Held.Place];
   std::string Name = nameOf(At.Owner, Held);
   if (At.Path)
@@ -59,7 +59,7 @@ std::string StageValues::placeOf(const plan::Field &Held) const {
          std::to_string(At.Offset) + ">(" + Name + ")";
 }
 
-std::string StageValues::basesOf(const plan::Field &Held) const {
+std::string StageValues::basesOf(const program::Field &Held) const {
   std::string Text;
   for (VariableId Id : Held.Bases)
     Text += ", " + nameOf(Id, Held);
@@ -71,7 +71,7 @@ std::string StageValues::member(unsigned Tag) const {
 }
 
 std::string StageValues::restoredValue(unsigned Tag) const {
-  const plan::Field &Held = Parts.Fields[Tag];
+  const program::Field &Held = Parts.Fields[Tag];
   const Place &At = Kernel.Places[Held.Place];
   const Variable &Owner = Kernel.Variables[At.Owner];
   if (!Held.Constant.empty())
@@ -89,7 +89,7 @@ std::string StageValues::restoredValue(unsigned Tag) const {
 }
 
 void StageValues::printCarry(const Node &Carry) {
-  const plan::Field &Held = Parts.Fields[Carry.Tag];
+  const program::Field &Held = Parts.Fields[Carry.Tag];
   const Place &At = Kernel.Places[Held.Place];
   const Variable &Owner = Kernel.Variables[At.Owner];
   if (Held.IsMoved)
@@ -123,7 +123,7 @@ bool StageValues::isRestoredAtOnce(VariableId Id,
        })) {
     if (Next.Part != Role::Carry)
       continue;
-    const plan::Field &Held = Parts.Fields[Next.Tag];
+    const program::Field &Held = Parts.Fields[Next.Tag];
     const Place &At = Kernel.Places[Held.Place];
     if (llvm::is_contained(Held.Bases, Id))
       return false;

@@ -7,12 +7,12 @@
 
 namespace ksplit::emit {
 
-std::string fieldType(const model::Kernel &Kernel, const plan::Field &Held);
+std::string fieldType(const model::Kernel &Kernel, const program::Field &Held);
 
 class StageValues {
 public:
   /// \p Taken holds the new names of the stage so far.
-  StageValues(const model::Kernel &Kernel, const plan::Split &Parts,
+  StageValues(const model::Kernel &Kernel, const program::Program &Parts,
               const Names &Chosen, std::set<std::string> &Taken, Writer &Out)
       : Kernel(Kernel), Parts(Parts), Chosen(Chosen), Taken(Taken), Out(Out),
         Frame(localName(Kernel, "frame")), Lane(localName(Kernel, "lane")) {}
@@ -27,9 +27,9 @@ public:
   void printConcealment(model::PlaceId Id);
 
 private:
-  std::string nameOf(model::VariableId Id, const plan::Field &In) const;
-  std::string placeOf(const plan::Field &Held) const;
-  std::string basesOf(const plan::Field &Held) const;
+  std::string nameOf(model::VariableId Id, const program::Field &In) const;
+  std::string placeOf(const program::Field &Held) const;
+  std::string basesOf(const program::Field &Held) const;
   std::string member(unsigned Tag) const;
   /// What a restore assigns; empty if the field writes the place by itself.
   std::string restoredValue(unsigned Tag) const;
@@ -38,7 +38,7 @@ private:
                         llvm::ArrayRef<analysis::Node> Following) const;
 
   const model::Kernel &Kernel;
-  const plan::Split &Parts;
+  const program::Program &Parts;
   const Names &Chosen;
   std::set<std::string> &Taken;
   Writer &Out;

@@ -15,7 +15,7 @@ using namespace model;
 namespace {
 
 void printFrame(const SplitKernel &Source, const Names &Chosen, Writer &Out) {
-  const plan::Split &Parts = *Source.Parts;
+  const program::Program &Parts = *Source.Parts;
   // An unnamed namespace would make nvcc's stubs ambiguous beside the user's
   // own.
   std::string Layout = Source.kernel().Scope + Chosen.Frame +
@@ -54,7 +54,7 @@ void printFrame(const SplitKernel &Source, const Names &Chosen, Writer &Out) {
 }
 
 std::string describeStage(const SplitKernel &Source, size_t Index) {
-  const std::vector<plan::Stage> &Stages = Source.Parts->Stages;
+  const std::vector<program::Stage> &Stages = Source.Parts->Stages;
   auto Show = [](const Location &At) {
     std::string Name = stringLiteral(llvm::sys::path::filename(At.File));
     return Name.substr(1, Name.size() - 2) + ":" + std::to_string(At.Line);
@@ -89,7 +89,7 @@ std::string describeStage(const SplitKernel &Source, size_t Index) {
                      : ".");
 }
 
-std::string limitOf(const SplitKernel &Source, const plan::Stage &Part) {
+std::string limitOf(const SplitKernel &Source, const program::Stage &Part) {
   // Up to this size, a block launches with any number of registers.
   constexpr unsigned AlwaysLaunches = 256;
   constexpr uint64_t RegisterFile = 65536;
@@ -125,7 +125,7 @@ void printInOwnPass(const SplitKernel &Source, Writer &Out,
 void printStage(const SplitKernel &Source, size_t Index, const Names &Chosen,
                 Writer &Out) {
   const Kernel &Kernel = Source.kernel();
-  const plan::Stage &Printed = Source.Parts->Stages[Index];
+  const program::Stage &Printed = Source.Parts->Stages[Index];
   std::vector<std::string> Parameters;
   Entry Way(Source, Printed, Chosen);
   for (const Entry::Parameter &Each : Way.parameters())
@@ -176,7 +176,7 @@ void printFallback(const SplitKernel &Source, const Names &Chosen,
   Out.line("// " + Kernel.Name +
            " with fewer registers. It runs where the stages cannot.");
   printTemplateHead(Kernel, false, Out);
-  plan::Stage Whole{{}, Source.Known->flowOf(Kernel.Body)};
+  program::Stage Whole{{}, Source.Known->flowOf(Kernel.Body)};
   Whole.RegisterCap = Source.Parts->Limits.Registers;
   Out.list("static __global__ void " + limitOf(Source, Whole) + Chosen.Fallback,
            Parameters, " {");

@@ -10,7 +10,7 @@ namespace ksplit::emit {
 /// A kernel, or one instance of a template, with its split.
 struct SplitKernel {
   analysis::Facts *Known = nullptr;
-  const plan::Split *Parts = nullptr;
+  const program::Program *Parts = nullptr;
   /// The value of __CUDA_ARCH__ that it was read with.
   unsigned Architecture = 0;
   /// For each multiprocessor, the fewest threads at which the split is run.

@@ -121,7 +121,7 @@ std::string sealsOf(const SplitKernel &Source) {
 std::vector<std::string> termsOf(const SplitKernel &Source, const Names &Chosen,
                                  Form Wanted, bool IsSealed) {
   const Kernel &Kernel = Source.kernel();
-  const plan::Split &Parts = *Source.Parts;
+  const program::Program &Parts = *Source.Parts;
   std::vector<std::string> Terms;
   auto Add = [&](bool Applies, llvm::StringRef Name,
                  const llvm::Twine &Value = "") {
@@ -144,7 +144,7 @@ std::vector<std::string> termsOf(const SplitKernel &Source, const Names &Chosen,
       "keepingDynamicShared");
   Add(Parts.MovedBytes, "withArrays", llvm::Twine(Parts.MovedBytes));
   Add(BatchBlocks, "inBatchesOf", llvm::Twine(BatchBlocks));
-  bool Waits = llvm::any_of(Parts.Loops, std::mem_fn(&plan::Loop::Waits));
+  bool Waits = llvm::any_of(Parts.Loops, std::mem_fn(&program::Loop::Waits));
   Add(Waits, "waitingForLoops");
   // `tune` times each stage by itself.
   Add(!Waits && Wanted != Form::Comparing, "inOneLaunch");
@@ -208,20 +208,20 @@ using Obstacles = std::vector<std::pair<std::string, const char *>>;
 /// Prints the values that they need.
 Obstacles prepareChecks(const SplitKernel &Source, Writer &Out) {
   const Kernel &Kernel = Source.kernel();
-  const plan::Split &Parts = *Source.Parts;
+  const program::Program &Parts = *Source.Parts;
   std::string Launch = localName(Kernel, "launch");
   std::string Trips = localName(Kernel, "trips");
   Obstacles All;
   if (Parts.isDispatch() && !Parts.IsDecidedOnDevice) {
     std::vector<Condition> Fits;
-    for (const plan::Stage &Each : Parts.Stages)
+    for (const program::Stage &Each : Parts.Stages)
       Fits.push_back(Each.RunsIf);
     All.emplace_back(Condition::anyOf(Fits).IfFalse, "TakeHeaviestArm");
   }
   for (const std::string &Each : Parts.Readable)
     All.emplace_back("!(" + Each + ")", "HideSelector");
   std::vector<std::string> Counts;
-  for (const plan::Loop &Each : Parts.Loops)
+  for (const program::Loop &Each : Parts.Loops)
     if (Each.Trips) {
       All.emplace_back(Trips + "[" + std::to_string(Counts.size()) + "] < 0",
                        "HideTripCount");

@@ -61,6 +61,15 @@ struct Generated {
   std::string Fingerprint;
 };
 
+/// A file without that code.
+struct UserText {
+  std::string Text;
+  std::vector<Generated> Removed;
+};
+
+/// The hash of each file's content, by its path. Zero where there is no file.
+using Stamps = std::map<std::string, uint64_t>;
+
 /// A device function that other source files can call.
 struct Export {
   /// The function in place of a kernel, with its parameters as locals.

@@ -7,7 +7,7 @@
 #ifndef KSPLIT_PLAN_STATEMENTNAMES_H
 #define KSPLIT_PLAN_STATEMENTNAMES_H
 
-#include "analysis/Facts.h"
+#include "analysis/flow/Facts.h"
 
 namespace ksplit::plan {
 

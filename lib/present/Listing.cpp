@@ -4,7 +4,8 @@
 namespace ksplit::present {
 using model::Statement;
 
-static llvm::ArrayRef<plan::Stage> laterStages(const search::Decision &Made) {
+static llvm::ArrayRef<program::Stage>
+laterStages(const search::Decision &Made) {
   if (!Made.Best || Made.Best->Parts.isDispatch())
     return {};
   return llvm::ArrayRef(Made.Best->Parts.Stages).drop_front();
@@ -38,7 +39,7 @@ std::vector<Listing> listingsOf(const search::Decision &Made) {
   std::vector<Location> Wanted;
   for (const search::HeavyPoint &Each : Made.Weight)
     Wanted.push_back(Each.Where);
-  for (const plan::Stage &Each : laterStages(Made))
+  for (const program::Stage &Each : laterStages(Made))
     Wanted.push_back(Each.From);
 
   std::vector<Listing> All;

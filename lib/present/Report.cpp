@@ -50,7 +50,7 @@ void printWeight(llvm::raw_ostream &Out, const Decision &Made) {
 }
 
 void printKept(llvm::raw_ostream &Out, const model::Kernel &Kernel,
-               const plan::Split &Parts) {
+               const program::Program &Parts) {
   std::vector<std::string> Names;
   for (model::VariableId Id : Parts.KeptShared) {
     const model::Variable &Named = Kernel.Variables[Id];
@@ -70,7 +70,7 @@ void printKept(llvm::raw_ostream &Out, const model::Kernel &Kernel,
                    llvm::join(Names, ", "));
 }
 
-std::string describeRounds(const plan::Loop &Repeated) {
+std::string describeRounds(const program::Loop &Repeated) {
   if (Repeated.Slice)
     return formatv("in slices of the loop on line {0}{1}",
                    Repeated.Source->Where.Line,
@@ -83,7 +83,7 @@ std::string describeRounds(const plan::Loop &Repeated) {
 }
 
 void printStages(llvm::raw_ostream &Out, const Decision &Made) {
-  const plan::Split &Parts = Made.Best->Parts;
+  const program::Program &Parts = Made.Best->Parts;
   for (auto [Index, Each, Compiled] :
        llvm::enumerate(Parts.Stages, Made.Best->Compiled)) {
     Out << formatv("    stage {0}  ", Index + 1);
@@ -112,7 +112,7 @@ void printStages(llvm::raw_ostream &Out, const Decision &Made) {
         << "\n";
   }
   std::vector<std::string> Names;
-  for (const plan::Field &Each : llvm::reverse(Parts.Fields))
+  for (const program::Field &Each : llvm::reverse(Parts.Fields))
     if (Each.isInFrame())
       Names.push_back(Each.Name);
   if (Parts.recordsInFrame())
@@ -133,7 +133,7 @@ void printStages(llvm::raw_ostream &Out, const Decision &Made) {
                      " do not overlap");
   if (!Parts.Checks.NonZero.empty() || !Parts.Checks.Gaps.empty())
     Checks.emplace_back("strides keep the accesses apart");
-  if (llvm::any_of(Parts.Loops, [](const plan::Loop &Each) {
+  if (llvm::any_of(Parts.Loops, [](const program::Loop &Each) {
         return Each.Trips.has_value();
       }))
     Checks.emplace_back("the arguments bound the loop");
@@ -174,7 +174,7 @@ std::string verdict(const Decision &Made) {
     return formatv(
         "no cut, but '#pragma unroll 1' on the loop at {0}, predicted {1:F2}x",
         describe(*Made.Best->Parts.Rolled.begin()), Made.predictedGain());
-  if (const plan::Split &Parts = Made.Best->Parts;
+  if (const program::Program &Parts = Made.Best->Parts;
       Parts.isUncut() && Parts.Stages.front().RegisterCap)
     return formatv("no cut, but at most {0} registers, predicted {1:F2}x",
                    Parts.Stages.front().RegisterCap, Made.predictedGain());
@@ -231,7 +231,7 @@ void printKernel(llvm::raw_ostream &Out, const Decision &Made) {
 bool dependsOnData(const Decision &Made) {
   bool Depends =
       Made.Best->Parts.isDispatch() || !Made.Best->Parts.RecordedCuts.empty();
-  for (const plan::Stage &Each : Made.Best->Parts.Stages)
+  for (const program::Stage &Each : Made.Best->Parts.Stages)
     Depends |= Each.Does.Cost.IsGuessed;
   return Depends;
 }

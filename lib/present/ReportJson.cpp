@@ -55,7 +55,7 @@ json::Value weightJson(const HeavyPoint &Point) {
 }
 
 json::Value planJson(const Decision &Made) {
-  const plan::Split &Parts = Made.Best->Parts;
+  const program::Program &Parts = Made.Best->Parts;
   json::Array Stages;
   for (auto [Each, Compiled] : llvm::zip(Parts.Stages, Made.Best->Compiled)) {
     json::Object Stage =
@@ -77,7 +77,7 @@ json::Value planJson(const Decision &Made) {
     Stages.push_back(std::move(Stage));
   }
   json::Array Fields;
-  for (const plan::Field &Each : llvm::reverse(Parts.Fields))
+  for (const program::Field &Each : llvm::reverse(Parts.Fields))
     if (Each.isInFrame())
       Fields.push_back(
           json::Object{{"name", text(Each.Name)},

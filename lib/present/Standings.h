@@ -2,7 +2,7 @@
 #ifndef KSPLIT_PRESENT_STANDINGS_H
 #define KSPLIT_PRESENT_STANDINGS_H
 
-#include "search/Tuner.h"
+#include "search/propose/Tuner.h"
 #include "llvm/Support/JSON.h"
 
 namespace ksplit::present {

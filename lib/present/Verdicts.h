@@ -2,7 +2,7 @@
 #ifndef KSPLIT_PRESENT_VERDICTS_H
 #define KSPLIT_PRESENT_VERDICTS_H
 
-#include "measure/Validate.h"
+#include "measure/validate/Validate.h"
 #include "llvm/Support/JSON.h"
 
 namespace ksplit::present {

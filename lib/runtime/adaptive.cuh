@@ -34,10 +34,10 @@ struct Races {
 };
 
 /// One launch. What is launched while this lives is timed, if that is due.
-class Heat {
+class TimedLaunch {
 public:
   /// With no `races`, the split runs and nothing is timed.
-  Heat(Races *races, const Launch &launch) : stream(launch.stream) {
+  TimedLaunch(Races *races, const Launch &launch) : stream(launch.stream) {
     if (!races)
       return;
     lock.acquire(races->mutex);
@@ -58,14 +58,14 @@ public:
     stop = track.stops[turn.lap];
   }
 
-  ~Heat() {
+  ~TimedLaunch() {
     // Not succeeded(): by now a launch may have left an error.
     if (stop)
       (void)cudaEventRecord(stop, stream);
   }
 
-  Heat(const Heat &) = delete;
-  Heat &operator=(const Heat &) = delete;
+  TimedLaunch(const TimedLaunch &) = delete;
+  TimedLaunch &operator=(const TimedLaunch &) = delete;
 
   /// Why the original runs, or null.
   const char *obstacle() const {

@@ -213,8 +213,8 @@ void runChain(Plan &plan, const Launch &launch, Check check, Original original,
   constexpr size_t kFrameBytes = detail::frameBytes<Frame>();
   const char *obstacle = detail::obstacle(plan, launch, kFrameBytes);
   obstacle = obstacle ? obstacle : detail::obstacle(check());
-  const detail::Heat heat(obstacle ? nullptr : plan.races, launch);
-  obstacle = obstacle ? obstacle : heat.obstacle();
+  const detail::TimedLaunch timed(obstacle ? nullptr : plan.races, launch);
+  obstacle = obstacle ? obstacle : timed.obstacle();
   uint64_t batches = 0;
   if (!obstacle)
     batches = detail::runBatches(

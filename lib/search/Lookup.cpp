@@ -19,9 +19,9 @@ const StoredPlan *findStored(const plan::PlanFile &Stored, const Wishes &Asked,
   if (Stored.Plans.empty() || Asked.Tunes)
     return nullptr;
   StoredPlan Now = entryFor(Made, Asked.Root);
-  auto PassOver = [&](const Location &Where, const char *Name,
+  auto PassOver = [&](const Location &Where, Problem Kind,
                       const std::string &Why, const char *Remedy) {
-    Out.Warnings.push_back({Where, Name,
+    Out.Warnings.push_back({Where, Kind,
                             "'" + Now.Kernel + "' " + Why +
                                 ", so its plan in " + displayPath(Stored.Path) +
                                 " is not followed",
@@ -64,11 +64,11 @@ const StoredPlan *findStored(const plan::PlanFile &Stored, const Wishes &Asked,
   return Found;
 }
 
-void warnOfIdleSettings(const StoredPlan &Entry, const plan::Split &Parts,
+void warnOfIdleSettings(const StoredPlan &Entry, const program::Program &Parts,
                         const toolchain::Implied &Nvcc, Decisions &Out) {
   const plan::Layout &Shape = Entry.Shape;
   if (Shape.Rounds && !Parts.isDispatch() &&
-      llvm::none_of(Parts.Stages, [&](const plan::Stage &Each) {
+      llvm::none_of(Parts.Stages, [&](const program::Stage &Each) {
         return !Each.Within.empty() && !Parts.Loops[Each.Within.front()].Trips;
       }))
     warnOfKey(Entry, "rounds", "the length of its loops is known at the launch",

@@ -13,7 +13,8 @@ const plan::StoredPlan *findStored(const plan::PlanFile &Stored,
                                    Decisions &Out);
 
 /// Of the keys of a followed entry that do nothing to its \p Parts.
-void warnOfIdleSettings(const plan::StoredPlan &Entry, const plan::Split &Parts,
+void warnOfIdleSettings(const plan::StoredPlan &Entry,
+                        const program::Program &Parts,
                         const toolchain::Implied &Nvcc, Decisions &Out);
 
 /// Of the entries whose file or kernel does not exist, and of the keys that

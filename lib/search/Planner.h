@@ -4,10 +4,10 @@
 
 #include "emit/Stages.h"
 #include "plan/PlanFile.h"
-#include "search/Candidates.h"
-#include "search/Rescue.h"
-#include "search/Sources.h"
-#include "search/Weight.h"
+#include "search/Source.h"
+#include "search/cost/Weight.h"
+#include "search/propose/Candidates.h"
+#include "search/propose/Rescue.h"
 #include "llvm/Support/GlobPattern.h"
 
 namespace ksplit::search {

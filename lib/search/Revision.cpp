@@ -1,5 +1,5 @@
 #include "search/Revision.h"
-#include "plan/Placement.h"
+#include "program/cuts/Placement.h"
 
 namespace ksplit::search {
 
@@ -35,7 +35,7 @@ llvm::Error changeCuts(Decision &Made, const CutChange &Change) {
   if (Change.Dropped)
     Cuts.erase(Wanted.Cuts[*Change.Dropped]);
   if (Change.Added) {
-    std::vector<plan::Cut> New = plan::cutsAt(Made.kernel(), *Change.Added);
+    std::vector<plan::Cut> New = program::cutsAt(Made.kernel(), *Change.Added);
     if (New.empty())
       return fail({*Change.Added, Problem::Cut,
                    "no statement that this kernel runs follows here",

@@ -1,5 +1,5 @@
 #include "search/Selection.h"
-#include "plan/Placement.h"
+#include "program/cuts/Placement.h"
 
 namespace ksplit::search {
 using namespace model;
@@ -99,7 +99,7 @@ std::vector<Selected> selectKernels(const std::deque<Source> &Sources,
       Selected Made{&Each, Found};
       std::set<plan::Cut> Own;
       for (const Location &Where : Cuts)
-        for (const plan::Cut &Marked : plan::cutsAt(*Found, Where)) {
+        for (const plan::Cut &Marked : program::cutsAt(*Found, Where)) {
           Own.insert(Marked);
           Unused.erase(Where);
         }

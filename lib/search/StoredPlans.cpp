@@ -1,6 +1,6 @@
 #include "search/StoredPlans.h"
-#include "plan/Safety.h"
 #include "plan/StatementNames.h"
+#include "program/cuts/Safety.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/xxhash.h"
 
@@ -8,7 +8,7 @@ namespace ksplit::search {
 using model::StatementId;
 using plan::StoredSchedule;
 
-static StoredSchedule scheduleOf(const plan::Split &Parts) {
+static StoredSchedule scheduleOf(const program::Program &Parts) {
   if (Parts.isDispatch())
     return Parts.IsDecidedOnDevice ? StoredSchedule::DeviceDispatch
                                    : StoredSchedule::Dispatch;
@@ -16,11 +16,11 @@ static StoredSchedule scheduleOf(const plan::Split &Parts) {
 }
 
 /// Null if it may run in another block.
-static const char *whyNotReshaped(const plan::Split &Parts,
-                                  const plan::Stage &Part) {
+static const char *whyNotReshaped(const program::Program &Parts,
+                                  const program::Stage &Part) {
   if (Parts.IsDecidedOnDevice)
     return "it is dispatched on the device";
-  if (!plan::needsItsBlock(Part))
+  if (!program::needsItsBlock(Part))
     return nullptr;
   return Part.Does.HiddenDoes &
                  (model::ReadsThreadIndex | model::ReadsBlockIndex)
@@ -62,7 +62,7 @@ static plan::Layout layoutOf(analysis::Facts &Known, const Candidate &Chosen) {
   for (StatementId Id : Chosen.Wanted.Outlined)
     Stored.Outlined.push_back(Names[Id]);
   Stored.Rounds = Chosen.Wanted.Rounds;
-  for (const plan::Stage &Each : Chosen.Parts.Stages)
+  for (const program::Stage &Each : Chosen.Parts.Stages)
     Stored.Stages.push_back(
         {Each.RegisterCap, Each.BlockThreads, Each.SpillThreads});
   return Stored;
@@ -94,7 +94,7 @@ std::vector<Contender> contendersOf(const Decision &Made) {
           return areTwins(Each, Other);
         }))
       continue;
-    const plan::Split &Parts = Each.Parts;
+    const program::Program &Parts = Each.Parts;
     Contender &Own = All.emplace_back(layoutOf(*Made.Known, Each));
     for (auto [Part, Compiled] : llvm::zip(Parts.Stages, Each.Compiled))
       Own.Stages.push_back(
@@ -204,7 +204,7 @@ private:
     return Rebuilt;
   }
 
-  llvm::Error applySettings(plan::Split &Parts) const {
+  llvm::Error applySettings(program::Program &Parts) const {
     if (Parts.Stages.empty() ||
         (!Stored.Stages.empty() && Stored.Stages.size() != Parts.Stages.size()))
       return misfit("stages",
@@ -213,7 +213,7 @@ private:
                         llvm::Twine(Parts.Stages.size()) +
                         "; without 'stages', `ksplit report` shows them");
     for (auto [Index, Settings] : llvm::enumerate(Stored.Stages)) {
-      plan::Stage &Part = Parts.Stages[Index];
+      program::Stage &Part = Parts.Stages[Index];
       std::string Key = "stages/" + std::to_string(Index);
       if (const char *Why = whyNotReshaped(Parts, Part); Why && Settings.Block)
         return misfit(Key + "/block", "stage " + llvm::Twine(Index + 1) +

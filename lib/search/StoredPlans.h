@@ -3,7 +3,7 @@
 #define KSPLIT_SEARCH_STOREDPLANS_H
 
 #include "search/Planner.h"
-#include "search/Tuner.h"
+#include "search/propose/Tuner.h"
 
 namespace ksplit::search {
 

@@ -1,7 +1,7 @@
 #include "toolchain/Compilations.h"
 #include "support/Diagnostic.h"
 #include "support/Files.h"
-#include "support/Mirror.h"
+#include "support/Trees.h"
 #include "toolchain/Flags.h"
 #include "clang/Tooling/JSONCompilationDatabase.h"
 #include "llvm/Support/FileSystem.h"

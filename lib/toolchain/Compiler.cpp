@@ -6,6 +6,7 @@
 #include "toolchain/Seals.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Process.h"
+#include "llvm/Support/Regex.h"
 
 namespace ksplit::toolchain {
 
@@ -163,6 +164,23 @@ std::string firstError(llvm::StringRef Output) {
     Previous = Line.trim();
   }
   return Output.trim().str();
+}
+
+Diagnostic compileError(llvm::StringRef Output, const Compilation &How) {
+  // nvcc's front end writes "file(line): error: ", the preprocessor
+  // "file:line:column: fatal error: ".
+  static const llvm::Regex Located(
+      "^([^:]*)[(:]([0-9]+)(\\)|:[0-9]+): [a-z ]*error[^:]*: (.*)$");
+  std::string Line = firstError(Output);
+  llvm::SmallVector<llvm::StringRef> Parts;
+  Diagnostic Result{{How.Source}, Problem::Parse, Line, ""};
+  if (Located.match(Line, &Parts) &&
+      !Parts[2].getAsInteger(10, Result.Where.Line)) {
+    Result.Where.File = canonicalPath(Parts[1], How.Folder);
+    Result.Where.Column = 1;
+    Result.Message = Parts[4];
+  }
+  return Result;
 }
 
 } // namespace ksplit::toolchain

@@ -2,6 +2,7 @@
 #ifndef KSPLIT_TOOLCHAIN_COMPILER_H
 #define KSPLIT_TOOLCHAIN_COMPILER_H
 
+#include "support/Diagnostic.h"
 #include "support/Files.h"
 #include "toolchain/Nvcc.h"
 #include <optional>
@@ -61,6 +62,9 @@ private:
 
 /// The first error in nvcc's output, for a one-line message.
 std::string firstError(llvm::StringRef Output);
+
+/// nvcc's first error, at its place in the source.
+Diagnostic compileError(llvm::StringRef Output, const Compilation &How);
 
 } // namespace ksplit::toolchain
 

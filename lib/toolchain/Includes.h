@@ -4,7 +4,7 @@
 #ifndef KSPLIT_TOOLCHAIN_INCLUDES_H
 #define KSPLIT_TOOLCHAIN_INCLUDES_H
 
-#include "support/Mirror.h"
+#include "support/Trees.h"
 #include "toolchain/Nvcc.h"
 
 namespace ksplit::toolchain {

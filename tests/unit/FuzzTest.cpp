@@ -1,8 +1,8 @@
 // ksplit's own parsers, on damaged text. A crash or a sanitizer fails these
 // too. Each also reads whole text, so a parser that rejects everything fails.
 #include "TestSupport.h"
-#include "frontend/Parse.h"
-#include "frontend/Restoration.h"
+#include "frontend/parse/Parse.h"
+#include "rewrite/Undo.h"
 #include "toolchain/Figures.h"
 #include "toolchain/Flags.h"
 #include "toolchain/Nvcc.h"
@@ -88,7 +88,7 @@ TEST(Fuzz, RestoringKeepsTheUsersOwnLines) {
   const std::string Code = "void k_split();\n";
   const std::string Seed = "#include \"ksplit_runtime/ksplit.cuh\"\n"
                            "__global__ void k() {}\n\n" +
-                           frontend::openingComment("k", "0a", Code) + Code +
+                           rewrite::openingComment("k", "0a", Code) + Code +
                            "// End of the code generated from k.\n"
                            "void f() { k_split(ksplit::launch(1, 2), x); "
                            "GO(KSPLIT_THROUGH(k_split));\n"
@@ -96,7 +96,7 @@ TEST(Fuzz, RestoringKeepsTheUsersOwnLines) {
                            "[&](const ksplit::Launch &c) { k_split(c, x); "
                            "}(ksplit::launch(1, 2)); }";
   auto Restored = [](const std::string &Text) {
-    auto Found = llvm::expectedToOptional(frontend::restore("a.cu", Text));
+    auto Found = llvm::expectedToOptional(rewrite::undo("a.cu", Text));
     return Found && *Found ? (*Found)->Text : "";
   };
   EXPECT_EQ(Restored(Seed), "__global__ void k() {}\n"
@@ -126,8 +126,8 @@ TEST_F(FuzzedFile, OnlyAWholeMarkerCuts) {
   write("a.cu", llvm::join(Lines, "\n") + "\n__global__ void k() {}");
   toolchain::Compilation How{path("a.cu"), path("."),
                              llvm::cantFail(toolchain::findNvcc())};
-  model::Unit Read = llvm::cantFail(
-      frontend::parse(How, llvm::cantFail(toolchain::askNvcc(How))));
+  model::Unit Read = llvm::cantFail(frontend::parse(
+      How, llvm::cantFail(toolchain::askNvcc(How)), rewrite::undo));
   EXPECT_EQ(Read.Kernels.size(), 1U);
   std::set<size_t> Marked;
   for (const Location &Each : Read.CutMarkers)

@@ -1,6 +1,6 @@
-#include "measure/Program.h"
-#include "measure/Shim.h"
-#include "measure/Toolkit.h"
+#include "measure/validate/Shim.h"
+#include "measure/validate/Toolkit.h"
+#include "measure/validate/UserProgram.h"
 #include "gtest/gtest.h"
 
 namespace ksplit::measure {

@@ -1,5 +1,5 @@
-#include "measure/Results.h"
 #include "measure/checker/Record.h"
+#include "measure/validate/Results.h"
 #include "present/Verdicts.h"
 #include "gtest/gtest.h"
 

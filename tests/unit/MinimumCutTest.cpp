@@ -1,7 +1,7 @@
-#include "plan/MinimumCut.h"
+#include "program/frame/MinimumCut.h"
 #include <gmock/gmock.h>
 
-namespace ksplit::plan {
+namespace ksplit::program {
 namespace {
 
 TEST(MinimumCut, CutsOneSharedEdgeRatherThanTwoCheaperOnes) {
@@ -24,4 +24,4 @@ TEST(MinimumCut, SaysWhenThereIsNone) {
 }
 
 } // namespace
-} // namespace ksplit::plan
+} // namespace ksplit::program

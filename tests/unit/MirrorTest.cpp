@@ -1,4 +1,4 @@
-#include "support/Mirror.h"
+#include "rewrite/Mirror.h"
 #include "TestSupport.h"
 
 namespace ksplit {
@@ -11,7 +11,7 @@ protected:
   Mirror() { write("root/a.cu", "original"); }
 
   std::string mirrorTo(llvm::StringRef Name, const FileContents &Changes = {}) {
-    return failureOf(writeMirror(path("root"), path(Name), Changes));
+    return failureOf(rewrite::writeMirror(path("root"), path(Name), Changes));
   }
 };
 
@@ -56,8 +56,8 @@ TEST_F(Mirror, StopsAtWhatWasEditedOrAdded) {
   write("root/Makefile", "one");
   auto After = [&](llvm::StringRef Name) {
     fs::remove_all(path("out"));
-    llvm::cantFail(writeMirror(path("root"), path("out"),
-                               {{path("root/old/left.h"), "one"}}));
+    llvm::cantFail(rewrite::writeMirror(path("root"), path("out"),
+                                        {{path("root/old/left.h"), "one"}}));
     write(Name, "// mine");
     std::string Failure = mirrorTo(
         "out", {{path("root/Makefile"), "two"}, {path("root/new/b.h"), "two"}});

@@ -2,10 +2,11 @@
 #ifndef KSPLIT_TESTS_UNIT_SPLITFIXTURE_H
 #define KSPLIT_TESTS_UNIT_SPLITFIXTURE_H
 
-#include "analysis/Hazards.h"
+#include "analysis/flow/Hazards.h"
 #include "emit/Checks.h"
-#include "frontend/Parse.h"
-#include "plan/Placement.h"
+#include "frontend/parse/Parse.h"
+#include "program/cuts/Placement.h"
+#include "rewrite/Undo.h"
 #include <gmock/gmock.h>
 
 namespace ksplit {
@@ -39,8 +40,8 @@ inline model::Unit readBody(const std::string &Body,
           "{\n"
           "int i = blockIdx.x * blockDim.x + threadIdx.x;\n" +
           Body + "\n}\n"));
-  model::Unit Read = llvm::cantFail(
-      frontend::parse(How, llvm::cantFail(toolchain::askNvcc(How))));
+  model::Unit Read = llvm::cantFail(frontend::parse(
+      How, llvm::cantFail(toolchain::askNvcc(How)), rewrite::undo));
   EXPECT_THAT(Read.Errors, testing::IsEmpty());
   return Read;
 }
@@ -56,17 +57,17 @@ inline SplitOutcome splitBody(const std::string &Body,
   }
   plan::Plan Wanted;
   for (const Location &Marker : Read.CutMarkers)
-    llvm::append_range(Wanted.Cuts, plan::cutsAt(Known.kernel(), Marker));
-  auto Parts = plan::buildSplit(Known, analysis::Overlap(Known), Wanted);
+    llvm::append_range(Wanted.Cuts, program::cutsAt(Known.kernel(), Marker));
+  auto Parts = program::buildProgram(Known, analysis::Overlap(Known), Wanted);
   if (!Parts) {
     Result.Refusal = nameOf(toDiagnostic(Parts.takeError()).Kind);
     return Result;
   }
-  for (const plan::Field &Each : llvm::reverse(Parts->Fields))
+  for (const program::Field &Each : llvm::reverse(Parts->Fields))
     if (Each.isInFrame())
       Result.Fields.push_back(Each.Name);
   Result.Checks = emit::conditionsOf(Known, Parts->Checks, "launch");
-  for (const plan::Loop &Each : Parts->Loops)
+  for (const program::Loop &Each : Parts->Loops)
     if (Each.Trips)
       Result.Trips.push_back(emit::tripsOf(Known, *Each.Trips, "launch"));
   Result.Stages = Parts->Stages.size();

@@ -1,5 +1,5 @@
-#include "search/Tuner.h"
-#include "measure/Scores.h"
+#include "search/propose/Tuner.h"
+#include "measure/tune/Scores.h"
 #include <gmock/gmock.h>
 
 namespace ksplit::search {

@@ -1,5 +1,5 @@
 // Which locals are named as the likely cause of a mismatch.
-#include "analysis/Unset.h"
+#include "analysis/flow/Unset.h"
 #include "SplitFixture.h"
 
 namespace ksplit {

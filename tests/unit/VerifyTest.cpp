@@ -1,8 +1,9 @@
 // Stages whose text means something else than the source does.
 #include "frontend/verify/Verify.h"
 #include "emit/Probe.h"
-#include "frontend/Parse.h"
-#include "plan/Placement.h"
+#include "frontend/parse/Parse.h"
+#include "program/cuts/Placement.h"
+#include "rewrite/Undo.h"
 #include "llvm/ADT/StringExtras.h"
 #include <gmock/gmock.h>
 
@@ -25,7 +26,8 @@ std::vector<std::string> mismatchesIn(const std::string &Code,
                              {"-arch=sm_90", "-std=c++17"}};
   llvm::cantFail(writeFile(How.Source, Code));
   toolchain::Implied Settings = llvm::cantFail(toolchain::askNvcc(How));
-  model::Unit Read = llvm::cantFail(frontend::parse(How, Settings));
+  model::Unit Read =
+      llvm::cantFail(frontend::parse(How, Settings, rewrite::undo));
   EXPECT_THAT(Read.Errors, testing::IsEmpty());
 
   std::vector<emit::Probe> Probes;
@@ -33,9 +35,9 @@ std::vector<std::string> mismatchesIn(const std::string &Code,
     analysis::Facts Known(Kernel);
     plan::Plan Wanted;
     for (const Location &Marker : Read.CutMarkers)
-      llvm::append_range(Wanted.Cuts, plan::cutsAt(*Kernel, Marker));
-    plan::Split Parts = llvm::cantFail(
-        plan::buildSplit(Known, analysis::Overlap(Known), Wanted));
+      llvm::append_range(Wanted.Cuts, program::cutsAt(*Kernel, Marker));
+    program::Program Parts = llvm::cantFail(
+        program::buildProgram(Known, analysis::Overlap(Known), Wanted));
     Probes.push_back(llvm::cantFail(emit::makeDraft({&Known, &Parts, 900})));
   }
   for (const auto &[Old, New] : Damages) {

@@ -1,7 +1,7 @@
 # ksplit_target(TARGET [PROGRAM EXECUTABLE_TARGET] [ARGS ARG...] [OPTIONS FLAG...])
 #
 # Splits the target's kernels before it compiles. docs/cmake.md is the manual,
-# and tools/ksplit/BuildStep.h describes the step's folder.
+# and lib/driver/BuildStep.h describes the step's folder.
 include_guard(GLOBAL)
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.25)

@@ -2,7 +2,7 @@
 #ifndef KSPLIT_TOOLS_FLAGS_H
 #define KSPLIT_TOOLS_FLAGS_H
 
-#include "Options.h"
+#include "Subcommands.h"
 #include "llvm/Support/CommandLine.h"
 
 namespace ksplit::tool {

@@ -1,5 +1,6 @@
-#include "BuildStep.h"
-#include "measure/Validate.h"
+#include "Subcommands.h"
+#include "driver/BuildStep.h"
+#include "measure/validate/Validate.h"
 #include "support/Transaction.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/PrettyStackTrace.h"

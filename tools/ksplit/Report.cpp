@@ -1,5 +1,6 @@
 #include "present/Report.h"
-#include "Planning.h"
+#include "Subcommands.h"
+#include "driver/Planning.h"
 #include "present/Page.h"
 
 namespace ksplit::tool {

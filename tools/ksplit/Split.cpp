@@ -1,11 +1,13 @@
-#include "BuildStep.h"
-#include "emit/InPlace.h"
-#include "emit/Runtime.h"
+#include "Subcommands.h"
+#include "driver/BuildStep.h"
+#include "frontend/parse/ParseCache.h"
 #include "present/Diff.h"
 #include "present/Report.h"
 #include "present/Review.h"
+#include "rewrite/InPlace.h"
+#include "rewrite/Mirror.h"
+#include "rewrite/Runtime.h"
 #include "search/StoredPlans.h"
-#include "support/Mirror.h"
 #include "support/Transaction.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -14,15 +16,15 @@ namespace {
 
 llvm::Error undo(const Options &Given) {
   const std::string &Root = Given.Asked.Root;
-  auto Files = emit::restoreFiles(Root, Given.Sources.Paths);
+  auto Files = rewrite::restoreFiles(Root, Given.Sources.Paths);
   if (!Files)
     return Files.takeError();
   if (llvm::Error Failure =
-          emit::checkOtherFiles(Root, *Files, *Files).takeError())
+          rewrite::checkOtherFiles(Root, *Files, *Files).takeError())
     return Failure;
-  if (llvm::Error Failure = emit::checkUnchanged(*Files))
+  if (llvm::Error Failure = rewrite::checkUnchanged(*Files))
     return Failure;
-  if (llvm::Error Failure = emit::writeInPlace(Root, *Files))
+  if (llvm::Error Failure = rewrite::writeInPlace(Root, *Files))
     return Failure;
   for (const std::string &Path : llvm::make_first_range(*Files))
     (Given.IsQuiet ? llvm::nulls() : llvm::outs())
@@ -42,11 +44,11 @@ llvm::Error exportFixes(const Options &Given, const FileContents &Files) {
   FileContents Runtime;
   FileContents Edited;
   for (const auto &Each : Files)
-    (emit::isRuntimeFile(Each.first) ? Runtime : Edited).insert(Each);
+    (rewrite::isRuntimeFile(Each.first) ? Runtime : Edited).insert(Each);
   auto Text = present::exportedFixes(Edited);
   if (!Text)
     return Text.takeError();
-  if (llvm::Error Failure = emit::writeInPlace(Given.Asked.Root, Runtime))
+  if (llvm::Error Failure = rewrite::writeInPlace(Given.Asked.Root, Runtime))
     return Failure;
   return IsFile || !llvm::sys::fs::exists(Path)
              ? commitFiles(parentPath(Path), {{Path, *Text}})
@@ -57,14 +59,14 @@ llvm::Error exportFixes(const Options &Given, const FileContents &Files) {
 llvm::Error checkInputs(const Planned &Plans) {
   std::set<std::pair<std::string, uint64_t>> Checked;
   for (const search::Source &Each : Plans.Sources) {
-    frontend::Stamps Unchecked;
+    model::Stamps Unchecked;
     for (const auto &Input : Each.Inputs)
       if (Checked.insert(Input).second)
         Unchecked.insert(Input);
     if (std::optional<std::string> Path = frontend::findChanged(Unchecked))
-      return emit::failAsChanged(canonicalPath(*Path));
+      return rewrite::failAsChanged(canonicalPath(*Path));
   }
-  return emit::checkUnchanged(Plans.texts());
+  return rewrite::checkUnchanged(Plans.texts());
 }
 
 llvm::Error deliver(const Planned &Plans, const Options &Given,
@@ -74,23 +76,23 @@ llvm::Error deliver(const Planned &Plans, const Options &Given,
   if (!Given.BuildStepFolder.empty())
     return writeBuildStep(Plans, Given, Files);
   const std::string &Root = Given.Asked.Root;
-  auto Warnings = emit::checkOtherFiles(Root, Plans.texts(), Files);
+  auto Warnings = rewrite::checkOtherFiles(Root, Plans.texts(), Files);
   if (!Warnings)
     return Warnings.takeError();
   if (printWarnings(*Warnings, Given))
     return failForWarning();
   if (!Given.OutFolder.empty())
-    return writeMirror(
+    return rewrite::writeMirror(
         Root, Given.OutFolder, Files, [&](const std::string &Name) {
-          return emit::isUneditedCopy(joinPath(Given.OutFolder, Name),
-                                      joinPath(Root, Name));
+          return rewrite::isUneditedCopy(joinPath(Given.OutFolder, Name),
+                                         joinPath(Root, Name));
         });
   if (!Given.FixesFile.empty())
     return exportFixes(Given, Files);
   if (!Given.Diff)
-    return emit::writeInPlace(Root, Files);
-  if (llvm::any_of(llvm::make_first_range(Files), emit::isRuntimeFile))
-    if (llvm::Error Failure = emit::findRuntime(Root).takeError())
+    return rewrite::writeInPlace(Root, Files);
+  if (llvm::any_of(llvm::make_first_range(Files), rewrite::isRuntimeFile))
+    if (llvm::Error Failure = rewrite::findRuntime(Root).takeError())
       return Failure;
   auto Patch = present::unifiedDiff(Root, Files);
   if (!Patch)
@@ -140,7 +142,7 @@ int split(const Options &Given) {
     }
   if (!Given.OutFolder.empty())
     if (llvm::Error Failure =
-            checkMirrorDestination(Given.Asked.Root, Given.OutFolder))
+            rewrite::checkMirrorDestination(Given.Asked.Root, Given.OutFolder))
       return failWith(std::move(Failure));
   auto Plans = planKernels(Given);
   if (!Plans)

@@ -1,11 +1,12 @@
-#include "Contest.h"
-#include "measure/Toolkit.h"
+#include "Subcommands.h"
+#include "driver/TuningRounds.h"
+#include "measure/validate/Toolkit.h"
 #include "present/Standings.h"
 #include "search/StoredPlans.h"
 
 namespace ksplit::tool {
 
-static void printResults(const Planned &Plans, const Contest &All,
+static void printResults(const Planned &Plans, const TuningRounds &All,
                          const Options &Given) {
   llvm::json::Array Kernels;
   for (const search::Decision &Each : Plans.Made.Kernels)
@@ -28,10 +29,10 @@ static void printResults(const Planned &Plans, const Contest &All,
 }
 
 int tune(const Options &Given) {
-  std::optional<Contest::Clock::time_point> Deadline;
+  std::optional<TuningRounds::Clock::time_point> Deadline;
   if (Given.BudgetSeconds)
     Deadline =
-        Contest::Clock::now() + std::chrono::seconds(Given.BudgetSeconds);
+        TuningRounds::Clock::now() + std::chrono::seconds(Given.BudgetSeconds);
   if (Given.Run.empty() && Given.StepsFolder.empty() && !measure::hasGpu())
     print(llvm::errs(), Severity::Warning,
           {{},
@@ -43,7 +44,7 @@ int tune(const Options &Given) {
     return failWith(Plans.takeError());
   if ((*Plans)->MustStop)
     return Failed;
-  Contest All(**Plans, Given, Deadline);
+  TuningRounds All(**Plans, Given, Deadline);
   for (unsigned Round = 0; Round < search::Tuner::Rounds && !All.RanOutOfTime;
        ++Round) {
     if (llvm::Error Failure = All.runRound())

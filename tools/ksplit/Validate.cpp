@@ -1,9 +1,11 @@
-#include "measure/Validate.h"
-#include "Planning.h"
-#include "analysis/Unset.h"
-#include "emit/ExistingSplit.h"
+#include "measure/validate/Validate.h"
+#include "Subcommands.h"
+#include "analysis/flow/Unset.h"
+#include "driver/Planning.h"
+#include "driver/Sources.h"
 #include "present/Report.h"
 #include "present/Verdicts.h"
+#include "rewrite/ExistingSplit.h"
 
 namespace ksplit::tool {
 
@@ -74,7 +76,7 @@ static int checkFreshPlan(const Options &Given) {
 }
 
 static int checkExisting(const Planned &Read, const Options &Given,
-                         emit::ExistingSplit Split) {
+                         rewrite::ExistingSplit Split) {
   for (const Diagnostic &Each : Split.Stale)
     print(llvm::errs(), Severity::Error, Each);
   if (!Split.Stale.empty())
@@ -96,8 +98,8 @@ int validate(const Options &Given) {
                                 .moveInto(Read.Compilations))
     return failWith(std::move(Failure));
   Read.Sources =
-      search::readSources(Read.Compilations, Given.Asked.Jobs, Read.Unread);
-  auto Split = emit::findExistingSplit(unitsOf(Read), Given.Asked.Root);
+      driver::readSources(Read.Compilations, Given.Asked.Jobs, Read.Unread);
+  auto Split = rewrite::findExistingSplit(unitsOf(Read), Given.Asked.Root);
   if (!Split)
     return failWith(Split.takeError());
   std::set<Diagnostic> Unread(Read.Unread.begin(), Read.Unread.end());

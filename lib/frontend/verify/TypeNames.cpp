@@ -19,11 +19,11 @@ bool meanTheSame(const NamedDecl *First, const NamedDecl *Second) {
   return declaresSameEntity(First, Second);
 }
 
-class Finder : public ConstDynamicRecursiveASTVisitor {
+class TypeFinder : public ConstDynamicRecursiveASTVisitor {
 public:
   std::vector<std::pair<SourceLocation, const NamedDecl *>> Hidden;
 
-  explicit Finder(llvm::function_ref<bool(SourceLocation)> IsUserText)
+  explicit TypeFinder(llvm::function_ref<bool(SourceLocation)> IsUserText)
       : IsUserText(IsUserText) {}
 
   /// A stage's parameters are the user's text.
@@ -75,7 +75,7 @@ private:
 std::vector<std::pair<SourceLocation, const NamedDecl *>>
 findHiddenTypes(const NamespaceDecl *Draft,
                 llvm::function_ref<bool(SourceLocation)> IsUserText) {
-  Finder Search(IsUserText);
+  TypeFinder Search(IsUserText);
   Search.TraverseDecl(Draft);
   return std::move(Search.Hidden);
 }

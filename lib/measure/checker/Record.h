@@ -1,5 +1,5 @@
-// One line of a result file: a flat JSON object. lib/measure/Results.cpp reads
-// them.
+// One line of a result file: a flat JSON object.
+// lib/measure/validate/Results.cpp reads them.
 #ifndef KSPLIT_MEASURE_CHECKER_RECORD_H
 #define KSPLIT_MEASURE_CHECKER_RECORD_H
 

@@ -1,0 +1,276 @@
+#include "analysis/flow/Counting.h"
+
+namespace ksplit::analysis {
+using namespace model;
+
+namespace {
+using Use = LoopDependence::Use;
+
+/// How a value goes from one iteration to the next, if no other thread runs.
+enum Trend : unsigned { Steady = 0, Rises = 1, Falls = 2, Erratic = 3 };
+
+Trend operator|(Trend Left, Trend Right) {
+  return static_cast<Trend>(static_cast<unsigned>(Left) | Right);
+}
+
+Trend opposite(Trend Of) {
+  return Of == Rises ? Falls : Of == Falls ? Rises : Of;
+}
+
+class Counter {
+public:
+  Counter(Facts &Known, const LoopDependence &Depends)
+      : Known(Known), Depends(Depends) {}
+
+  /// True if \p Test comes to be \p Wanted, sooner or later.
+  bool becomes(const Expression &Test, bool Wanted) {
+    if (const Expression *First = shortCutOf(Test, Wanted))
+      return becomes(*First, Wanted);
+    if (Test.Op == Operation::Sequence && !Test.Operands.empty())
+      return becomes(Test.Operands.back(), Wanted);
+    if (Test.Op == Operation::Convert)
+      return becomes(Test.Operands[0], Wanted);
+    if (Test.IsOperator && (Test.Text == "!" || Test.Text == "bool"))
+      return becomes(Test.Operands[0], Wanted != (Test.Text == "!"));
+    if (Test.Op == Operation::Choice)
+      return Test.Text == (Wanted ? "||" : "&&") &&
+             (becomes(Test.Operands[0], Wanted) ||
+              becomes(Test.Operands[1], Wanted));
+    if (Test.Op == Operation::Reduce && Test.Id != 0)
+      return comparisonBecomes(Test, Wanted ? Test.Id : ~Test.Id);
+    if (Test.Op == Operation::Load)
+      if (auto Writers = Depends.writersOf(Test);
+          Writers.size() == 1 && Writers[0]->AlwaysRuns &&
+          Writers[0]->Source->Op == Operation::Store &&
+          Open.insert(Writers[0]).second) {
+        bool Result = becomes(Writers[0]->Source->Operands[1], Wanted);
+        Open.erase(Writers[0]);
+        return Result;
+      }
+    // As in `while (count--)`.
+    DrawsTicket = false;
+    return !Wanted && trendOf(Test) == Falls && !DrawsTicket;
+  }
+
+private:
+  /// The first operand of an && or || that the model shows as a call, if that
+  /// alone can make it \p Wanted.
+  const Expression *shortCutOf(const Expression &Test, bool Wanted) const {
+    if (Test.Op != Operation::Sequence || Test.Operands.size() != 2 ||
+        Test.Operands[0].Op != Operation::Call)
+      return nullptr;
+    const Call &Called = Known.kernel().Calls[Test.Operands[0].Id];
+    if (!Called.IsConditional || Called.Callee != (Wanted ? "||" : "&&") ||
+        Called.Body.Children[0].Kind != Shape::If)
+      return nullptr;
+    return &Called.Body.Children[0].Children[0].Code;
+  }
+
+  bool comparisonBecomes(const Expression &Test, unsigned Orderings) {
+    DrawsTicket = false;
+    Trend Gap = trendOf(Test.Operands[0]) | opposite(trendOf(Test.Operands[1]));
+    if (Gap != Rises && Gap != Falls)
+      return false;
+    // Another thread may draw the one ticket that is equal.
+    if ((Orderings & (Less | Equal | Greater)) == Equal)
+      return !DrawsTicket;
+    return (Orderings & (Gap == Rises ? Greater : Less)) != 0;
+  }
+
+  bool isSteady(const Expression &Value) const {
+    const Causes &Of = Depends.of(Value);
+    return !Depends.evolves(Of) &&
+           llvm::all_of(Depends.readsIn(Of), [&](const Use *Read) {
+             return Depends.writersOf(*Read->Source).empty();
+           });
+  }
+
+  /// Of a value to which \p Amount is added. One that the source does not show
+  /// is taken for a stride, unless another thread sets it.
+  Trend signOf(const Expression &Amount) const {
+    if (Amount.Value) {
+      int64_t Number = Amount.Bits == 32 ? static_cast<int32_t>(*Amount.Value)
+                                         : *Amount.Value;
+      return Number > 0 ? Rises : Number < 0 ? Falls : Erratic;
+    }
+    if (Amount.Op == Operation::Constant)
+      return Erratic;
+    if (Amount.Op == Operation::Subtract && Amount.Operands[0].Value == 0)
+      return opposite(signOf(Amount.Operands[1]));
+    if (Amount.Op == Operation::Convert)
+      return signOf(Amount.Operands[0]);
+    return isSteady(Amount) && !hasPoll(Depends.of(Amount), nullptr) ? Rises
+                                                                     : Erratic;
+  }
+
+  bool hasPoll(const Causes &Some, const Expression *Except) const {
+    return llvm::any_of(Depends.readsIn(Some), [&](const Use *Read) {
+      return Read->Source != Except && (Read->Source->Does & Polling) != 0;
+    });
+  }
+
+  bool areApart(const Expression &Left, const Expression &Right) {
+    std::optional<Polynomial> First = Known.valueOf(Left.Operands[0]);
+    std::optional<Polynomial> Second = Known.valueOf(Right.Operands[0]);
+    if (!First || !Second)
+      return (Right.Does & Polling) == 0;
+    return (*First - *Second).asConstant() != 0;
+  }
+
+  /// A ticket rises if the thread is sure to draw it, and never puts it back.
+  Trend trendOfTicket(const Expression &Draw) {
+    auto Kind = static_cast<AtomicKind>(Draw.Id);
+    if ((Kind != AtomicKind::Adds && Kind != AtomicKind::Subtracts) ||
+        !isSteady(Draw.Operands[0]))
+      return Erratic;
+    auto StepOf = [&](const Expression &Update) {
+      if (Update.Op != Operation::Update || Update.Id != Draw.Id)
+        return Erratic;
+      Trend Sign = signOf(Update.Operands[1]);
+      return Kind == AtomicKind::Adds ? Sign : opposite(Sign);
+    };
+    Trend All = Steady;
+    for (const Use *Write : Depends.writersOf(Draw)) {
+      if (Write->Source == &Draw && hasPoll(Write->Control, &Draw))
+        return Erratic;
+      if (Write->Source == &Draw || !areApart(Draw, *Write->Source))
+        All = All | StepOf(*Write->Source);
+    }
+    DrawsTicket = true;
+    return All;
+  }
+
+  /// What \p Write adds to its variable, if it is such a step.
+  std::optional<Trend> stepOf(const Expression &Write) const {
+    const Expression *Value = &Write.Operands[1];
+    if (Write.Op == Operation::Update) {
+      if (Write.Text == "+=" || Write.Text == "-=")
+        return Write.Text == "+=" ? signOf(*Value) : opposite(signOf(*Value));
+      bool IsFactor = Value->Value > (Write.Text.size() == 3 ? 0 : 1);
+      return IsFactor && (Write.Text == "<<=" || Write.Text == "*=") ? Rises
+             : IsFactor && (Write.Text == ">>=" || Write.Text == "/=")
+                 ? Falls
+                 : Erratic;
+    }
+    while (Value->Op == Operation::Convert)
+      Value = &Value->Operands.front();
+    std::optional<PlaceId> Place = Known.pointers().exactPlace(Write);
+    if (!Place ||
+        (Value->Op != Operation::Add && Value->Op != Operation::Subtract))
+      return std::nullopt;
+    const Expression *Old = &Value->Operands.front();
+    while (Old->Op == Operation::Convert)
+      Old = &Old->Operands.front();
+    if (Old->Op != Operation::Load ||
+        Known.pointers().exactPlace(*Old) != Place)
+      return std::nullopt;
+    Trend Sign = signOf(Value->Operands[1]);
+    return Value->Op == Operation::Add ? Sign : opposite(Sign);
+  }
+
+  /// Of a variable, or of a cell that passes a ticket on to the block.
+  Trend trendOfCell(const Expression &Read) {
+    Trend All = Steady;
+    bool Steps = false;
+    bool AlwaysSteps = false;
+    bool IsSet = false;
+    for (const Use *Write : Depends.writersOf(Read)) {
+      if (std::optional<Trend> Step = stepOf(*Write->Source)) {
+        All = All | *Step;
+        Steps = true;
+        AlwaysSteps |= Write->AlwaysRuns && !Write->IsMemory &&
+                       Known.pointers().exactPlace(*Write->Source);
+      } else if (Open.insert(Write).second) {
+        IsSet = true;
+        const Expression &Value = Write->Source->Operands[1];
+        All = All | trendOf(Value);
+        Open.erase(Write);
+        if (llvm::any_of(Depends.readsIn(Write->Control), [&](const Use *Poll) {
+              return (Poll->Source->Does & Polling) != 0 &&
+                     !llvm::is_contained(Depends.readsIn(Depends.of(Value)),
+                                         Poll);
+            }))
+          return Erratic;
+      }
+    }
+    return Steps && (IsSet || !AlwaysSteps) ? Erratic : All;
+  }
+
+  Trend trendOf(const Expression &Value) {
+    if (Value.Op == Operation::Update && (Value.Does & Atomic) != 0)
+      return trendOfTicket(Value);
+    if (isSteady(Value))
+      return Steady;
+    const std::vector<Expression> &Operands = Value.Operands;
+    switch (Value.Op) {
+    case Operation::Load:
+    case Operation::Update:
+      return isSteady(Operands[0]) ? trendOfCell(Value) : Erratic;
+    case Operation::Store:
+    case Operation::Sequence:
+    case Operation::Convert:
+      return trendOf(Operands.back());
+    case Operation::Add:
+    case Operation::Offset:
+      return trendOf(Operands[0]) | trendOf(Operands[1]);
+    case Operation::Subtract:
+      return trendOf(Operands[0]) | opposite(trendOf(Operands[1]));
+    case Operation::Multiply:
+      for (unsigned Side : {0, 1})
+        if (signOf(Operands[Side]) == Rises)
+          return trendOf(Operands[1 - Side]);
+      return Erratic;
+    case Operation::Choice:
+      return isSteady(Operands[0]) ? trendOf(Operands[1]) | trendOf(Operands[2])
+                                   : Erratic;
+    case Operation::Intrinsic:
+      // A shuffle hands one lane's ticket to the others.
+      return Value.Text == "__shfl_sync" ? trendOf(Operands[1]) : Erratic;
+    default:
+      return Erratic;
+    }
+  }
+
+  Facts &Known;
+  const LoopDependence &Depends;
+  /// The stores whose values are being followed.
+  std::set<const Use *> Open;
+  bool DrawsTicket = false;
+};
+
+bool mayContinue(const Node &Part, const Node &Loop) {
+  return llvm::any_of(exitsOf(Part), [&](const Node *Jump) {
+    return Jump->Target == Loop.Id && Jump->continues();
+  });
+}
+
+/// Looks for `if (test) break;` where every iteration passes.
+bool hasCountedExit(Counter &Counts, const Node &Block, const Node &Loop) {
+  if (Block.Source->IsUnstructured &&
+      Block.Source->Indivisible != Bond::Destructor)
+    return false;
+  for (const Node &Part : Block.Children) {
+    if (Part.Kind == Shape::Block && hasCountedExit(Counts, Part, Loop))
+      return true;
+    if (Part.Kind == Shape::If)
+      for (unsigned Arm : {1, 2})
+        if (alwaysJumps(Part.Children[Arm]) &&
+            !mayContinue(Part.Children[Arm], Loop) &&
+            Counts.becomes(Part.Children[0].Source->Code, Arm == 1))
+          return true;
+    if (mayContinue(Part, Loop))
+      break;
+  }
+  return false;
+}
+
+} // namespace
+
+bool countsToItsEnd(Facts &Known, const Node &Loop,
+                    const LoopDependence &Depends) {
+  Counter Counts(Known, Depends);
+  return Counts.becomes(Loop.Children[1].Source->Code, false) ||
+         hasCountedExit(Counts, Loop.Children[2], Loop);
+}
+
+} // namespace ksplit::analysis

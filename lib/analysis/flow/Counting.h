@@ -1,0 +1,15 @@
+// Loops that end because a counter of the thread's, or the ticket that it draws
+// from an atomic, moves toward a bound in every iteration.
+#ifndef KSPLIT_ANALYSIS_FLOW_COUNTING_H
+#define KSPLIT_ANALYSIS_FLOW_COUNTING_H
+
+#include "analysis/flow/Dependence.h"
+
+namespace ksplit::analysis {
+
+bool countsToItsEnd(Facts &Known, const Node &Loop,
+                    const LoopDependence &Depends);
+
+} // namespace ksplit::analysis
+
+#endif

@@ -1,0 +1,223 @@
+#include "analysis/flow/Dependence.h"
+#include "analysis/flow/Slice.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace ksplit::analysis {
+using namespace model;
+
+/// The model shows a goto as it does an empty statement.
+static bool mayBeGoto(const Statement &Code) {
+  return Code.Code.Op == Operation::Constant && !Code.Code.Value &&
+         Code.Declares.empty();
+}
+
+LoopDependence::LoopDependence(Facts &Known, const Node &Loop, bool MayGoto)
+    : Kernel(Known.kernel()), Pointers(Known.pointers()), Root(*Loop.Source),
+      GotoLeaves(MayGoto || Root.GoesBack) {
+  bool IsLoop = Loop.Kind == Shape::Loop;
+  PlaceSet Written;
+  for (const Node &Part : llvm::drop_begin(Loop.Children, IsLoop)) {
+    Effects Does = summarize(Kernel, Part);
+    Carried |= Does.Reads;
+    Written |= Does.Writes;
+  }
+  Carried &= Written;
+  while (std::exchange(Grew, false)) {
+    Jumps Pending;
+    if (IsLoop)
+      visitLoop(Root, {}, Pending);
+    else
+      visit(Root, {}, Pending);
+  }
+}
+
+void LoopDependence::visitLoop(const Statement &Loop, Context Within,
+                               Jumps &Pending) {
+  bool IsRoot = &Loop == &Root;
+  if (!IsRoot) {
+    visit(Loop.Children[0], Within, Pending);
+    Within.Control |= Repeats[Loop.Id];
+    Within.AlwaysRuns = false;
+  }
+  Causes &Decides = IsRoot ? Exit : Repeats[Loop.Id];
+  add(Decides, visit(Loop.Children[1].Code, Within));
+  Jumps Own;
+  visit(Loop.Children[2], Within, Own);
+  visit(Loop.Children[3].Code, Within);
+  Own.erase({Loop.Id, true});
+  for (const auto &[Jump, Control] : Own) {
+    add(Decides, Control);
+    if (Jump.first != Loop.Id)
+      Pending[Jump] |= Control;
+  }
+}
+
+void LoopDependence::visit(const Statement &Next, Context Within,
+                           Jumps &Pending) {
+  if (&Next != &Root)
+    Inner.insert(Next.Id);
+  if (Next.IsUnstructured) {
+    GotoReaches.push_back(Next.Id);
+    Within.Control |= Repeats[Next.Id];
+    Within.AlwaysRuns = false;
+  }
+  switch (Next.Kind) {
+  case Shape::Code:
+    LastValue = visit(Next.Code, Within);
+    if (mayBeGoto(Next)) {
+      for (StatementId Reach : GotoReaches)
+        add(Repeats[Reach], Within.Control);
+      if (GotoLeaves)
+        add(Exit, Within.Control);
+    }
+    break;
+  case Shape::Jump:
+    if (Inner.contains(Next.Target) ||
+        (Next.Target == Root.Id && Next.Continues))
+      Pending[{Next.Target, Next.Continues}] |= Within.Control;
+    else
+      add(Exit, Within.Control);
+    break;
+  case Shape::If:
+  case Shape::Switch:
+    Within.Control |= visit(Next.Children[0].Code, Within);
+    Within.AlwaysRuns = false;
+    for (const Statement &Arm : llvm::drop_begin(Next.Children))
+      visit(Arm, Within, Pending);
+    break;
+  case Shape::Loop:
+    visitLoop(Next, Within, Pending);
+    break;
+  default:
+    for (const Statement &Child : Next.Children) {
+      Jumps Own;
+      visit(Child, Within, Own);
+      for (const auto &[Jump, Control] : Own) {
+        Within.Control |= Control;
+        Within.AlwaysRuns = false;
+        Pending[Jump] |= Control;
+      }
+    }
+  }
+  Pending.erase({Next.Id, false});
+  if (Next.IsUnstructured)
+    GotoReaches.pop_back();
+}
+
+Causes LoopDependence::visitCall(const Call &Called, const Context &Within) {
+  llvm::SaveAndRestore Stay(GotoLeaves, false);
+  llvm::SaveAndRestore Enter(GotoReaches, {});
+  Jumps Returns;
+  visit(Called.Body, Within, Returns);
+  // The last statement of ({ ... }), which has no name, is its value.
+  return Called.Callee.empty() ? LastValue : Causes();
+}
+
+Causes LoopDependence::visit(const Expression &Next, const Context &Within) {
+  Causes Result;
+  if (Next.Op == Operation::Load || Next.Op == Operation::Store ||
+      Next.Op == Operation::Update) {
+    Result = visitAccess(Next, Within);
+  } else if (Next.Op == Operation::Call) {
+    Result = visitCall(Kernel.Calls[Next.Id], Within);
+  } else if (Next.Op == Operation::Choice) {
+    Result = visit(Next.Operands[0], Within);
+    Context Arm{Within.Control | Result, false};
+    for (const Expression &Each : llvm::drop_begin(Next.Operands))
+      Result |= visit(Each, Arm);
+  } else {
+    for (const Expression &Each : Next.Operands) {
+      if (Next.Op == Operation::Sequence)
+        Result.clear();
+      Result |= visit(Each, Within);
+    }
+  }
+  MeetsBlock |=
+      Within.AlwaysRuns && (Next.Does & (Barrier | PartialBarrier)) == Barrier;
+  return Values[&Next] = std::move(Result);
+}
+
+Causes LoopDependence::visitAccess(const Expression &Next,
+                                   const Context &Within) {
+  Causes Address = visit(Next.Operands[0], Within);
+  Causes Result = Address;
+  for (const Expression &Each : llvm::drop_begin(Next.Operands))
+    Result |= visit(Each, Within);
+
+  std::vector<Causes *> Cells;
+  std::vector<ObjectId> Public;
+  for (const Target &At : Pointers.addressOf(Next).Targets) {
+    for (PlaceId Id : Pointers.placesAt(At, Next.Size)) {
+      Cells.push_back(&Places[Id]);
+      if (Next.Op != Operation::Store && Carried.test(Id))
+        Result.set(Id);
+    }
+    if (!Pointers.isPrivate(At.Object) || Pointers.hasEscaped(At.Object)) {
+      Cells.push_back(&Objects[At.Object]);
+      Public.push_back(At.Object);
+    }
+  }
+  unsigned Number = UseNumbers.try_emplace(&Next, Uses.size()).first->second;
+  Uses.resize(std::max<size_t>(Uses.size(), Number + 1));
+  Uses[Number] = {&Next, Within.Control, std::move(Address), Within.AlwaysRuns,
+                  !Public.empty()};
+
+  if (Next.Op != Operation::Store) {
+    for (const Causes *Cell : Cells)
+      Result |= *Cell;
+    for (const auto &[Object, Stored] : Objects)
+      if (!Public.empty() && (Object == Pointers.anyMemory() ||
+                              llvm::is_contained(Public, Pointers.anyMemory())))
+        Result |= Stored;
+  }
+  if (Next.Op != Operation::Load)
+    for (Causes *Cell : Cells) {
+      add(*Cell, Result);
+      add(*Cell, Within.Control);
+    }
+  // An atomic whose result is not used tells the thread nothing.
+  if (Next.Op != Operation::Store && !Public.empty())
+    Result.set(Kernel.Places.size() + Number);
+  return Result;
+}
+
+std::vector<const LoopDependence::Use *>
+LoopDependence::readsIn(const Causes &Some) const {
+  std::vector<const Use *> Reads;
+  for (unsigned Cause : Some)
+    if (Cause >= Kernel.Places.size())
+      Reads.push_back(&Uses[Cause - Kernel.Places.size()]);
+  return Reads;
+}
+
+std::vector<const LoopDependence::Use *>
+LoopDependence::writersOf(const Expression &Access) const {
+  auto Meets = [&](const Expression &Write) {
+    for (const Target &Read : Pointers.addressOf(Access).Targets)
+      for (const Target &Written : Pointers.addressOf(Write).Targets)
+        if (Read.Object == Written.Object &&
+            (!Pointers.isPrivate(Read.Object) ||
+             llvm::any_of(Pointers.placesAt(Read, Access.Size),
+                          [&](PlaceId Id) {
+                            return llvm::is_contained(
+                                Pointers.placesAt(Written, Write.Size), Id);
+                          })))
+          return true;
+    return false;
+  };
+  std::vector<const Use *> Writers;
+  for (const Use &Each : Uses)
+    if (Each.Source->Op != Operation::Load && Meets(*Each.Source))
+      Writers.push_back(&Each);
+  return Writers;
+}
+
+bool LoopDependence::evolves(const Causes &Some) const {
+  for (PlaceId Id : Some &Carried)
+    if (auto Written = Places.find(Id);
+        Written != Places.end() && Written->second.test(Id))
+      return true;
+  return false;
+}
+
+} // namespace ksplit::analysis

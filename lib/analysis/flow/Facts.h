@@ -1,0 +1,65 @@
+// All that is known about one kernel, whatever its cuts. Not thread-safe.
+#ifndef KSPLIT_ANALYSIS_FLOW_FACTS_H
+#define KSPLIT_ANALYSIS_FLOW_FACTS_H
+
+#include "analysis/flow/Flow.h"
+
+namespace ksplit::analysis {
+
+using CallSet = std::set<model::CallId>;
+
+class Facts {
+public:
+  explicit Facts(std::shared_ptr<const model::Kernel> Kernel);
+
+  const model::Kernel &kernel() const { return *Kernel; }
+  const PointsTo &pointers() const { return Pointers; }
+  const Symbols &symbols() const { return Values; }
+  std::optional<Polynomial> valueOf(const model::Expression &Source) {
+    return Values.valueOf(Source);
+  }
+  /// Of the whole kernel.
+  const Effects &effects() const { return Whole; }
+
+  /// The tree for \p Source, with the calls in \p Expanded moved before the
+  /// statements that made them.
+  Node flowOf(const model::Statement &Source, const CallSet &Expanded = {});
+  const Effects &effectsOf(model::CallId Call);
+  const Effects &effectsOf(const model::Statement &Code);
+  /// What a statement does before it reaches \p Call, but for \p Expanded.
+  Effects effectsBefore(const model::Statement &Code, model::CallId Call,
+                        const CallSet &Expanded);
+  /// The calls of \p Code, with those in a conditional in its place.
+  std::vector<model::CallId> calleesOf(const Effects &Code);
+  /// Zero if the source does not show it.
+  double iterationsOf(const model::Statement &Loop);
+  /// See Folding.h.
+  const PlaceSet &exposedConstantsOf(const model::Statement &Merge);
+
+private:
+  class Evaluator;
+  std::shared_ptr<const Effects> sharedEffectsOf(const model::Statement &Code);
+  void appendFlow(const model::Statement &Source, const CallSet &Expanded,
+                  std::vector<Node> &Out);
+  const Access *accessAt(const model::Expression &Source,
+                         const PlaceSet &AddressReads);
+
+  std::shared_ptr<const model::Kernel> Kernel;
+  PointsTo Pointers;
+  Symbols Values;
+  std::map<const model::Expression *, Access> Accesses;
+  std::map<std::pair<Polynomial, uint64_t>, unsigned> Identities;
+  llvm::DenseMap<const model::Statement *, std::shared_ptr<const Effects>>
+      OfCode;
+  std::map<model::CallId, Effects> OfCalls;
+  std::map<model::StatementId, PlaceSet> Exposed;
+  Effects Whole;
+};
+
+/// A node that declares a variable and gives it no value.
+Node declarationOf(const model::Kernel &Kernel,
+                   llvm::ArrayRef<model::VariableId> Variables);
+
+} // namespace ksplit::analysis
+
+#endif

@@ -1,0 +1,34 @@
+// Loops whose length the host can bound from the arguments and the grid.
+#ifndef KSPLIT_ANALYSIS_HOST_TRIPCOUNT_H
+#define KSPLIT_ANALYSIS_HOST_TRIPCOUNT_H
+
+#include "analysis/flow/Facts.h"
+#include <variant>
+
+namespace ksplit::analysis {
+
+/// An integer as host code, or as a sum whose range the host can work out.
+using HostValue = std::variant<std::string, Polynomial>;
+
+/// `for (i = First; i < Bound; i += Stride)`, with no other way out.
+struct TripCount {
+  HostValue First;
+  HostValue Bound;
+  HostValue Stride;
+  /// Bound - First, if that is the same in all threads and neither of them is.
+  std::optional<Polynomial> Span;
+  bool Descends = false;
+  bool IncludesBound = false;
+  /// The counter's values that mean the same in every type it is read as.
+  int64_t Least = 0;
+  int64_t Most = 0;
+  /// Unless this holds, no thread gets to the loop.
+  std::string IsReached = "true";
+};
+
+std::optional<TripCount> tripCountOf(Facts &Known,
+                                     const model::Statement &Loop);
+
+} // namespace ksplit::analysis
+
+#endif

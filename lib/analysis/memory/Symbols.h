@@ -1,0 +1,63 @@
+// Integers and addresses as polynomials in values that stay the same for as
+// long as a thread runs.
+#ifndef KSPLIT_ANALYSIS_MEMORY_SYMBOLS_H
+#define KSPLIT_ANALYSIS_MEMORY_SYMBOLS_H
+
+#include "analysis/memory/PointsTo.h"
+#include "analysis/memory/Polynomial.h"
+
+namespace ksplit::analysis {
+
+struct Atom {
+  enum class Sort {
+    /// The value that place Id has at launch.
+    Argument,
+    /// As in Expression::Id.
+    Builtin,
+    /// The address of variable Id.
+    Address,
+    /// The one value that place Id ever gets.
+    Opaque,
+    /// Inner, reduced to an integer type of Id bits.
+    Wrapped,
+  };
+  Sort Kind;
+  unsigned Id = 0;
+  bool Signed = false;
+  Polynomial Inner;
+
+  auto operator<=>(const Atom &) const = default;
+};
+
+class Symbols {
+public:
+  Symbols(const model::Kernel &Kernel, const PointsTo &Pointers)
+      : Kernel(Kernel), Pointers(Pointers) {}
+
+  std::optional<Polynomial> valueOf(const model::Expression &Source);
+  const Atom &atom(AtomId Id) const { return Atoms[Id]; }
+
+  bool isPointer(AtomId Id) const;
+  /// The same in every thread of a launch, and known to the host.
+  bool isUniform(AtomId Id) const;
+  bool isUniform(const Polynomial &Sum) const;
+  /// The host can work out its range from the arguments and the grid.
+  bool isBounded(const Polynomial &Sum) const;
+  /// The terms that differ between threads.
+  Polynomial varyingPart(const Polynomial &Sum) const;
+
+private:
+  std::optional<Polynomial> valueOf(model::PlaceId Place);
+  Polynomial intern(Atom Wanted);
+  Polynomial wrap(const Polynomial &Sum, unsigned Bits, bool Signed);
+
+  const model::Kernel &Kernel;
+  const PointsTo &Pointers;
+  std::deque<Atom> Atoms;
+  std::map<Atom, AtomId> Ids;
+  std::map<model::PlaceId, std::optional<Polynomial>> Known;
+};
+
+} // namespace ksplit::analysis
+
+#endif

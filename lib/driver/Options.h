@@ -1,0 +1,51 @@
+// What a run of ksplit is asked to do.
+#ifndef KSPLIT_DRIVER_OPTIONS_H
+#define KSPLIT_DRIVER_OPTIONS_H
+
+#include "search/Planner.h"
+#include "toolchain/Compilations.h"
+
+namespace ksplit::driver {
+
+enum ExitStatus { Done = 0, Failed = 1, WrongUsage = 2, NothingChecked = 3 };
+enum class Subcommand { Report, Split, Validate, Tune };
+enum class Format { Text, Json, Html };
+
+/// Of --warnings-as-errors. The last that matches counts.
+struct WarningRule {
+  llvm::GlobPattern Names;
+  bool IsError;
+};
+
+struct Options {
+  Subcommand Command = Subcommand::Report;
+  toolchain::SourceSelection Sources;
+  search::Wishes Asked;
+  Format Output = Format::Text;
+  bool IsQuiet = false;
+  std::vector<WarningRule> WarningRules;
+  /// Empty if there is none.
+  std::string ConfigurationFile;
+  /// With none of these, `split` writes in place.
+  std::string OutFolder;
+  bool Diff = false;
+  std::string FixesFile;
+  std::string BuildStepFolder;
+  bool Undoes = false;
+
+  bool IsInteractive = false;
+  std::string Args;
+  std::string Build;
+  std::string Run;
+  unsigned TimeoutSeconds = 0;
+  unsigned BudgetSeconds = 0;
+  /// Empty for the one in the root, which need not exist.
+  std::string PlanFile;
+  std::string StepsFolder;
+
+  bool isError(const Diagnostic &Warning) const;
+};
+
+} // namespace ksplit::driver
+
+#endif

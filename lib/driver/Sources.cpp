@@ -1,0 +1,156 @@
+#include "driver/Sources.h"
+#include "frontend/parse/ParseCache.h"
+#include "model/Linking.h"
+#include "rewrite/Tree.h"
+#include "rewrite/Undo.h"
+#include "support/Log.h"
+#include "support/Progress.h"
+#include "toolchain/Compilations.h"
+
+namespace ksplit::driver {
+using namespace toolchain;
+
+static llvm::Expected<Source> readSource(const Compilation &How) {
+  auto Settings = askNvcc(How);
+  if (!Settings)
+    return Settings.takeError();
+  model::Stamps Inputs;
+  auto Read = frontend::parseOrRecall(How, *Settings, rewrite::undo, Inputs);
+  if (!Read)
+    return Read.takeError();
+
+  for (const std::string &Path : llvm::make_first_range(Read->Sources))
+    if (llvm::Error Failure = checkPathForNvcc(Path))
+      return Failure;
+
+  Compiler Nvcc(How, *Settings, Read->Sources, frontend::digestOf(Inputs),
+                !Read->Restored.empty());
+  auto Compiled = Nvcc.compileDevice({});
+  if (!Compiled)
+    return Compiled.takeError();
+  if (Compiled->Status != 0) {
+    Diagnostic Cause = compileError(Compiled->Output, How);
+    // Clang also knows the column.
+    if (!Read->Errors.empty() &&
+        Read->Errors.front().Where.File == Cause.Where.File &&
+        Read->Errors.front().Where.Line == Cause.Where.Line)
+      Cause.Where = Read->Errors.front().Where;
+    return fail(Cause);
+  }
+  return Source{std::move(*Read), std::move(Nvcc),
+                parseFigures(Compiled->Output), std::move(Inputs)};
+}
+
+FileContents ownChanges(const Source &In, const FileContents &Changes) {
+  FileContents Own;
+  for (const auto &[Path, Content] : In.Read.Sources)
+    if (auto Changed = Changes.find(Path); Changed != Changes.end())
+      Own.insert(*Changed);
+  if (!Own.empty())
+    for (const auto &Each : Changes)
+      if (rewrite::isRuntimeFile(Each.first))
+        Own.insert(Each);
+  return Own;
+}
+
+/// With -rdc, neither Clang nor ptxas sees the callees in other files.
+static void link(std::deque<Source> &Sources) {
+  std::vector<Source *> Relocatable;
+  std::vector<const Compiler *> Objects;
+  std::set<std::string> Seen;
+  for (Source &Each : Sources) {
+    if (!Each.Nvcc.settings().Relocatable)
+      continue;
+    Relocatable.push_back(&Each);
+    if (Seen.insert(Each.path()).second)
+      Objects.push_back(&Each.Nvcc);
+  }
+  if (Objects.empty())
+    return;
+  std::optional<Outcome> Linked =
+      llvm::expectedToOptional(Compiler::linkDevice(Objects));
+  if (!Linked || Linked->Status != 0) {
+    std::string Cause = Linked ? ": " + firstError(Linked->Output) : "";
+    Source &First = *Relocatable.front();
+    First.Read.Warnings.push_back(
+        {{First.path()},
+         Problem::Link,
+         "the given files do not link by themselves, so callees in other files "
+         "stay unknown" +
+             Cause,
+         "name all the CUDA files of one program, and no others"});
+    return;
+  }
+  FiguresByKernel Whole = parseFigures(Linked->Output);
+  std::vector<model::Unit *> Units;
+  for (Source *Each : Relocatable) {
+    for (auto &[Name, Own] : Each->Compiled)
+      if (auto Found = Whole.find(Name); Found != Whole.end())
+        Own = Found->second;
+    Each->Linked = {&Each->Nvcc};
+    llvm::copy_if(Objects, std::back_inserter(Each->Linked),
+                  [&](const Compiler *Other) {
+                    return Other->compilation().Source != Each->path();
+                  });
+    Units.push_back(&Each->Read);
+  }
+  model::link(Units);
+}
+
+std::deque<Source> readSources(llvm::ArrayRef<Compilation> Compilations,
+                               unsigned Jobs, std::vector<Diagnostic> &Unread) {
+  std::vector<std::optional<Source>> Read(Compilations.size());
+  std::vector<std::optional<Diagnostic>> Errors(Compilations.size());
+  withProgress("files read", Compilations.size(), Jobs, [&](size_t Index) {
+    if (!isCudaSource(Compilations[Index]))
+      return;
+    if (auto One = readSource(Compilations[Index]))
+      Read[Index].emplace(std::move(*One));
+    else
+      Errors[Index] = toDiagnostic(One.takeError());
+  });
+  std::deque<Source> Sources;
+  for (auto [One, Error] : llvm::zip(Read, Errors)) {
+    if (Error)
+      Unread.push_back(*Error);
+    if (One)
+      Sources.push_back(std::move(*One));
+  }
+  link(Sources);
+  return Sources;
+}
+
+static std::optional<Diagnostic> findCompileError(const Source &Changed,
+                                                  const FileContents &Changes) {
+  auto Ran = Changed.Nvcc.compileWhole(Changes);
+  if (!Ran)
+    return toDiagnostic(Ran.takeError());
+  if (Ran->Status == 0)
+    return std::nullopt;
+  // Host code is compiled here for the first time, so the fault may be old.
+  std::optional<Outcome> Before =
+      llvm::expectedToOptional(Changed.Nvcc.compileWhole({}));
+  if (Before && Before->Status != 0)
+    return compileError(Before->Output, Changed.Nvcc.compilation());
+  logDetail(Ran->Output);
+  return Diagnostic{
+      {Changed.path()},
+      Problem::Stage,
+      "the split source does not compile: " + firstError(Ran->Output),
+      "leave the kernel out with `// ksplit: skip`, and please report this"};
+}
+
+llvm::Error checkThatItCompiles(const std::deque<Source> &Sources,
+                                const FileContents &Changes, unsigned Jobs) {
+  std::vector<std::optional<Diagnostic>> Errors(Sources.size());
+  withProgress("files checked", Sources.size(), Jobs, [&](size_t Index) {
+    if (FileContents Own = ownChanges(Sources[Index], Changes); !Own.empty())
+      Errors[Index] = findCompileError(Sources[Index], Own);
+  });
+  for (const std::optional<Diagnostic> &Each : Errors)
+    if (Each)
+      return fail(*Each);
+  return llvm::Error::success();
+}
+
+} // namespace ksplit::driver

@@ -1,0 +1,196 @@
+#include "frontend/parse/Dialect.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "clang/Sema/Sema.h"
+#include "clang/Sema/SemaCUDA.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Regex.h"
+
+namespace ksplit::frontend {
+using namespace clang;
+
+namespace {
+
+template <class Attribute> bool hasWritten(const FunctionDecl *Function) {
+  const auto *Found = Function->getAttr<Attribute>();
+  return Found && !Found->isImplicit() && !Found->isInherited();
+}
+
+class FunctionFinder : public DynamicRecursiveASTVisitor {
+public:
+  /// By qualified name and type.
+  std::map<std::string, std::vector<const FunctionDecl *>> Functions;
+
+  bool TraverseDecl(Decl *Next) override {
+    if (!Next || Next->getASTContext().getSourceManager().isInSystemHeader(
+                     Next->getLocation()))
+      return true;
+    if (const auto *Function = dyn_cast<FunctionDecl>(Next)) {
+      Functions[Function->getQualifiedNameAsString() +
+                Function->getType().getCanonicalType().getAsString()]
+          .push_back(Function);
+      return true;
+    }
+    return DynamicRecursiveASTVisitor::TraverseDecl(Next);
+  }
+};
+
+/// The three brackets first, and the blanks after them.
+void tighten(std::string &Text, StringRef Brackets) {
+  size_t At = Brackets.begin() - Text.data();
+  std::string Tight(3, Brackets.front());
+  Tight.resize(Brackets.size(), ' ');
+  std::ranges::copy(Tight, Text.data() + At);
+}
+
+std::set<Location> findUnmarkedDefinitions(ASTContext &Context) {
+  FunctionFinder Found;
+  Found.TraverseDecl(Context.getTranslationUnitDecl());
+  std::set<Location> Names;
+  for (const auto &[Key, Same] : Found.Functions)
+    if (llvm::any_of(Same, hasWritten<CUDADeviceAttr>) &&
+        llvm::any_of(Same, [](const FunctionDecl *Each) {
+          return !Each->hasAttr<CUDADeviceAttr>() ||
+                 (Each->isInvalidDecl() && !Each->hasAttr<CUDAHostAttr>());
+        }))
+      for (const FunctionDecl *Each : Same)
+        Names.insert(locate(Context.getSourceManager(), Each->getLocation()));
+  return Names;
+}
+
+/// The selector before the name that \p Error asks a `template` for, which may
+/// be in the body of a macro.
+std::optional<Location> findSelectorOf(const ParseError &Error,
+                                       ASTContext &Context) {
+  static const llvm::Regex Missing(
+      "'template' keyword.* '([A-Za-z_0-9]+)'|member function must be "
+      "called|overloaded function could not be resolved");
+  SmallVector<StringRef, 2> Parts;
+  if (!Missing.match(Error.Message, &Parts))
+    return std::nullopt;
+  const SourceManager &Sources = Context.getSourceManager();
+  const LangOptions &Language = Context.getLangOpts();
+  // Clang points at the name, or at the start of its qualifier.
+  std::optional<Token> Before = Lexer::findPreviousToken(
+      Sources.getSpellingLoc(Error.At), Sources, Language, false);
+  while (Before) {
+    std::optional<Token> Next =
+        Lexer::findNextToken(Before->getLocation(), Sources, Language);
+    if (!Next || Next->isOneOf(tok::semi, tok::eof))
+      break;
+    if (Before->isOneOf(tok::coloncolon, tok::period, tok::arrow) &&
+        Next->is(tok::raw_identifier) &&
+        (Parts[1].empty() || Next->getRawIdentifier() == Parts[1]))
+      if (auto Open =
+              Lexer::findNextToken(Next->getLocation(), Sources, Language);
+          Open && Open->is(tok::less))
+        return locate(Sources, Before->getLocation());
+    Before = Next;
+  }
+  return std::nullopt;
+}
+
+/// Sees each token as the parser takes it.
+class Supplier {
+public:
+  Supplier(CompilerInstance &Compiler, const Omissions &Missing)
+      : Compiler(Compiler), Missing(Missing) {}
+
+  void operator()(const Token &Next) {
+    if (Now == State::AtEnd) {
+      Compiler.getSema().CUDA().PopForceHostDevice();
+      Now = State::Outside;
+    }
+    if (Now == State::InDeclarator && Next.isOneOf(tok::l_brace, tok::semi))
+      Now = State::AtEnd;
+    if (Now == State::Outside &&
+        Next.isOneOf(tok::identifier, tok::kw_operator, tok::tilde) &&
+        isAmong(Next.getLocation(), Missing.DeviceFunctions)) {
+      Compiler.getSema().CUDA().PushForceHostDevice();
+      Now = State::InDeclarator;
+    }
+    if (Next.isOneOf(tok::coloncolon, tok::period, tok::arrow) &&
+        isAmong(Compiler.getSourceManager().getSpellingLoc(Next.getLocation()),
+                Missing.TemplateKeywords))
+      supplyTemplate(Next.getLocation());
+  }
+
+private:
+  bool isAmong(SourceLocation At, const std::set<Location> &Places) const {
+    const SourceManager &Sources = Compiler.getSourceManager();
+    return At.isValid() && !Sources.isInSystemHeader(At) &&
+           Places.contains(locate(Sources, At));
+  }
+
+  void supplyTemplate(SourceLocation At) {
+    Preprocessor &Macros = Compiler.getPreprocessor();
+    auto *Keyword = new (Macros.getPreprocessorAllocator()) Token;
+    Keyword->startToken();
+    Keyword->setKind(tok::kw_template);
+    Keyword->setIdentifierInfo(Macros.getIdentifierInfo("template"));
+    Keyword->setLocation(At);
+    Macros.EnterTokenStream(*Keyword, /*DisableMacroExpansion=*/true,
+                            /*IsReinject=*/false);
+  }
+
+  // Clang takes a function's attributes once it has seen what follows its
+  // parameters, and before it reads the token after that.
+  enum class State { Outside, InDeclarator, AtEnd };
+
+  CompilerInstance &Compiler;
+  const Omissions &Missing;
+  State Now = State::Outside;
+};
+
+} // namespace
+
+Omissions findOmissions(ASTContext &Context, ArrayRef<ParseError> Errors) {
+  Omissions Found{findUnmarkedDefinitions(Context)};
+  for (const ParseError &Each : Errors)
+    if (std::optional<Location> Selector = findSelectorOf(Each, Context))
+      Found.TemplateKeywords.insert(*Selector);
+  return Found;
+}
+
+std::function<void(const Token &)> supplyOmissions(CompilerInstance &Compiler,
+                                                   const Omissions &Missing) {
+  if (Missing == Omissions())
+    return [](const Token &) {};
+  return Supplier(Compiler, Missing);
+}
+
+std::string withTightLaunches(std::string Text,
+                              const std::set<unsigned> &ErrorLines) {
+  static const llvm::Regex Launch(
+      "(<[ \t]*<[ \t]*<)([^;()]|\\(([^;()]|\\([^;]*\\))*\\))*"
+      "(>[ \t]*>[ \t]*>)[ \t\r\n]*\\(");
+  llvm::SmallVector<StringRef> Parts;
+  for (StringRef Rest = Text; Launch.match(Rest, &Parts);
+       Rest = Rest.drop_front(Parts[0].end() - Rest.begin())) {
+    unsigned Line =
+        StringRef(Text).take_front(Parts[0].begin() - Text.data()).count('\n') +
+        1;
+    auto Error = ErrorLines.lower_bound(Line);
+    if (Error == ErrorLines.end() || *Error > Line + Parts[0].count('\n'))
+      continue;
+    tighten(Text, Parts[1]);
+    tighten(Text, Parts[4]);
+  }
+  return Text;
+}
+
+std::string withEscapedRegisters(StringRef Text,
+                                 const std::set<unsigned> &ErrorLines) {
+  static const llvm::Regex AfterBlank("^(.*,) (%[a-z]{2}.*)$");
+  static const llvm::Regex Indented("^[ \t](.*,)(%[a-z]{2}.*)$");
+  std::vector<std::string> Lines;
+  for (StringRef Line : llvm::split(Text, '\n')) {
+    std::string &Own = Lines.emplace_back(Line);
+    for (const llvm::Regex *Form : {&AfterBlank, &Indented})
+      while (ErrorLines.contains(Lines.size()) && Form->match(Own))
+        Own = Form->sub("\\1%\\2", Own);
+  }
+  return llvm::join(Lines, "\n");
+}
+
+} // namespace ksplit::frontend

@@ -1,0 +1,110 @@
+// The part of SourceText that looks through macros.
+#include "frontend/source/SourceText.h"
+
+namespace ksplit::frontend {
+using namespace clang;
+
+static bool selectsMember(tok::TokenKind Kind) {
+  return Kind == tok::period || Kind == tok::arrow;
+}
+
+const MacroInfo *SourceText::macroAt(const IdentifierInfo *Name,
+                                     SourceLocation At) const {
+  if (!Name->hadMacroDefinition())
+    return nullptr;
+  return Macros.getMacroDefinitionAtLoc(Name, At).getMacroInfo();
+}
+
+void SourceText::visitNames(
+    Span Text,
+    llvm::function_ref<void(const IdentifierInfo *, SourceLocation, bool)>
+        Visit) {
+  llvm::SmallPtrSet<const MacroInfo *, 16> Entered;
+  auto VisitName = [&](auto &Self, const IdentifierInfo *Name,
+                       SourceLocation At, bool IsMember,
+                       bool InLibrary) -> void {
+    if (!IsMember || Name->hadMacroDefinition())
+      Visit(Name, At, InLibrary);
+    const MacroInfo *Macro = macroAt(Name, At);
+    if (!Macro || !Entered.insert(Macro).second)
+      return;
+    InLibrary |= Macro->getDefinitionLoc().isValid() &&
+                 Sources.isInSystemHeader(Macro->getDefinitionLoc());
+    tok::TokenKind Previous = tok::unknown;
+    for (const clang::Token &Each : Macro->tokens()) {
+      const IdentifierInfo *Inner = Each.getIdentifierInfo();
+      if (Inner && Macro->getParameterNum(Inner) < 0)
+        Self(Self, Inner, At, selectsMember(Previous), InLibrary);
+      Previous = Each.getKind();
+    }
+  };
+  for (Span Piece : withIncluded(Text)) {
+    tok::TokenKind Previous = tok::unknown;
+    for (const Token &Each : tokens(Piece)) {
+      if (Each.Name)
+        VisitName(VisitName, Each.Name, locationOf(Piece.File, Each.Begin),
+                  selectsMember(Previous), false);
+      Previous = Each.Kind;
+    }
+  }
+}
+
+llvm::SetVector<const IdentifierInfo *> SourceText::names(Span Text) {
+  llvm::SetVector<const IdentifierInfo *> Names;
+  visitNames(Text,
+             [&](const IdentifierInfo *Name, SourceLocation, bool InLibrary) {
+               if (!InLibrary)
+                 Names.insert(Name);
+             });
+  return Names;
+}
+
+StringRef SourceText::positionMacroIn(Span Text) const {
+  for (Span Piece : withIncluded(Text))
+    if (auto First = PositionMacros.lower_bound({Piece.File, Piece.Begin});
+        First != PositionMacros.lower_bound({Piece.File, Piece.End}))
+      return First->second;
+  return "";
+}
+
+std::string SourceText::definitionAt(StringRef Name, SourceLocation At) {
+  const MacroInfo *Macro = macroAt(Macros.getIdentifierInfo(Name), At);
+  if (!Macro || Macro->isBuiltinMacro())
+    return "";
+  std::string Definition = Name.str();
+  if (Macro->isFunctionLike()) {
+    std::vector<std::string> Parameters;
+    for (const IdentifierInfo *Parameter : Macro->params())
+      Parameters.push_back(Parameter->getName().str());
+    if (Macro->isC99Varargs())
+      Parameters.back() = "...";
+    else if (Macro->isGNUVarargs())
+      Parameters.back() += "...";
+    Definition += "(" + llvm::join(Parameters, ", ") + ")";
+  }
+  for (const clang::Token &Each : Macro->tokens()) {
+    if (Each.hasLeadingSpace() || &Each == Macro->tokens_begin())
+      Definition += ' ';
+    Definition += Macros.getSpelling(Each);
+  }
+  return Definition;
+}
+
+bool SourceText::collectMacros(Span Text, std::set<model::MacroUse> &Uses) {
+  llvm::DenseMap<const IdentifierInfo *, const MacroInfo *> Seen;
+  bool IsConsistent = true;
+  visitNames(Text, [&](const IdentifierInfo *Name, SourceLocation At, bool) {
+    if (!Name->hadMacroDefinition())
+      return;
+    const MacroInfo *Macro = macroAt(Name, At);
+    auto [Entry, IsNew] = Seen.try_emplace(Name, Macro);
+    if (IsNew)
+      Uses.insert({Name->getName().str(), definitionAt(Name->getName(), At)});
+    else if (Entry->second != Macro)
+      IsConsistent &= Uses.contains(
+          {Name->getName().str(), definitionAt(Name->getName(), At)});
+  });
+  return IsConsistent;
+}
+
+} // namespace ksplit::frontend

@@ -1,0 +1,395 @@
+#include "program/cuts/Placement.h"
+#include "analysis/flow/Slice.h"
+#include "program/cuts/Lifetimes.h"
+#include "program/cuts/Reconvergence.h"
+#include "program/frame/History.h"
+#include "program/frame/SharedMemory.h"
+#include "program/stages/ConstantBarriers.h"
+
+namespace ksplit::program {
+using namespace analysis;
+using namespace model;
+
+namespace {
+
+/// The statements around a cut, outermost first, each with the call that leads
+/// on from it, if one does.
+using Enclosure = std::vector<std::pair<const Statement *, CallId>>;
+
+bool findStatement(Facts &Known, const Statement &From, StatementId Wanted,
+                   Enclosure &Around) {
+  Around.emplace_back(&From, None);
+  if (From.Id == Wanted)
+    return true;
+  for (const Statement &Child : From.Children)
+    if (findStatement(Known, Child, Wanted, Around))
+      return true;
+  if (From.Kind == Shape::Code)
+    for (CallId Id : Known.effectsOf(From).Calls) {
+      Around.back().second = Id;
+      if (findStatement(Known, Known.kernel().Calls[Id].Body, Wanted, Around))
+        return true;
+    }
+  Around.pop_back();
+  return false;
+}
+
+/// True if what an expression does before a call could tell that the call ran
+/// first. nvcc evaluates operands and arguments from left to right.
+bool dependsOnOrder(Facts &Known, const Statement &Code, CallId Id,
+                    const CallSet &Expanded) {
+  const Effects &Moved = Known.effectsOf(Id);
+  Effects Rest = Known.effectsBefore(Code, Id, Expanded);
+
+  if (Moved.Writes.intersects(Rest.Reads) ||
+      Moved.Writes.intersects(Rest.Writes) ||
+      Moved.Reads.intersects(Rest.Writes) ||
+      ((Moved.Does & Observable) != 0 && (Rest.Does & Observable) != 0) ||
+      ((Moved.Does & Synchronizing) != 0 && !Rest.Accesses.empty()) ||
+      ((Rest.Does & Synchronizing) != 0 && !Moved.Accesses.empty()))
+    return true;
+  Overlap Aliases(Known);
+  for (auto [First, FirstTimes] : Moved.Accesses)
+    for (auto [Second, SecondTimes] : Rest.Accesses) {
+      LaunchChecks Checks;
+      if ((First->Writes || Second->Writes) &&
+          !(Aliases.separate(*First, *Second, false, &Checks) &&
+            Checks.empty()))
+        return true;
+    }
+  return false;
+}
+
+/// Expands a call, and the earlier ones of its statement if they must stay
+/// first.
+bool expandInOrder(Facts &Known, const Statement &Code, CallId Id,
+                   CallSet &Expanded) {
+  if (dependsOnOrder(Known, Code, Id, Expanded)) {
+    for (CallId Earlier : Known.effectsBefore(Code, Id, Expanded).Calls)
+      if (!Known.kernel().Calls[Earlier].Obstacle &&
+          !outlivesTemporary(Known, Earlier) &&
+          !expandInOrder(Known, Code, Earlier, Expanded))
+        return false;
+    if (dependsOnOrder(Known, Code, Id, Expanded))
+      return false;
+  }
+  Expanded.insert(Id);
+  return true;
+}
+
+Diagnostic insideIndivisible(const Statement &Whole, Bond Holding,
+                             const Location &At) {
+  std::string Message = std::string("the cut is within ") + describe(Holding);
+  std::string Line = std::to_string(Whole.Where.Line);
+  if (Holding == Bond::Goto)
+    return {At, Problem::Goto, Message,
+            "cut before line " + Line + " or after the label"};
+  if (Holding == Bond::Destructor)
+    return {At, Problem::Destructor, Message + ", which would run too early",
+            "end the scope of the object on line " + Line + " before the cut"};
+  return {At, Holding == Bond::Macro ? Problem::Macro : Problem::Unsupported,
+          Message, "cut before or after line " + Line};
+}
+
+llvm::Error checkEnclosure(Facts &Known, const Enclosure &Around, bool IsCut,
+                           CallSet &Expanded) {
+  const Location &At = Around.back().first->Where;
+  for (auto [Outer, Id] : llvm::drop_end(Around)) {
+    if (IsCut && Outer->Kind == Shape::Loop && !Outer->Resumed)
+      return fail({At, Problem::Loop,
+                   "the loop at " + describe(Outer->Where) +
+                       " cannot go on from the middle, as it declares a "
+                       "variable in its condition, comes from a macro, or is "
+                       "over a braced list or a class with no member 'begin'",
+                   "write it as a plain for or while loop"});
+    if (Outer->Indivisible)
+      return fail(insideIndivisible(*Outer, *Outer->Indivisible, At));
+    if (Id == None)
+      continue;
+    const Call &Entered = Known.kernel().Calls[Id];
+    if (std::optional<Diagnostic> Obstacle = Entered.Obstacle) {
+      if (Obstacle->Where.File.empty())
+        Obstacle->Where = At;
+      return fail(*Obstacle);
+    }
+    if (outlivesTemporary(Known, Id))
+      return fail({Outer->Where, Problem::Callee,
+                   "'" + Entered.Callee +
+                       "' cannot be expanded here: an argument or its result "
+                       "may refer to a temporary, which would end too soon",
+                   "keep each temporary in a variable"});
+    if (!expandInOrder(Known, *Outer, Id, Expanded))
+      return fail({Outer->Where, Problem::Callee,
+                   "'" + Entered.Callee +
+                       "' cannot be expanded here: it and "
+                       "the rest of the expression affect each other",
+                   "give the call a statement of its own"});
+  }
+  return llvm::Error::success();
+}
+
+Node cutNode(const Cut &Wanted, unsigned Tag) {
+  Node Made{Shape::Code, Role::Cut, Tag};
+  Made.Own = std::make_shared<Effects>();
+  if (Wanted.Every == 0)
+    return Made;
+  Node Test{Shape::Code, Role::Countdown, Wanted.Every};
+  Test.Own = Made.Own;
+  Node Arm;
+  Arm.IsScope = Arm.IsRearranged = true;
+  Node Guarded{Shape::If, Role::Countdown};
+  Guarded.IsRearranged = true;
+  Guarded.Children = {Test, Arm, Arm};
+  Guarded.Children[1].Children.push_back(std::move(Made));
+  return Guarded;
+}
+
+/// Marks the way to the statements whose text changes, and rolls the loops.
+bool markChanged(const std::set<StatementId> &Changed, Node &Tree) {
+  for (Node &Child : Tree.Children)
+    Tree.IsRearranged |= markChanged(Changed, Child);
+  if (Tree.Kind == Shape::Loop && Changed.contains(Tree.Id)) {
+    // Nothing of the next iteration starts before this one's loads are back.
+    constexpr Work Turn{3, 0, 40};
+    auto Step = std::make_shared<Effects>(*Tree.Children[3].Own);
+    Step->Cost.add(Turn);
+    forEachNode(Tree, [&](const Node &Each) {
+      if (Each.Own && llvm::any_of(Each.Own->Accesses, [](const auto &Made) {
+            return Made.first->Reads && !Made.first->IsShared;
+          }))
+        Step->Cost.DependentLoads = 1;
+    });
+    Tree.Children[3].Own = Step;
+    Tree.IsRolled = true;
+  }
+  return Tree.IsRearranged || Changed.contains(Tree.Id);
+}
+
+/// The parts of `int a, b;` and of `return f();` become statements of \p Block.
+void dissolveGroups(Node &Block) {
+  std::vector<Node> Flat;
+  for (Node &Child : Block.Children) {
+    if (Child.Kind != Shape::Block || Child.IsScope || Child.isIndivisible() ||
+        Child.Children.empty()) {
+      Flat.push_back(std::move(Child));
+      continue;
+    }
+    Child.Children.front().Commented = Child.Source;
+    llvm::append_range(Child.Children.front().Mentions, Child.Mentions);
+    std::ranges::move(Child.Children, std::back_inserter(Flat));
+  }
+  Block.Children = std::move(Flat);
+}
+
+/// Steps back over the expanded calls that belong to a statement.
+size_t startOfStatement(const Node &Block, size_t Index) {
+  while (Index > 0 && (Block.Children[Index - 1].Part == Role::Declaration ||
+                       Block.Children[Index - 1].Part == Role::Expansion))
+    --Index;
+  return Index;
+}
+
+bool insertCut(Node &Tree, const Cut &Wanted, unsigned Tag) {
+  for (size_t Index = 0; Index < Tree.Children.size(); ++Index) {
+    if (Tree.Kind == Shape::Block && Tree.Children[Index].Id == Wanted.At) {
+      auto IsPassed = [&](const Node &Each) {
+        return Each.Kind == Shape::Label || Each.Part == Role::Cut;
+      };
+      Index = Wanted.IsAfter ? Index + 1 : startOfStatement(Tree, Index);
+      while (Index < Tree.Children.size() && IsPassed(Tree.Children[Index]) &&
+             (!Wanted.IsAfter || Tree.Children[Index].Part == Role::Cut))
+        ++Index;
+      Tree.Children.insert(Tree.Children.begin() +
+                               static_cast<ptrdiff_t>(Index),
+                           cutNode(Wanted, Tag));
+      return Tree.IsRearranged = true;
+    }
+    if (insertCut(Tree.Children[Index], Wanted, Tag))
+      return Tree.IsRearranged = true;
+  }
+  return false;
+}
+
+/// Returns whether \p Tree changed. A later arm may use what a switch arm
+/// declares.
+bool leaveOut(const Kernel &Kernel, const std::set<StatementId> &Dead,
+              Node &Tree) {
+  for (Node &Child : Tree.Children) {
+    if (!Dead.contains(Child.Id) || Child.Kind == Shape::Jump ||
+        (Child.Kind == Shape::Code && Child.Own->Accesses.empty() &&
+         Child.Own->Reads.empty() && Child.Own->Calls.empty())) {
+      Tree.IsRearranged |= leaveOut(Kernel, Dead, Child);
+      continue;
+    }
+    if (Tree.Kind == Shape::Block)
+      Child = declarationOf(Kernel, declaredBy(Child));
+    else
+      Child.Children.clear();
+    Child.IsRearranged = Tree.IsRearranged = true;
+  }
+  return Tree.IsRearranged;
+}
+
+bool findPath(const Node &From, unsigned Tag, std::vector<unsigned> &Path) {
+  if (From.Part == Role::Cut)
+    return From.Tag == Tag;
+  for (auto [Index, Child] : llvm::enumerate(From.Children)) {
+    Path.push_back(Index);
+    if (findPath(Child, Tag, Path))
+      return true;
+    Path.pop_back();
+  }
+  return false;
+}
+
+std::optional<Cut> firstFrom(const Statement &Block, const Location &Where) {
+  for (const Statement &Child : Block.Children) {
+    // A callee's parameters stand at its call, outside its own lines.
+    if (Child.IsParameter)
+      continue;
+    if (Block.Kind == Shape::Block && Child.Where >= Where)
+      return Cut{Child.Id};
+    if (std::optional<Cut> Inner = firstFrom(Child, Where))
+      return Inner;
+    // All that a macro writes stands at its first line.
+    if (Child.Indivisible == Bond::Macro && Child.LastLine >= Where.Line)
+      return Cut{Child.Children.front().Id};
+    // At the end of a loop's body or of an arm, it stays in there.
+    if (Block.Kind != Shape::Block && !Child.Children.empty() &&
+        Child.LastLine > Where.Line)
+      return Cut{Child.Children.back().Id, /*IsAfter=*/true};
+  }
+  return std::nullopt;
+}
+
+} // namespace
+
+std::vector<unsigned> pathToCut(const Node &Root, unsigned Number) {
+  std::vector<unsigned> Path;
+  findPath(Root, Number, Path);
+  return Path;
+}
+
+std::vector<Cut> cutsAt(const Kernel &Kernel, const Location &Where) {
+  std::vector<Cut> Found;
+  auto Search = [&](const Statement &Body) {
+    if (Body.Where.File != Where.File || Where.Line < Body.Where.Line ||
+        Where.Line > Body.LastLine)
+      return;
+    if (std::optional<Cut> Next = firstFrom(Body, Where))
+      Found.push_back(*Next);
+  };
+  Search(Kernel.Body);
+  for (const Call &Each : Kernel.Calls)
+    if (!Each.IsConditional)
+      Search(Each.Body);
+  return Found;
+}
+
+llvm::Error expose(Facts &Known, StatementId Id, bool AddsInitializer,
+                   CallSet &Expanded) {
+  Enclosure Around;
+  if (!findStatement(Known, Known.kernel().Body, Id, Around))
+    return llvm::Error::success();
+  const Statement &Own = *Around.back().first;
+  llvm::ArrayRef<Statement> Beside;
+  for (const Statement *Outer : llvm::make_first_range(llvm::drop_end(Around)))
+    if (Outer->Kind == Shape::Block && Outer->IsScope)
+      Beside = Outer->Children;
+  if (AddsInitializer && llvm::any_of(Beside, [&](const Statement &Each) {
+        return Each.Kind == Shape::Label && Each.Id > Id;
+      }))
+    return fail(
+        {Own.Where, Problem::Unsupported,
+         "a later case jumps past this declaration",
+         "declare it before the switch, or put braces around its case"});
+  return checkEnclosure(Known, Around, false, Expanded);
+}
+
+static llvm::Expected<Placement> place(Facts &Known, const Plan &Wanted,
+                                       Placement Result) {
+  std::set<StatementId> Relocated;
+  for (const std::set<VariableId> *Some : {&Result.Hoisted, &Result.Moved})
+    Relocated.merge(declarationsOf(Known.kernel(), *Some));
+  std::set<StatementId> Changed = Relocated;
+  Changed.insert(Wanted.Rolled.begin(), Wanted.Rolled.end());
+  Changed.insert(Wanted.Outlined.begin(), Wanted.Outlined.end());
+  std::vector<Cut> Cuts = Wanted.Cuts;
+  std::vector<Location> Places;
+  auto Admit = [&](const Cut &Each) -> llvm::Error {
+    Enclosure Around;
+    if (!findStatement(Known, Known.kernel().Body, Each.At, Around))
+      return fail({Known.kernel().Where, Problem::Cut,
+                   "the cut is in code that never runs", ""});
+    Places.push_back(Around.back().first->Where);
+    return checkEnclosure(Known, Around, true, Result.Expanded);
+  };
+  for (const Cut &Each : Cuts)
+    if (llvm::Error Refusal = Admit(Each))
+      return Refusal;
+
+  for (StatementId Id :
+       llvm::concat<const StatementId>(Wanted.LeftOut, Changed))
+    if (llvm::Error Refusal =
+            expose(Known, Id, Relocated.contains(Id), Result.Expanded))
+      return Refusal;
+
+  Result.Root = Known.flowOf(Known.kernel().Body, Result.Expanded);
+  markChanged(Changed, Result.Root);
+  leaveOut(Known.kernel(), Wanted.LeftOut, Result.Root);
+  for (auto [Index, Each] : llvm::enumerate(Cuts))
+    if (!insertCut(Result.Root, Each, Index))
+      return fail({Places[Index], Problem::Cut, "the cut is inside a statement",
+                   "move it before the statement"});
+  for (size_t Index = 0; Index < Cuts.size();) {
+    auto Meeting =
+        findMeetingPoint(Result.Root, Index, Result.KeepsShared, Places[Index]);
+    if (!Meeting)
+      return Meeting.takeError();
+    if (*Meeting == None) {
+      ++Index;
+      continue;
+    }
+    if (llvm::is_contained(Cuts, Cut{*Meeting}))
+      return fail({Places[Index], Problem::Collective,
+                   "the threads that this cut parts cannot meet again before "
+                   "their next barrier",
+                   "cut before or after the loop around it"});
+    Cuts.push_back({*Meeting});
+    if (llvm::Error Refusal = Admit(Cuts.back()))
+      return Refusal;
+    insertCut(Result.Root, Cuts.back(), Cuts.size() - 1);
+  }
+  if (llvm::Error Refusal =
+          concealConstants(Known, Wanted.LeftOut, Result.Root))
+    return Refusal;
+
+  forEachNode(Result.Root, [&](Node &Each) {
+    if (Each.Kind == Shape::Block && Each.IsRearranged)
+      dissolveGroups(Each);
+    if (Each.Part != Role::Cut)
+      return;
+    Result.Cuts.push_back(Cuts[Each.Tag]);
+    Result.Places.push_back(Places[Each.Tag]);
+    Each.Tag = Result.Cuts.size();
+  });
+  return Result;
+}
+
+llvm::Expected<Placement> placeCuts(Facts &Known, const Plan &Wanted) {
+  Placement Needs;
+  Needs.Moved = Wanted.Moved;
+  // Each further cut or expanded call may have more shared memory to mind.
+  while (true) {
+    llvm::Expected<Placement> Placed = place(Known, Wanted, Needs);
+    if (!Placed)
+      return Placed;
+    llvm::Expected<bool> Grew = findSharedNeeds(Known, *Placed, Needs);
+    if (!Grew)
+      return Grew.takeError();
+    if (!*Grew)
+      return Placed;
+  }
+}
+
+} // namespace ksplit::program

@@ -1,0 +1,39 @@
+// Puts a plan's cuts into the kernel's tree, and refuses those that cannot go
+// where they are asked for.
+#ifndef KSPLIT_PROGRAM_CUTS_PLACEMENT_H
+#define KSPLIT_PROGRAM_CUTS_PLACEMENT_H
+
+#include "program/Program.h"
+
+namespace ksplit::program {
+
+struct Placement {
+  analysis::Node Root;
+  /// In the order of the text, which is the order of the stages. Cut N of the
+  /// tree is element N - 1. There may be more than the plan has: threads that
+  /// took different ways meet again at a cut before a barrier.
+  std::vector<Cut> Cuts;
+  std::vector<Location> Places;
+  analysis::CallSet Expanded;
+  /// See SharedMemory.h.
+  std::set<model::VariableId> Hoisted;
+  bool KeepsShared = false;
+  std::set<model::VariableId> Moved;
+};
+
+llvm::Expected<Placement> placeCuts(analysis::Facts &Known, const Plan &Wanted);
+
+/// Fails if the statement's text cannot be changed in a stage. Adds the calls
+/// that must be expanded for that to \p Expanded.
+llvm::Error expose(analysis::Facts &Known, model::StatementId Id,
+                   bool AddsInitializer, analysis::CallSet &Expanded);
+
+/// The child indices from \p Root down to cut \p Number.
+std::vector<unsigned> pathToCut(const analysis::Node &Root, unsigned Number);
+
+/// For a marker at \p Where, one for each call that reaches it.
+std::vector<Cut> cutsAt(const model::Kernel &Kernel, const Location &Where);
+
+} // namespace ksplit::program
+
+#endif

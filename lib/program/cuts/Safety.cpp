@@ -1,0 +1,155 @@
+#include "program/cuts/Safety.h"
+#include "analysis/flow/Slice.h"
+#include "analysis/memory/AccessIndex.h"
+#include "program/frame/SharedMemory.h"
+
+namespace ksplit::program {
+using namespace analysis;
+using namespace model;
+
+namespace {
+
+llvm::Error checkOutputs(const Facts &Known, const Overlap &Aliases,
+                         const History &Past, const Cut &Wanted,
+                         const Location &At, LaunchChecks &Checks) {
+  AccessIndex Passed(Aliases, AccessIndex::Holds::All);
+  size_t LastObstacle = 0;
+  for (auto [Index, Each] : llvm::enumerate(Past.steps())) {
+    if (Each.Diverts || (Each.Does.Does & Observable) != 0)
+      LastObstacle = Index;
+    if (Each.DeferredTo < Past.number())
+      Passed.add(Each.Does, Index);
+  }
+  size_t Found = 0;
+  for (auto [Index, Output] : llvm::enumerate(Past.steps())) {
+    if (Output.DeferredTo != Past.number())
+      continue;
+    ++Found;
+    bool CanWait = Output.Kind == Step::Sort::Statement &&
+                   LastObstacle <= Index &&
+                   isOutput(Known.kernel(), *Output.At);
+    for (auto [Moved, Times] : Output.Does.Accesses)
+      CanWait = CanWait && (!Moved->Writes ||
+                            Passed.misses(*Moved, Index + 1, false, &Checks));
+    if (!CanWait)
+      return fail({Output.At->Source->Where, Problem::Outputs,
+                   "this store cannot wait for a later stage", ""});
+  }
+  if (Found != Wanted.Outputs.size())
+    return fail(
+        {At, Problem::Outputs, "an output is not in the block of its cut", ""});
+  return llvm::Error::success();
+}
+
+} // namespace
+
+static bool needsNeighbours(const Stage &Asked, Traits Forbidden) {
+  return (Asked.Does.Does & (Forbidden | Asynchronous)) != 0 ||
+         Asked.Does.usesSharedMemory();
+}
+
+bool needsItsBlock(const Stage &Asked) {
+  return needsNeighbours(Asked, Collective | Transient) ||
+         (Asked.Does.HiddenDoes & (ReadsThreadIndex | ReadsBlockIndex)) != 0;
+}
+
+llvm::Error checkQueues(const Facts &Known, const Program &Parts) {
+  constexpr size_t MostQueues = 32;
+  for (const Stage &Each : Parts.Stages) {
+    auto Refuse = [&](const std::string &Why, const char *Remedy) {
+      return fail({Each.From, Problem::Queue,
+                   "this code cannot run with queues, as " + Why, Remedy});
+    };
+    // The first stage keeps its warps, but appending takes a barrier of its
+    // own.
+    if (needsNeighbours(Each, Each.Number == 0 ? Traits{Barrier}
+                                               : Collective | Transient))
+      return Refuse("it uses barriers, warp intrinsics or shared memory",
+                    "keep those in a kernel of their own");
+    if (Each.Number != 0 && needsItsBlock(Each))
+      return Refuse("a callee reads the thread's or the block's index",
+                    "pass the index as an argument");
+  }
+  if (!Parts.Moved.empty() || llvm::any_of(Parts.Loops, [](const Loop &Each) {
+        return Each.Slice != 0;
+      }))
+    return fail({Known.kernel().Where, Problem::Queue,
+                 "sliced loops and arrays in scratch run without queues", ""});
+  if (Parts.RecordedCuts.empty() || Parts.RecordedCuts.size() > MostQueues)
+    return fail({Known.kernel().Where, Problem::Queue,
+                 "a plan with queues takes from 1 to " +
+                     std::to_string(MostQueues) + " cuts",
+                 ""});
+  return llvm::Error::success();
+}
+
+llvm::Error checkRedeclarations(const Kernel &Kernel, const Program &Parts) {
+  for (const Stage &Each : Parts.Stages) {
+    std::set<VariableId> Redeclared = Parts.Hoisted;
+    forEachNode(Each.Body, [&](const Node &Part) {
+      if (Part.Part == Role::Declaration)
+        Redeclared.insert(Part.Declares.begin(), Part.Declares.end());
+    });
+    for (VariableId Id : Redeclared)
+      if (const Variable &Named = Kernel.Variables[Id];
+          Named.NeedsItsDeclaration)
+        return fail(
+            {Named.Where, Problem::Object,
+             "a stage must declare '" + Named.Name +
+                 "' in another way, which a decltype or a lambda would see",
+             "write the type out, or capture with [&]"});
+  }
+  return llvm::Error::success();
+}
+
+bool isOutput(const Kernel &Kernel, const Node &Statement) {
+  Effects Does = summarize(Kernel, Statement);
+  std::set<VariableId> Own;
+  bool Leaves = !exitsOf(Statement).empty();
+  forEachNode(Statement, [&](const Node &Each) {
+    Own.insert(Each.Declares.begin(), Each.Declares.end());
+    Leaves |= Each.Part == Role::Cut;
+  });
+  for (PlaceId Id : Does.Writes) {
+    const Variable &Written = Kernel.Variables[Kernel.Places[Id].Owner];
+    if (!Written.Name.empty() && !Written.IsResult &&
+        !Own.contains(Kernel.Places[Id].Owner))
+      return false;
+  }
+  return !Leaves && Does.writesMemory() && (Does.Does & Observable) == 0 &&
+         declaredBy(Statement).empty() && !Does.usesSharedMemory();
+}
+
+llvm::Error checkCut(const Facts &Known, const Overlap &Aliases,
+                     const Placement &Placed, const History &Past,
+                     LaunchChecks &Checks) {
+  const Kernel &Kernel = Known.kernel();
+  const Location &At = Placed.Places[Past.number() - 1];
+  auto [Before, After] = sidesOf(Known, Placed.Root, Past.number());
+  if ((Before.Does & Asynchronous) != 0 &&
+      ((After.Does & Asynchronous) != 0 || !After.SharedRead.empty()))
+    return fail({At, Problem::Asynchronous,
+                 "an asynchronous copy or barrier may be in flight at the cut",
+                 "cut where all of them have been waited for and their data is "
+                 "used up"});
+  if (((Before.Does | After.Does) & PartialBarrier) != 0 &&
+      (Before.Does & After.Does & Barrier) != 0)
+    return fail({At, Problem::Asynchronous,
+                 "threads may meet at a named barrier from both sides of the "
+                 "cut",
+                 "keep all of the kernel's barriers on one side"});
+  for (auto [Id, Each] : llvm::enumerate(Kernel.Variables)) {
+    if (Known.pointers().hasEscaped(Id) && Known.pointers().isPrivate(Id) &&
+        Past.isInScopeAfter(Id, Past.steps().size()))
+      return fail({At, Problem::Escape,
+                   "the address of '" + Each.Name +
+                       "' is stored in memory, where "
+                       "the next stage cannot correct it",
+                   "keep the address in a local variable, or end its scope "
+                   "before the cut"});
+  }
+  return checkOutputs(Known, Aliases, Past, Placed.Cuts[Past.number() - 1], At,
+                      Checks);
+}
+
+} // namespace ksplit::program

@@ -1,0 +1,351 @@
+// Builds the stages, last one first: what a stage saves for later ones is then
+// an ordinary statement when its own needs are worked out.
+//
+//   a = f(i);            stage 1: a = f(i); save a;
+//   if (i < n) {
+//     // ksplit: cut     stage 2: restore a; if (i < n) { out[i] = g(a); }
+//     out[i] = g(a);
+//   }
+#include "program/cuts/Safety.h"
+#include "program/frame/SharedMemory.h"
+#include "program/frame/Slots.h"
+#include "program/stages/Outlining.h"
+#include "program/stages/Resumption.h"
+#include "program/steps/Rounds.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace ksplit::program {
+using namespace analysis;
+using namespace model;
+
+namespace {
+
+constexpr size_t MostStages = 64;
+
+/// True if text that cannot be changed jumps to what is now a plain block.
+bool jumpsFromFixedText(const Node &Next, std::set<StatementId> &Blocks) {
+  if (Next.isIndivisible()) {
+    bool Jumps = false;
+    forEachNode(Next, [&](const Node &Each) {
+      Jumps |= Each.Kind == Shape::Jump && Blocks.contains(Each.Target);
+    });
+    return Jumps;
+  }
+  return llvm::any_of(Next.Children, [&](const Node &Child) {
+    bool IsNew = Child.Kind == Shape::Block && Blocks.insert(Child.Id).second;
+    bool Jumps = jumpsFromFixedText(Child, Blocks);
+    if (IsNew)
+      Blocks.erase(Child.Id);
+    return Jumps;
+  });
+}
+
+class Builder {
+public:
+  Builder(Facts &Known, const Overlap &Aliases, Placement Placed,
+          Schedule Order, bool IsQueued)
+      : Known(Known), Kernel(Known.kernel()), Aliases(Aliases),
+        Placed(std::move(Placed)), Turns(std::move(Order.Turns)),
+        Trees(Kernel, this->Placed, Result.Fields) {
+    Result.IsQueued = IsQueued;
+    Result.Loops = std::move(Order.Loops);
+  }
+
+  llvm::Expected<Program> build() {
+    // In a loop a stage also saves for earlier ones, so their needs go around.
+    size_t Needs = 0;
+    do {
+      Needs = Result.Fields.size() + Result.RecordedCuts.size();
+      Result.Stages.clear();
+      Result.Checks = {};
+      for (const Turn &Each : llvm::reverse(Turns))
+        if (llvm::Error Refusal = addStage(Each))
+          return Refusal;
+    } while (!Result.Loops.empty() &&
+             Needs != Result.Fields.size() + Result.RecordedCuts.size());
+    Stage First{{}, Trees.start(), Kernel.Body.Where};
+    if (trim(First) || !Result.RecordedCuts.empty())
+      Result.Stages.push_back(std::move(First));
+    std::ranges::reverse(Result.Stages);
+    dropUnusedFields();
+    for (Stage &Each : Result.Stages)
+      if (llvm::Error Refusal = finish(Each))
+        return Refusal;
+    Result.Expanded = Placed.Expanded;
+    Result.Hoisted = Placed.Hoisted;
+    forEachNode(Placed.Root, [&](const Node &Each) {
+      if (Each.IsRolled)
+        Result.Rolled.insert(Each.Source->Where);
+    });
+    if (llvm::Error Refusal = keepSharedMemory(Known, Result))
+      return Refusal;
+    for (VariableId Id : Placed.Moved) {
+      Result.Moved[Id] = Result.MovedBytes;
+      Result.MovedBytes += movedBytesOf(Kernel.Variables[Id]);
+    }
+    Result.FrameBytes = Result.recordsInFrame();
+    Result.Slots = assignSlots(Kernel, Result);
+    for (const std::vector<unsigned> &Slot : Result.Slots)
+      Result.FrameBytes += bytesOf(Result.Fields[Slot.front()]);
+    return std::move(Result);
+  }
+
+private:
+  unsigned bytesOf(const Field &Each) const {
+    return Each.isInFrame() ? Kernel.Places[Each.Place].Size : 0;
+  }
+
+  bool isRequired(const Node &Code, bool WithAllCuts) const {
+    if (Code.Kind == Shape::Jump || Code.IsReplayed)
+      return false;
+    if (Code.Part == Role::Cut)
+      return WithAllCuts || Result.RecordedCuts.contains(Code.Tag);
+    return Code.Part == Role::Carry ? !Unused.contains(Code.Tag)
+                                    : Code.Own->isObservable();
+  }
+
+  Slice neededIn(const Node &Body) const {
+    auto With = [&](bool AllCuts) {
+      return slice(Kernel, Body, {[&](const Node &Code) {
+                     return isRequired(Code, AllCuts);
+                   }});
+    };
+    Slice Needed = With(false);
+    // Those that reach any cut may have to save the block's shared memory.
+    return Placed.KeepsShared && Needed.Kept.contains(&Body) ? With(true)
+                                                             : Needed;
+  }
+
+  /// Drops what \p Needed does not hold. Returns whether anything went.
+  bool prune(const Node &From, const Slice &Needed, Node &To) const {
+    bool Shrank = false;
+    for (const Node &Child : From.Children) {
+      bool Stays = Needed.Kept.contains(&Child) || From.Kind != Shape::Block ||
+                   Child.Kind == Shape::Label ||
+                   (Child.Source && Child.Source->IsAlwaysKept);
+      if (Stays && Child.isIndivisible()) {
+        To.Children.push_back(Child);
+        continue;
+      }
+      if (Stays) {
+        Node Copy = withoutChildren(Child);
+        Shrank |= prune(Child, Needed, Copy);
+        To.Children.push_back(std::move(Copy));
+        continue;
+      }
+      Shrank = true;
+      std::vector<VariableId> Named;
+      llvm::copy_if(
+          declaredBy(Child), std::back_inserter(Named),
+          [&](VariableId Id) { return Needed.Mentioned.contains(Id); });
+      if (Named.empty())
+        continue;
+      To.Children.push_back(declarationOf(Kernel, Named));
+      To.Children.back().Commented =
+          Child.Commented ? Child.Commented : Child.Source;
+    }
+    To.IsRearranged |= Shrank;
+    return To.IsRearranged;
+  }
+
+  /// Returns whether anything is left.
+  bool trim(Stage &Made) const {
+    Slice Needed = neededIn(Made.Body);
+    bool HasWork = Needed.Kept.contains(&Made.Body);
+    Node Pruned = withoutChildren(Made.Body);
+    prune(Made.Body, Needed, Pruned);
+    Made.Body = std::move(Pruned);
+    return HasWork;
+  }
+
+  void forEachCarry(llvm::function_ref<void(Node &)> Visit) {
+    for (Stage &Each : Result.Stages)
+      forEachNode(Each.Body, [&](Node &Part) {
+        if (Part.Part == Role::Carry)
+          Visit(Part);
+      });
+  }
+
+  /// A later pass may have found a better way over a cut than an earlier one.
+  void dropUnusedFields() {
+    while (true) {
+      std::set<unsigned> Restored;
+      forEachCarry([&](Node &Carry) {
+        if (Carry.IsReplayed)
+          Restored.insert(Carry.Tag);
+      });
+      if (Restored.size() + Unused.size() == Result.Fields.size())
+        break;
+      for (unsigned Tag = 0; Tag < Result.Fields.size(); ++Tag)
+        if (!Restored.contains(Tag))
+          Unused.insert(Tag);
+      for (Stage &Each : Result.Stages)
+        trim(Each);
+    }
+    forEachCarry([&](Node &Carry) {
+      Carry.Tag -= std::distance(Unused.begin(), Unused.lower_bound(Carry.Tag));
+    });
+    for (unsigned Tag : llvm::reverse(Unused))
+      Result.Fields.erase(Result.Fields.begin() + Tag);
+  }
+
+  llvm::Error finish(Stage &Made) const {
+    std::set<StatementId> Blocks;
+    bool IsSound = !jumpsFromFixedText(Made.Body, Blocks);
+    forEachNode(Made.Body, [&](const Node &Each) {
+      if (Each.Part == Role::Carry)
+        (Each.IsReplayed ? Made.RestoredBytes : Made.SavedBytes) +=
+            bytesOf(Result.Fields[Each.Tag]);
+      IsSound &= !(Each.IsReplayed && Each.Own && Each.Own->isObservable());
+      // Such text cannot be given another jump.
+      IsSound &= !(Each.IsReplayed && Each.isIndivisible() &&
+                   Each.IsRearranged && !Made.AsksFrame);
+    });
+    if (!IsSound)
+      return fail({Made.From, Problem::Macro,
+                   "the next stage needs a part of a macro's text, but cannot "
+                   "run the rest",
+                   "write that macro out"});
+    Made.Does = summarize(Kernel, Made.Body);
+    // Each block appends with one atomic a queue, which the first stage feels
+    // most.
+    if (Result.IsQueued && !needsItsBlock(Made))
+      Made.BlockThreads = Made.Number == 0 ? 256 : 128;
+    return llvm::Error::success();
+  }
+
+  Node &blockAt(const History &Past, Gap At) {
+    Node *Block = &Placed.Root;
+    for (unsigned Index : llvm::ArrayRef(Past.path()).take_front(At.Level))
+      Block = &Block->Children[Index];
+    return *Block;
+  }
+
+  /// Finds or adds the field for each carried value. Returns their numbers.
+  std::set<unsigned> addCarries(const History &Past, const Crossing &How) {
+    std::set<unsigned> Restored;
+    std::multimap<Gap, Node, std::greater<>> Added;
+    for (const Carried &Each : llvm::reverse(How.Carries)) {
+      // Another stage may have asked for the same value at the same point.
+      Gap At = Past.steps()[Each.After].After;
+      llvm::ArrayRef<Node> Saves = llvm::ArrayRef(blockAt(Past, At).Children)
+                                       .drop_front(At.Index)
+                                       .take_while([](const Node &Next) {
+                                         return Next.Part == Role::Carry;
+                                       });
+      const Node *Shared = llvm::find_if(Saves, [&](const Node &Saved) {
+        return Result.Fields[Saved.Tag].Place == Each.What.Place;
+      });
+      Restored.insert(Shared != Saves.end() ? Shared->Tag
+                                            : Result.Fields.size());
+      if (Shared != Saves.end())
+        continue;
+      Node Save{Shape::Code, Role::Carry,
+                static_cast<unsigned>(Result.Fields.size())};
+      auto Does = std::make_shared<Effects>();
+      if (Each.What.Constant.empty())
+        Does->Reads.set(Each.What.Place);
+      Save.Own = Does;
+      Save.Mentions = Each.What.Bases;
+      Save.Mentions.push_back(Kernel.Places[Each.What.Place].Owner);
+      Added.emplace(At, std::move(Save));
+      Result.Fields.push_back(Each.What);
+    }
+    // Deepest and last first, so that the other positions stay valid.
+    for (auto &[At, Save] : Added) {
+      std::vector<Node> &Block = blockAt(Past, At).Children;
+      Block.insert(Block.begin() + At.Index, std::move(Save));
+    }
+    return Restored;
+  }
+
+  llvm::Error addStage(const Turn &When) {
+    unsigned Number = When.Number;
+    const Location &At = Placed.Places[Number - 1];
+    History Past(Known, Placed, Number);
+    if (llvm::Error Refusal =
+            checkCut(Known, Aliases, Placed, Past, Result.Checks))
+      return Refusal;
+    Node Rest = Trees.resume({Past, When.Finishes});
+    Demand Needs{neededIn(Rest)};
+    Needs.KnowsItsThreads = Result.IsQueued;
+    if (Known.effects().Does & Approximate)
+      Needs.Approximated = summarize(Kernel, Rest).ApproximateReads;
+    auto How = chooseCrossing(Known, Aliases, Past, Needs, At, Result.Checks);
+    if (!How)
+      return How.takeError();
+
+    // The new saves are steps too, so the replayed ones get new numbers.
+    std::vector<bool> IsReplayed;
+    for (auto [Index, Each] : llvm::enumerate(Past.steps()))
+      if (Each.At->Part != Role::Carry)
+        IsReplayed.push_back(How->Replayed.contains(Index));
+    std::set<unsigned> Restored = addCarries(Past, *How);
+    History WithSaves(Known, Placed, Number);
+    How->Replayed.clear();
+    for (size_t Old = 0;
+         auto [Index, Each] : llvm::enumerate(WithSaves.steps()))
+      if (Each.At->Part != Role::Carry && IsReplayed[Old++])
+        How->Replayed.insert(Index);
+
+    Stage Made{When,
+               Trees.resume({WithSaves, When.Finishes, &*How, Restored}),
+               At,
+               {},
+               !How->ReplaysGuards};
+    for (const Step &Each : WithSaves.steps())
+      if (Each.DeferredTo == Number)
+        Made.OutputLines.push_back(Each.At->Source->Where.Line);
+    if (!trim(Made))
+      return llvm::Error::success();
+    Result.Stages.push_back(std::move(Made));
+    if (!How->ReplaysGuards)
+      Result.RecordedCuts.insert(Number);
+    return llvm::Error::success();
+  }
+
+  Facts &Known;
+  const model::Kernel &Kernel;
+  const Overlap &Aliases;
+  Placement Placed;
+  std::vector<Turn> Turns;
+  Program Result;
+  Resumer Trees;
+  /// Fields that no stage restores.
+  std::set<unsigned> Unused;
+};
+
+} // namespace
+
+llvm::Expected<Program> buildProgram(Facts &Known, const Overlap &Aliases,
+                                     const Plan &Wanted) {
+  auto Placed = placeCuts(Known, Wanted);
+  if (!Placed)
+    return Placed.takeError();
+  auto Order = scheduleStages(Known, *Placed, Wanted);
+  if (!Order)
+    return Order.takeError();
+  if (Order->Turns.size() >= MostStages)
+    return fail(
+        {Known.kernel().Where, Problem::Limit,
+         "a kernel may have at most " + std::to_string(MostStages) + " stages",
+         "remove some cuts"});
+  auto Parts = Builder(Known, Aliases, std::move(*Placed), std::move(*Order),
+                       Wanted.IsQueued)
+                   .build();
+  if (!Parts)
+    return Parts;
+  if (llvm::Error Refusal =
+          findOutlined(Known, Wanted.Outlined).moveInto(Parts->Outlined))
+    return Refusal;
+  if (llvm::Error Refusal = checkRedeclarations(Known.kernel(), *Parts))
+    return Refusal;
+  if (Wanted.Rounds)
+    Parts->setRounds(Wanted.Rounds);
+  if (Wanted.IsQueued)
+    if (llvm::Error Refusal = checkQueues(Known, *Parts))
+      return Refusal;
+  return Parts;
+}
+
+} // namespace ksplit::program

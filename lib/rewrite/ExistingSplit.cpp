@@ -1,0 +1,222 @@
+#include "rewrite/ExistingSplit.h"
+#include "emit/Edits.h"
+#include "emit/MemoryDescription.h"
+#include "rewrite/Tree.h"
+#include "support/Trees.h"
+#include "toolchain/Includes.h"
+#include "clang/Lex/Lexer.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace ksplit::rewrite {
+using llvm::StringRef;
+using namespace model;
+
+namespace {
+
+using Tokens = llvm::ArrayRef<StringRef>;
+
+/// Each is a part of \p Text.
+std::vector<StringRef> tokensOf(const std::string &Text) {
+  clang::LangOptions Language;
+  Language.CPlusPlus = Language.CPlusPlus11 = Language.CPlusPlus14 = true;
+  Language.LineComment = Language.RawStringLiterals = true;
+  clang::Lexer Raw({}, Language, Text.data(), Text.data(),
+                   Text.data() + Text.size());
+  std::vector<StringRef> All;
+  for (clang::Token Next;
+       Raw.LexFromRawLexer(Next), Next.isNot(clang::tok::eof);)
+    All.emplace_back(Raw.getBufferLocation() - Next.getLength(),
+                     Next.getLength());
+  return All;
+}
+
+/// The runtime's main header that a file includes, or nothing.
+std::string runtimeOf(const std::string &Path, StringRef Text) {
+  for (StringRef Line : llvm::split(Text, '\n'))
+    if (StringRef Name = toolchain::includedName(Line);
+        isRuntimeFile(Name) && Name.ends_with("/ksplit.cuh"))
+      return namedPath(Name, parentPath(Path));
+  return "";
+}
+
+bool isMirrored(std::string Folder, const std::string &Root) {
+  for (; isWithin(Folder, Root); Folder = parentPath(Folder))
+    if (Folder == Root || isForeignFolder(Folder))
+      return Folder == Root;
+  return false;
+}
+
+std::string rootOf(llvm::ArrayRef<const Unit *> Units,
+                   const std::string &Asked) {
+  for (const Unit *Read : Units) {
+    std::string Header = runtimeOf(Read->Path, readFileOrNothing(Read->Path));
+    if (!Header.empty() && !isMirrored(parentPath(Header), Asked))
+      return parentPath(parentPath(Header));
+  }
+  return Asked;
+}
+
+/// The kernels of today's sources that \p Old was generated from.
+std::vector<std::shared_ptr<const Kernel>>
+originalsOf(const Generated &Old, llvm::ArrayRef<const Unit *> Units) {
+  std::vector<std::shared_ptr<const Kernel>> Originals;
+  for (const Unit *Read : Units)
+    for (const auto &Each : Read->Kernels)
+      if (Read->Restored.contains(Old.Where.File) && Each->Name == Old.Kernel &&
+          fingerprintOf(*Each) == Old.Fingerprint)
+        Originals.push_back(Each);
+  return Originals;
+}
+
+Diagnostic staleAt(const Generated &Old) {
+  return {Old.Where, Problem::Stale,
+          "the stages of '" + Old.Kernel +
+              "' are stale: it, a callee or a macro has changed since they "
+              "were generated",
+          "run `ksplit split` again, or give the files and flags that it was "
+          "given"};
+}
+
+bool startsWith(Tokens Rest, Tokens Wanted) {
+  return Rest.take_front(Wanted.size()) == Wanted;
+}
+
+/// clang-format may have broken it in parts.
+std::string literalAt(Tokens Rest) {
+  std::string Content;
+  for (; !Rest.empty() && Rest.front().starts_with("\"");
+       Rest = Rest.drop_front())
+    Content += Rest.front().drop_front().drop_back();
+  return '"' + Content + '"';
+}
+
+/// The `)` that ends the statement's call. Null if there is none.
+const char *endOfCall(Tokens Rest) {
+  int Braces = 0;
+  for (; !Rest.empty(); Rest = Rest.drop_front()) {
+    Braces += (Rest.front() == "{") - (Rest.front() == "}");
+    if (Braces == 0 && startsWith(Rest, {")", ";"}))
+      return Rest.front().begin();
+  }
+  return nullptr;
+}
+
+class WrapperFinder {
+public:
+  WrapperFinder(llvm::ArrayRef<const Unit *> Units, ExistingSplit &Split,
+                emit::Edits &Out)
+      : Units(Units), Split(Split), Out(Out) {}
+
+  /// \p Blocks are those of \p Path, in order.
+  void checkWrappers(const std::string &Path, const std::string &Text,
+                     llvm::ArrayRef<Generated> Blocks) {
+    std::vector<StringRef> All = tokensOf(Text);
+    std::string Name;
+    for (Tokens Rest = All; !Rest.empty(); Rest = Rest.drop_front()) {
+      if (startsWith(Rest, {"static", "ksplit", "::", "Plan"}))
+        Name = literalAt(Rest.drop_until(
+            [](StringRef Each) { return Each.starts_with("\""); }));
+      if (!startsWith(Rest, {"ksplit", "::", "runChain"}))
+        continue;
+      unsigned Call = Rest[2].begin() - Text.data();
+      unsigned Line = StringRef(Text).take_front(Call).count('\n') + 1;
+      llvm::ArrayRef<Generated> Before = Blocks.take_while(
+          [&](const Generated &Each) { return Each.Where.Line <= Line; });
+      const char *End = endOfCall(Rest);
+      if (Before.empty() || !End)
+        continue;
+      std::shared_ptr<const Kernel> Original = findOriginal(Name, Before);
+      if (!Original) {
+        Split.Stale.insert(staleAt(Before.back()));
+        continue;
+      }
+      Out.replace(Path, Call, Call + Rest[2].size(), "checkChain");
+      Out.insert(Path, End - Text.data(), ", {" + describe(Original) + "}");
+      if (!llvm::is_contained(Split.Kernels, Original->DisplayName))
+        Split.Kernels.push_back(Original->DisplayName);
+    }
+  }
+
+private:
+  /// Among those of the last block, which has one entry for each instance.
+  std::shared_ptr<const Kernel>
+  findOriginal(const std::string &Literal,
+               llvm::ArrayRef<Generated> Blocks) const {
+    for (const Generated &Old : Blocks)
+      if (Old.Where == Blocks.back().Where)
+        for (const auto &Each : originalsOf(Old, Units))
+          if (emit::stringLiteral(Each->DisplayName) == Literal)
+            return Each;
+    return nullptr;
+  }
+
+  /// On one line, so that the file keeps its line numbers.
+  static std::string describe(const std::shared_ptr<const Kernel> &Original) {
+    if (Original->Obstacle)
+      return emit::stringLiteral("ksplit would not split it today: " +
+                                 Original->Obstacle->Message) +
+             ", nullptr, {}, true, {}";
+    emit::Writer Members;
+    printMemoryDescription(analysis::Facts(Original), Members);
+    return llvm::join(llvm::split(Members.text(), '\n'), " ");
+  }
+
+  llvm::ArrayRef<const Unit *> Units;
+  ExistingSplit &Split;
+  emit::Edits &Out;
+};
+
+llvm::Error addRuntimeAt(const std::string &Header, FileContents &Files) {
+  if (Files.contains(Header))
+    return llvm::Error::success();
+  for (const std::string &Path : filesAt(parentPath(Header)))
+    if (llvm::Error Failure = readFile(Path).moveInto(Files[Path]))
+      return Failure;
+  if (!Files.contains(Header))
+    return fail({{Header},
+                 Problem::Generated,
+                 "the split includes this file, which is missing",
+                 "run `ksplit split` again"});
+  Files[Header] += "\n#include \"check.cuh\"\n";
+  return llvm::Error::success();
+}
+
+} // namespace
+
+llvm::Expected<ExistingSplit>
+findExistingSplit(llvm::ArrayRef<const Unit *> Units, const std::string &Root) {
+  ExistingSplit Split{rootOf(Units, Root)};
+  FileContents Texts;
+  std::map<std::string, std::vector<Generated>> Blocks;
+  for (const Unit *Read : Units)
+    for (const std::string &Path : Read->Restored) {
+      if (!isWithin(Path, Split.Root) || Texts.contains(Path))
+        continue;
+      if (llvm::Error Failure = readFile(Path).moveInto(Texts[Path]))
+        return Failure;
+      for (const Generated &Old : Read->Removed)
+        if (Old.Where.File == Path)
+          Blocks[Path].push_back(Old);
+    }
+
+  emit::Edits Out(Texts);
+  WrapperFinder Wrappers(Units, Split, Out);
+  for (const auto &[Path, Own] : Blocks) {
+    for (const Generated &Old : Own)
+      if (originalsOf(Old, Units).empty())
+        Split.Stale.insert(staleAt(Old));
+    Wrappers.checkWrappers(Path, Texts[Path], Own);
+  }
+  if (llvm::Error Failure = Out.apply().moveInto(Split.Files))
+    return Failure;
+  for (const auto &[Path, Text] : Texts) {
+    Split.Files.emplace(Path, Text);
+    if (std::string Header = runtimeOf(Path, Text);
+        !Header.empty() && isWithin(Header, Split.Root))
+      if (llvm::Error Failure = addRuntimeAt(Header, Split.Files))
+        return Failure;
+  }
+  return Split;
+}
+
+} // namespace ksplit::rewrite

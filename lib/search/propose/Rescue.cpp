@@ -1,0 +1,213 @@
+#include "search/propose/Rescue.h"
+#include "program/cuts/Safety.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace ksplit::search {
+using namespace analysis;
+using namespace model;
+using llvm::formatv;
+
+namespace {
+
+/// The driver reserves each thread's stack for all that can be resident: 9 GB
+/// for this much on an H100. Below it, batches would cost more than that does.
+constexpr unsigned LeastStackToMove = 32 * 1024;
+
+std::optional<Diagnostic> whyUnmovable(Facts &Known, VariableId Id) {
+  const Variable &Named = Known.kernel().Variables[Id];
+  std::optional<Diagnostic> Why;
+  auto Refuse = [&](const std::string &Cause, const std::string &Remedy) {
+    Why = {Named.Where, Problem::Stack,
+           "'" + Named.Name + "' stays on the stack, as " + Cause, Remedy};
+  };
+  forEachStatement(Known.kernel(), [&](const Statement &Each) {
+    if (!llvm::is_contained(Each.Declares, Id))
+      return;
+    CallSet Expanded;
+    if (llvm::Error Refusal = program::expose(Known, Each.Id, true, Expanded))
+      Refuse("its declaration cannot be rewritten where it stands: " +
+                 toDiagnostic(std::move(Refusal)).Message,
+             "declare it at the top of the kernel");
+    else if (Named.Type.empty() || Each.Declares.size() > 1 ||
+             Each.Text.empty() || Each.IsParameter)
+      Refuse("its declaration cannot be rewritten",
+             "give it a declaration of its own, with a named type");
+    else if (Named.Starts == Initial::Other || Named.IsConst ||
+             Named.IsVolatile)
+      Refuse("it is const or volatile, or has an initializer other than zero",
+             "assign its values after the declaration");
+  });
+  return Why;
+}
+
+void moveArrays(Facts &Known, unsigned StackBytes, unsigned BlockThreads,
+                plan::Plan &Wanted, Rescue &Out) {
+  for (VariableId Id : largeLocals(Known.kernel()))
+    if (std::optional<Diagnostic> Why = whyUnmovable(Known, Id); !Why)
+      Wanted.Moved.insert(Id);
+    else if (!Out.Shortfall)
+      Out.Shortfall = Why;
+  if (Wanted.Moved.empty())
+    return;
+  Out.Purposes.emplace_back("its large arrays are in scratch");
+  Out.Limits.HasNoFallback |= StackBytes > LargestStack;
+  constexpr uint64_t UsualCapMiB = 256;
+  uint64_t Bytes = 0;
+  for (VariableId Id : Wanted.Moved)
+    Bytes += program::movedBytesOf(Known.kernel().Variables[Id]);
+  if (uint64_t Needed = (Bytes * BlockThreads >> 20) + 1; Needed > UsualCapMiB)
+    Out.Shortfall = {Known.kernel().Where, Problem::Stack,
+                     formatv("the arrays of a block of {0} threads exceed the "
+                             "default cap on scratch",
+                             BlockThreads),
+                     formatv("run with KSPLIT_SCRATCH_MB={0} or more", Needed)};
+}
+
+class Slicer {
+public:
+  std::vector<plan::Cut> Cuts;
+  std::optional<Diagnostic> Refusal;
+
+  Slicer(Facts &Known, unsigned Iterations)
+      : Known(Known), Iterations(Iterations) {}
+
+  /// \p Times is how often the loops around it, since the last sliced one, run
+  /// it.
+  void visit(const Statement &Next, double Times = 1) {
+    if (Next.GoesBack && !Refusal && !Next.Where.File.empty())
+      Refusal = {Next.Where, Problem::Slice,
+                 "a loop that a goto makes is not sliced",
+                 "write it as a for or a while"};
+    if (Next.Kind == Shape::Code)
+      for (CallId Id : Known.effectsOf(Next).Calls)
+        visit(Known.kernel().Calls[Id].Body, Times);
+    if (Next.Kind != Shape::Loop) {
+      for (const Statement &Child : Next.Children)
+        visit(Child, Times);
+      return;
+    }
+    // The header alone does not show that the body leaves the counter alone.
+    // Only a range has a number for its Span, and its counter has no name.
+    double Length = !Next.Span || Next.Span->Value || tripCountOf(Known, Next)
+                        ? Known.iterationsOf(Next)
+                        : 0;
+    bool IsSliced =
+        (Length == 0 || (Length > 1 && Times * Length > Iterations)) &&
+        add(Next);
+    // The threads of a barrier must count alike, and inner loops may differ.
+    if (!IsSliced || (traitsOf(Known.flowOf(Next)) & Collective) == 0)
+      visit(Next.Children[2], IsSliced ? 1 : Times * std::max(Length, 1.0));
+  }
+
+private:
+  bool add(const Statement &Loop) {
+    // A library's loops have no lines, and are taken to be short.
+    if (Loop.Children[2].Children.empty() || Loop.Where.File.empty())
+      return false;
+    plan::Plan Alone{
+        {{Loop.Children[2].Children.front().Id, false, {}, Iterations}}};
+    auto Parts = program::buildProgram(Known, Overlap(Known, {}, false), Alone);
+    if (Parts) {
+      Cuts.push_back(Alone.Cuts.front());
+      return true;
+    }
+    Diagnostic Why = toDiagnostic(Parts.takeError());
+    if (!Refusal)
+      Refusal = {Loop.Where, Problem::Slice,
+                 "this loop is not sliced: " + Why.Message, Why.Remedy};
+    return false;
+  }
+
+  Facts &Known;
+  unsigned Iterations;
+};
+
+void slice(Facts &Known, const Demands &Asked, plan::Plan &Wanted,
+           Rescue &Out) {
+  Out.Limits.BatchBlocks = Asked.SliceBlocks;
+  if (Asked.SliceBlocks)
+    Out.Purposes.push_back(formatv("a launch has at most {0} block{1}",
+                                   Asked.SliceBlocks,
+                                   Asked.SliceBlocks == 1 ? "" : "s"));
+  Slicer Loops(Known, Asked.SliceIterations);
+  if (Asked.SliceIterations)
+    Loops.visit(Known.kernel().Body);
+  if (!Loops.Cuts.empty())
+    Out.Purposes.push_back(
+        formatv("a launch runs about {0} iterations", Asked.SliceIterations));
+  if (Loops.Refusal)
+    Out.Shortfall = Loops.Refusal;
+  llvm::append_range(Wanted.Cuts, Loops.Cuts);
+  Out.Limits.HasNoFallback |= Asked.SliceBlocks || !Loops.Cuts.empty();
+}
+
+/// The most with which a block of the model's size launches.
+unsigned launchableRegisters(const CostModel &Model) {
+  toolchain::Figures Heaviest{toolchain::MostRegisters};
+  return Model.occupancy(Heaviest).Warps ? Heaviest.Registers
+                                         : Model.nextRegisterStep(Heaviest);
+}
+
+} // namespace
+
+std::vector<VariableId> largeLocals(const Kernel &Kernel) {
+  std::vector<VariableId> Large;
+  for (auto [Id, Each] : llvm::enumerate(Kernel.Variables))
+    if (Each.Kind == Storage::Local && Each.Size >= LeastMovedBytes &&
+        !Each.Name.empty() && !Each.IsResult)
+      Large.push_back(Id);
+  std::ranges::sort(Large, std::greater(), [&](VariableId Id) {
+    return std::pair(Kernel.Variables[Id].Size, ~Id);
+  });
+  return Large;
+}
+
+Rescue planRescue(Facts &Known, const CostModel &Model, bool BlockIsKnown,
+                  const Demands &Asked, plan::Plan &Wanted) {
+  Rescue Out;
+  const toolchain::Figures &Whole = Model.measured();
+  unsigned Bound = Known.kernel().MostThreads;
+  if (BlockIsKnown && Whole.Registers > launchableRegisters(Model) &&
+      (Bound == 0 || Model.blockThreads() <= Bound)) {
+    Out.Limits.BlockThreads = Model.blockThreads();
+    Out.Purposes.push_back(
+        formatv("it launches with {0} threads a block", Model.blockThreads()));
+  }
+  if (Asked.MostRegisters && Whole.Registers > Asked.MostRegisters) {
+    Out.Limits.Registers =
+        std::min(Asked.MostRegisters, launchableRegisters(Model));
+    Out.Purposes.push_back(
+        formatv("each stage fits {0} registers", Asked.MostRegisters));
+  }
+  if (Whole.StackBytes >= LeastStackToMove)
+    moveArrays(Known, Whole.StackBytes, Model.blockThreads(), Wanted, Out);
+  slice(Known, Asked, Wanted, Out);
+  return Out;
+}
+
+toolchain::Figures fitStage(const CostModel &Model,
+                            const program::Program &Parts, program::Stage &Part,
+                            toolchain::Figures Guess) {
+  constexpr unsigned SmallBlock = 128;
+  // The guess may be low, and a small block costs little.
+  constexpr double Doubt = 1.5;
+  if (!Parts.Limits.needsCopy())
+    return Guess;
+  unsigned Most = launchableRegisters(Model);
+  if (Parts.Limits.BlockThreads && !Part.BlockThreads &&
+      Doubt * Guess.Registers > Most && !program::needsItsBlock(Part) &&
+      Parts.Moved.empty() &&
+      llvm::none_of(Parts.Loops, std::mem_fn(&program::Loop::Waits)))
+    Part.BlockThreads = SmallBlock;
+  if (Part.BlockThreads)
+    Most = toolchain::MostRegisters;
+  if (Parts.Limits.Registers)
+    Most = Part.RegisterCap = Parts.Limits.Registers;
+  unsigned Excess = Guess.Registers - std::min(Guess.Registers, Most);
+  Guess.Registers -= Excess;
+  Guess.SpillStoreBytes += 4 * Excess;
+  Guess.SpillLoadBytes += 4 * Excess;
+  return Guess;
+}
+
+} // namespace ksplit::search

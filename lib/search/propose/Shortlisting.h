@@ -1,0 +1,17 @@
+// Which candidates to compile for a kernel: the stored plan, the one that its
+// markers and limits ask for, or the best that a search finds.
+#ifndef KSPLIT_SEARCH_PROPOSE_SHORTLISTING_H
+#define KSPLIT_SEARCH_PROPOSE_SHORTLISTING_H
+
+#include "search/Selection.h"
+
+namespace ksplit::search {
+
+/// If there are none, \p Made says why.
+std::vector<Candidate> shortlist(const Selected &Kernel, const Wishes &Asked,
+                                 const plan::PlanFile &Stored, Decision &Made,
+                                 Decisions &Out);
+
+} // namespace ksplit::search
+
+#endif

@@ -1,0 +1,24 @@
+// The command line, and what each subcommand does with it.
+#ifndef KSPLIT_TOOLS_SUBCOMMANDS_H
+#define KSPLIT_TOOLS_SUBCOMMANDS_H
+
+#include "driver/Options.h"
+#include <variant>
+
+namespace ksplit::tool {
+
+using namespace driver;
+
+/// The status if nothing is left to do, with its cause printed. --help and
+/// --version end the process.
+std::variant<Options, ExitStatus>
+parseOptions(llvm::ArrayRef<const char *> Words);
+
+int report(const Options &Given);
+int split(const Options &Given);
+int validate(const Options &Given);
+int tune(const Options &Given);
+
+} // namespace ksplit::tool
+
+#endif
