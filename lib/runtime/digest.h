@@ -59,6 +59,54 @@ private:
   uint64_t state = 1;
 };
 
+/// `assert` keeps its file's path, as the command line spells it.
+inline Bytes withoutFolder(Bytes string) {
+  size_t start = 0;
+  bool hasExtension = false;
+  for (size_t at = 0; at < string.size; ++at) {
+    unsigned char each = string.data[at];
+    if (each == '%' || each == '\n')
+      return string;
+    start = each == '/' ? at + 1 : start;
+    hasExtension = each != '/' && (hasExtension || each == '.');
+  }
+  return string.slice(hasExtension ? start : 0);
+}
+
+/// The bytes of a PTX initializer, such as `{104, 105, 0};`.
+inline Vector<unsigned char> decodeString(Bytes list) {
+  Vector<unsigned char> string;
+  bool isInNumber = false;
+  for (size_t at = 0; at < list.size; ++at) {
+    unsigned digit = list.data[at] - unsigned('0');
+    if (digit < 10 && !isInNumber)
+      string.add(0);
+    if ((isInNumber = digit < 10))
+      string.back() = static_cast<unsigned char>(10 * string.back() + digit);
+  }
+  return string;
+}
+
+inline uint64_t digestOfPtx(Bytes text) {
+  Hash hash;
+  while (text.size) {
+    Bytes line = text.upTo('\n');
+    text = text.slice(line.size + 1);
+    while (line.startsWith("\t"))
+      line = line.slice(1);
+    if (line.startsWith(".global .align 1 .b8 $str")) {
+      Vector<unsigned char> string =
+          decodeString(line.slice(line.upTo('{').size));
+      hash.addNames(line.upTo('['));
+      hash.add(withoutFolder({string.begin(), string.size()}));
+    } else if (!line.startsWith("//") && !line.startsWith(".file") &&
+               !line.startsWith(".loc\t")) {
+      hash.addNames(line);
+    }
+  }
+  return hash.value();
+}
+
 /// Hashes a kernel with all that its relocations reach.
 class Digest {
 public:
@@ -120,20 +168,6 @@ private:
         return false;
     visited.add(content);
     return true;
-  }
-
-  /// `assert` keeps its file's path, as the command line spells it.
-  static Bytes withoutFolder(Bytes string) {
-    size_t start = 0;
-    bool hasExtension = false;
-    for (size_t at = 0; at < string.size; ++at) {
-      unsigned char each = string.data[at];
-      if (each == '%' || each == '\n')
-        return string;
-      start = each == '/' ? at + 1 : start;
-      hasExtension = each != '/' && (hasExtension || each == '.');
-    }
-    return string.slice(hasExtension ? start : 0);
   }
 
   void addFunction(const Cubin &file, unsigned text) {
@@ -233,11 +267,8 @@ inline bool isNamedAfter(Bytes symbol, const char *name) {
 /// Of the kernels that are named after `name`, or zero if there are none. PTX
 /// has one seal for all of its kernels, and none if it is relocatable.
 inline uint64_t sealOf(const char *name, Image &image, Vector<Image> &linked) {
-  if (image.isPtx() && linked.empty() && image.content().size) {
-    Hash hash;
-    hash.addNames(image.content().text());
-    return hash.value();
-  }
+  if (image.isPtx() && linked.empty() && image.content().size)
+    return digestOfPtx(image.content().text());
   Cubin file(image.isMachineCode() ? image.content() : Bytes());
   uint64_t sum = 0;
   for (size_t index = 0; index < file.symbols(); ++index) {

@@ -27,9 +27,10 @@ struct Bytes {
     return {data + offset, length < size - offset ? length : size - offset};
   }
 
-  /// Up to the first zero.
-  Bytes text() const {
-    const void *end = size ? memchr(data, 0, size) : nullptr;
+  Bytes text() const { return upTo(0); }
+
+  Bytes upTo(char last) const {
+    const void *end = size ? memchr(data, last, size) : nullptr;
     return end ? slice(0, static_cast<const unsigned char *>(end) - data)
                : *this;
   }

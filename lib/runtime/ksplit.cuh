@@ -11,6 +11,9 @@ struct Launch;
 } // namespace ksplit
 
 #ifdef __CUDACC__
+// Constructors here name their parameters after their members.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"
 #include "blocks.cuh"
 #include "chain.cuh"
 #include "frame.cuh"
@@ -19,6 +22,7 @@ struct Launch;
 #include "queues.cuh"
 #include "ranges.cuh"
 #include "rounds.cuh"
+#pragma GCC diagnostic pop
 #endif
 
 #endif

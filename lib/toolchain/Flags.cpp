@@ -39,6 +39,8 @@ constexpr Spelling Spellings[] = {
     {Topic::Relocatable, false, "-dc --device-c"},
     {Topic::Architecture, true,
      "-arch --gpu-architecture -code --gpu-code -gencode --generate-code"},
+    // It implies a target of its own.
+    {Topic::Architecture, false, "-dlto --dlink-time-opt -lto --lto"},
     {Topic::FloatingPoint, true,
      "-fmad --fmad -ftz --ftz -prec-div --prec-div -prec-sqrt --prec-sqrt"},
     {Topic::FloatingPoint, false, "-use_fast_math --use_fast_math"},

@@ -221,3 +221,48 @@ __global__ void loopInTest(int *p, int *out, int n) {
   // ksplit: cut
   out[threadIdx.x] = n;
 }
+
+__device__ int fetchAdd(int *p, int amount = 0) { return atomicAdd(p, amount); }
+
+__global__ void addsZero(int *p, int *out, unsigned n) {
+  // CHECK: waits.cu:[[@LINE+1]]:{{[0-9]+}}: error: this loop may wait {{.*}} [ksplit-spin-wait]
+  while (fetchAdd(p) < int(blockIdx.x)) {
+  }
+  // ksplit: cut
+  out[threadIdx.x] = n;
+}
+
+__global__ void addsOnce(int *p, int *out, unsigned n) {
+  int amount = 1;
+  // CHECK: waits.cu:[[@LINE+1]]:{{[0-9]+}}: error: this loop may wait {{.*}} [ksplit-spin-wait]
+  while (atomicAdd(p, amount) < n)
+    amount = 0;
+  // ksplit: cut
+  out[threadIdx.x] = n;
+}
+
+__global__ void addsAnArgument(int *p, int *out, unsigned n) {
+  // CHECK: waits.cu:[[@LINE+1]]:{{[0-9]+}}: error: this loop may wait {{.*}} [ksplit-spin-wait]
+  while (atomicAdd(p, n) < 100) {
+  }
+  // ksplit: cut
+  out[threadIdx.x] = n;
+}
+
+__global__ void narrowCounter(int *p, int *out, unsigned n) {
+  // CHECK: waits.cu:[[@LINE+1]]:{{[0-9]+}}: error: this loop may wait {{.*}} [ksplit-spin-wait]
+  for (unsigned char k = 0; k < 256; ++k)
+    if (atomicExch(p + (k & 1), 1) == 0)
+      break;
+  // ksplit: cut
+  out[threadIdx.x] = n;
+}
+
+__global__ void unsignedCounter(int *p, int *out, unsigned n) {
+  // CHECK: waits.cu:[[@LINE+1]]:{{[0-9]+}}: error: this loop may wait {{.*}} [ksplit-spin-wait]
+  for (unsigned k = n; k >= 0; --k)
+    if (atomicExch(p + k % 4, 1) == 0)
+      break;
+  // ksplit: cut
+  out[threadIdx.x] = n;
+}

@@ -80,10 +80,12 @@ TEST_P(PtxSeals, StandInWhereThereIsNoMachineCode) {
   ASSERT_EQ(Before.size(), 1U);
   EXPECT_EQ(sealsAfter("red", "red", "", "else where/a.cu"), Before);
   EXPECT_NE(sealsAfter("111111", "4"), Before);
+  EXPECT_NE(sealsAfter("green", "amber"), Before);
 }
 
 INSTANTIATE_TEST_SUITE_P(Virtual, PtxSeals,
-                         testing::Values("-arch=compute_90 -DNDEBUG"));
+                         testing::Values("-arch=compute_90",
+                                         "-arch=compute_90 -lineinfo"));
 
 TEST(NoFatBinary, HasNoSeals) {
   EXPECT_TRUE(sealsOf("watched", Source, "").empty());

@@ -1,4 +1,5 @@
 #include "analysis/flow/Counting.h"
+#include "llvm/ADT/APSInt.h"
 
 namespace ksplit::analysis {
 using namespace model;
@@ -15,6 +16,40 @@ Trend operator|(Trend Left, Trend Right) {
 
 Trend opposite(Trend Of) {
   return Of == Rises ? Falls : Of == Falls ? Rises : Of;
+}
+
+/// Whether the sum is above zero in every launch, by the block's and the grid's
+/// sizes alone.
+bool isPositive(const Symbols &Values, const Polynomial &Sum) {
+  auto IsSize = [&](AtomId Id) {
+    const Atom &Factor = Values.atom(Id);
+    return Factor.Kind == Atom::Sort::Wrapped
+               ? isPositive(Values, Factor.Inner)
+               : Factor.Kind == Atom::Sort::Builtin && Values.isUniform(Id);
+  };
+  return !Sum.Terms.empty() && llvm::all_of(Sum.Terms, [&](const auto &Term) {
+    return Term.second > 0 && llvm::all_of(Term.first, IsSize);
+  });
+}
+
+/// False if the type of \p Moving wraps around before it has passed \p Bound,
+/// or with \p MayEqual before it has reached it.
+bool canPass(const Expression &Moving, const Expression &Bound, Trend Toward,
+             bool MayEqual) {
+  const Expression *Narrowest = &Moving;
+  for (const Expression *Part = &Moving; Part->Op == Operation::Convert;) {
+    Part = &Part->Operands.front();
+    if (Part->Bits != 0 && Part->Bits < Narrowest->Bits)
+      Narrowest = Part;
+  }
+  unsigned Bits = Narrowest->Bits;
+  if (Bits == 0 || !Bound.Value)
+    return Bits == 0 || Bits >= 32;
+  llvm::APSInt End = Toward == Rises
+                         ? llvm::APSInt::getMaxValue(Bits, !Narrowest->Signed)
+                         : llvm::APSInt::getMinValue(Bits, !Narrowest->Signed);
+  int Order = llvm::APSInt::compareValues(End, llvm::APSInt::get(*Bound.Value));
+  return Order == 0 ? MayEqual : (Order > 0) == (Toward == Rises);
 }
 
 class Counter {
@@ -71,6 +106,10 @@ private:
     Trend Gap = trendOf(Test.Operands[0]) | opposite(trendOf(Test.Operands[1]));
     if (Gap != Rises && Gap != Falls)
       return false;
+    bool MovesLeft = trendOf(Test.Operands[0]) != Steady;
+    if (!canPass(Test.Operands[!MovesLeft], Test.Operands[MovesLeft],
+                 MovesLeft ? Gap : opposite(Gap), (Orderings & Equal) != 0))
+      return false;
     // Another thread may draw the one ticket that is equal.
     if ((Orderings & (Less | Equal | Greater)) == Equal)
       return !DrawsTicket;
@@ -88,9 +127,10 @@ private:
   /// Of a value to which \p Amount is added. One that the source does not show
   /// is taken for a stride, unless another thread sets it.
   Trend signOf(const Expression &Amount) const {
-    if (Amount.Value) {
-      int64_t Number = Amount.Bits == 32 ? static_cast<int32_t>(*Amount.Value)
-                                         : *Amount.Value;
+    std::optional<Polynomial> Sum = Known.valueOf(Amount);
+    if (std::optional<int64_t> Value = Sum ? Sum->asConstant() : Amount.Value) {
+      int64_t Number =
+          Amount.Bits == 32 ? static_cast<int32_t>(*Value) : *Value;
       return Number > 0 ? Rises : Number < 0 ? Falls : Erratic;
     }
     if (Amount.Op == Operation::Constant)
@@ -117,11 +157,26 @@ private:
     return (*First - *Second).asConstant() != 0;
   }
 
+  /// An atomic that adds zero only polls. So its amount must be known, or its
+  /// result must choose the work, as an index does.
+  bool drawsSomething(const Expression &Draw) {
+    std::optional<Polynomial> Amount = Known.valueOf(Draw.Operands[1]);
+    if (Amount &&
+        (Amount->asConstant() || isPositive(Known.symbols(), *Amount)))
+      return true;
+    return llvm::any_of(Depends.uses(), [&](const Use &Work) {
+      return Work.IsMemory &&
+             llvm::is_contained(llvm::map_range(Depends.readsIn(Work.Address),
+                                                std::mem_fn(&Use::Source)),
+                                &Draw);
+    });
+  }
+
   /// A ticket rises if the thread is sure to draw it, and never puts it back.
   Trend trendOfTicket(const Expression &Draw) {
     auto Kind = static_cast<AtomicKind>(Draw.Id);
     if ((Kind != AtomicKind::Adds && Kind != AtomicKind::Subtracts) ||
-        !isSteady(Draw.Operands[0]))
+        !isSteady(Draw.Operands[0]) || !drawsSomething(Draw))
       return Erratic;
     auto StepOf = [&](const Expression &Update) {
       if (Update.Op != Operation::Update || Update.Id != Draw.Id)

@@ -16,8 +16,10 @@ struct Forbidden {
 constexpr Forbidden ForbiddenTraits[] = {
     {Cluster, Problem::Cluster, "the kernel uses thread block clusters",
      "split it yourself, between its cluster phases"},
-    {GridWide, Problem::GridSync, "the kernel synchronizes its whole grid",
-     "end the kernel at each grid.sync() and launch the parts in turn"},
+    {GridWide, Problem::GridSync,
+     "the kernel asks for its whole grid, as one does to synchronize it",
+     "end the kernel at each grid.sync() and launch the parts in turn; take "
+     "indices from blockIdx"},
     {DeviceLaunch, Problem::DeviceLaunch,
      "the kernel launches work from the device",
      "launch that work from the host"},
