@@ -99,6 +99,8 @@ inline uint64_t digestOfPtx(Bytes text) {
           decodeString(line.slice(line.upTo('{').size));
       hash.addNames(line.upTo('['));
       hash.add(withoutFolder({string.begin(), string.size()}));
+    } else if (line.startsWith(".section\t.debug")) {
+      break;
     } else if (!line.startsWith("//") && !line.startsWith(".file") &&
                !line.startsWith(".loc\t")) {
       hash.addNames(line);

@@ -69,7 +69,7 @@ template <class... Parameters> struct Signature {
   static std::false_type matches(void (*)(Others...));
 };
 template <class... Parameters>
-Signature<Parameters...> signatureOf(const Parameters &...);
+Signature<Parameters...> signatureOf(Parameters...);
 
 /// The images from which a kernel with these cudaFuncAttributes may have come.
 /// If the driver compiled its PTX, machine code for that PTX stands for it.

@@ -258,6 +258,6 @@ int main() {
   laterInAnotherNamespace<<<kGrid, kBlock>>>(reals(), reals(), kCount);
   argumentUsedTwice<<<kGrid, kBlock>>>(reals(), reals(), kCount);
   resultsStayValues<<<kGrid, kBlock>>>(reals(), reals(), kCount);
-  defaults<GAIN><<<kGrid, kBlock>>>(reals(), kCount, GAIN, NULL);
+  defaults<GAIN><<<kGrid, kBlock>>>(reals(), kCount, GAIN, nullptr);
   return finish();
 }
