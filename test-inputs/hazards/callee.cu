@@ -1,8 +1,6 @@
 // A constructor cannot be expanded in place.
 // RUN: rm -rf %t && %exits 1 ksplit split %s --root %S --out %t --force -- -std=c++17 -arch=sm_90 2>&1 | FileCheck %s
 // RUN: test ! -e %t
-// CHECK: callee.cu:{{[0-9]+}}:{{[0-9]+}}: error: {{.*}} [ksplit-callee]
-// CHECK: note:
 
 struct Taken {
   int value;
@@ -20,3 +18,7 @@ __global__ void kernel(int *data) {
 }
 
 void start(int *data) { kernel<<<8, 64>>>(data); }
+
+// CHECK: callee.cu:16:9: error: 'Taken' cannot be expanded here: it is a constructor, a destructor or a lambda [ksplit-callee]
+// CHECK-NEXT: callee.cu:16:9: note: move its work into a named function
+// CHECK-NOT: error:

@@ -1,8 +1,6 @@
 // The destructor would run at the end of both stages.
 // RUN: rm -rf %t && %exits 1 ksplit split %s --root %S --out %t --force -- -std=c++17 -arch=sm_90 2>&1 | FileCheck %s
 // RUN: test ! -e %t
-// CHECK: destructor.cu:{{[0-9]+}}:{{[0-9]+}}: error: {{.*}} [ksplit-destructor]
-// CHECK: note:
 
 struct Counted {
   int *count;
@@ -18,3 +16,7 @@ __global__ void kernel(int *data) {
 }
 
 void start(int *data) { kernel<<<8, 64>>>(data); }
+
+// CHECK: destructor.cu:15:3: error: the cut is within the life of an object with a destructor, which would run too early [ksplit-destructor]
+// CHECK-NEXT: destructor.cu:15:3: note: end the scope of the object on line 12 before the cut
+// CHECK-NOT: error:

@@ -1,8 +1,6 @@
 // A stage with grid.sync() needs a cooperative launch.
 // RUN: rm -rf %t && %exits 1 ksplit split %s --root %S --out %t --force -- -std=c++17 -arch=sm_90 2>&1 | FileCheck %s
 // RUN: test ! -e %t
-// CHECK: grid_sync.cu:{{[0-9]+}}:{{[0-9]+}}: error: {{.*}} [ksplit-grid-sync]
-// CHECK: note:
 
 #include <cooperative_groups.h>
 
@@ -15,3 +13,7 @@ __global__ void kernel(int *data) {
 }
 
 void start(int *data) { kernel<<<8, 64>>>(data); }
+
+// CHECK: grid_sync.cu:11:3: error: the kernel asks for its whole grid, as one does to synchronize it [ksplit-grid-sync]
+// CHECK-NEXT: grid_sync.cu:11:3: note: end the kernel at each grid.sync() and launch the parts in turn; take indices from blockIdx
+// CHECK-NOT: error:

@@ -1,8 +1,6 @@
 // Every thread of the grid would hold its block at once.
 // RUN: rm -rf %t && %exits 1 ksplit split %s --root %S --out %t --force -- -std=c++17 -arch=sm_90 2>&1 | FileCheck %s
 // RUN: test ! -e %t
-// CHECK: heap.cu:{{[0-9]+}}:{{[0-9]+}}: error: {{.*}} [ksplit-heap]
-// CHECK: note:
 
 __global__ void kernel(int *data) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -14,3 +12,7 @@ __global__ void kernel(int *data) {
 }
 
 void start(int *data) { kernel<<<8, 64>>>(data); }
+
+// CHECK: heap.cu:10:3: error: 'block' is live over the cut and points to memory from device malloc [ksplit-heap]
+// CHECK-NEXT: heap.cu:10:3: note: allocate and free on one side of the cut
+// CHECK-NOT: error:

@@ -1,8 +1,6 @@
 // A stage finds its frame by CUDA's blockIdx.
 // RUN: rm -rf %t && %exits 1 ksplit split %s --root %S --out %t --force -- -std=c++17 -arch=sm_90 2>&1 | FileCheck %s
 // RUN: test ! -e %t
-// CHECK: index_parameter.cu:{{[0-9]+}}:{{[0-9]+}}: error: {{.*}}hides the blockIdx{{.*}} [ksplit-signature]
-// CHECK: note:
 
 __global__ void kernel(int *data, uint3 blockIdx) {
   int old = atomicAdd(data, 1);
@@ -11,3 +9,7 @@ __global__ void kernel(int *data, uint3 blockIdx) {
 }
 
 void start(int *data) { kernel<<<8, 64>>>(data, {1, 2, 3}); }
+
+// CHECK: index_parameter.cu:5:41: error: this parameter hides the blockIdx that a stage needs [ksplit-signature]
+// CHECK-NEXT: index_parameter.cu:5:41: note: rename it
+// CHECK-NOT: error:

@@ -1,8 +1,6 @@
 // The elements of a list have no name, so no stage could go on from it.
 // RUN: rm -rf %t && %exits 1 ksplit split %s --root %S --out %t --force -- -std=c++17 -arch=sm_90 2>&1 | FileCheck %s
 // RUN: test ! -e %t
-// CHECK: loop.cu:{{[0-9]+}}:{{[0-9]+}}: error: {{.*}} [ksplit-loop]
-// CHECK: note:
 
 #include <initializer_list>
 
@@ -16,3 +14,7 @@ __global__ void kernel(int *data) {
 }
 
 void start(int *data) { kernel<<<8, 64>>>(data); }
+
+// CHECK: loop.cu:12:5: error: the loop at {{.*}}loop.cu:9 cannot go on from the middle, as it declares a variable in its condition, comes from a macro, or is over a braced list or a class with no member 'begin' [ksplit-loop]
+// CHECK-NEXT: loop.cu:12:5: note: write it as a plain for or while loop
+// CHECK-NOT: error:

@@ -1,9 +1,6 @@
 // Unrolled, the original folds each sine exactly. A stage would not.
 // RUN: rm -rf %t && %exits 1 ksplit split %s --root %S --out %t --force -- -std=c++17 -arch=sm_90 2>&1 | FileCheck %s
 // RUN: test ! -e %t
-// CHECK-COUNT-6: loop_unrolled.cu:{{[0-9]+}}:{{[0-9]+}}: error: {{.*}} [ksplit-approximate]
-// CHECK: note:
-// CHECK-NOT: error:
 
 __device__ void turn(float *data, int k) {
   data[threadIdx.x] += 1;
@@ -68,3 +65,17 @@ __global__ void endedByAValue(float *data) {
   }
 }
 
+
+// CHECK: loop_unrolled.cu:12:3: error: if this loop is unrolled, a math function gets a constant argument, and a cut in it could change that result [ksplit-approximate]
+// CHECK-NEXT: loop_unrolled.cu:12:3: note: put '#pragma unroll 1' before the loop
+// CHECK-NEXT: loop_unrolled.cu:17:3: error: if this loop is unrolled, a math function gets a constant argument, and a cut in it could change that result [ksplit-approximate]
+// CHECK-NEXT: loop_unrolled.cu:17:3: note: put '#pragma unroll 1' before the loop
+// CHECK-NEXT: loop_unrolled.cu:23:3: error: if this loop is unrolled, a math function gets a constant argument, and a cut in it could change that result [ksplit-approximate]
+// CHECK-NEXT: loop_unrolled.cu:23:3: note: put '#pragma unroll 1' before the loop
+// CHECK-NEXT: loop_unrolled.cu:31:3: error: if this loop is unrolled, a math function gets a constant argument, and a cut in it could change that result [ksplit-approximate]
+// CHECK-NEXT: loop_unrolled.cu:31:3: note: put '#pragma unroll 1' before the loop
+// CHECK-NEXT: loop_unrolled.cu:37:3: error: if this loop is unrolled, a math function gets a constant argument, and a cut in it could change that result [ksplit-approximate]
+// CHECK-NEXT: loop_unrolled.cu:37:3: note: put '#pragma unroll 1' before the loop
+// CHECK-NEXT: loop_unrolled.cu:46:3: error: if this loop is unrolled, a math function gets a constant argument, and a cut in it could change that result [ksplit-approximate]
+// CHECK-NEXT: loop_unrolled.cu:46:3: note: put '#pragma unroll 1' before the loop
+// CHECK-NOT: error:

@@ -1,8 +1,6 @@
 // A macro writes the block that holds the cut.
 // RUN: rm -rf %t && %exits 1 ksplit split %s --root %S --out %t --force -- -std=c++17 -arch=sm_90 2>&1 | FileCheck %s
 // RUN: test ! -e %t
-// CHECK: macro.cu:{{[0-9]+}}:{{[0-9]+}}: error: {{.*}} [ksplit-macro]
-// CHECK: note:
 
 #define TWICE(statements) \
   {                       \
@@ -21,3 +19,7 @@ __global__ void kernel(int *data) {
 }
 
 void start(int *data) { kernel<<<8, 64>>>(data); }
+
+// CHECK: macro.cu:15:3: error: the cut is within a macro [ksplit-macro]
+// CHECK-NEXT: macro.cu:15:3: note: cut before or after line 15
+// CHECK-NOT: error:

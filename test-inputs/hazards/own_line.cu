@@ -1,8 +1,6 @@
 // A stage is on other lines.
 // RUN: rm -rf %t && %exits 1 ksplit split %s --root %S --out %t --force -- -std=c++17 -arch=sm_90 2>&1 | FileCheck %s
 // RUN: test ! -e %t
-// CHECK: own_line.cu:{{[0-9]+}}:{{[0-9]+}}: error: {{.*}} [ksplit-preprocessor]
-// CHECK: note:
 
 #define HERE __LINE__
 
@@ -13,3 +11,7 @@ __global__ void kernel(int *data) {
 }
 
 void start(int *data) { kernel<<<8, 64>>>(data); }
+
+// CHECK: own_line.cu:7:17: error: 'kernel' uses __LINE__, which would differ in a stage [ksplit-preprocessor]
+// CHECK-NEXT: own_line.cu:7:17: note: write its value, or move it into a function of its own
+// CHECK-NOT: error:

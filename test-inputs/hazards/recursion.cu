@@ -1,8 +1,6 @@
 // A recursive callee has no finite expansion.
 // RUN: rm -rf %t && %exits 1 ksplit split %s --root %S --out %t --force -- -std=c++17 -arch=sm_90 2>&1 | FileCheck %s
 // RUN: test ! -e %t
-// CHECK: recursion.cu:{{[0-9]+}}:{{[0-9]+}}: error: {{.*}} [ksplit-recursion]
-// CHECK: note:
 
 __device__ int depth(int value) {
   if (value < 2)
@@ -18,3 +16,7 @@ __global__ void kernel(int *data) {
 }
 
 void start(int *data) { kernel<<<8, 64>>>(data); }
+
+// CHECK: recursion.cu:8:15: error: 'depth' calls itself (in the kernel 'kernel') [ksplit-recursion]
+// CHECK-NEXT: recursion.cu:8:15: note: write the recursion as a loop
+// CHECK-NOT: error:

@@ -1,8 +1,6 @@
 // The tile has another address in the next stage than the one that was stored.
 // RUN: rm -rf %t && %exits 1 ksplit split %s --root %S --out %t --force -- -std=c++17 -arch=sm_90 2>&1 | FileCheck %s
 // RUN: test ! -e %t
-// CHECK: shared_escape.cu:{{[0-9]+}}:{{[0-9]+}}: error: {{.*}} [ksplit-escape]
-// CHECK: note:
 
 __global__ void kernel(int *data) {
   __shared__ int tile[64];
@@ -15,3 +13,7 @@ __global__ void kernel(int *data) {
 }
 
 void start(int *data) { kernel<<<1, 64>>>(data); }
+
+// CHECK: shared_escape.cu:12:3: error: the address of the shared memory 'tile' is stored in memory, where the next stage cannot correct it [ksplit-escape]
+// CHECK-NEXT: shared_escape.cu:12:3: note: store an index in place of the address
+// CHECK-NOT: error:

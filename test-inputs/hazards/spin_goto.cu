@@ -1,8 +1,6 @@
 // A jump back can wait as a loop does.
 // RUN: rm -rf %t && %exits 1 ksplit split %s --root %S --out %t --force -- -std=c++17 -arch=sm_90 2>&1 | FileCheck %s
 // RUN: test ! -e %t
-// CHECK: spin_goto.cu:{{[0-9]+}}:{{[0-9]+}}: error: {{.*}} [ksplit-spin-wait]
-// CHECK: note:
 
 __device__ int lock;
 
@@ -22,3 +20,7 @@ __global__ void kernel(int *data) {
 }
 
 void start(int *data) { kernel<<<8, 64>>>(data); }
+
+// CHECK: spin_goto.cu:8:1: error: this loop may wait for another thread, which a cut could keep from running (in the kernel 'kernel') [ksplit-spin-wait]
+// CHECK-NEXT: spin_goto.cu:8:1: note: move the wait into a kernel of its own
+// CHECK-NOT: error:

@@ -1,8 +1,6 @@
 // Each stage would have its own copy of the variable.
 // RUN: rm -rf %t && %exits 1 ksplit split %s --root %S --out %t --force -- -std=c++17 -arch=sm_90 2>&1 | FileCheck %s
 // RUN: test ! -e %t
-// CHECK: static_local.cu:{{[0-9]+}}:{{[0-9]+}}: error: {{.*}} [ksplit-static-local]
-// CHECK: note:
 
 __global__ void kernel(int *data) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -13,3 +11,7 @@ __global__ void kernel(int *data) {
 }
 
 void start(int *data) { kernel<<<8, 64>>>(data); }
+
+// CHECK: static_local.cu:7:14: error: each stage would have its own copy of the static variable 'visits' [ksplit-static-local]
+// CHECK-NEXT: static_local.cu:7:14: note: declare it __device__ at namespace scope
+// CHECK-NOT: error:

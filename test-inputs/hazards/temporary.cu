@@ -1,9 +1,6 @@
 // An expanded call would end these temporaries before their last use.
 // RUN: rm -rf %t && %exits 1 ksplit split %s --root %S --out %t --force -- -std=c++17 -arch=sm_90 2>&1 | FileCheck %s
 // RUN: test ! -e %t
-// CHECK-COUNT-3: temporary.cu:{{[0-9]+}}:{{[0-9]+}}: error: {{.*}} may refer to a temporary{{.*}} [ksplit-callee]
-// CHECK: note:
-// CHECK-NOT: error:
 
 __device__ const float &larger(const float &x, const float &y) { return x > y ? x : y; }
 
@@ -41,3 +38,11 @@ __global__ void named(float *data) {
   add(larger(data[1], least), data);
 }
 
+
+// CHECK: temporary.cu:30:41: error: 'smaller' cannot be expanded here: an argument or its result may refer to a temporary, which would end too soon [ksplit-callee]
+// CHECK-NEXT: temporary.cu:30:41: note: keep each temporary in a variable
+// CHECK-NEXT: temporary.cu:31:41: error: 'add' cannot be expanded here: an argument or its result may refer to a temporary, which would end too soon [ksplit-callee]
+// CHECK-NEXT: temporary.cu:31:41: note: keep each temporary in a variable
+// CHECK-NEXT: temporary.cu:32:40: error: 'addViewed' cannot be expanded here: an argument or its result may refer to a temporary, which would end too soon [ksplit-callee]
+// CHECK-NEXT: temporary.cu:32:40: note: keep each temporary in a variable
+// CHECK-NOT: error:

@@ -1,8 +1,6 @@
 // Other lanes may be active in the next stage.
 // RUN: rm -rf %t && %exits 1 ksplit split %s --root %S --out %t --force -- -std=c++17 -arch=sm_90 2>&1 | FileCheck %s
 // RUN: test ! -e %t
-// CHECK: transient_mask.cu:{{[0-9]+}}:{{[0-9]+}}: error: {{.*}} [ksplit-transient]
-// CHECK: note:
 
 __global__ void kernel(int *data) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -13,3 +11,7 @@ __global__ void kernel(int *data) {
 }
 
 void start(int *data) { kernel<<<8, 64>>>(data); }
+
+// CHECK: transient_mask.cu:10:3: error: 'active' is live over the cut and comes from a clock, an active mask or a multiprocessor's number [ksplit-transient]
+// CHECK-NEXT: transient_mask.cu:10:3: note: keep its definition and its last use on one side of the cut
+// CHECK-NOT: error:

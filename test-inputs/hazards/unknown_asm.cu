@@ -1,8 +1,6 @@
 // The two statements share a register that the source does not show.
 // RUN: rm -rf %t && %exits 1 ksplit split %s --root %S --out %t --force -- -std=c++17 -arch=sm_90 2>&1 | FileCheck %s
 // RUN: test ! -e %t
-// CHECK: unknown_asm.cu:{{[0-9]+}}:{{[0-9]+}}: error: {{.*}} [ksplit-unknown-effects]
-// CHECK: note:
 
 __global__ void kernel(int *data) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -12,3 +10,7 @@ __global__ void kernel(int *data) {
 }
 
 void start(int *data) { kernel<<<8, 64>>>(data); }
+
+// CHECK: unknown_asm.cu:7:3: error: assembly with '.reg' may do anything, such as wait for another thread [ksplit-unknown-effects]
+// CHECK-NEXT: unknown_asm.cu:7:3: note: use an intrinsic, or a direct call of a function in this file or a header
+// CHECK-NOT: error:

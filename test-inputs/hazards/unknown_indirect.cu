@@ -1,8 +1,6 @@
 // An indirect call may do anything.
 // RUN: rm -rf %t && %exits 1 ksplit split %s --root %S --out %t --force -- -std=c++17 -arch=sm_90 2>&1 | FileCheck %s
 // RUN: test ! -e %t
-// CHECK: unknown_indirect.cu:{{[0-9]+}}:{{[0-9]+}}: error: {{.*}} [ksplit-unknown-effects]
-// CHECK: note:
 
 __device__ void (*handler)(int *);
 
@@ -14,3 +12,7 @@ __global__ void kernel(int *data) {
 }
 
 void start(int *data) { kernel<<<8, 64>>>(data); }
+
+// CHECK: unknown_indirect.cu:9:3: error: an indirect call may do anything, such as wait for another thread [ksplit-unknown-effects]
+// CHECK-NEXT: unknown_indirect.cu:9:3: note: use an intrinsic, or a direct call of a function in this file or a header
+// CHECK-NOT: error:
