@@ -40,16 +40,15 @@ template <class T>
 checker::Pointer symbol(const char *name, const volatile T &variable,
                         unsigned elementBytes, const char *reals, bool atomic) {
   checker::Pointer result =
-      argument(name, &reinterpret_cast<const volatile char &>(variable),
-               elementBytes, reals, atomic);
+      argument(name, (const void *)__builtin_addressof(variable), elementBytes,
+               reals, atomic);
   result.IsVariable = true;
   return result;
 }
 
 template <class T> checker::Value bytesOf(const T &parameter) {
-  return {const_cast<const char *>(
-              &reinterpret_cast<const volatile char &>(parameter)),
-          sizeof parameter};
+  // Only this form of cast drops a __restrict__.
+  return {(const char *)__builtin_addressof(parameter), sizeof parameter};
 }
 
 /// Never launched. It leads the checker to the module of this source file.
