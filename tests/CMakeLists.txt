@@ -87,7 +87,7 @@ ksplit_add_test(differential random Python3::Interpreter
   --library $<TARGET_FILE:ksplit-executor> --count 100 --jobs 1)
 
 set(expected Python3::Interpreter
-    ${CMAKE_CURRENT_SOURCE_DIR}/expected/compare.py ${program})
+    ${CMAKE_CURRENT_SOURCE_DIR}/expected/outputs.py ${program})
 file(GLOB files CONFIGURE_DEPENDS expected/*/*.diff)
 foreach(file ${files})
   cmake_path(GET file STEM name)

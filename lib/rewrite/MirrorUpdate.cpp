@@ -71,7 +71,7 @@ public:
     std::string Final = Draft + "/.ksplit-final";
     std::string Mark = Draft + "/.ksplit-mark";
     files::copy_file(joinPath(Draft, MirrorMark), Mark);
-    for (auto [Path, Listing] :
+    for (const auto &[Path, Listing] :
          {std::pair(Interim, &Replaced), {Final, &After}})
       if (llvm::Error Failure = writeFile(Path, Listing->print()))
         return Failure;

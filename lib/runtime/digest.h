@@ -81,7 +81,8 @@ inline Vector<unsigned char> decodeString(Bytes list) {
     unsigned digit = list.data[at] - unsigned('0');
     if (digit < 10 && !isInNumber)
       string.add(0);
-    if ((isInNumber = digit < 10))
+    isInNumber = digit < 10;
+    if (isInNumber)
       string.back() = static_cast<unsigned char>(10 * string.back() + digit);
   }
   return string;

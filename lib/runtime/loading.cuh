@@ -99,7 +99,8 @@ public:
     for (Stage &each : all().stages) {
       if (each.original != kernel)
         continue;
-      if (!context && !(context = detail::enterContext()))
+      context = context ? context : detail::enterContext();
+      if (!context)
         return false;
       if (each.context != context) {
         wasLoaded = wasLoaded < 0 ? detail::isLoaded(kernel) : wasLoaded;

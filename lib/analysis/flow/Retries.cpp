@@ -82,9 +82,11 @@ private:
     } else if (Next.Kind == Shape::If) {
       Jump = run(Next.Children[holds(Next.Children[0].Code) ? 1 : 2]);
     } else {
-      for (const Statement &Child : Next.Children)
-        if ((Jump = run(Child)))
+      for (const Statement &Child : Next.Children) {
+        Jump = run(Child);
+        if (Jump)
           break;
+      }
     }
     return Jump && Jump->Target == Next.Id ? nullptr : Jump;
   }
