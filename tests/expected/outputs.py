@@ -41,7 +41,7 @@ def main() -> int:
     parser.add_argument("--refresh", action="store_true")
     options = parser.parse_intermixed_args()
     status = 0
-    for expected in map(Path.resolve, options.expected):
+    for expected in (each.resolve() for each in options.expected):
         found = output_for(options.ksplit, expected)
         if options.refresh:
             expected.write_text(found, encoding="utf-8")
