@@ -14,7 +14,7 @@ using measure::Verdict;
 static std::string describe(const search::Decision &Made,
                             const search::Entrant &One) {
   return "a candidate for '" + Made.kernel().DisplayName + "' (" +
-         present::describeLayout(One.Shape) + ")";
+         present::describePlan(One.Plan) + ")";
 }
 
 TuningRounds::TuningRounds(const Planned &Plans, const Options &Given,
@@ -38,7 +38,7 @@ std::vector<TuningRounds::Field> TuningRounds::divide(Field All) const {
       Fields.emplace_back();
       Bytes = 0;
     }
-    Bytes += Each.For->Compiled.CodeBytes;
+    Bytes += Each.For->Kernel->Compiled.CodeBytes;
     Fields.back().push_back(std::move(Each));
   }
   return Fields;
@@ -71,7 +71,8 @@ TuningRounds::requestOf(const Field &Some) {
   Request->EnoughChecks = llvm::sum_of(llvm::make_second_range(Wanted));
   Request->Deadline = Deadline;
   Request->IsStrict = search::Tuner::isDecisive(Round);
-  Request->ExtraFlags = parallelFlags(Some.front().For->In->Nvcc.settings());
+  Request->ExtraFlags =
+      parallelFlags(Some.front().For->Kernel->In->Nvcc.settings());
   (Given.IsQuiet ? llvm::nulls() : llvm::errs()) << llvm::formatv(
       "ksplit: round {0} of {1}: {2} candidate{3} for {4} kernel{5}\n", Round,
       search::Tuner::Rounds, Splits.size(), Splits.size() == 1 ? "" : "s",
@@ -106,7 +107,7 @@ bool TuningRounds::dropThoseThatDoNotCompile(Field &Some) {
   inParallel(Some.size(), Given.Asked.Jobs, [&](size_t Index) {
     llvm::Error Failure = checkThatItCompiles(Plans.Sources, Trees[Index], 1);
     if (!Failure)
-      Failure = checkThatItLinks(*Some[Index].For->In, Trees[Index]);
+      Failure = checkThatItLinks(*Some[Index].For->Kernel->In, Trees[Index]);
     if (Failure)
       Some[Index].Entered->Failure = toDiagnostic(std::move(Failure)).Message;
   });
@@ -115,9 +116,9 @@ bool TuningRounds::dropThoseThatDoNotCompile(Field &Some) {
         return Each.Entered->Failure.empty();
       }))
     for (const Starter &Each : Some)
-      if (Each.For->In->Nvcc.settings().Relocatable &&
-          llvm::any_of(Each.Entered->Shape.Stages,
-                       std::mem_fn(&plan::StoredStage::Registers)))
+      if (Each.For->Kernel->In->Nvcc.settings().Relocatable &&
+          llvm::any_of(Each.Entered->Plan.stageSettings(),
+                       std::mem_fn(&plan::StageSettings::Registers)))
         Each.Entered->Failure = "the program does not build with its cap";
   return std::erase_if(Some, [&](const Starter &Each) {
     if (!Each.Entered->Failure.empty())
@@ -149,7 +150,7 @@ void TuningRounds::record(const Starter &One,
          "report this"});
     if (Said.insert(One.For->kernel().DisplayName).second)
       if (std::optional<Diagnostic> Cause =
-              analysis::findUnsetReads(*One.For->Known))
+              analysis::findUnsetReads(*One.For->Kernel->Analysis))
         print(llvm::errs(), Severity::Warning, *Cause);
   } else if (Found.Result != Verdict::NotChecked &&
              !Found.UserFlags.AllTimes.empty()) {
@@ -196,7 +197,8 @@ llvm::Error TuningRounds::runRound() {
   Field Waiting;
   for (Kernel &Each : Kernels)
     for (search::Entrant *One : Each.Choices.enter())
-      if (auto Built = search::fromStored(Each.Made.space(), One->Shape))
+      if (auto Built =
+              search::fromStored(*Each.Made.Kernel, {.Plan = One->Plan}))
         Waiting.push_back({&Each.Made, One, std::move(*Built)});
       else
         One->Failure = toDiagnostic(Built.takeError()).Message;

@@ -7,16 +7,17 @@ using namespace model;
 using llvm::formatv;
 
 static std::string qualifiedType(const Variable &Named) {
-  return Named.IsVolatile ? "volatile ksplit::Identity<" + Named.Type + ">"
+  return Named.IsVolatile ? "volatile ksplit2::Identity<" + Named.Type + ">"
                           : Named.Type;
 }
 
 std::string movedDeclaration(const Kernel &Kernel,
-                             const program::Program &Parts, VariableId Id,
+                             const program::Variant &Variant, VariableId Id,
                              bool Starts) {
   const Variable &Named = Kernel.Variables[Id];
-  std::string Arguments = formatv("({0}, /*clears=*/{1});", Parts.Moved.at(Id),
-                                  Starts && Named.Starts == Initial::Zero);
+  std::string Arguments =
+      formatv("({0}, /*clears=*/{1});", Variant.Moved.at(Id),
+              Starts && Named.Starts == Initial::Zero);
   std::string Arrays = localName(Kernel, "arrays");
   if (Named.IsOnlySubscripted)
     return formatv("const auto {0} = {1}.interleaved<{2}>{3}", Named.Name,
@@ -26,8 +27,8 @@ std::string movedDeclaration(const Kernel &Kernel,
 }
 
 std::optional<std::string> relocatedDeclaration(const Kernel &Kernel,
-                                                const program::Program &Parts,
-                                                const Names &Chosen,
+                                                const program::Variant &Variant,
+                                                const VariantNames &Names,
                                                 const analysis::Node &Code,
                                                 llvm::StringRef Text) {
   bool DeclaresType = llvm::any_of(Code.Declares, [&](VariableId Id) {
@@ -36,19 +37,19 @@ std::optional<std::string> relocatedDeclaration(const Kernel &Kernel,
   std::vector<std::string> Lines;
   for (VariableId Id : Code.Declares) {
     const Variable &Named = Kernel.Variables[Id];
-    if (Parts.Moved.contains(Id))
-      Lines.push_back(movedDeclaration(Kernel, Parts, Id, true));
-    if (!Parts.Hoisted.contains(objectOf(Kernel, Id)))
+    if (Variant.Moved.contains(Id))
+      Lines.push_back(movedDeclaration(Kernel, Variant, Id, true));
+    if (!Variant.Hoisted.contains(objectOf(Kernel, Id)))
       continue;
-    const std::string &Room = Chosen.Shared.at(objectOf(Kernel, Id));
+    const std::string &Room = Names.Shared.at(objectOf(Kernel, Id));
     // Only the declaration itself can name such a type. It takes no memory, as
     // nothing uses it.
     if (Named.Type.empty() || DeclaresType)
       Lines.push_back(formatv("auto &{0} = *[&] {{ {1}\nreturn "
-                              "&ksplit::sharedAs<decltype({0})>({2}); }();",
+                              "&ksplit2::sharedAs<decltype({0})>({2}); }();",
                               Named.Name, Text, Room));
     else
-      Lines.push_back(formatv("auto &{0} = ksplit::sharedAs<{1}>({2});",
+      Lines.push_back(formatv("auto &{0} = ksplit2::sharedAs<{1}>({2});",
                               Named.Name, qualifiedType(Named), Room));
   }
   return Lines.empty() ? std::nullopt : std::optional(llvm::join(Lines, " "));

@@ -1,5 +1,5 @@
 #include "emit/MemoryDescription.h"
-#include "emit/Checks.h"
+#include "analysis/host/HostText.h"
 #include "emit/Names.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -37,8 +37,8 @@ void printMemoryDescription(const Facts &Known, Writer &Out) {
         !llvm::StringRef(Each.Type).contains("(*)(")) {
       std::string Name = argumentText(Kernel, Id);
       Unlisted.erase(Kernel.Variables.size() + Id);
-      Listed.push_back("ksplit::argument(" + stringLiteral(Name) + ", " + Name +
-                       ", " +
+      Listed.push_back("ksplit2::argument(" + stringLiteral(Name) + ", " +
+                       Name + ", " +
                        Describe(Each.Pointee, Kernel.Variables.size() + Id));
     }
   std::string Refusal =
@@ -51,7 +51,7 @@ void printMemoryDescription(const Facts &Known, Writer &Out) {
     if (Each.Kind != Storage::Global || Each.SameAs != None || !MayChange)
       continue;
     if (!Each.Symbol.empty())
-      Listed.push_back("ksplit::symbol(" + stringLiteral(Each.Name) + ", " +
+      Listed.push_back("ksplit2::symbol(" + stringLiteral(Each.Name) + ", " +
                        Each.Symbol + ", " + Describe(Each.Holds, Id));
     // Without its type, another order of its sums would pass for a fault.
     else if (Atomics.contains(Id) && !Each.Holds.Reals.empty())
@@ -61,10 +61,10 @@ void printMemoryDescription(const Facts &Known, Writer &Out) {
   std::vector<std::string> Values;
   if (!Unlisted.empty())
     for (const Parameter &Each : Kernel.Parameters)
-      Values.push_back("ksplit::bytesOf(" + Kernel.Variables[Each.Id].Name +
+      Values.push_back("ksplit2::bytesOf(" + Kernel.Variables[Each.Id].Name +
                        ")");
   Out.line((Refusal.empty() ? "nullptr" : stringLiteral(Refusal)) + ",");
-  Out.line("ksplit::thisModule(),");
+  Out.line("ksplit2::thisModule(),");
   Out.line("{" + llvm::join(Listed, ", ") + "},");
   Out.line("/*writesAnywhere=*/" + llvm::toStringRef(!Unlisted.empty()) + ",");
   Out.line("{" + llvm::join(Values, ", ") + "}");

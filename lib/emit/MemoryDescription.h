@@ -7,7 +7,7 @@
 
 namespace ksplit::emit {
 
-/// Prints the members of a ksplit::Memory.
+/// Prints the members of a ksplit2::Memory.
 void printMemoryDescription(const analysis::Facts &Known, Writer &Out);
 
 } // namespace ksplit::emit

@@ -6,13 +6,11 @@
 
 namespace ksplit::emit {
 
-struct Names {
-  /// New names at namespace scope are added to \p Taken.
-  Names(analysis::Facts &Known, const program::Program &Parts,
-        std::set<std::string> &Taken);
-
+struct VariantNames {
   /// Empty if nothing is carried.
   std::string Frame;
+  /// Of the type that a mapping declares for the variant, if one does.
+  std::string MappingType;
   std::vector<std::string> Stages;
   std::vector<std::string> Fields;
   /// The field that says at which cut a thread is suspended.
@@ -21,11 +19,27 @@ struct Names {
   std::string SharedStruct;
   /// Of the shared memory that is hoisted or kept.
   std::map<model::VariableId, std::string> Shared;
+
+  std::string frameType() const {
+    return Frame.empty() ? "ksplit2::NoFrame" : Frame;
+  }
+};
+
+struct Names {
+  /// New names at namespace scope are added to \p Taken.
+  Names(analysis::Facts &Analysis, const program::Program &Program,
+        std::set<std::string> &Taken);
+
+  std::vector<VariantNames> Variants;
   /// The copy of the kernel that stands in for it, if it has one.
   std::string Fallback;
-  /// The variable that ties the stages to the kernel, for loading.
-  std::string Companions;
+
+  /// Of all variants, in order.
+  std::vector<std::string> stages() const;
 };
+
+/// "p.position[2]" becomes "p_position_2".
+std::string asIdentifier(llvm::StringRef Path);
 
 /// One of model::GeneratedLocals, changed if the kernel uses that name.
 std::string localName(const model::Kernel &Kernel, std::string Wish);

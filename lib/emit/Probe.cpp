@@ -1,13 +1,14 @@
 #include "emit/Probe.h"
 #include "emit/Edits.h"
+#include "emit/Stages.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace ksplit::emit {
 
 static llvm::Expected<Probe> print(const SplitKernel &Source, bool IsDraft) {
   std::set<std::string> Taken;
-  Names Chosen(*Source.Known, *Source.Parts, Taken);
-  std::vector<std::string> Stages = Chosen.Stages;
+  Names Chosen(*Source.Analysis, *Source.Program, Taken);
+  std::vector<std::string> Stages = Chosen.stages();
   Writer Out;
   if (IsDraft)
     Out.markOrigins();

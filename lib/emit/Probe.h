@@ -3,7 +3,7 @@
 #ifndef KSPLIT_EMIT_PROBE_H
 #define KSPLIT_EMIT_PROBE_H
 
-#include "emit/Stages.h"
+#include "emit/Surroundings.h"
 #include "model/Unit.h"
 
 namespace ksplit::emit {

@@ -10,104 +10,95 @@ using llvm::formatv;
 /// A type's alignment divides its size.
 static std::string roomFor(const Variable &Named) {
   constexpr uint64_t Widest = 128;
-  return formatv("ksplit::Bytes<{0}, {1}>", Named.Size,
+  return formatv("ksplit2::Bytes<{0}, {1}>", Named.Size,
                  std::max<uint64_t>(llvm::MinAlign(Named.Size, Widest),
                                     Named.ExtraAlignment));
 }
 
-static void printCopies(const SplitKernel &Source,
-                        const std::set<VariableId> &Objects, bool Saves,
-                        const std::string &Team, const Names &Chosen,
-                        Writer &Out) {
-  const Kernel &Kernel = Source.kernel();
-  std::string Shared = localName(Kernel, "shared");
-  for (VariableId Id : Objects) {
-    const Variable &Named = Kernel.Variables[Id];
-    std::string Kept = Named.IsExtern ? "&" + Shared + " + 1"
-                                      : Shared + "." + Chosen.Shared.at(Id);
-    std::string Own = Named.IsExtern   ? localName(Kernel, "dynamicShared")
-                      : Named.IsScoped ? Chosen.Shared.at(Id)
-                                       : Named.Symbol;
-    Out.line(formatv(
-        "{0}.copy({1}, {2}{3});", Team, Saves ? Kept : Own, Saves ? Own : Kept,
-        Named.IsExtern ? ", " + localName(Kernel, "batch") + ".dynamicBytes"
-                       : ""));
-  }
+/// Those of a copy between scratch and shared memory.
+static std::string copyOperands(const StageSite &Site, VariableId Id,
+                                bool Saves) {
+  const Variable &Named = Site.kernel().Variables[Id];
+  std::string Shared = Site.local("shared");
+  std::string Kept = Named.IsExtern ? "&" + Shared + " + 1"
+                                    : Shared + "." + Site.Names.Shared.at(Id);
+  std::string Own = Named.IsExtern   ? Site.local("dynamicShared")
+                    : Named.IsScoped ? Site.Names.Shared.at(Id)
+                                     : Named.Symbol;
+  return formatv("{0}, {1}{2}", Saves ? Kept : Own, Saves ? Own : Kept,
+                 Named.IsExtern ? ", " + Site.local("batch") + ".dynamicBytes"
+                                : "");
 }
 
-void printSharedStruct(const SplitKernel &Source, const Names &Chosen,
-                       Writer &Out) {
-  const Kernel &Kernel = Source.kernel();
-  Out.line("// The shared memory that a block keeps between stages. The "
-           "dynamic part follows it.");
-  Out.open("struct " + Chosen.SharedStruct + " {");
-  for (VariableId Id : Source.Parts->KeptShared)
+void printSharedStruct(const Kernel &Kernel, const program::Variant &Variant,
+                       const VariantNames &Names, Writer &Out) {
+  Out.open("struct " + Names.SharedStruct +
+           " { // What a block keeps between stages.");
+  for (VariableId Id : Variant.KeptShared)
     if (!Kernel.Variables[Id].IsExtern)
-      Out.line(roomFor(Kernel.Variables[Id]) + " " + Chosen.Shared.at(Id) +
-               ";");
+      Out.line(roomFor(Kernel.Variables[Id]) + " " + Names.Shared.at(Id) + ";");
   Out.line("alignas(16) unsigned " + localName(Kernel, "tickets") + ";");
   Out.close("};");
-  Out.blankLine();
 }
 
-void printSharedPrologue(const SplitKernel &Source,
-                         const program::Stage &Printed, const Names &Chosen,
-                         Writer &Out) {
-  const Kernel &Kernel = Source.kernel();
-  std::set<VariableId> Used = Printed.RestoresShared;
-  Used.insert(Printed.SavesShared.begin(), Printed.SavesShared.end());
+void printSharedPrologue(const StageSite &Site, Writer &Out) {
+  const Kernel &Kernel = Site.kernel();
+  const program::Stage &Stage = Site.Stage;
+  std::set<VariableId> Used = Stage.RestoresShared;
+  Used.insert(Stage.SavesShared.begin(), Stage.SavesShared.end());
   if (!Used.empty())
-    Out.line(formatv("{0} &{1} = {2}.sharedOf<{0}>(blockIdx);",
-                     Chosen.SharedStruct, localName(Kernel, "shared"),
-                     localName(Kernel, "batch")));
-  forEachNode(Printed.Body, [&](const Node &Each) {
-    for (VariableId Id : Each.Declares)
-      if (Source.Parts->Hoisted.contains(objectOf(Kernel, Id)))
+    Out.line(formatv("auto &{1} = {2}.sharedOf<{0}>(blockIdx);",
+                     Site.Names.SharedStruct, Site.local("shared"),
+                     Site.local("batch")));
+  forEachNode(Stage.Body, [&](const Node &Part) {
+    for (VariableId Id : Part.Declares)
+      if (Site.Variant.Hoisted.contains(objectOf(Kernel, Id)))
         Used.insert(objectOf(Kernel, Id));
   });
   for (VariableId Id : Used)
     if (Kernel.Variables[Id].IsExtern)
-      Out.line("extern __shared__ uint4 " + localName(Kernel, "dynamicShared") +
+      Out.line("extern __shared__ uint4 " + Site.local("dynamicShared") +
                "[];");
     else if (Kernel.Variables[Id].IsScoped)
       Out.line("__shared__ " + roomFor(Kernel.Variables[Id]) + " " +
-               Chosen.Shared.at(Id) + ";");
-  printCopies(Source, Printed.RestoresShared, false, "ksplit::Team()", Chosen,
-              Out);
-  if (!Printed.RestoresShared.empty())
-    Out.line("__syncthreads();");
+               Site.Names.Shared.at(Id) + ";");
+  for (VariableId Id : Stage.RestoresShared)
+    Out.line(
+        formatv("ksplit2::Team().{0}({1});",
+                Id == *Stage.RestoresShared.rbegin() ? "copyAndWait" : "copy",
+                copyOperands(Site, Id, /*Saves=*/false)));
 }
 
-void printSharedEpilogue(const SplitKernel &Source,
-                         const program::Stage &Printed, const Names &Chosen,
-                         Writer &Out) {
-  const Kernel &Kernel = Source.kernel();
-  std::string Team = "ksplit::Team()";
-  if (savesWithSuspended(Printed)) {
-    Team = localName(Kernel, "team");
-    Out.exitIf("!" + localName(Kernel, "suspends"));
-    Out.line(formatv("const auto {0} = ksplit::Team::gather({1}.{2});", Team,
-                     localName(Kernel, "shared"),
-                     localName(Kernel, "tickets")));
+void printSharedEpilogue(const StageSite &Site, Writer &Out) {
+  const std::set<VariableId> &Saved = Site.Stage.SavesShared;
+  std::string Team = "ksplit2::Team()";
+  if (savesWithSuspended(Site.Stage)) {
+    Out.exitIf("!" + Site.local("suspends"));
+    Team = formatv("ksplit2::Team::gather({0}.{1})", Site.local("shared"),
+                   Site.local("tickets"));
+    if (Saved.size() > 1)
+      Out.line(formatv("const auto {0} = {1};", Site.local("team"),
+                       std::exchange(Team, Site.local("team"))));
   } else {
     Out.line("__syncthreads();");
   }
-  printCopies(Source, Printed.SavesShared, true, Team, Chosen, Out);
+  for (VariableId Id : Saved)
+    Out.line(formatv("{0}.copy({1});", Team,
+                     copyOperands(Site, Id, /*Saves=*/true)));
 }
 
-bool savesWithSuspended(const program::Stage &Asked) {
-  return !Asked.SavesShared.empty() && (Asked.Does.Does & Collective) != 0;
+bool savesWithSuspended(const program::Stage &Stage) {
+  return !Stage.SavesShared.empty() && (Stage.Does.Does & Collective) != 0;
 }
 
-bool needsDynamicShared(const SplitKernel &Source,
-                        const program::Stage &Asked) {
-  const Kernel &Kernel = Source.kernel();
+bool needsDynamicShared(const StageSite &Site) {
+  const Kernel &Kernel = Site.kernel();
   // Memory that the kernel never names may be there to limit its occupancy.
   if (llvm::none_of(Kernel.Variables, std::mem_fn(&Variable::IsExtern)) ||
-      (Asked.Does.Does & Transient) != 0)
+      (Site.Stage.Does.Does & Transient) != 0)
     return true;
   program::Side Uses;
-  Uses.add(*Source.Known, Asked.Does);
+  Uses.add(Site.Analysis, Site.Stage.Does);
   return llvm::any_of(
       llvm::concat<const VariableId>(Uses.SharedRead, Uses.SharedWritten),
       [&](VariableId Id) { return Kernel.Variables[Id].IsExtern; });

@@ -2,7 +2,9 @@
 #include "emit/Declarations.h"
 #include "emit/SharedMemory.h"
 #include "emit/StageValues.h"
+#include "emit/mappings/MappingPrinter.h"
 #include "program/frame/History.h"
+#include "program/stages/Tidying.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
 
@@ -19,10 +21,9 @@ std::string withoutUnrolling(llvm::StringRef Lead) {
 
 class Printer {
 public:
-  Printer(const model::Kernel &Kernel, const program::Program &Parts,
-          const program::Stage &Printed, const Names &Chosen, Writer &Out)
-      : Kernel(Kernel), Parts(Parts), Printed(Printed), Chosen(Chosen),
-        Out(Out), Values(Kernel, Parts, Chosen, Taken, Out) {}
+  Printer(const StageSite &Site, Writer &Out)
+      : Site(Site), Kernel(Site.kernel()), Variant(Site.Variant), Out(Out),
+        Values(Kernel, Variant, Site.Names, Taken, Out) {}
 
   void printRoot(const Node &Root) {
     RootId = Root.Id;
@@ -82,9 +83,9 @@ private:
       Calls.push_back(&Kernel.Calls[Id]);
     if (Calls.empty() && Code.Own)
       for (CallId Id : Code.Own->Calls)
-        if (const Call &Made = Kernel.Calls[Id]; Parts.Outlined.contains(Id))
+        if (const Call &Made = Kernel.Calls[Id]; Variant.Outlined.contains(Id))
           return Text.insert(Made.TextOffset + Made.TextLength, "; })")
-              .insert(Made.TextOffset, "ksplit::outOfLine([&] { return ");
+              .insert(Made.TextOffset, "ksplit2::outOfLine([&] { return ");
     std::ranges::sort(Calls, std::greater(), &Call::TextOffset);
     for (const Call *Each : Calls) {
       if (llvm::StringRef(Text).rtrim("; \n").size() == Each->TextLength &&
@@ -146,23 +147,8 @@ private:
     Out.close();
   }
 
-  /// True for the remains of a statement around the cut that hold no name.
-  bool needsNoBraces(const Node &Block) const {
-    bool IsNeeded = (Block.Part == Role::Expansion &&
-                     !Kernel.Calls[Block.Tag].IsConditional) ||
-                    llvm::any_of(Block.Children, [](const Node &Each) {
-                      return !program::declaredBy(Each).empty() ||
-                             (Each.Source && Each.Source->IsAlwaysKept) ||
-                             Each.isIndivisible();
-                    });
-    forEachNode(Block, [&](const Node &Each) {
-      IsNeeded |= Each.Kind == Shape::Jump && Each.Target == Block.Id;
-    });
-    return !IsNeeded;
-  }
-
   void printBlock(const Node &Block, Ends After) {
-    if (!Block.IsScope || needsNoBraces(Block))
+    if (!Block.IsScope || program::needsNoBraces(Kernel, Block))
       return printStatements(Block, After);
     bool IsCall = Block.Part == Role::Expansion;
     std::string Callee = IsCall ? Kernel.Calls[Block.Tag].Callee : "";
@@ -264,28 +250,35 @@ private:
     Out.line("// With & the loop has one exit, so the compiler can unroll it.");
     if (std::optional<llvm::StringRef> Count = unrollPragmaOf(*Loop.Source))
       Out.directive(llvm::StringRef("#pragma unroll " + Count->str()).rtrim());
-    Out.line("for (; " + GoesOn + " & (" + HasTime + "); ++" + Counter +
-             (Own.Step.empty() ? "" : ", " + Own.Step) + ")");
+    Out.verbatim("for (; " + GoesOn + " & (" + HasTime + "); ++" + Counter +
+                 (Own.Step.empty() ? "" : ", " + Own.Step) + ")");
     printBraced(Body, {});
-    Out.line("if (" + HasTime + " || !" + GoesOn + ")");
+    Out.verbatim("if (" + HasTime + " || !" + GoesOn + ")");
     Out.line("  break;");
     printStatements(Countdown.Children[1], {});
     Out.close();
   }
 
+  /// Empty unless a mapping takes the threads over at that cut.
+  std::string handOverAt(unsigned Number) const {
+    auto Cut = Variant.RegroupedCuts.find(Number);
+    return Cut == Variant.RegroupedCuts.end()
+               ? ""
+               : printerOf(Cut->second).handOver(Site, Number);
+  }
+
   void printCut(unsigned Number) {
-    if (savesWithSuspended(Printed))
+    if (savesWithSuspended(Site.Stage))
       Out.line(localName(Kernel, "suspends") + " = true;");
-    if (!Parts.RecordedCuts.contains(Number))
+    if (std::string Call = handOverAt(Number); !Call.empty())
+      return Out.line(Call + ";");
+    if (!Variant.RecordedCuts.contains(Number))
       return;
-    if (Parts.IsQueued)
-      return Out.line(localName(Kernel, "thread") + ".waitsIn = " +
-                      std::to_string(Parts.queueOf(Number)) + ";");
     Values.printRecord(Number);
-    if (llvm::any_of(Parts.Stages, [&](const program::Stage &Each) {
+    if (llvm::any_of(Variant.Stages, [&](const program::Stage &Each) {
           return Each.Number == Number &&
                  llvm::any_of(Each.Within, [&](unsigned Index) {
-                   return Parts.Loops[Index].Waits;
+                   return Variant.Loops[Index].Waits;
                  });
         }))
       Out.line("*" + localName(Kernel, "batch") + ".waiting = 1;");
@@ -307,8 +300,8 @@ private:
     if (Next.Kind != Shape::Code && Next.Kind != Shape::Label && !canCopy(Next))
       return printStructure(Next, After);
     std::string Text = textOf(Next);
-    Text =
-        relocatedDeclaration(Kernel, Parts, Chosen, Next, Text).value_or(Text);
+    Text = relocatedDeclaration(Kernel, Variant, Site.Names, Next, Text)
+               .value_or(Text);
     if (Text.empty())
       return;
     // A label needs a statement after it.
@@ -327,6 +320,13 @@ private:
       Rest = Rest.drop_back();
     while (!Rest.empty()) {
       const Node &Next = Rest.consume_front();
+      if (Next.Part == Role::Cut && !handOverAt(Next.Tag).empty() &&
+          !Rest.empty() && Rest.front().Kind == Shape::Jump &&
+          Rest.front().Target == RootId) {
+        Out.line("return " + handOverAt(Next.Tag) + ";");
+        Rest = Rest.drop_front();
+        continue;
+      }
       const Statement *Commented =
           Next.Commented ? Next.Commented : Next.Source;
       if (Commented && Next.Part != Role::Expansion)
@@ -345,10 +345,9 @@ private:
     bool IsUsed = false;
   };
 
+  const StageSite &Site;
   const model::Kernel &Kernel;
-  const program::Program &Parts;
-  const program::Stage &Printed;
-  const Names &Chosen;
+  const program::Variant &Variant;
   Writer &Out;
   StatementId RootId = None;
   std::set<std::string> Taken;
@@ -359,10 +358,8 @@ private:
 
 } // namespace
 
-void printStageBody(const model::Kernel &Kernel, const program::Program &Parts,
-                    const program::Stage &Printed, const Names &Chosen,
-                    Writer &Out) {
-  Printer(Kernel, Parts, Printed, Chosen, Out).printRoot(Printed.Body);
+void printStageBody(const StageSite &Site, Writer &Out) {
+  Printer(Site, Out).printRoot(Site.Stage.Body);
 }
 
 } // namespace ksplit::emit

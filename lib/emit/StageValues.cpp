@@ -9,20 +9,20 @@ static std::string valueType(const Place &Held) {
   if (!Held.Type.empty())
     return Held.Type;
   return Held.IsPointer ? "void *"
-                        : "ksplit::Bytes<" + std::to_string(Held.Size) + ", " +
+                        : "ksplit2::Bytes<" + std::to_string(Held.Size) + ", " +
                               std::to_string(Held.Alignment) + ">";
 }
 
 std::string fieldType(const model::Kernel &Kernel, const program::Field &Held) {
   const Place &At = Kernel.Places[Held.Place];
-  return At.IsPointer ? "ksplit::PointerField"
-                      : "ksplit::Field<" + valueType(At) + ">";
+  return At.IsPointer ? "ksplit2::PointerField"
+                      : "ksplit2::Field<" + valueType(At) + ">";
 }
 
 void StageValues::begin(const Node &Root) {
   forEachNode(Root, [&](const Node &Each) {
     if (Each.Part == Role::Carry)
-      for (VariableId Id : Parts.Fields[Each.Tag].Hidden)
+      for (VariableId Id : Variant.Fields[Each.Tag].Hidden)
         if (!Aliases.contains(Id))
           Aliases[Id] =
               freshName(Kernel, Kernel.Variables[Id].Name + "_outer", Taken);
@@ -32,12 +32,12 @@ void StageValues::begin(const Node &Root) {
 }
 
 void StageValues::printRecord(unsigned Cut) {
-  Out.line(Frame + "." + Chosen.Record + ".save(" + Lane + ", uint8_t(" +
+  Out.line(Frame + "." + Names.Record + ".save(" + Lane + ", uint8_t(" +
            std::to_string(Cut) + "));");
 }
 
 void StageValues::printConcealment(PlaceId Id) {
-  Out.line("ksplit::conceal(" + placeOf({"", Id}) + ");");
+  Out.line("ksplit2::conceal(" + placeOf({"", Id}) + ");");
 }
 
 void StageValues::printAlias(VariableId Id) {
@@ -55,7 +55,7 @@ std::string StageValues::placeOf(const program::Field &Held) const {
   std::string Name = nameOf(At.Owner, Held);
   if (At.Path)
     return Name + *At.Path;
-  return "ksplit::memberAt<" + valueType(At) + ", " +
+  return "ksplit2::memberAt<" + valueType(At) + ", " +
          std::to_string(At.Offset) + ">(" + Name + ")";
 }
 
@@ -67,11 +67,11 @@ std::string StageValues::basesOf(const program::Field &Held) const {
 }
 
 std::string StageValues::member(unsigned Tag) const {
-  return Frame + "." + Chosen.Fields[Tag];
+  return Frame + "." + Names.Fields[Tag];
 }
 
 std::string StageValues::restoredValue(unsigned Tag) const {
-  const program::Field &Held = Parts.Fields[Tag];
+  const program::Field &Held = Variant.Fields[Tag];
   const Place &At = Kernel.Places[Held.Place];
   const Variable &Owner = Kernel.Variables[At.Owner];
   if (!Held.Constant.empty())
@@ -82,14 +82,14 @@ std::string StageValues::restoredValue(unsigned Tag) const {
     return "";
   std::string Type = At.Type;
   if (Type.empty())
-    Type = Owner.IsReference ? "ksplit::Identity<" + Owner.Type + "> *"
+    Type = Owner.IsReference ? "ksplit2::Identity<" + Owner.Type + "> *"
                              : "std::decay_t<decltype(" + placeOf(Held) + ")>";
   return member(Tag) + (Held.PointsOnlyToBase ? ".loadOffset<" : ".load<") +
          Type + ">(" + Lane + basesOf(Held) + ")";
 }
 
 void StageValues::printCarry(const Node &Carry) {
-  const program::Field &Held = Parts.Fields[Carry.Tag];
+  const program::Field &Held = Variant.Fields[Carry.Tag];
   const Place &At = Kernel.Places[Held.Place];
   const Variable &Owner = Kernel.Variables[At.Owner];
   if (Held.IsMoved)
@@ -97,7 +97,7 @@ void StageValues::printCarry(const Node &Carry) {
   std::string Where = placeOf(Held);
   if (!Carry.IsReplayed) {
     if (Owner.IsReference)
-      Where = "ksplit::addressOf<" + Owner.Type + ">(" + Where + ")";
+      Where = "ksplit2::addressOf<" + Owner.Type + ">(" + Where + ")";
     return Out.line(member(Carry.Tag) +
                     (Held.PointsOnlyToBase ? ".saveOffset(" : ".save(") + Lane +
                     ", " + Where + basesOf(Held) + ");");
@@ -110,7 +110,7 @@ void StageValues::printCarry(const Node &Carry) {
   } else if (Value.empty()) {
     Out.line(member(Carry.Tag) + ".restore(" + Lane + ", " + Where + ");");
   } else if (Owner.IsConst || At.IsConst) {
-    Out.line("ksplit::assign(" + Where + ", " + Value + ");");
+    Out.line("ksplit2::assign(" + Where + ", " + Value + ");");
   } else {
     Out.line(Where + " = " + Value + ";");
   }
@@ -123,7 +123,7 @@ bool StageValues::isRestoredAtOnce(VariableId Id,
        })) {
     if (Next.Part != Role::Carry)
       continue;
-    const program::Field &Held = Parts.Fields[Next.Tag];
+    const program::Field &Held = Variant.Fields[Next.Tag];
     const Place &At = Kernel.Places[Held.Place];
     if (llvm::is_contained(Held.Bases, Id))
       return false;
@@ -138,8 +138,8 @@ bool StageValues::isRestoredAtOnce(VariableId Id,
 void StageValues::printDeclaration(VariableId Id,
                                    llvm::ArrayRef<Node> Following) {
   const Variable &Named = Kernel.Variables[Id];
-  if (Parts.Moved.contains(Id)) {
-    Out.line(movedDeclaration(Kernel, Parts, Id, false));
+  if (Variant.Moved.contains(Id)) {
+    Out.line(movedDeclaration(Kernel, Variant, Id, false));
     return printAlias(Id);
   }
   if (isRestoredAtOnce(Id, Following)) {
@@ -152,7 +152,7 @@ void StageValues::printDeclaration(VariableId Id,
           : "";
   if (Named.IsConst || Named.IsReference || Named.HasConstructor) {
     std::string Room = freshName(Kernel, Named.Name + "_storage", Taken);
-    Out.line(Aligned + "ksplit::Storage<std::remove_cv_t<" + Named.Type +
+    Out.line(Aligned + "ksplit2::Storage<std::remove_cv_t<" + Named.Type +
              ">> " + Room + ";");
     Out.line(Named.IsReference ? Named.Declarator + " = " + Room + ".value;"
                                : (Named.IsConst ? "const auto &" : "auto &") +

@@ -12,9 +12,10 @@ std::string fieldType(const model::Kernel &Kernel, const program::Field &Held);
 class StageValues {
 public:
   /// \p Taken holds the new names of the stage so far.
-  StageValues(const model::Kernel &Kernel, const program::Program &Parts,
-              const Names &Chosen, std::set<std::string> &Taken, Writer &Out)
-      : Kernel(Kernel), Parts(Parts), Chosen(Chosen), Taken(Taken), Out(Out),
+  StageValues(const model::Kernel &Kernel, const program::Variant &Variant,
+              const VariantNames &Names, std::set<std::string> &Taken,
+              Writer &Out)
+      : Kernel(Kernel), Variant(Variant), Names(Names), Taken(Taken), Out(Out),
         Frame(localName(Kernel, "frame")), Lane(localName(Kernel, "lane")) {}
 
   void begin(const analysis::Node &Root);
@@ -38,8 +39,8 @@ private:
                         llvm::ArrayRef<analysis::Node> Following) const;
 
   const model::Kernel &Kernel;
-  const program::Program &Parts;
-  const Names &Chosen;
+  const program::Variant &Variant;
+  const VariantNames &Names;
   std::set<std::string> &Taken;
   Writer &Out;
   std::string Frame;

@@ -2,7 +2,7 @@
 #ifndef KSPLIT_EMIT_WRAPPER_H
 #define KSPLIT_EMIT_WRAPPER_H
 
-#include "emit/Stages.h"
+#include "emit/Surroundings.h"
 
 namespace ksplit::emit {
 

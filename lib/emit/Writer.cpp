@@ -1,4 +1,5 @@
 #include "emit/Writer.h"
+#include "emit/LineBreaks.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/raw_ostream.h"
@@ -16,6 +17,11 @@ void Writer::locate(const Location &Where) {
 }
 
 void Writer::line(const llvm::Twine &Text) {
+  for (const std::string &Part : breakLine(Text.str(), margin().size()))
+    verbatim(Part);
+}
+
+void Writer::verbatim(const llvm::Twine &Text) {
   if (Location Where = std::exchange(Next, {}); Where.Line != 0)
     directive(lineDirective(Where));
   Written += (margin() + Text + "\n").str();
@@ -34,7 +40,7 @@ void Writer::directive(const llvm::Twine &Text) {
 void Writer::userText(llvm::StringRef Text, unsigned Column) {
   // Blanks at the start of these lines are part of a literal.
   if (Text.contains("R\"") || Text.contains("\\\n"))
-    return line(Text);
+    return verbatim(Text);
   llvm::SmallVector<llvm::StringRef> Lines;
   Text.split(Lines, '\n');
   for (auto [Index, Each] : llvm::enumerate(Lines)) {
@@ -47,7 +53,7 @@ void Writer::userText(llvm::StringRef Text, unsigned Column) {
     else if (Shifted.ltrim().starts_with("#"))
       directive(Shifted.trim());
     else
-      line(Shifted.rtrim());
+      verbatim(Shifted.rtrim());
   }
 }
 
@@ -59,7 +65,7 @@ void Writer::lead(llvm::StringRef Text) {
     if (Trimmed.starts_with("#"))
       directive(Trimmed);
     else if (!Trimmed.empty() && Trimmed != ";")
-      line((Trimmed.starts_with("*") ? " " : "") + Trimmed);
+      verbatim((Trimmed.starts_with("*") ? " " : "") + Trimmed);
     else if (Index > 0 && Index + 1 < Lines.size())
       blankLine();
   }
@@ -71,30 +77,18 @@ void Writer::append(const llvm::Twine &Text) {
 
 void Writer::list(const llvm::Twine &Head, llvm::ArrayRef<std::string> Items,
                   const llvm::Twine &Tail) {
-  constexpr size_t Width = 100;
-  std::string Line = Head.str() + "(";
-  for (auto [Index, Each] : llvm::enumerate(Items)) {
-    std::string Item = Each + (Index + 1 < Items.size() ? "," : "");
-    if (margin().size() + Line.size() + Item.size() + 4 > Width) {
-      line(Line);
-      Line = "    ";
-    } else if (Index > 0) {
-      Line += ' ';
-    }
-    Line += Item;
-  }
-  line(Line + ")" + Tail);
+  line(Head + "(" + llvm::join(Items, ", ") + ")" + Tail);
 }
 
-void Writer::exitIf(const llvm::Twine &Condition, const llvm::Twine &Value) {
+void Writer::exitIf(const llvm::Twine &Condition) {
   open("if (" + Condition + ")");
-  line(llvm::StringRef(("return " + Value).str()).rtrim() + ";");
+  line("return;");
   indent(-1);
 }
 
 void Writer::label(llvm::StringRef Text) {
   --Depth;
-  line(Text);
+  verbatim(Text);
   ++Depth;
 }
 

@@ -24,7 +24,10 @@ public:
 
   /// If lines are mapped, the next one counts as that of \p Where.
   void locate(const Location &Where);
+  /// Code or a comment of ksplit's own, broken where it is long.
   void line(const llvm::Twine &Text);
+  /// Never broken, as it may hold the user's text.
+  void verbatim(const llvm::Twine &Text);
   /// At most one in a row, and none after an opening brace.
   void blankLine();
   /// At the margin.
@@ -35,12 +38,11 @@ public:
   void lead(llvm::StringRef Text);
   /// Adds to the last line.
   void append(const llvm::Twine &Text);
-  /// `Head(Items)Tail`, wrapped where it is long.
+  /// `Head(Items)Tail`.
   void list(const llvm::Twine &Head, llvm::ArrayRef<std::string> Items,
             const llvm::Twine &Tail);
 
-  /// `if (Condition) return Value;`
-  void exitIf(const llvm::Twine &Condition, const llvm::Twine &Value = "");
+  void exitIf(const llvm::Twine &Condition);
 
   /// One level to the left of the statements around it.
   void label(llvm::StringRef Text);

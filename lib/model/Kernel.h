@@ -343,10 +343,10 @@ void forEachStatement(const Kernel &In,
 
 /// The variables that stages and wrappers declare for themselves.
 constexpr const char *GeneratedLocals[] = {
-    "launch",     "plan",     "batch",         "frames",   "frame",
-    "lane",       "resumeAt", "queues",        "thread",   "threads",
-    "trips",      "shared",   "team",          "suspends", "arrays",
-    "iterations", "tickets",  "dynamicShared", "contest"};
+    "run",     "grid",          "launch",   "plan",     "batch",  "frames",
+    "frame",   "lane",          "resumeAt", "queues",   "thread", "threads",
+    "trips",   "shared",        "team",     "suspends", "arrays", "iterations",
+    "tickets", "dynamicShared", "contest"};
 
 } // namespace ksplit::model
 

@@ -1,4 +1,5 @@
-// How a kernel is divided, as data.
+// How a kernel is divided, as data. Markers, recipes, the planner, the review
+// and `tune` all make one of these, and the plan file holds it whole.
 #ifndef KSPLIT_PLAN_PLAN_H
 #define KSPLIT_PLAN_PLAN_H
 
@@ -6,38 +7,144 @@
 
 namespace ksplit::plan {
 
-struct Cut {
+enum class MappingKind {
+#define MAPPING(Kind, Name) Kind,
+#include "plan/Mappings.def"
+};
+
+/// What a cut has unless it asks for more: its threads stay where they are.
+constexpr MappingKind NoRegrouping = MappingKind::Grid;
+
+llvm::StringRef nameOf(MappingKind Kind);
+
+/// Zero for the default.
+struct StageSettings {
+  unsigned Registers = 0;
+  unsigned Block = 0;
+  /// What exceeds the Registers goes to shared memory, which is laid out for
+  /// blocks of up to this many threads.
+  unsigned SpillThreads = 0;
+
+  auto operator<=>(const StageSettings &) const = default;
+};
+
+/// How a kernel that cannot run as it is gets to run.
+struct Limits {
+  /// All stages that keep the user's block, and a copy of the kernel that
+  /// stands in for it, are held to these. Zero for no limit.
+  unsigned BlockThreads = 0;
+  unsigned Registers = 0;
+  /// The original may not stand in.
+  bool HasNoFallback = false;
+
+  bool needsCopy() const { return BlockThreads != 0 || Registers != 0; }
+  auto operator<=>(const Limits &) const = default;
+};
+
+/// Statements are lists of ids in memory, and of names in the plan file.
+template <typename Statements> struct BasicCut {
   /// The cut stands before this statement, or after it.
-  model::StatementId At = 0;
+  Statements::value_type At{};
   bool IsAfter = false;
   /// With IsAfter: stores at or before At, in its block, that wait for the
   /// stage after the cut. The statements that feed them follow by themselves.
-  std::set<model::StatementId> Outputs;
+  Statements Outputs;
   /// If not zero, a thread suspends here only once its stage has passed such
   /// cuts this often.
   unsigned Every = 0;
+  MappingKind Regrouping = NoRegrouping;
 
-  auto operator<=>(const Cut &) const = default;
+  auto operator<=>(const BasicCut &) const = default;
 };
 
-struct Plan {
-  std::vector<Cut> Cuts;
-  /// Statements that do not run in the launches that this plan is for.
-  std::set<model::StatementId> LeftOut;
-  /// Threads wait at each cut in a queue, and resume in full warps.
-  bool IsQueued = false;
+template <typename Statements> struct BasicAssumptions {
+  /// The first statement of each arm that the launch does not lead to.
+  Statements LeftOut;
+  /// For each multiprocessor, where the plan's own figure is too low.
+  unsigned LeastThreads = 0;
+
+  auto operator<=>(const BasicAssumptions &) const = default;
+};
+
+template <typename Statements> struct BasicSettings {
+  /// Loops that must not be unrolled.
+  Statements Rolled;
+  /// Statements whose calls must not be inlined.
+  Statements Outlined;
+  /// The declarations of the locals that live in scratch.
+  Statements Moved;
   /// Of a loop of unknown length, before a stage finishes it. Zero for the
   /// default.
   unsigned Rounds = 0;
-  /// Loops that must not be unrolled.
-  std::set<model::StatementId> Rolled;
-  /// Statements whose calls must not be inlined.
-  std::set<model::StatementId> Outlined;
-  /// Locals that live in scratch.
-  std::set<model::VariableId> Moved;
+  /// The most in one batch. Zero for no limit.
+  unsigned BatchBlocks = 0;
+  /// One for each stage, or none.
+  std::vector<StageSettings> Stages;
 
-  auto operator<=>(const Plan &) const = default;
+  auto operator<=>(const BasicSettings &) const = default;
 };
+
+template <typename Statements> struct BasicVariant {
+  BasicAssumptions<Statements> Assumes;
+  std::vector<BasicCut<Statements>> Cuts;
+  BasicSettings<Statements> Settings;
+
+  auto operator<=>(const BasicVariant &) const = default;
+};
+
+template <typename Statements> struct BasicPlan {
+  /// The first whose assumptions hold runs. If none does, the original runs.
+  std::vector<BasicVariant<Statements>> Variants;
+  /// What selects the arms is in device memory. All variants are launched, and
+  /// all but one leave at once.
+  bool IsSelectedOnDevice = false;
+  /// For each multiprocessor. A smaller grid runs the original.
+  unsigned LeastThreads = 0;
+  plan::Limits Limits;
+
+  bool leavesOutArms() const {
+    return std::ranges::any_of(Variants, [](const auto &Variant) {
+      return !Variant.Assumes.LeftOut.empty();
+    });
+  }
+  /// The whole kernel, with other settings.
+  bool isUncut() const {
+    return Variants.size() == 1 && Variants[0].Cuts.empty() && !leavesOutArms();
+  }
+  /// Those of all variants, in order.
+  std::vector<StageSettings> stageSettings() const {
+    std::vector<StageSettings> All;
+    for (const auto &Variant : Variants)
+      All.insert(All.end(), Variant.Settings.Stages.begin(),
+                 Variant.Settings.Stages.end());
+    return All;
+  }
+  /// \p All has as many as stageSettings.
+  void setStageSettings(const std::vector<StageSettings> &All) {
+    assert(All.size() == stageSettings().size());
+    auto Next = All.begin();
+    for (auto &Variant : Variants)
+      for (StageSettings &Stage : Variant.Settings.Stages)
+        Stage = *Next++;
+  }
+
+  auto operator<=>(const BasicPlan &) const = default;
+};
+
+using StatementIds = std::set<model::StatementId>;
+using Cut = BasicCut<StatementIds>;
+using Assumptions = BasicAssumptions<StatementIds>;
+using Variant = BasicVariant<StatementIds>;
+using Plan = BasicPlan<StatementIds>;
+
+/// Those of StatementNames.h.
+using Names = std::vector<std::string>;
+using NamedCut = BasicCut<Names>;
+using NamedVariant = BasicVariant<Names>;
+using NamedPlan = BasicPlan<Names>;
+
+/// The threshold of a plan that is predicted to lose at every size.
+constexpr unsigned NeverWorthwhile = ~0U;
 
 } // namespace ksplit::plan
 

@@ -1,4 +1,6 @@
 #include "plan/PlanFile.h"
+#include "plan/Migration.h"
+#include "plan/PlanYaml.h"
 #include "support/Transaction.h"
 #include "support/Yaml.h"
 #include "support/YamlOutline.h"
@@ -8,7 +10,7 @@
 using namespace ksplit::plan;
 
 namespace {
-constexpr unsigned CurrentVersion = 1;
+constexpr unsigned CurrentVersion = 2;
 constexpr const char *Heading = "# Written by `ksplit tune`, and followed by "
                                 "`ksplit split`. It may be edited.";
 constexpr const char *CorrectIt =
@@ -20,107 +22,34 @@ struct Contents {
 };
 } // namespace
 
-LLVM_YAML_IS_SEQUENCE_VECTOR(StoredCut)
-LLVM_YAML_IS_SEQUENCE_VECTOR(StoredStage)
 LLVM_YAML_IS_SEQUENCE_VECTOR(StoredPlan)
 
 namespace llvm::yaml {
 
-template <> struct ScalarEnumerationTraits<StoredSchedule> {
-  static void enumeration(IO &Text, StoredSchedule &Value) {
-    Text.enumCase(Value, "original", StoredSchedule::Original);
-    Text.enumCase(Value, "chain", StoredSchedule::Chain);
-    Text.enumCase(Value, "queue", StoredSchedule::Queue);
-    Text.enumCase(Value, "dispatch", StoredSchedule::Dispatch);
-    Text.enumCase(Value, "device-dispatch", StoredSchedule::DeviceDispatch);
-    if (Text.matchEnumFallback())
-      Text.setError("the schedules are original, chain, queue, dispatch and "
-                    "device-dispatch");
-  }
-};
-
-template <> struct MappingTraits<StoredCut> {
-  static void mapping(IO &Text, StoredCut &Cut) {
-    Text.mapOptional("before", Cut.Before, "");
-    Text.mapOptional("after", Cut.After, "");
-    Text.mapOptional("outputs", Cut.Outputs);
-  }
-  static std::string validate(IO &, StoredCut &Cut) {
-    if (Cut.Before.empty() == Cut.After.empty())
-      return "a cut takes one of 'before' and 'after'";
-    return Cut.Outputs.empty() || Cut.Before.empty()
-               ? ""
-               : "'outputs' goes with 'after'";
-  }
-};
-
-template <> struct MappingTraits<StoredStage> {
-  static void mapping(IO &Text, StoredStage &Stage) {
-    // Zeros are written too, to show what can be set.
-    Text.mapOptional("registers", Stage.Registers);
-    Text.mapOptional("block", Stage.Block);
-    Text.mapOptional("spill-to-shared", Stage.SpillThreads, 0U);
-  }
-  static std::string validate(IO &, StoredStage &Stage) {
-    if (Stage.Registers != 0 && (Stage.Registers < 24 || Stage.Registers > 255))
-      return "'registers' must be 0, or from 24 to 255";
-    if (Stage.Block % 32 != 0 ||
-        !llvm::isPowerOf2_32(std::max(Stage.Block, 256U)) || Stage.Block > 1024)
-      return "'block' must be a multiple of 32 up to 256, or 512 or 1024";
-    if (llvm::alignTo(Stage.Registers, 8) * Stage.Block > 65536)
-      return "such a block cannot launch with so many registers";
-    if (Stage.SpillThreads != 0 &&
-        (Stage.Registers == 0 || Stage.SpillThreads > 1024 ||
-         Stage.SpillThreads < Stage.Block))
-      return "'spill-to-shared' goes with 'registers', and is the largest "
-             "block that the stage is launched with";
-    return "";
-  }
-  // NOLINTNEXTLINE(readability-identifier-naming): the library's name.
-  static const bool flow = true;
-};
-
-template <> struct MappingTraits<Measurement> {
-  static void mapping(IO &Text, Measurement &Found) {
-    Text.mapRequired("device", Found.Device);
-    Text.mapRequired("threads", Found.Threads);
-    Text.mapRequired("original-ms", Found.OriginalMilliseconds);
-    Text.mapRequired("ms", Found.Milliseconds);
-  }
-  static std::string validate(IO &, Measurement &Found) {
-    return Found.OriginalMilliseconds > 0 && Found.Milliseconds > 0
-               ? ""
-               : "times must be positive";
-  }
-};
-
 template <> struct MappingTraits<StoredPlan> {
-  static void mapping(IO &Text, StoredPlan &Plan) {
-    // checkEntry() asks for those that are required, so that a mistyped key is
-    // reported as such.
-    Text.mapOptional("kernel", Plan.Kernel);
-    Text.mapOptional("file", Plan.File);
-    Text.mapOptional("architecture", Plan.Architecture);
-    Text.mapOptional("fingerprint", Plan.Fingerprint, "");
-    Text.mapOptional("schedule", Plan.Shape.Schedule);
-    Text.mapOptional("cuts", Plan.Shape.Cuts);
-    Text.mapOptional("rolled", Plan.Shape.Rolled);
-    Text.mapOptional("noinline", Plan.Shape.Outlined);
-    Text.mapOptional("rounds", Plan.Shape.Rounds, 0U);
-    Text.mapOptional("batch", Plan.Shape.BatchBlocks, 0U);
-    Text.mapOptional("stages", Plan.Shape.Stages);
-    Text.mapOptional("least-threads", Plan.LeastThreads, 0U);
-    Text.mapOptional("measured", Plan.Measured);
+  static void mapping(IO &Text, StoredPlan &Entry) {
+    if (static_cast<const Contents *>(Text.getContext())->Version == 1)
+      return readVersion1(Text, Entry);
+    mapEntryHead(Text, Entry);
+    std::string Arms = Entry.PlannerPicksArms ? "auto" : "";
+    Text.mapOptional("arms", Arms, "");
+    Entry.PlannerPicksArms = !Arms.empty();
+    if (Entry.PlannerPicksArms && Arms != "auto")
+      return Text.setError("'arms' takes only 'auto'");
+    MappingTraits<NamedPlan>::mapping(Text, Entry.Plan);
+    Text.mapOptional("measured", Entry.Measured);
   }
 };
 
 template <> struct MappingTraits<Contents> {
   static void mapping(IO &Text, Contents &Whole) {
     Text.mapRequired("version", Whole.Version);
-    if (Whole.Version != CurrentVersion)
+    if (Whole.Version < 1 || Whole.Version > CurrentVersion)
       return Text.setError(
-          "this ksplit reads version 1 of the plan file, and this is version " +
+          "this ksplit reads versions 1 and 2 of the plan file, and this is "
+          "version " +
           Twine(Whole.Version) + "; a newer ksplit may read it");
+    Text.setContext(&Whole);
     Text.mapOptional("kernels", Whole.Plans);
   }
 };
@@ -135,8 +64,12 @@ const StoredPlan *PlanFile::find(const StoredPlan &Wanted) const {
 }
 
 Location KeyPlaces::of(const std::string &Path) const {
-  auto Found = ByPath.find(has(Path) ? Path : "");
-  return Found == ByPath.end() ? Location() : Found->second;
+  if (auto Place = ByPath.find(Path); Place != ByPath.end())
+    return Place->second;
+  size_t Slash = Path.rfind('/');
+  return Path.empty()
+             ? Location()
+             : of(Path.substr(0, Slash == std::string::npos ? 0 : Slash));
 }
 
 void PlanFile::store(StoredPlan Entry) {
@@ -159,16 +92,27 @@ static StoredPlan *entryAt(llvm::StringRef &Path,
   return &Plans[Index];
 }
 
-static llvm::Error checkEntry(const StoredPlan &Entry,
+static llvm::Error checkEntry(const StoredPlan &Entry, unsigned Version,
                               const PlanFile &Earlier) {
   const KeyPlaces &Places = Entry.Places;
-  for (std::string Key : {"kernel", "file", "architecture", "schedule"})
+  for (std::string Key : {"kernel", "file", "architecture",
+                          Version == 1             ? "schedule"
+                          : Entry.PlannerPicksArms ? "arms"
+                                                   : "variants"})
     if (!Places.has(Key))
       return fail({Places.of(), Problem::Plan,
                    "missing required key '" + Key + "'", CorrectIt});
   if (!Entry.Architecture.starts_with("sm_"))
     return fail({Places.of("architecture"), Problem::Plan,
                  "'architecture' takes a name such as sm_90", CorrectIt});
+  for (auto [Index, Variant] : llvm::enumerate(Entry.Plan.Variants))
+    if (Entry.PlannerPicksArms &&
+        Variant !=
+            NamedVariant{.Settings = {.Stages = Variant.Settings.Stages}})
+      return fail({Places.of("variants/" + std::to_string(Index)),
+                   Problem::Plan,
+                   "with 'arms: auto', a variant takes only 'stages'",
+                   "name its arms with 'without', and take out 'arms'"});
   if (const StoredPlan *Twin = Earlier.find(Entry))
     return fail(
         {Places.of(), Problem::Plan,
@@ -200,8 +144,10 @@ llvm::Expected<PlanFile> parsePlanFile(const std::string &Path,
       Read.Comments.push_back(Comment);
   for (StoredPlan &Each : Whole.Plans) {
     Each.File = std::filesystem::path(Each.File).lexically_normal();
-    if (llvm::Error Failure = checkEntry(Each, Read))
+    if (llvm::Error Failure = checkEntry(Each, Whole.Version, Read))
       return Failure;
+    if (Whole.Version == 1)
+      movePlacesFromVersion1(Each);
     Read.Plans.push_back(std::move(Each));
   }
   return Read;

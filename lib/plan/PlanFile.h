@@ -2,49 +2,10 @@
 #ifndef KSPLIT_PLAN_PLANFILE_H
 #define KSPLIT_PLAN_PLANFILE_H
 
-#include "support/Diagnostic.h"
+#include "plan/Plan.h"
 #include "llvm/ADT/ArrayRef.h"
-#include <map>
-#include <vector>
 
 namespace ksplit::plan {
-
-enum class StoredSchedule { Original, Chain, Queue, Dispatch, DeviceDispatch };
-
-/// Statements go by the names of StatementNames.h.
-struct StoredCut {
-  std::string Before;
-  std::string After;
-  std::vector<std::string> Outputs;
-
-  bool operator==(const StoredCut &) const = default;
-};
-
-/// Zero for the default.
-struct StoredStage {
-  unsigned Registers = 0;
-  unsigned Block = 0;
-  /// As Stage::SpillThreads.
-  unsigned SpillThreads = 0;
-
-  bool operator==(const StoredStage &) const = default;
-};
-
-/// How a kernel is split and compiled.
-struct Layout {
-  StoredSchedule Schedule = StoredSchedule::Original;
-  std::vector<StoredCut> Cuts;
-  std::vector<std::string> Rolled;
-  std::vector<std::string> Outlined;
-  unsigned Rounds = 0;
-  unsigned BatchBlocks = 0;
-  std::vector<StoredStage> Stages;
-
-  bool operator==(const Layout &) const = default;
-  bool isUncut() const {
-    return Schedule == StoredSchedule::Chain && Cuts.empty();
-  }
-};
 
 struct Measurement {
   std::string Device;
@@ -53,13 +14,13 @@ struct Measurement {
   double Milliseconds = 0;
 };
 
-/// Where the parts of an entry stand in its file, by paths such as "cuts/1".
-/// The empty path is the entry itself.
+/// Where the parts of an entry stand in its file, by paths such as
+/// "variants/0/cuts". The empty path is the entry itself.
 struct KeyPlaces {
   std::map<std::string, Location> ByPath;
 
   bool has(const std::string &Path) const { return ByPath.contains(Path); }
-  /// The entry's own if it has no such part.
+  /// That of the nearest part around it, if it has no such part.
   Location of(const std::string &Path = "") const;
 };
 
@@ -69,14 +30,19 @@ struct StoredPlan {
   std::string File;
   std::string Architecture;
   std::string Fingerprint;
-  Layout Shape;
-  /// For each multiprocessor.
-  unsigned LeastThreads = 0;
+  NamedPlan Plan;
+  /// The Plan's variants, if it lists any, only hold their stages' settings.
+  bool PlannerPicksArms = false;
   std::optional<Measurement> Measured;
   KeyPlaces Places;
   /// The user's, which outlast a new plan for the kernel.
   std::vector<std::string> Comments;
+  /// Those that the migration from an older version dropped, and why.
+  std::map<std::string, std::string> IdleKeys;
 
+  bool keepsOriginal() const {
+    return Plan.Variants.empty() && !PlannerPicksArms;
+  }
   auto key() const { return std::tie(File, Kernel, Architecture); }
 };
 

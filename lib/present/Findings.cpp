@@ -15,10 +15,10 @@ static std::string describeStack(const search::Decision &Made) {
         Names.size() < Shown)
       Names.push_back(formatv("{0} at {1} ({2} B)", Named.Name,
                               describe(Named.Where), Named.Size));
-  double Reserved = 1e-9 * Made.Compiled.StackBytes * WarpSize * Target.Warps *
-                    Target.Multiprocessors;
+  double Reserved = 1e-9 * Made.Kernel->Compiled.StackBytes * WarpSize *
+                    Target.Warps * Target.Multiprocessors;
   return (Names.empty() ? "" : llvm::join(Names, ", ") + ": ") +
-         (Made.Compiled.StackBytes > search::LargestStack
+         (Made.Kernel->Compiled.StackBytes > search::LargestStack
               ? std::string(
                     "no thread can have this much, so every launch fails")
               : formatv("for any launch the driver reserves {0:F1} GB, on a "
@@ -30,32 +30,36 @@ static std::string describeStack(const search::Decision &Made) {
 std::vector<Finding> findingsOf(const search::Decision &Made) {
   constexpr unsigned LeastStackToShow = 4096;
   std::vector<Finding> All;
-  toolchain::Occupancy Resident = Made.model().occupancy(Made.Compiled);
+  toolchain::Occupancy Resident = Made.model().occupancy(Made.Kernel->Compiled);
   if (Resident.Warps == 0 && Resident.LimitedBy == toolchain::Limit::Registers)
     All.push_back(
         {"resources",
          formatv("a launch with {0} threads a block fails with \"too many "
                  "resources requested\": each may have {1} registers",
-                 Made.BlockThreads,
-                 Made.model().nextRegisterStep(Made.Compiled))});
+                 Made.model().blockThreads(),
+                 Made.model().nextRegisterStep(Made.Kernel->Compiled))});
   if (Made.Unrolled)
     All.push_back({"unrolling", formatv("with '#pragma unroll 1' on the loop "
                                         "at {0}, it needs {1} registers",
                                         describe(Made.Unrolled->first),
                                         Made.Unrolled->second)});
-  if (Made.Compiled.StackBytes >= LeastStackToShow)
+  if (Made.Kernel->Compiled.StackBytes >= LeastStackToShow)
     All.push_back({"stack", describeStack(Made)});
   unsigned Multiprocessors = Made.model().target().Multiprocessors;
-  if (Made.SmallestBlock && 2 * Made.SmallestBlock <= WarpSize)
-    All.push_back({"launch", formatv("a block of {0} thread{1} leaves most of "
-                                     "its warp idle, which no split can mend",
-                                     Made.SmallestBlock,
-                                     Made.SmallestBlock == 1 ? "" : "s")});
-  else if (Made.SmallestGrid &&
-           Made.SmallestGrid < uint64_t{WarpSize} * Multiprocessors)
+  if (Made.Kernel->Launches.SmallestBlock &&
+      2 * Made.Kernel->Launches.SmallestBlock <= WarpSize)
+    All.push_back(
+        {"launch",
+         formatv("a block of {0} thread{1} leaves most of "
+                 "its warp idle, which no split can mend",
+                 Made.Kernel->Launches.SmallestBlock,
+                 Made.Kernel->Launches.SmallestBlock == 1 ? "" : "s")});
+  else if (Made.Kernel->Launches.SmallestGrid &&
+           Made.Kernel->Launches.SmallestGrid <
+               uint64_t{WarpSize} * Multiprocessors)
     All.push_back({"launch", formatv("a grid of {0} threads leaves most of the "
                                      "GPU idle, which no split can mend",
-                                     Made.SmallestGrid)});
+                                     Made.Kernel->Launches.SmallestGrid)});
   return All;
 }
 

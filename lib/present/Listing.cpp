@@ -4,31 +4,35 @@
 namespace ksplit::present {
 using model::Statement;
 
-static llvm::ArrayRef<program::Stage>
+/// Those that resume at a cut, by their numbers among all stages.
+static std::map<size_t, const program::Stage *>
 laterStages(const search::Decision &Made) {
-  if (!Made.Best || Made.Best->Parts.isDispatch())
-    return {};
-  return llvm::ArrayRef(Made.Best->Parts.Stages).drop_front();
+  std::map<size_t, const program::Stage *> Later;
+  if (Made.Best)
+    for (auto [Index, Stage] : llvm::enumerate(Made.Best->Program->stages()))
+      if (Stage->Number != 0)
+        Later[Index + 1] = Stage;
+  return Later;
 }
 
 static Listing list(const search::Decision &Made, const std::string &Function,
                     const Statement &Body, unsigned FirstLine) {
   Listing Result{Function, Body.Where.File};
-  auto Text = Made.In->Read.Sources.find(Result.File);
-  if (Text == Made.In->Read.Sources.end())
+  auto Text = Made.Kernel->In->Read.Sources.find(Result.File);
+  if (Text == Made.Kernel->In->Read.Sources.end())
     return Result;
   std::map<unsigned, unsigned> Live =
-      search::liveRegistersByLine(*Made.Known, Body);
+      search::liveRegistersByLine(*Made.Kernel->Analysis, Body);
   unsigned Number = 0;
   for (llvm::StringRef Line : llvm::split(Text->second, '\n')) {
     ++Number;
     if (Number < FirstLine || Number > Body.LastLine)
       continue;
     ListedLine Next{Number, Line.rtrim('\r'), Live[Number]};
-    for (auto [Index, Each] : llvm::enumerate(laterStages(Made)))
-      if (Each.From.File == Result.File && Each.From.Line == Number)
-        (Each.IsAfter ? Next.StagesAfter : Next.StagesBefore)
-            .push_back(Index + 2);
+    for (auto [StageNumber, Stage] : laterStages(Made))
+      if (Stage->From.File == Result.File && Stage->From.Line == Number)
+        (Stage->IsAfter ? Next.StagesAfter : Next.StagesBefore)
+            .push_back(StageNumber);
     Result.Lines.push_back(std::move(Next));
   }
   return Result;
@@ -37,10 +41,10 @@ static Listing list(const search::Decision &Made, const std::string &Function,
 std::vector<Listing> listingsOf(const search::Decision &Made) {
   const model::Kernel &Kernel = Made.kernel();
   std::vector<Location> Wanted;
-  for (const search::HeavyPoint &Each : Made.Weight)
+  for (const search::HeavyPoint &Each : Made.Kernel->Weight)
     Wanted.push_back(Each.Where);
-  for (const program::Stage &Each : laterStages(Made))
-    Wanted.push_back(Each.From);
+  for (auto [Number, Stage] : laterStages(Made))
+    Wanted.push_back(Stage->From);
 
   std::vector<Listing> All;
   auto Add = [&](const std::string &Function, const Statement &Body,

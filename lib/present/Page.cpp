@@ -20,9 +20,9 @@ std::string escaped(llvm::StringRef Text) {
 double gainOf(const Decision &Made) {
   if (!Made.Splits)
     return 0;
-  return Made.Followed && Made.Followed->Measured
-             ? Made.Followed->Measured->OriginalMilliseconds /
-                   Made.Followed->Measured->Milliseconds
+  return Made.Asked.Followed && Made.Asked.Followed->Measured
+             ? Made.Asked.Followed->Measured->OriginalMilliseconds /
+                   Made.Asked.Followed->Measured->Milliseconds
              : Made.predictedGain();
 }
 
@@ -35,8 +35,9 @@ void printRanking(llvm::raw_ostream &Out,
     Out << formatv(
         "<tr><td><a href=#kernel-{0}>{1}</a><td>{2}<td>{3}<td>{4:F0}%<td>{5}\n",
         Index + 1, escaped(Each->kernel().DisplayName),
-        escaped(describe(Each->kernel().Where)), Each->Compiled.Registers,
-        100 * Each->model().occupancy(Each->Compiled).Fraction,
+        escaped(describe(Each->kernel().Where)),
+        Each->Kernel->Compiled.Registers,
+        100 * Each->model().occupancy(Each->Kernel->Compiled).Fraction,
         escaped(verdict(*Each)));
   Out << "</table>\n";
 }
@@ -45,7 +46,7 @@ void printCuts(llvm::raw_ostream &Out, const Decision &Made,
                llvm::ArrayRef<size_t> Stages) {
   for (size_t Number : Stages)
     Out << formatv("<tr class=cut><td colspan=3>{2}stage {0}, {1} registers\n",
-                   Number, Made.Best->Compiled[Number - 1].Registers,
+                   Number, Made.Best->Stages[Number - 1].Compiled.Registers,
                    Made.Splits ? "cut: " : "cut, not taken: ");
 }
 
@@ -88,7 +89,7 @@ llvm::Expected<std::string> renderPage(const search::Decisions &Made,
   std::vector<const Decision *> Ranked;
   llvm::append_range(Ranked, llvm::make_pointer_range(Made.Kernels));
   std::ranges::sort(Ranked, {}, [](const Decision *Each) {
-    return std::tuple(-gainOf(*Each), ~Each->Compiled.Registers,
+    return std::tuple(-gainOf(*Each), ~Each->Kernel->Compiled.Registers,
                       Each->kernel().Where, Each->kernel().MangledName);
   });
 

@@ -1,7 +1,11 @@
 #include "present/Report.h"
-#include "emit/Checks.h"
+#include "analysis/host/HostText.h"
+#include "emit/Stages.h"
+#include "plan/Naming.h"
 #include "present/Findings.h"
 #include "present/Standings.h"
+#include "program/mappings/Mapping.h"
+#include "search/mappings/MappingModel.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -28,14 +32,14 @@ std::string percent(const toolchain::Occupancy &Resident) {
 }
 
 void printWeight(llvm::raw_ostream &Out, const Decision &Made) {
-  for (auto [Index, Each] : llvm::enumerate(Made.Weight)) {
+  for (auto [Index, Each] : llvm::enumerate(Made.Kernel->Weight)) {
     Out << (Index == 0 ? "  weight     " : "             ")
         << describe(Each.Where) << " in " << Each.Function;
     if (Each.Arm)
       Out << ", in the arm from line " << Each.Arm->Line;
     if (Each.Loop)
       Out << ", in the loop on line " << Each.Loop->Line;
-    if (Index + 1 < Made.Weight.size()) {
+    if (Index + 1 < Made.Kernel->Weight.size()) {
       Out << ", which calls\n";
       continue;
     }
@@ -50,7 +54,7 @@ void printWeight(llvm::raw_ostream &Out, const Decision &Made) {
 }
 
 void printKept(llvm::raw_ostream &Out, const model::Kernel &Kernel,
-               const program::Program &Parts) {
+               const program::Variant &Parts) {
   std::vector<std::string> Names;
   for (model::VariableId Id : Parts.KeptShared) {
     const model::Variable &Named = Kernel.Variables[Id];
@@ -82,72 +86,126 @@ std::string describeRounds(const program::Loop &Repeated) {
                  Repeated.Source->Where.Line);
 }
 
-void printStages(llvm::raw_ostream &Out, const Decision &Made) {
-  const program::Program &Parts = Made.Best->Parts;
-  for (auto [Index, Each, Compiled] :
-       llvm::enumerate(Parts.Stages, Made.Best->Compiled)) {
-    Out << formatv("    stage {0}  ", Index + 1);
-    if (Parts.isDispatch())
-      Out << (Each.LeftOutLines.empty()
-                  ? "the whole kernel"
-                  : "without the arms from " +
-                        emit::describeLines(Each.LeftOutLines));
-    else if (Each.OutputLines.empty())
-      Out << (Each.IsAfter ? "after " : "from ") << describe(Each.From);
-    else
-      Out << Each.OutputLines.size()
-          << (Each.OutputLines.size() == 1 ? " output" : " outputs")
-          << " from line " << Each.OutputLines.front() << " on";
-    if (Each.Finishes)
-      Out << ", to finish the loop on line " << Each.Finishes->Where.Line;
-    else if (!Each.Within.empty())
-      Out << ", " << describeRounds(Parts.Loops[Each.Within.back()]);
-    Out << ": " << describeFigures(Compiled)
-        << (Each.RegisterCap ? " (capped)" : "")
-        << (Each.BlockThreads && !Parts.IsQueued
-                ? formatv(", in blocks of {0}", Each.BlockThreads).str()
-                : "")
-        << ", occupancy "
-        << percent(Made.model().forStage(Each.BlockThreads).occupancy(Compiled))
-        << "\n";
-  }
+void printStage(llvm::raw_ostream &Out, const Decision &Made, size_t Index) {
+  const StageEstimate &Estimate = Made.Best->Stages[Index];
+  const program::Variant &Variant =
+      Made.Best->Program->Variants[Estimate.Variant];
+  const program::Stage &Stage = *Made.Best->Program->stages()[Index];
+  Out << formatv("    stage {0}  ", Index + 1);
+  if (Made.Best->Plan.leavesOutArms() && Variant.Stages.size() == 1)
+    Out << (Variant.LeftOut.empty()
+                ? "the whole kernel"
+                : "without the arms from " +
+                      emit::describeLines(Variant.leftOutLines()));
+  else if (Stage.OutputLines.empty())
+    Out << (Stage.IsAfter ? "after " : "from ") << describe(Stage.From);
+  else
+    Out << Stage.OutputLines.size()
+        << (Stage.OutputLines.size() == 1 ? " output" : " outputs")
+        << " from line " << Stage.OutputLines.front() << " on";
+  if (Stage.Finishes)
+    Out << ", to finish the loop on line " << Stage.Finishes->Where.Line;
+  else if (!Stage.Within.empty())
+    Out << ", " << describeRounds(Variant.Loops[Stage.Within.back()]);
+  unsigned Block = Stage.Settings.Block;
+  Out << ": " << describeFigures(Estimate.Compiled)
+      << (Stage.Settings.Registers ? " (capped)" : "")
+      << (Block != program::mappingOf(Stage.Mapping).usualBlock(Stage)
+              ? formatv(", in blocks of {0}", Block).str()
+              : "")
+      << ", occupancy "
+      << percent(Made.model().forStage(Block).occupancy(Estimate.Compiled))
+      << "\n";
+}
+
+void printFrame(llvm::raw_ostream &Out, const model::Kernel &Kernel,
+                const program::Variant &Variant) {
   std::vector<std::string> Names;
-  for (const program::Field &Each : llvm::reverse(Parts.Fields))
-    if (Each.isInFrame())
-      Names.push_back(Each.Name);
-  if (Parts.recordsInFrame())
+  for (const program::Field &Carried : llvm::reverse(Variant.Fields))
+    if (Carried.isInFrame())
+      Names.push_back(Carried.Name);
+  if (!Variant.RecordedCuts.empty())
     Names.emplace_back("where each thread is");
   Out << "    frame    "
       << (Names.empty() ? "nothing is carried"
-                        : formatv("{0} B a thread: {1}", Parts.FrameBytes,
+                        : formatv("{0} B a thread: {1}", Variant.FrameBytes,
                                   llvm::join(Names, ", "))
                               .str())
       << "\n";
-  printKept(Out, Made.kernel(), Parts);
+  printKept(Out, Kernel, Variant);
+}
+
+std::string describeThreads(unsigned LeastThreads) {
+  return formatv("the grid has at least {0} threads for each multiprocessor",
+                 LeastThreads);
+}
+
+std::string describeCuts(const Candidate &Best, size_t Variant, double Gain) {
+  return modelOf(regroupingOf(Best.Plan.Variants[Variant]))
+      .describe(Best.Program->Variants[Variant], formatv("{0:F2}x", Gain));
+}
+
+void printVariantHead(llvm::raw_ostream &Out, const Decision &Made,
+                      size_t Index) {
+  const Candidate &Best = *Made.Best;
+  std::vector<std::string> Tests;
+  if (const analysis::HostExpr &Holds = Best.Program->Variants[Index].Holds;
+      !Holds.isTrue())
+    Tests.push_back(analysis::HostText{Made.kernel()}.ofTest(Holds));
+  if (unsigned LeastThreads = Best.Plan.Variants[Index].Assumes.LeastThreads)
+    Tests.push_back(describeThreads(LeastThreads));
+  double Gain = Made.Kernel->worstGain(
+      [&](const CostModel &Model) { return Best.gainOf(Index, Model); });
+  Out << "    variant  " << (Index == 0 ? "" : "otherwise")
+      << (Tests.empty() ? ""
+          : Index == 0  ? "if "
+                        : ", if ")
+      << llvm::join(Tests, " and ") << ": " << describeCuts(Best, Index, Gain)
+      << "\n";
+}
+
+std::vector<std::string> describeChecks(const Decision &Made) {
+  const program::Program &Program = *Made.Best->Program;
+  if (Program.LeastThreads == plan::NeverWorthwhile)
+    return {"never, without --force"};
+  std::vector<std::string> Checks;
+  auto Add = [&](const std::string &Check) {
+    if (!llvm::is_contained(Checks, Check))
+      Checks.push_back(Check);
+  };
+  for (const program::Variant &Variant : Program.Variants) {
+    for (auto [First, Second] : llvm::make_first_range(Variant.Checks.Apart))
+      Add(analysis::argumentText(Made.kernel(), First) + " and " +
+          analysis::argumentText(Made.kernel(), Second) + " do not overlap");
+    if (!Variant.Checks.NonZero.empty() || !Variant.Checks.Gaps.empty())
+      Add("strides keep the accesses apart");
+  }
+  if (!Program.TripCounts.empty())
+    Add("the arguments bound the loop");
+  if (Program.LeastThreads)
+    Add(describeThreads(Program.LeastThreads));
+  if (Made.IsAdaptive)
+    Add("it measures faster than the original");
+  return Checks;
+}
+
+void printStages(llvm::raw_ostream &Out, const Decision &Made) {
+  const Candidate &Best = *Made.Best;
+  size_t Next = 0;
+  for (auto [Index, Variant] : llvm::enumerate(Best.Program->Variants)) {
+    if (Best.isChainOfArm(Index))
+      printVariantHead(Out, Made, Index);
+    for (size_t End = Next + Variant.Stages.size(); Next < End; ++Next)
+      printStage(Out, Made, Next);
+    if (Best.isChainOfArm(Index) || Variant.takesScratch() ||
+        Next == Best.Stages.size())
+      printFrame(Out, Made.kernel(), Variant);
+  }
   if (!Made.Splits)
     return;
-  std::vector<std::string> Checks;
-  for (const auto &[Bases, Both] : Parts.Checks.Apart)
-    Checks.push_back(emit::argumentText(Made.kernel(), Bases.first) + " and " +
-                     emit::argumentText(Made.kernel(), Bases.second) +
-                     " do not overlap");
-  if (!Parts.Checks.NonZero.empty() || !Parts.Checks.Gaps.empty())
-    Checks.emplace_back("strides keep the accesses apart");
-  if (llvm::any_of(Parts.Loops, [](const program::Loop &Each) {
-        return Each.Trips.has_value();
-      }))
-    Checks.emplace_back("the arguments bound the loop");
-  if (Made.LeastThreads == NeverWorthwhile)
-    Checks = {"never, without --force"};
-  else if (Made.LeastThreads)
-    Checks.push_back(
-        formatv("the grid has at least {0} threads for each multiprocessor",
-                Made.LeastThreads));
-  if (Made.IsAdaptive)
-    Checks.emplace_back("it measures faster than the original");
-  if (!Checks.empty())
+  if (std::vector<std::string> Checks = describeChecks(Made); !Checks.empty())
     Out << "    runs if  " << llvm::join(Checks, "; ") << "\n";
-  if (dependsOnData(Made) && Made.Purposes.empty())
+  if (dependsOnData(Made) && Made.Asked.Purposes.empty())
     Out << "    note     the gain depends on the data: branches or loops "
            "decide how much each stage does\n";
 }
@@ -157,62 +215,56 @@ void printStages(llvm::raw_ostream &Out, const Decision &Made) {
 std::string verdict(const Decision &Made) {
   if (!Made.Splits)
     return "left alone: " + Made.Reason;
-  if (Made.Followed) {
-    const std::optional<plan::Measurement> &Found = Made.Followed->Measured;
-    return "as the plan file says: " + describeLayout(Made.Followed->Shape) +
+  if (Made.Asked.Followed) {
+    const std::optional<plan::Measurement> &Found =
+        Made.Asked.Followed->Measured;
+    return "as the plan file says: " +
+           describePlan(
+               plan::namePlan(*Made.Kernel->Analysis, Made.Best->Plan)) +
            (Found ? formatv("; measured {0:F2}x on {1}",
                             Found->OriginalMilliseconds / Found->Milliseconds,
                             Found->Device)
                         .str()
                   : "");
   }
-  if (!Made.Purposes.empty())
-    return formatv("{0} stage{1}, so that {2}", Made.Best->Parts.Stages.size(),
-                   Made.Best->Parts.Stages.size() == 1 ? "" : "s",
-                   llvm::join(Made.Purposes, " and "));
-  if (!Made.Best->Parts.Rolled.empty() && Made.Best->Parts.Stages.size() == 1)
+  const Candidate &Best = *Made.Best;
+  size_t Stages = Best.Stages.size();
+  const char *Plural = Stages == 1 ? "" : "s";
+  double Gain = Made.predictedGain();
+  if (!Made.Asked.Purposes.empty())
+    return formatv("{0} stage{1}, so that {2}", Stages, Plural,
+                   llvm::join(Made.Asked.Purposes, " and "));
+  if (std::set<Location> Loops = Best.Program->rolledLoops();
+      !Loops.empty() && Stages == 1)
     return formatv(
         "no cut, but '#pragma unroll 1' on the loop at {0}, predicted {1:F2}x",
-        describe(*Made.Best->Parts.Rolled.begin()), Made.predictedGain());
-  if (const program::Program &Parts = Made.Best->Parts;
-      Parts.isUncut() && Parts.Stages.front().RegisterCap)
-    return formatv("no cut, but at most {0} registers, predicted {1:F2}x",
-                   Parts.Stages.front().RegisterCap, Made.predictedGain());
-  if (Made.Best->Parts.IsDecidedOnDevice)
-    return formatv("split by dispatch on the device into {0} stages, predicted "
-                   "up to {1:F2}x",
-                   Made.Best->Parts.Stages.size(), Made.predictedGain());
-  if (Made.Best->Parts.isDispatch())
-    return formatv("split by dispatch into {0} stage{1} beside the original, "
-                   "predicted up to {2:F2}x",
-                   Made.Best->Parts.Stages.size(),
-                   Made.Best->Parts.Stages.size() == 1 ? "" : "s",
-                   Made.predictedGain());
-  if (Made.Best->Parts.IsQueued)
-    return formatv("split into {0} stages with {1} queue{3}, predicted {2:F2}x "
-                   "if threads spread evenly over the arms",
-                   Made.Best->Parts.Stages.size(),
-                   Made.Best->Parts.RecordedCuts.size(), Made.predictedGain(),
-                   Made.Best->Parts.RecordedCuts.size() == 1 ? "" : "s");
-  return formatv("split into a chain of {0} stage{1}, predicted {2:F2}x",
-                 Made.Best->Parts.Stages.size(),
-                 Made.Best->Parts.Stages.size() == 1 ? "" : "s",
-                 Made.predictedGain());
+        describe(*Loops.begin()), Gain);
+  if (unsigned Cap = Best.Plan.stageSettings().front().Registers;
+      Cap && Best.Program->isUncut())
+    return formatv("no cut, but at most {0} registers, predicted {1:F2}x", Cap,
+                   Gain);
+  if (Best.Plan.leavesOutArms())
+    return formatv(
+        "split by dispatch{0} into {1} stage{2}{3}, predicted up to {4:F2}x",
+        Best.Plan.IsSelectedOnDevice ? " on the device" : "", Stages, Plural,
+        Best.Plan.IsSelectedOnDevice ? "" : " beside the original", Gain);
+  return "split into " + describeCuts(Best, 0, Gain);
 }
 
 void printKernel(llvm::raw_ostream &Out, const Decision &Made) {
-  toolchain::Occupancy Resident = Made.model().occupancy(Made.Compiled);
+  toolchain::Occupancy Resident = Made.model().occupancy(Made.Kernel->Compiled);
   Out << describe(Made.kernel().Where) << ": " << Made.kernel().DisplayName
       << "\n"
-      << "  ptxas      " << describeFigures(Made.Compiled)
-      << (Made.Compiled.SpillStoreBytes || Made.Compiled.StackBytes
+      << "  ptxas      " << describeFigures(Made.Kernel->Compiled)
+      << (Made.Kernel->Compiled.SpillStoreBytes ||
+                  Made.Kernel->Compiled.StackBytes
               ? ""
               : ", no spills, no stack")
-      << " (sm_" << Made.In->Nvcc.settings().Architecture << ")\n"
+      << " (sm_" << Made.Kernel->nvcc().Architecture << ")\n"
       << formatv("  occupancy  {0} ({1} warps) with {2} threads a block{3}, "
                  "limited by {4}\n",
-                 percent(Resident), Resident.Warps, Made.BlockThreads,
-                 Made.BlockIsAssumed ? " (assumed)" : "",
+                 percent(Resident), Resident.Warps, Made.model().blockThreads(),
+                 Made.Kernel->blockIsAssumed() ? " (assumed)" : "",
                  nameOf(Resident.LimitedBy));
   printWeight(Out, Made);
   for (const Finding &Each : findingsOf(Made))
@@ -229,10 +281,10 @@ void printKernel(llvm::raw_ostream &Out, const Decision &Made) {
 }
 
 bool dependsOnData(const Decision &Made) {
-  bool Depends =
-      Made.Best->Parts.isDispatch() || !Made.Best->Parts.RecordedCuts.empty();
-  for (const program::Stage &Each : Made.Best->Parts.Stages)
-    Depends |= Each.Does.Cost.IsGuessed;
+  const program::Program &Program = *Made.Best->Program;
+  bool Depends = Program.leavesOutArms();
+  for (const program::Stage *Stage : Program.stages())
+    Depends |= Stage->AsksFrame || Stage->Does.Cost.IsGuessed;
   return Depends;
 }
 

@@ -1,6 +1,7 @@
-#include "emit/Checks.h"
+#include "analysis/host/HostText.h"
 #include "present/Findings.h"
 #include "present/Report.h"
+#include "search/mappings/MappingModel.h"
 
 namespace ksplit::present {
 using namespace search;
@@ -54,74 +55,115 @@ json::Value weightJson(const HeavyPoint &Point) {
       {"largest", std::move(Largest)}};
 }
 
-json::Value planJson(const Decision &Made) {
-  const program::Program &Parts = Made.Best->Parts;
-  json::Array Stages;
-  for (auto [Each, Compiled] : llvm::zip(Parts.Stages, Made.Best->Compiled)) {
-    json::Object Stage =
-        figuresJson(Compiled, Made.model().forStage(Each.BlockThreads));
-    Stage["from"] = locationJson(Each.From);
-    Stage["outputLines"] = Each.OutputLines;
-    Stage["loop"] =
-        Each.Within.empty()
-            ? nullptr
-            : locationJson(Parts.Loops[Each.Within.back()].Source->Where);
-    Stage["finishes"] =
-        Each.Finishes ? locationJson(Each.Finishes->Where) : nullptr;
-    Stage["blockThreads"] =
-        Each.BlockThreads ? json::Value(Each.BlockThreads) : nullptr;
-    Stage["runsIf"] =
-        Parts.isDispatch() ? json::Value(text(Each.RunsIf.IfTrue)) : nullptr;
-    Stage["registerCap"] =
-        Each.RegisterCap ? json::Value(Each.RegisterCap) : nullptr;
-    Stages.push_back(std::move(Stage));
-  }
+json::Value orNull(unsigned Number) {
+  return Number ? json::Value(Number) : nullptr;
+}
+
+json::Value stageJson(const Decision &Made, const program::Stage &Stage,
+                      const StageEstimate &Estimate) {
+  const program::Variant &Variant =
+      Made.Best->Program->Variants[Estimate.Variant];
+  json::Object Keys = figuresJson(Estimate.Compiled,
+                                  Made.model().forStage(Stage.Settings.Block));
+  Keys["variant"] = Estimate.Variant;
+  Keys["mapping"] = plan::nameOf(Stage.Mapping);
+  Keys["from"] = locationJson(Stage.From);
+  Keys["outputLines"] = Stage.OutputLines;
+  Keys["loop"] =
+      Stage.Within.empty()
+          ? nullptr
+          : locationJson(Variant.Loops[Stage.Within.back()].Source->Where);
+  Keys["finishes"] =
+      Stage.Finishes ? locationJson(Stage.Finishes->Where) : nullptr;
+  Keys["blockThreads"] = orNull(Stage.Settings.Block);
+  Keys["runsIf"] =
+      Made.Best->Plan.leavesOutArms()
+          ? json::Value(
+                text(analysis::HostText{Made.kernel()}.ofTest(Variant.Holds)))
+          : nullptr;
+  Keys["registerCap"] = orNull(Stage.Settings.Registers);
+  return Keys;
+}
+
+json::Value frameJson(const model::Kernel &Kernel,
+                      const program::Variant &Variant) {
   json::Array Fields;
-  for (const program::Field &Each : llvm::reverse(Parts.Fields))
-    if (Each.isInFrame())
+  for (const program::Field &Carried : llvm::reverse(Variant.Fields))
+    if (Carried.isInFrame())
       Fields.push_back(
-          json::Object{{"name", text(Each.Name)},
-                       {"bytes", Made.kernel().Places[Each.Place].Size}});
-  auto NamesOf = [&](const auto &Ids) {
-    json::Array Names;
-    for (model::VariableId Id : Ids)
-      Names.push_back(text(Made.kernel().Variables[Id].Name));
-    return Names;
-  };
+          json::Object{{"name", text(Carried.Name)},
+                       {"bytes", Kernel.Places[Carried.Place].Size}});
+  return json::Object{{"bytes", Variant.FrameBytes},
+                      {"fields", std::move(Fields)}};
+}
+
+llvm::StringRef scheduleOf(const plan::Plan &Plan) {
+  if (Plan.leavesOutArms())
+    return "dispatch";
+  plan::MappingKind Regrouping = regroupingOf(Plan.Variants.front());
+  return Regrouping == plan::NoRegrouping ? "chain" : plan::nameOf(Regrouping);
+}
+
+json::Value planJson(const Decision &Made) {
+  const Candidate &Best = *Made.Best;
+  const program::Program &Program = *Best.Program;
+  const model::Kernel &Kernel = Made.kernel();
+  json::Array Stages;
+  for (auto [Stage, Estimate] : llvm::zip(Program.stages(), Best.Stages))
+    Stages.push_back(stageJson(Made, *Stage, Estimate));
+  json::Array Variants;
+  json::Array Kept;
+  json::Array Moved;
+  json::Array Checks;
+  for (auto [Planned, Variant] :
+       llvm::zip(Best.Plan.Variants, Program.Variants)) {
+    Variants.push_back(json::Object{{"leftOutLines", Variant.leftOutLines()},
+                                    {"frame", frameJson(Kernel, Variant)},
+                                    {"leastThreadsPerMultiprocessor",
+                                     orNull(Planned.Assumes.LeastThreads)}});
+    for (model::VariableId Id : Variant.KeptShared)
+      Kept.push_back(text(Kernel.Variables[Id].Name));
+    for (model::VariableId Id : llvm::make_first_range(Variant.Moved))
+      Moved.push_back(text(Kernel.Variables[Id].Name));
+    for (const analysis::Precondition &Needed :
+         preconditionsOf(*Made.Kernel->Analysis, Variant.Checks))
+      Checks.push_back(text(analysis::HostText{Kernel}.of(Needed)));
+  }
   json::Array Rolled;
-  for (const Location &Each : Parts.Rolled)
-    Rolled.push_back(locationJson(Each));
+  for (const Location &Loop : Program.rolledLoops())
+    Rolled.push_back(locationJson(Loop));
   return json::Object{
-      {"purposes", Made.Purposes},
-      {"keptShared", NamesOf(Parts.KeptShared)},
-      {"movedArrays", NamesOf(llvm::make_first_range(Parts.Moved))},
+      {"purposes", Made.Asked.Purposes},
+      {"keptShared", std::move(Kept)},
+      {"movedArrays", std::move(Moved)},
       {"rolledLoops", std::move(Rolled)},
-      {"schedule", Parts.isDispatch() ? "dispatch"
-                   : Parts.IsQueued   ? "queue"
-                                      : "chain"},
+      {"schedule", scheduleOf(Best.Plan)},
       {"predictedSpeedup", Made.predictedGain()},
       {"dependsOnData", dependsOnData(Made)},
       {"adaptive", Made.IsAdaptive},
+      {"variants", std::move(Variants)},
       {"stages", std::move(Stages)},
-      {"frame", json::Object{{"bytes", Parts.FrameBytes},
-                             {"fields", std::move(Fields)}}},
-      {"launchChecks", emit::conditionsOf(*Made.Known, Parts.Checks, "launch")},
-      {"leastThreadsPerMultiprocessor", Made.LeastThreads == NeverWorthwhile
-                                            ? nullptr
-                                            : json::Value(Made.LeastThreads)}};
+      {"frame", frameJson(Kernel, *std::ranges::max_element(
+                                      Program.Variants, {},
+                                      &program::Variant::FrameBytes))},
+      {"launchChecks", std::move(Checks)},
+      {"leastThreadsPerMultiprocessor",
+       Program.LeastThreads == plan::NeverWorthwhile
+           ? nullptr
+           : json::Value(Program.LeastThreads)}};
 }
 
 json::Value kernelJson(const Decision &Made) {
-  json::Object Kernel = figuresJson(Made.Compiled, Made.model());
+  json::Object Kernel = figuresJson(Made.Kernel->Compiled, Made.model());
   json::Array Weight;
-  for (const HeavyPoint &Each : Made.Weight)
+  for (const HeavyPoint &Each : Made.Kernel->Weight)
     Weight.push_back(weightJson(Each));
   Kernel["name"] = text(Made.kernel().DisplayName);
   Kernel["mangledName"] = text(Made.kernel().MangledName);
   Kernel["location"] = locationJson(Made.kernel().Where);
-  Kernel["architecture"] = "sm_" + Made.In->Nvcc.settings().Architecture;
-  Kernel["blockThreads"] = Made.BlockThreads;
-  Kernel["blockIsAssumed"] = Made.BlockIsAssumed;
+  Kernel["architecture"] = "sm_" + Made.Kernel->nvcc().Architecture;
+  Kernel["blockThreads"] = Made.model().blockThreads();
+  Kernel["blockIsAssumed"] = Made.Kernel->blockIsAssumed();
   Kernel["weight"] = std::move(Weight);
   json::Array Findings;
   for (const Finding &Each : findingsOf(Made))

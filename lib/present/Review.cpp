@@ -4,6 +4,7 @@
 #include "present/Terminal.h"
 #include "search/Revision.h"
 #include "search/Selection.h"
+#include "search/Thresholds.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Process.h"
 
@@ -51,9 +52,9 @@ public:
       : Asked(Asked), Patch(Patch) {
     for (Decision &Each : Made.Kernels)
       if (Each.Best)
-        Items.push_back(
-            {&Each, Each.Splits ? "" : Each.Reason,
-             Each.Splits && search::wasSplitBefore(*Each.In, Each.kernel())});
+        Items.push_back({&Each, Each.Splits ? "" : Each.Reason,
+                         Each.Splits && search::wasSplitBefore(*Each.Kernel->In,
+                                                               Each.kernel())});
   }
 
   llvm::Expected<Reviewed> run(const std::string &PlanFile) {
@@ -75,7 +76,7 @@ public:
       Each.Made->Reason =
           Each.IsAnswered ? "you declined its split" : "it was not reviewed";
       // Only the command line's limits decide the plan of a rescued kernel.
-      if (Each.IsAnswered && Each.Made->Purposes.empty())
+      if (Each.IsAnswered && Each.Made->Asked.Purposes.empty())
         Result.ToStore.push_back(Each.Made);
     }
     while (!Result.ToStore.empty()) {
@@ -106,7 +107,7 @@ private:
 
   void propose(Decision &Made) const {
     Made.Splits = true;
-    search::setThreshold(Made, Asked.Force);
+    search::setThresholds(Made, Asked.Force);
   }
 
   llvm::Error show() {
@@ -157,7 +158,7 @@ private:
     if (Key != '+') {
       size_t Number = 0;
       if (Rest.consumeInteger(10, Number) || Number == 0 ||
-          Number > kernel().Best->Wanted.Cuts.size())
+          Number > search::placesOfCuts(kernel()).size())
         return fail(Problem::Usage,
                     "name a cut by its number in the list above");
       Change.Dropped = Number - 1;

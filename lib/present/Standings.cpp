@@ -1,52 +1,65 @@
 #include "present/Standings.h"
+#include "search/mappings/MappingModel.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace ksplit::present {
 using llvm::formatv;
-using plan::StoredSchedule;
 using search::Entrant;
 namespace json = llvm::json;
 
-static std::string describeSchedule(const plan::Layout &Shape) {
-  if (Shape.isUncut())
-    return "no cut";
-  const char *Name = Shape.Schedule == StoredSchedule::Chain   ? "chain"
-                     : Shape.Schedule == StoredSchedule::Queue ? "queues"
-                                                               : "dispatch";
-  return Shape.Stages.empty()
-             ? Name
-             : formatv("{0} of {1}", Name, Shape.Stages.size()).str();
+static std::string describeCuts(const plan::NamedVariant &Variant) {
+  return formatv("{0} of {1}",
+                 search::modelOf(search::regroupingOf(Variant)).scheduleName(),
+                 Variant.Settings.Stages.size());
 }
 
-std::string describeLayout(const plan::Layout &Shape) {
-  std::string Text = describeSchedule(Shape);
-  for (const std::string &Each : Shape.Rolled)
-    Text += "; no unrolling at " + Each;
-  if (!Shape.Outlined.empty())
-    Text += "; no inlining at " + llvm::join(Shape.Outlined, ", ");
-  if (Shape.Rounds)
-    Text += formatv("; {0} rounds", Shape.Rounds);
-  if (Shape.BatchBlocks)
-    Text += formatv("; batches of {0} blocks", Shape.BatchBlocks);
-  for (auto [Index, Each] : llvm::enumerate(Shape.Stages)) {
-    if (Each == plan::StoredStage())
-      continue;
-    Text += Shape.isUncut() ? ";" : formatv("; stage {0}", Index + 1).str();
-    if (Each.Registers)
-      Text += formatv(" at most {0} registers", Each.Registers);
-    if (Each.Block)
-      Text += formatv(" in blocks of {0}", Each.Block);
-    if (Each.SpillThreads)
-      Text += ", spilling to shared memory";
-  }
+static std::string describeSchedule(const plan::NamedPlan &Plan) {
+  if (Plan.isUncut())
+    return "no cut";
+  if (Plan.Variants.size() == 1 && !Plan.leavesOutArms())
+    return describeCuts(Plan.Variants.front());
+  std::string Text = formatv("dispatch of {0}", Plan.Variants.size());
+  for (auto [Index, Variant] : llvm::enumerate(Plan.Variants))
+    if (!Variant.Cuts.empty())
+      Text += formatv("; variant {0} as {1}", Index + 1, describeCuts(Variant));
   return Text;
+}
+
+std::string describePlan(const plan::NamedPlan &Plan) {
+  std::vector<std::string> Parts = {describeSchedule(Plan)};
+  auto Add = [&](bool Applies, const std::string &Part) {
+    if (Applies && !llvm::is_contained(Parts, Part))
+      Parts.push_back(Part);
+  };
+  for (const plan::NamedVariant &Variant : Plan.Variants) {
+    const auto &Settings = Variant.Settings;
+    for (const std::string &Loop : Settings.Rolled)
+      Add(true, "no unrolling at " + Loop);
+    Add(!Settings.Outlined.empty(),
+        "no inlining at " + llvm::join(Settings.Outlined, ", "));
+    Add(Settings.Rounds, formatv("{0} rounds", Settings.Rounds));
+    Add(Settings.BatchBlocks,
+        formatv("batches of {0} blocks", Settings.BatchBlocks));
+  }
+  for (auto [Index, Stage] : llvm::enumerate(Plan.stageSettings())) {
+    std::string Text =
+        Plan.isUncut() ? "" : formatv("stage {0}", Index + 1).str();
+    if (Stage.Registers)
+      Text += formatv(" at most {0} registers", Stage.Registers);
+    if (Stage.Block)
+      Text += formatv(" in blocks of {0}", Stage.Block);
+    if (Stage.SpillThreads)
+      Text += ", spilling to shared memory";
+    Add(Stage != plan::StageSettings(), llvm::StringRef(Text).ltrim().str());
+  }
+  return llvm::join(Parts, "; ");
 }
 
 plan::StoredPlan withPlanOf(const Entrant *Chosen, plan::StoredPlan Entry) {
   if (Chosen && Chosen->Measured) {
-    Entry.Shape = Chosen->Shape;
-    Entry.LeastThreads = Chosen->Measured->LeastThreads;
+    Entry.Plan = Chosen->Plan;
+    Entry.Plan.LeastThreads = Chosen->Measured->LeastThreads;
     Entry.Measured = Chosen->Measured->Total;
   }
   return Entry;
@@ -71,7 +84,7 @@ void printStandings(llvm::raw_ostream &Out, const plan::StoredPlan &Entry,
       Out << formatv("  {0,-13}{1,10:F4} ms  {2:F2}x  spread {3:F1}%  {4}{5}\n",
                      Uncut ? "best setting" : "best split",
                      Whole.OriginalMilliseconds / Each->gain(), Each->gain(),
-                     100 * Each->Measured->Spread, describeLayout(Each->Shape),
+                     100 * Each->Measured->Spread, describePlan(Each->Plan),
                      Each == Chosen ? "  (chosen)" : "");
   if (!Chosen || !Chosen->Measured)
     return;
@@ -87,11 +100,11 @@ void printStandings(llvm::raw_ostream &Out, const plan::StoredPlan &Entry,
 static json::Value toJson(const plan::StoredPlan &Entry, const Entrant *One) {
   if (!One)
     return nullptr;
-  json::Object Made{{"description", describeLayout(One->Shape)},
+  json::Object Made{{"description", describePlan(One->Plan)},
                     {"round", One->Round},
                     {"fault", One->IsFaulty},
                     {"failure", json::fixUTF8(One->Failure)}};
-  if (One->Shape == One->Base->Shape && std::isfinite(One->Base->PredictedGain))
+  if (One->Plan == One->Base->Plan && std::isfinite(One->Base->PredictedGain))
     Made["predictedSpeedup"] = One->Base->PredictedGain;
   if (!One->Measured)
     return Made;

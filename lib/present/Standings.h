@@ -8,7 +8,7 @@
 namespace ksplit::present {
 
 /// "chain of 3; stage 2 at most 128 registers".
-std::string describeLayout(const plan::Layout &Shape);
+std::string describePlan(const plan::NamedPlan &Plan);
 
 /// The kernel's \p Entry, with the plan and the figures of \p Chosen.
 plan::StoredPlan withPlanOf(const search::Entrant *Chosen,

@@ -50,8 +50,8 @@ std::string rootOf(llvm::ArrayRef<const Unit *> Units,
                    const std::string &Asked) {
   for (const Unit *Read : Units) {
     std::string Header = runtimeOf(Read->Path, readFileOrNothing(Read->Path));
-    if (!Header.empty() && !isMirrored(parentPath(Header), Asked))
-      return parentPath(parentPath(Header));
+    if (isCurrentRuntime(Header) && !isMirrored(parentPath(Header), Asked))
+      return parentPath(parentPath(parentPath(Header)));
   }
   return Asked;
 }
@@ -90,17 +90,6 @@ std::string literalAt(Tokens Rest) {
   return '"' + Content + '"';
 }
 
-/// The `)` that ends the statement's call. Null if there is none.
-const char *endOfCall(Tokens Rest) {
-  int Braces = 0;
-  for (; !Rest.empty(); Rest = Rest.drop_front()) {
-    Braces += (Rest.front() == "{") - (Rest.front() == "}");
-    if (Braces == 0 && startsWith(Rest, {")", ";"}))
-      return Rest.front().begin();
-  }
-  return nullptr;
-}
-
 class WrapperFinder {
 public:
   WrapperFinder(llvm::ArrayRef<const Unit *> Units, ExistingSplit &Split,
@@ -113,25 +102,27 @@ public:
     std::vector<StringRef> All = tokensOf(Text);
     std::string Name;
     for (Tokens Rest = All; !Rest.empty(); Rest = Rest.drop_front()) {
-      if (startsWith(Rest, {"static", "ksplit", "::", "Plan"}))
+      if (startsWith(Rest, {"KSPLIT2_PLAN", "("}))
         Name = literalAt(Rest.drop_until(
             [](StringRef Each) { return Each.starts_with("\""); }));
-      if (!startsWith(Rest, {"ksplit", "::", "runChain"}))
+      if (!startsWith(Rest, {"ksplit2", "::", "Run"}))
         continue;
-      unsigned Call = Rest[2].begin() - Text.data();
-      unsigned Line = StringRef(Text).take_front(Call).count('\n') + 1;
+      unsigned Type = Rest[2].begin() - Text.data();
+      unsigned Line = StringRef(Text).take_front(Type).count('\n') + 1;
       llvm::ArrayRef<Generated> Before = Blocks.take_while(
           [&](const Generated &Each) { return Each.Where.Line <= Line; });
-      const char *End = endOfCall(Rest);
-      if (Before.empty() || !End)
+      auto Call = std::ranges::search(
+          Rest, std::array<StringRef, 3>{".", "orElse", "("});
+      if (Before.empty() || Call.empty())
         continue;
       std::shared_ptr<const Kernel> Original = findOriginal(Name, Before);
       if (!Original) {
         Split.Stale.insert(staleAt(Before.back()));
         continue;
       }
-      Out.replace(Path, Call, Call + Rest[2].size(), "checkChain");
-      Out.insert(Path, End - Text.data(), ", {" + describe(Original) + "}");
+      Out.insert(Path, Type, "Checked");
+      Out.insert(Path, Call.back().end() - Text.data(),
+                 "{" + describe(Original) + "}, ");
       if (!llvm::is_contained(Split.Kernels, Original->DisplayName))
         Split.Kernels.push_back(Original->DisplayName);
     }
@@ -205,6 +196,12 @@ findExistingSplit(llvm::ArrayRef<const Unit *> Units, const std::string &Root) {
     for (const Generated &Old : Own)
       if (originalsOf(Old, Units).empty())
         Split.Stale.insert(staleAt(Old));
+    if (!isCurrentRuntime(runtimeOf(Path, Texts[Path])))
+      Split.Stale.insert(
+          {Own.front().Where, Problem::Stale,
+           "another version of ksplit generated the stages of '" +
+               Own.front().Kernel + "', so this one cannot check them",
+           "run `ksplit split` again"});
     Wrappers.checkWrappers(Path, Texts[Path], Own);
   }
   if (llvm::Error Failure = Out.apply().moveInto(Split.Files))
@@ -212,7 +209,7 @@ findExistingSplit(llvm::ArrayRef<const Unit *> Units, const std::string &Root) {
   for (const auto &[Path, Text] : Texts) {
     Split.Files.emplace(Path, Text);
     if (std::string Header = runtimeOf(Path, Text);
-        !Header.empty() && isWithin(Header, Split.Root))
+        isCurrentRuntime(Header) && isWithin(Header, Split.Root))
       if (llvm::Error Failure = addRuntimeAt(Header, Split.Files))
         return Failure;
   }

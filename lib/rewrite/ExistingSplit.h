@@ -12,7 +12,7 @@ struct ExistingSplit {
   std::string Root;
   /// In checking form, with the runtime.
   FileContents Files;
-  /// The names that the wrappers pass to ksplit::Plan.
+  /// The names that the wrappers pass to ksplit2::Plan.
   std::vector<std::string> Kernels;
   /// Code that was not generated from the kernels as they are now.
   std::set<Diagnostic> Stale;

@@ -40,26 +40,33 @@ llvm::Expected<std::string> ownTextOf(const std::string &Path) {
   return *Restored ? (*Restored)->Text : *Text;
 }
 
-bool needsRuntime(const std::string &Root, const FileContents &Changes) {
-  return llvm::any_of(sourcesAt(Root), [&](const std::string &Path) {
-    return llvm::StringRef(Changes.contains(Path) ? Changes.at(Path)
-                                                  : readFileOrNothing(Path))
-        .contains(std::string(RuntimeFolder) + "/");
-  });
+std::set<std::string> runtimesInUse(const std::string &Root,
+                                    const FileContents &Changes) {
+  std::set<std::string> Folders;
+  for (const std::string &Path : sourcesAt(Root))
+    Folders.merge(runtimesOf(Changes.contains(Path) ? Changes.at(Path)
+                                                    : readFileOrNothing(Path)));
+  return Folders;
 }
 
 /// The headers of the runtime that \p Changes leave unused.
 llvm::Expected<std::set<std::string>>
 findUnusedRuntime(const std::string &Root, const FileContents &Changes) {
   std::string Folder = joinPath(Root, RuntimeFolder);
-  if (llvm::none_of(llvm::make_first_range(Changes), isRuntimeFile) &&
-      (Changes.empty() || canonicalPath(Folder) != Folder ||
-       needsRuntime(Root, Changes)))
+  if (Changes.empty() || canonicalPath(Folder) != Folder)
     return std::set<std::string>();
+  std::set<std::string> InUse = runtimesInUse(Root, Changes);
+  // What this run writes is all that its own version has.
+  if (llvm::any_of(llvm::make_first_range(Changes), isRuntimeFile))
+    InUse.erase(RuntimeVersion);
   auto Headers = findRuntime(Root);
   if (Headers)
     std::erase_if(*Headers, [&](const std::string &Path) {
-      return Changes.contains(Path);
+      std::string Name = relativePath(Path, Folder);
+      size_t Slash = Name.find('/');
+      return Changes.contains(Path) ||
+             InUse.contains(
+                 Name.substr(0, Slash == std::string::npos ? 0 : Slash));
     });
   return Headers;
 }
@@ -92,7 +99,8 @@ checkOtherFiles(const std::string &Root, const FileContents &Read,
     std::set<std::string> Own;
     addGeneratedKernels(Content, Own);
     for (const std::string &Kernel : Before)
-      if (!(After.contains(Kernel) && Own.contains(Kernel)) &&
+      if (!(After.contains(Kernel) && Own.contains(Kernel) &&
+            runtimesOf(Text).contains(RuntimeVersion)) &&
           Text.contains(RuntimeFolder) && Text.contains(Kernel + "_split"))
         return fail({{Path},
                      Problem::Generated,

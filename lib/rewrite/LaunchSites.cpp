@@ -26,7 +26,7 @@ void rewriteDirect(const LaunchSite &Site, const Kernel &Launched,
     Out.replace(File, Site.Begin, Site.NameEnd, Name);
     Out.replace(File, Site.ConfigurationOpen,
                 Site.ConfigurationEnd - Configuration.size(),
-                "(ksplit::launch(");
+                "(ksplit2::launch(");
     Out.replace(File, Site.ConfigurationEnd, Site.ArgumentsBegin,
                 ")" + Gap.str() + Separator);
     return;
@@ -35,11 +35,11 @@ void rewriteDirect(const LaunchSite &Site, const Kernel &Launched,
   std::set<std::string> Taken;
   std::string Launch = freshName(Launched, "configuration", Taken);
   Out.replace(File, Site.Begin, Site.NameEnd,
-              "[&](const ksplit::Launch &" + Launch + ") { " + Name);
+              "[&](const ksplit2::Launch &" + Launch + ") { " + Name);
   Out.replace(File, Site.ConfigurationOpen, Site.ArgumentsBegin,
               "(" + Launch + Separator);
   Out.replace(File, Site.End - 1, Site.End,
-              "); }(ksplit::launch(" + Configuration.str() + "))");
+              "); }(ksplit2::launch(" + Configuration.str() + "))");
 }
 
 void rewriteLaunch(const LaunchSite &Site, const emit::Family &Group,
@@ -56,10 +56,10 @@ void rewriteLaunch(const LaunchSite &Site, const emit::Family &Group,
     return rewriteDirect(Site, Launched, Name, Out);
   Name += Text.slice(Site.NameEnd, Site.End);
   if (Site.Form == LaunchForm::InMacro)
-    Out.replace(File, Site.Begin, Site.End, "KSPLIT_THROUGH(" + Name + ")");
+    Out.replace(File, Site.Begin, Site.End, "KSPLIT2_THROUGH(" + Name + ")");
   else
     Out.replace(File, Site.ConfigurationOpen, Site.ArgumentsBegin,
-                "ksplit::launchKernel((&" + Name + "), ");
+                "ksplit2::launchKernel((&" + Name + "), ");
 }
 
 /// A site as all the source files see it.

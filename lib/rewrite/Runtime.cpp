@@ -3,13 +3,11 @@
 #include "support/Checksum.h"
 #include "support/Diagnostic.h"
 #include "support/Trees.h"
-#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 
 namespace ksplit::rewrite {
 namespace {
-using llvm::sys::path::filename;
 
 constexpr llvm::StringRef Heading = "// Generated file. Checksum";
 
@@ -22,19 +20,36 @@ constexpr std::array UnmarkedChecksums = {
     "b02fe80b4b90be63", "f21d673a81f230c5", "5c1315fb4e830780",
     "6e29da87a39b7dad"};
 
-std::string shippedFolder() { return installedPath("share/ksplit/runtime"); }
+std::string shippedFolder() {
+  return canonicalPath(installedPath("share/ksplit/runtime"));
+}
 
 } // namespace
+
+std::string runtimeIn(const std::string &Root) {
+  return joinPath(joinPath(Root, RuntimeFolder), RuntimeVersion);
+}
 
 llvm::Error addRuntime(const std::string &Root, FileContents &Files) {
   for (const std::string &Path : filesAt(shippedFolder())) {
     auto Text = readFile(Path);
     if (!Text)
       return Text.takeError();
-    Files[joinPath(joinPath(Root, RuntimeFolder), filename(Path))] =
+    Files[joinPath(runtimeIn(Root), relativePath(Path, shippedFolder()))] =
         Heading.str() + " " + checksumOfCode(*Text) + ".\n" + *Text;
   }
   return llvm::Error::success();
+}
+
+std::set<std::string> runtimesOf(llvm::StringRef Text) {
+  std::set<std::string> Versions;
+  std::string Folder = std::string(RuntimeFolder) + "/";
+  for (size_t At; At = Text.find(Folder), At != llvm::StringRef::npos;) {
+    Text = Text.drop_front(At + Folder.size());
+    llvm::StringRef Name = Text.take_while(llvm::isAlnum);
+    Versions.emplace(Text.drop_front(Name.size()).starts_with("/") ? Name : "");
+  }
+  return Versions;
 }
 
 bool isUneditedRuntime(llvm::StringRef Text) {
@@ -52,13 +67,13 @@ llvm::Expected<std::set<std::string>> findRuntime(const std::string &Root) {
   if (!llvm::sys::fs::is_directory(Folder))
     return Headers;
   for (const std::string &Path : filesAt(Folder)) {
-    if (parentPath(Path) != Folder)
-      continue;
-    bool IsShipped =
-        llvm::sys::fs::exists(joinPath(shippedFolder(), filename(Path)));
+    bool WouldBeReplaced =
+        isWithin(Path, runtimeIn(Root)) &&
+        llvm::sys::fs::exists(
+            joinPath(shippedFolder(), relativePath(Path, runtimeIn(Root))));
     if (isUneditedRuntime(readFileOrNothing(Path)))
       Headers.insert(Path);
-    else if (IsShipped)
+    else if (WouldBeReplaced)
       return fail({{Path},
                    Problem::Generated,
                    "this file of ksplit's runtime has been edited",

@@ -97,7 +97,18 @@ llvm::Error rewriteFamily(llvm::ArrayRef<const Unit *> Units,
 
 bool isRuntimeFile(llvm::StringRef Path) {
   namespace path = llvm::sys::path;
-  return path::filename(path::parent_path(Path)) == RuntimeFolder;
+  // The version's folder, and that of the mappings, may lie between.
+  for (int Level = 0; Level < 3; ++Level) {
+    Path = path::parent_path(Path);
+    if (path::filename(Path) == RuntimeFolder)
+      return true;
+  }
+  return false;
+}
+
+bool isCurrentRuntime(llvm::StringRef Path) {
+  return Path.ends_with(std::string(RuntimeFolder) + "/" + RuntimeVersion +
+                        "/ksplit.cuh");
 }
 
 llvm::Expected<Rewrite> rewriteTree(llvm::ArrayRef<const Unit *> Units,
@@ -140,7 +151,7 @@ llvm::Expected<Rewrite> rewriteTree(llvm::ArrayRef<const Unit *> Units,
         }))
       Including.insert(Read->Path);
   std::string Header = joinPath(
-      joinPath(Root, RuntimeFolder),
+      runtimeIn(Root),
       Settings.Wanted == emit::Form::Plain ? "ksplit.cuh" : "check.cuh");
   for (const std::string &File : Including)
     Out.include(File, relativePath(Header, parentPath(File)),

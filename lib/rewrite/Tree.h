@@ -9,8 +9,12 @@ namespace ksplit::rewrite {
 
 /// In the root, the folder that gets the runtime's headers.
 constexpr const char *RuntimeFolder = "ksplit_runtime";
+/// Within that. Each version of the runtime has a folder of its own.
+constexpr const char *RuntimeVersion = "v2";
 
 bool isRuntimeFile(llvm::StringRef Path);
+/// True for the main header of this version.
+bool isCurrentRuntime(llvm::StringRef Path);
 
 struct Rewrite {
   /// Changed and new files.

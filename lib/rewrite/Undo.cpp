@@ -123,7 +123,8 @@ llvm::Expected<std::optional<model::UserText>> undo(const std::string &Path,
                                                     StringRef Text) {
   // A comment after the #include stays.
   static const llvm::Regex Include(
-      "# *include *\"[^\"\n]*ksplit_runtime/ksplit\\.cuh\"[ \t]*(\r?\n)?");
+      "# *include *\"[^\"\n]*ksplit_runtime/(v[0-9]+/)?ksplit\\.cuh\"[ "
+      "\t]*(\r?\n)?");
   if (!(Text.contains("ksplit_runtime/") && Include.match(Text)) &&
       !(Text.contains(Opening) && Text.contains(Closing)))
     return std::nullopt;
@@ -139,9 +140,10 @@ llvm::Expected<std::optional<model::UserText>> undo(const std::string &Path,
       return Failure;
   }
   Restored.Text = restoreLaunches(Include.sub("", Restored.Text + Rest.str()));
-  std::array<StringRef, 2> Runtime = {"ksplit", "::"};
   if (std::vector<StringRef> Left = tokensOf(Restored.Text);
-      !std::ranges::search(Left, Runtime).empty())
+      std::ranges::adjacent_find(Left, [](StringRef Name, StringRef Next) {
+        return Next == "::" && withoutVersion(Name) == "ksplit";
+      }) != Left.end())
     return fail({{Path},
                  Problem::Generated,
                  "it uses ksplit's runtime in a way that ksplit did not write",

@@ -43,8 +43,11 @@ public:
 private:
   bool isAt(size_t At, llvm::ArrayRef<StringRef> Wanted) const {
     return At <= Tokens.size() &&
-           llvm::ArrayRef(Tokens).drop_front(At).take_front(Wanted.size()) ==
-               Wanted;
+           llvm::equal(
+               llvm::map_range(llvm::ArrayRef(Tokens).drop_front(At).take_front(
+                                   Wanted.size()),
+                               withoutVersion),
+               Wanted);
   }
 
   /// The number of tokens if there is none.
@@ -154,6 +157,16 @@ private:
 };
 
 } // namespace
+
+StringRef withoutVersion(StringRef Token) {
+  auto Follows = [&](StringRef Prefix, StringRef Suffix) {
+    StringRef Rest = Token;
+    return Rest.consume_front(Prefix) && Rest.ltrim("0123456789") == Suffix;
+  };
+  if (Follows("ksplit", ""))
+    return "ksplit";
+  return Follows("KSPLIT", "_THROUGH") ? "KSPLIT_THROUGH" : Token;
+}
 
 std::string restoreLaunches(const std::string &Text) {
   return LaunchRestorer(Text).restore();

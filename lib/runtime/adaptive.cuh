@@ -1,12 +1,12 @@
 // Times an adaptive wrapper's launches with events, and never waits for one.
-#ifndef KSPLIT_RUNTIME_ADAPTIVE_CUH
-#define KSPLIT_RUNTIME_ADAPTIVE_CUH
+#ifndef KSPLIT2_RUNTIME_ADAPTIVE_CUH
+#define KSPLIT2_RUNTIME_ADAPTIVE_CUH
 
 #include "device.cuh"
 #include "launch.cuh"
 #include "race.cuh"
 
-namespace ksplit {
+namespace ksplit2 {
 namespace detail {
 
 /// The races of one plan: one for each context, and for each power of two of
@@ -104,6 +104,6 @@ private:
 };
 
 } // namespace detail
-} // namespace ksplit
+} // namespace ksplit2
 
 #endif

@@ -1,8 +1,8 @@
 // What the runtime would take from the standard library. An -I folder is
 // searched before that, and may hold a program named `compare` or `list`. So
 // the runtime includes only C's headers, and those that cuda_runtime.h does.
-#ifndef KSPLIT_RUNTIME_BASICS_H
-#define KSPLIT_RUNTIME_BASICS_H
+#ifndef KSPLIT2_RUNTIME_BASICS_H
+#define KSPLIT2_RUNTIME_BASICS_H
 
 #include <initializer_list>
 #include <new>
@@ -15,7 +15,7 @@
 #include <type_traits>
 #include <utility>
 
-namespace ksplit {
+namespace ksplit2 {
 namespace detail {
 
 template <class T> T lesser(T a, T b) { return b < a ? b : a; }
@@ -140,6 +140,6 @@ private:
 };
 
 } // namespace detail
-} // namespace ksplit
+} // namespace ksplit2
 
 #endif

@@ -1,11 +1,11 @@
 // The sections and symbols of device code, which is a 64-bit ELF file. <elf.h>
 // would put hundreds of macros into the user's files.
-#ifndef KSPLIT_RUNTIME_CUBIN_H
-#define KSPLIT_RUNTIME_CUBIN_H
+#ifndef KSPLIT2_RUNTIME_CUBIN_H
+#define KSPLIT2_RUNTIME_CUBIN_H
 
 #include "fatbin.h"
 
-namespace ksplit {
+namespace ksplit2 {
 namespace detail {
 
 struct Section {
@@ -109,6 +109,6 @@ private:
 };
 
 } // namespace detail
-} // namespace ksplit
+} // namespace ksplit2
 
 #endif

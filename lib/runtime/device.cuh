@@ -1,13 +1,13 @@
 // What the runtime knows of the current device.
 // Everything here may run only while the thread has no error pending: a call
 // that fails is forgotten again, and the user's error would go with it.
-#ifndef KSPLIT_RUNTIME_DEVICE_CUH
-#define KSPLIT_RUNTIME_DEVICE_CUH
+#ifndef KSPLIT2_RUNTIME_DEVICE_CUH
+#define KSPLIT2_RUNTIME_DEVICE_CUH
 
 #include "basics.h"
 #include <cuda_runtime.h>
 
-namespace ksplit {
+namespace ksplit2 {
 namespace detail {
 
 struct Settings {
@@ -151,6 +151,6 @@ private:
 };
 
 } // namespace detail
-} // namespace ksplit
+} // namespace ksplit2
 
 #endif

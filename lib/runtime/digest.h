@@ -2,12 +2,12 @@
 // works it out when it writes them, and the wrapper again from the program
 // itself, so any edit that reaches the kernel shows. Paths and debug lines do
 // not count.
-#ifndef KSPLIT_RUNTIME_DIGEST_H
-#define KSPLIT_RUNTIME_DIGEST_H
+#ifndef KSPLIT2_RUNTIME_DIGEST_H
+#define KSPLIT2_RUNTIME_DIGEST_H
 
 #include "cubin.h"
 
-namespace ksplit {
+namespace ksplit2 {
 namespace detail {
 
 /// The length of the identifier that starts `text`, if nvcc made it from the
@@ -283,6 +283,6 @@ inline uint64_t sealOf(const char *name, Image &image, Vector<Image> &linked) {
 }
 
 } // namespace detail
-} // namespace ksplit
+} // namespace ksplit2
 
 #endif

@@ -1,12 +1,12 @@
 // Reads the fat binaries in which nvcc puts a file's device code. Their format
 // is not documented, so whatever does not fit it reads as empty.
-#ifndef KSPLIT_RUNTIME_FATBIN_H
-#define KSPLIT_RUNTIME_FATBIN_H
+#ifndef KSPLIT2_RUNTIME_FATBIN_H
+#define KSPLIT2_RUNTIME_FATBIN_H
 
 #include "basics.h"
 #include <dlfcn.h>
 
-namespace ksplit {
+namespace ksplit2 {
 namespace detail {
 
 /// Reading past the end gives zeros.
@@ -127,6 +127,6 @@ inline Vector<Image> imagesIn(Bytes section) {
 }
 
 } // namespace detail
-} // namespace ksplit
+} // namespace ksplit2
 
 #endif

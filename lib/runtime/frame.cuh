@@ -1,11 +1,11 @@
 // The fields of a frame. One frame serves a warp, and each field holds its 32
 // values side by side, word by word, so that every access is coalesced.
-#ifndef KSPLIT_RUNTIME_FRAME_CUH
-#define KSPLIT_RUNTIME_FRAME_CUH
+#ifndef KSPLIT2_RUNTIME_FRAME_CUH
+#define KSPLIT2_RUNTIME_FRAME_CUH
 
 #include "launch.cuh"
 
-namespace ksplit {
+namespace ksplit2 {
 namespace detail {
 
 template <size_t Size, size_t Alignment> struct WordFor {
@@ -24,6 +24,14 @@ template <class T> __device__ unsigned char *bytesOf(const volatile T &value) {
 }
 
 } // namespace detail
+
+/// The base of what a warp carries between stages.
+template <size_t BytesPerThread> struct WarpFrame {
+  static constexpr size_t kWarpBytes = kLanes * BytesPerThread;
+};
+
+/// The frame of stages that carry nothing.
+struct NoFrame : WarpFrame<0> {};
 
 /// Stands for a type that has no name outside its function.
 template <size_t Size, size_t Alignment> struct alignas(Alignment) Bytes {
@@ -140,6 +148,6 @@ private:
   uint64_t values[kLanes];
 };
 
-} // namespace ksplit
+} // namespace ksplit2
 
 #endif

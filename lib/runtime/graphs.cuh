@@ -1,13 +1,13 @@
 // Sends a sequence to its stream as a graph, which is one operation there: no
 // other thread's work can come between its steps. The graph is built node by
 // node, since capturing would make another thread's cudaDeviceSynchronize fail.
-#ifndef KSPLIT_RUNTIME_GRAPHS_CUH
-#define KSPLIT_RUNTIME_GRAPHS_CUH
+#ifndef KSPLIT2_RUNTIME_GRAPHS_CUH
+#define KSPLIT2_RUNTIME_GRAPHS_CUH
 
 #include "device.cuh"
 #include "sequence.cuh"
 
-namespace ksplit {
+namespace ksplit2 {
 namespace detail {
 
 /// A chain of nodes, kept for later launches of the same kernels.
@@ -196,6 +196,6 @@ const char *launchAsOne(cudaStream_t stream, const Enqueue &enqueueAll) {
 }
 
 } // namespace detail
-} // namespace ksplit
+} // namespace ksplit2
 
 #endif

@@ -1,19 +1,20 @@
 // Brings to a wrapper the launches whose text cannot simply call it.
-#ifndef KSPLIT_RUNTIME_INDIRECT_CUH
-#define KSPLIT_RUNTIME_INDIRECT_CUH
+#ifndef KSPLIT2_RUNTIME_INDIRECT_CUH
+#define KSPLIT2_RUNTIME_INDIRECT_CUH
 
 #include "launch.cuh"
 
 /// Stands for a kernel's name where a macro puts <<<...>>> after it. nvcc then
 /// pushes the configuration and calls a function, whose job it is to pop it.
-#define KSPLIT_THROUGH(...)                                                    \
-  (::ksplit::detail::through<decltype(::ksplit::detail::plain(&__VA_ARGS__)),  \
-                             &__VA_ARGS__>(&__VA_ARGS__))
+#define KSPLIT2_THROUGH(...)                                                   \
+  (::ksplit2::detail::through<                                                 \
+      decltype(::ksplit2::detail::plain(&__VA_ARGS__)), &__VA_ARGS__>(         \
+      &__VA_ARGS__))
 
 extern "C" cudaError_t CUDARTAPI __cudaPopCallConfiguration(dim3 *, dim3 *,
                                                             size_t *, void *);
 
-namespace ksplit {
+namespace ksplit2 {
 namespace detail {
 
 /// Of a wrapper's own type, nvcc would write out the default arguments.
@@ -63,6 +64,6 @@ static cudaError_t launchKernel(void (*wrapper)(const Launch &, Parameters...),
   return cudaPeekAtLastError();
 }
 
-} // namespace ksplit
+} // namespace ksplit2
 
 #endif

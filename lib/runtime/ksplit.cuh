@@ -1,27 +1,32 @@
 // The runtime of the code that ksplit generates. It is header-only C++14, and
 // needs nothing but the CUDA runtime.
-#ifndef KSPLIT_RUNTIME_KSPLIT_CUH
-#define KSPLIT_RUNTIME_KSPLIT_CUH
+//
+// Its folder, its namespace and its macros carry its version, so that code from
+// another ksplit can stand beside it, even in one file.
+#ifndef KSPLIT2_RUNTIME_KSPLIT_CUH
+#define KSPLIT2_RUNTIME_KSPLIT_CUH
 
 #include <type_traits>
 
-namespace ksplit {
+namespace ksplit2 {
 // Host-only files see a wrapper's declaration next to its kernel's.
 struct Launch;
-} // namespace ksplit
+} // namespace ksplit2
 
 #ifdef __CUDACC__
 // Constructors here name their parameters after their members.
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wshadow"
-#include "blocks.cuh"
-#include "chain.cuh"
+#include "block_memory.cuh"
 #include "frame.cuh"
 #include "indirect.cuh"
+#include "mappings/blocks.cuh"
+#include "mappings/grid.cuh"
+#include "mappings/queued.cuh"
+#include "mappings/strided.cuh"
 #include "objects.cuh"
-#include "queues.cuh"
-#include "ranges.cuh"
 #include "rounds.cuh"
+#include "run.cuh"
 #pragma GCC diagnostic pop
 #endif
 

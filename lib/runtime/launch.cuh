@@ -1,11 +1,11 @@
 // A launch configuration, and the batches in which a large grid runs.
-#ifndef KSPLIT_RUNTIME_LAUNCH_CUH
-#define KSPLIT_RUNTIME_LAUNCH_CUH
+#ifndef KSPLIT2_RUNTIME_LAUNCH_CUH
+#define KSPLIT2_RUNTIME_LAUNCH_CUH
 
 #include "basics.h"
 #include <cuda_runtime.h>
 
-namespace ksplit {
+namespace ksplit2 {
 
 constexpr unsigned kLanes = 32;
 
@@ -120,6 +120,6 @@ template <class Visit> void forEachBatch(dim3 grid, dim3 shape, Visit visit) {
 }
 
 } // namespace detail
-} // namespace ksplit
+} // namespace ksplit2
 
 #endif

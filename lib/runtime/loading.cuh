@@ -4,12 +4,13 @@
 //
 // Their addresses in a __device__ variable would have the driver do this, but
 // ptxas gives such kernels up to 16 more registers.
-#ifndef KSPLIT_RUNTIME_LOADING_CUH
-#define KSPLIT_RUNTIME_LOADING_CUH
+#ifndef KSPLIT2_RUNTIME_LOADING_CUH
+#define KSPLIT2_RUNTIME_LOADING_CUH
 
 #include "device.cuh"
+#include "launch.cuh"
 
-namespace ksplit {
+namespace ksplit2 {
 namespace detail {
 
 /// False also if the driver is older than 12.5, and cannot say.
@@ -60,6 +61,20 @@ inline bool isLoaded(const void *kernel) {
 
 } // namespace detail
 
+/// The base of a stage's parameter that tells it the user's threads.
+struct MappedThreads {};
+
+namespace detail {
+
+template <class Base, class... Types> constexpr bool anyIs() {
+  for (bool matches : {false, std::is_base_of<Base, Types>::value...})
+    if (matches)
+      return true;
+  return false;
+}
+
+} // namespace detail
+
 /// A kernel's address. The parameter types pick one of several overloads.
 struct Kernel {
   const void *address = nullptr;
@@ -69,16 +84,19 @@ struct Kernel {
   Kernel() = default;
   template <class... Parameters>
   Kernel(void (*function)(Parameters...))
-      : address(reinterpret_cast<const void *>(function)) {}
+      : address(reinterpret_cast<const void *>(function)),
+        keepsBlock(detail::anyIs<Batch, Parameters...>() ||
+                   !detail::anyIs<MappedThreads, Parameters...>()),
+        takesDynamicShared(keepsBlock) {}
 };
 
 /// Says, before `main`, which stages go with a kernel.
 class Companions {
 public:
-  Companions(Kernel original, std::initializer_list<Kernel> stages) {
+  Companions(Kernel original, const detail::Vector<Kernel> &stages) {
     detail::Lock lock(all().mutex);
-    for (Kernel each : stages)
-      all().stages.add({this, original.address, each.address, 0, false});
+    for (Kernel stage : stages)
+      all().stages.add({this, original.address, stage.address, 0, false});
   }
   /// A shared library may be unloaded.
   ~Companions() {
@@ -136,10 +154,13 @@ private:
   }
 };
 
-} // namespace ksplit
+} // namespace ksplit2
 
 // The calls by which programs load a kernel. These overloads fit a kernel
 // better than those of cuda_runtime.h, whose other helpers call them too.
+// They can exist only once, so this guard has no version.
+#ifndef KSPLIT_OVERLOADS_QUERIES
+#define KSPLIT_OVERLOADS_QUERIES
 #define KSPLIT_LOADS_STAGES(Head, KernelParameter)                             \
   Head cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *found,            \
                                          KernelParameter) {                    \
@@ -159,11 +180,12 @@ private:
         blocks, KSPLIT_LOADED, threads, sharedBytes);                          \
   }
 #define KSPLIT_LOADED                                                          \
-  (::ksplit::Companions::loadWith((const void *)kernel), (const void *)kernel)
+  (::ksplit2::Companions::loadWith((const void *)kernel), (const void *)kernel)
 KSPLIT_LOADS_STAGES(template <class... Parameters> static inline,
                     void (*kernel)(Parameters...))
 KSPLIT_LOADS_STAGES(static inline, void *kernel)
 #undef KSPLIT_LOADED
 #undef KSPLIT_LOADS_STAGES
+#endif
 
 #endif

@@ -1,29 +1,42 @@
 // What stages need to handle the user's objects without running their code.
-#ifndef KSPLIT_RUNTIME_OBJECTS_CUH
-#define KSPLIT_RUNTIME_OBJECTS_CUH
+#ifndef KSPLIT2_RUNTIME_OBJECTS_CUH
+#define KSPLIT2_RUNTIME_OBJECTS_CUH
 
 #include "frame.cuh"
+
+// A stage holds only part of the code, so some of it is unused or unreachable.
+// No jump may pass an initializer.
+#ifdef __NVCC__
+#define KSPLIT2_BEGIN_STAGES                                                   \
+  _Pragma("nv_diagnostic push")                                                \
+      _Pragma("nv_diag_suppress 111, 128, 177, 549, 550")                      \
+          _Pragma("nv_diag_error 546")
+#define KSPLIT2_END_STAGES _Pragma("nv_diagnostic pop")
+#else
+#define KSPLIT2_BEGIN_STAGES
+#define KSPLIT2_END_STAGES
+#endif
 
 // ptxas can do this only where it sees the whole program, and optimizes it.
 #if defined(__CUDA_ARCH__) && __CUDACC_VER_MAJOR__ >= 13 &&                    \
     !defined(__CUDACC_RDC__) && !defined(__CUDACC_EWP__) &&                    \
     !defined(__CUDACC_DEBUG__)
-#define KSPLIT_SPILL_TO_SHARED()                                               \
+#define KSPLIT2_SPILL_TO_SHARED()                                              \
   asm volatile(".pragma \"enable_smem_spilling\";")
 #else
-#define KSPLIT_SPILL_TO_SHARED() (void)0
+#define KSPLIT2_SPILL_TO_SHARED() (void)0
 #endif
 
 // For a lambda that holds a stage's statements. nvcc would leave a long one out
 // of line, with the parameters on the stack and without their __restrict__.
 // Clang, which defines __CUDA__, takes no attribute where nvcc wants it.
 #if defined(__CUDA_ARCH__) && !defined(__CUDA__)
-#define KSPLIT_INLINED __attribute__((always_inline))
+#define KSPLIT2_INLINED __attribute__((always_inline))
 #else
-#define KSPLIT_INLINED
+#define KSPLIT2_INLINED
 #endif
 
-namespace ksplit {
+namespace ksplit2 {
 
 template <class T> using Identity = T;
 
@@ -86,6 +99,6 @@ template <class T> __device__ T &&move(T &value) {
   return static_cast<T &&>(value);
 }
 
-} // namespace ksplit
+} // namespace ksplit2
 
 #endif

@@ -1,12 +1,23 @@
 // A plan as the wrapper sees it, and whether it can serve a given launch.
-#ifndef KSPLIT_RUNTIME_PLAN_CUH
-#define KSPLIT_RUNTIME_PLAN_CUH
+#ifndef KSPLIT2_RUNTIME_PLAN_CUH
+#define KSPLIT2_RUNTIME_PLAN_CUH
 
 #include "adaptive.cuh"
 #include "loading.cuh"
 #include "seal.cuh"
 
-namespace ksplit {
+/// Declares `name`, a Plan that is made from the other arguments, and whose
+/// stages are loaded whenever its kernel is.
+#define KSPLIT2_PLAN(name, ...)                                                \
+  struct KsplitSite {                                                          \
+    static ::ksplit2::Plan &ksplitPlan() {                                     \
+      static ::ksplit2::Plan ksplitOnly(__VA_ARGS__);                          \
+      return ksplitOnly;                                                       \
+    }                                                                          \
+  };                                                                           \
+  ::ksplit2::Plan &name = ::ksplit2::detail::Announced<KsplitSite>::plan()
+
+namespace ksplit2 {
 
 namespace detail {
 inline const char *invalidConfiguration() {
@@ -15,32 +26,21 @@ inline const char *invalidConfiguration() {
 inline const char *staleStages() { return "the stages are stale"; }
 } // namespace detail
 
-/// A stage that is launched with a block of its own.
-inline Kernel reshaped(Kernel stage) {
-  stage.keepsBlock = stage.takesDynamicShared = false;
-  return stage;
-}
-
 /// A stage that spills registers to shared memory.
 inline Kernel spilling(Kernel stage) {
   stage.takesDynamicShared = false;
   return stage;
 }
 
-/// When a plan runs, and what it needs besides its frames.
+/// When a plan runs, whichever of its variants does.
 struct Terms {
   unsigned leastThreads = 0;
   int architecture = 0;
-  size_t sharedBytes = 0;
-  bool keepsDynamicShared = false;
-  size_t arrayBytes = 0;
-  uint64_t mostBlocks = UINT64_MAX;
-  bool waits = false;
   bool originalCanRun = true;
   bool isUncut = false;
+  bool hasVariants = false;
   bool isAdaptive = false;
-  bool isOneLaunch = false;
-  bool hasCompanions = false;
+  bool isOneLaunch = true;
   Kernel fallback;
   detail::Seals seals;
 
@@ -54,35 +54,18 @@ struct Terms {
     architecture = number;
     return *this;
   }
-  Terms &keepingShared(size_t bytes) {
-    sharedBytes = bytes;
-    return *this;
-  }
-  Terms &keepingDynamicShared() {
-    keepsDynamicShared = true;
-    return *this;
-  }
-  /// For each thread.
-  Terms &withArrays(size_t bytes) {
-    arrayBytes = bytes;
-    return *this;
-  }
-  Terms &inBatchesOf(uint64_t blocks) {
-    mostBlocks = blocks;
-    return *this;
-  }
-  Terms &waitingForLoops() {
-    waits = true;
-    return *this;
-  }
   /// A launch that the stages cannot serve fails.
   Terms &withNoFallback() {
     originalCanRun = false;
     return *this;
   }
-  /// The one stage is the whole kernel, with other settings.
+  /// The one stage is the whole kernel, and needs no scratch.
   Terms &uncut() {
     isUncut = true;
+    return *this;
+  }
+  Terms &byDispatch() {
+    hasVariants = true;
     return *this;
   }
   /// The original runs where it measures faster.
@@ -90,22 +73,9 @@ struct Terms {
     isAdaptive = true;
     return *this;
   }
-  /// Nothing else in the stream can come between the stages.
-  Terms &inOneLaunch() {
-    isOneLaunch = true;
-    return *this;
-  }
-  /// The stages run only if `kernel`, in `own`, has one of these seals.
-  Terms &sealed(DeviceCode own, const char *kernel,
-                std::initializer_list<uint64_t> values) {
-    seals.code = own;
-    seals.kernel = kernel;
-    seals.values.append(values.begin(), values.size());
-    return *this;
-  }
-  /// Naming them here instantiates those of a template.
-  Terms &loadedAs(const Companions &) {
-    hasCompanions = true;
+  /// Each stage goes to the stream by itself, so that it can be timed.
+  Terms &stageByStage() {
+    isOneLaunch = false;
     return *this;
   }
   /// This copy of the kernel runs wherever the original would.
@@ -115,34 +85,60 @@ struct Terms {
   }
 };
 
+/// Terms under which the stages run only if the kernel has one of these seals.
+/// Its plain name is needed where the plan has another. Static, because each
+/// file has its own code.
+static inline Terms sealed(std::initializer_list<uint64_t> values,
+                           const char *kernel = nullptr) {
+  Terms terms;
+  terms.seals.code = ownCode();
+  terms.seals.kernel = kernel;
+  terms.seals.values.append(values.begin(), values.size());
+  return terms;
+}
+
 class Plan {
 public:
-  static constexpr int kMostStages = 64;
-
   // Not inlined: its tables would take long to compile at each wrapper.
   [[gnu::noinline]] Plan(const char *name, Kernel original,
                          std::initializer_list<Kernel> stages,
                          const Terms &terms = {})
-      : name(name), terms(*new Terms(terms)),
+      : name(name), original(original), terms(*withName(terms, name)),
         races(terms.isAdaptive ? new detail::Races : nullptr),
-        original(original) {
-    for (Kernel stage : stages)
-      this->stages[stageCount++] = stage;
+        stages(*new detail::Vector<Kernel>) {
+    this->stages.append(stages.begin(), stages.size());
   }
 
   const char *const name;
-  /// These two are never destroyed: a static destructor may launch a kernel.
+  const Kernel original;
+  /// These are never destroyed: a static destructor may launch a kernel.
   const Terms &terms;
   detail::Races *const races;
 
-  int size() const { return stageCount; }
+  int size() const { return int(stages.size()); }
+
+  int indexOf(Kernel stage) const {
+    int index = 0;
+    while (stages[size_t(index)].address != stage.address)
+      ++index;
+    return index;
+  }
+
+  /// From now on the stages are loaded with the kernel, or not at all.
+  detail::Vector<Kernel> takeCompanions() {
+    __atomic_store_n(&hasCompanions, true, __ATOMIC_RELAXED);
+    detail::Vector<Kernel> companions = stages;
+    if (terms.fallback.address)
+      companions.add(terms.fallback);
+    return companions;
+  }
 
   bool isEverWorthwhile() const { return terms.leastThreads != UINT32_MAX; }
 
   /// For before any launch of the original too, as a later one may be split.
   /// False if the stages are not loaded, and loading them now might hang.
   bool loadStages() {
-    if (!terms.hasCompanions)
+    if (!__atomic_load_n(&hasCompanions, __ATOMIC_RELAXED))
       return true;
     // Twice the context, plus one if they are loaded.
     unsigned long long known = __atomic_load_n(&loadedIn, __ATOMIC_RELAXED);
@@ -215,6 +211,13 @@ private:
     unsigned launches = 0;
   };
 
+  static Terms *withName(const Terms &terms, const char *name) {
+    auto *copy = new Terms(terms);
+    if (!copy->seals.kernel)
+      copy->seals.kernel = name;
+    return copy;
+  }
+
   /// To reserve more, the driver waits for all running kernels.
   static bool wouldGrowStack(const Prepared &ready) {
     size_t reserved = 0;
@@ -247,7 +250,7 @@ private:
   const char *mismatchWith(const cudaFuncAttributes &kernel) {
     if (terms.architecture && kernel.ptxVersion != terms.architecture)
       return "the split was made for another architecture";
-    if (terms.seals.kernel && detail::kChecksSeals &&
+    if (!terms.seals.values.empty() && detail::kChecksSeals &&
         !detail::bearsSeal(terms.seals, kernel.binaryVersion,
                            kernel.ptxVersion)) {
       if (!std::exchange(hasWarned, true))
@@ -293,23 +296,41 @@ private:
       return state;
     if (terms.fallback.address)
       state.originalThreads = prepare(terms.fallback, state);
-    for (int index = 0; index < stageCount; ++index) {
-      int threads = prepare(stages[index], state);
+    for (Kernel stage : stages) {
+      int threads = prepare(stage, state);
       state.mostThreads =
           threads < state.mostThreads ? threads : state.mostThreads;
     }
     return state;
   }
 
-  Kernel original;
-  Kernel stages[kMostStages];
-  int stageCount = 0;
+  detail::Vector<Kernel> &stages;
+  bool hasCompanions = false;
   bool hasWarned = false;
   unsigned long long loadedIn = 0;
   detail::Mutex mutex;
   Prepared prepared[detail::Device::kMost];
 };
 
-} // namespace ksplit
+namespace detail {
+
+/// Its member is made before `main`, although `Site` is local to a wrapper.
+template <class Site> struct Announced {
+  static const Companions companions;
+
+  static Plan &plan() {
+    (void)&companions;
+    return Site::ksplitPlan();
+  }
+};
+
+template <class Site>
+const Companions
+    Announced<Site>::companions(Site::ksplitPlan().original,
+                                Site::ksplitPlan().takeCompanions());
+
+} // namespace detail
+
+} // namespace ksplit2
 
 #endif

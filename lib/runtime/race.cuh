@@ -1,12 +1,12 @@
 // Decides, from times alone, which version an adaptive wrapper runs. A race is
 // four timed launches. Afterwards only the winner is timed, now and then, and
 // a change in its time starts another race.
-#ifndef KSPLIT_RUNTIME_RACE_CUH
-#define KSPLIT_RUNTIME_RACE_CUH
+#ifndef KSPLIT2_RUNTIME_RACE_CUH
+#define KSPLIT2_RUNTIME_RACE_CUH
 
 #include "basics.h"
 
-namespace ksplit {
+namespace ksplit2 {
 namespace detail {
 
 class Race {
@@ -89,6 +89,6 @@ private:
 };
 
 } // namespace detail
-} // namespace ksplit
+} // namespace ksplit2
 
 #endif

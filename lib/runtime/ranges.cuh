@@ -1,10 +1,10 @@
 // The checks that a wrapper makes at launch: what the source cannot show.
-#ifndef KSPLIT_RUNTIME_RANGES_CUH
-#define KSPLIT_RUNTIME_RANGES_CUH
+#ifndef KSPLIT2_RUNTIME_RANGES_CUH
+#define KSPLIT2_RUNTIME_RANGES_CUH
 
 #include "device.cuh"
 
-namespace ksplit {
+namespace ksplit2 {
 
 /// The values that an integer expression takes over a launch. Arithmetic that
 /// leaves 64 bits gives an unknown range, which fails every check.
@@ -60,6 +60,8 @@ inline Range operator*(Range left, Range right) {
   return result;
 }
 
+inline Range operator-(Range left, Range right) { return left + right * -1; }
+
 /// Also after wrapping to 32 bits, as an unsigned index does.
 inline bool nonZero(Range value) {
   return value.known && value.low == value.high && uint32_t(value.low) != 0;
@@ -83,7 +85,7 @@ struct Counter {
 /// stand still or wrap around.
 inline int64_t tripsUp(Counter counter, Range span) {
   for (Range value :
-       {counter.first, counter.bound, counter.bound + counter.stride + -1})
+       {counter.first, counter.bound, counter.bound + counter.stride - 1})
     if (!value.known || value.wraps || value.low < counter.limits.low ||
         value.high > counter.limits.high)
       return -1;
@@ -92,7 +94,7 @@ inline int64_t tripsUp(Counter counter, Range span) {
   return span.high <= 0 ? 0 : (span.high - 1) / counter.stride.low + 1;
 }
 inline int64_t tripsUp(Counter counter) {
-  return tripsUp(counter, counter.bound + counter.first * -1);
+  return tripsUp(counter, counter.bound - counter.first);
 }
 
 inline int64_t tripsDown(Counter counter, Range span) {
@@ -101,7 +103,7 @@ inline int64_t tripsDown(Counter counter, Range span) {
                  span * -1);
 }
 inline int64_t tripsDown(Counter counter) {
-  return tripsDown(counter, counter.bound + counter.first * -1);
+  return tripsDown(counter, counter.bound - counter.first);
 }
 
 /// The bytes at these offsets from a kernel's pointer argument.
@@ -176,6 +178,6 @@ template <class T> bool isReadable(const volatile void *base, int64_t offset) {
          address - home.start <= home.size - sizeof(T);
 }
 
-} // namespace ksplit
+} // namespace ksplit2
 
 #endif

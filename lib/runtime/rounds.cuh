@@ -1,10 +1,10 @@
 // How often a wrapper launches the stages of a loop.
-#ifndef KSPLIT_RUNTIME_ROUNDS_CUH
-#define KSPLIT_RUNTIME_ROUNDS_CUH
+#ifndef KSPLIT2_RUNTIME_ROUNDS_CUH
+#define KSPLIT2_RUNTIME_ROUNDS_CUH
 
-#include "sequence.cuh"
+#include "launcher.cuh"
 
-namespace ksplit {
+namespace ksplit2 {
 
 template <class Round> void repeat(int64_t rounds, Round round) {
   for (; rounds > 0 && !detail::Recording::hasOverflowed(); --rounds)
@@ -20,8 +20,9 @@ inline int64_t slices(double iterations, unsigned slice) {
 }
 
 /// Waits for each round, and stops once no thread has suspended in it.
-template <class Round>
-void repeatUntilDone(const Launch &launch, const Batch &batch, Round round) {
+template <class Round> void repeatUntilDone(const Launcher &grid, Round round) {
+  const Launch &launch = grid.whole;
+  const Batch &batch = grid.batch;
   for (unsigned waiting = 1; waiting != 0;) {
     if (cudaMemsetAsync(batch.waiting, 0, sizeof waiting, launch.stream) !=
         cudaSuccess)
@@ -34,6 +35,6 @@ void repeatUntilDone(const Launch &launch, const Batch &batch, Round round) {
   }
 }
 
-} // namespace ksplit
+} // namespace ksplit2
 
 #endif

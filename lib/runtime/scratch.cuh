@@ -1,12 +1,12 @@
 // Scratch memory for frames: blocks that are kept, and handed from one launch
 // to the next in stream order. CUDA's own pools would do the same, but their
 // first allocation takes about 12 ms, which a short run never earns back.
-#ifndef KSPLIT_RUNTIME_SCRATCH_CUH
-#define KSPLIT_RUNTIME_SCRATCH_CUH
+#ifndef KSPLIT2_RUNTIME_SCRATCH_CUH
+#define KSPLIT2_RUNTIME_SCRATCH_CUH
 
 #include "device.cuh"
 
-namespace ksplit {
+namespace ksplit2 {
 namespace detail {
 
 struct Demand {
@@ -136,6 +136,6 @@ private:
 };
 
 } // namespace detail
-} // namespace ksplit
+} // namespace ksplit2
 
 #endif

@@ -1,16 +1,8 @@
 // Tells whether the stages were made from the kernel that this program holds.
-#ifndef KSPLIT_RUNTIME_SEAL_CUH
-#define KSPLIT_RUNTIME_SEAL_CUH
+#ifndef KSPLIT2_RUNTIME_SEAL_CUH
+#define KSPLIT2_RUNTIME_SEAL_CUH
 
 #include "digest.h"
-
-/// A wrapper has its own copy of the parameters, and would convert arguments to
-/// their old types. Both operands stand in parentheses.
-#define KSPLIT_EXPECT_PARAMETERS(kernel, arguments)                            \
-  static_assert(                                                               \
-      decltype(::ksplit::detail::signatureOf arguments.matches kernel)::value, \
-      "ksplit: the stages are stale, as the kernel's parameters have "         \
-      "changed; run ksplit again")
 
 #ifdef __NVCC__
 // nvcc appends this to each file.
@@ -24,7 +16,7 @@ extern "C" const unsigned char __stop___nv_relfatbin[]
     __attribute__((weak, visibility("hidden")));
 #endif
 
-namespace ksplit {
+namespace ksplit2 {
 
 struct DeviceCode {
   /// The fat binary of one file.
@@ -57,19 +49,11 @@ constexpr bool kChecksSeals = true;
 
 struct Seals {
   DeviceCode code;
-  /// Null if the stages need no seal.
   const char *kernel = nullptr;
-  /// One for each source file and architecture.
+  /// One for each source file and architecture. None if the stages need no
+  /// seal.
   Vector<uint64_t> values;
 };
-
-template <class... Parameters> struct Signature {
-  static std::true_type matches(void (*)(Parameters...));
-  template <class... Others>
-  static std::false_type matches(void (*)(Others...));
-};
-template <class... Parameters>
-Signature<Parameters...> signatureOf(Parameters...);
 
 /// The images from which a kernel with these cudaFuncAttributes may have come.
 /// If the driver compiled its PTX, machine code for that PTX stands for it.
@@ -102,6 +86,6 @@ inline bool bearsSeal(const Seals &seals, int binaryVersion, int ptxVersion) {
 }
 
 } // namespace detail
-} // namespace ksplit
+} // namespace ksplit2
 
 #endif

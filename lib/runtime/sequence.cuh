@@ -1,7 +1,7 @@
 // What a wrapper enqueues for one launch. It is recorded first, so that it can
 // reach the stream as a whole.
-#ifndef KSPLIT_RUNTIME_SEQUENCE_CUH
-#define KSPLIT_RUNTIME_SEQUENCE_CUH
+#ifndef KSPLIT2_RUNTIME_SEQUENCE_CUH
+#define KSPLIT2_RUNTIME_SEQUENCE_CUH
 
 #include "launch.cuh"
 
@@ -10,7 +10,7 @@
 #define KSPLIT_KERNEL_ADDRESS(kernel) reinterpret_cast<const void *>(kernel)
 #endif
 
-namespace ksplit {
+namespace ksplit2 {
 namespace detail {
 
 /// A kernel's launch or, with no kernel, a fill of memory.
@@ -135,37 +135,33 @@ inline void enqueueFill(void *memory, int value, size_t bytes,
     submit(step, nullptr, stream);
 }
 
-template <class... Parameters> struct StageLaunch {
-  Step step;
-  cudaStream_t stream;
-
-  void operator()(Parameters... arguments) const {
-    // The last element stands in where there are no parameters.
-    void *addresses[] = {(void *)__builtin_addressof(arguments)..., nullptr};
-    const Argument sized[] = {
-        {(void *)__builtin_addressof(arguments), sizeof(Parameters)}..., {}};
-    if (Recording *recording = Recording::current())
-      recording->sequence.add(step, sized, sizeof...(Parameters));
-    else
-      submit(step, addresses, stream);
-  }
-};
-
-} // namespace detail
-
-/// `enqueue(stage, {grid, block, bytes, stream})(arguments...)` stands for a
-/// launch of a stage.
 template <class... Parameters>
-detail::StageLaunch<Parameters...> enqueue(void (*stage)(Parameters...),
-                                           const Launch &launch) {
-  detail::Step step;
-  step.kernel = KSPLIT_KERNEL_ADDRESS(stage);
+Step stepOf(void (*kernel)(Parameters...), const Launch &launch) {
+  Step step;
+  step.kernel = KSPLIT_KERNEL_ADDRESS(kernel);
   step.grid = launch.grid;
   step.block = launch.block;
   step.bytes = launch.sharedBytes;
-  return {step, launch.stream};
+  return step;
 }
 
-} // namespace ksplit
+/// `arguments` have the types of the kernel's parameters.
+template <class... Parameters, class... Arguments>
+void enqueue(void (*kernel)(Parameters...), const Launch &launch,
+             const Arguments &...arguments) {
+  const Step step = stepOf(kernel, launch);
+  // The last element stands in where there are no parameters. Only this form of
+  // cast drops a __restrict__.
+  void *addresses[] = {(void *)__builtin_addressof(arguments)..., nullptr};
+  const Argument sized[] = {
+      {(void *)__builtin_addressof(arguments), sizeof(Parameters)}..., {}};
+  if (Recording *recording = Recording::current())
+    recording->sequence.add(step, sized, sizeof...(Parameters));
+  else
+    submit(step, addresses, launch.stream);
+}
+
+} // namespace detail
+} // namespace ksplit2
 
 #endif

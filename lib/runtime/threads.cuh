@@ -1,24 +1,39 @@
 // The threads of the user's grid, for stages that are launched in another
 // shape. Each has a slot: its position in the batch, with whole warps a block.
-#ifndef KSPLIT_RUNTIME_THREADS_CUH
-#define KSPLIT_RUNTIME_THREADS_CUH
+#ifndef KSPLIT2_RUNTIME_THREADS_CUH
+#define KSPLIT2_RUNTIME_THREADS_CUH
 
-#include "device.cuh"
-#include "launch.cuh"
+#include "launcher.cuh"
 
-namespace ksplit {
+/// Gives threadIdx and the like the values that they have for `thread`.
+#define KSPLIT2_THREAD(thread, threads)                                        \
+  const uint3 threadIdx = (thread).index;                                      \
+  const dim3 blockDim = (threads).wholeBlock;                                  \
+  const uint3 blockIdx = (thread).block;                                       \
+  const dim3 gridDim = (threads).wholeGrid
+
+/// Also declares its warp's `frame`, and its `lane` in that.
+#define KSPLIT2_THREAD_WITH(frame, lane, thread, threads)                      \
+  KSPLIT2_THREAD(thread, threads);                                             \
+  auto &frame = (thread).warpFrame;                                            \
+  const unsigned lane = (thread).warpLane
+
+namespace ksplit2 {
 
 /// A thread of the user's grid, wherever it runs now.
 template <class Frame> class Thread {
 public:
   __device__ Thread(uint3 index, uint3 block, Frame &frame, unsigned lane)
-      : index(index), block(block), frame(frame), lane(lane) {}
+      : index(index), block(block), warpFrame(frame), warpLane(lane) {}
 
   const uint3 index;
   const uint3 block;
-  Frame &frame;
-  const unsigned lane;
-  /// The queue that it joins when its stage returns, if any.
+  Frame &warpFrame;
+  const unsigned warpLane;
+
+  /// It joins that queue when its stage returns.
+  __device__ void waitIn(int queue) { waitsIn = queue; }
+
   int waitsIn = -1;
 };
 
@@ -62,7 +77,7 @@ unsigned residentBlocks(void (*stage)(Parameters...), unsigned threads) {
 
 } // namespace detail
 
-template <class Frame> class Threads {
+template <class Frame> class Threads : public MappedThreads {
 public:
   Threads(const Launch &launch, const Batch &batch, Frame *frames)
       : wholeGrid(batch.wholeGrid), wholeBlock(launch.block), batch(batch),
@@ -109,32 +124,6 @@ protected:
   Frame *frames;
 };
 
-/// One wave of blocks that stride over the user's grid, so that a stage with
-/// nothing to do ends at once.
-template <class... Parameters>
-unsigned fewBlocks(void (*stage)(Parameters...), const Launch &launch) {
-  uint64_t few = detail::residentBlocks(stage, unsigned(volume(launch.block)));
-  return unsigned(few < volume(launch.grid) ? few : volume(launch.grid));
-}
-
-/// Runs a copy of `body` for each of this block's share of `grid`.
-template <class Body>
-__device__ __forceinline__ void forEachBlock(dim3 grid, Body body) {
-  uint3 block{blockIdx.x, 0, 0};
-  for (;; block.x += gridDim.x) {
-    if (block.x >= grid.x) {
-      block.y += block.x / grid.x;
-      block.x %= grid.x;
-      block.z += block.y / grid.y;
-      block.y %= grid.y;
-      if (block.z >= grid.z)
-        return;
-    }
-    Body copy = body;
-    copy(block);
-  }
-}
-
-} // namespace ksplit
+} // namespace ksplit2
 
 #endif

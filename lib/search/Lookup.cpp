@@ -5,7 +5,6 @@
 
 namespace ksplit::search {
 using plan::StoredPlan;
-using plan::StoredSchedule;
 
 static void warnOfKey(const StoredPlan &Entry, const std::string &Path,
                       const std::string &Why, Decisions &Out) {
@@ -15,10 +14,10 @@ static void warnOfKey(const StoredPlan &Entry, const std::string &Path,
 }
 
 const StoredPlan *findStored(const plan::PlanFile &Stored, const Wishes &Asked,
-                             const Decision &Made, Decisions &Out) {
+                             const Decision &Verdict, Decisions &Out) {
   if (Stored.Plans.empty() || Asked.Tunes)
     return nullptr;
-  StoredPlan Now = entryFor(Made, Asked.Root);
+  StoredPlan Now = entryFor(*Verdict.Kernel, Asked.Root);
   auto PassOver = [&](const Location &Where, Problem Kind,
                       const std::string &Why, const char *Remedy) {
     Out.Warnings.push_back({Where, Kind,
@@ -39,8 +38,8 @@ const StoredPlan *findStored(const plan::PlanFile &Stored, const Wishes &Asked,
     return nullptr;
   }
   Location Entry = Found->Places.of();
-  bool KeepsOriginal = Found->Shape.Schedule == StoredSchedule::Original;
-  if (Made.kernel().IsSkipped)
+  bool KeepsOriginal = Found->keepsOriginal();
+  if (Verdict.kernel().IsSkipped)
     return KeepsOriginal ? nullptr
                          : PassOver(Entry, Problem::Unfollowed,
                                     "is marked 'ksplit: skip'",
@@ -48,59 +47,58 @@ const StoredPlan *findStored(const plan::PlanFile &Stored, const Wishes &Asked,
   if (Asked.Force && KeepsOriginal)
     return PassOver(Entry, Problem::Unfollowed, "falls under --force",
                     "leave it out with --kernel, or take out the entry");
-  if (!Made.Purposes.empty())
+  if (!Verdict.Asked.Purposes.empty())
     return PassOver(Entry, Problem::Unfollowed, "has limits to keep to",
                     "take out the limits or the entry");
-  if (Found->Fingerprint.empty() && !Made.Marked.Cuts.empty())
+  if (Found->Fingerprint.empty() && !Verdict.Kernel->Marked.empty())
     return PassOver(Entry, Problem::Unfollowed, "has cuts of yours",
                     "take out the cuts or the entry");
   if (!Found->Fingerprint.empty() && Found->Fingerprint != Now.Fingerprint)
     return PassOver(Found->Places.of("fingerprint"), Problem::Stale,
                     "or a callee has changed since it was tuned",
                     "run `ksplit tune` again");
-  if (Asked.Force && Found->LeastThreads)
-    warnOfKey(*Found, "least-threads", "--force runs the stages on any grid",
-              Out);
+  auto Overrule = [&](unsigned LeastThreads, const std::string &Path) {
+    if (Asked.Force && LeastThreads)
+      warnOfKey(*Found, Path + "least-threads",
+                "--force runs the stages on any grid", Out);
+  };
+  Overrule(Found->Plan.LeastThreads, "");
+  for (auto [Index, Planned] : llvm::enumerate(Found->Plan.Variants))
+    Overrule(Planned.Assumes.LeastThreads,
+             "variants/" + std::to_string(Index) + "/");
   return Found;
 }
 
-void warnOfIdleSettings(const StoredPlan &Entry, const program::Program &Parts,
+void warnOfIdleSettings(const StoredPlan &Entry, const Candidate &Followed,
                         const toolchain::Implied &Nvcc, Decisions &Out) {
-  const plan::Layout &Shape = Entry.Shape;
-  if (Shape.Rounds && !Parts.isDispatch() &&
-      llvm::none_of(Parts.Stages, [&](const program::Stage &Each) {
-        return !Each.Within.empty() && !Parts.Loops[Each.Within.front()].Trips;
-      }))
-    warnOfKey(Entry, "rounds", "the length of its loops is known at the launch",
-              Out);
-  for (auto [Index, Each] : llvm::enumerate(Shape.Stages))
-    if (Each.SpillThreads && !Nvcc.canSpillToShared())
-      warnOfKey(Entry, "stages/" + std::to_string(Index) + "/spill-to-shared",
-                "it needs CUDA 13 and no -rdc", Out);
+  for (auto [Index, Planned, Built] : llvm::enumerate(
+           Entry.Plan.Variants, llvm::ArrayRef(Followed.Program->Variants)
+                                    .take_front(Entry.Plan.Variants.size()))) {
+    std::string Path = "variants/" + std::to_string(Index);
+    if (Built.Holds.isFalse() && !Entry.PlannerPicksArms)
+      Out.Warnings.push_back(
+          {Entry.Places.of(Path), Problem::Unfollowed,
+           "this variant never runs, as the earlier ones leave it no launch",
+           ""});
+    if (Planned.Settings.Rounds && !Built.hasOpenLoop())
+      warnOfKey(Entry, Path + "/rounds",
+                "the length of its loops is known at the launch", Out);
+    for (auto [Stage, Settings] : llvm::enumerate(Planned.Settings.Stages))
+      if (Settings.SpillThreads && !Nvcc.canSpillToShared())
+        warnOfKey(Entry,
+                  Path + "/stages/" + std::to_string(Stage) +
+                      "/spill-to-shared",
+                  "it needs CUDA 13 and no -rdc", Out);
+  }
 }
 
 static void warnOfIdleKeys(const StoredPlan &Entry, Decisions &Out) {
-  const plan::Layout &Shape = Entry.Shape;
-  if (Shape.Schedule == StoredSchedule::Chain ||
-      Shape.Schedule == StoredSchedule::Queue)
-    return;
-  bool IsOriginal = Shape.Schedule == StoredSchedule::Original;
-  for (auto [Key, IsIdle] :
-       {std::pair("cuts", !Shape.Cuts.empty()),
-        {"rolled", !Shape.Rolled.empty()},
-        {"noinline", !Shape.Outlined.empty()},
-        {"rounds", Shape.Rounds != 0},
-        {"batch", Shape.BatchBlocks != 0},
-        {"stages", IsOriginal && !Shape.Stages.empty()},
-        {"least-threads", IsOriginal && Entry.LeastThreads != 0},
-        {"measured", IsOriginal && Entry.Measured.has_value()}})
-    if (IsIdle)
-      warnOfKey(
-          Entry, Key,
-          IsOriginal
-              ? "the schedule is 'original'"
-              : "it goes with a chain or a queue, and not with a dispatch",
-          Out);
+  for (const auto &[Key, Why] : Entry.IdleKeys)
+    warnOfKey(Entry, Key, Why, Out);
+  for (const char *Key :
+       {"least-threads", "measured", "limits", "select-on-device"})
+    if (Entry.keepsOriginal() && Entry.Places.has(Key))
+      warnOfKey(Entry, Key, "the entry keeps the original", Out);
 }
 
 static std::string withoutSpaces(std::string Name) {

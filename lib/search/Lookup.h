@@ -3,22 +3,22 @@
 #ifndef KSPLIT_SEARCH_LOOKUP_H
 #define KSPLIT_SEARCH_LOOKUP_H
 
-#include "search/Planner.h"
+#include "search/Decision.h"
 
 namespace ksplit::search {
 
 /// The kernel's entry, if that is still to be trusted.
 const plan::StoredPlan *findStored(const plan::PlanFile &Stored,
-                                   const Wishes &Asked, const Decision &Made,
+                                   const Wishes &Asked, const Decision &Verdict,
                                    Decisions &Out);
 
-/// Of the keys of a followed entry that do nothing to its \p Parts.
+/// Of the keys of a followed entry that do nothing.
 void warnOfIdleSettings(const plan::StoredPlan &Entry,
-                        const program::Program &Parts,
+                        const Candidate &Followed,
                         const toolchain::Implied &Nvcc, Decisions &Out);
 
 /// Of the entries whose file or kernel does not exist, and of the keys that
-/// their schedule does not take.
+/// they have no use for.
 void warnOfStrays(const plan::PlanFile &Stored,
                   const std::deque<Source> &Sources, const std::string &Root,
                   Decisions &Out);

@@ -3,23 +3,23 @@
 #ifndef KSPLIT_SEARCH_REVISION_H
 #define KSPLIT_SEARCH_REVISION_H
 
-#include "search/Planner.h"
+#include "search/Decision.h"
 
 namespace ksplit::search {
 
-/// "before a.cu:7", for each cut of the Best.
-std::vector<std::string> placesOfCuts(const Decision &Made);
+/// "before a.cu:7", for each cut of each variant of the Best.
+std::vector<std::string> placesOfCuts(const Decision &Verdict);
 
 /// The Best goes to the end of the line.
-llvm::Error takeNextCandidate(Decision &Made);
+llvm::Error takeNextCandidate(Decision &Verdict);
 
 struct CutChange {
-  /// Its index in the Best.
+  /// Its index in placesOfCuts.
   std::optional<size_t> Dropped;
   std::optional<Location> Added;
 };
 
-llvm::Error changeCuts(Decision &Made, const CutChange &Change);
+llvm::Error changeCuts(Decision &Verdict, const CutChange &Change);
 
 } // namespace ksplit::search
 

@@ -18,19 +18,21 @@ static void readLaunches(const std::deque<Source> &Sources, Selected &Out) {
     for (const LaunchSite &Site : Each.Read.Launches) {
       if (!Site.Kernels.contains(Out.Kernel->MangledName))
         continue;
-      Out.BlockThreads = std::max(Out.BlockThreads, Site.BlockThreads);
+      Out.Launches.LargestBlock =
+          std::max(Out.Launches.LargestBlock, Site.BlockThreads);
       // Less one, zero is the largest.
-      Out.SmallestBlock =
-          std::min(Out.SmallestBlock - 1, Site.BlockThreads - 1) + 1;
-      Out.SmallestGrid = std::min(Out.SmallestGrid - 1,
-                                  Site.GridBlocks * Site.BlockThreads - 1) +
-                         1;
+      Out.Launches.SmallestBlock =
+          std::min(Out.Launches.SmallestBlock - 1, Site.BlockThreads - 1) + 1;
+      Out.Launches.SmallestGrid =
+          std::min(Out.Launches.SmallestGrid - 1,
+                   Site.GridBlocks * Site.BlockThreads - 1) +
+          1;
       for (auto [Second, Text] : llvm::enumerate(Site.Arguments))
         for (size_t First = 0; First < Second; ++First)
           if (!llvm::is_contained({"", "0", "NULL", "nullptr"},
                                   llvm::StringRef(Text)) &&
               Site.Arguments[First] == Text)
-            Out.Same.insert({First, Second});
+            Out.Launches.Same.insert({First, Second});
     }
 }
 
@@ -96,7 +98,7 @@ std::vector<Selected> selectKernels(const std::deque<Source> &Sources,
     for (const auto &Found : Each.Read.Kernels) {
       if (!Seen.insert({Found->Where, Found->MangledName}).second)
         continue;
-      Selected Made{&Each, Found};
+      Selected Chosen{&Each, Found};
       std::set<plan::Cut> Own;
       for (const Location &Where : Cuts)
         for (const plan::Cut &Marked : program::cutsAt(*Found, Where)) {
@@ -109,13 +111,13 @@ std::vector<Selected> selectKernels(const std::deque<Source> &Sources,
       if (!Compiled ||
           !(matches(*Found, Asked) || wasSplitBefore(Each, *Found)))
         continue;
-      Made.Compiled = *Compiled;
-      Made.Asked.Cuts.assign(Own.begin(), Own.end());
-      Made.Obstacle = findObstacle(Sources, *Found, Asked);
-      readLaunches(Sources, Made);
+      Chosen.Compiled = *Compiled;
+      Chosen.Marked.assign(Own.begin(), Own.end());
+      Chosen.Obstacle = findObstacle(Sources, *Found, Asked);
+      readLaunches(Sources, Chosen);
       if (Asked.Needs.BlockThreads)
-        Made.BlockThreads = Asked.Needs.BlockThreads;
-      All.push_back(std::move(Made));
+        Chosen.Launches.LargestBlock = Asked.Needs.BlockThreads;
+      All.push_back(std::move(Chosen));
     }
 
   // A marker may be in a function that only another program calls.

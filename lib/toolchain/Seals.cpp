@@ -4,6 +4,7 @@
 #include "llvm/Object/ObjectFile.h"
 
 namespace ksplit::toolchain {
+namespace detail = ksplit2::detail;
 
 static detail::Bytes bytesOf(llvm::StringRef Text) {
   return {Text.bytes_begin(), Text.size()};

@@ -2,7 +2,7 @@
 #include "kernels.cu"
 
 int main() {
-  const auto terms = ksplit::Terms().sealed(ksplit::ownCode(), "watched", {SEALS});
-  bool holds = ksplit::detail::bearsSeal(terms.seals, 90, 90);
+  const auto terms = ksplit2::sealed({SEALS}, "watched");
+  bool holds = ksplit2::detail::bearsSeal(terms.seals, 90, 90);
   puts(holds ? "current" : "stale");
 }

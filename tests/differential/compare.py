@@ -20,9 +20,8 @@ from executor import Failure, Result
 # Each replaces the first match in the split file, so it harms one stage.
 SABOTAGE = {
     "save": (r"(?m)^.*\.save\(.*$", ""),
-    "lane": (r"batch\.lane\(\)", r"(\g<0> ^ 1)"),
-    "frame": (r"batch\.frameIn\((\w+), [^;]*\)",
-              r"\1[(&\g<0> - \1) ^ 1]"),
+    "lane": (r"\.save\((\w+),", r".save(\1 ^ 1,"),
+    "frame": (r"\bframe(\.\w+\.save\()", r"frames[(&frame - frames) ^ 1]\1"),
 }
 # Frames differ in size, so no one cap gives every kernel several batches.
 SCRATCH_MB = [2.0 ** -power for power in range(-3, 14)]

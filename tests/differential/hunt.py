@@ -16,6 +16,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import executor
 from executor import Failure
@@ -28,6 +29,17 @@ STAND_IN = Path(__file__).resolve().with_name("stand_in_nvcc.py")
 COMPILER = shutil.which("clang++-22") or "g++"
 WAITS = "waits refused"
 SCRATCH_MB = ["256", "0.008"]
+
+
+def shape_of(plan: dict[str, Any]) -> str:
+    """Its schedule, and what it combines that with."""
+    stages = plan["stages"]
+    mappings = {stage["mapping"] for stage in stages}
+    if plan["schedule"] == "dispatch" and len(stages) > len(plan["variants"]):
+        return "dispatch with cuts"
+    if plan["schedule"] == "queue" and "grid" in mappings:
+        return "queue with chain"
+    return str(plan["schedule"])
 
 
 @dataclass(frozen=True)
@@ -67,7 +79,7 @@ class Hunter:
                     raise Failure(f"{each['name']} waits, and is not refused")
                 counts[WAITS] += 1
             elif each["split"]:
-                counts[each["plan"]["schedule"]] += 1
+                counts[shape_of(each["plan"])] += 1
                 chosen.append(f"--kernel={each['name']}")
             elif not each["refusal"]:
                 counts["no plan"] += 1

@@ -6,19 +6,21 @@ kernels also wait for another thread. Those must be refused, and never run.
 """
 
 import random
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from string import Template
 from typing import Optional
 
 import random_forms as forms
 
 SCHEDULES = ["marked", "marked", "chain", "queue", "dispatch",
-             "device-dispatch", "planned"]
+             "device-dispatch", "planned", "mixed", "variants"]
 # Few, so that they often hide each other and ksplit's own.
 NAMES = ["x", "y", "z", "w", "sum", "frame", "lane", "batch"]
 CUT = "// ksplit: cut"
 # Not among those from which a few are chosen.
 KEPT_CUT = "// kept cut"
+# Where each of two arms starts, and where the second ends.
+ARM = "// arm"
 PARAMETERS = ("const unsigned *in, unsigned *a, unsigned *b, "
               "unsigned *counts, int n, int mode")
 ARGUMENTS = "in, a, b, counts, n, mode, i"
@@ -101,8 +103,8 @@ class Kernel:
     schedule: str
     text: str = ""
     launch: str = ""
-    # As the plan file names them.
-    cuts: list[str] = field(default_factory=list)
+    # The keys of its entry in the plan file, if it has one.
+    plan: str = ""
     waits: bool = False
     has_late_overload: bool = False
 
@@ -431,8 +433,9 @@ class Writer:
                     else "mode")
         return indented([
             f"if ({selector} == {self.dice.randrange(3)}) {{",
-            *self.block(scope.inner(), 1), "  FOLD(heavy(in[i]));", "} else {",
-            *self.block(scope.inner(), 1), "}"])
+            f"  FOLD(7u); {ARM}", *self.block(scope.inner(), 1),
+            "  FOLD(heavy(in[i]));", "} else {", f"  FOLD(9u); {ARM}",
+            *self.block(scope.inner(), 1), f"}} {ARM}"])
 
     def body(self) -> list[str]:
         shape = self.dice.choice(
@@ -443,8 +446,8 @@ class Writer:
                       has_barriers=shape == "tiled",
                       may_continue=shape == "strided",
                       returns=None if self.has_shuffles else "return;")
-        lines = (self.heavy_arms(scope) if "dispatch" in self.made.schedule
-                 else [])
+        has_arms = self.made.schedule.endswith(("dispatch", "variants"))
+        lines = self.heavy_arms(scope) if has_arms else []
         lines += self.block(scope, 5)
         start = ["const int t = threadIdx.y * blockDim.x + threadIdx.x;",
                  "int i = blockIdx.x * 64 + t;"]
@@ -464,6 +467,36 @@ class Writer:
         return [line for index, line in enumerate(lines)
                 if line.strip() != CUT or index in kept]
 
+    def variant(self, cuts: list[int], without: range = range(0)) -> str:
+        """Takes lines, counted from the kernel's opening brace."""
+        name = self.made.name
+        queued = {"queue": 1, "mixed": 0.5, "variants": 0.3}.get(
+            self.made.schedule, 0)
+        listed = ", ".join(
+            f"{{before: {name}+{line}, regroup: "
+            f"{'queue' if self.chance(queued) else 'grid'}}}"
+            for line in cuts if line not in without)
+        arm = f"{name}+{without.start}" if without else ""
+        return f"{{without: [{arm}], cuts: [{listed}]}}"
+
+    def plan(self, body: list[str]) -> str:
+        schedule = self.made.schedule
+        if schedule == "planned":
+            return ""
+        if schedule.endswith("dispatch"):
+            on_device = str(schedule != "dispatch").lower()
+            return f"arms: auto, select-on-device: {on_device}"
+        cuts = [index + 2 for index, line in enumerate(body)
+                if line.strip() == CUT]
+        if schedule != "variants":
+            return f"variants: [{self.variant(cuts)}]"
+        first, second, end = (index + 1 for index, line in enumerate(body)
+                              if line.endswith(ARM))
+        variants = [
+            self.variant(cuts * self.chance(0.6), range(first, second)),
+            self.variant(cuts, range(second, end * self.chance(0.7)))]
+        return f"variants: [{', '.join(variants)}]"
+
     def write(self) -> Kernel:
         made = self.made
         is_template = made.schedule == "marked" and self.chance(0.3)
@@ -475,11 +508,11 @@ class Writer:
             lines, self.dice.randint(0, 2) * (made.schedule == "marked"))
         kept = CUT if made.schedule == "marked" and self.chance(0.6) else ""
         lines = [line.replace(KEPT_CUT, kept) for line in lines]
-        has_cuts = made.schedule in ("marked", "chain", "queue")
+        has_cuts = made.schedule in ("marked", "chain", "queue", "mixed",
+                                     "variants")
         body = self.keep_cuts(body, self.dice.randint(1, 3) * has_cuts)
         if made.schedule != "marked":
-            made.cuts = [f"{made.name}+{index + 2}" for index, line
-                         in enumerate(body) if line.strip() == CUT]
+            made.plan = self.plan(body)
             body = [line.replace(CUT, "// cut") for line in body]
         made.text = "\n".join(
             [*lines, "template <class T> " * is_template +
@@ -503,11 +536,7 @@ def write_program(kernels: list[Kernel]) -> str:
 
 
 def write_plans(kernels: list[Kernel], file: str) -> str:
-    lines = ["version: 1", "kernels:"]
-    for each in kernels:
-        if each.schedule not in ("marked", "planned"):
-            cuts = ", ".join(f"{{before: {cut}}}" for cut in each.cuts)
-            lines.append(
-                f"- {{kernel: {each.name}, file: {file}, architecture: sm_90, "
-                f"schedule: {each.schedule}, cuts: [{cuts}]}}")
-    return "\n".join(lines) + "\n"
+    return "\n".join([
+        "version: 2", "kernels:",
+        *(f"- {{kernel: {each.name}, file: {file}, architecture: sm_90, "
+          f"{each.plan}}}" for each in kernels if each.plan), ""])

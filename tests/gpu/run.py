@@ -32,9 +32,9 @@ SKIPPED = 77
 # sed scripts that harm the first stage alone.
 DROP_SAVE = r"0,/\.save(/{/\.save(/d}"
 TRAP = r"0,/\.save(/{/\.save(/s/^/__trap();/}"
-PERMUTE_LANE = r"0,/batch\.lane()/s//(batch.lane() ^ 1)/"
-PERMUTE_FRAME = (r"0,/batch\.frameIn(\(\w*\), [^;]*)/"
-                 r"s//\1[(\&& - \1) ^ 1]/")
+PERMUTE_LANE = r"0,/\.save(lane,/s//.save(lane ^ 1,/"
+PERMUTE_FRAME = (r"0,/frame\(\.\w*\.save(\)/"
+                 r"s//frames[(\&frame - frames) ^ 1]\1/")
 
 # What the wrapper must choose in each situation of runtime.cu, in order.
 CHOICES = {
@@ -165,9 +165,19 @@ def tunes(program: Program) -> None:
     stored = (program.root / "ksplit.plan.yaml").read_text()
     output = program.tool("report", [])
     expect(("as the plan file says" in output)
-           == bool(re.search(r"schedule: +(?!original)\w", stored)),
+           == ("stages:" in stored),
            f"the plan was not followed:\n{stored}", output)
     validates(program)
+
+
+def tunes_variants(program: Program) -> None:
+    program.tool("tune", [])
+    stored = (program.root / "ksplit.plan.yaml").read_text()
+    expect("without:" in stored and "cuts:" in stored,
+           "no variant, or no chain", stored)
+    output = program.tool("report", [])
+    expect("as the plan file says: dispatch of 2; variant 2 as chain"
+           in output, f"the plan was not followed:\n{stored}", output)
 
 
 def tuning_survives(program: Program, script: str) -> None:
@@ -289,6 +299,7 @@ def all_tests() -> dict[str, tuple[Path, Test]]:
     }
     tests = {f"tune/{name}": (EXAMPLES / "marked.cu", test)
              for name, test in tuning_tests.items()}
+    tests["tune/variants"] = (EXAMPLES / "arm_chain.cu", tunes_variants)
     for name, test in cell_tests.items():
         tests[f"cell_model/{name}"] = (CELL_MODEL, test)
     for name, situations in (("runtime", CHOICES), ("alone", LONE_CHOICES)):
@@ -325,7 +336,8 @@ def all_tests() -> dict[str, tuple[Path, Test]]:
         tests[f"sabotage/{name}"] = (INPUTS / "cuts" / "carried.cu",
                                      partial(notices, script=script))
     schedules = [EXAMPLES / f"{name}.cu" for name in
-                 ("modes", "materials", "transport", "histogram", "unrolled")]
+                 ("modes", "materials", "transport", "histogram", "unrolled",
+                  "arm_chain")]
     for source in [*sorted((INPUTS / "cuts").glob("*.cu")), *schedules]:
         tests[f"validate/{source.stem}"] = (source, validates)
         tests[f"memcheck/{source.stem}"] = (source, is_clean)

@@ -48,7 +48,7 @@ TEST(Crossing, LoadsAgainIfTheArgumentsAreApart) {
       splitBody("double x = a[i]; b[i] = heavy(x);" CUT "b[i] += x;");
   EXPECT_THAT(Made.Fields, IsEmpty());
   EXPECT_THAT(Made.Checks,
-              ElementsAre("ksplit::apart({a, Range(0, 7)}, {b, Range(0, 7)})"));
+              ElementsAre("requireApart({a, Range(0, 7)}, {b, Range(0, 7)})"));
 }
 
 TEST(Crossing, CarriesALoadThatTooManyStoresFollow) {

@@ -16,10 +16,10 @@ SplitOutcome splitLoop(const std::string &Header,
 
 TEST(Loops, CountersGiveTheHostABound) {
   EXPECT_THAT(splitLoop("for (int k = 2; k <= n; k += 3)").Trips,
-              ElementsAre("ksplit::tripsUp({Range(2), Range(n) + 1, Range(3), "
+              ElementsAre("ksplit2::tripsUp({Range(2), Range(n) + 1, Range(3), "
                           "Range(-2147483647, 2147483647)})"));
   EXPECT_THAT(splitLoop("for (unsigned char k = 9; n < k; --k)").Trips,
-              ElementsAre("ksplit::tripsDown({Range(9), Range(n), "
+              ElementsAre("ksplit2::tripsDown({Range(9), Range(n), "
                           "Range(1), Range(0, 255)})"));
   EXPECT_THAT(
       splitLoop("for (int k = i; k < n; k += gridDim.x * blockDim.x)").Trips,
@@ -35,7 +35,7 @@ TEST(Loops, NoRoundsRunIfTheArgumentsGoAroundTheLoop) {
   EXPECT_THAT(splitLoop("if (i >= n || n == 7) return; if (count) for (int k = "
                         "0; k < n; ++k)")
                   .Trips,
-              ElementsAre(testing::StartsWith("!(count && n != 7) ? 0 : ")));
+              ElementsAre(testing::StartsWith("count && n != 7 ? ")));
 }
 
 TEST(Loops, AnyOtherLoopIsFinishedByAStage) {

@@ -10,14 +10,21 @@ TEST(PlanFile, KeepsAllThatIsStored) {
               "src/caf\u00e9 #1.cu",
               "sm_90",
               "0123",
-              {StoredSchedule::Queue,
-               {{"step+2#2"}, {"", "step+4/solve+1", {"step+3"}}},
-               {"step+7"},
-               {"step+8"},
-               9,
-               500,
-               {{0, 256}, {128, 0, 64}}},
-              1024,
+              {{{{{"step+1", "step+9"}, 70},
+                 {{"step+2#2", false, {}, 0, MappingKind::Queued},
+                  {"step+4/solve+1", true, {"step+3"}},
+                  {"step+5", false, {}, 1000}},
+                 {{"step+7"},
+                  {"step+8"},
+                  {"step+6"},
+                  9,
+                  500,
+                  {{0, 256}, {128, 0, 64}}}},
+                {}},
+               true,
+               1024,
+               {512, 64, true}},
+              false,
               Measurement{"GPU: one", 5000000000, 1.5, 0.25}});
   std::string Text = printPlanFile(File);
   PlanFile Read = llvm::cantFail(parsePlanFile("plan.yaml", Text));
@@ -25,8 +32,44 @@ TEST(PlanFile, KeepsAllThatIsStored) {
   const StoredPlan *Found = Read.find(File.Plans.front());
   ASSERT_NE(Found, nullptr);
   EXPECT_EQ(Found->Fingerprint, "0123");
-  EXPECT_EQ(Found->Shape, File.Plans.front().Shape);
+  EXPECT_EQ(Found->Plan, File.Plans.front().Plan);
   EXPECT_EQ(Found->Measured.value_or(Measurement()).Threads, 5000000000U);
+}
+
+/// \p Keys are those of an entry of version 1, which is then stored again.
+StoredPlan migrated(const std::string &Keys) {
+  PlanFile Old = llvm::cantFail(parsePlanFile(
+      "", "version: 1\nkernels: [{kernel: k, file: f, architecture: "
+          "sm_90, fingerprint: 12ab, " +
+              Keys + "}]"));
+  std::string Text = printPlanFile(Old);
+  EXPECT_THAT(Text, testing::ContainsRegex("version: +2"));
+  StoredPlan Entry = llvm::cantFail(parsePlanFile("", Text)).Plans.at(0);
+  EXPECT_EQ(Entry.Plan, Old.Plans.at(0).Plan);
+  EXPECT_EQ(Entry.Fingerprint, "12ab");
+  return Entry;
+}
+
+TEST(PlanFile, TakesEachScheduleOfVersion1Over) {
+  EXPECT_TRUE(migrated("schedule: original").keepsOriginal());
+  EXPECT_EQ(
+      migrated("schedule: chain, cuts: [{after: k+2, outputs: [k+1]}], rolled: "
+               "[k+3], noinline: [k+4], batch: 7, least-threads: 9")
+          .Plan,
+      (NamedPlan{{{{}, {{"k+2", true, {"k+1"}}}, {{"k+3"}, {"k+4"}, {}, 0, 7}}},
+                 false,
+                 9}));
+  EXPECT_EQ(migrated("schedule: queue, cuts: [{before: k+2}], rounds: 3").Plan,
+            (NamedPlan{{{{},
+                         {{"k+2", false, {}, 0, MappingKind::Queued}},
+                         {.Rounds = 3}}}}));
+  StoredPlan Dispatch =
+      migrated("schedule: device-dispatch, stages: [{registers: 64}, {}]");
+  EXPECT_TRUE(Dispatch.PlannerPicksArms);
+  EXPECT_EQ(Dispatch.Plan, (NamedPlan{{{.Settings = {.Stages = {{64}}}},
+                                       {.Settings = {.Stages = {{}}}}},
+                                      true}));
+  EXPECT_FALSE(migrated("schedule: dispatch").keepsOriginal());
 }
 
 TEST(PlanFile, RejectsAStageThatCannotLaunch) {
@@ -72,6 +115,15 @@ TEST(PlanFile, SaysWhatIsWrong) {
             "6: duplicated mapping key 'file'");
   EXPECT_EQ(Complaint(Block + "  rounds:\n  schedule: chain\n"),
             "6: the value is missing");
+  std::string Today = "version: 2" + Block.substr(Block.find('\n'));
+  EXPECT_EQ(Complaint(Today), "3: missing required key 'variants'");
+  EXPECT_EQ(Complaint(Today + "  schedule: chain\n"),
+            "6: unknown key 'schedule'");
+  EXPECT_EQ(Complaint(Today +
+                      "  variants: [{cuts: [{before: k+1, regroup: feed}]}]\n"),
+            "6: 'regroup' takes one of queue, grid");
+  EXPECT_EQ(Complaint(Today + "  arms: auto\n  variants: [{without: [k+1]}]\n"),
+            "7: with 'arms: auto', a variant takes only 'stages'");
   EXPECT_EQ(Complaint(Start + "---\n" + Start),
             "4: a second document starts here, and only one is read");
 }
@@ -93,7 +145,8 @@ TEST_F(PlanOnDisk, AnUpdateKeepsOtherEntriesAndAllComments) {
   using testing::ElementsAre;
   EXPECT_THAT(Read.Comments, ElementsAre("# For the cluster.", "# The end."));
   ASSERT_EQ(Read.Plans.size(), 2U);
-  EXPECT_EQ(Read.Plans[0].Shape.Schedule, StoredSchedule::Original);
+  EXPECT_TRUE(Read.Plans[0].keepsOriginal());
+  EXPECT_TRUE(Read.Plans[1].Plan.isUncut());
   EXPECT_THAT(Read.Plans[0].Comments, ElementsAre("# Ask first."));
   EXPECT_THAT(Read.Plans[1].Comments, ElementsAre("# Slow on Mondays."));
 }

@@ -3,8 +3,9 @@
 #define KSPLIT_TESTS_UNIT_SPLITFIXTURE_H
 
 #include "analysis/flow/Hazards.h"
-#include "emit/Checks.h"
+#include "analysis/host/HostText.h"
 #include "frontend/parse/Parse.h"
+#include "program/Program.h"
 #include "program/cuts/Placement.h"
 #include "rewrite/Undo.h"
 #include <gmock/gmock.h>
@@ -55,21 +56,24 @@ inline SplitOutcome splitBody(const std::string &Body,
     Result.Refusal = nameOf(Hazard->Kind);
     return Result;
   }
-  plan::Plan Wanted;
+  plan::Variant Wanted;
   for (const Location &Marker : Read.CutMarkers)
     llvm::append_range(Wanted.Cuts, program::cutsAt(Known.kernel(), Marker));
-  auto Parts = program::buildProgram(Known, analysis::Overlap(Known), Wanted);
-  if (!Parts) {
-    Result.Refusal = nameOf(toDiagnostic(Parts.takeError()).Kind);
+  auto Built = program::buildProgram(Known, {}, {{Wanted}});
+  if (!Built) {
+    Result.Refusal = nameOf(toDiagnostic(Built.takeError()).Kind);
     return Result;
   }
+  const program::Variant *Parts = &Built->Variants.front();
   for (const program::Field &Each : llvm::reverse(Parts->Fields))
     if (Each.isInFrame())
       Result.Fields.push_back(Each.Name);
-  Result.Checks = emit::conditionsOf(Known, Parts->Checks, "launch");
-  for (const program::Loop &Each : Parts->Loops)
-    if (Each.Trips)
-      Result.Trips.push_back(emit::tripsOf(Known, *Each.Trips, "launch"));
+  analysis::HostText Text{Known.kernel()};
+  for (const analysis::Precondition &Needed :
+       preconditionsOf(Known, Parts->Checks))
+    Result.Checks.push_back(Text.of(Needed));
+  for (const analysis::HostExpr &Count : Built->TripCounts)
+    Result.Trips.push_back(Text.of(Count));
   Result.Stages = Parts->Stages.size();
   Result.FrameBytes = Parts->FrameBytes;
   Result.Records = !Parts->RecordedCuts.empty();

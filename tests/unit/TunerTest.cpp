@@ -5,8 +5,8 @@
 namespace ksplit::search {
 namespace {
 
-using plan::Layout;
-using plan::StoredStage;
+using plan::NamedPlan;
+using plan::StageSettings;
 using testing::Contains;
 using testing::ElementsAre;
 using testing::Field;
@@ -16,10 +16,10 @@ SettingsSpace stageOf(unsigned Registers, unsigned Block = 128) {
 }
 
 Tuner uncutOrInTwo() {
-  using enum plan::StoredSchedule;
-  Layout Uncut{.Schedule = Chain, .Stages = {{}}};
-  Layout Cut{.Schedule = Chain, .Cuts = {{"k+1"}}, .Stages = {{}, {}}};
-  return Tuner({{Uncut, {stageOf(200)}}, {Cut, {stageOf(200), stageOf(100)}}});
+  NamedPlan Uncut{{{.Settings = {.Stages = {{}}}}}};
+  NamedPlan Cut{{{.Cuts = {{"k+1"}}, .Settings = {.Stages = {{}, {}}}}}};
+  return Tuner({{Uncut, {stageOf(200)}, {{}}},
+                {Cut, {stageOf(200), stageOf(100)}, {{}}}});
 }
 
 /// The original takes 10 ms. \p Stages gives an entrant's times, or none if it
@@ -38,8 +38,8 @@ void play(Tuner &Choices, unsigned Rounds, double Spread,
 
 /// No one entrant of the second round has both stages' best caps.
 std::vector<double> withBestCaps(const Entrant &Of) {
-  const std::vector<StoredStage> &Stages = Of.Shape.Stages;
-  if (Of.Shape.isUncut())
+  std::vector<StageSettings> Stages = Of.Plan.stageSettings();
+  if (Of.Plan.isUncut())
     return {Stages[0].Registers == 128 ? 9.0 : 11.0};
   return {Stages[0].Registers == 168 ? 3.0 : 4.0,
           Stages[1].Registers == 80 ? 2.0 : 4.0};
@@ -49,9 +49,26 @@ TEST(Tuner, GivesEachStageItsOwnBestSetting) {
   Tuner Choices = uncutOrInTwo();
   play(Choices, Tuner::Rounds, 0, withBestCaps);
   ASSERT_NE(Choices.choice(), nullptr);
-  EXPECT_THAT(Choices.choice()->Shape.Stages,
-              ElementsAre(StoredStage{168}, StoredStage{80}));
-  EXPECT_THAT(Choices.best(true)->Shape.Stages, ElementsAre(StoredStage{128}));
+  EXPECT_THAT(Choices.choice()->Plan.stageSettings(),
+              ElementsAre(StageSettings{168}, StageSettings{80}));
+  EXPECT_THAT(Choices.best(true)->Plan.stageSettings(),
+              ElementsAre(StageSettings{128}));
+}
+
+TEST(Tuner, TunesTheStagesOfEachVariant) {
+  NamedPlan Both{{{.Assumes = {{"k+3"}}, .Settings = {.Stages = {{}}}},
+                  {.Cuts = {{"k+4"}}, .Settings = {.Stages = {{}, {}}}}}};
+  Tuner Choices({{Both, {stageOf(100), stageOf(30), stageOf(200)}, {{}, {}}}});
+  play(Choices, Tuner::Rounds, 0, [](const Entrant &Of) {
+    std::vector<StageSettings> Stages = Of.Plan.stageSettings();
+    return std::vector{Stages[0].Registers == 80 ? 1.0 : 2.0, 1.0,
+                       Stages[2].Registers == 168 ? 3.0 : 4.0};
+  });
+  ASSERT_NE(Choices.choice(), nullptr);
+  const auto &Variants = Choices.choice()->Plan.Variants;
+  EXPECT_THAT(Variants[0].Assumes.LeftOut, ElementsAre("k+3"));
+  EXPECT_THAT(Variants[0].Settings.Stages, ElementsAre(StageSettings{80}));
+  EXPECT_EQ(Variants[1].Settings.Stages[1], StageSettings{168});
 }
 
 TEST(Tuner, ChoosesNothingThatLacksTheStrictCheck) {
@@ -70,7 +87,7 @@ TEST(Tuner, AGainWithinTheSpreadIsNone) {
 TEST(Tuner, ALuckyFirstTimeDoesNotCount) {
   Tuner Choices = uncutOrInTwo();
   play(Choices, Tuner::Rounds, 0, [](const Entrant &Of) {
-    return std::vector(Of.Shape.Stages.size(),
+    return std::vector(Of.Plan.stageSettings().size(),
                        Of.Round == Tuner::Rounds ? 10.0 : 1.0);
   });
   EXPECT_EQ(Choices.choice(), nullptr);
@@ -79,23 +96,24 @@ TEST(Tuner, ALuckyFirstTimeDoesNotCount) {
 TEST(Tuner, ALateFaultRulesOutTheSplitWithAnySettings) {
   Tuner Choices = uncutOrInTwo();
   play(Choices, Tuner::Rounds, 0, [](const Entrant &Of) {
-    return Of.Round == Tuner::Rounds && !Of.Shape.isUncut()
+    return Of.Round == Tuner::Rounds && !Of.Plan.isUncut()
                ? std::vector<double>()
                : withBestCaps(Of);
   });
   ASSERT_NE(Choices.choice(), nullptr);
-  EXPECT_TRUE(Choices.choice()->Shape.isUncut());
+  EXPECT_TRUE(Choices.choice()->Plan.isUncut());
 }
 
 TEST(Settings, FollowTheStepsInOccupancy) {
   EXPECT_THAT(settingsIn(stageOf(200)),
-              ElementsAre(StoredStage{168}, StoredStage{128}, StoredStage{96},
-                          StoredStage{255}));
+              ElementsAre(StageSettings{168}, StageSettings{128},
+                          StageSettings{96}, StageSettings{255}));
   SettingsSpace Free = stageOf(144, 256);
   Free.MayReshape = Free.MaySpill = true;
-  EXPECT_THAT(settingsIn(Free), Contains(StoredStage{128, 0, 256}));
-  EXPECT_THAT(settingsIn(Free), Contains(StoredStage{128, 128}));
-  EXPECT_THAT(settingsIn(Free), Not(Contains(Field(&StoredStage::Block, 512))));
+  EXPECT_THAT(settingsIn(Free), Contains(StageSettings{128, 0, 256}));
+  EXPECT_THAT(settingsIn(Free), Contains(StageSettings{128, 128}));
+  EXPECT_THAT(settingsIn(Free),
+              Not(Contains(Field(&StageSettings::Block, 512))));
 }
 
 TEST(Settings, SpreadASmallGridOverTheMultiprocessors) {
@@ -104,7 +122,7 @@ TEST(Settings, SpreadASmallGridOverTheMultiprocessors) {
     Free.MayReshape = true;
     Free.ThreadsEach = ThreadsEach;
     std::vector<unsigned> Blocks;
-    for (const StoredStage &Each : settingsIn(Free))
+    for (const StageSettings &Each : settingsIn(Free))
       if (Each.Block && Each.Block < Free.UserBlock)
         Blocks.push_back(Each.Block);
     return Blocks;

@@ -12,11 +12,11 @@ static void printResults(const Planned &Plans, const TuningRounds &All,
   for (const search::Decision &Each : Plans.Made.Kernels)
     if (Each.Contenders.empty() && Given.Output == Format::Text)
       llvm::outs() << Each.kernel().DisplayName << ": not tuned: "
-                   << (Each.Purposes.empty() ? Each.Reason
-                                             : "it cannot run as it is")
+                   << (Each.Asked.Purposes.empty() ? Each.Reason
+                                                   : "it cannot run as it is")
                    << "\n";
   for (const auto &[Made, Choices] : All.Kernels) {
-    plan::StoredPlan Entry = search::entryFor(Made, Given.Asked.Root);
+    plan::StoredPlan Entry = search::entryFor(*Made.Kernel, Given.Asked.Root);
     if (Given.Output == Format::Json)
       Kernels.push_back(present::toJson(Entry, Choices));
     else
@@ -64,7 +64,7 @@ int tune(const Options &Given) {
   for (const auto &[Made, Choices] : All.Kernels)
     if (Choices.best(true) || Choices.best(false))
       Entries.push_back(present::withPlanOf(
-          Choices.choice(), search::entryFor(Made, Given.Asked.Root)));
+          Choices.choice(), search::entryFor(*Made.Kernel, Given.Asked.Root)));
   bool HasMeasured = !Entries.empty();
   if (HasMeasured) {
     const std::string &Path = (*Plans)->Stored.Path;

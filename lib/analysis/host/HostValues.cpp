@@ -1,20 +1,17 @@
 #include "analysis/host/HostValues.h"
-#include "llvm/ADT/SmallVectorExtras.h"
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSwitch.h"
-#include "llvm/Support/FormatVariadic.h"
 
 namespace ksplit::analysis {
 using namespace model;
 
 namespace {
 
-using Text = std::optional<std::string>;
+using MaybeExpr = std::optional<HostExpr>;
+
 /// This also ends a cycle of definitions.
 constexpr unsigned MostParts = 64;
 
-std::string typeOf(const Expression &Typed) {
-  return (Typed.Signed ? "int" : "uint") + std::to_string(Typed.Bits) + "_t";
+IntegerType typeOf(const Expression &Typed) {
+  return {Typed.Bits, Typed.Signed};
 }
 
 bool mayTrap(const Expression &Binary) {
@@ -24,121 +21,114 @@ bool mayTrap(const Expression &Binary) {
   return (Binary.Text == "<<" || Binary.Text == ">>") && !Right;
 }
 
-class Printer {
+/// Follows an expression through its variables, back to the arguments.
+class Tracer {
 public:
-  Printer(const Facts &Known, std::vector<UniformLoad> *Loads)
-      : Known(Known), Loads(Loads) {}
+  Tracer(const Facts &Analysis, std::vector<UniformLoad> *Loads)
+      : Kernel(Analysis.kernel()), Pointers(Analysis.pointers()),
+        Analysis(Analysis), Loads(Loads) {}
 
-  std::optional<Condition> printCondition(const Expression &Source) {
+  MaybeExpr conditionOf(const Expression &Source) {
     if (Source.Op == Operation::Sequence && Source.Operands.size() == 1)
-      return printCondition(Source.Operands.front());
+      return conditionOf(Source.Operands.front());
     llvm::StringRef Operator =
         Source.IsOperator ? llvm::StringRef(Source.Text) : "";
     if (Operator == "bool" || Operator == "!") {
-      std::optional<Condition> Inner = printCondition(Source.Operands[0]);
+      MaybeExpr Inner = conditionOf(Source.Operands[0]);
       return Inner && Operator == "!" ? !*Inner : Inner;
     }
     if (Operator.ends_with("null")) {
       std::optional<Address> At = addressOf(Source.Operands[0]);
-      if (!At || At->Named || At->Bytes != 0 || !At->MoreBytes.empty())
+      if (!At || At->Base.Kind != HostExpr::Sort::Argument || At->Bytes != 0 ||
+          !At->Indices.empty())
         return std::nullopt;
-      Condition IsSet{At->Base, "!" + At->Base};
-      return Operator == "null" ? !IsSet : IsSet;
+      return Operator == "null" ? !At->Base : At->Base;
     }
-    if (Operator == "&&" || Operator == "||") {
-      std::optional<Condition> Left = printCondition(Source.Operands[0]);
-      std::optional<Condition> Right = printCondition(Source.Operands[1]);
-      if (!Left || !Right)
-        return std::nullopt;
-      return (Operator == "&&" ? Condition::allOf
-                               : Condition::anyOf)({*Left, *Right});
-    }
-    std::string Opposite = llvm::StringSwitch<const char *>(Operator)
-                               .Case("==", "!=")
-                               .Case("!=", "==")
-                               .Case("<", ">=")
-                               .Case(">=", "<")
-                               .Case(">", "<=")
-                               .Case("<=", ">")
-                               .Default("");
-    Text Left = print(Opposite.empty() ? Source : Source.Operands[0]);
-    if (Left && Opposite.empty())
-      return Condition{*Left, "!" + *Left};
-    Text Right = Left ? print(Source.Operands[1]) : Left;
+    if (Operator != "&&" && Operator != "||")
+      return valueOf(Source);
+    MaybeExpr Left = conditionOf(Source.Operands[0]);
+    MaybeExpr Right = conditionOf(Source.Operands[1]);
     if (!Left || !Right)
       return std::nullopt;
-    return Condition{*Left + " " + Source.Text + " " + *Right,
-                     *Left + " " + Opposite + " " + *Right};
+    return (Operator == "&&" ? HostExpr::allOf
+                             : HostExpr::anyOf)({*Left, *Right});
   }
 
-  Text print(const Expression &Source) {
+  MaybeExpr valueOf(const Expression &Source) {
     if (++Parts > MostParts || (Source.Does & ~MakesPointer) != 0)
       return std::nullopt;
     if (Source.Op == Operation::Sequence && Source.Operands.size() == 1)
-      return print(Source.Operands.front());
+      return valueOf(Source.Operands.front());
     if (Source.Op == Operation::Constant)
-      return printConstant(Source);
+      return constantOf(Source);
     if (Source.Op == Operation::Load)
-      return printLoad(Source);
+      return loadOf(Source);
     if (Source.IsOperator && Source.Text.ends_with("null")) {
-      std::optional<Condition> Test = printCondition(Source);
-      return Test ? Text("bool(" + Test->IfTrue + ")") : std::nullopt;
+      MaybeExpr Test = conditionOf(Source);
+      return Test ? HostExpr::apply("bool", {*Test}) : Test;
     }
-
-    std::vector<std::string> Operands;
-    for (const Expression &Each : Source.Operands) {
+    std::vector<HostExpr> Operands;
+    for (const Expression &Operand : Source.Operands) {
       // The third operand of && and || only stands for their short cut.
       if (Source.Op == Operation::Choice && Operands.size() == 2)
         break;
-      Text Part = print(Each);
-      if (!Part)
+      MaybeExpr Value = valueOf(Operand);
+      if (!Value)
         return std::nullopt;
-      Operands.push_back(*Part);
+      Operands.push_back(std::move(*Value));
     }
     if (Source.Op == Operation::Convert)
-      return typeOf(Source) + "(" + Operands[0] + ")";
+      return HostExpr::convert(typeOf(Source), Operands[0]);
     if (!Source.IsOperator || (Operands.size() == 2 && mayTrap(Source)))
       return std::nullopt;
-    if (Operands.size() == 1)
-      return Source.Text + "(" + Operands[0] + ")";
-    return "(" + Operands[0] + " " + Source.Text + " " + Operands[1] + ")";
+    return HostExpr::apply(Source.Text, std::move(Operands));
   }
 
 private:
-  static Text printConstant(const Expression &Source) {
+  static MaybeExpr constantOf(const Expression &Source) {
     if (!Source.Value || *Source.Value == INT64_MIN)
       return std::nullopt;
-    std::string Number = std::to_string(*Source.Value);
-    bool IsInt = Source.Bits == 0 || (Source.Bits == 32 && Source.Signed &&
-                                      *Source.Value != INT32_MIN);
-    return IsInt ? Number : typeOf(Source) + "(" + Number + ")";
+    HostExpr Number = HostExpr::integer(*Source.Value);
+    if (Source.Bits != 0)
+      Number.Type = typeOf(Source);
+    return Number;
   }
 
-  Text printLoad(const Expression &Load) {
-    std::optional<PlaceId> Id = Known.pointers().exactPlace(Load);
+  /// Whether \p Id gets one value, and keeps it.
+  bool isFixed(PlaceId Id) const {
+    VariableId Owner = Kernel.Places[Id].Owner;
+    return !Pointers.hasEscaped(Owner) &&
+           Pointers.definitionOf(Id).Count ==
+               (Kernel.Variables[Owner].Kind == Storage::Parameter ? 0 : 1);
+  }
+
+  bool isArgument(PlaceId Id) const {
+    const Place &Held = Kernel.Places[Id];
+    return Kernel.Variables[Held.Owner].Kind == Storage::Parameter && Held.Path;
+  }
+
+  MaybeExpr loadOf(const Expression &Load) {
+    std::optional<PlaceId> Id = Pointers.exactPlace(Load);
     if (Load.Bits == 0)
       return std::nullopt;
     if (!Id)
-      return Loads ? printDeviceLoad(Load) : std::nullopt;
+      return Loads ? deviceLoadOf(Load) : std::nullopt;
     while (++Parts <= MostParts) {
-      const Place &Held = Known.kernel().Places[*Id];
-      const Variable &Owner = Known.kernel().Variables[Held.Owner];
-      const Definition &Defined = Known.pointers().definitionOf(*Id);
-      bool IsArgument = Owner.Kind == Storage::Parameter;
+      const Place &Held = Kernel.Places[*Id];
+      const Definition &Defined = Pointers.definitionOf(*Id);
       // The bits must be read as the type that they were written as.
-      if (Held.Bits != Load.Bits || Held.Signed != Load.Signed ||
-          Known.pointers().hasEscaped(Held.Owner) ||
-          Defined.Count != (IsArgument ? 0 : 1))
+      if (Held.Bits != Load.Bits || Held.Signed != Load.Signed || !isFixed(*Id))
         break;
-      if (IsArgument && Held.Path)
-        return Held.IsArithmetic
-                   ? Owner.Name + *Held.Path
-                   : typeOf(Load) + "(" + Owner.Name + *Held.Path + ")";
+      if (isArgument(*Id)) {
+        HostExpr Argument = HostExpr::leaf(HostExpr::Sort::Argument, *Id);
+        return Held.IsArithmetic ? Argument
+                                 : HostExpr::convert(typeOf(Load), Argument);
+      }
       if (Defined.Source) {
-        Text Value = print(*Defined.Source);
-        bool HasType = Defined.Source->Bits == Load.Bits &&
-                       Defined.Source->Signed == Load.Signed && Load.Bits >= 32;
-        return Value && !HasType ? Text(typeOf(Load) + "(" + *Value + ")")
+        MaybeExpr Value = valueOf(*Defined.Source);
+        bool HasType =
+            typeOf(*Defined.Source) == typeOf(Load) && Load.Bits >= 32;
+        return Value && !HasType ? HostExpr::convert(typeOf(Load), *Value)
                                  : Value;
       }
       if (Defined.CopyOf == None)
@@ -150,10 +140,10 @@ private:
 
   /// A pointer argument or a variable, and bytes from there.
   struct Address {
-    std::string Base;
-    const Variable *Named = nullptr;
+    HostExpr Base;
     int64_t Bytes = 0;
-    std::string MoreBytes;
+    /// More bytes.
+    std::vector<HostExpr> Indices;
   };
 
   std::optional<Address> addressOf(const Expression &Source) {
@@ -162,101 +152,77 @@ private:
     if (Source.Op == Operation::Narrow)
       return addressOf(Source.Operands[0]);
     if (Source.Op == Operation::Address) {
-      const Variable &Named = Known.kernel().Variables[Source.Id];
+      const Variable &Named = Kernel.Variables[Source.Id];
       if (Named.Symbol.empty() || Named.Kind == Storage::Shared)
         return std::nullopt;
-      return Address{"&" + Named.Symbol, &Named};
+      return Address{HostExpr::leaf(HostExpr::Sort::Address, Source.Id)};
     }
     if (Source.Op == Operation::Load)
-      return pointerIn(Known.pointers().exactPlace(Source).value_or(None));
+      return pointerIn(Pointers.exactPlace(Source).value_or(None));
     std::optional<Address> Moved = Source.Op == Operation::Offset
                                        ? addressOf(Source.Operands[0])
                                        : std::nullopt;
     if (!Moved)
       return std::nullopt;
-    const Expression &By = Source.Operands[1];
-    Moved->Bytes += By.Value.value_or(0);
-    if (By.Value)
+    const Expression &Offset = Source.Operands[1];
+    Moved->Bytes += Offset.Value.value_or(0);
+    if (Offset.Value)
       return Moved;
-    Text Index = By.Op == Operation::Multiply ? hostText(Known, By.Operands[0])
-                                              : std::nullopt;
+    MaybeExpr Index = Offset.Op == Operation::Multiply
+                          ? hostValue(Analysis, Offset.Operands[0])
+                          : std::nullopt;
     if (!Index)
       return std::nullopt;
-    Moved->MoreBytes += llvm::formatv(" + int64_t({0}) * {1}", *Index,
-                                      By.Operands[1].Value.value_or(0));
+    Moved->Indices.push_back(HostExpr::apply(
+        "*", {HostExpr::convert({64, true}, *Index),
+              HostExpr::integer(Offset.Operands[1].Value.value_or(0))}));
     return Moved;
   }
 
   std::optional<Address> pointerIn(PlaceId Id) {
-    if (Id == None || ++Parts > MostParts)
+    if (Id == None || ++Parts > MostParts || !Kernel.Places[Id].IsPointer ||
+        !isFixed(Id))
       return std::nullopt;
-    const Place &Held = Known.kernel().Places[Id];
-    const Variable &Owner = Known.kernel().Variables[Held.Owner];
-    const Definition &Defined = Known.pointers().definitionOf(Id);
-    bool IsArgument = Owner.Kind == Storage::Parameter;
-    if (!Held.IsPointer || Known.pointers().hasEscaped(Held.Owner) ||
-        Defined.Count != (IsArgument ? 0 : 1))
-      return std::nullopt;
-    if (IsArgument && Held.Path)
-      return Address{Owner.Name + *Held.Path};
+    if (isArgument(Id))
+      return Address{HostExpr::leaf(HostExpr::Sort::Argument, Id)};
+    const Definition &Defined = Pointers.definitionOf(Id);
     return Defined.Source ? addressOf(*Defined.Source)
                           : pointerIn(Defined.CopyOf);
   }
 
-  Text printDeviceLoad(const Expression &Load) {
+  MaybeExpr deviceLoadOf(const Expression &Load) {
     std::optional<Address> At = addressOf(Load.Operands[0]);
     // Where a bit-field lies within its bytes, the model does not say.
     if (!At || Load.IsBitField)
       return std::nullopt;
-    std::string Bytes = std::to_string(At->Bytes) + At->MoreBytes;
-    std::string Arguments =
-        "<" + typeOf(Load) + ">(" + At->Base + ", " + Bytes + ")";
-    Loads->push_back({&Load, !At->Named ? "ksplit::isReadable" + Arguments
-                             : At->MoreBytes.empty()
-                                 ? ""
-                                 : llvm::formatv("uint64_t({0}) < {1}", Bytes,
-                                                 At->Named->Size)
-                                       .str()});
-    return "ksplit::loadAt" + Arguments;
+    HostExpr Bytes = HostExpr::integer(At->Bytes);
+    for (const HostExpr &Index : At->Indices)
+      Bytes = Bytes.isFalse() ? Index : HostExpr::apply("+", {Bytes, Index});
+    Loads->push_back(
+        {&Load,
+         {HostExpr::Sort::Load, {At->Base, Bytes}, "", 0, typeOf(Load)}});
+    return Loads->back().Value;
   }
 
-  const Facts &Known;
+  const model::Kernel &Kernel;
+  const PointsTo &Pointers;
+  const Facts &Analysis;
   std::vector<UniformLoad> *Loads;
   unsigned Parts = 0;
 };
 
 } // namespace
 
-std::optional<std::string> hostText(const Facts &Known,
-                                    const Expression &Source,
-                                    std::vector<UniformLoad> *Loads) {
-  return Printer(Known, Loads).print(Source);
+std::optional<HostExpr> hostValue(const Facts &Analysis,
+                                  const Expression &Source,
+                                  std::vector<UniformLoad> *Loads) {
+  return Tracer(Analysis, Loads).valueOf(Source);
 }
 
-std::optional<Condition> hostCondition(const Facts &Known,
-                                       const Expression &Source,
-                                       std::vector<UniformLoad> *Loads) {
-  return Printer(Known, Loads).printCondition(Source);
-}
-
-Condition Condition::anyOf(llvm::ArrayRef<Condition> Parts) {
-  if (Parts.size() <= 1)
-    return Parts.empty() ? Condition{"false", "true"} : Parts.front();
-  std::vector<std::string> Truths;
-  std::vector<std::string> Opposites;
-  for (const Condition &Each : Parts) {
-    Truths.push_back(Each.IfTrue.find("&&") == std::string::npos
-                         ? Each.IfTrue
-                         : "(" + Each.IfTrue + ")");
-    Opposites.push_back(Each.IfFalse);
-  }
-  return {"(" + llvm::join(Truths, " || ") + ")",
-          llvm::join(Opposites, " && ")};
-}
-
-Condition Condition::allOf(llvm::ArrayRef<Condition> Parts) {
-  return !anyOf(
-      llvm::map_to_vector(Parts, [](const Condition &Each) { return !Each; }));
+std::optional<HostExpr> hostCondition(const Facts &Analysis,
+                                      const Expression &Source,
+                                      std::vector<UniformLoad> *Loads) {
+  return Tracer(Analysis, Loads).conditionOf(Source);
 }
 
 } // namespace ksplit::analysis

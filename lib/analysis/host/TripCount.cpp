@@ -175,8 +175,8 @@ private:
     if (std::optional<Polynomial> Sum = Known.valueOf(Source);
         Sum && Known.symbols().isBounded(*Sum))
       Out = *Sum;
-    else if (std::optional<std::string> Text = hostText(Known, Source))
-      Out = *Text;
+    else if (std::optional<HostExpr> Value = hostValue(Known, Source))
+      Out = *Value;
     else
       return false;
     return true;

@@ -3,12 +3,13 @@
 #define KSPLIT_ANALYSIS_HOST_TRIPCOUNT_H
 
 #include "analysis/flow/Facts.h"
+#include "analysis/host/HostExpr.h"
 #include <variant>
 
 namespace ksplit::analysis {
 
-/// An integer as host code, or as a sum whose range the host can work out.
-using HostValue = std::variant<std::string, Polynomial>;
+/// An integer that the host has, or a sum whose range the host can work out.
+using HostValue = std::variant<HostExpr, Polynomial>;
 
 /// `for (i = First; i < Bound; i += Stride)`, with no other way out.
 struct TripCount {
@@ -23,7 +24,7 @@ struct TripCount {
   int64_t Least = 0;
   int64_t Most = 0;
   /// Unless this holds, no thread gets to the loop.
-  std::string IsReached = "true";
+  HostExpr IsReached = HostExpr::truth(true);
 };
 
 std::optional<TripCount> tripCountOf(Facts &Known,

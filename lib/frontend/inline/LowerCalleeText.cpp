@@ -67,7 +67,7 @@ public:
     if (!This->isImplicit() && isOwn(This))
       replace(This->getSourceRange(),
               (overloadsAddress(This->getType()->getPointeeCXXRecordDecl())
-                   ? "ksplit::addressOf("
+                   ? "ksplit2::addressOf("
                    : "(&") +
                   Callee.SelfName + ")");
     return true;
@@ -103,7 +103,7 @@ public:
       return true;
     }
     replace(Member->getSourceRange(),
-            "ksplit::memberAt<" + Type + ", " +
+            "ksplit2::memberAt<" + Type + ", " +
                 std::to_string(Lower.offsetOf(Field)) + ">(" + Callee.SelfName +
                 " /* " + Field->getNameAsString() + " */)");
     return true;

@@ -244,10 +244,10 @@ std::string Lowering::resultText(const Expr *Source, QualType Type,
   if (Type->isLValueReferenceType())
     return "(*" + Name + ")";
   // An rvalue must stay one, or another overload could be chosen.
-  return Type->isReferenceType() ? "ksplit::move(*" + Name + ")"
+  return Type->isReferenceType() ? "ksplit2::move(*" + Name + ")"
          : Type->isArithmeticType() && !BoundToReferences.contains(Source)
              ? Name
-             : "ksplit::move(" + Name + ")";
+             : "ksplit2::move(" + Name + ")";
 }
 
 model::Expression Lowering::finishCall(model::Call Made, Expression Arguments) {

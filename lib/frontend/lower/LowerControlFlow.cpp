@@ -108,7 +108,7 @@ static std::optional<std::string> wrapperOf(const Expr *Given, QualType Type,
     const auto *Made = dyn_cast<CXXConstructExpr>(unwrap(Given));
     if (Made && Made != Written &&
         !Made->getConstructor()->isCopyOrMoveConstructor())
-      return "ksplit::Identity<" + TypeText + ">";
+      return "ksplit2::Identity<" + TypeText + ">";
     return std::nullopt;
   }
   // A local that is returned is converted as an rvalue.
@@ -117,7 +117,7 @@ static std::optional<std::string> wrapperOf(const Expr *Given, QualType Type,
         return Cast && Cast->isXValue() &&
                Cast->getSubExpr()->IgnoreParens() == Written;
       }))
-    return "ksplit::move";
+    return "ksplit2::move";
   return std::nullopt;
 }
 
@@ -129,10 +129,10 @@ model::Statement Lowering::lowerResult(VariableId Result, QualType Type,
   const std::string &Name = Out->Variables[Result].Name;
   std::string Prefix =
       Type->isReferenceType()
-          ? Name + " = ksplit::addressOf<" +
+          ? Name + " = ksplit2::addressOf<" +
                 Current->Names.declare(Type.getNonReferenceType()) + ">("
       : Type->isScalarType() ? Name + " = "
-                             : "ksplit::assign(" + Name + ", ";
+                             : "ksplit2::assign(" + Name + ", ";
   std::string Suffix = Type->isScalarType() ? ";" : ");";
   if (std::optional<std::string> Opening =
           wrapperOf(Given, Type, Out->Variables[Result].Type)) {

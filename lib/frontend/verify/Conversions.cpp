@@ -15,7 +15,7 @@ const FunctionDecl *converterOf(const Stmt *Step) {
               : nullptr;
 }
 
-/// The call in `ksplit::outOfLine([&] { return call; })`, or null.
+/// The call in `ksplit2::outOfLine([&] { return call; })`, or null.
 static const Expr *outlinedBy(const CallExpr *Call) {
   const FunctionDecl *Callee = Call->getDirectCallee();
   if (!Callee || !Callee->getIdentifier() || Callee->getName() != "outOfLine" ||

@@ -130,7 +130,7 @@ bool isInRuntime(const Decl *Declared) {
        Scope = Scope->getParent())
     if (const auto *Space = dyn_cast<NamespaceDecl>(Scope))
       Outermost = Space;
-  return Outermost && Outermost->getName() == "ksplit";
+  return Outermost && Outermost->getName() == "ksplit2";
 }
 
 } // namespace ksplit::frontend

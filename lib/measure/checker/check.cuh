@@ -4,8 +4,8 @@
 // It includes no header that nvcc has not included already, but for those with
 // a suffix. A program named `compare` or `vector` on the user's include path
 // would be read in place of the standard header.
-#ifndef KSPLIT_RUNTIME_CHECK_CUH
-#define KSPLIT_RUNTIME_CHECK_CUH
+#ifndef KSPLIT2_RUNTIME_CHECK_CUH
+#define KSPLIT2_RUNTIME_CHECK_CUH
 
 #include "ksplit.cuh"
 
@@ -24,7 +24,9 @@
 #define KSPLIT_QUOTE_(text) #text
 #define KSPLIT_QUOTE(text) KSPLIT_QUOTE_(text)
 
-namespace ksplit {
+namespace ksplit2 {
+
+namespace checker = ::ksplit::checker;
 
 inline checker::Pointer argument(const char *name, const volatile void *pointer,
                                  unsigned elementBytes, const char *reals,
@@ -95,29 +97,6 @@ __attribute__((constructor(101))) static void loadChecker() {
   checkerLibrary();
 }
 
-/// Of plain values. The runtime on disk may be too old to have a list.
-template <class T> class ContestList {
-public:
-  ContestList() = default;
-  ~ContestList() { free(items); }
-  ContestList(const ContestList &) = delete;
-  ContestList &operator=(const ContestList &) = delete;
-
-  void add(const T &item) {
-    items = static_cast<T *>(realloc(items, (count + 1) * sizeof(T)));
-    if (!items)
-      abort();
-    items[count++] = item;
-  }
-  T *begin() const { return items; }
-  T *end() const { return items + count; }
-  size_t size() const { return count; }
-
-private:
-  T *items = nullptr;
-  size_t count = 0;
-};
-
 inline bool resolve(checker::Pointer &variable) {
   // Only const void * selects the overloads that take an address.
   const void *onHost = reinterpret_cast<const void *>(variable.Address);
@@ -144,25 +123,18 @@ inline dim3 halved(dim3 grid, unsigned times) {
   return grid;
 }
 
-/// Sets `obstacle` if nothing ran. An older runtime does not say why, and has
-/// only one reason.
-template <class Stages>
-auto sendStages(int, const Terms &terms, const Launch &launch, size_t bytes,
-                const Stages &stages, bool poison, const char **obstacle)
-    -> decltype(runBatches(terms, launch, bytes, stages, poison, obstacle)) {
-  return runBatches(terms, launch, bytes, stages, poison, obstacle);
-}
-template <class Stages>
-uint64_t sendStages(long, const Terms &terms, const Launch &launch,
-                    size_t bytes, const Stages &stages, bool poison,
-                    const char **obstacle) {
-  *obstacle = "there is no scratch memory";
-  return runBatches(terms, launch, bytes, stages, poison);
-}
-
 } // namespace detail
 
-inline void lap(unsigned stage) { detail::checkerLibrary()->Lap(stage); }
+class Contest;
+
+/// A call of a wrapper that only chooses its stages, for the contest to run.
+class Entrant : public Run {
+public:
+  Entrant(Contest &contest, Plan &plan);
+
+private:
+  friend class Contest;
+};
 
 /// The splits that could stand for one launch.
 class Contest {
@@ -171,72 +143,67 @@ public:
     if (library)
       library->Lock();
   }
-  ~Contest() {
-    for (const Split &each : splits)
-      each.destroy(each.stages);
-    if (library)
-      library->Unlock();
-  }
+  ~Contest() { end(); }
   Contest(const Contest &) = delete;
   Contest &operator=(const Contest &) = delete;
 
-  /// What the versions must be launched with. Its grid may shrink.
-  const Launch &launch() const { return current; }
-
-  template <class Frame, class Check, class Stages>
-  void enter(Plan &plan, const Launch &launch, Check check, Stages stages) {
-    if (!library)
-      return;
-    library->Loading(plan.name);
-    const char *obstacle = detail::obstacle(
-        plan, launch, detail::frameBytes<Frame>(), /*atAnySize=*/true);
-    add({&plan, detail::frameBytes<Frame>(), ::new Stages(stages),
-         [](void *closure, const Batch &batch, void *frames) {
-           (*static_cast<Stages *>(closure))(batch,
-                                             static_cast<Frame *>(frames));
-         },
-         [](void *closure) { ::delete static_cast<Stages *>(closure); }},
-        obstacle ? obstacle : detail::obstacle(check()));
-  }
-
   /// Leaves memory as it was.
-  template <class Original>
-  void hold(const char *kernel, bool mayShrink, Original launchOriginal,
-            const Memory &memory) {
-    original = &launchOriginal;
-    runOriginal = [](void *closure) { (*static_cast<Original *>(closure))(); };
+  template <class Original, class... Arguments>
+  void hold(const char *name, bool mayShrink, const Memory &memory,
+            Original *kernel, Arguments &...arguments) {
+    auto launchIt = [&] {
+      entrants[0]->fallBack(current, kernel, arguments...);
+    };
+    original = &launchIt;
+    runOriginal = [](void *closure) {
+      (*static_cast<decltype(launchIt) *>(closure))();
+    };
     if (library)
-      ask(kernel, mayShrink, memory);
+      ask(name, mayShrink, memory);
+    original = nullptr;
+    end();
   }
 
 private:
-  struct Split {
-    Plan *plan;
-    size_t frameBytes;
-    void *stages;
-    void (*run)(void *stages, const Batch &batch, void *frames);
-    void (*destroy)(void *stages);
-  };
+  friend class Entrant;
 
-  /// Not inlined, as a hundred copies would take long to compile.
-  [[gnu::noinline]] void add(const Split &split, const char *obstacle) {
-    const Plan &plan = *split.plan;
-    candidates.add(
-        {plan.name, obstacle,
-         !obstacle && !plan.isWorthwhile(
-                          given, detail::Device::current()->multiprocessors()),
-         unsigned(plan.size())});
-    splits.add(split);
+  void end() {
+    if (library && !std::exchange(hasEnded, true))
+      library->Unlock();
+  }
+
+  Plan &announce(Plan &plan) const {
+    if (library)
+      library->Loading(plan.name);
+    return plan;
+  }
+
+  checker::Candidate candidateOf(const Entrant &entrant) const {
+    const Plan &plan = entrant.plan;
+    const char *obstacle = entrant.whyNoStages();
+    return {plan.name, obstacle,
+            !obstacle &&
+                ((entrant.isTooSmall && entrant.takesAnyVariant) ||
+                 !plan.isWorthwhile(
+                     given, detail::Device::current()->multiprocessors())),
+            unsigned(plan.size())};
+  }
+
+  static void lap(const void *plan, Kernel stage) {
+    detail::checkerLibrary()->Lap(
+        unsigned(static_cast<const Plan *>(plan)->indexOf(stage)));
   }
 
   void ask(const char *kernel, bool mayShrink, const Memory &memory) {
     kernelOfModule = memory.kernelOfModule;
+    for (const Entrant *entrant : entrants)
+      candidates.add(candidateOf(*entrant));
     for (const checker::Pointer &each : memory.pointers)
       pointers.add(each);
     checker::Request request{
         kernel,
         KSPLIT_QUOTE(KSPLIT_CHECK_TOKEN),
-        splits.begin()->plan,
+        &entrants[0]->plan,
         memory.refusal,
         mayShrink,
         volume(given.grid) * volume(given.block),
@@ -277,13 +244,12 @@ private:
     uint64_t batches = 1;
     const char *obstacle = nullptr;
     if (what.Split) {
-      const Split &split = splits.begin()[what.Split - candidates.begin()];
-      batches = detail::sendStages(
-          0, split.plan->terms, current, split.frameBytes,
-          [&](const Batch &batch, void *frames) {
-            split.run(split.stages, batch, frames);
-          },
-          what.PoisonsScratch, &obstacle);
+      const Entrant &entrant =
+          *entrants[size_t(what.Split - candidates.begin())];
+      const Plan &plan = entrant.plan;
+      batches = entrant.send(
+          {current, {}, plan.terms.isOneLaunch ? nullptr : lap, &plan},
+          what.PoisonsScratch, obstacle);
     } else {
       runOriginal(original);
     }
@@ -297,33 +263,44 @@ private:
   const Launch given;
   Launch current;
 
-  detail::ContestList<checker::Candidate> candidates;
-  detail::ContestList<Split> splits;
-  detail::ContestList<checker::Pointer> pointers;
+  bool hasEnded = false;
+  detail::Vector<Entrant *> entrants;
+  detail::Vector<checker::Candidate> candidates;
+  detail::Vector<checker::Pointer> pointers;
   const void *kernelOfModule = nullptr;
   void *original = nullptr;
   void (*runOriginal)(void *original) = nullptr;
 };
 
-template <class Frame, class Check, class Original, class Stages>
-void checkChain(Plan &plan, const Launch &launch, Check check,
-                Original original, Stages stages, const Memory &memory) {
-  {
-    Contest alone(launch);
-    alone.enter<Frame>(plan, launch, check, stages);
-    alone.hold(plan.name, /*mayShrink=*/false, original, memory);
-  }
-  if (plan.terms.originalCanRun)
-    return original();
-  const checker::Library *library = detail::checkerLibrary();
-  if (library)
-    library->TakingScratch(true);
-  runChain<Frame>(plan, launch, check, original, stages);
-  if (library)
-    library->TakingScratch(false);
+// Not inlined, as a hundred copies would take long to compile.
+[[gnu::noinline]] inline Entrant::Entrant(Contest &contest, Plan &plan)
+    : Run(contest.announce(plan), contest.given, /*atAnySize=*/true) {
+  contest.entrants.add(this);
 }
 
-} // namespace ksplit
+/// Stands in for a Run. It checks the stages, and then runs the original.
+class CheckedRun : private Contest, public Entrant {
+public:
+  CheckedRun(Plan &plan, const Launch &launch)
+      : Contest(launch), Entrant(*this, plan) {
+    takesAnyVariant = true;
+  }
+
+  template <class Original, class... Arguments>
+  void orElse(const Memory &memory, Original *kernel, Arguments &...arguments) {
+    hold(plan.name, /*mayShrink=*/false, memory, kernel, arguments...);
+    if (plan.terms.originalCanRun)
+      return fallBack(launch, kernel, arguments...);
+    const checker::Library *loaded = detail::checkerLibrary();
+    if (loaded)
+      loaded->TakingScratch(true);
+    Run::orElse(kernel, arguments...);
+    if (loaded)
+      loaded->TakingScratch(false);
+  }
+};
+
+} // namespace ksplit2
 
 #endif
 #endif

@@ -1,5 +1,6 @@
 #include "measure/validate/Pass.h"
 #include "rewrite/Mirror.h"
+#include "rewrite/Tree.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -38,7 +39,7 @@ llvm::Expected<FileContents> checkingTree(const ValidationRequest &Request,
                                           llvm::StringRef Checker) {
   FileContents Changes = Request.Changes;
   for (const std::string &Path : llvm::make_first_range(Request.Changes)) {
-    if (!Path.ends_with("/ksplit_runtime/ksplit.cuh"))
+    if (!rewrite::isCurrentRuntime(Path))
       continue;
     // A seal holds for one set of flags, and each pass has its own.
     Changes[Path].insert(0, "#define KSPLIT_TRUST_STAGES\n");

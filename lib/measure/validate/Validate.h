@@ -19,7 +19,7 @@ struct ValidationRequest {
   Arguments LinkInputs;
   /// The split tree in checking form, with its ksplit_runtime folder.
   FileContents Changes;
-  /// The names that the wrappers pass to ksplit::Plan.
+  /// The names that the wrappers pass to ksplit2::Plan.
   std::vector<std::string> Kernels;
   /// --args, --build and --run; empty if absent.
   std::string Args, Build, Run;

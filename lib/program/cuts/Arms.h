@@ -1,32 +1,43 @@
-// The arms of branches that all threads take alike, for the dispatch schedule.
-// A stage leaves some arms out, and runs only if the launch leads to none of
-// them.
+// The arms of branches that all threads take alike. A variant leaves some out,
+// and runs only if the launch leads to none of them.
 #ifndef KSPLIT_PROGRAM_CUTS_ARMS_H
 #define KSPLIT_PROGRAM_CUTS_ARMS_H
 
-#include "program/Program.h"
+#include "analysis/host/HostValues.h"
+#include "analysis/memory/Overlap.h"
+#include "plan/Plan.h"
 
 namespace ksplit::program {
 
 struct Arm {
   std::vector<const model::Statement *> Statements;
   /// Holds whenever the arm runs.
-  analysis::Condition Runs;
+  analysis::HostExpr Runs;
   /// What that reads of device memory.
   std::vector<analysis::UniformLoad> Loads;
   /// The arm that holds this one, by its position in the list.
   std::optional<size_t> Within;
+  /// The statement by which a plan names it. None if it is empty.
+  model::StatementId First = model::None;
 };
 
 /// Outer arms come before those in them.
-std::vector<Arm> findArms(analysis::Facts &Known,
+std::vector<Arm> findArms(analysis::Facts &Analysis,
                           const analysis::Overlap &Aliases, bool MayLoad);
 
-/// One stage for each set of arms to leave out. The first that fits runs, or
-/// else the whole kernel.
-llvm::Expected<Program>
-buildDispatch(analysis::Facts &Known, const analysis::Overlap &Aliases,
-              llvm::ArrayRef<std::vector<const Arm *>> LeftOut);
+/// Fails if one of \p Firsts starts none of \p Arms.
+llvm::Expected<std::vector<const Arm *>>
+armsAt(llvm::ArrayRef<Arm> Arms, const plan::StatementIds &Firsts);
+
+analysis::HostExpr noneRuns(llvm::ArrayRef<const Arm *> Arms);
+
+plan::StatementIds statementsOf(llvm::ArrayRef<const Arm *> Arms);
+
+/// True if the kernel cannot change what \p Load reads, given \p Checks.
+bool staysTheSame(const analysis::Facts &Analysis,
+                  const analysis::Overlap &Aliases,
+                  const analysis::UniformLoad &Load,
+                  analysis::LaunchChecks *Checks);
 
 } // namespace ksplit::program
 

@@ -210,26 +210,6 @@ bool insertCut(Node &Tree, const Cut &Wanted, unsigned Tag) {
   return false;
 }
 
-/// Returns whether \p Tree changed. A later arm may use what a switch arm
-/// declares.
-bool leaveOut(const Kernel &Kernel, const std::set<StatementId> &Dead,
-              Node &Tree) {
-  for (Node &Child : Tree.Children) {
-    if (!Dead.contains(Child.Id) || Child.Kind == Shape::Jump ||
-        (Child.Kind == Shape::Code && Child.Own->Accesses.empty() &&
-         Child.Own->Reads.empty() && Child.Own->Calls.empty())) {
-      Tree.IsRearranged |= leaveOut(Kernel, Dead, Child);
-      continue;
-    }
-    if (Tree.Kind == Shape::Block)
-      Child = declarationOf(Kernel, declaredBy(Child));
-    else
-      Child.Children.clear();
-    Child.IsRearranged = Tree.IsRearranged = true;
-  }
-  return Tree.IsRearranged;
-}
-
 bool findPath(const Node &From, unsigned Tag, std::vector<unsigned> &Path) {
   if (From.Part == Role::Cut)
     return From.Tag == Tag;
@@ -263,6 +243,25 @@ std::optional<Cut> firstFrom(const Statement &Block, const Location &Where) {
 }
 
 } // namespace
+
+bool leaveOut(const Kernel &Kernel, const std::set<StatementId> &Dead,
+              Node &Tree) {
+  for (Node &Child : Tree.Children) {
+    if (!Dead.contains(Child.Id) || Child.Kind == Shape::Jump ||
+        (Child.Kind == Shape::Code && Child.Own->Accesses.empty() &&
+         Child.Own->Reads.empty() && Child.Own->Calls.empty())) {
+      Tree.IsRearranged |= leaveOut(Kernel, Dead, Child);
+      continue;
+    }
+    // A later arm may use what a switch arm declares.
+    if (Tree.Kind == Shape::Block)
+      Child = declarationOf(Kernel, declaredBy(Child));
+    else
+      Child.Children.clear();
+    Child.IsRearranged = Tree.IsRearranged = true;
+  }
+  return Tree.IsRearranged;
+}
 
 std::vector<unsigned> pathToCut(const Node &Root, unsigned Number) {
   std::vector<unsigned> Path;
@@ -306,15 +305,19 @@ llvm::Error expose(Facts &Known, StatementId Id, bool AddsInitializer,
   return checkEnclosure(Known, Around, false, Expanded);
 }
 
-static llvm::Expected<Placement> place(Facts &Known, const Plan &Wanted,
+static llvm::Expected<Placement> place(Facts &Known,
+                                       const plan::Variant &Planned,
+                                       const plan::StatementIds &Dead,
                                        Placement Result) {
   std::set<StatementId> Relocated;
   for (const std::set<VariableId> *Some : {&Result.Hoisted, &Result.Moved})
     Relocated.merge(declarationsOf(Known.kernel(), *Some));
   std::set<StatementId> Changed = Relocated;
-  Changed.insert(Wanted.Rolled.begin(), Wanted.Rolled.end());
-  Changed.insert(Wanted.Outlined.begin(), Wanted.Outlined.end());
-  std::vector<Cut> Cuts = Wanted.Cuts;
+  Changed.insert(Planned.Settings.Rolled.begin(),
+                 Planned.Settings.Rolled.end());
+  Changed.insert(Planned.Settings.Outlined.begin(),
+                 Planned.Settings.Outlined.end());
+  std::vector<Cut> Cuts = Planned.Cuts;
   std::vector<Location> Places;
   auto Admit = [&](const Cut &Each) -> llvm::Error {
     Enclosure Around;
@@ -322,21 +325,24 @@ static llvm::Expected<Placement> place(Facts &Known, const Plan &Wanted,
       return fail({Known.kernel().Where, Problem::Cut,
                    "the cut is in code that never runs", ""});
     Places.push_back(Around.back().first->Where);
+    for (const Statement *Outer : llvm::make_first_range(Around))
+      if (Dead.contains(Outer->Id))
+        return fail({Places.back(), Problem::Cut,
+                     "the cut is in an arm that its variant leaves out", ""});
     return checkEnclosure(Known, Around, true, Result.Expanded);
   };
   for (const Cut &Each : Cuts)
     if (llvm::Error Refusal = Admit(Each))
       return Refusal;
 
-  for (StatementId Id :
-       llvm::concat<const StatementId>(Wanted.LeftOut, Changed))
+  for (StatementId Id : llvm::concat<const StatementId>(Dead, Changed))
     if (llvm::Error Refusal =
             expose(Known, Id, Relocated.contains(Id), Result.Expanded))
       return Refusal;
 
   Result.Root = Known.flowOf(Known.kernel().Body, Result.Expanded);
   markChanged(Changed, Result.Root);
-  leaveOut(Known.kernel(), Wanted.LeftOut, Result.Root);
+  leaveOut(Known.kernel(), Dead, Result.Root);
   for (auto [Index, Each] : llvm::enumerate(Cuts))
     if (!insertCut(Result.Root, Each, Index))
       return fail({Places[Index], Problem::Cut, "the cut is inside a statement",
@@ -350,7 +356,10 @@ static llvm::Expected<Placement> place(Facts &Known, const Plan &Wanted,
       ++Index;
       continue;
     }
-    if (llvm::is_contained(Cuts, Cut{*Meeting}))
+    if (llvm::any_of(Cuts, [&](Cut Other) {
+          Other.Regrouping = plan::NoRegrouping;
+          return Other == Cut{*Meeting};
+        }))
       return fail({Places[Index], Problem::Collective,
                    "the threads that this cut parts cannot meet again before "
                    "their next barrier",
@@ -360,8 +369,7 @@ static llvm::Expected<Placement> place(Facts &Known, const Plan &Wanted,
       return Refusal;
     insertCut(Result.Root, Cuts.back(), Cuts.size() - 1);
   }
-  if (llvm::Error Refusal =
-          concealConstants(Known, Wanted.LeftOut, Result.Root))
+  if (llvm::Error Refusal = concealConstants(Known, Dead, Result.Root))
     return Refusal;
 
   forEachNode(Result.Root, [&](Node &Each) {
@@ -376,12 +384,17 @@ static llvm::Expected<Placement> place(Facts &Known, const Plan &Wanted,
   return Result;
 }
 
-llvm::Expected<Placement> placeCuts(Facts &Known, const Plan &Wanted) {
+llvm::Expected<Placement> placeCuts(Facts &Known, const plan::Variant &Planned,
+                                    const plan::StatementIds &Dead) {
   Placement Needs;
-  Needs.Moved = Wanted.Moved;
+  if (!Planned.Settings.Moved.empty())
+    forEachStatement(Known.kernel(), [&](const Statement &Next) {
+      if (Planned.Settings.Moved.contains(Next.Id))
+        Needs.Moved.insert(Next.Declares.front());
+    });
   // Each further cut or expanded call may have more shared memory to mind.
   while (true) {
-    llvm::Expected<Placement> Placed = place(Known, Wanted, Needs);
+    llvm::Expected<Placement> Placed = place(Known, Planned, Dead, Needs);
     if (!Placed)
       return Placed;
     llvm::Expected<bool> Grew = findSharedNeeds(Known, *Placed, Needs);

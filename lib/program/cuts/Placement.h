@@ -3,7 +3,7 @@
 #ifndef KSPLIT_PROGRAM_CUTS_PLACEMENT_H
 #define KSPLIT_PROGRAM_CUTS_PLACEMENT_H
 
-#include "program/Program.h"
+#include "program/Variant.h"
 
 namespace ksplit::program {
 
@@ -21,7 +21,14 @@ struct Placement {
   std::set<model::VariableId> Moved;
 };
 
-llvm::Expected<Placement> placeCuts(analysis::Facts &Known, const Plan &Wanted);
+/// \p Dead are the statements of the arms that the variant leaves out.
+llvm::Expected<Placement> placeCuts(analysis::Facts &Known,
+                                    const plan::Variant &Planned,
+                                    const plan::StatementIds &Dead = {});
+
+/// Takes the \p Dead statements out of \p Tree. Returns whether that changed.
+bool leaveOut(const model::Kernel &Kernel, const plan::StatementIds &Dead,
+              analysis::Node &Tree);
 
 /// Fails if the statement's text cannot be changed in a stage. Adds the calls
 /// that must be expanded for that to \p Expanded.

@@ -43,7 +43,7 @@ llvm::Error checkOutputs(const Facts &Known, const Overlap &Aliases,
 
 } // namespace
 
-static bool needsNeighbours(const Stage &Asked, Traits Forbidden) {
+bool needsNeighbours(const Stage &Asked, Traits Forbidden) {
   return (Asked.Does.Does & (Forbidden | Asynchronous)) != 0 ||
          Asked.Does.usesSharedMemory();
 }
@@ -53,37 +53,7 @@ bool needsItsBlock(const Stage &Asked) {
          (Asked.Does.HiddenDoes & (ReadsThreadIndex | ReadsBlockIndex)) != 0;
 }
 
-llvm::Error checkQueues(const Facts &Known, const Program &Parts) {
-  constexpr size_t MostQueues = 32;
-  for (const Stage &Each : Parts.Stages) {
-    auto Refuse = [&](const std::string &Why, const char *Remedy) {
-      return fail({Each.From, Problem::Queue,
-                   "this code cannot run with queues, as " + Why, Remedy});
-    };
-    // The first stage keeps its warps, but appending takes a barrier of its
-    // own.
-    if (needsNeighbours(Each, Each.Number == 0 ? Traits{Barrier}
-                                               : Collective | Transient))
-      return Refuse("it uses barriers, warp intrinsics or shared memory",
-                    "keep those in a kernel of their own");
-    if (Each.Number != 0 && needsItsBlock(Each))
-      return Refuse("a callee reads the thread's or the block's index",
-                    "pass the index as an argument");
-  }
-  if (!Parts.Moved.empty() || llvm::any_of(Parts.Loops, [](const Loop &Each) {
-        return Each.Slice != 0;
-      }))
-    return fail({Known.kernel().Where, Problem::Queue,
-                 "sliced loops and arrays in scratch run without queues", ""});
-  if (Parts.RecordedCuts.empty() || Parts.RecordedCuts.size() > MostQueues)
-    return fail({Known.kernel().Where, Problem::Queue,
-                 "a plan with queues takes from 1 to " +
-                     std::to_string(MostQueues) + " cuts",
-                 ""});
-  return llvm::Error::success();
-}
-
-llvm::Error checkRedeclarations(const Kernel &Kernel, const Program &Parts) {
+llvm::Error checkRedeclarations(const Kernel &Kernel, const Variant &Parts) {
   for (const Stage &Each : Parts.Stages) {
     std::set<VariableId> Redeclared = Parts.Hoisted;
     forEachNode(Each.Body, [&](const Node &Part) {

@@ -14,14 +14,14 @@ llvm::Error checkCut(const analysis::Facts &Known,
 /// True if the stage's threads work together, or a callee reads their indices.
 bool needsItsBlock(const Stage &Asked);
 
-/// Queued threads lose their blocks and their lanes.
-llvm::Error checkQueues(const analysis::Facts &Known, const Program &Parts);
+/// True if they use shared memory, asynchronous copies, or one of \p Forbidden.
+bool needsNeighbours(const Stage &Asked, model::Traits Forbidden);
 
 /// True if the statement does nothing but store to device memory.
 bool isOutput(const model::Kernel &Kernel, const analysis::Node &Statement);
 
 llvm::Error checkRedeclarations(const model::Kernel &Kernel,
-                                const Program &Parts);
+                                const Variant &Parts);
 
 } // namespace ksplit::program
 

@@ -125,7 +125,7 @@ static bool mayLoseStores(const Stage &Part) {
   return Returns;
 }
 
-llvm::Error keepSharedMemory(const Facts &Known, Program &Parts) {
+llvm::Error keepSharedMemory(const Facts &Known, Variant &Parts) {
   if (!hasSharedMemory(Known.kernel()))
     return llvm::Error::success();
   std::vector<Side> Uses(Parts.Stages.size());

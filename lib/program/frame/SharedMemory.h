@@ -29,7 +29,7 @@ llvm::Expected<bool> findSharedNeeds(const analysis::Facts &Known,
                                      const Placement &Placed, Placement &Needs);
 
 /// Decides what each stage restores and saves.
-llvm::Error keepSharedMemory(const analysis::Facts &Known, Program &Parts);
+llvm::Error keepSharedMemory(const analysis::Facts &Known, Variant &Parts);
 
 } // namespace ksplit::program
 

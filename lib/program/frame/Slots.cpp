@@ -4,7 +4,7 @@ namespace ksplit::program {
 using namespace analysis;
 
 std::vector<std::vector<unsigned>> assignSlots(const model::Kernel &Kernel,
-                                               const Program &Parts) {
+                                               const Variant &Parts) {
   std::vector<unsigned> BySave;
   std::map<unsigned, size_t> FirstSave;
   std::map<unsigned, size_t> LastRestore;

@@ -3,12 +3,12 @@
 #ifndef KSPLIT_PROGRAM_FRAME_SLOTS_H
 #define KSPLIT_PROGRAM_FRAME_SLOTS_H
 
-#include "program/Program.h"
+#include "program/Variant.h"
 
 namespace ksplit::program {
 
 std::vector<std::vector<unsigned>> assignSlots(const model::Kernel &Kernel,
-                                               const Program &Parts);
+                                               const Variant &Parts);
 
 } // namespace ksplit::program
 

@@ -6,11 +6,15 @@
 //     // ksplit: cut     stage 2: restore a; if (i < n) { out[i] = g(a); }
 //     out[i] = g(a);
 //   }
+#include "program/stages/Stages.h"
+#include "program/cuts/Requests.h"
 #include "program/cuts/Safety.h"
 #include "program/frame/SharedMemory.h"
 #include "program/frame/Slots.h"
+#include "program/mappings/Mapping.h"
 #include "program/stages/Outlining.h"
 #include "program/stages/Resumption.h"
+#include "program/stages/Tidying.h"
 #include "program/steps/Rounds.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -19,8 +23,6 @@ using namespace analysis;
 using namespace model;
 
 namespace {
-
-constexpr size_t MostStages = 64;
 
 /// True if text that cannot be changed jumps to what is now a plain block.
 bool jumpsFromFixedText(const Node &Next, std::set<StatementId> &Blocks) {
@@ -43,26 +45,24 @@ bool jumpsFromFixedText(const Node &Next, std::set<StatementId> &Blocks) {
 class Builder {
 public:
   Builder(Facts &Known, const Overlap &Aliases, Placement Placed,
-          Schedule Order, bool IsQueued)
+          Schedule Order)
       : Known(Known), Kernel(Known.kernel()), Aliases(Aliases),
         Placed(std::move(Placed)), Turns(std::move(Order.Turns)),
         Trees(Kernel, this->Placed, Result.Fields) {
-    Result.IsQueued = IsQueued;
     Result.Loops = std::move(Order.Loops);
   }
 
-  llvm::Expected<Program> build() {
+  llvm::Expected<Variant> build() {
     // In a loop a stage also saves for earlier ones, so their needs go around.
     size_t Needs = 0;
     do {
-      Needs = Result.Fields.size() + Result.RecordedCuts.size();
+      Needs = needs();
       Result.Stages.clear();
       Result.Checks = {};
       for (const Turn &Each : llvm::reverse(Turns))
         if (llvm::Error Refusal = addStage(Each))
           return Refusal;
-    } while (!Result.Loops.empty() &&
-             Needs != Result.Fields.size() + Result.RecordedCuts.size());
+    } while (!Result.Loops.empty() && Needs != needs());
     Stage First{{}, Trees.start(), Kernel.Body.Where};
     if (trim(First) || !Result.RecordedCuts.empty())
       Result.Stages.push_back(std::move(First));
@@ -83,14 +83,21 @@ public:
       Result.Moved[Id] = Result.MovedBytes;
       Result.MovedBytes += movedBytesOf(Kernel.Variables[Id]);
     }
-    Result.FrameBytes = Result.recordsInFrame();
+    Result.FrameBytes = !Result.RecordedCuts.empty();
     Result.Slots = assignSlots(Kernel, Result);
     for (const std::vector<unsigned> &Slot : Result.Slots)
       Result.FrameBytes += bytesOf(Result.Fields[Slot.front()]);
+    for (Stage &Each : Result.Stages)
+      tidy(Kernel, Each.Body);
     return std::move(Result);
   }
 
 private:
+  size_t needs() const {
+    return Result.Fields.size() + Result.RecordedCuts.size() +
+           Result.RegroupedCuts.size();
+  }
+
   unsigned bytesOf(const Field &Each) const {
     return Each.isInFrame() ? Kernel.Places[Each.Place].Size : 0;
   }
@@ -99,7 +106,8 @@ private:
     if (Code.Kind == Shape::Jump || Code.IsReplayed)
       return false;
     if (Code.Part == Role::Cut)
-      return WithAllCuts || Result.RecordedCuts.contains(Code.Tag);
+      return WithAllCuts || Result.RecordedCuts.contains(Code.Tag) ||
+             Result.RegroupedCuts.contains(Code.Tag);
     return Code.Part == Role::Carry ? !Unused.contains(Code.Tag)
                                     : Code.Own->isObservable();
   }
@@ -207,10 +215,6 @@ private:
                    "run the rest",
                    "write that macro out"});
     Made.Does = summarize(Kernel, Made.Body);
-    // Each block appends with one atomic a queue, which the first stage feels
-    // most.
-    if (Result.IsQueued && !needsItsBlock(Made))
-      Made.BlockThreads = Made.Number == 0 ? 256 : 128;
     return llvm::Error::success();
   }
 
@@ -268,7 +272,7 @@ private:
       return Refusal;
     Node Rest = Trees.resume({Past, When.Finishes});
     Demand Needs{neededIn(Rest)};
-    Needs.KnowsItsThreads = Result.IsQueued;
+    Needs.KnowsItsThreads = mappingOf(When.Regrouping).findsItsThreads();
     if (Known.effects().Does & Approximate)
       Needs.Approximated = summarize(Kernel, Rest).ApproximateReads;
     auto How = chooseCrossing(Known, Aliases, Past, Needs, At, Result.Checks);
@@ -299,7 +303,9 @@ private:
     if (!trim(Made))
       return llvm::Error::success();
     Result.Stages.push_back(std::move(Made));
-    if (!How->ReplaysGuards)
+    if (Needs.KnowsItsThreads)
+      Result.RegroupedCuts[Number] = When.Regrouping;
+    else if (!How->ReplaysGuards)
       Result.RecordedCuts.insert(Number);
     return llvm::Error::success();
   }
@@ -309,7 +315,7 @@ private:
   const Overlap &Aliases;
   Placement Placed;
   std::vector<Turn> Turns;
-  Program Result;
+  Variant Result;
   Resumer Trees;
   /// Fields that no stage restores.
   std::set<unsigned> Unused;
@@ -317,35 +323,44 @@ private:
 
 } // namespace
 
-llvm::Expected<Program> buildProgram(Facts &Known, const Overlap &Aliases,
-                                     const Plan &Wanted) {
-  auto Placed = placeCuts(Known, Wanted);
+llvm::Error failAsTooLong(const Kernel &Kernel) {
+  return fail(
+      {Kernel.Where, Problem::Limit,
+       "a kernel may have at most " + std::to_string(MostStages) + " stages",
+       "remove some cuts"});
+}
+
+llvm::Expected<Variant> buildStages(Facts &Analysis, const Overlap &Aliases,
+                                    const plan::Variant &Planned,
+                                    const plan::StatementIds &Dead,
+                                    plan::Blame Key) {
+  if (llvm::Error Misfit = checkRequests(Analysis, Planned, Key))
+    return Misfit;
+  auto BlameCuts = [&](llvm::Error Refusal) {
+    return plan::blame(Key, Planned.Cuts.size() == 1 ? "cuts/0" : "cuts",
+                       std::move(Refusal));
+  };
+  auto Placed = placeCuts(Analysis, Planned, Dead);
   if (!Placed)
-    return Placed.takeError();
-  auto Order = scheduleStages(Known, *Placed, Wanted);
+    return BlameCuts(Placed.takeError());
+  auto Order = scheduleStages(Analysis, *Placed);
   if (!Order)
-    return Order.takeError();
+    return BlameCuts(Order.takeError());
   if (Order->Turns.size() >= MostStages)
-    return fail(
-        {Known.kernel().Where, Problem::Limit,
-         "a kernel may have at most " + std::to_string(MostStages) + " stages",
-         "remove some cuts"});
-  auto Parts = Builder(Known, Aliases, std::move(*Placed), std::move(*Order),
-                       Wanted.IsQueued)
-                   .build();
-  if (!Parts)
-    return Parts;
-  if (llvm::Error Refusal =
-          findOutlined(Known, Wanted.Outlined).moveInto(Parts->Outlined))
-    return Refusal;
-  if (llvm::Error Refusal = checkRedeclarations(Known.kernel(), *Parts))
-    return Refusal;
-  if (Wanted.Rounds)
-    Parts->setRounds(Wanted.Rounds);
-  if (Wanted.IsQueued)
-    if (llvm::Error Refusal = checkQueues(Known, *Parts))
-      return Refusal;
-  return Parts;
+    return BlameCuts(failAsTooLong(Analysis.kernel()));
+  Effects Whole =
+      Dead.empty() ? Effects() : summarize(Analysis.kernel(), Placed->Root);
+  auto Built =
+      Builder(Analysis, Aliases, std::move(*Placed), std::move(*Order)).build();
+  if (!Built)
+    return BlameCuts(Built.takeError());
+  Built->Whole = std::move(Whole);
+  if (llvm::Error Refusal = findOutlined(Analysis, Planned.Settings.Outlined)
+                                .moveInto(Built->Outlined))
+    return plan::blame(Key, "noinline", std::move(Refusal));
+  if (llvm::Error Refusal = checkRedeclarations(Analysis.kernel(), *Built))
+    return BlameCuts(std::move(Refusal));
+  return Built;
 }
 
 } // namespace ksplit::program

@@ -8,7 +8,7 @@ namespace {
 
 class Collector {
 public:
-  std::vector<Condition> Needed;
+  std::vector<HostExpr> Needed;
   bool IsKnown = true;
 
   explicit Collector(const Facts &Known) : Known(Known) {}
@@ -56,7 +56,7 @@ private:
   void require(const Expression &Test, bool Outcome) {
     llvm::StringRef Operator =
         Test.IsOperator ? llvm::StringRef(Test.Text) : "";
-    if (std::optional<Condition> OnHost = hostCondition(Known, Test, nullptr)) {
+    if (std::optional<HostExpr> OnHost = hostCondition(Known, Test, nullptr)) {
       Needed.push_back(Outcome ? *OnHost : !*OnHost);
     } else if (Operator == "!" || Operator == "bool") {
       require(Test.Operands[0], Outcome == (Operator == "bool"));
@@ -73,13 +73,13 @@ private:
 
 } // namespace
 
-std::optional<Condition> conditionToReach(const Facts &Known, const Node &Root,
-                                          const Node &Loop) {
+std::optional<HostExpr> conditionToReach(const Facts &Known, const Node &Root,
+                                         const Node &Loop) {
   Collector Guards(Known);
   Guards.find(Root, Loop);
   if (!Guards.IsKnown)
     return std::nullopt;
-  return Condition::allOf(Guards.Needed);
+  return HostExpr::allOf(Guards.Needed);
 }
 
 } // namespace ksplit::program

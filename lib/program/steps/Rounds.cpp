@@ -1,4 +1,5 @@
 #include "program/steps/Rounds.h"
+#include "program/mappings/Mapping.h"
 #include "program/steps/Guards.h"
 
 namespace ksplit::program {
@@ -75,8 +76,8 @@ public:
   Schedule Result;
   std::optional<Diagnostic> Refusal;
 
-  Scheduler(Facts &Known, const Placement &Placed, const Plan &Wanted)
-      : Known(Known), Placed(Placed), Wanted(Wanted) {}
+  Scheduler(Facts &Known, const Placement &Placed)
+      : Known(Known), Placed(Placed) {}
 
   void visit(const Node &Next, unsigned Arm = 0) {
     if (Next.Part == Role::Cut)
@@ -95,9 +96,14 @@ public:
   }
 
 private:
+  plan::MappingKind regroupingAt(unsigned Number) const {
+    return Placed.Cuts[Number - 1].Regrouping;
+  }
+
   void addCut(unsigned Number, unsigned Arm) {
-    Result.Turns.push_back(
-        {Number, Within, nullptr, Arm, Placed.Cuts[Number - 1].IsAfter});
+    Result.Turns.push_back({Number, Within, nullptr, Arm,
+                            Placed.Cuts[Number - 1].IsAfter,
+                            regroupingAt(Number)});
     if (!Placed.Cuts[Number - 1].Outputs.empty() &&
         llvm::any_of(Within,
                      [&](unsigned Id) { return !Result.Loops[Id].Trips; }))
@@ -109,11 +115,11 @@ private:
 
   std::optional<TripCount> tripsOf(const Node &Whole) {
     std::optional<TripCount> Trips = tripCountOf(Known, *Whole.Source);
-    std::optional<Condition> IsReached =
+    std::optional<HostExpr> IsReached =
         conditionToReach(Known, Placed.Root, Whole);
     if (!Trips || !IsReached)
       return std::nullopt;
-    Trips->IsReached = IsReached->IfTrue;
+    Trips->IsReached = *IsReached;
     return Trips;
   }
 
@@ -168,9 +174,12 @@ private:
     Made.LikelyIterations = Whole.likelyIterations();
     Made.Trips = tripsOf(Whole);
     Made.DependsOnData = !Made.Trips;
-    // With queues, few threads may be left long before the count is reached.
-    if (Wanted.IsQueued)
-      Made.Trips.reset();
+    // Few threads may be left long before the count is reached.
+    forEachNode(Whole, [&](const Node &Each) {
+      if (Each.Part == Role::Cut &&
+          mappingOf(regroupingAt(Each.Tag)).findsItsThreads())
+        Made.Trips.reset();
+    });
     Made.Rounds =
         Made.Trips ? static_cast<unsigned>(std::min(Made.LikelyIterations, 1e6))
         : !Within.empty() ? UsualInnerRounds
@@ -181,12 +190,12 @@ private:
     Within.pop_back();
     if (!Made.Trips)
       for (unsigned Number : firstCutsOf(Whole))
-        Result.Turns.push_back({Number, Within, Whole.Source});
+        Result.Turns.push_back(
+            {Number, Within, Whole.Source, 0, false, regroupingAt(Number)});
   }
 
   Facts &Known;
   const Placement &Placed;
-  const Plan &Wanted;
   std::vector<unsigned> Within;
 };
 
@@ -210,9 +219,8 @@ std::set<unsigned> firstCutsOf(const Node &Loop) {
   return Search.Cuts;
 }
 
-llvm::Expected<Schedule> scheduleStages(Facts &Known, const Placement &Placed,
-                                        const Plan &Wanted) {
-  Scheduler Order(Known, Placed, Wanted);
+llvm::Expected<Schedule> scheduleStages(Facts &Known, const Placement &Placed) {
+  Scheduler Order(Known, Placed);
   Order.visit(Placed.Root);
   if (Order.Refusal)
     return fail(*Order.Refusal);

@@ -18,8 +18,7 @@ struct Schedule {
 };
 
 llvm::Expected<Schedule> scheduleStages(analysis::Facts &Known,
-                                        const Placement &Placed,
-                                        const Plan &Wanted);
+                                        const Placement &Placed);
 
 /// False if every thread that meets a cut in \p Loop then leaves it.
 bool needsRounds(const analysis::Node &Loop);

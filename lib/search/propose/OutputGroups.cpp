@@ -21,12 +21,12 @@ public:
   /// Indices of the block's statements.
   std::vector<unsigned> Outputs;
 
-  Grouper(const SearchSpace &In, const Node &Block) : In(In) {
+  Grouper(const Subject &In, const Node &Block) : In(In) {
     for (auto [Index, Each] : llvm::enumerate(Block.Children)) {
-      Steps.push_back(summarize(In.Known.kernel(), Each));
-      Profiles.push_back(profileOf(In.Known, Steps.back()));
+      Steps.push_back(summarize(In.kernel(), Each));
+      Profiles.push_back(profileOf(*In.Analysis, Steps.back()));
       if (Each.Part == Role::Original && Steps.back().writesMemory() &&
-          program::isOutput(In.Known.kernel(), Each))
+          program::isOutput(In.kernel(), Each))
         Outputs.push_back(Index);
     }
     // Each takes a pass over the block.
@@ -81,7 +81,7 @@ private:
       Sum.ReusedBytes = std::max(Sum.ReusedBytes, Own.ReusedBytes);
       Sum.LiveRegisters =
           std::max(Sum.LiveRegisters,
-                   registersFor(In.Known.kernel(), Live) + Own.LiveRegisters);
+                   registersFor(In.kernel(), Live) + Own.LiveRegisters);
       Live.intersectWithComplement(Steps[Index].Kills);
       Live |= Steps[Index].Reads;
     }
@@ -136,7 +136,7 @@ private:
         }
   }
 
-  const SearchSpace &In;
+  const Subject &In;
   std::vector<Effects> Steps;
   std::vector<Profile> Profiles;
   std::vector<llvm::BitVector> Feeders;
@@ -146,8 +146,8 @@ private:
 
 } // namespace
 
-std::vector<plan::Plan> groupOutputs(const SearchSpace &In, const Node &Block,
-                                     unsigned Count) {
+std::vector<std::vector<plan::Cut>>
+groupOutputs(const Subject &In, const Node &Block, unsigned Count) {
   if (llvm::count_if(Block.Children, [](const Node &Each) {
         return Each.Part == Role::Original;
       }) < Count)
@@ -158,18 +158,18 @@ std::vector<plan::Plan> groupOutputs(const SearchSpace &In, const Node &Block,
   Assignment Shared = Groups.share(Count);
 
   // The order decides which overwritten values have to be carried.
-  std::vector<plan::Plan> Plans;
+  std::vector<std::vector<plan::Cut>> Proposals;
   std::vector<unsigned> StageOf(Count);
   std::iota(StageOf.begin(), StageOf.end(), 0);
   do {
-    plan::Plan Made{std::vector(
-        Count - 1, plan::Cut{Block.Children[Groups.Outputs.back()].Id, true})};
+    std::vector Cuts(Count - 1,
+                     plan::Cut{Block.Children[Groups.Outputs.back()].Id, true});
     for (auto [Index, Group] : llvm::zip(Groups.Outputs, Shared))
       if (StageOf[Group] > 0)
-        Made.Cuts[StageOf[Group] - 1].Outputs.insert(Block.Children[Index].Id);
-    Plans.push_back(std::move(Made));
+        Cuts[StageOf[Group] - 1].Outputs.insert(Block.Children[Index].Id);
+    Proposals.push_back(std::move(Cuts));
   } while (std::ranges::next_permutation(StageOf).found);
-  return Plans;
+  return Proposals;
 }
 
 } // namespace ksplit::search

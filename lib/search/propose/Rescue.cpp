@@ -1,5 +1,6 @@
 #include "search/propose/Rescue.h"
-#include "program/cuts/Safety.h"
+#include "program/cuts/Requests.h"
+#include "program/stages/Settings.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace ksplit::search {
@@ -13,47 +14,22 @@ namespace {
 /// for this much on an H100. Below it, batches would cost more than that does.
 constexpr unsigned LeastStackToMove = 32 * 1024;
 
-std::optional<Diagnostic> whyUnmovable(Facts &Known, VariableId Id) {
-  const Variable &Named = Known.kernel().Variables[Id];
-  std::optional<Diagnostic> Why;
-  auto Refuse = [&](const std::string &Cause, const std::string &Remedy) {
-    Why = {Named.Where, Problem::Stack,
-           "'" + Named.Name + "' stays on the stack, as " + Cause, Remedy};
-  };
-  forEachStatement(Known.kernel(), [&](const Statement &Each) {
-    if (!llvm::is_contained(Each.Declares, Id))
-      return;
-    CallSet Expanded;
-    if (llvm::Error Refusal = program::expose(Known, Each.Id, true, Expanded))
-      Refuse("its declaration cannot be rewritten where it stands: " +
-                 toDiagnostic(std::move(Refusal)).Message,
-             "declare it at the top of the kernel");
-    else if (Named.Type.empty() || Each.Declares.size() > 1 ||
-             Each.Text.empty() || Each.IsParameter)
-      Refuse("its declaration cannot be rewritten",
-             "give it a declaration of its own, with a named type");
-    else if (Named.Starts == Initial::Other || Named.IsConst ||
-             Named.IsVolatile)
-      Refuse("it is const or volatile, or has an initializer other than zero",
-             "assign its values after the declaration");
-  });
-  return Why;
-}
-
 void moveArrays(Facts &Known, unsigned StackBytes, unsigned BlockThreads,
-                plan::Plan &Wanted, Rescue &Out) {
+                plan::Variant &Planned, Rescue &Out) {
+  std::set<VariableId> Moved;
   for (VariableId Id : largeLocals(Known.kernel()))
-    if (std::optional<Diagnostic> Why = whyUnmovable(Known, Id); !Why)
-      Wanted.Moved.insert(Id);
+    if (std::optional<Diagnostic> Why = program::whyUnmovable(Known, Id); !Why)
+      Moved.insert(Id);
     else if (!Out.Shortfall)
       Out.Shortfall = Why;
-  if (Wanted.Moved.empty())
+  if (Moved.empty())
     return;
+  Planned.Settings.Moved = declarationsOf(Known.kernel(), Moved);
   Out.Purposes.emplace_back("its large arrays are in scratch");
   Out.Limits.HasNoFallback |= StackBytes > LargestStack;
   constexpr uint64_t UsualCapMiB = 256;
   uint64_t Bytes = 0;
-  for (VariableId Id : Wanted.Moved)
+  for (VariableId Id : Moved)
     Bytes += program::movedBytesOf(Known.kernel().Variables[Id]);
   if (uint64_t Needed = (Bytes * BlockThreads >> 20) + 1; Needed > UsualCapMiB)
     Out.Shortfall = {Known.kernel().Where, Problem::Stack,
@@ -104,14 +80,16 @@ private:
     // A library's loops have no lines, and are taken to be short.
     if (Loop.Children[2].Children.empty() || Loop.Where.File.empty())
       return false;
-    plan::Plan Alone{
-        {{Loop.Children[2].Children.front().Id, false, {}, Iterations}}};
-    auto Parts = program::buildProgram(Known, Overlap(Known, {}, false), Alone);
-    if (Parts) {
-      Cuts.push_back(Alone.Cuts.front());
+    plan::Cut Top{.At = Loop.Children[2].Children.front().Id,
+                  .Every = Iterations};
+    auto Alone = program::buildProgram(
+        Known, {},
+        {.Variants = {{.Cuts = {Top}}}, .Limits = {.HasNoFallback = true}});
+    if (Alone) {
+      Cuts.push_back(Top);
       return true;
     }
-    Diagnostic Why = toDiagnostic(Parts.takeError());
+    Diagnostic Why = toDiagnostic(Alone.takeError());
     if (!Refusal)
       Refusal = {Loop.Where, Problem::Slice,
                  "this loop is not sliced: " + Why.Message, Why.Remedy};
@@ -122,9 +100,9 @@ private:
   unsigned Iterations;
 };
 
-void slice(Facts &Known, const Demands &Asked, plan::Plan &Wanted,
+void slice(Facts &Known, const Demands &Asked, plan::Variant &Planned,
            Rescue &Out) {
-  Out.Limits.BatchBlocks = Asked.SliceBlocks;
+  Planned.Settings.BatchBlocks = Asked.SliceBlocks;
   if (Asked.SliceBlocks)
     Out.Purposes.push_back(formatv("a launch has at most {0} block{1}",
                                    Asked.SliceBlocks,
@@ -137,7 +115,7 @@ void slice(Facts &Known, const Demands &Asked, plan::Plan &Wanted,
         formatv("a launch runs about {0} iterations", Asked.SliceIterations));
   if (Loops.Refusal)
     Out.Shortfall = Loops.Refusal;
-  llvm::append_range(Wanted.Cuts, Loops.Cuts);
+  llvm::append_range(Planned.Cuts, Loops.Cuts);
   Out.Limits.HasNoFallback |= Asked.SliceBlocks || !Loops.Cuts.empty();
 }
 
@@ -153,8 +131,7 @@ unsigned launchableRegisters(const CostModel &Model) {
 std::vector<VariableId> largeLocals(const Kernel &Kernel) {
   std::vector<VariableId> Large;
   for (auto [Id, Each] : llvm::enumerate(Kernel.Variables))
-    if (Each.Kind == Storage::Local && Each.Size >= LeastMovedBytes &&
-        !Each.Name.empty() && !Each.IsResult)
+    if (program::isLargeLocal(Each))
       Large.push_back(Id);
   std::ranges::sort(Large, std::greater(), [&](VariableId Id) {
     return std::pair(Kernel.Variables[Id].Size, ~Id);
@@ -162,12 +139,15 @@ std::vector<VariableId> largeLocals(const Kernel &Kernel) {
   return Large;
 }
 
-Rescue planRescue(Facts &Known, const CostModel &Model, bool BlockIsKnown,
-                  const Demands &Asked, plan::Plan &Wanted) {
+Rescue planRescue(const Subject &Kernel, const Demands &Asked,
+                  plan::Variant &Planned) {
+  Facts &Known = *Kernel.Analysis;
+  const CostModel &Model = Kernel.Model;
   Rescue Out;
   const toolchain::Figures &Whole = Model.measured();
   unsigned Bound = Known.kernel().MostThreads;
-  if (BlockIsKnown && Whole.Registers > launchableRegisters(Model) &&
+  if (!Kernel.blockIsAssumed() &&
+      Whole.Registers > launchableRegisters(Model) &&
       (Bound == 0 || Model.blockThreads() <= Bound)) {
     Out.Limits.BlockThreads = Model.blockThreads();
     Out.Purposes.push_back(
@@ -180,34 +160,45 @@ Rescue planRescue(Facts &Known, const CostModel &Model, bool BlockIsKnown,
         formatv("each stage fits {0} registers", Asked.MostRegisters));
   }
   if (Whole.StackBytes >= LeastStackToMove)
-    moveArrays(Known, Whole.StackBytes, Model.blockThreads(), Wanted, Out);
-  slice(Known, Asked, Wanted, Out);
+    moveArrays(Known, Whole.StackBytes, Model.blockThreads(), Planned, Out);
+  slice(Known, Asked, Planned, Out);
   return Out;
 }
 
-toolchain::Figures fitStage(const CostModel &Model,
-                            const program::Program &Parts, program::Stage &Part,
-                            toolchain::Figures Guess) {
+plan::Plan withSmallBlocks(const CostModel &Model, const Candidate &Guessed) {
   constexpr unsigned SmallBlock = 128;
   // The guess may be low, and a small block costs little.
   constexpr double Doubt = 1.5;
-  if (!Parts.Limits.needsCopy())
-    return Guess;
-  unsigned Most = launchableRegisters(Model);
-  if (Parts.Limits.BlockThreads && !Part.BlockThreads &&
-      Doubt * Guess.Registers > Most && !program::needsItsBlock(Part) &&
-      Parts.Moved.empty() &&
-      llvm::none_of(Parts.Loops, std::mem_fn(&program::Loop::Waits)))
-    Part.BlockThreads = SmallBlock;
-  if (Part.BlockThreads)
-    Most = toolchain::MostRegisters;
-  if (Parts.Limits.Registers)
-    Most = Part.RegisterCap = Parts.Limits.Registers;
-  unsigned Excess = Guess.Registers - std::min(Guess.Registers, Most);
-  Guess.Registers -= Excess;
-  Guess.SpillStoreBytes += 4 * Excess;
-  Guess.SpillLoadBytes += 4 * Excess;
-  return Guess;
+  plan::Plan Plan = Guessed.Plan;
+  if (!Plan.Limits.BlockThreads)
+    return Plan;
+  std::vector<plan::StageSettings> All = Plan.stageSettings();
+  for (auto [Settings, Stage, Estimate] :
+       llvm::zip(All, Guessed.Program->stages(), Guessed.Stages))
+    if (!Settings.Block &&
+        Doubt * Estimate.Compiled.Registers > launchableRegisters(Model) &&
+        !program::whyNotReshaped(Guessed.Program->Variants[Estimate.Variant],
+                                 *Stage))
+      Settings.Block = SmallBlock;
+  Plan.setStageSettings(All);
+  return Plan;
+}
+
+void holdToLimits(const CostModel &Model, Candidate &Guessed) {
+  const plan::Limits &Limits = Guessed.Plan.Limits;
+  if (!Limits.needsCopy())
+    return;
+  for (auto [Settings, Estimate] :
+       llvm::zip(Guessed.Plan.stageSettings(), Guessed.Stages)) {
+    unsigned Most = Limits.Registers ? Limits.Registers
+                    : Settings.Block ? toolchain::MostRegisters
+                                     : launchableRegisters(Model);
+    toolchain::Figures &Guess = Estimate.Compiled;
+    unsigned Excess = Guess.Registers - std::min(Guess.Registers, Most);
+    Guess.Registers -= Excess;
+    Guess.SpillStoreBytes += 4 * Excess;
+    Guess.SpillLoadBytes += 4 * Excess;
+  }
 }
 
 } // namespace ksplit::search

@@ -3,7 +3,7 @@
 #ifndef KSPLIT_SEARCH_PROPOSE_RESCUE_H
 #define KSPLIT_SEARCH_PROPOSE_RESCUE_H
 
-#include "search/cost/CostModel.h"
+#include "search/Candidate.h"
 
 namespace ksplit::search {
 
@@ -19,23 +19,22 @@ struct Demands {
 };
 
 struct Rescue {
-  program::Rescue Limits;
+  plan::Limits Limits;
   /// What the plan is for, each to follow "so that". Empty if nothing is wrong.
   std::vector<std::string> Purposes;
   /// Why some of it cannot be had.
   std::optional<Diagnostic> Shortfall;
 };
 
-/// Adds to \p Wanted the slices and the moved arrays. \p BlockIsKnown unless
-/// the model's block is a guess.
-Rescue planRescue(analysis::Facts &Known, const CostModel &Model,
-                  bool BlockIsKnown, const Demands &Asked, plan::Plan &Wanted);
+/// Adds to \p Planned the slices and the moved arrays.
+Rescue planRescue(const Subject &Kernel, const Demands &Asked,
+                  plan::Variant &Planned);
 
-/// Gives \p Part a smaller block or a register cap, so that it keeps to the
-/// limits. Returns \p Guess as it would then be.
-toolchain::Figures fitStage(const CostModel &Model,
-                            const program::Program &Parts, program::Stage &Part,
-                            toolchain::Figures Guess);
+/// Its plan, with small blocks for the stages that could not launch otherwise.
+plan::Plan withSmallBlocks(const CostModel &Model, const Candidate &Guessed);
+
+/// Turns what the guessed registers exceed the plan's limits by into spills.
+void holdToLimits(const CostModel &Model, Candidate &Guessed);
 
 /// The locals that take most of the stack, largest first.
 std::vector<model::VariableId> largeLocals(const model::Kernel &Kernel);

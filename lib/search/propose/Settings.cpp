@@ -50,12 +50,12 @@ static std::vector<unsigned> spreadingBlocksFor(const SettingsSpace &In,
   return Blocks;
 }
 
-std::vector<plan::StoredStage> settingsIn(const SettingsSpace &In) {
+std::vector<plan::StageSettings> settingsIn(const SettingsSpace &In) {
   // Smaller blocks make finer steps.
   constexpr unsigned SmallBlock = 128;
   constexpr unsigned LightRegisters = 64;
   unsigned Block = In.OwnBlock ? In.OwnBlock : In.UserBlock;
-  std::vector<plan::StoredStage> All;
+  std::vector<plan::StageSettings> All;
   for (unsigned Cap : capsFor(In, Block, Block > SmallBlock ? 2 : 3))
     All.push_back({Cap, In.OwnBlock});
   if (In.MaySpill)

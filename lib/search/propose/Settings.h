@@ -2,7 +2,7 @@
 #ifndef KSPLIT_SEARCH_PROPOSE_SETTINGS_H
 #define KSPLIT_SEARCH_PROPOSE_SETTINGS_H
 
-#include "plan/PlanFile.h"
+#include "plan/Plan.h"
 #include "toolchain/Occupancy.h"
 
 namespace ksplit::search {
@@ -22,7 +22,7 @@ struct SettingsSpace {
 };
 
 /// The likeliest first.
-std::vector<plan::StoredStage> settingsIn(const SettingsSpace &In);
+std::vector<plan::StageSettings> settingsIn(const SettingsSpace &In);
 
 } // namespace ksplit::search
 

@@ -2,6 +2,9 @@
 #include "analysis/flow/Hazards.h"
 #include "search/Lookup.h"
 #include "search/StoredPlans.h"
+#include "search/mappings/MappingModel.h"
+#include "search/propose/Caps.h"
+#include "search/propose/Dispatch.h"
 
 namespace ksplit::search {
 using namespace toolchain;
@@ -11,15 +14,15 @@ namespace {
 constexpr size_t MostCompiled = 6;
 constexpr size_t MostMeasured = 8;
 
-void refuse(Decision &Made, Diagnostic Cause) {
-  Made.Reason = Cause.Message;
-  Made.Refusal = std::move(Cause);
+void refuse(Decision &Verdict, Diagnostic Cause) {
+  Verdict.Reason = Cause.Message;
+  Verdict.Refusal = std::move(Cause);
 }
 
 /// Empty if fewer registers could help.
-std::string whyLight(const Decision &Made) {
-  Occupancy Resident = Made.model().occupancy(Made.Compiled);
-  if (Made.Compiled.SpillStoreBytes > 0)
+std::string whyLight(const Decision &Verdict) {
+  Occupancy Resident = Verdict.model().occupancy(Verdict.Kernel->Compiled);
+  if (Verdict.Kernel->Compiled.SpillStoreBytes > 0)
     return "";
   if (Resident.LimitedBy != Limit::Registers)
     return "registers do not limit its occupancy";
@@ -28,179 +31,191 @@ std::string whyLight(const Decision &Made) {
              : "";
 }
 
-std::string whyNoCut(const Decision &Made) {
+std::string whyNoCut(const Decision &Verdict) {
   constexpr double NearlyAll = 0.8;
-  double Whole = latencyOf(Made.Known->effects().Cost);
-  for (auto [Id, Each] : llvm::enumerate(Made.kernel().Calls))
+  double Whole = latencyOf(Verdict.Kernel->Analysis->effects().Cost);
+  for (auto [Id, Each] : llvm::enumerate(Verdict.kernel().Calls))
     if (Each.Obstacle && !Each.Obstacle->Where.File.empty() &&
-        latencyOf(Made.Known->effectsOf(static_cast<model::CallId>(Id)).Cost) >=
-            NearlyAll * Whole)
+        latencyOf(
+            Verdict.Kernel->Analysis->effectsOf(static_cast<model::CallId>(Id))
+                .Cost) >= NearlyAll * Whole)
       return "its work is in the call at " +
              ksplit::describe(Each.Obstacle->Where) + ", and " +
              Each.Obstacle->Message;
-  for (const HeavyPoint &Each : Made.Weight)
+  for (const HeavyPoint &Each : Verdict.Kernel->Weight)
     if (Each.Loop)
       return "its work is in the loop at " + ksplit::describe(*Each.Loop) +
              ", whose iterations are too short to cut";
   return "no cut leaves work on both sides";
 }
 
-std::vector<Candidate> onlyCandidate(const SearchSpace &Space,
-                                     const plan::Plan &Wanted, Decision &Made) {
-  auto Only = makeBestScheduled(Space, Wanted, true);
-  if (Only)
-    return {std::move(*Only)};
-  refuse(Made, toDiagnostic(Only.takeError()));
-  return {};
-}
-
 /// Only ptxas can say what these do to the registers.
 void addUncut(const SearchSpace &Space, std::vector<Candidate> &All) {
-  std::vector<plan::Plan> Uncut = findUnrolled(Space.Known);
+  analysis::Facts &Analysis = *Space.Kernel.Analysis;
+  std::vector<plan::Variant> Uncut = findUnrolled(Analysis);
   if (Space.Limits.needsCopy() || Space.IsThorough)
     Uncut.emplace_back();
   if (Space.IsThorough)
-    llvm::append_range(Uncut, findInlined(Space.Known));
-  for (const plan::Plan &Each : Uncut)
-    if (auto Whole = llvm::expectedToOptional(makeCandidate(Space, Each));
-        Whole && !Whole->Parts.Stages.empty())
+    llvm::append_range(Uncut, findInlined(Analysis));
+  for (const plan::Variant &Planned : Uncut)
+    if (auto Whole = llvm::expectedToOptional(
+            makeCandidate(Space.Kernel, Space.planOf(Planned)));
+        Whole && !Whole->Stages.empty())
       All.push_back(std::move(*Whole));
 }
 
-/// The whole kernel under a cap, if it is only a little over a step in
-/// occupancy. A deeper cap loses as often as it gains.
-void addCapped(const SearchSpace &Space, std::vector<Candidate> &All) {
-  constexpr double DeepestCap = 0.85;
-  const Figures &Whole = Space.Model.measured();
-  unsigned Cap = Space.Model.nextRegisterStep(Whole);
-  if (Cap < DeepestCap * Whole.Registers || Whole.SpillStoreBytes > 0)
-    return;
-  auto Made = llvm::expectedToOptional(makeCandidate(Space, {}));
-  if (!Made || !Made->Parts.isUncut())
-    return;
-  Made->Parts.Stages.front().RegisterCap = Cap;
-  Made->IsVacuous = false;
-  All.push_back(std::move(*Made));
-}
-
-/// Beyond the first few, those that lose by more than the model errs. Queues
-/// stay, as their gain depends on the data.
-void dropHopeless(const SearchSpace &Space, std::vector<Candidate> &Ranked) {
+/// Beyond the first few, those that lose by more than the model errs.
+void dropHopeless(const CostModel &Model, std::vector<Candidate> &Ranked) {
   constexpr size_t LeastMeasured = 2;
   constexpr double Hopeless = 1.7;
   size_t Rank = 0;
-  llvm::erase_if(Ranked, [&](const Candidate &Each) {
+  llvm::erase_if(Ranked, [&](const Candidate &Guessed) {
+    bool IsUncertain = llvm::any_of(
+        Guessed.Program->stages(), [](const program::Stage *Stage) {
+          return modelOf(Stage->Mapping).gainsByData();
+        });
     return ++Rank > LeastMeasured &&
-           Each.Clocks > (Each.Parts.IsQueued ? 2 : 1) * Hopeless *
-                             Space.Model.originalClocks();
+           Guessed.Clocks >
+               (IsUncertain ? 2 : 1) * Hopeless * Model.originalClocks();
   });
 }
 
+void addDispatches(const SearchSpace &Space, Shortlist &Found) {
+  for (bool OnDevice : {false, true}) {
+    auto Dispatch = findDispatch(Space.Kernel, OnDevice);
+    if (!Dispatch) {
+      Found.Refusal = toDiagnostic(Dispatch.takeError());
+      continue;
+    }
+    std::optional<Candidate> &Arms = *Dispatch;
+    if (Arms && !OnDevice)
+      llvm::append_range(Found.Candidates, findChainsOfArms(Space, Arms->Plan));
+    if (Arms)
+      Found.Candidates.push_back(std::move(*Arms));
+  }
+}
+
 std::vector<Candidate> searchCandidates(const SearchSpace &Space,
-                                        Decision &Made) {
-  Shortlist Found = findCandidates(Space);
+                                        Decision &Verdict) {
+  Shortlist Found = findCuts(Space);
+  if (!Space.Limits.needsCopy() && !Space.Limits.HasNoFallback)
+    addDispatches(Space, Found);
   std::vector<Candidate> &Best = Found.Candidates;
   if (Best.empty() && Found.Refusal)
-    refuse(Made, *Found.Refusal);
+    refuse(Verdict, *Found.Refusal);
   else if (Best.empty())
-    Made.Reason = whyNoCut(Made);
+    Verdict.Reason = whyNoCut(Verdict);
   else if (Found.Refusal && Found.Refusal->Kind == Problem::Queue)
-    Made.Missed = Found.Refusal;
+    Verdict.Missed = Found.Refusal;
   std::ranges::sort(Best, isBetter);
   // Where even the guess shows a loss, one candidate is enough to say why.
   bool IsHopeless = !Best.empty() && !Space.Limits.needsCopy() &&
-                    Best.front().Clocks > Space.Model.originalClocks();
+                    Best.front().Clocks > Verdict.model().originalClocks();
   Best.resize(std::min(Best.size(), Space.IsThorough ? MostMeasured
                                     : IsHopeless     ? 1
                                                      : MostCompiled));
   if (Space.IsThorough)
-    dropHopeless(Space, Best);
+    dropHopeless(Verdict.model(), Best);
   addUncut(Space, Best);
   return std::move(Best);
 }
 
-std::vector<Candidate> follow(const SearchSpace &Space,
-                              const plan::StoredPlan &Entry,
-                              const std::string &Path, Decision &Made,
+std::vector<Candidate> follow(const plan::StoredPlan &Entry,
+                              const std::string &Path, Decision &Verdict,
                               Decisions &Out) {
-  Made.IsAsked = true;
-  auto Only = fromStored(Space, Entry.Shape, Entry.Places);
+  Verdict.Asked.IsFromUser = true;
+  auto Only = fromStored(*Verdict.Kernel, Entry);
   if (Only) {
-    Made.Followed = Entry;
-    warnOfIdleSettings(Entry, Only->Parts, Made.In->Nvcc.settings(), Out);
+    Verdict.Asked.Followed = Entry;
+    warnOfIdleSettings(Entry, *Only, Verdict.Kernel->nvcc(), Out);
     return {std::move(*Only)};
   }
   Diagnostic Misfit = toDiagnostic(Only.takeError());
-  refuse(Made, {Misfit.Where, Problem::Plan,
-                "the plan in " + displayPath(Path) + " does not fit '" +
-                    Entry.Kernel + "': " + Misfit.Message,
-                "correct it, or run `ksplit tune` again"});
+  refuse(Verdict, {Misfit.Where, Problem::Plan,
+                   "the plan in " + displayPath(Path) + " does not fit '" +
+                       Entry.Kernel + "': " + Misfit.Message,
+                   "correct it, or run `ksplit tune` again"});
   return {};
+}
+
+/// Sets the mandate, and adds to \p Planned what the kernel's limits call for.
+Rescue takeMandate(const Wishes &Asked, plan::Variant &Planned,
+                   Decision &Verdict, Decisions &Out) {
+  Rescue Needed = planRescue(*Verdict.Kernel, Asked.Needs, Planned);
+  Verdict.Asked = {Needed.Purposes, !Planned.Cuts.empty() ||
+                                        Asked.Needs.SliceBlocks ||
+                                        Needed.Limits.Registers};
+  if (Needed.Shortfall)
+    (Needed.Shortfall->Kind == Problem::Slice && Needed.Purposes.empty()
+         ? Out.Errors
+         : Out.Warnings)
+        .push_back(*Needed.Shortfall);
+  return Needed;
+}
+
+/// Returns whether it has none.
+bool isFreeOfHazards(const plan::StoredPlan *Entry, Decision &Verdict,
+                     Decisions &Out) {
+  const Subject &Kernel = *Verdict.Kernel;
+  std::optional<Diagnostic> Hazard =
+      Kernel.Obstacle ? Kernel.Obstacle
+                      : analysis::findHazard(*Kernel.Analysis);
+  if (!Hazard)
+    return true;
+  refuse(Verdict, *Hazard);
+  if (Entry)
+    Out.Warnings.push_back(
+        {Entry->Places.of(), Problem::Unfollowed,
+         "'" + Entry->Kernel +
+             "' cannot be split, so this entry is not followed",
+         "take out the entry, or mend what the kernel's own warning names"});
+  return false;
 }
 
 } // namespace
 
-std::vector<Candidate> shortlist(const Selected &Kernel, const Wishes &Asked,
-                                 const plan::PlanFile &Stored, Decision &Made,
-                                 Decisions &Out) {
-  if (Kernel.Kernel->IsSkipped) {
-    Made.Reason = "it is marked 'ksplit: skip'";
-    findStored(Stored, Asked, Made, Out);
+std::vector<Candidate> shortlist(const Wishes &Asked,
+                                 const plan::PlanFile &Stored,
+                                 Decision &Verdict, Decisions &Out) {
+  const Subject &Kernel = *Verdict.Kernel;
+  if (Kernel.kernel().IsSkipped) {
+    Verdict.Reason = "it is marked 'ksplit: skip'";
+    findStored(Stored, Asked, Verdict, Out);
     return {};
   }
-  plan::Plan Wanted = Kernel.Asked;
-  Rescue Needed = planRescue(*Made.Known, Made.model(), !Made.BlockIsAssumed,
-                             Asked.Needs, Wanted);
-  Made.Purposes = Needed.Purposes;
-  Made.IsAsked |= Asked.Needs.SliceBlocks || Needed.Limits.Registers ||
-                  Wanted.Cuts != Kernel.Asked.Cuts;
-  if (Needed.Shortfall)
-    (Needed.Shortfall->Kind == Problem::Slice && Made.Purposes.empty()
-         ? Out.Errors
-         : Out.Warnings)
-        .push_back(*Needed.Shortfall);
-  const plan::StoredPlan *Entry = findStored(Stored, Asked, Made, Out);
-  if (Entry && Entry->Shape.Schedule == plan::StoredSchedule::Original)
-    Made.Reason =
+  plan::Variant Planned{.Cuts = Kernel.Marked};
+  Rescue Needed = takeMandate(Asked, Planned, Verdict, Out);
+  const plan::StoredPlan *Entry = findStored(Stored, Asked, Verdict, Out);
+  if (Entry && Entry->keepsOriginal())
+    Verdict.Reason =
         "its plan in " + displayPath(Stored.Path) + " keeps the original";
-  if (!Entry && !Made.IsAsked && !Asked.Force && Made.Purposes.empty())
-    Made.Reason = whyLight(Made);
-  if (!Made.Reason.empty() && Asked.Needs.SliceIterations)
-    Made.Reason =
+  if (!Entry && !Verdict.Asked.IsFromUser && !Asked.Force &&
+      Needed.Purposes.empty())
+    Verdict.Reason = whyLight(Verdict);
+  if (!Verdict.Reason.empty() && Asked.Needs.SliceIterations)
+    Verdict.Reason =
         (Needed.Shortfall ? Needed.Shortfall->Message
                           : "it has no loop that is long enough to slice") +
-        ", and " + Made.Reason;
-  if (!Made.Reason.empty())
+        ", and " + Verdict.Reason;
+  if (!Verdict.Reason.empty() || !isFreeOfHazards(Entry, Verdict, Out))
     return {};
-  if (auto Hazard = Kernel.Obstacle ? Kernel.Obstacle
-                                    : analysis::findHazard(*Made.Known)) {
-    refuse(Made, *Hazard);
-    if (Entry)
-      Out.Warnings.push_back(
-          {Entry->Places.of(), Problem::Unfollowed,
-           "'" + Entry->Kernel +
-               "' cannot be split, so this entry is not followed",
-           "take out the entry, or mend what the kernel's own warning names"});
-    return {};
-  }
-  // With nothing to fall back on, no check may fail at launch.
-  Made.Aliases = std::make_unique<analysis::Overlap>(
-      *Made.Known, Kernel.Same,
-      !Needed.Limits.HasNoFallback && Wanted.Moved.empty());
-  SearchSpace Space = Made.space();
-  Space.Limits = Needed.Limits;
-  Space.IsThorough = Asked.Tunes;
   if (Entry)
-    return follow(Space, *Entry, Stored.Path, Made, Out);
-  if (Wanted == plan::Plan() && !Needed.Limits.BatchBlocks) {
-    std::vector<Candidate> Found = searchCandidates(Space, Made);
-    if (!Asked.Tunes && !Asked.Force && Made.Purposes.empty() &&
-        !Made.BlockIsAssumed && Made.In->Nvcc.settings().hasRegisterCaps())
-      addCapped(Space, Found);
+    return follow(*Entry, Stored.Path, Verdict, Out);
+  SearchSpace Space{Kernel, Needed.Limits, /*IsThorough=*/Asked.Tunes};
+  if (Planned == plan::Variant()) {
+    std::vector<Candidate> Found = searchCandidates(Space, Verdict);
+    if (!Asked.Tunes && !Asked.Force && Needed.Purposes.empty())
+      if (std::optional<Candidate> Capped = findCapped(Kernel))
+        Found.push_back(std::move(*Capped));
     return Found;
   }
-  std::vector<Candidate> All = onlyCandidate(Space, Wanted, Made);
-  if (Asked.Tunes && !All.empty())
+  auto Only = makeRegrouped(Space, Planned, /*IsAsked=*/true);
+  if (!Only) {
+    refuse(Verdict, toDiagnostic(Only.takeError()));
+    return {};
+  }
+  std::vector<Candidate> All = {std::move(*Only)};
+  if (Asked.Tunes)
     addUncut(Space, All);
   return All;
 }

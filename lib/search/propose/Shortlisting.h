@@ -7,10 +7,10 @@
 
 namespace ksplit::search {
 
-/// If there are none, \p Made says why.
-std::vector<Candidate> shortlist(const Selected &Kernel, const Wishes &Asked,
-                                 const plan::PlanFile &Stored, Decision &Made,
-                                 Decisions &Out);
+/// If there are none, \p Verdict says why.
+std::vector<Candidate> shortlist(const Wishes &Asked,
+                                 const plan::PlanFile &Stored,
+                                 Decision &Verdict, Decisions &Out);
 
 } // namespace ksplit::search
 

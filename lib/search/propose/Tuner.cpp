@@ -4,13 +4,14 @@
 #include <set>
 
 namespace ksplit::search {
-using plan::Layout;
+using plan::NamedPlan;
 
 /// A smaller gain may be the GPU's clock.
 constexpr double LeastSpread = 0.02;
 
-static bool isBare(const Layout &Shape) {
-  return Shape.isUncut() && Shape.Rolled.empty() && Shape.Outlined.empty();
+static bool isBare(const NamedPlan &Plan) {
+  return Plan.isUncut() && Plan.Variants[0].Settings.Rolled.empty() &&
+         Plan.Variants[0].Settings.Outlined.empty();
 }
 
 /// Each of its entrants takes seconds to compile.
@@ -22,13 +23,13 @@ static bool isLong(const Contender &Base) {
   return Bytes > LongBytes;
 }
 
-void Tuner::add(const Contender &Base, Layout Shape) {
+void Tuner::add(const Contender &Base, NamedPlan Plan) {
   // An uncut kernel has no stages to compare within one round.
-  bool MayRepeat = Round == Rounds || !Shape.isUncut();
+  bool MayRepeat = Round == Rounds || !Plan.isUncut();
   if (llvm::none_of(Entrants, [&](const Entrant &Each) {
-        return Each.Shape == Shape && (Each.Round == Round || !MayRepeat);
+        return Each.Plan == Plan && (Each.Round == Round || !MayRepeat);
       }))
-    Entrants.push_back({std::move(Shape), &Base, Round});
+    Entrants.push_back({std::move(Plan), &Base, Round});
 }
 
 /// Stages are timed one by one, so each entrant tries a setting in all of them.
@@ -36,8 +37,8 @@ void Tuner::addSettings(const Contender &Base,
                         const std::optional<Score> &Plain) {
   // A shorter stage is left as it is.
   constexpr double LeastShare = 0.05;
-  Layout Shape = Base.Shape;
-  std::vector<std::vector<plan::StoredStage>> Settings;
+  NamedPlan Plan = Base.Plan;
+  std::vector<std::vector<plan::StageSettings>> Settings;
   size_t Most = 0;
   for (SettingsSpace Each : Base.Stages) {
     size_t Stage = Settings.size();
@@ -48,50 +49,55 @@ void Tuner::addSettings(const Contender &Base,
       Each.UserBlock = Plain->BlockThreads;
       Each.ThreadsEach = Plain->ThreadsEach;
     }
-    Settings.push_back(IsShort ? std::vector<plan::StoredStage>()
+    Settings.push_back(IsShort ? std::vector<plan::StageSettings>()
                                : settingsIn(Each));
     Most = std::max(Most, Settings.back().size());
   }
   for (size_t Index = 0; Index < Most; ++Index) {
-    for (auto [Stage, Own, Unset] :
-         llvm::zip(Shape.Stages, Settings, Base.Shape.Stages))
-      Stage = Index < Own.size() ? Own[Index] : Unset;
-    add(Base, Shape);
+    std::vector<plan::StageSettings> Stages = Base.Plan.stageSettings();
+    for (auto [Stage, Own] : llvm::zip(Stages, Settings))
+      if (Index < Own.size())
+        Stage = Own[Index];
+    Plan.setStageSettings(Stages);
+    add(Base, Plan);
   }
 }
 
 /// Of what belongs to no one stage.
 void Tuner::addVariations(const Entrant &Split) {
   const Contender &Base = *Split.Base;
-  auto Vary = [&](auto Member, const auto &Value) {
-    Layout Shape = Base.Shape;
-    Shape.*Member = Value;
-    add(Base, std::move(Shape));
-  };
-  if (Base.HasOpenLoop)
-    for (unsigned Count : {2, 3, 10, 30})
-      Vary(&Layout::Rounds, Count);
+  using Settings = plan::BasicSettings<plan::Names>;
+  auto Vary =
+      [&](llvm::function_ref<void(Settings &, const VariantSpace &)> Change) {
+        NamedPlan Plan = Base.Plan;
+        for (auto [Variant, Space] : llvm::zip(Plan.Variants, Base.Variants))
+          Change(Variant.Settings, Space);
+        if (Plan != Base.Plan)
+          add(Base, std::move(Plan));
+      };
+  for (unsigned Count : {2, 3, 10, 30})
+    Vary([&](Settings &Own, const VariantSpace &Space) {
+      Own.Rounds = Space.HasOpenLoop ? Count : 0;
+    });
   // Frames that stay in the L2 cache never travel to memory.
   constexpr uint64_t CachedBytes = 16 << 20;
-  if (const std::optional<Score> &Found = Split.Measured;
-      Found && Base.Shape.Schedule == plan::StoredSchedule::Chain &&
-      Found->Total.Threads * Base.FrameBytes > 2 * CachedBytes)
-    Vary(&Layout::BatchBlocks,
-         CachedBytes / Base.FrameBytes / Found->BlockThreads + 1);
-  if (Base.Shape.Schedule != plan::StoredSchedule::Chain &&
-      Base.Shape.Schedule != plan::StoredSchedule::Queue)
-    return;
-  // One that changed nothing in the whole kernel will not in a stage.
-  auto Matters = [](const Entrant &Of) {
-    return Of.gain() > 0.9 && std::abs(Of.gain() - 1) > LeastSpread / 2;
-  };
+  Vary([&](Settings &Own, const VariantSpace &Space) {
+    if (const std::optional<Score> &Timed = Split.Measured;
+        Timed && Timed->Total.Threads * Space.FrameBytes > 2 * CachedBytes)
+      Own.BatchBlocks =
+          CachedBytes / Space.FrameBytes / Timed->BlockThreads + 1;
+  });
   // By index, as adding moves the end.
   for (size_t Index = 0, Count = Entrants.size(); Index < Count; ++Index) {
-    const Entrant &Each = Entrants[Index];
-    if (Matters(Each) && !Each.Shape.Rolled.empty())
-      Vary(&Layout::Rolled, Each.Shape.Rolled);
-    if (Matters(Each) && !Each.Shape.Outlined.empty())
-      Vary(&Layout::Outlined, Each.Shape.Outlined);
+    const Entrant &Other = Entrants[Index];
+    // One that changed nothing in the whole kernel will not in a stage.
+    if (!Other.Plan.isUncut() || Other.gain() <= 0.9 ||
+        std::abs(Other.gain() - 1) <= LeastSpread / 2)
+      continue;
+    Vary([&](Settings &Own, const VariantSpace &) {
+      Own.Rolled = Other.Plan.Variants.front().Settings.Rolled;
+      Own.Outlined = Other.Plan.Variants.front().Settings.Outlined;
+    });
   }
 }
 
@@ -111,18 +117,18 @@ void Tuner::refine() {
   bool HasUncut = false;
   for (const Entrant *Each : Ranked) {
     const Contender &Base = *Each->Base;
-    if (Base.Shape.isUncut()
+    if (Base.Plan.isUncut()
             ? std::exchange(HasUncut, true)
             : StageCounts.size() >= (isLong(Base) ? 1 : 2) ||
                   Each->gain() < FarBehind * Leader->gain() ||
                   Each->gain() < Hopeless * Ranked.front()->gain() ||
                   !StageCounts.insert(Base.Stages.size()).second)
       continue;
-    add(Base, Each->Shape);
+    add(Base, Each->Plan);
     addSettings(Base, Each->Measured);
     if (Each == Leader)
       addVariations(*Each);
-    if (!Base.Shape.isUncut())
+    if (!Base.Plan.isUncut())
       Refined.push_back(&Base);
   }
 }
@@ -130,22 +136,22 @@ void Tuner::refine() {
 void Tuner::combine(const Contender &Base) {
   const Entrant *Best = nullptr;
   const Entrant *BestVariation = nullptr;
-  std::vector<plan::StoredStage> Stages = Base.Shape.Stages;
+  std::vector<plan::StageSettings> Stages = Base.Plan.stageSettings();
   std::vector<double> Fastest(Stages.size(), HUGE_VAL);
   for (const Entrant &Each : Entrants) {
     if (Each.Base != &Base || !Each.Measured || Each.Round != 2)
       continue;
     if (!Best || Each.gain() > Best->gain())
       Best = &Each;
-    Layout Plain = Each.Shape;
-    Plain.Stages = Base.Shape.Stages;
-    if (Plain == Each.Shape &&
+    NamedPlan Plain = Each.Plan;
+    Plain.setStageSettings(Base.Plan.stageSettings());
+    if (Plain == Each.Plan &&
         (!BestVariation || Each.gain() > BestVariation->gain()))
       BestVariation = &Each;
-    if (Plain != Base.Shape)
+    if (Plain != Base.Plan)
       continue;
     for (auto [Setting, Least, Own, Time] :
-         llvm::zip(Stages, Fastest, Each.Shape.Stages,
+         llvm::zip(Stages, Fastest, Each.Plan.stageSettings(),
                    Each.Measured->StageMilliseconds))
       if ((1 + LeastSpread / 2) * Time < Least) {
         Least = Time;
@@ -154,21 +160,21 @@ void Tuner::combine(const Contender &Base) {
   }
   if (!Best || !BestVariation)
     return;
-  for (Layout Shape : {Base.Shape, BestVariation->Shape}) {
-    Shape.Stages = Stages;
-    add(Base, std::move(Shape));
+  for (NamedPlan Plan : {Base.Plan, BestVariation->Plan}) {
+    Plan.setStageSettings(Stages);
+    add(Base, std::move(Plan));
   }
-  add(Base, Best->Shape);
+  add(Base, Best->Plan);
 }
 
 std::vector<Entrant *> Tuner::enter() {
   size_t Earlier = Entrants.size();
   if (++Round == 1) {
     for (const Contender &Each : Contenders)
-      if (isBare(Each.Shape))
+      if (isBare(Each.Plan))
         addSettings(Each, std::nullopt);
       else
-        add(Each, Each.Shape);
+        add(Each, Each.Plan);
   } else if (Round == 2) {
     refine();
   } else {
@@ -176,11 +182,11 @@ std::vector<Entrant *> Tuner::enter() {
     const Entrant *Setting = bestOf(true, false);
     if (const Entrant *Split = bestOf(false, false);
         Refined.empty() && Split && Split->gain() > 1)
-      add(*Split->Base, Split->Shape);
+      add(*Split->Base, Split->Plan);
     for (const Contender *Each : Refined)
       combine(*Each);
     if (Setting && (Setting->gain() > 1 || Entrants.size() > Earlier))
-      add(*Setting->Base, Setting->Shape);
+      add(*Setting->Base, Setting->Plan);
   }
   std::vector<Entrant *> Entered;
   for (Entrant &Each : llvm::drop_begin(Entrants, Earlier))
@@ -196,10 +202,10 @@ const Entrant *Tuner::bestOf(bool Uncut, bool MustBeDecisive) const {
   for (const Entrant &Each : Entrants) {
     // Settings seldom cause a fault, so a split's own is taken for its cuts'.
     bool WasRejected = llvm::any_of(Entrants, [&](const Entrant &Other) {
-      return Other.IsFaulty && (Each.Shape.isUncut() ? Other.Shape == Each.Shape
-                                                     : Other.Base == Each.Base);
+      return Other.IsFaulty && (Each.Plan.isUncut() ? Other.Plan == Each.Plan
+                                                    : Other.Base == Each.Base);
     });
-    if (Each.Measured && Each.Shape.isUncut() == Uncut && !WasRejected &&
+    if (Each.Measured && Each.Plan.isUncut() == Uncut && !WasRejected &&
         (isDecisive(Each.Round) || !MustBeDecisive) &&
         (!Best || Rank(&Each) > Rank(Best)))
       Best = &Each;

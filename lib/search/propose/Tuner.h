@@ -4,6 +4,7 @@
 #ifndef KSPLIT_SEARCH_PROPOSE_TUNER_H
 #define KSPLIT_SEARCH_PROPOSE_TUNER_H
 
+#include "plan/PlanFile.h"
 #include "search/propose/Settings.h"
 #include <deque>
 
@@ -30,17 +31,22 @@ struct Score {
   }
 };
 
-/// A plan with no settings, and what they could be.
-struct Contender {
-  plan::Layout Shape;
-  std::vector<SettingsSpace> Stages;
-  double PredictedGain = 0;
+struct VariantSpace {
+  /// Zero if batches would not keep its frames in the cache.
   unsigned FrameBytes = 0;
   bool HasOpenLoop = false;
 };
 
+/// A plan with no settings, and what they could be.
+struct Contender {
+  plan::NamedPlan Plan;
+  std::vector<SettingsSpace> Stages;
+  std::vector<VariantSpace> Variants;
+  double PredictedGain = 0;
+};
+
 struct Entrant {
-  plan::Layout Shape;
+  plan::NamedPlan Plan;
   const Contender *Base = nullptr;
   unsigned Round = 0;
   /// Empty unless it was checked and timed.
@@ -73,7 +79,7 @@ public:
 
 private:
   const Entrant *bestOf(bool Uncut, bool MustBeDecisive) const;
-  void add(const Contender &Base, plan::Layout Shape);
+  void add(const Contender &Base, plan::NamedPlan Plan);
   void addSettings(const Contender &Base, const std::optional<Score> &Plain);
   void addVariations(const Entrant &Split);
   void refine();

@@ -54,22 +54,22 @@ private:
 
 } // namespace
 
-std::vector<plan::Plan> findUnrolled(Facts &Known) {
+std::vector<plan::Variant> findUnrolled(Facts &Known) {
   constexpr size_t MostTried = 3;
   LoopFinder Search(Known);
   Search.visit(Known.flowOf(Known.kernel().Body), 1);
-  std::vector<plan::Plan> Plans;
+  std::vector<plan::Variant> Variants;
   for (const auto &[Work, Id] : Search.ByWork)
-    if (Plans.size() < MostTried)
-      Plans.emplace_back().Rolled = {Id};
-  return Plans;
+    if (Variants.size() < MostTried)
+      Variants.emplace_back().Settings.Rolled = {Id};
+  return Variants;
 }
 
-std::vector<plan::Plan> findInlined(Facts &Known) {
+std::vector<plan::Variant> findInlined(Facts &Known) {
   constexpr size_t MostTried = 2;
   constexpr unsigned LeastRegisters = 32;
   // By callee, as the calls of one then share its code.
-  std::map<std::string, std::pair<unsigned, plan::Plan>> ByCallee;
+  std::map<std::string, std::pair<unsigned, plan::Variant>> ByCallee;
   Node Root = Known.flowOf(Known.kernel().Body);
   forEachNode(Root, [&](const Node &Block) {
     for (const Node &Each : Block.Children) {
@@ -77,18 +77,19 @@ std::vector<plan::Plan> findInlined(Facts &Known) {
           Each.Own->Calls.size() != 1 ||
           Each.Own->InnerRegisters < LeastRegisters)
         continue;
-      auto &[Registers, Wanted] =
+      auto &[Registers, Planned] =
           ByCallee[Known.kernel().Calls[Each.Own->Calls.front()].Callee];
       Registers = std::max(Registers, Each.Own->InnerRegisters);
-      Wanted.Outlined.insert(Each.Id);
+      Planned.Settings.Outlined.insert(Each.Id);
     }
   });
-  auto Ranked = llvm::to_vector(llvm::make_second_range(ByCallee));
+  auto Ranked = llvm::to_vector<0>(llvm::make_second_range(ByCallee));
   llvm::sort(Ranked, std::greater());
-  std::vector<plan::Plan> Plans;
-  llvm::append_range(Plans, llvm::make_second_range(
-                                llvm::ArrayRef(Ranked).take_front(MostTried)));
-  return Plans;
+  std::vector<plan::Variant> Variants;
+  llvm::append_range(
+      Variants,
+      llvm::make_second_range(llvm::ArrayRef(Ranked).take_front(MostTried)));
+  return Variants;
 }
 
 } // namespace ksplit::search

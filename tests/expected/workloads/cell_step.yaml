@@ -1,13 +1,9 @@
-version:         1
+version: 2
 kernels:
-  - kernel:          cellStep
-    file:            cell_step.cu
-    architecture:    sm_90
-    schedule:        chain
-    cuts:
-      - before:          'cellStep+29'
-      - before:          'cellStep+32'
-    stages:
-      - { registers: 0, block: 0 }
-      - { registers: 0, block: 0 }
-      - { registers: 0, block: 0 }
+  - kernel: cellStep
+    file: cell_step.cu
+    architecture: sm_90
+    variants:
+      - cuts:
+          - before: cellStep+29
+          - before: cellStep+32

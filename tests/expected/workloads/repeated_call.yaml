@@ -1,11 +1,8 @@
-version:         1
+version: 2
 kernels:
-  - kernel:          repeatedCall
-    file:            repeated_call.cu
-    architecture:    sm_90
-    schedule:        chain
-    cuts:
-      - before:          'repeatedCall+7'
-    stages:
-      - { registers: 0, block: 0 }
-      - { registers: 0, block: 0 }
+  - kernel: repeatedCall
+    file: repeated_call.cu
+    architecture: sm_90
+    variants:
+      - cuts:
+          - before: repeatedCall+7

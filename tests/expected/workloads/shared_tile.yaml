@@ -1,13 +1,9 @@
-version:         1
+version: 2
 kernels:
-  - kernel:          sharedTile
-    file:            shared_tile.cu
-    architecture:    sm_90
-    schedule:        chain
-    cuts:
-      - before:          'sharedTile+5'
-      - before:          'sharedTile+6'
-    stages:
-      - { registers: 0, block: 0 }
-      - { registers: 0, block: 0 }
-      - { registers: 0, block: 0 }
+  - kernel: sharedTile
+    file: shared_tile.cu
+    architecture: sm_90
+    variants:
+      - cuts:
+          - before: sharedTile+5
+          - before: sharedTile+6

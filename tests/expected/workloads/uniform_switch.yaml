@@ -1,9 +1,8 @@
-version:         1
+version: 2
 kernels:
-  - kernel:          uniformSwitch
-    file:            uniform_switch.cu
-    architecture:    sm_90
-    schedule:        dispatch
-    stages:
-      - { registers: 0, block: 0 }
-      - { registers: 0, block: 0 }
+  - kernel: uniformSwitch
+    file: uniform_switch.cu
+    architecture: sm_90
+    variants:
+      - without: [uniformSwitch+10, uniformSwitch+13]
+      - without: [uniformSwitch+13]

@@ -4,8 +4,8 @@ namespace {
 
 TEST(Field, KeepsLanesApartWithNoPadding) {
   using Odd = std::array<short, 3>;
-  ksplit::Field<Odd> field{};
-  EXPECT_EQ(sizeof field, ksplit::kLanes * sizeof(Odd));
+  ksplit2::Field<Odd> field{};
+  EXPECT_EQ(sizeof field, ksplit2::kLanes * sizeof(Odd));
   const Odd saved[] = {{1, 2, 3}, {4, 5, 6}};
   field.save(0, saved[0]);
   field.save(1, saved[1]);
@@ -18,7 +18,7 @@ TEST(PointerField, FollowsTheVariableThatItPointsInto) {
   int oldScalar = 0, newScalar = 0, elsewhere = 0;
   int oldArray[4] = {}, newArray[4] = {};
   auto carried = [&](int *pointer) {
-    ksplit::PointerField field{};
+    ksplit2::PointerField field{};
     field.save(5, pointer, oldScalar, oldArray);
     return field.load<int *>(5, newScalar, newArray);
   };
@@ -30,7 +30,7 @@ TEST(PointerField, FollowsTheVariableThatItPointsInto) {
 
 TEST(PointerField, AnOffsetMayBePastTheEndOrNull) {
   int before[4] = {}, after[4] = {};
-  ksplit::PointerField field{};
+  ksplit2::PointerField field{};
   field.saveOffset(0, before + 4, before);
   field.saveOffset(1, nullptr, before);
   EXPECT_EQ(field.loadOffset<int *>(0, after), after + 4);

@@ -2,13 +2,13 @@
 #include "Chain.h"
 
 namespace {
-using ksplit::launch;
+using ksplit2::launch;
 using Graph = RuntimeTest;
 
 TEST_F(Graph, AllBatchesAreOneOperation) {
-  Chain batched(ksplit::Terms().inBatchesOf(2));
-  EXPECT_EQ(batched.run(launch(6, 32)), 3);
-  EXPECT_TRUE(batched.visitedEachOnce());
+  chain.batchBlocks = 2;
+  EXPECT_EQ(chain.run(launch(6, 32)), 3);
+  EXPECT_TRUE(chain.visitedEachOnce());
   EXPECT_EQ(machine.operations, 1);
 }
 
@@ -41,30 +41,28 @@ TEST_F(Graph, WithoutOneTheOriginalRunsAndNoErrorIsLeft) {
   machine.hasGraphs = false;
   EXPECT_EQ(chain.run(launch(2, 32)), 0);
   EXPECT_TRUE(chain.visitedEachOnce());
-  EXPECT_EQ(machine.operations, 0);
+  // The original, twice.
+  EXPECT_EQ(machine.operations, 2);
   EXPECT_EQ(cudaGetLastError(), cudaSuccess);
 }
 
 TEST_F(Graph, AKernelThatCannotRunGetsItsStagesOneByOne) {
   machine.hasGraphs = false;
-  Chain needed(ksplit::Terms().withNoFallback());
+  Chain needed(ksplit2::Terms().withNoFallback());
   EXPECT_NE(needed.run(launch(2, 32)), 0);
   EXPECT_TRUE(needed.visitedEachOnce());
   EXPECT_EQ(machine.operations, 2);
 }
 
 TEST_F(Graph, TooManyRoundsRunTheOriginal) {
-  bool ranOriginal = false;
   int visits = 0;
-  ksplit::runChain<ksplit::NoFrame>(
-      chain.plan, launch(1, 1), [] { return ksplit::Arguments::Fit; },
-      [&] { ranOriginal = true; },
-      [&](const ksplit::Batch &, ksplit::NoFrame *) {
-        ksplit::repeat(INT64_MAX,
-                       [&] { ksplit::enqueue(visit, launch(1, 1))(&visits); });
-      });
-  EXPECT_TRUE(ranOriginal);
-  EXPECT_EQ(visits, 0);
+  int *counts = &visits;
+  ksplit2::Run run(chain.plan, launch(1, 1));
+  run.stages([&](ksplit2::Grid<> &grid) {
+    ksplit2::repeat(INT64_MAX, [&] { grid.launch(visit, counts); });
+  });
+  run.orElse(visit, counts);
+  EXPECT_EQ(visits, 1);
 }
 
 } // namespace

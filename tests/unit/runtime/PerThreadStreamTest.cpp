@@ -5,8 +5,8 @@
 using PerThreadStream = RuntimeTest;
 
 TEST_F(PerThreadStream, IsDecidedInTheCallersFile) {
-  ASSERT_EQ(chain.run(ksplit::launch(1, 32)), 1);
+  ASSERT_EQ(chain.run(ksplit2::launch(1, 32)), 1);
   EXPECT_EQ(machine.recordedOn.at(0), cudaStreamPerThread);
-  EXPECT_EQ(ksplit::launch(1, 32, 0, cudaStreamLegacy).stream,
+  EXPECT_EQ(ksplit2::launch(1, 32, 0, cudaStreamLegacy).stream,
             cudaStreamLegacy);
 }

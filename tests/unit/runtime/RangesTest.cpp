@@ -1,8 +1,8 @@
 #include "Chain.h"
 
 namespace {
-using ksplit::apart;
-using ksplit::Range;
+using ksplit2::apart;
+using ksplit2::Range;
 using Ranges = RuntimeTest;
 
 std::pair<int64_t, int64_t> bounds(Range range) {
@@ -19,8 +19,8 @@ TEST_F(Ranges, OverflowFailsEveryCheck) {
   for (Range lost : {Range(INT64_MAX) + 1, Range(INT64_MAX / 2) * 3,
                      Range::unknown() * 0, Range::unknown() + 1}) {
     EXPECT_FALSE(lost.known);
-    EXPECT_FALSE(ksplit::nonZero(lost));
-    EXPECT_FALSE(ksplit::outside(lost, -1, 1));
+    EXPECT_FALSE(ksplit2::nonZero(lost));
+    EXPECT_FALSE(ksplit2::outside(lost, -1, 1));
   }
 }
 
@@ -32,11 +32,11 @@ TEST_F(Ranges, AConversionThatMayWrapGivesTheWholeType) {
 }
 
 TEST_F(Ranges, StridesThatWrapToZeroAreZero) {
-  EXPECT_TRUE(ksplit::nonZero(-3));
-  EXPECT_FALSE(ksplit::nonZero(0));
-  EXPECT_FALSE(ksplit::nonZero(int64_t{1} << 32));
-  EXPECT_TRUE(ksplit::outside(8, -8, 8));
-  EXPECT_FALSE(ksplit::outside(7, -8, 8));
+  EXPECT_TRUE(ksplit2::nonZero(-3));
+  EXPECT_FALSE(ksplit2::nonZero(0));
+  EXPECT_FALSE(ksplit2::nonZero(int64_t{1} << 32));
+  EXPECT_TRUE(ksplit2::outside(8, -8, 8));
+  EXPECT_FALSE(ksplit2::outside(7, -8, 8));
 }
 
 TEST_F(Ranges, APointerMayBeShiftedOutOfItsAllocation) {
@@ -56,7 +56,7 @@ TEST_F(Ranges, APointerMayBeShiftedOutOfItsAllocation) {
 }
 
 TEST_F(Ranges, WithUnknownOffsetsAPointerNearAnotherArrayMayBeItsOwn) {
-  using ksplit::detail::mayBeShifted;
+  using ksplit2::detail::mayBeShifted;
   std::array<char, 64> memory{};
   auto at = reinterpret_cast<uintptr_t>(memory.data());
   EXPECT_TRUE(mayBeShifted(&memory[47], {at, 48}, {at + 48, 16}));
@@ -105,22 +105,22 @@ TEST_F(Ranges, WithoutTheDriverUnknownIndicesMayOverlap) {
 
 TEST(Trips, CountTheLongestThread) {
   const Range ints(INT32_MIN, INT32_MAX);
-  EXPECT_EQ(ksplit::tripsUp({Range(0, 63), 200, 64, ints}), 4);
-  EXPECT_EQ(ksplit::tripsUp({0, 192, 64, ints}), 3);
-  EXPECT_EQ(ksplit::tripsUp({5, 5, 1, ints}), 0);
-  EXPECT_EQ(ksplit::tripsUp({5, -7, 1, ints}), 0);
-  EXPECT_EQ(ksplit::tripsDown({9, -1, 2, ints}), 5);
+  EXPECT_EQ(ksplit2::tripsUp({Range(0, 63), 200, 64, ints}), 4);
+  EXPECT_EQ(ksplit2::tripsUp({0, 192, 64, ints}), 3);
+  EXPECT_EQ(ksplit2::tripsUp({5, 5, 1, ints}), 0);
+  EXPECT_EQ(ksplit2::tripsUp({5, -7, 1, ints}), 0);
+  EXPECT_EQ(ksplit2::tripsDown({9, -1, 2, ints}), 5);
 }
 
 TEST(Trips, AreUnknownIfTheCounterMayStallOrWrap) {
   const Range bytes(0, 255);
-  EXPECT_EQ(ksplit::tripsUp({0, 255, 1, bytes}), 255);
-  EXPECT_EQ(ksplit::tripsUp({0, 255, 2, bytes}), -1);
-  EXPECT_EQ(ksplit::tripsUp({0, 9, Range(0, 1), bytes}), -1);
-  EXPECT_EQ(ksplit::tripsUp({Range::unknown(), 9, 1, bytes}), -1);
-  EXPECT_EQ(ksplit::tripsUp({0, Range(-1, 3).as<uint8_t>(), 1, bytes}), -1);
-  EXPECT_EQ(ksplit::tripsDown({9, 0, 1, bytes}), 9);
-  EXPECT_EQ(ksplit::tripsDown({9, -1, 1, bytes}), -1);
+  EXPECT_EQ(ksplit2::tripsUp({0, 255, 1, bytes}), 255);
+  EXPECT_EQ(ksplit2::tripsUp({0, 255, 2, bytes}), -1);
+  EXPECT_EQ(ksplit2::tripsUp({0, 9, Range(0, 1), bytes}), -1);
+  EXPECT_EQ(ksplit2::tripsUp({Range::unknown(), 9, 1, bytes}), -1);
+  EXPECT_EQ(ksplit2::tripsUp({0, Range(-1, 3).as<uint8_t>(), 1, bytes}), -1);
+  EXPECT_EQ(ksplit2::tripsDown({9, 0, 1, bytes}), 9);
+  EXPECT_EQ(ksplit2::tripsDown({9, -1, 1, bytes}), -1);
 }
 
 } // namespace

@@ -2,7 +2,7 @@
 #include "Chain.h"
 
 namespace {
-using ksplit::launch;
+using ksplit2::launch;
 using Scratch = RuntimeTest;
 
 TEST_F(Scratch, PassesFromLaunchToLaunchOnOneStream) {
@@ -73,7 +73,7 @@ TEST_F(Scratch, TakesASixteenthOfTheFreeMemoryAtMost) {
 
 TEST_F(Scratch, IsNotTakenForBatchesThatAreTooSmallToGain) {
   machine.freeBytes = sizeof(Frame) * 10 * 16;
-  EXPECT_EQ(Chain(ksplit::Terms().fromThreads(100)).run(launch(100, 32)), 0);
+  EXPECT_EQ(Chain(ksplit2::Terms().fromThreads(100)).run(launch(100, 32)), 0);
   EXPECT_TRUE(machine.scratch.empty());
 }
 
@@ -103,24 +103,24 @@ TEST_F(Scratch, IsCapped) {
       "");
 }
 
-std::vector<ksplit::Batch> batchesOf(dim3 grid, uint64_t blocks) {
-  std::vector<ksplit::Batch> batches;
-  ksplit::detail::forEachBatch(
-      grid, ksplit::detail::batchShape(grid, blocks),
-      [&](const ksplit::Batch &batch) { batches.push_back(batch); });
+std::vector<ksplit2::Batch> batchesOf(dim3 grid, uint64_t blocks) {
+  std::vector<ksplit2::Batch> batches;
+  ksplit2::detail::forEachBatch(
+      grid, ksplit2::detail::batchShape(grid, blocks),
+      [&](const ksplit2::Batch &batch) { batches.push_back(batch); });
   return batches;
 }
 
 TEST(Batches, CoverTheGridOnce) {
   for (dim3 grid : {dim3(1), dim3(17), dim3(1, 9), dim3(5, 3, 4)})
-    for (uint64_t cap = 1; cap <= ksplit::volume(grid) + 1; ++cap) {
-      std::vector<ksplit::Batch> batches = batchesOf(grid, cap);
+    for (uint64_t cap = 1; cap <= ksplit2::volume(grid) + 1; ++cap) {
+      std::vector<ksplit2::Batch> batches = batchesOf(grid, cap);
       uint64_t blocks = 0;
-      for (const ksplit::Batch &batch : batches) {
-        EXPECT_LE(ksplit::volume(batch.grid), cap);
-        blocks += ksplit::volume(batch.grid);
+      for (const ksplit2::Batch &batch : batches) {
+        EXPECT_LE(ksplit2::volume(batch.grid), cap);
+        blocks += ksplit2::volume(batch.grid);
       }
-      ASSERT_EQ(blocks, ksplit::volume(grid));
+      ASSERT_EQ(blocks, ksplit2::volume(grid));
       for (unsigned at = 0; at < blocks; ++at) {
         uint3 block{at % grid.x, at / grid.x % grid.y, at / grid.x / grid.y};
         auto holds = [&](const auto &batch) { return batch.holds(block); };
@@ -131,7 +131,7 @@ TEST(Batches, CoverTheGridOnce) {
 
 TEST(Batches, AreEvenAndReachTheEndOfTheLargestGrid) {
   EXPECT_EQ(batchesOf(101, 100).back().grid.x, 50U);
-  ksplit::Batch last = batchesOf(INT32_MAX, 1000000000).back();
+  ksplit2::Batch last = batchesOf(INT32_MAX, 1000000000).back();
   EXPECT_EQ(last.first.x + last.grid.x, unsigned{INT32_MAX});
 }
 

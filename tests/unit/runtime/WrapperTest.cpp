@@ -2,10 +2,10 @@
 #include "Chain.h"
 
 namespace {
-using ksplit::launch;
+using ksplit2::launch;
 using Wrapper = RuntimeTest;
 
-cudaFuncAttributes &attributesOf(ksplit::Kernel kernel) {
+cudaFuncAttributes &attributesOf(ksplit2::Kernel kernel) {
   return executor::machine().attributes[kernel.address];
 }
 
@@ -17,7 +17,7 @@ TEST_F(Wrapper, RunsTheStagesWithoutSynchronizing) {
 }
 
 TEST_F(Wrapper, SmallGridsRunTheOriginal) {
-  Chain choosy(ksplit::Terms().fromThreads(64));
+  Chain choosy(ksplit2::Terms().fromThreads(64));
   unsigned enough = 2 * machine.multiprocessors;
   EXPECT_EQ(choosy.run(launch(enough - 1, 32)), 0);
   EXPECT_TRUE(choosy.visitedEachOnce());
@@ -38,18 +38,14 @@ TEST_F(Wrapper, KeepsAPendingError) {
 }
 
 TEST_F(Wrapper, AMereCopyRunsAndKeepsAPendingError) {
-  ksplit::Plan plan("k", visit, {visit}, ksplit::Terms().uncut());
+  ksplit2::Plan plan("k", visit, {visit}, ksplit2::Terms().uncut());
   machine.pendingError = cudaErrorInvalidValue;
-  bool copied = false;
-  ksplit::runChain<ksplit::NoFrame>(
-      plan, launch(2, 32), [] { return ksplit::Arguments::Fit; }, [] {},
-      [&](const ksplit::Batch &, ksplit::NoFrame *) { copied = true; });
-  EXPECT_TRUE(copied);
+  EXPECT_TRUE(runsStages(plan, launch(2, 32)));
   EXPECT_EQ(cudaGetLastError(), cudaErrorInvalidValue);
 }
 
 TEST_F(Wrapper, ABadConfigurationGivesTheOriginalsError) {
-  for (ksplit::Launch bad :
+  for (ksplit2::Launch bad :
        {launch(0, 32), launch(1, 0), launch(1, 1025), launch(1, {32, 33}),
         launch(1, {1, 1, 65}), launch({1, 65536}, 1), launch({1, 1, 65536}, 1),
         launch(1, 32, 1 << 20)}) {
@@ -62,9 +58,9 @@ TEST_F(Wrapper, StagesThatCannotLaunchLeaveItToTheOriginal) {
   attributesOf(visitSecond).maxThreadsPerBlock = 64;
   EXPECT_EQ(chain.run(launch(1, 64)), 1);
   EXPECT_EQ(chain.run(launch(1, 65)), 0);
-  EXPECT_EQ(Chain(ksplit::Terms().onlyFor(90)).run(launch(1, 32)), 1);
-  EXPECT_EQ(Chain(ksplit::Terms().onlyFor(80)).run(launch(1, 32)), 0);
-  machine.kernelsWithoutCode = {ksplit::Kernel(visitFirst).address};
+  EXPECT_EQ(Chain(ksplit2::Terms().onlyFor(90)).run(launch(1, 32)), 1);
+  EXPECT_EQ(Chain(ksplit2::Terms().onlyFor(80)).run(launch(1, 32)), 0);
+  machine.kernelsWithoutCode = {ksplit2::Kernel(visitFirst).address};
   EXPECT_EQ(Chain().run(launch(1, 32)), 0);
   EXPECT_EQ(cudaGetLastError(), cudaSuccess);
 }
@@ -91,29 +87,24 @@ TEST_F(Wrapper, NeedsADevice) {
 TEST_F(Wrapper, ACapturedGraphHoldsTheKernelUnlessThatCannotRun) {
   executor::Stream captured{true};
   EXPECT_EQ(chain.run(launch(2, 32, 0, &captured)), 0);
-  auto splits = [&](const ksplit::Terms &terms) {
-    ksplit::Plan plan("k", visit, {visit}, terms);
-    bool split = false;
-    ksplit::runChain<ksplit::NoFrame>(
-        plan, launch(2, 32, 0, &captured),
-        [] { return ksplit::Arguments::Fit; }, [] {},
-        [&](const ksplit::Batch &, ksplit::NoFrame *) { split = true; });
-    return split;
+  auto splits = [&](const ksplit2::Terms &terms) {
+    ksplit2::Plan plan("k", visit, {visit}, terms);
+    return runsStages(plan, launch(2, 32, 0, &captured));
   };
   EXPECT_FALSE(splits({}));
-  EXPECT_FALSE(splits(ksplit::Terms().uncut()));
-  EXPECT_TRUE(splits(ksplit::Terms().withNoFallback()));
+  EXPECT_FALSE(splits(ksplit2::Terms().uncut()));
+  EXPECT_TRUE(splits(ksplit2::Terms().withNoFallback()));
   EXPECT_TRUE(machine.scratch.empty());
 }
 
 TEST_F(Wrapper, TheCopyIsCapturedOnlyWhereTheKernelCannotLaunch) {
   executor::Stream captured{true};
   attributesOf(visit).maxThreadsPerBlock = 256;
-  Chain capped(ksplit::Terms().fallingBackOn(visitFirst));
+  Chain capped(ksplit2::Terms().fallingBackOn(visitFirst));
   EXPECT_TRUE(capped.plan.fallsBackOnCopy(launch(1, 256)));
   EXPECT_FALSE(capped.plan.fallsBackOnCopy(launch(1, 256, 0, &captured)));
   EXPECT_TRUE(capped.plan.fallsBackOnCopy(launch(1, 257, 0, &captured)));
-  Chain foreign(ksplit::Terms().onlyFor(80).fallingBackOn(visitFirst));
+  Chain foreign(ksplit2::Terms().onlyFor(80).fallingBackOn(visitFirst));
   EXPECT_FALSE(foreign.plan.fallsBackOnCopy(launch(1, 256)));
 }
 
@@ -128,10 +119,10 @@ TEST_F(Wrapper, NeverMakesTheDriverWaitToReserveMoreStack) {
 }
 
 TEST_F(Wrapper, LoadsTheStagesWithTheKernelOrNotAtAll) {
-  const ksplit::Companions stages(visit, {visitFirst, visitSecond});
-  Chain lazy(ksplit::Terms().fromThreads(64).loadedAs(stages));
+  Chain lazy(ksplit2::Terms().fromThreads(64));
+  const ksplit2::Companions stages(visit, lazy.plan.takeCompanions());
   auto areLoaded = [&] {
-    return machine.loaded.contains(ksplit::Kernel(visitSecond).address);
+    return machine.loaded.contains(ksplit2::Kernel(visitSecond).address);
   };
   EXPECT_EQ(lazy.run(launch(1, 32)), 0);
   EXPECT_TRUE(areLoaded());
@@ -143,9 +134,44 @@ TEST_F(Wrapper, LoadsTheStagesWithTheKernelOrNotAtAll) {
   EXPECT_EQ(lazy.run(launch(100, 32)), 1);
 
   cudaDeviceReset();
-  cudaFuncGetAttributes(&found, ksplit::Kernel(visit).address);
+  cudaFuncGetAttributes(&found, ksplit2::Kernel(visit).address);
   EXPECT_EQ(lazy.run(launch(100, 32)), 0);
   EXPECT_FALSE(areLoaded());
+}
+
+TEST_F(Wrapper, AVariantHasItsOwnThresholdAndRequirements) {
+  ksplit2::Plan plan("k", idle, {idle});
+  auto variantFor = [&](unsigned blocks, int stride) {
+    int taken = 0;
+    ksplit2::Run run(plan, launch(blocks, 32));
+    if (run.hasThreads(64)) {
+      run.requireNonZero(stride);
+      run.stages([&](ksplit2::Grid<> &) { taken = 1; });
+    } else {
+      run.stages([&](ksplit2::Grid<> &) { taken = 2; });
+    }
+    run.orElse(idle);
+    return taken;
+  };
+  unsigned enough = 2 * machine.multiprocessors;
+  EXPECT_EQ(variantFor(enough, 1), 1);
+  EXPECT_EQ(variantFor(enough, 0), 0);
+  EXPECT_EQ(variantFor(enough - 1, 0), 2);
+}
+
+__global__ void announced() {}
+__global__ void announcedStage() {}
+
+/// Never called.
+[[gnu::used]] void announcedWrapper(const ksplit2::Launch &shape) {
+  KSPLIT2_PLAN(plan, "announced", announced, {announcedStage});
+  runsStages(plan, shape);
+}
+
+TEST_F(Wrapper, ItsStagesAreKnownBeforeItsFirstCall) {
+  cudaFuncAttributes found;
+  cudaFuncGetAttributes(&found, announced);
+  EXPECT_TRUE(machine.loaded.contains(ksplit2::Kernel(announcedStage).address));
 }
 
 TEST_F(Wrapper, StreamZeroIsTheLegacyStream) {
@@ -157,7 +183,7 @@ TEST_F(Wrapper, LogsEachChoiceOnRequest) {
       [&] {
         setenv("KSPLIT_LOG", "1", 1);
         chain.run(launch(2, 32));
-        Chain(ksplit::Terms().fromThreads(1000)).run(launch(2, 32));
+        Chain(ksplit2::Terms().fromThreads(1000)).run(launch(2, 32));
       },
       "ksplit: visit: split, 2 stages in 1 batch\n"
       "ksplit: visit: original, as the grid is too small to gain\n");

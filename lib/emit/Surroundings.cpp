@@ -1,0 +1,58 @@
+#include "emit/Surroundings.h"
+
+namespace ksplit::emit {
+using namespace model;
+
+std::string inKernelScope(const Kernel &Kernel, std::string Code) {
+  for (const std::string &Name : llvm::reverse(Kernel.Reopened))
+    Code =
+        "namespace " + Name + " {\n" + Code + "} // namespace " + Name + "\n";
+  return Code;
+}
+
+const Anchor &anchorOf(llvm::ArrayRef<SplitKernel> Splits) {
+  const Anchor *Latest = &Splits.front().kernel().Anchors.front();
+  for (const SplitKernel &Split : Splits)
+    for (CallId Id : Split.Program->expandedCalls())
+      if (const Anchor &Needed =
+              Split.kernel().Anchors[Split.kernel().Calls[Id].EarliestAnchor];
+          Needed.Offset > Latest->Offset)
+        Latest = &Needed;
+  return *Latest;
+}
+
+llvm::Error withMacros(llvm::ArrayRef<SplitKernel> Splits, Writer &Out,
+                       llvm::function_ref<void()> Print) {
+  std::map<std::string, std::string> Definitions;
+  for (const SplitKernel &Split : Splits) {
+    std::set<MacroUse> Uses = Split.kernel().Macros;
+    for (CallId Id : Split.Program->expandedCalls())
+      Uses.insert(Split.kernel().Calls[Id].Macros.begin(),
+                  Split.kernel().Calls[Id].Macros.end());
+    for (const MacroUse &Use : Uses)
+      if (Definitions.try_emplace(Use.Name, Use.Definition).first->second !=
+          Use.Definition)
+        return fail({Split.kernel().Where, Problem::Preprocessor,
+                     "'" + Use.Name +
+                         "' is one macro in the kernel and another, or none, "
+                         "in the callee with the cut",
+                     "rename one of the two"});
+  }
+  const Anchor &At = anchorOf(Splits);
+  std::erase_if(Definitions, [&](const auto &Each) {
+    auto Found = At.Macros.find(Each.first);
+    return Found != At.Macros.end() && Found->second == Each.second;
+  });
+  for (const auto &[Name, Definition] : Definitions) {
+    Out.directive("#pragma push_macro(\"" + Name + "\")");
+    Out.directive("#undef " + Name);
+    if (!Definition.empty())
+      Out.directive("#define " + Definition);
+  }
+  Print();
+  for (const auto &[Name, Definition] : Definitions)
+    Out.directive("#pragma pop_macro(\"" + Name + "\")");
+  return llvm::Error::success();
+}
+
+} // namespace ksplit::emit

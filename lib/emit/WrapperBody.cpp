@@ -1,0 +1,159 @@
+#include "emit/WrapperBody.h"
+#include "emit/HostSteps.h"
+#include "emit/MemoryDescription.h"
+#include "emit/Stages.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace ksplit::emit {
+using namespace model;
+using llvm::formatv;
+
+namespace {
+
+/// Each after a comma.
+std::string argumentsOf(const Kernel &Kernel) {
+  std::string Arguments;
+  for (const Parameter &Declared : Kernel.Parameters)
+    Arguments += ", " + Kernel.Variables[Declared.Id].Name;
+  return Arguments;
+}
+
+/// With a cast where the name alone would be ambiguous.
+std::string originalOf(const Kernel &Kernel) {
+  std::string Name = Kernel.Name + templateArguments(Kernel);
+  if (!Kernel.IsOverloaded)
+    return Name;
+  // Here the parameters may hide the names of their own types.
+  std::vector<std::string> Types;
+  for (const Parameter &Declared : Kernel.Parameters)
+    Types.push_back("decltype(" + Kernel.Variables[Declared.Id].Name + ")");
+  return formatv("static_cast<void (*)({0})>({1})", llvm::join(Types, ", "),
+                 Name);
+}
+
+std::string sealsOf(const SplitKernel &Split) {
+  const Kernel &Kernel = Split.kernel();
+  std::vector<std::string> Seals;
+  for (uint64_t Seal : Split.Seals)
+    Seals.push_back(formatv("{0:x16}", Seal));
+  // As wide as a seal, so that the lines stay put when it is known.
+  if (Seals.empty())
+    Seals.push_back(formatv("{0:x16}", 0));
+  return "ksplit2::sealed({" + llvm::join(Seals, ", ") + "}" +
+         (Kernel.Name == Kernel.DisplayName
+              ? ""
+              : ", " + stringLiteral(Kernel.Name)) +
+         ")";
+}
+
+/// Empty if they are the default ones.
+std::string termsOf(const SplitKernel &Split, const Names &Names, Form Wanted,
+                    bool IsSealed) {
+  const Kernel &Kernel = Split.kernel();
+  const program::Program &Program = *Split.Program;
+  std::string Terms;
+  auto Add = [&](bool Applies, const char *Member,
+                 const llvm::Twine &Value = "") {
+    if (Applies)
+      Terms += formatv(".{0}({1})", Member, Value);
+  };
+  Add(Program.LeastThreads, "fromThreads", llvm::Twine(Program.LeastThreads));
+  Add(Kernel.DependsOnArchitecture, "onlyFor",
+      llvm::Twine(Split.Architecture / 10));
+  Add(Wanted == Form::Comparing, "stageByStage");
+  Add(Program.Limits.HasNoFallback, "withNoFallback");
+  Add(Program.isUncut() && !Program.Limits.HasNoFallback &&
+          !Program.Variants.front().takesScratch(),
+      "uncut");
+  Add(Program.leavesOutArms() || Program.Variants.size() > 1, "byDispatch");
+  Add(Split.IsAdaptive, "adaptively");
+  Add(!Names.Fallback.empty(), "fallingBackOn",
+      Names.Fallback + templateArguments(Kernel));
+  if (IsSealed)
+    return sealsOf(Split) + Terms;
+  return Terms.empty() ? "" : "ksplit2::Terms()" + Terms;
+}
+
+void printPlan(const SplitKernel &Split, const Names &Names, Form Wanted,
+               bool IsSealed, Writer &Out) {
+  const Kernel &Kernel = Split.kernel();
+  std::vector<std::string> Stages = Names.stages();
+  for (auto [Stage, Name] : llvm::zip(Split.Program->stages(), Stages)) {
+    Name += templateArguments(Kernel);
+    if (Stage->Settings.SpillThreads)
+      Name = "ksplit2::spilling(" + Name + ")";
+  }
+  std::string Terms = termsOf(Split, Names, Wanted, IsSealed);
+  // A check loads the stages when it needs them.
+  Out.line(formatv(
+      Wanted == Form::Plain ? "KSPLIT2_PLAN({0}, {1}, {2}, {{{3}}{4});"
+                            : "static ksplit2::Plan {0}({1}, {2}, {{{3}}{4});",
+      localName(Kernel, "plan"),
+      stringLiteral(Kernel.DisplayName + Split.Label), originalOf(Kernel),
+      llvm::join(Stages, ", "), Terms.empty() ? "" : ", " + Terms));
+}
+
+/// The end of a call that takes the kernel's memory, the kernel and its
+/// arguments.
+void printCheckedOperands(const SplitKernel &Split, Writer &Out) {
+  Out.open("{");
+  printMemoryDescription(*Split.Analysis, Out);
+  Out.close("}, " + originalOf(Split.kernel()) + argumentsOf(Split.kernel()) +
+            ");");
+}
+
+/// Each candidate is in the scope of those before it, so that all are alive.
+void printContest(llvm::ArrayRef<SplitKernel> Splits,
+                  llvm::ArrayRef<Names> Names, Writer &Out) {
+  const Kernel &Kernel = Splits.front().kernel();
+  std::string Contest = localName(Kernel, "contest");
+  // A part of the grid does a part of the work only if no thread asks its size.
+  bool MayShrink =
+      !Kernel.LocalIdentifiers.contains("gridDim") &&
+      (Splits.front().Analysis->effects().HiddenDoes & ReadsBlockIndex) == 0;
+  Out.line(formatv("ksplit2::Contest {0}({1});", Contest,
+                   localName(Kernel, "launch")));
+  for (auto [Split, Own] : llvm::zip(Splits, Names)) {
+    Out.line("{");
+    printPlan(Split, Own, Form::Comparing, /*IsSealed=*/false, Out);
+    Out.line(formatv("ksplit2::Entrant {0}({1}, {2});",
+                     localName(Kernel, "run"), Contest,
+                     localName(Kernel, "plan")));
+    printHostSteps(Split, Own, Out);
+  }
+  Out.line(formatv("{0}.hold({1}, /*mayShrink=*/{2},", Contest,
+                   stringLiteral(Kernel.DisplayName), MayShrink));
+  printCheckedOperands(Splits.front(), Out);
+  Out.line(std::string(Splits.size(), '}'));
+  printOriginalLaunch(Kernel, Out);
+}
+
+} // namespace
+
+void printOriginalLaunch(const Kernel &Kernel, Writer &Out) {
+  Out.line(formatv("ksplit2::launchOriginal({0}, {1}{2});", originalOf(Kernel),
+                   localName(Kernel, "launch"), argumentsOf(Kernel)));
+}
+
+void printWrapperBody(llvm::ArrayRef<SplitKernel> Splits,
+                      llvm::ArrayRef<Names> Names, Form Wanted, bool IsSealed,
+                      Writer &Out) {
+  if (Wanted == Form::Comparing)
+    return printContest(Splits, Names, Out);
+  assert(Splits.size() == 1 && "a wrapper has one plan");
+  const Kernel &Kernel = Splits.front().kernel();
+  std::string Run = localName(Kernel, "run");
+  printPlan(Splits.front(), Names.front(), Wanted, IsSealed, Out);
+  Out.line(formatv("ksplit2::{0} {1}({2}, {3});",
+                   Wanted == Form::Plain ? "Run" : "CheckedRun", Run,
+                   localName(Kernel, "plan"), localName(Kernel, "launch")));
+  printHostSteps(Splits.front(), Names.front(), Out);
+  if (Wanted == Form::Plain)
+    return Out.line(Run + ".orElse(" + originalOf(Kernel) +
+                    argumentsOf(Kernel) + ");");
+  Out.line(Run + ".orElse(");
+  printCheckedOperands(Splits.front(), Out);
+}
+
+} // namespace ksplit::emit

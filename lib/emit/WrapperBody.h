@@ -1,0 +1,18 @@
+// The statements of a wrapper.
+#ifndef KSPLIT_EMIT_WRAPPERBODY_H
+#define KSPLIT_EMIT_WRAPPERBODY_H
+
+#include "emit/Wrapper.h"
+
+namespace ksplit::emit {
+
+/// \p Splits are all of one instance, and only Form::Comparing takes several.
+void printWrapperBody(llvm::ArrayRef<SplitKernel> Splits,
+                      llvm::ArrayRef<Names> Names, Form Wanted, bool IsSealed,
+                      Writer &Out);
+
+void printOriginalLaunch(const model::Kernel &Kernel, Writer &Out);
+
+} // namespace ksplit::emit
+
+#endif

@@ -1,0 +1,39 @@
+// A stage in blocks of its own size.
+#include "emit/mappings/MappingPrinter.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace ksplit::emit {
+using llvm::formatv;
+
+namespace {
+
+class BlocksPrinter : public MappingPrinter {
+public:
+  std::vector<std::string> parameters(const StageSite &Site) const override {
+    return {formatv("const ksplit2::Threads<{0}> {1}", Site.Names.frameType(),
+                    Site.local("threads"))};
+  }
+
+  void printEntry(const StageSite &Site, Writer &Out) const override {
+    std::string Threads = Site.local("threads");
+    Out.exitIf(Threads + ".isSpare()");
+    Out.line(
+        formatv("const auto {0} = {1}.own();", Site.local("thread"), Threads));
+    printThreadStandIns(Site, Threads, Out);
+  }
+
+  std::string launch(const StageSite &Site,
+                     const std::string &Operands) const override {
+    return formatv("ksplit2::launchInBlocks({0}, {1}, {2})", Site.local("grid"),
+                   Site.Stage.Settings.Block, Operands);
+  }
+};
+
+} // namespace
+
+const MappingPrinter &printerOfBlocks() {
+  static const BlocksPrinter Printer;
+  return Printer;
+}
+
+} // namespace ksplit::emit

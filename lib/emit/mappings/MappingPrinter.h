@@ -1,0 +1,75 @@
+// How a stage is launched under one mapping, and how it then finds the user's
+// threads. plan/Mappings.def lists them.
+#ifndef KSPLIT_EMIT_MAPPINGS_MAPPINGPRINTER_H
+#define KSPLIT_EMIT_MAPPINGS_MAPPINGPRINTER_H
+
+#include "emit/Site.h"
+#include "emit/Writer.h"
+
+namespace ksplit::emit {
+
+class MappingPrinter {
+public:
+  virtual ~MappingPrinter() = default;
+
+  /// Those that follow the user's.
+  virtual std::vector<std::string> parameters(const StageSite &Site) const = 0;
+  /// What stands before and after the user's statements.
+  virtual void printEntry(const StageSite &Site, Writer &Out) const = 0;
+  virtual void printExit(const StageSite &, Writer &) const {}
+  /// The wrapper's call. \p Operands are the stage and the user's arguments.
+  virtual std::string launch(const StageSite &Site,
+                             const std::string &Operands) const = 0;
+  /// That launch is the user's own, with another kernel.
+  virtual bool launchesAsWritten(const StageSite &) const { return false; }
+  /// For the stage's comment, where its lines do not say it.
+  virtual std::string describe(const StageSite &, const std::string &) const {
+    return "";
+  }
+
+  /// Of a regrouping: the call by which a thread is handed over at a cut.
+  virtual std::string handOver(const StageSite &, unsigned) const { return ""; }
+  /// If not empty, the variant gets a type of this name. Its member `Grid`
+  /// launches the stages.
+  virtual llvm::StringRef typeName() const { return ""; }
+  virtual std::string type(const program::Variant &,
+                           const VariantNames &) const {
+    return "";
+  }
+};
+
+const MappingPrinter &printerOf(plan::MappingKind Kind);
+
+/// The one with a typeName among those of the stages, or null.
+const MappingPrinter *declarerOf(const program::Variant &Variant);
+
+#define MAPPING(Kind, Name) const MappingPrinter &printerOf##Kind();
+#include "plan/Mappings.def"
+
+// What the mappings have in common.
+
+struct StandIn {
+  std::string Type;
+  std::string Name;
+  std::string Value;
+};
+
+/// Declares them one by one, but for those that a parameter hides. If none is
+/// hidden, \p Macro does all that.
+void printStandIns(const StageSite &Site, llvm::ArrayRef<StandIn> StandIns,
+                   const std::string &Macro, Writer &Out);
+
+/// For the runtime's Thread in `thread`, which is one of \p Threads.
+void printThreadStandIns(const StageSite &Site, const std::string &Threads,
+                         Writer &Out);
+
+/// Of a function that holds the statements, and runs for several threads.
+std::string lambdaHead(const StageSite &Site, const std::string &Parameter);
+
+/// A callee reads blockIdx, where no local can stand in for it. The stage is
+/// launched on the whole grid, and the blocks outside the batch leave.
+bool needsAllBlocks(const StageSite &Site);
+
+} // namespace ksplit::emit
+
+#endif

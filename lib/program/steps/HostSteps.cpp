@@ -1,0 +1,117 @@
+#include "program/steps/HostSteps.h"
+
+namespace ksplit::program {
+using namespace analysis;
+
+namespace {
+
+void require(const Precondition &Needed, Case &Choice) {
+  if (!llvm::is_contained(Choice.Requires, Needed))
+    Choice.Requires.push_back(Needed);
+}
+
+/// Puts one variant's launches into the rounds of its loops.
+class Sequencer {
+public:
+  Sequencer(const Facts &Analysis, const Variant &Source, unsigned Index,
+            std::vector<HostExpr> &TripCounts)
+      : Source(Source), Index(Index), Counts(Source.Loops.size()) {
+    for (auto [Repeated, Count] : llvm::zip(Source.Loops, Counts)) {
+      if (!Repeated.Trips)
+        continue;
+      HostExpr Value = mostIterationsOf(Analysis, *Repeated.Trips);
+      auto Known = llvm::find(TripCounts, Value);
+      if (Known == TripCounts.end())
+        Known = TripCounts.insert(Known, Value);
+      Count =
+          HostExpr::leaf(HostExpr::Sort::TripCount, Known - TripCounts.begin());
+    }
+  }
+
+  void addTo(Case &Choice) {
+    for (auto [Repeated, Count] : llvm::zip(Source.Loops, Counts))
+      if (Repeated.Trips)
+        require({Precondition::Sort::Bounded, {Count}}, Choice);
+    llvm::append_range(Choice.Steps, stepsWithin({}));
+  }
+
+private:
+  /// Takes the next stages that run in the rounds of \p Loops.
+  Sequence stepsWithin(llvm::ArrayRef<unsigned> Loops) {
+    Sequence Steps;
+    while (Next < Source.Stages.size()) {
+      llvm::ArrayRef<unsigned> Within = Source.Stages[Next].Within;
+      if (Within.take_front(Loops.size()) != Loops)
+        break;
+      if (Within == Loops) {
+        Steps.emplace_back(Launch{Index, Next++});
+        continue;
+      }
+      unsigned Inner = Within[Loops.size()];
+      Steps.emplace_back(
+          Repeat{Source.Loops[Inner].Source->Where.Line, roundsOf(Inner),
+                 stepsWithin(Within.take_front(Loops.size() + 1))});
+    }
+    return Steps;
+  }
+
+  /// Of a counted loop, with those of the sliced loops in it.
+  HostExpr iterationsOf(unsigned Outer) const {
+    // In floating point, as the product may not fit an integer.
+    HostExpr Inner = HostExpr::leaf(HostExpr::Sort::Real, 1);
+    for (auto [Position, Nested] : llvm::enumerate(Source.Loops))
+      if (Nested.Outer == Outer)
+        Inner = HostExpr::apply("+", {Inner, iterationsOf(Position)});
+    return Inner.is("+") ? HostExpr::apply("*", {Counts[Outer], Inner})
+                         : Counts[Outer];
+  }
+
+  std::optional<HostExpr> roundsOf(unsigned Position) const {
+    const Loop &Repeated = Source.Loops[Position];
+    if (Repeated.Waits)
+      return std::nullopt;
+    if (Repeated.Slice)
+      return HostExpr{
+          HostExpr::Sort::Call,
+          {iterationsOf(Position), HostExpr::integer(Repeated.Slice)},
+          "slices"};
+    return Repeated.Trips ? iterationsOf(Position)
+                          : HostExpr::integer(Repeated.Rounds);
+  }
+
+  const Variant &Source;
+  unsigned Index;
+  /// For each loop that has Trips.
+  std::vector<HostExpr> Counts;
+  unsigned Next = 0;
+};
+
+} // namespace
+
+Select arrangeSteps(const Facts &Analysis, const plan::Plan &Plan,
+                    llvm::ArrayRef<Variant> Variants,
+                    std::vector<HostExpr> &TripCounts) {
+  Select Cases;
+  for (auto [Position, Planned, Built] :
+       llvm::enumerate(Plan.Variants, Variants)) {
+    auto Index = static_cast<unsigned>(Position);
+    if (!Plan.IsSelectedOnDevice && Built.Holds.isFalse())
+      continue;
+    if (!Plan.IsSelectedOnDevice)
+      Cases.push_back({Built.Holds, Planned.Assumes.LeastThreads, {}, Index});
+    else if (Cases.empty())
+      Cases.emplace_back();
+    Case &Choice = Cases.back();
+    Built.Guard.forEachPart([&](const HostExpr &Part) {
+      if (Part.Kind == HostExpr::Sort::Load)
+        if (auto Needed = preconditionOf(Analysis.kernel(), Part))
+          require(*Needed, Choice);
+    });
+    Sequencer(Analysis, Built, Index, TripCounts).addTo(Choice);
+    for (const Precondition &Needed : preconditionsOf(Analysis, Built.Checks))
+      require(Needed, Choice);
+  }
+  return Cases;
+}
+
+} // namespace ksplit::program

@@ -1,0 +1,32 @@
+// What the mappings' launchers have in common.
+#ifndef KSPLIT2_RUNTIME_LAUNCHER_CUH
+#define KSPLIT2_RUNTIME_LAUNCHER_CUH
+
+#include "loading.cuh"
+#include "sequence.cuh"
+
+namespace ksplit2 {
+
+/// Launches stages for one batch of the user's launch.
+struct Launcher {
+  Launch whole;
+  Batch batch;
+  /// Null, or called with `observer` after each stage.
+  void (*launched)(const void *observer, Kernel stage);
+  const void *observer;
+
+  /// Copies the arguments, as a launch does.
+  template <class... Parameters>
+  void send(void (*stage)(Parameters...), dim3 grid, dim3 block,
+            size_t sharedBytes,
+            std::remove_reference_t<Parameters>... arguments) const {
+    detail::enqueue(stage, {grid, block, sharedBytes, whole.stream},
+                    arguments...);
+    if (launched)
+      launched(observer, stage);
+  }
+};
+
+} // namespace ksplit2
+
+#endif

@@ -1,0 +1,73 @@
+// Whether a kernel is split, how, and why.
+#ifndef KSPLIT_SEARCH_DECISION_H
+#define KSPLIT_SEARCH_DECISION_H
+
+#include "emit/Site.h"
+#include "plan/PlanFile.h"
+#include "search/Candidate.h"
+#include "search/propose/Rescue.h"
+#include "llvm/Support/GlobPattern.h"
+
+namespace ksplit::search {
+
+struct Wishes {
+  std::string Root;
+  /// A kernel must match one, if there are any.
+  std::vector<llvm::GlobPattern> Kernels;
+  std::vector<Location> Cuts;
+  bool Force = false;
+  unsigned Jobs = 0;
+  Demands Needs;
+  /// Keeps the candidates for measuring, and follows no stored plan.
+  bool Tunes = false;
+  /// The wrappers choose by their own timings.
+  bool IsAdaptive = false;
+};
+
+/// What binds the planner's hands for one kernel.
+struct Mandate {
+  /// Of a kernel that cannot run as it is, or that the user set limits for.
+  std::vector<std::string> Purposes;
+  /// The user chose the cuts or set limits, so a refusal is an error.
+  bool IsFromUser = false;
+  /// The entry of the plan file that it follows.
+  std::optional<plan::StoredPlan> Followed;
+};
+
+struct Decision {
+  std::unique_ptr<const Subject> Kernel;
+  Mandate Asked;
+  /// Of those that were compiled.
+  std::unique_ptr<Candidate> Best;
+  /// For `tune`, or else those that came after the Best.
+  std::vector<Candidate> Contenders;
+  /// The first that nvcc rejected, which a name that is hidden may explain.
+  std::optional<Candidate> Rejected;
+  /// The loop whose unrolling costs most registers, and those left without it.
+  std::optional<std::pair<Location, unsigned>> Unrolled;
+  bool Splits = false;
+  bool IsAdaptive = false;
+  /// Why it is not split.
+  std::string Reason;
+  std::optional<Diagnostic> Refusal;
+  /// Why a plan that might have gained more was not possible.
+  std::optional<Diagnostic> Missed;
+
+  const model::Kernel &kernel() const { return Kernel->kernel(); }
+  const CostModel &model() const { return Kernel->Model; }
+  double predictedGain() const;
+  /// Of a decision that has a Best.
+  emit::SplitKernel split() const { return split(*Best); }
+  emit::SplitKernel split(const Candidate &Chosen) const;
+};
+
+struct Decisions {
+  std::deque<Decision> Kernels;
+  std::vector<Diagnostic> Warnings;
+  /// Cuts that the user asked for and cannot have.
+  std::vector<Diagnostic> Errors;
+};
+
+} // namespace ksplit::search
+
+#endif

@@ -1,0 +1,20 @@
+// Replaces the guessed figures of candidates by ptxas's.
+#ifndef KSPLIT_SEARCH_COST_TRIALS_H
+#define KSPLIT_SEARCH_COST_TRIALS_H
+
+#include "search/Decision.h"
+
+namespace ksplit::search {
+
+/// A decision in the making.
+struct Trial {
+  Decision *For;
+  std::vector<Candidate> Candidates;
+};
+
+/// Drops what does not compile, notes why in its decision, and ranks the rest.
+llvm::Error compileAll(std::vector<Trial> &Trials, unsigned Jobs);
+
+} // namespace ksplit::search
+
+#endif

@@ -1,0 +1,178 @@
+#include "search/mappings/QueuedArms.h"
+#include "analysis/flow/Slice.h"
+#include "program/cuts/Placement.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace ksplit::search {
+using namespace analysis;
+using model::Shape;
+
+namespace {
+
+using Statements = llvm::ArrayRef<Node>;
+
+/// An `else if` adds its arms to those of the first `if`.
+void collectArms(const Node &Branch, std::vector<Statements> &Arms) {
+  if (Branch.Kind == Shape::If) {
+    Arms.emplace_back(Branch.Children[1].Children);
+    Statements Otherwise = Branch.Children[2].Children;
+    if (Otherwise.size() == 1 && Otherwise.front().Kind == Shape::If)
+      return collectArms(Otherwise.front(), Arms);
+    Arms.push_back(Otherwise);
+    return;
+  }
+  auto IsLabel = [](const Node &Each) { return Each.Kind == Shape::Label; };
+  for (Statements Rest =
+           Statements(Branch.Children[1].Children).drop_until(IsLabel);
+       !Rest.empty();) {
+    Rest = Rest.drop_while(IsLabel);
+    Arms.push_back(Rest.take_until(IsLabel));
+    Rest = Rest.drop_until(IsLabel);
+  }
+}
+
+/// Outside a loop, the thread's index alone mostly sets apart whole warps.
+bool differsBetweenLanes(const Facts &Known, const Effects &Selector,
+                         const PlaceSet &Changing) {
+  bool Differs = !Selector.Accesses.empty();
+  for (model::PlaceId Id : Selector.Reads)
+    Differs |= (Known.pointers().contentOf(Id).Origins &
+                (FromMemory | (Changing.test(Id) ? FromThreadIndex : 0))) != 0;
+  return Differs;
+}
+
+struct Branch {
+  std::vector<Statements> HeavyArms;
+  /// The statement that follows it.
+  model::StatementId Next = model::None;
+  bool IsInLoop = false;
+};
+
+class Finder {
+public:
+  std::vector<Branch> Found;
+
+  explicit Finder(const Facts &Known) : Known(Known) {}
+
+  void visit(const Node &Next, model::StatementId Following) {
+    if (Next.isIndivisible() || add(Next, Following))
+      return;
+    if (Next.Kind == Shape::Loop) {
+      llvm::SaveAndRestore Enter(Changing,
+                                 summarize(Known.kernel(), Next).Writes);
+      llvm::SaveAndRestore Within(IsInLoop, true);
+      return visit(Next.Children[2], model::None);
+    }
+    for (Statements Rest = Next.Children; !Rest.empty();) {
+      const Node &Child = Rest.consume_front();
+      model::StatementId After =
+          Next.Kind == Shape::Block ? firstStatementOf(Rest) : model::None;
+      visit(Child, After == model::None ? Following : After);
+    }
+  }
+
+private:
+  bool add(const Node &Next, model::StatementId Following) {
+    // Less work than this does not repay the trip through a queue.
+    constexpr double LeastInstructions = 150;
+    if ((Next.Kind != Shape::If && Next.Kind != Shape::Switch) ||
+        !differsBetweenLanes(Known, *Next.Children[0].Own, Changing))
+      return false;
+    Branch Made{{}, Following, IsInLoop};
+    collectArms(Next, Made.HeavyArms);
+    llvm::erase_if(Made.HeavyArms, [&](Statements Arm) {
+      double Instructions = 0;
+      for (const Node &Each : Arm)
+        Instructions += summarize(Known.kernel(), Each).Cost.Instructions;
+      return Instructions < LeastInstructions;
+    });
+    Made.IsInLoop &= !llvm::all_of(Made.HeavyArms, [&](Statements Arm) {
+      return Next.Kind == Shape::If && Arm.back().Kind == Shape::Jump &&
+             !Arm.back().continues();
+    });
+    if (!Made.HeavyArms.empty())
+      Found.push_back(Made);
+    // A lone heavy arm may be a guard around the branch that matters.
+    return Made.HeavyArms.size() > 1;
+  }
+
+  const Facts &Known;
+  PlaceSet Changing;
+  bool IsInLoop = false;
+};
+
+unsigned registersIn(const Facts &Known, Statements Arm) {
+  Node Block;
+  Block.Children = Arm;
+  return summarize(Known.kernel(), Block).InnerRegisters;
+}
+
+plan::Cut queueAt(model::StatementId At, bool IsAfter = false) {
+  return {
+      .At = At, .IsAfter = IsAfter, .Regrouping = plan::MappingKind::Queued};
+}
+
+std::vector<plan::Cut> queuesFor(llvm::ArrayRef<Statements> Arms,
+                                 bool AlsoAfter) {
+  std::vector<plan::Cut> Cuts;
+  for (Statements Arm : Arms) {
+    Cuts.push_back(queueAt(firstStatementOf(Arm)));
+    while (Arm.back().Kind == Shape::Jump)
+      Arm = Arm.drop_back();
+    if (AlsoAfter && !alwaysJumps(Arm.back()))
+      Cuts.push_back(queueAt(Arm.back().Id, /*IsAfter=*/true));
+  }
+  return Cuts;
+}
+
+} // namespace
+
+std::vector<std::vector<plan::Cut>> findQueues(const Facts &Known,
+                                               const Node &Root) {
+  Finder Search(Known);
+  Search.visit(Root, model::None);
+  std::vector<std::vector<plan::Cut>> Proposals;
+  for (const Branch &Each : Search.Found) {
+    // With one heavy arm, all threads may well take it, and a queue only costs.
+    // In a loop that cost ends with the rounds.
+    if (Each.HeavyArms.size() == 1 && !Each.IsInLoop)
+      continue;
+    std::vector<std::vector<Statements>> Choices = {Each.HeavyArms};
+    // An arm with few registers may as well stay in the loop.
+    unsigned Most = 0;
+    for (Statements Arm : Each.HeavyArms)
+      Most = std::max(Most, registersIn(Known, Arm));
+    std::vector<Statements> Heaviest = Each.HeavyArms;
+    llvm::erase_if(Heaviest, [&](Statements Arm) {
+      return 3 * registersIn(Known, Arm) < Most;
+    });
+    if (Each.IsInLoop && Heaviest.size() < Each.HeavyArms.size())
+      Choices.push_back(Heaviest);
+    for (const std::vector<Statements> &Arms : Choices) {
+      // What follows the branch goes with each arm, or gets stages of its own.
+      Proposals.push_back(queuesFor(Arms, false));
+      if (Each.IsInLoop)
+        Proposals.push_back(queuesFor(Arms, true));
+      else if (Each.Next != model::None)
+        Proposals.emplace_back(queuesFor(Arms, false))
+            .push_back(queueAt(Each.Next));
+    }
+  }
+  return Proposals;
+}
+
+bool cutsHeavyArm(Facts &Known, const plan::Variant &Planned) {
+  llvm::Expected<program::Placement> Placed =
+      program::placeCuts(Known, Planned);
+  if (!Placed)
+    return !llvm::errorToBool(Placed.takeError());
+  Finder Search(Known);
+  Search.visit(Placed->Root, model::None);
+  return llvm::any_of(Search.Found, [](const Branch &Each) {
+    return llvm::any_of(Each.HeavyArms, [](Statements Arm) {
+      return llvm::any_of(Arm, holdsCut);
+    });
+  });
+}
+
+} // namespace ksplit::search

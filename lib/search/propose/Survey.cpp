@@ -1,0 +1,174 @@
+#include "search/propose/Survey.h"
+#include "analysis/flow/Slice.h"
+#include "program/cuts/Placement.h"
+#include "search/cost/CostModel.h"
+
+namespace ksplit::search {
+using namespace analysis;
+using namespace model;
+
+namespace {
+
+/// An iteration must repay a trip through the frame.
+bool isWorthCutting(const Facts &Known, const Node &Loop) {
+  constexpr double LeastLatency = 1000;
+  return Loop.Source->Resumed &&
+         latencyOf(summarize(Known.kernel(), Loop.Children[2]).Cost) >=
+             LeastLatency;
+}
+
+/// The calls that a cut could enter.
+void collectExpandable(Facts &Known, const Statement &From, double Times,
+                       CallSet &Found) {
+  if (From.Indivisible ||
+      (From.Kind == Shape::Loop && !isWorthCutting(Known, Known.flowOf(From))))
+    return;
+  if (From.Kind == Shape::Loop)
+    Times *= Known.flowOf(From).likelyIterations();
+  for (const Statement &Child : From.Children)
+    collectExpandable(Known, Child, Times, Found);
+  if (From.Kind != Shape::Code)
+    return;
+  // A cut before or after a light call is as good as one in it.
+  constexpr double LeastShare = 0.1;
+  for (CallId Id : Known.effectsOf(From).Calls)
+    if (!Known.kernel().Calls[Id].Obstacle &&
+        Times * latencyOf(Known.effectsOf(Id).Cost) >=
+            LeastShare * latencyOf(Known.effects().Cost)) {
+      Found.insert(Id);
+      collectExpandable(Known, Known.kernel().Calls[Id].Body, Times, Found);
+    }
+}
+
+bool cooperates(const Node &Statement) {
+  bool Found = false;
+  forEachNode(Statement, [&](const Node &Each) {
+    Found |= Each.Own && ((Each.Own->Does & Collective) != 0 ||
+                          Each.Own->usesSharedMemory());
+  });
+  return Found;
+}
+
+/// Finds the points between statements, and the blocks that hold them.
+class Surveyor {
+public:
+  struct Point {
+    StatementId At;
+    /// The share of the kernel's work that lies before it.
+    double Progress;
+    /// Live registers, and a little for each call that has to be expanded.
+    unsigned Burden;
+  };
+  std::vector<Point> Points;
+  std::vector<const Node *> Blocks;
+  /// The tops of loops, where a cut keeps one iteration's end from the next
+  /// one's start.
+  std::vector<StatementId> Tops;
+  /// Where threads start or cease to work together.
+  std::vector<StatementId> Borders;
+
+  Surveyor(const Facts &Known, const Node &Root, double Latency)
+      : Known(Known), Total(std::max(Latency, 1.0)) {
+    auto Record = [&](const Node &Code, const PlaceSet &After) {
+      PlaceSet Before = After;
+      Before.intersectWithComplement(Code.Own->Kills);
+      Before |= Code.Own->Reads;
+      LiveBefore[&Code] = registersFor(Known.kernel(), Before);
+    };
+    slice(Known.kernel(), Root,
+          {[](const Node &) { return true; }, {}, Record});
+    visit(Root, 0, 1);
+  }
+
+private:
+  void visit(const Node &Next, unsigned Depth, double Times) {
+    if (Next.Kind == Shape::Code || Next.isIndivisible() ||
+        (Next.Kind == Shape::Loop && !isWorthCutting(Known, Next)))
+      return forEachRun(Next, Times, [&](const Node &Code, double Runs) {
+        Done += Runs * latencyOf(Code.Own->Cost);
+      });
+    if (Next.Kind == Shape::Loop) {
+      constexpr double LeastShare = 0.3;
+      size_t First = Points.size();
+      visit(Next.Children[2], Depth, Times * Next.likelyIterations());
+      if (First < Points.size() &&
+          Done / Total - Points[First].Progress >= LeastShare)
+        Tops.push_back(Points[First].At);
+      return;
+    }
+    bool HasPoints = Next.Kind == Shape::Block && Next.IsScope;
+    if (HasPoints)
+      Blocks.push_back(&Next);
+    const Node *Start = nullptr;
+    double DoneAtStart = 0;
+    bool Cooperated = false;
+    for (const Node &Child : Next.Children) {
+      // A statement starts with the calls that were moved before it.
+      if (!Start) {
+        Start = &Child;
+        DoneAtStart = Done;
+      }
+      if (Child.Part == Role::Original) {
+        const Node *First = Start;
+        while (!First->Own && !First->Children.empty())
+          First = &First->Children.front();
+        if (HasPoints && First->Own && !Child.Source->IsParameter)
+          Points.push_back({Child.Id, DoneAtStart / Total,
+                            LiveBefore.lookup(First) + 2 * Depth});
+        bool Cooperates = std::any_of(Start, &Child + 1, cooperates);
+        if (HasPoints && std::exchange(Cooperated, Cooperates) != Cooperates)
+          Borders.push_back(Child.Id);
+        Start = nullptr;
+      }
+      visit(Child, Depth + (Child.Part == Role::Expansion), Times);
+    }
+  }
+
+  const Facts &Known;
+  double Total;
+  double Done = 0;
+  llvm::DenseMap<const Node *, unsigned> LiveBefore;
+};
+
+/// In each slice of the kernel's work, the point where least is live.
+std::vector<StatementId> thinOut(llvm::ArrayRef<Surveyor::Point> Points) {
+  constexpr int Slices = 32;
+  constexpr double Edge = 0.02;
+  std::map<int, Surveyor::Point> Best;
+  for (bool TakesEdges : {false, true}) {
+    for (const Surveyor::Point &Each : Points) {
+      if (!TakesEdges && (Each.Progress < Edge || Each.Progress > 1 - Edge))
+        continue;
+      int Key = TakesEdges ? static_cast<int>(Best.size() % Slices)
+                           : static_cast<int>(Each.Progress * Slices);
+      if (Surveyor::Point &Held = Best.try_emplace(Key, Each).first->second;
+          Each.Burden < Held.Burden)
+        Held = Each;
+    }
+    if (!Best.empty())
+      break;
+  }
+  std::vector<StatementId> Chosen;
+  for (const auto &[Key, Each] : Best)
+    Chosen.push_back(Each.At);
+  return Chosen;
+}
+
+} // namespace
+
+Node flowToSurvey(Facts &Known, const plan::StatementIds &Dead) {
+  CallSet Expandable;
+  collectExpandable(Known, Known.kernel().Body, 1, Expandable);
+  Node Root = Known.flowOf(Known.kernel().Body, Expandable);
+  program::leaveOut(Known.kernel(), Dead, Root);
+  return Root;
+}
+
+Survey survey(const Facts &Known, const Node &Root, double Latency) {
+  Surveyor Walk(Known, Root, Latency);
+  Survey Result{thinOut(Walk.Points), Walk.Borders, Walk.Blocks};
+  llvm::append_range(Result.Points, Walk.Tops);
+  return Result;
+}
+
+} // namespace ksplit::search
