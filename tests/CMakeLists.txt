@@ -58,6 +58,8 @@ ksplit_add_test(differential cell_model ${compare}
   ${inputs}/examples/cell_model.cu --args "300 overlap" --may-carry-nothing)
 ksplit_add_test(differential modes ${compare}
   ${inputs}/examples/modes.cu --may-carry-nothing)
+ksplit_add_test(differential arm_chain ${compare}
+  ${inputs}/examples/arm_chain.cu --args 700)
 ksplit_add_test(differential materials ${compare}
   ${inputs}/examples/materials.cu --may-carry-nothing)
 ksplit_add_test(differential large_arrays ${compare}

@@ -99,7 +99,9 @@ void MappingTraits<NamedCut>::mapping(IO &Text, NamedCut &Cut) {
 }
 
 void MappingTraits<NamedVariant>::mapping(IO &Text, NamedVariant &Variant) {
-  Text.mapOptional("without", Variant.Assumes.LeftOut);
+  // The library writes an empty list if it is the first key.
+  if (!Text.outputting() || !Variant.Assumes.LeftOut.empty())
+    Text.mapOptional("without", Variant.Assumes.LeftOut);
   Text.mapOptional("least-threads", Variant.Assumes.LeastThreads, 0U);
   mapCutsAndSettings(Text, Variant);
   Text.mapOptional("scratch", Variant.Settings.Moved);

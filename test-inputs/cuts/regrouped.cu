@@ -17,6 +17,7 @@ __global__ void thenReduced(const int *kinds, const double *in, double *sums, in
     // ksplit: cut
     x = settle(x);
   }
+  // ksplit: cut
   tile[threadIdx.x] = x;
   __syncthreads();
   sums[i] = x + tile[kBlock - 1 - threadIdx.x];

@@ -33,12 +33,13 @@ std::vector<std::string> mismatchesIn(const std::string &Code,
   std::vector<emit::Probe> Probes;
   for (const auto &Kernel : Read.Kernels) {
     analysis::Facts Known(Kernel);
-    plan::Plan Wanted;
+    plan::Variant Wanted;
     for (const Location &Marker : Read.CutMarkers)
       llvm::append_range(Wanted.Cuts, program::cutsAt(*Kernel, Marker));
-    program::Program Parts = llvm::cantFail(
-        program::buildProgram(Known, analysis::Overlap(Known), Wanted));
-    Probes.push_back(llvm::cantFail(emit::makeDraft({&Known, &Parts, 900})));
+    program::Program Parts =
+        llvm::cantFail(program::buildProgram(Known, {}, {{Wanted}}));
+    Probes.push_back(llvm::cantFail(emit::makeDraft(
+        {&Known, std::make_shared<const program::Program>(Parts), 900})));
   }
   for (const auto &[Old, New] : Damages) {
     emit::Probe Damaged = Probes.front();
@@ -87,7 +88,7 @@ TEST(Verify, NoticesEachKindOfDamage) {
        {"int step =", "short step ="},
        {"Real work_result", "int work_result"},
        {"old * next", "i * next"},
-       {"// Keeps this frame",
+       {"inline namespace",
         "using Count = char; struct More { Count k; }; //"},
        {"Field<Real>", "Field<Absent>"}});
   EXPECT_THAT(

@@ -150,16 +150,27 @@ llvm::Expected<Candidate> makeRegrouped(const SearchSpace &In,
       In.Limits.HasNoFallback || !Planned.Settings.Moved.empty())
     return Plain;
   for (plan::MappingKind Kind : AllMappings) {
-    if (!modelOf(Kind).suits(*In.Kernel.Analysis, Planned,
-                             Plain->Program->Variants.front(), IsAsked))
+    auto Suits = [&](const CutList &Cuts) {
+      return modelOf(Kind).suits(*In.Kernel.Analysis, {.Cuts = Cuts},
+                                 Plain->Program->Variants.front(), IsAsked);
+    };
+    if (!Suits(Planned.Cuts))
       continue;
-    plan::Plan Changed = In.planOf(Planned);
-    for (plan::Cut &Cut : Changed.Variants.front().Cuts)
-      Cut.Regrouping = Kind;
-    auto Regrouped = makeCandidate(In.Kernel, Changed);
-    if (Regrouped)
-      return Regrouped;
-    Plain->Missed = toDiagnostic(Regrouped.takeError());
+    // All cuts, or else only those that call for it by themselves.
+    std::vector<plan::Variant> Attempts = {Planned, Planned};
+    for (auto [Any, Suited] : llvm::zip(Attempts[0].Cuts, Attempts[1].Cuts)) {
+      Any.Regrouping = Kind;
+      if (Suits({Suited}))
+        Suited.Regrouping = Kind;
+    }
+    if (Attempts[1] == Attempts[0] || Attempts[1] == Planned)
+      Attempts.pop_back();
+    for (const plan::Variant &Attempt : Attempts) {
+      auto Regrouped = makeCandidate(In.Kernel, In.planOf(Attempt));
+      if (Regrouped)
+        return Regrouped;
+      Plain->Missed = toDiagnostic(Regrouped.takeError());
+    }
   }
   return Plain;
 }
