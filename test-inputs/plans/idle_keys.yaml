@@ -5,7 +5,7 @@ kernels:
     file: idle_keys.cu
     architecture: sm_90
     schedule: original
-    # CHECK: yaml:[[@LINE+1]]:5: warning: 'cuts' is not followed, as the schedule is 'original'
+    # CHECK: yaml:[[@LINE+1]]:5: warning: 'cuts' is not followed, as the entry keeps the original
     cuts: [{ before: kept+0 }]
     # CHECK: yaml:[[@LINE+1]]:5: warning: 'stages' is not followed
     stages: [{ registers: 64 }]

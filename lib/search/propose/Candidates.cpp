@@ -106,6 +106,10 @@ private:
       auto Built = makeRegrouped(In, {.Cuts = Cuts}, /*IsAsked=*/false);
       if (!Built) {
         Diagnostic Why = toDiagnostic(Built.takeError());
+        if (!Result.Missed && Places != Cuts &&
+            llvm::expectedToOptional(
+                makeCandidate(In.Kernel, In.planOf({.Cuts = Places}))))
+          Result.Missed = Why;
         if (!Result.Refusal && Why.Kind != Problem::Outputs)
           Result.Refusal = std::move(Why);
         continue;
@@ -127,6 +131,14 @@ private:
   std::set<CutList> Tried;
   size_t Spent = 0;
 };
+
+/// A later stage runs the whole grid again, so regrouping may only cost.
+bool comesBack(const Candidate &Regrouped) {
+  return llvm::any_of(
+      Regrouped.Program->stages(), [](const program::Stage *Stage) {
+        return Stage->Number != 0 && Stage->Regrouping == plan::NoRegrouping;
+      });
+}
 
 plan::StatementIds deadStatementsOf(const SearchSpace &In) {
   if (In.Assumes.LeftOut.empty())
@@ -167,9 +179,10 @@ llvm::Expected<Candidate> makeRegrouped(const SearchSpace &In,
       Attempts.pop_back();
     for (const plan::Variant &Attempt : Attempts) {
       auto Regrouped = makeCandidate(In.Kernel, In.planOf(Attempt));
-      if (Regrouped)
+      if (!Regrouped)
+        Plain->Missed = toDiagnostic(Regrouped.takeError());
+      else if (!comesBack(*Regrouped) || Regrouped->Clocks < Plain->Clocks)
         return Regrouped;
-      Plain->Missed = toDiagnostic(Regrouped.takeError());
     }
   }
   return Plain;

@@ -29,6 +29,8 @@ struct Shortlist {
   std::vector<Candidate> Candidates;
   /// Why the most promising cut that was refused cannot be made.
   std::optional<Diagnostic> Refusal;
+  /// Why threads cannot regroup at cuts that are possible otherwise.
+  std::optional<Diagnostic> Missed;
 };
 
 /// Each has one variant.

@@ -105,8 +105,8 @@ std::vector<Candidate> searchCandidates(const SearchSpace &Space,
     refuse(Verdict, *Found.Refusal);
   else if (Best.empty())
     Verdict.Reason = whyNoCut(Verdict);
-  else if (Found.Refusal && Found.Refusal->Kind == Problem::Queue)
-    Verdict.Missed = Found.Refusal;
+  else
+    Verdict.Missed = Found.Missed;
   std::ranges::sort(Best, isBetter);
   // Where even the guess shows a loss, one candidate is enough to say why.
   bool IsHopeless = !Best.empty() && !Space.Limits.needsCopy() &&
