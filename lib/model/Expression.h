@@ -48,6 +48,9 @@ enum Trait : unsigned {
   InSharedSpace = 1U << 19,
   /// The result is the operand, read as another type.
   KeepsBits = 1U << 20,
+  /// Stands for a callee's arithmetic. The result may depend on all of the
+  /// operands, on some of them or on none.
+  Summarized = 1U << 21,
 };
 using Traits = unsigned;
 

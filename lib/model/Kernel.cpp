@@ -44,7 +44,9 @@ std::optional<llvm::StringRef> unrollPragmaOf(const Statement &Loop) {
 }
 
 VariableId objectOf(const Kernel &In, VariableId Id) {
-  return In.Variables[Id].SameAs == None ? Id : In.Variables[Id].SameAs;
+  VariableId First = In.Variables[Id].SameAs;
+  assert((First == None || First < Id) && "SameAs names an earlier variable");
+  return First == None ? Id : First;
 }
 
 static void forEachPart(const Statement &Whole,

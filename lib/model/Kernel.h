@@ -1,6 +1,7 @@
-// One kernel, or one instance of a kernel template, as plain data. Every call
-// site has its own copy of the callee's statements and variables, so analyses
-// see through calls, and a cut in a callee only changes how it is printed.
+// One kernel, or one instance of a kernel template, as plain data. A call site
+// has its own copy of the callee's statements and variables, so analyses see
+// through calls, and a cut in a callee only changes how it is printed. Where
+// copies would be too many, it has a summary of the callee instead.
 #ifndef KSPLIT_MODEL_KERNEL_H
 #define KSPLIT_MODEL_KERNEL_H
 
@@ -216,6 +217,9 @@ struct Call {
   bool IsNeverInlined = false;
   /// Declares the parameters, then runs the callee's statements.
   Statement Body;
+  /// An earlier call of the same callee, if Body is only a summary of what that
+  /// call's Body may read and write. The work is taken from there too.
+  CallId SummaryOf = None;
   /// For a reference it holds the address. None for void.
   VariableId Result = None;
   /// The variables that end with the call.
@@ -319,6 +323,9 @@ struct Kernel {
   std::shared_ptr<const NameHashes> Identifiers;
   /// The few of those that a new local name in a stage must avoid.
   std::set<std::string> LocalIdentifiers;
+
+  /// The variables, the statements and the calls, for tests and debugging.
+  void dump(llvm::raw_ostream &Out) const;
 };
 
 /// \p Wish, with a number added if the kernel's files or \p Taken use that

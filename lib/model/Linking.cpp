@@ -48,6 +48,8 @@ struct Renumbering {
     apply(Made.Body);
     if (Made.Result != None)
       Made.Result = Variables[Made.Result];
+    if (Made.SummaryOf != None)
+      Made.SummaryOf += FirstCall;
     Made.FirstLocal += FirstVariable;
     Made.EndLocal += FirstVariable;
   }

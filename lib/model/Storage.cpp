@@ -27,8 +27,8 @@ KSPLIT_MEMBERS(Statement, Kind, Id, Where, LastLine, Children, Lead, Trail,
                Continues, TestsLast, Span, Stride)
 KSPLIT_MEMBERS(MacroUse, Name, Definition)
 KSPLIT_MEMBERS(Anchor, File, Offset, Macros)
-KSPLIT_MEMBERS(Call, Callee, IsConditional, IsNeverInlined, Body, Result,
-               FirstLocal, EndLocal, TextOffset, TextLength, ResultText,
+KSPLIT_MEMBERS(Call, Callee, IsConditional, IsNeverInlined, Body, SummaryOf,
+               Result, FirstLocal, EndLocal, TextOffset, TextLength, ResultText,
                Obstacle, EarliestAnchor, Macros)
 KSPLIT_MEMBERS(Import, LinkName, Call, Arguments, Missing)
 KSPLIT_MEMBERS(Parameter, Id, Text, Default)

@@ -1,6 +1,8 @@
 #include "analysis/flow/Dependence.h"
 #include "analysis/flow/Slice.h"
+#include "model/Dump.h"
 #include "llvm/Support/SaveAndRestore.h"
+#include "llvm/Support/raw_ostream.h"
 
 namespace ksplit::analysis {
 using namespace model;
@@ -15,6 +17,7 @@ LoopDependence::LoopDependence(Facts &Known, const Node &Loop, bool MayGoto)
     : Kernel(Known.kernel()), Pointers(Known.pointers()), Root(*Loop.Source),
       GotoLeaves(MayGoto || Root.GoesBack) {
   bool IsLoop = Loop.Kind == Shape::Loop;
+  assert((IsLoop || Root.GoesBack) && "nothing repeats");
   PlaceSet Written;
   for (const Node &Part : llvm::drop_begin(Loop.Children, IsLoop)) {
     Effects Does = summarize(Kernel, Part);
@@ -28,6 +31,7 @@ LoopDependence::LoopDependence(Facts &Known, const Node &Loop, bool MayGoto)
       visitLoop(Root, {}, Pending);
     else
       visit(Root, {}, Pending);
+    assert(GotoReaches.empty());
   }
 }
 
@@ -218,6 +222,35 @@ bool LoopDependence::evolves(const Causes &Some) const {
         Written != Places.end() && Written->second.test(Id))
       return true;
   return false;
+}
+
+void LoopDependence::dump(llvm::raw_ostream &Out) const {
+  auto List = [&](const char *Heading, const Causes &Some) {
+    Out << Heading;
+    for (unsigned Cause : Some)
+      if (Cause < Kernel.Places.size())
+        Out << " " << dumpPlace(Kernel, Cause);
+      else
+        Out << " use" << Cause - Kernel.Places.size();
+    Out << (Some.empty() ? " nothing" : "");
+  };
+  List("carries", Carried);
+  List("\nleaves by", Exit);
+  Out << (MeetsBlock ? "\nmeets its block\n" : "\n");
+  for (auto [Number, Access] : llvm::enumerate(Uses)) {
+    if (!Access.IsMemory)
+      continue;
+    Out << "use" << Number
+        << (Access.Source->Op == Operation::Load ? " reads" : " writes");
+    for (const Target &At : Pointers.addressOf(*Access.Source).Targets)
+      Out << " " << Pointers.dumpObject(At.Object);
+    List("; address by", Access.Address);
+    if (Access.AlwaysRuns)
+      Out << "; always runs";
+    else
+      List("; runs by", Access.Control);
+    Out << "\n";
+  }
 }
 
 } // namespace ksplit::analysis

@@ -31,6 +31,7 @@ public:
   /// What decides whether a thread leaves the loop.
   const Causes &ofExit() const { return Exit; }
   const Causes &of(const model::Expression &Value) const {
+    assert(Values.contains(&Value) && "not an expression of this loop");
     return Values.at(&Value);
   }
   llvm::ArrayRef<Use> uses() const { return Uses; }
@@ -42,6 +43,9 @@ public:
   bool evolves(const Causes &Some) const;
   /// True if every iteration has a barrier of the whole block.
   bool meetsBlock() const { return MeetsBlock; }
+
+  /// What is carried, and what the exit and each access of memory depend on.
+  void dump(llvm::raw_ostream &Out) const;
 
 private:
   struct Context {

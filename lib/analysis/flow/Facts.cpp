@@ -219,6 +219,7 @@ std::shared_ptr<const Effects> Facts::sharedEffectsOf(const Statement &Code) {
   Evaluator Run(*this, NoCalls);
   Run.visit(Code.Code);
   Effects &Result = Run.Result;
+  assert(Result.Writes.contains(Result.Kills) && "what is killed is written");
   // Loads in a callee were counted there, with the callee's own variables.
   for (auto [Each, Times] : Result.Accesses)
     if (Result.Calls.empty() && Each->Reads && Each->IsIndirect &&
@@ -263,14 +264,21 @@ const Effects &Facts::effectsOf(CallId Id) {
     All.Writes |= placesOf(Kernel->Variables[Made.Result]);
     All.Kills |= placesOf(Kernel->Variables[Made.Result]);
   }
+  if (Made.SummaryOf != None) {
+    assert(Made.SummaryOf < Id && Made.Obstacle &&
+           "a summary follows its copy, and holds no cut");
+    const Effects &Copy = effectsOf(Made.SummaryOf);
+    All.Cost = Copy.Cost;
+    All.InnerRegisters = Copy.InnerRegisters;
+  }
   return OfCalls[Id] = std::move(All);
 }
 
 std::vector<CallId> Facts::calleesOf(const Effects &Code) {
   std::vector<CallId> Found;
   for (CallId Id : Code.Calls) {
-    if (!Kernel->Calls[Id].IsConditional) {
-      Found.push_back(Id);
+    if (const Call &Site = Kernel->Calls[Id]; !Site.IsConditional) {
+      Found.push_back(Site.SummaryOf == None ? Id : Site.SummaryOf);
       continue;
     }
     forEachRun(flowOf(Kernel->Calls[Id].Body), 1,
@@ -282,6 +290,7 @@ std::vector<CallId> Facts::calleesOf(const Effects &Code) {
 }
 
 double Facts::iterationsOf(const Statement &Loop) {
+  assert(Loop.Kind == Shape::Loop);
   std::optional<Polynomial> Span =
       Loop.Span ? Values.valueOf(*Loop.Span) : std::nullopt;
   std::optional<int64_t> Known = Span ? Span->asConstant() : std::nullopt;
@@ -313,6 +322,10 @@ Node declarationOf(const model::Kernel &Kernel,
 
 void Facts::appendFlow(const Statement &Source, const CallSet &Expanded,
                        std::vector<Node> &Out) {
+  assert((Source.Kind != Shape::If || Source.Children.size() == 3) &&
+         (Source.Kind != Shape::Switch || Source.Children.size() == 2) &&
+         (Source.Kind != Shape::Loop || Source.Children.size() == 4) &&
+         "the children are not those that model::Shape lists");
   Node Made{Source.Kind, Role::Original, 0, &Source, Source.Id, Source.Target};
   Made.Declares = Source.Declares;
   Made.Mentions = Source.Mentions;

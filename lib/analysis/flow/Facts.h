@@ -29,12 +29,18 @@ public:
   /// What a statement does before it reaches \p Call, but for \p Expanded.
   Effects effectsBefore(const model::Statement &Code, model::CallId Call,
                         const CallSet &Expanded);
-  /// The calls of \p Code, with those in a conditional in its place.
+  /// The calls of \p Code, with those in a conditional in its place, and for a
+  /// summary the call that has the callee's statements.
   std::vector<model::CallId> calleesOf(const Effects &Code);
   /// Zero if the source does not show it.
   double iterationsOf(const model::Statement &Loop);
   /// See Folding.h.
   const PlaceSet &exposedConstantsOf(const model::Statement &Merge);
+
+  /// The effects of each piece of code in the kernel's body, and of each call.
+  void dump(llvm::raw_ostream &Out);
+  /// Each access of memory, with its address if that is known.
+  void dumpAddresses(llvm::raw_ostream &Out) const;
 
 private:
   class Evaluator;

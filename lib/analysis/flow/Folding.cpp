@@ -204,6 +204,14 @@ private:
     return All;
   }
 
+  /// For a value that may come from any one of \p Operands alone.
+  Knowledge evaluateBest(llvm::ArrayRef<Expression> Operands) {
+    Knowledge Best = Knowledge::Nothing;
+    for (const Expression &Operand : Operands)
+      Best = std::max(Best, evaluate(Operand));
+    return Best;
+  }
+
   Knowledge evaluate(const Expression &Next) {
     Knowledge Result = Knowledge::Constant;
     switch (Next.Op) {
@@ -234,10 +242,13 @@ private:
       return Test == Knowledge::Nothing ? Result : combine(Test, Result);
     }
     default:
-      Result = evaluateAll(Next.Operands);
+      Result = Next.Does & Summarized ? evaluateBest(Next.Operands)
+                                      : evaluateAll(Next.Operands);
     }
     IsFolded |= (Next.Does & Approximate) != 0 && Result == Knowledge::Exposed;
     FoldsAny |= (Next.Does & Approximate) != 0 && Result != Knowledge::Nothing;
+    if (Next.Does & Summarized)
+      return std::max(Result, Knowledge::Constant);
     return (Next.Does & (Observable | ReadsThreadIndex | ReadsBlockIndex)) != 0
                ? Knowledge::Nothing
                : Result;

@@ -59,6 +59,7 @@ private:
   }
 
   void visitCode(const Node &Code, PlaceSet &Live) {
+    assert(Code.Own && "code has effects");
     if (Code.Source && Code.Source->IsAlwaysKept)
       mention(Code);
     if (!isKept(Code) && !Code.Own->Writes.intersects(Live) &&

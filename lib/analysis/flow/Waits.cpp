@@ -73,7 +73,10 @@ bool mayWait(Facts &Known, const Node &Loop, bool MayGoto) {
     llvm::erase_if(Reads, [&](const Use *Read) {
       return readsOnlySharedMemory(Known.pointers(), *Read);
     });
-  bool AllPoll = (Does & (Fence | Barrier)) == Fence || standsStill(Depends);
+  // A summary's stores may only seem to change what the loop tests.
+  bool AllPoll = (Does & (Fence | Barrier)) == Fence ||
+                 (Does & (Fence | Summarized)) == (Fence | Summarized) ||
+                 standsStill(Depends);
   std::vector<const Use *> Polls;
   llvm::copy_if(Reads, std::back_inserter(Polls), [&](const Use *Read) {
     return AllPoll || (Read->Source->Does & Polling) != 0;

@@ -4,8 +4,12 @@ namespace ksplit::analysis {
 
 void AccessIndex::add(const Effects &Does, size_t Position) {
   for (auto [Each, Times] : Does.Accesses)
-    if (Wanted == Holds::All || Each->Writes)
-      Groups[Each->Objects].Entries.emplace_back(Position, Each);
+    if (Wanted == Holds::All || Each->Writes) {
+      std::vector<Entry> &Entries = Groups[Each->Objects].Entries;
+      assert((Entries.empty() || Entries.back().first <= Position) &&
+             "accesses are added in order");
+      Entries.emplace_back(Position, Each);
+    }
 }
 
 bool AccessIndex::misses(const Access &Asked, size_t From, bool AcrossThreads,

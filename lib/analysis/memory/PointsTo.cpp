@@ -1,5 +1,7 @@
 #include "analysis/memory/PointsTo.h"
+#include "model/Dump.h"
 #include "llvm/Support/SaveAndRestore.h"
+#include "llvm/Support/raw_ostream.h"
 
 namespace ksplit::analysis {
 using namespace model;
@@ -18,6 +20,7 @@ static const Expression *resultOf(const Expression *Whole) {
 }
 
 bool Value::join(const Value &Other) {
+  assert(std::ranges::is_sorted(Targets, {}, &Target::Object));
   bool Grew = (Other.Origins & ~Origins) != 0;
   Origins |= Other.Origins;
   for (const Target &Added : Other.Targets) {
@@ -123,6 +126,8 @@ void PointsTo::visit(const Statement &Next) {
 }
 
 Value PointsTo::resolve(const Expression &Access) {
+  assert(Access.Operands.size() >= (Access.Op == Operation::Load ? 1 : 2) &&
+         "an access has an address, and a write a value");
   Value Address = visit(Access.Operands[0]);
   if (Address.Targets.empty() && IsSettled)
     Address.Targets = {{AnyMemory}};
@@ -273,6 +278,30 @@ Value PointsTo::visit(const Expression &Next) {
   if ((Next.Does & (MakesPointer | Heap)) != 0)
     Result.join({{{AnyMemory}}});
   return Result;
+}
+
+std::string PointsTo::dumpObject(ObjectId Object) const {
+  if (std::optional<PlaceId> Argument = argumentOf(Object))
+    return "*" + dumpPlace(Kernel, *Argument);
+  return Object == AnyMemory ? "any" : dumpVariable(Kernel, Object);
+}
+
+void PointsTo::dump(llvm::raw_ostream &Out) const {
+  for (auto [Id, Content] : llvm::enumerate(Contents)) {
+    if (Content.Targets.empty())
+      continue;
+    Out << dumpPlace(Kernel, Id) << " ->";
+    for (const Target &At : Content.Targets) {
+      Out << " " << dumpObject(At.Object);
+      if (At.Offset)
+        Out << "@" << *At.Offset;
+      else if (variableOf(At.Object))
+        Out << "@[" << At.Low << "," << At.High << ")";
+    }
+    Out << "\n";
+  }
+  for (ObjectId Object : Escaped)
+    Out << dumpObject(Object) << " escapes\n";
 }
 
 } // namespace ksplit::analysis

@@ -34,6 +34,7 @@ enum Origin : unsigned {
 };
 
 struct Value {
+  /// In the order of their objects, with one for each.
   llvm::SmallVector<Target, 1> Targets;
   unsigned Origins = 0;
 
@@ -56,6 +57,7 @@ public:
 
   /// For a Load, Store or Update. It has at least one target.
   const Value &addressOf(const model::Expression &Access) const {
+    assert(Addresses.contains(&Access) && "not an access of this kernel");
     return Addresses.at(&Access);
   }
   const Value &contentOf(model::PlaceId Place) const { return Contents[Place]; }
@@ -81,6 +83,11 @@ public:
   /// True if the object's address was stored in memory.
   bool hasEscaped(ObjectId Object) const { return Escaped.contains(Object); }
   const std::set<ObjectId> &escaped() const { return Escaped; }
+
+  /// "x#4", "*p#0" for what lies behind an argument, or "any".
+  std::string dumpObject(ObjectId Object) const;
+  /// Where each place may point, and the objects that have escaped.
+  void dump(llvm::raw_ostream &Out) const;
 
 private:
   void visit(const model::Statement &Next);

@@ -282,6 +282,17 @@ model::Expression Lowering::inlineCall(const FunctionDecl *Declared,
   Made.Callee = Name;
   Made.IsNeverInlined = Callee->hasAttr<NoInlineAttr>();
   Made.Obstacle = placeInText(Callee, Source, Bindings, Made);
+  bool MaySummarize = Graph.deservesSummary(Callee) &&
+                      llvm::all_of(Summaries[Callee], [](const auto &Entry) {
+                        return Entry.second.has_value();
+                      });
+  if (!Made.Obstacle && MaySummarize && Graph.hasTooManyPaths(Callee))
+    Made.Obstacle = problem(At, Problem::Limit,
+                            "'" + Name + "' cannot be expanded: more than " +
+                                Twine(CallGraph::MostPathsToCut) +
+                                " paths of calls lead to it",
+                            "cut in a caller, or call it in a loop");
+  MaySummarize &= Made.Obstacle.has_value();
   SourceLocation Point = AnchorPoints.empty()
                              ? KernelFunction->getEndLoc()
                              : AnchorPoints[Made.EarliestAnchor];
@@ -321,13 +332,27 @@ model::Expression Lowering::inlineCall(const FunctionDecl *Declared,
   Expression All = make(Operation::Sequence);
   Made.FirstLocal = Out->Variables.size();
   bindParameters(Bindings, Entered, Made.Body);
+  std::vector<VariableId> Parameters;
+  std::vector<bool> AreReferences;
   if (!Entered.HasText) {
-    for (Statement &Each : Made.Body.Children)
+    for (Statement &Each : Made.Body.Children) {
       All.Operands.push_back(std::move(Each.Code));
+      Parameters.push_back(Each.Declares.front());
+      AreReferences.push_back(Out->Variables[Parameters.back()].IsReference);
+    }
     Made.Body.Children.clear();
     Made.FirstLocal = Out->Variables.size();
   }
-  {
+  if (MaySummarize && Summaries[Callee].contains(AreReferences)) {
+    const CallSummary &Summary = *Summaries[Callee][AreReferences];
+    Made.SummaryOf = Summary.copy();
+    Made.Body.Where = {};
+    Made.Body.Children.push_back(start(model::Shape::Code, {}, {}));
+    Made.Body.Children.back().Code =
+        Summary.codeFor(Parameters, Made.Result,
+                        [&] { return addTemporary(Context.VoidPtrTy); });
+    MaySummarize = false;
+  } else {
     llvm::SaveAndRestore Enter(Current, &Entered);
     examineFunction(Entered, Made.Macros);
     lowerCalleeBody(Made.Body);
@@ -336,7 +361,11 @@ model::Expression Lowering::inlineCall(const FunctionDecl *Declared,
   if (!Made.Obstacle)
     Made.Obstacle = Entered.Obstacle;
 
-  return finishCall(std::move(Made), std::move(All));
+  All = finishCall(std::move(Made), std::move(All));
+  if (MaySummarize && !IsTooLarge)
+    Summaries[Callee][AreReferences] =
+        CallSummary::of(*Out, Out->Calls.size() - 1, Parameters, CarryFlag);
+  return All;
 }
 
 } // namespace ksplit::frontend

@@ -20,6 +20,13 @@ const FunctionDecl *calleeOf(const CallExpr *Source,
       Found.Val.getLValueBase().dyn_cast<const ValueDecl *>());
 }
 
+const FunctionDecl *calledBy(const Stmt *Node, const ASTContext &Context) {
+  if (const auto *Call = dyn_cast<CallExpr>(Node))
+    return calleeOf(Call, Context);
+  const auto *Construction = dyn_cast<CXXConstructExpr>(Node);
+  return Construction ? Construction->getConstructor() : nullptr;
+}
+
 std::vector<const FunctionDecl *> reachableFrom(const FunctionDecl *Root) {
   llvm::SetVector<const FunctionDecl *, std::vector<const FunctionDecl *>> All;
   auto Add = [&](const FunctionDecl *Function) {
@@ -31,10 +38,7 @@ std::vector<const FunctionDecl *> reachableFrom(const FunctionDecl *Root) {
   Add(Root);
   for (size_t Done = 0; Done != All.size();)
     anyBelow(All[Done++]->getBody(), [&](const Stmt *Each) {
-      if (const auto *Call = dyn_cast<CallExpr>(Each))
-        Add(calleeOf(Call, Root->getASTContext()));
-      if (const auto *Made = dyn_cast<CXXConstructExpr>(Each))
-        Add(Made->getConstructor());
+      Add(calledBy(Each, Root->getASTContext()));
       return false;
     });
   return All.takeVector();

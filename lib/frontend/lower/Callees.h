@@ -10,6 +10,10 @@ namespace ksplit::frontend {
 const clang::FunctionDecl *calleeOf(const clang::CallExpr *Source,
                                     const clang::ASTContext &Context);
 
+/// The function or the constructor that \p Node calls, if it is a call.
+const clang::FunctionDecl *calledBy(const clang::Stmt *Node,
+                                    const clang::ASTContext &Context);
+
 /// \p Root and all that it calls, but for trivial members. Each is given by its
 /// definition, if it has one.
 std::vector<const clang::FunctionDecl *>

@@ -23,7 +23,8 @@ static void addMeaning(const model::Expression &Code, uint64_t &Hash) {
 Lowering::Lowering(ASTContext &Context, SourceText &Text,
                    ArrayRef<ParseError> Errors, const FunctionDecl *Kernel)
     : Context(Context), Text(Text), Errors(Errors), KernelFunction(Kernel),
-      Out(std::make_shared<model::Kernel>()), Padded(Kernel), Hidden(Kernel) {}
+      Out(std::make_shared<model::Kernel>()), Padded(Kernel), Hidden(Kernel),
+      Graph(Kernel) {}
 
 Diagnostic Lowering::problem(SourceLocation At, Problem Kind,
                              const Twine &Message, const Twine &Remedy) {

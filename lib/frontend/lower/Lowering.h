@@ -3,6 +3,8 @@
 #ifndef KSPLIT_FRONTEND_LOWER_LOWERING_H
 #define KSPLIT_FRONTEND_LOWER_LOWERING_H
 
+#include "frontend/inline/CallGraph.h"
+#include "frontend/inline/Summary.h"
 #include "frontend/lower/Intrinsics.h"
 #include "frontend/lower/Padding.h"
 #include "frontend/lower/Syntax.h"
@@ -12,6 +14,8 @@
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace ksplit::frontend {
+
+constexpr uint64_t PointerSize = 8;
 
 /// The name by which the device code knows a function or a variable.
 std::string mangledName(const clang::NamedDecl *Named);
@@ -51,7 +55,6 @@ private:
   using Expression = model::Expression;
   using Statement = model::Statement;
   using VariableId = model::VariableId;
-  static constexpr uint64_t PointerSize = 8;
 
   /// The text of the statement being lowered, in which calls can be replaced.
   struct Host {
@@ -318,6 +321,11 @@ private:
   llvm::DenseSet<const clang::Expr *> BoundToReferences;
   PaddedClasses Padded;
   Hiding Hidden;
+  CallGraph Graph;
+  /// By the callee, and by which of its parameters are references in the model.
+  std::map<const clang::FunctionDecl *,
+           std::map<std::vector<bool>, std::optional<CallSummary>>>
+      Summaries;
   VariableId DynamicShared = model::None;
   VariableId CarryFlag = model::None;
   std::set<std::string> TakenNames;

@@ -72,7 +72,7 @@ private:
   void findConstants() {
     for (auto [Index, Each] : llvm::enumerate(Steps)) {
       bool Folds = Each.Does.Accesses.empty() &&
-                   (Each.Does.Does & ~Approximate) == 0 &&
+                   (Each.Does.Does & ~(Approximate | Summarized)) == 0 &&
                    !holdsCutInLoop(Each);
       for (PlaceId Id : Each.Does.Reads) {
         std::optional<size_t> Writer = Past.writerOf(Id, Index);
@@ -254,8 +254,9 @@ private:
                                  size_t After) const {
     auto Made = describeField(Known, Past, Id, Writer, After, Cut);
     const Effects &Wrote = Past.steps()[Writer].Does;
+    bool MayOverwrite = Wrote.Kills.test(Id) || (Wrote.Does & Summarized) != 0;
     if (Made && Made->Constant.empty() && Wrote.Constants.contains(Id) &&
-        Wrote.Kills.test(Id) && Needs.Approximated.test(Id))
+        MayOverwrite && Needs.Approximated.test(Id))
       return fail({Cut, Problem::Approximate,
                    "'" + Made->Name +
                        "' holds a constant that a math function reads after "
