@@ -14,7 +14,7 @@ std::string dumpPlace(const Kernel &Owner, PlaceId Id) {
          Part.Path.value_or("+" + std::to_string(Part.Offset));
 }
 
-std::string dumpTraits(Traits Does) {
+std::string dumpTraits(Traits Flags) {
   constexpr const char *Names[] = {
       "barrier",       "warp-collective", "fence",        "atomic",
       "volatile",      "output",          "transient",    "heap",
@@ -25,7 +25,7 @@ std::string dumpTraits(Traits Does) {
   static_assert(1U << (std::size(Names) - 1) == Summarized);
   llvm::SmallVector<llvm::StringRef> Present;
   for (auto [Bit, Name] : llvm::enumerate(Names))
-    if (Does >> Bit & 1)
+    if (Flags >> Bit & 1)
       Present.push_back(Name);
   return llvm::join(Present, "|");
 }

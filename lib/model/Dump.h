@@ -13,7 +13,7 @@ std::string dumpPlace(const Kernel &Owner, PlaceId Id);
 /// "store4(&x#4, add(load4(&n#1), 1))".
 std::string dumpExpression(const Kernel &Owner, const Expression &Code);
 /// "barrier|fence".
-std::string dumpTraits(Traits Does);
+std::string dumpTraits(Traits Flags);
 
 } // namespace ksplit::model
 

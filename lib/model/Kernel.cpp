@@ -18,20 +18,20 @@ const char *describe(Bond Holding) {
   return Texts[static_cast<size_t>(Holding)];
 }
 
-std::string freshName(const Kernel &In, const std::string &Wish,
+std::string freshName(const Kernel &Owner, const std::string &Wish,
                       std::set<std::string> &Taken) {
   // Trying every number would be quadratic in a function's calls.
   constexpr size_t MostInOrder = 16;
   std::string Name = Wish;
-  for (size_t Number = 2;
-       In.Identifiers->contains(hashOfName(Name)) || !Taken.insert(Name).second;
+  for (size_t Number = 2; Owner.Identifiers->contains(hashOfName(Name)) ||
+                          !Taken.insert(Name).second;
        Number = std::max(Number + 1, Number < MostInOrder ? 0 : Taken.size()))
     Name = Wish + "_" + std::to_string(Number);
   return Name;
 }
 
-std::string fingerprintOf(const Kernel &In) {
-  return llvm::utohexstr(static_cast<uint32_t>(In.Fingerprint), true, 8);
+std::string fingerprintOf(const Kernel &Owner) {
+  return llvm::utohexstr(static_cast<uint32_t>(Owner.Fingerprint), true, 8);
 }
 
 std::optional<llvm::StringRef> unrollPragmaOf(const Statement &Loop) {
@@ -43,8 +43,8 @@ std::optional<llvm::StringRef> unrollPragmaOf(const Statement &Loop) {
   return Parts[1].trim(" \t\r()");
 }
 
-VariableId objectOf(const Kernel &In, VariableId Id) {
-  VariableId First = In.Variables[Id].SameAs;
+VariableId objectOf(const Kernel &Owner, VariableId Id) {
+  VariableId First = Owner.Variables[Id].SameAs;
   assert((First == None || First < Id) && "SameAs names an earlier variable");
   return First == None ? Id : First;
 }
@@ -56,23 +56,23 @@ static void forEachPart(const Statement &Whole,
     forEachPart(Part, Visit);
 }
 
-void forEachStatement(const Kernel &In,
+void forEachStatement(const Kernel &Owner,
                       llvm::function_ref<void(const Statement &)> Visit) {
-  forEachPart(In.Body, Visit);
-  for (const Call &Each : In.Calls)
-    forEachPart(Each.Body, Visit);
+  forEachPart(Owner.Body, Visit);
+  for (const Call &Site : Owner.Calls)
+    forEachPart(Site.Body, Visit);
 }
 
-std::set<StatementId> declarationsOf(const Kernel &In,
+std::set<StatementId> declarationsOf(const Kernel &Owner,
                                      const std::set<VariableId> &Objects) {
-  std::set<StatementId> Found;
+  std::set<StatementId> Declarations;
   if (!Objects.empty())
-    forEachStatement(In, [&](const Statement &Each) {
-      for (VariableId Id : Each.Declares)
-        if (Objects.contains(objectOf(In, Id)))
-          Found.insert(Each.Id);
+    forEachStatement(Owner, [&](const Statement &Part) {
+      for (VariableId Id : Part.Declares)
+        if (Objects.contains(objectOf(Owner, Id)))
+          Declarations.insert(Part.Id);
     });
-  return Found;
+  return Declarations;
 }
 
 } // namespace ksplit::model

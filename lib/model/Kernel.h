@@ -330,22 +330,22 @@ struct Kernel {
 
 /// \p Wish, with a number added if the kernel's files or \p Taken use that
 /// name. The result is added to \p Taken.
-std::string freshName(const Kernel &In, const std::string &Wish,
+std::string freshName(const Kernel &Owner, const std::string &Wish,
                       std::set<std::string> &Taken);
 
 /// As it stands in generated code.
-std::string fingerprintOf(const Kernel &In);
+std::string fingerprintOf(const Kernel &Owner);
 
 /// What follows `#pragma unroll` before \p Loop, if that stands there.
 std::optional<llvm::StringRef> unrollPragmaOf(const Statement &Loop);
 
 /// The first of the variables that are the same object as \p Id.
-VariableId objectOf(const Kernel &In, VariableId Id);
+VariableId objectOf(const Kernel &Owner, VariableId Id);
 /// The statements that declare any of \p Objects, in the kernel or a callee.
-std::set<StatementId> declarationsOf(const Kernel &In,
+std::set<StatementId> declarationsOf(const Kernel &Owner,
                                      const std::set<VariableId> &Objects);
 /// Visits the kernel's statements, and those of each call.
-void forEachStatement(const Kernel &In,
+void forEachStatement(const Kernel &Owner,
                       llvm::function_ref<void(const Statement &)> Visit);
 
 /// The variables that stages and wrappers declare for themselves.

@@ -5,10 +5,10 @@ namespace ksplit::model {
 std::optional<Diagnostic> findExceededLimit(const Extent &Reached,
                                             const Location &Where) {
   constexpr Extent Most{1000000, 1000, 50000, 128};
-  auto Refuse = [&](size_t Limit, const char *Of, const char *Remedy) {
+  auto Refuse = [&](size_t Limit, const char *Unit, const char *Remedy) {
     return Diagnostic{Where, Problem::Limit,
                       "with its callees the kernel has more than " +
-                          std::to_string(Limit) + " " + Of,
+                          std::to_string(Limit) + " " + Unit,
                       Remedy};
   };
   if (Reached.Statements > Most.Statements)

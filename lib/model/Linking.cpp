@@ -27,51 +27,51 @@ struct Renumbering {
       Code.Id = Variables[Code.Id];
     if (Code.Op == Operation::Call)
       Code.Id += FirstCall;
-    for (Expression &Each : Code.Operands)
-      apply(Each);
+    for (Expression &Operand : Code.Operands)
+      apply(Operand);
   }
 
-  void apply(Statement &Next) const {
-    Next.Id += FirstStatement;
-    if (Next.Target != None)
-      Next.Target += FirstStatement;
-    apply(Next.Code);
-    if (Next.Span)
-      apply(*Next.Span);
-    apply(Next.Declares);
-    apply(Next.Mentions);
-    for (Statement &Child : Next.Children)
+  void apply(Statement &Part) const {
+    Part.Id += FirstStatement;
+    if (Part.Target != None)
+      Part.Target += FirstStatement;
+    apply(Part.Code);
+    if (Part.Span)
+      apply(*Part.Span);
+    apply(Part.Declares);
+    apply(Part.Mentions);
+    for (Statement &Child : Part.Children)
       apply(Child);
   }
 
-  void apply(Call &Made) const {
-    apply(Made.Body);
-    if (Made.Result != None)
-      Made.Result = Variables[Made.Result];
-    if (Made.SummaryOf != None)
-      Made.SummaryOf += FirstCall;
-    Made.FirstLocal += FirstVariable;
-    Made.EndLocal += FirstVariable;
+  void apply(Call &Site) const {
+    apply(Site.Body);
+    if (Site.Result != None)
+      Site.Result = Variables[Site.Result];
+    if (Site.SummaryOf != None)
+      Site.SummaryOf += FirstCall;
+    Site.FirstLocal += FirstVariable;
+    Site.EndLocal += FirstVariable;
   }
 };
 
 class Linker {
 public:
-  Linker(const Exports &Known, Kernel &Into) : Known(Known), Into(Into) {
-    for (auto [Id, Each] : llvm::enumerate(Into.Variables))
-      if (!Each.LinkName.empty())
-        Objects.try_emplace(Each.LinkName, Id);
+  Linker(const Exports &Library, Kernel &Into) : Library(Library), Into(Into) {
+    for (auto [Id, Declared] : llvm::enumerate(Into.Variables))
+      if (!Declared.LinkName.empty())
+        Objects.try_emplace(Declared.LinkName, Id);
   }
 
-  std::optional<Diagnostic> resolve(const Import &Wanted) {
-    auto Found = Known.find(Wanted.LinkName);
-    const Export *Callee = Found == Known.end() ? nullptr : Found->second;
-    if (!Callee || !fits(Wanted, *Callee))
-      return Wanted.Missing;
-    if (std::optional<Diagnostic> Obstacle = findObstacle(Wanted, *Callee))
+  std::optional<Diagnostic> resolve(const Import &Request) {
+    auto Entry = Library.find(Request.LinkName);
+    const Export *Callee = Entry == Library.end() ? nullptr : Entry->second;
+    if (!Callee || !fits(Request, *Callee))
+      return Request.Missing;
+    if (std::optional<Diagnostic> Obstacle = findObstacle(Request, *Callee))
       return Obstacle;
 
-    Renumbering New = append(Wanted, *Callee);
+    Renumbering New = append(Request, *Callee);
     Open.push_back(Callee);
     for (Import Inner : Callee->Function->Imports) {
       Inner.Call += New.FirstCall;
@@ -85,23 +85,23 @@ public:
 
 private:
   /// A linker's name says nothing of the result, nor of a C function's types.
-  bool fits(const Import &Wanted, const Export &Callee) const {
-    auto IsAlike = [&](VariableId Given, VariableId Taken) {
-      if (Given == None || Taken == None)
-        return Given == Taken;
-      return Into.Variables[Given].Size ==
+  bool fits(const Import &Request, const Export &Callee) const {
+    auto IsAlike = [&](VariableId Passed, VariableId Taken) {
+      if (Passed == None || Taken == None)
+        return Passed == Taken;
+      return Into.Variables[Passed].Size ==
                  Callee.Function->Variables[Taken].Size &&
-             Into.Variables[Given].IsReference ==
+             Into.Variables[Passed].IsReference ==
                  Callee.Function->Variables[Taken].IsReference;
     };
-    return llvm::equal(Wanted.Arguments, Callee.Arguments, IsAlike) &&
-           IsAlike(Into.Calls[Wanted.Call].Result, Callee.Result);
+    return llvm::equal(Request.Arguments, Callee.Arguments, IsAlike) &&
+           IsAlike(Into.Calls[Request.Call].Result, Callee.Result);
   }
 
-  std::optional<Diagnostic> findObstacle(const Import &Wanted,
+  std::optional<Diagnostic> findObstacle(const Import &Request,
                                          const Export &Callee) const {
     const Kernel &Function = *Callee.Function;
-    const Location &Where = Wanted.Missing.Where;
+    const Location &Where = Request.Missing.Where;
     if (Function.Obstacle && Function.Imports.empty())
       return Function.Obstacle;
     if (llvm::is_contained(Open, &Callee))
@@ -120,44 +120,44 @@ private:
   void appendVariables(const Kernel &Function) {
     VariableId FirstVariable = Into.Variables.size();
     PlaceId FirstPlace = Into.Places.size();
-    for (Place Each : Function.Places) {
-      Each.Owner += FirstVariable;
-      Into.Places.push_back(std::move(Each));
+    for (Place Slot : Function.Places) {
+      Slot.Owner += FirstVariable;
+      Into.Places.push_back(std::move(Slot));
     }
-    for (Variable Each : Function.Variables) {
-      Each.FirstPlace += FirstPlace;
-      Each.EndPlace += FirstPlace;
-      Each.Symbol.clear();
-      Each.SameAs = None;
-      if (!Each.LinkName.empty())
+    for (Variable Declared : Function.Variables) {
+      Declared.FirstPlace += FirstPlace;
+      Declared.EndPlace += FirstPlace;
+      Declared.Symbol.clear();
+      Declared.SameAs = None;
+      if (!Declared.LinkName.empty())
         if (auto [First, IsNew] =
-                Objects.try_emplace(Each.LinkName, Into.Variables.size());
+                Objects.try_emplace(Declared.LinkName, Into.Variables.size());
             !IsNew)
-          Each.SameAs = First->second;
+          Declared.SameAs = First->second;
       // A header's static variable is the callee's in only one source file.
       Into.Fingerprint =
-          llvm::stable_hash_combine(Into.Fingerprint, Each.SameAs);
-      Into.Variables.push_back(std::move(Each));
+          llvm::stable_hash_combine(Into.Fingerprint, Declared.SameAs);
+      Into.Variables.push_back(std::move(Declared));
     }
   }
 
-  Renumbering append(const Import &Wanted, const Export &Callee) {
+  Renumbering append(const Import &Request, const Export &Callee) {
     const Kernel &Function = *Callee.Function;
-    Call &Entry = Into.Calls[Wanted.Call];
+    Call &Entry = Into.Calls[Request.Call];
     Renumbering New{std::vector<VariableId>(Function.Variables.size()),
                     static_cast<VariableId>(Into.Variables.size()),
                     Into.StatementCount,
                     static_cast<CallId>(Into.Calls.size())};
     std::iota(New.Variables.begin(), New.Variables.end(), New.FirstVariable);
-    for (auto [Taken, Given] : llvm::zip(Callee.Arguments, Wanted.Arguments))
-      New.Variables[Taken] = Given;
+    for (auto [Taken, Passed] : llvm::zip(Callee.Arguments, Request.Arguments))
+      New.Variables[Taken] = Passed;
     if (Callee.Result != None)
       New.Variables[Callee.Result] = Entry.Result;
 
     appendVariables(Function);
     Into.StatementCount += Function.StatementCount;
-    for (const Call &Each : Function.Calls)
-      New.apply(Into.Calls.emplace_back(Each));
+    for (const Call &Site : Function.Calls)
+      New.apply(Into.Calls.emplace_back(Site));
     Entry.Body = Function.Body;
     New.apply(Entry.Body);
     Entry.FirstLocal = New.FirstVariable;
@@ -168,38 +168,40 @@ private:
     return New;
   }
 
-  const Exports &Known;
+  const Exports &Library;
   Kernel &Into;
   std::map<std::string, VariableId> Objects;
   std::vector<const Export *> Open;
 };
 
 std::shared_ptr<const Kernel> linked(const Kernel &Alone,
-                                     const Exports &Known) {
+                                     const Exports &Library) {
   auto Whole = std::make_shared<Kernel>(Alone);
-  Linker Resolver(Known, *Whole);
+  Linker Resolver(Library, *Whole);
   Whole->Obstacle.reset();
-  for (const Import &Each : std::exchange(Whole->Imports, {}))
+  for (const Import &Request : std::exchange(Whole->Imports, {}))
     if (!Whole->Obstacle)
-      Whole->Obstacle = Resolver.resolve(Each);
+      Whole->Obstacle = Resolver.resolve(Request);
   return Whole;
 }
 
 } // namespace
 
 void link(llvm::ArrayRef<Unit *> Units) {
-  Exports Known;
+  Exports Library;
   for (const Unit *Read : Units)
-    for (const Export &Each : Read->Exports) {
+    for (const Export &Exported : Read->Exports) {
       const Export *&First =
-          Known.try_emplace(Each.Function->MangledName, &Each).first->second;
-      if (First && First->Function->Fingerprint != Each.Function->Fingerprint)
+          Library.try_emplace(Exported.Function->MangledName, &Exported)
+              .first->second;
+      if (First &&
+          First->Function->Fingerprint != Exported.Function->Fingerprint)
         First = nullptr;
     }
   for (Unit *Read : Units)
-    for (std::shared_ptr<const Kernel> &Each : Read->Kernels)
-      if (!Each->Imports.empty())
-        Each = linked(*Each, Known);
+    for (std::shared_ptr<const Kernel> &Model : Read->Kernels)
+      if (!Model->Imports.empty())
+        Model = linked(*Model, Library);
 }
 
 } // namespace ksplit::model

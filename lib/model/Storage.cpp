@@ -52,9 +52,9 @@ KSPLIT_MEMBERS(Unit, Path, Kernels, Exports, Launches, HostPassLaunches,
 
 void store(const Unit &Read, ArchiveWriter &Out) { Out.all(Read); }
 
-Unit load(ArchiveReader &In) {
+Unit load(ArchiveReader &Archive) {
   Unit Read;
-  In.all(Read);
+  Archive.all(Read);
   return Read;
 }
 

@@ -8,7 +8,7 @@
 namespace ksplit::model {
 
 void store(const Unit &Read, ArchiveWriter &Out);
-Unit load(ArchiveReader &In);
+Unit load(ArchiveReader &Archive);
 
 } // namespace ksplit::model
 

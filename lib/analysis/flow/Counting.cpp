@@ -14,8 +14,8 @@ Trend operator|(Trend Left, Trend Right) {
   return static_cast<Trend>(static_cast<unsigned>(Left) | Right);
 }
 
-Trend opposite(Trend Of) {
-  return Of == Rises ? Falls : Of == Falls ? Rises : Of;
+Trend opposite(Trend Direction) {
+  return Direction == Rises ? Falls : Direction == Falls ? Rises : Direction;
 }
 
 /// Whether the sum is above zero in every launch, by the block's and the grid's
@@ -54,48 +54,48 @@ bool canPass(const Expression &Moving, const Expression &Bound, Trend Toward,
 
 class Counter {
 public:
-  Counter(Facts &Known, const LoopDependence &Depends)
-      : Known(Known), Depends(Depends) {}
+  Counter(Facts &Analysis, const LoopDependence &Dependence)
+      : Analysis(Analysis), Dependence(Dependence) {}
 
-  /// True if \p Test comes to be \p Wanted, sooner or later.
-  bool becomes(const Expression &Test, bool Wanted) {
-    if (const Expression *First = shortCutOf(Test, Wanted))
-      return becomes(*First, Wanted);
+  /// True if \p Test comes to be \p Outcome, sooner or later.
+  bool becomes(const Expression &Test, bool Outcome) {
+    if (const Expression *First = shortCutOf(Test, Outcome))
+      return becomes(*First, Outcome);
     if (Test.Op == Operation::Sequence && !Test.Operands.empty())
-      return becomes(Test.Operands.back(), Wanted);
+      return becomes(Test.Operands.back(), Outcome);
     if (Test.Op == Operation::Convert)
-      return becomes(Test.Operands[0], Wanted);
+      return becomes(Test.Operands[0], Outcome);
     if (Test.IsOperator && (Test.Text == "!" || Test.Text == "bool"))
-      return becomes(Test.Operands[0], Wanted != (Test.Text == "!"));
+      return becomes(Test.Operands[0], Outcome != (Test.Text == "!"));
     if (Test.Op == Operation::Choice)
-      return Test.Text == (Wanted ? "||" : "&&") &&
-             (becomes(Test.Operands[0], Wanted) ||
-              becomes(Test.Operands[1], Wanted));
+      return Test.Text == (Outcome ? "||" : "&&") &&
+             (becomes(Test.Operands[0], Outcome) ||
+              becomes(Test.Operands[1], Outcome));
     if (Test.Op == Operation::Reduce && Test.Id != 0)
-      return comparisonBecomes(Test, Wanted ? Test.Id : ~Test.Id);
+      return comparisonBecomes(Test, Outcome ? Test.Id : ~Test.Id);
     if (Test.Op == Operation::Load)
-      if (auto Writers = Depends.writersOf(Test);
+      if (auto Writers = Dependence.writersOf(Test);
           Writers.size() == 1 && Writers[0]->AlwaysRuns &&
           Writers[0]->Source->Op == Operation::Store &&
           Open.insert(Writers[0]).second) {
-        bool Result = becomes(Writers[0]->Source->Operands[1], Wanted);
+        bool Result = becomes(Writers[0]->Source->Operands[1], Outcome);
         Open.erase(Writers[0]);
         return Result;
       }
     // As in `while (count--)`.
     DrawsTicket = false;
-    return !Wanted && trendOf(Test) == Falls && !DrawsTicket;
+    return !Outcome && trendOf(Test) == Falls && !DrawsTicket;
   }
 
 private:
   /// The first operand of an && or || that the model shows as a call, if that
-  /// alone can make it \p Wanted.
-  const Expression *shortCutOf(const Expression &Test, bool Wanted) const {
+  /// alone can make it \p Outcome.
+  const Expression *shortCutOf(const Expression &Test, bool Outcome) const {
     if (Test.Op != Operation::Sequence || Test.Operands.size() != 2 ||
         Test.Operands[0].Op != Operation::Call)
       return nullptr;
-    const Call &Called = Known.kernel().Calls[Test.Operands[0].Id];
-    if (!Called.IsConditional || Called.Callee != (Wanted ? "||" : "&&") ||
+    const Call &Called = Analysis.kernel().Calls[Test.Operands[0].Id];
+    if (!Called.IsConditional || Called.Callee != (Outcome ? "||" : "&&") ||
         Called.Body.Children[0].Kind != Shape::If)
       return nullptr;
     return &Called.Body.Children[0].Children[0].Code;
@@ -117,17 +117,17 @@ private:
   }
 
   bool isSteady(const Expression &Value) const {
-    const Causes &Of = Depends.of(Value);
-    return !Depends.evolves(Of) &&
-           llvm::all_of(Depends.readsIn(Of), [&](const Use *Read) {
-             return Depends.writersOf(*Read->Source).empty();
+    const Causes &Inputs = Dependence.of(Value);
+    return !Dependence.evolves(Inputs) &&
+           llvm::all_of(Dependence.readsIn(Inputs), [&](const Use *Read) {
+             return Dependence.writersOf(*Read->Source).empty();
            });
   }
 
   /// Of a value to which \p Amount is added. One that the source does not show
   /// is taken for a stride, unless another thread sets it.
   Trend signOf(const Expression &Amount) const {
-    std::optional<Polynomial> Sum = Known.valueOf(Amount);
+    std::optional<Polynomial> Sum = Analysis.valueOf(Amount);
     if (std::optional<int64_t> Value = Sum ? Sum->asConstant() : Amount.Value) {
       int64_t Number =
           Amount.Bits == 32 ? static_cast<int32_t>(*Value) : *Value;
@@ -139,19 +139,20 @@ private:
       return opposite(signOf(Amount.Operands[1]));
     if (Amount.Op == Operation::Convert)
       return signOf(Amount.Operands[0]);
-    return isSteady(Amount) && !hasPoll(Depends.of(Amount), nullptr) ? Rises
-                                                                     : Erratic;
+    return isSteady(Amount) && !hasPoll(Dependence.of(Amount), nullptr)
+               ? Rises
+               : Erratic;
   }
 
-  bool hasPoll(const Causes &Some, const Expression *Except) const {
-    return llvm::any_of(Depends.readsIn(Some), [&](const Use *Read) {
+  bool hasPoll(const Causes &Inputs, const Expression *Except) const {
+    return llvm::any_of(Dependence.readsIn(Inputs), [&](const Use *Read) {
       return Read->Source != Except && (Read->Source->Does & Polling) != 0;
     });
   }
 
   bool areApart(const Expression &Left, const Expression &Right) {
-    std::optional<Polynomial> First = Known.valueOf(Left.Operands[0]);
-    std::optional<Polynomial> Second = Known.valueOf(Right.Operands[0]);
+    std::optional<Polynomial> First = Analysis.valueOf(Left.Operands[0]);
+    std::optional<Polynomial> Second = Analysis.valueOf(Right.Operands[0]);
     if (!First || !Second)
       return (Right.Does & Polling) == 0;
     return (*First - *Second).asConstant() != 0;
@@ -160,15 +161,16 @@ private:
   /// An atomic that adds zero only polls. So its amount must be known, or its
   /// result must choose the work, as an index does.
   bool drawsSomething(const Expression &Draw) {
-    std::optional<Polynomial> Amount = Known.valueOf(Draw.Operands[1]);
+    std::optional<Polynomial> Amount = Analysis.valueOf(Draw.Operands[1]);
     if (Amount &&
-        (Amount->asConstant() || isPositive(Known.symbols(), *Amount)))
+        (Amount->asConstant() || isPositive(Analysis.symbols(), *Amount)))
       return true;
-    return llvm::any_of(Depends.uses(), [&](const Use &Work) {
+    return llvm::any_of(Dependence.uses(), [&](const Use &Work) {
       return Work.IsMemory &&
-             llvm::is_contained(llvm::map_range(Depends.readsIn(Work.Address),
-                                                std::mem_fn(&Use::Source)),
-                                &Draw);
+             llvm::is_contained(
+                 llvm::map_range(Dependence.readsIn(Work.Address),
+                                 std::mem_fn(&Use::Source)),
+                 &Draw);
     });
   }
 
@@ -184,15 +186,15 @@ private:
       Trend Sign = signOf(Update.Operands[1]);
       return Kind == AtomicKind::Adds ? Sign : opposite(Sign);
     };
-    Trend All = Steady;
-    for (const Use *Write : Depends.writersOf(Draw)) {
+    Trend Overall = Steady;
+    for (const Use *Write : Dependence.writersOf(Draw)) {
       if (Write->Source == &Draw && hasPoll(Write->Control, &Draw))
         return Erratic;
       if (Write->Source == &Draw || !areApart(Draw, *Write->Source))
-        All = All | StepOf(*Write->Source);
+        Overall = Overall | StepOf(*Write->Source);
     }
     DrawsTicket = true;
-    return All;
+    return Overall;
   }
 
   /// What \p Write adds to its variable, if it is such a step.
@@ -209,7 +211,7 @@ private:
     }
     while (Value->Op == Operation::Convert)
       Value = &Value->Operands.front();
-    std::optional<PlaceId> Place = Known.pointers().exactPlace(Write);
+    std::optional<PlaceId> Place = Analysis.pointers().exactPlace(Write);
     if (!Place ||
         (Value->Op != Operation::Add && Value->Op != Operation::Subtract))
       return std::nullopt;
@@ -217,7 +219,7 @@ private:
     while (Old->Op == Operation::Convert)
       Old = &Old->Operands.front();
     if (Old->Op != Operation::Load ||
-        Known.pointers().exactPlace(*Old) != Place)
+        Analysis.pointers().exactPlace(*Old) != Place)
       return std::nullopt;
     Trend Sign = signOf(Value->Operands[1]);
     return Value->Op == Operation::Add ? Sign : opposite(Sign);
@@ -225,30 +227,31 @@ private:
 
   /// Of a variable, or of a cell that passes a ticket on to the block.
   Trend trendOfCell(const Expression &Read) {
-    Trend All = Steady;
+    Trend Overall = Steady;
     bool Steps = false;
     bool AlwaysSteps = false;
     bool IsSet = false;
-    for (const Use *Write : Depends.writersOf(Read)) {
+    for (const Use *Write : Dependence.writersOf(Read)) {
       if (std::optional<Trend> Step = stepOf(*Write->Source)) {
-        All = All | *Step;
+        Overall = Overall | *Step;
         Steps = true;
         AlwaysSteps |= Write->AlwaysRuns && !Write->IsMemory &&
-                       Known.pointers().exactPlace(*Write->Source);
+                       Analysis.pointers().exactPlace(*Write->Source);
       } else if (Open.insert(Write).second) {
         IsSet = true;
         const Expression &Value = Write->Source->Operands[1];
-        All = All | trendOf(Value);
+        Overall = Overall | trendOf(Value);
         Open.erase(Write);
-        if (llvm::any_of(Depends.readsIn(Write->Control), [&](const Use *Poll) {
-              return (Poll->Source->Does & Polling) != 0 &&
-                     !llvm::is_contained(Depends.readsIn(Depends.of(Value)),
-                                         Poll);
-            }))
+        if (llvm::any_of(
+                Dependence.readsIn(Write->Control), [&](const Use *Poll) {
+                  return (Poll->Source->Does & Polling) != 0 &&
+                         !llvm::is_contained(
+                             Dependence.readsIn(Dependence.of(Value)), Poll);
+                }))
           return Erratic;
       }
     }
-    return Steps && (IsSet || !AlwaysSteps) ? Erratic : All;
+    return Steps && (IsSet || !AlwaysSteps) ? Erratic : Overall;
   }
 
   Trend trendOf(const Expression &Value) {
@@ -286,8 +289,8 @@ private:
     }
   }
 
-  Facts &Known;
-  const LoopDependence &Depends;
+  Facts &Analysis;
+  const LoopDependence &Dependence;
   /// The stores whose values are being followed.
   std::set<const Use *> Open;
   bool DrawsTicket = false;
@@ -321,9 +324,9 @@ bool hasCountedExit(Counter &Counts, const Node &Block, const Node &Loop) {
 
 } // namespace
 
-bool countsToItsEnd(Facts &Known, const Node &Loop,
-                    const LoopDependence &Depends) {
-  Counter Counts(Known, Depends);
+bool countsToItsEnd(Facts &Analysis, const Node &Loop,
+                    const LoopDependence &Dependence) {
+  Counter Counts(Analysis, Dependence);
   return Counts.becomes(Loop.Children[1].Source->Code, false) ||
          hasCountedExit(Counts, Loop.Children[2], Loop);
 }

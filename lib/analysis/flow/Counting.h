@@ -7,8 +7,8 @@
 
 namespace ksplit::analysis {
 
-bool countsToItsEnd(Facts &Known, const Node &Loop,
-                    const LoopDependence &Depends);
+bool countsToItsEnd(Facts &Analysis, const Node &Loop,
+                    const LoopDependence &Dependence);
 
 } // namespace ksplit::analysis
 

@@ -13,16 +13,16 @@ static bool mayBeGoto(const Statement &Code) {
          Code.Declares.empty();
 }
 
-LoopDependence::LoopDependence(Facts &Known, const Node &Loop, bool MayGoto)
-    : Kernel(Known.kernel()), Pointers(Known.pointers()), Root(*Loop.Source),
-      GotoLeaves(MayGoto || Root.GoesBack) {
+LoopDependence::LoopDependence(Facts &Analysis, const Node &Loop, bool MayGoto)
+    : Kernel(Analysis.kernel()), Pointers(Analysis.pointers()),
+      Root(*Loop.Source), GotoLeaves(MayGoto || Root.GoesBack) {
   bool IsLoop = Loop.Kind == Shape::Loop;
   assert((IsLoop || Root.GoesBack) && "nothing repeats");
   PlaceSet Written;
   for (const Node &Part : llvm::drop_begin(Loop.Children, IsLoop)) {
-    Effects Does = summarize(Kernel, Part);
-    Carried |= Does.Reads;
-    Written |= Does.Writes;
+    Effects PartEffects = summarize(Kernel, Part);
+    Carried |= PartEffects.Reads;
+    Written |= PartEffects.Writes;
   }
   Carried &= Written;
   while (std::exchange(Grew, false)) {
@@ -45,30 +45,30 @@ void LoopDependence::visitLoop(const Statement &Loop, Context Within,
   }
   Causes &Decides = IsRoot ? Exit : Repeats[Loop.Id];
   add(Decides, visit(Loop.Children[1].Code, Within));
-  Jumps Own;
-  visit(Loop.Children[2], Within, Own);
+  Jumps Escaping;
+  visit(Loop.Children[2], Within, Escaping);
   visit(Loop.Children[3].Code, Within);
-  Own.erase({Loop.Id, true});
-  for (const auto &[Jump, Control] : Own) {
+  Escaping.erase({Loop.Id, true});
+  for (const auto &[Jump, Control] : Escaping) {
     add(Decides, Control);
     if (Jump.first != Loop.Id)
       Pending[Jump] |= Control;
   }
 }
 
-void LoopDependence::visit(const Statement &Next, Context Within,
+void LoopDependence::visit(const Statement &Part, Context Within,
                            Jumps &Pending) {
-  if (&Next != &Root)
-    Inner.insert(Next.Id);
-  if (Next.IsUnstructured) {
-    GotoReaches.push_back(Next.Id);
-    Within.Control |= Repeats[Next.Id];
+  if (&Part != &Root)
+    Inner.insert(Part.Id);
+  if (Part.IsUnstructured) {
+    GotoReaches.push_back(Part.Id);
+    Within.Control |= Repeats[Part.Id];
     Within.AlwaysRuns = false;
   }
-  switch (Next.Kind) {
+  switch (Part.Kind) {
   case Shape::Code:
-    LastValue = visit(Next.Code, Within);
-    if (mayBeGoto(Next)) {
+    LastValue = visit(Part.Code, Within);
+    if (mayBeGoto(Part)) {
       for (StatementId Reach : GotoReaches)
         add(Repeats[Reach], Within.Control);
       if (GotoLeaves)
@@ -76,35 +76,35 @@ void LoopDependence::visit(const Statement &Next, Context Within,
     }
     break;
   case Shape::Jump:
-    if (Inner.contains(Next.Target) ||
-        (Next.Target == Root.Id && Next.Continues))
-      Pending[{Next.Target, Next.Continues}] |= Within.Control;
+    if (Inner.contains(Part.Target) ||
+        (Part.Target == Root.Id && Part.Continues))
+      Pending[{Part.Target, Part.Continues}] |= Within.Control;
     else
       add(Exit, Within.Control);
     break;
   case Shape::If:
   case Shape::Switch:
-    Within.Control |= visit(Next.Children[0].Code, Within);
+    Within.Control |= visit(Part.Children[0].Code, Within);
     Within.AlwaysRuns = false;
-    for (const Statement &Arm : llvm::drop_begin(Next.Children))
+    for (const Statement &Arm : llvm::drop_begin(Part.Children))
       visit(Arm, Within, Pending);
     break;
   case Shape::Loop:
-    visitLoop(Next, Within, Pending);
+    visitLoop(Part, Within, Pending);
     break;
   default:
-    for (const Statement &Child : Next.Children) {
-      Jumps Own;
-      visit(Child, Within, Own);
-      for (const auto &[Jump, Control] : Own) {
+    for (const Statement &Child : Part.Children) {
+      Jumps Escaping;
+      visit(Child, Within, Escaping);
+      for (const auto &[Jump, Control] : Escaping) {
         Within.Control |= Control;
         Within.AlwaysRuns = false;
         Pending[Jump] |= Control;
       }
     }
   }
-  Pending.erase({Next.Id, false});
-  if (Next.IsUnstructured)
+  Pending.erase({Part.Id, false});
+  if (Part.IsUnstructured)
     GotoReaches.pop_back();
 }
 
@@ -117,43 +117,43 @@ Causes LoopDependence::visitCall(const Call &Called, const Context &Within) {
   return Called.Callee.empty() ? LastValue : Causes();
 }
 
-Causes LoopDependence::visit(const Expression &Next, const Context &Within) {
+Causes LoopDependence::visit(const Expression &Code, const Context &Within) {
   Causes Result;
-  if (Next.Op == Operation::Load || Next.Op == Operation::Store ||
-      Next.Op == Operation::Update) {
-    Result = visitAccess(Next, Within);
-  } else if (Next.Op == Operation::Call) {
-    Result = visitCall(Kernel.Calls[Next.Id], Within);
-  } else if (Next.Op == Operation::Choice) {
-    Result = visit(Next.Operands[0], Within);
+  if (Code.Op == Operation::Load || Code.Op == Operation::Store ||
+      Code.Op == Operation::Update) {
+    Result = visitAccess(Code, Within);
+  } else if (Code.Op == Operation::Call) {
+    Result = visitCall(Kernel.Calls[Code.Id], Within);
+  } else if (Code.Op == Operation::Choice) {
+    Result = visit(Code.Operands[0], Within);
     Context Arm{Within.Control | Result, false};
-    for (const Expression &Each : llvm::drop_begin(Next.Operands))
-      Result |= visit(Each, Arm);
+    for (const Expression &Operand : llvm::drop_begin(Code.Operands))
+      Result |= visit(Operand, Arm);
   } else {
-    for (const Expression &Each : Next.Operands) {
-      if (Next.Op == Operation::Sequence)
+    for (const Expression &Operand : Code.Operands) {
+      if (Code.Op == Operation::Sequence)
         Result.clear();
-      Result |= visit(Each, Within);
+      Result |= visit(Operand, Within);
     }
   }
   MeetsBlock |=
-      Within.AlwaysRuns && (Next.Does & (Barrier | PartialBarrier)) == Barrier;
-  return Values[&Next] = std::move(Result);
+      Within.AlwaysRuns && (Code.Does & (Barrier | PartialBarrier)) == Barrier;
+  return Values[&Code] = std::move(Result);
 }
 
-Causes LoopDependence::visitAccess(const Expression &Next,
+Causes LoopDependence::visitAccess(const Expression &Code,
                                    const Context &Within) {
-  Causes Address = visit(Next.Operands[0], Within);
+  Causes Address = visit(Code.Operands[0], Within);
   Causes Result = Address;
-  for (const Expression &Each : llvm::drop_begin(Next.Operands))
-    Result |= visit(Each, Within);
+  for (const Expression &Operand : llvm::drop_begin(Code.Operands))
+    Result |= visit(Operand, Within);
 
   std::vector<Causes *> Cells;
   std::vector<ObjectId> Public;
-  for (const Target &At : Pointers.addressOf(Next).Targets) {
-    for (PlaceId Id : Pointers.placesAt(At, Next.Size)) {
+  for (const Target &At : Pointers.addressOf(Code).Targets) {
+    for (PlaceId Id : Pointers.placesAt(At, Code.Size)) {
       Cells.push_back(&Places[Id]);
-      if (Next.Op != Operation::Store && Carried.test(Id))
+      if (Code.Op != Operation::Store && Carried.test(Id))
         Result.set(Id);
     }
     if (!Pointers.isPrivate(At.Object) || Pointers.hasEscaped(At.Object)) {
@@ -161,12 +161,12 @@ Causes LoopDependence::visitAccess(const Expression &Next,
       Public.push_back(At.Object);
     }
   }
-  unsigned Number = UseNumbers.try_emplace(&Next, Uses.size()).first->second;
+  unsigned Number = UseNumbers.try_emplace(&Code, Uses.size()).first->second;
   Uses.resize(std::max<size_t>(Uses.size(), Number + 1));
-  Uses[Number] = {&Next, Within.Control, std::move(Address), Within.AlwaysRuns,
+  Uses[Number] = {&Code, Within.Control, std::move(Address), Within.AlwaysRuns,
                   !Public.empty()};
 
-  if (Next.Op != Operation::Store) {
+  if (Code.Op != Operation::Store) {
     for (const Causes *Cell : Cells)
       Result |= *Cell;
     for (const auto &[Object, Stored] : Objects)
@@ -174,21 +174,21 @@ Causes LoopDependence::visitAccess(const Expression &Next,
                               llvm::is_contained(Public, Pointers.anyMemory())))
         Result |= Stored;
   }
-  if (Next.Op != Operation::Load)
+  if (Code.Op != Operation::Load)
     for (Causes *Cell : Cells) {
       add(*Cell, Result);
       add(*Cell, Within.Control);
     }
   // An atomic whose result is not used tells the thread nothing.
-  if (Next.Op != Operation::Store && !Public.empty())
+  if (Code.Op != Operation::Store && !Public.empty())
     Result.set(Kernel.Places.size() + Number);
   return Result;
 }
 
 std::vector<const LoopDependence::Use *>
-LoopDependence::readsIn(const Causes &Some) const {
+LoopDependence::readsIn(const Causes &Inputs) const {
   std::vector<const Use *> Reads;
-  for (unsigned Cause : Some)
+  for (unsigned Cause : Inputs)
     if (Cause >= Kernel.Places.size())
       Reads.push_back(&Uses[Cause - Kernel.Places.size()]);
   return Reads;
@@ -210,14 +210,14 @@ LoopDependence::writersOf(const Expression &Access) const {
     return false;
   };
   std::vector<const Use *> Writers;
-  for (const Use &Each : Uses)
-    if (Each.Source->Op != Operation::Load && Meets(*Each.Source))
-      Writers.push_back(&Each);
+  for (const Use &Candidate : Uses)
+    if (Candidate.Source->Op != Operation::Load && Meets(*Candidate.Source))
+      Writers.push_back(&Candidate);
   return Writers;
 }
 
-bool LoopDependence::evolves(const Causes &Some) const {
-  for (PlaceId Id : Some &Carried)
+bool LoopDependence::evolves(const Causes &Inputs) const {
+  for (PlaceId Id : Inputs &Carried)
     if (auto Written = Places.find(Id);
         Written != Places.end() && Written->second.test(Id))
       return true;
@@ -225,14 +225,14 @@ bool LoopDependence::evolves(const Causes &Some) const {
 }
 
 void LoopDependence::dump(llvm::raw_ostream &Out) const {
-  auto List = [&](const char *Heading, const Causes &Some) {
+  auto List = [&](const char *Heading, const Causes &Inputs) {
     Out << Heading;
-    for (unsigned Cause : Some)
+    for (unsigned Cause : Inputs)
       if (Cause < Kernel.Places.size())
         Out << " " << dumpPlace(Kernel, Cause);
       else
         Out << " use" << Cause - Kernel.Places.size();
-    Out << (Some.empty() ? " nothing" : "");
+    Out << (Inputs.empty() ? " nothing" : "");
   };
   List("carries", Carried);
   List("\nleaves by", Exit);

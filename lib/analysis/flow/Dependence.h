@@ -26,7 +26,7 @@ public:
 
   /// \p Loop may also be a block in which a goto jumps back. With \p MayGoto,
   /// a goto in the loop may leave it.
-  LoopDependence(Facts &Known, const Node &Loop, bool MayGoto);
+  LoopDependence(Facts &Analysis, const Node &Loop, bool MayGoto);
 
   /// What decides whether a thread leaves the loop.
   const Causes &ofExit() const { return Exit; }
@@ -35,12 +35,12 @@ public:
     return Values.at(&Value);
   }
   llvm::ArrayRef<Use> uses() const { return Uses; }
-  /// The reads of memory among \p Some.
-  std::vector<const Use *> readsIn(const Causes &Some) const;
+  /// The reads of memory among \p Inputs.
+  std::vector<const Use *> readsIn(const Causes &Inputs) const;
   /// The stores that may write what \p Access touches.
   std::vector<const Use *> writersOf(const model::Expression &Access) const;
-  /// True if \p Some holds a place that is worked out from its own old value.
-  bool evolves(const Causes &Some) const;
+  /// True if \p Inputs holds a place that is worked out from its own old value.
+  bool evolves(const Causes &Inputs) const;
   /// True if every iteration has a barrier of the whole block.
   bool meetsBlock() const { return MeetsBlock; }
 
@@ -55,10 +55,10 @@ private:
   /// The jumps that have not landed yet: target, whether it continues, control.
   using Jumps = std::map<std::pair<model::StatementId, bool>, Causes>;
 
-  void visit(const model::Statement &Next, Context Within, Jumps &Pending);
+  void visit(const model::Statement &Part, Context Within, Jumps &Pending);
   void visitLoop(const model::Statement &Loop, Context Within, Jumps &Pending);
-  Causes visit(const model::Expression &Next, const Context &Within);
-  Causes visitAccess(const model::Expression &Next, const Context &Within);
+  Causes visit(const model::Expression &Code, const Context &Within);
+  Causes visitAccess(const model::Expression &Code, const Context &Within);
   Causes visitCall(const model::Call &Called, const Context &Within);
   void add(Causes &To, const Causes &More) { Grew |= To |= More; }
 

@@ -70,11 +70,11 @@ struct Effects {
 
   bool writesMemory() const {
     return llvm::any_of(Accesses,
-                        [](const auto &Each) { return Each.first->Writes; });
+                        [](const auto &Entry) { return Entry.first->Writes; });
   }
   bool usesSharedMemory() const {
-    return llvm::any_of(Accesses,
-                        [](const auto &Each) { return Each.first->IsShared; });
+    return llvm::any_of(
+        Accesses, [](const auto &Entry) { return Entry.first->IsShared; });
   }
   /// True if running it twice, or not at all, could be noticed.
   bool isObservable() const {

@@ -9,9 +9,9 @@ using namespace model;
 /// The header of a loop this short costs nothing once it is unrolled.
 constexpr double LongestUnrolled = 32;
 
-static PlaceSet placesOf(const Variable &Named) {
+static PlaceSet placesOf(const Variable &Declared) {
   PlaceSet Places;
-  for (PlaceId Id = Named.FirstPlace; Id < Named.EndPlace; ++Id)
+  for (PlaceId Id = Declared.FirstPlace; Id < Declared.EndPlace; ++Id)
     Places.set(Id);
   return Places;
 }
@@ -23,50 +23,50 @@ public:
   CallId Watched = None;
   Effects BeforeWatched;
 
-  Evaluator(Facts &Known, const CallSet &Expanded)
-      : Known(Known), Kernel(Known.kernel()), Expanded(Expanded) {}
+  Evaluator(Facts &Analysis, const CallSet &Expanded)
+      : Analysis(Analysis), Kernel(Analysis.kernel()), Expanded(Expanded) {}
 
   /// Returns all the places that the value is worked out from.
-  PlaceSet visit(const Expression &Next) {
-    PlaceSet Inputs = visitOperation(Next);
-    Result.Does |= Next.Does & ~(MakesPointer | KeepsBits);
+  PlaceSet visit(const Expression &Code) {
+    PlaceSet Inputs = visitOperation(Code);
+    Result.Does |= Code.Does & ~(MakesPointer | KeepsBits);
     return Inputs;
   }
 
 private:
-  PlaceSet visitOperation(const Expression &Next) {
+  PlaceSet visitOperation(const Expression &Code) {
     Result.Cost.add(
-        {Next.Work.Instructions, Next.Work.Doubles, Next.Work.Stall});
+        {Code.Work.Instructions, Code.Work.Doubles, Code.Work.Stall});
     // A barrier holds a warp up for a part of what a load does.
     constexpr double BarrierShare = 0.25;
-    Result.Cost.DependentLoads += Next.Does & Barrier ? BarrierShare : 0;
+    Result.Cost.DependentLoads += Code.Does & Barrier ? BarrierShare : 0;
     PlaceSet Inputs;
-    switch (Next.Op) {
+    switch (Code.Op) {
     case Operation::Load:
     case Operation::Store:
     case Operation::Update:
-      return visitAccess(Next);
+      return visitAccess(Code);
     case Operation::Declare:
-      write(placesOf(Kernel.Variables[Next.Id]), true);
+      write(placesOf(Kernel.Variables[Code.Id]), true);
       return Inputs;
     case Operation::Call:
-      if (Next.Id == Watched)
+      if (Code.Id == Watched)
         BeforeWatched = Result;
-      return Expanded.contains(Next.Id) ? Inputs : visitCall(Next.Id);
+      return Expanded.contains(Code.Id) ? Inputs : visitCall(Code.Id);
     default:
       break;
     }
-    for (auto [Index, Operand] : llvm::enumerate(Next.Operands)) {
-      bool IsArm = Next.Op == Operation::Choice && Index > 0;
+    for (auto [Index, Operand] : llvm::enumerate(Code.Operands)) {
+      bool IsArm = Code.Op == Operation::Choice && Index > 0;
       llvm::SaveAndRestore Enter(Conditional, Conditional || IsArm);
       PlaceSet Killed = IsArm ? Result.Kills : PlaceSet();
       Inputs |= visit(Operand);
       if (IsArm)
         Result.Kills = std::move(Killed);
     }
-    if (Next.Op == Operation::Intrinsic)
-      Result.HiddenDoes |= Next.Does;
-    if (Next.Does & Approximate)
+    if (Code.Op == Operation::Intrinsic)
+      Result.HiddenDoes |= Code.Does;
+    if (Code.Does & Approximate)
       approximate(Inputs);
     return Inputs;
   }
@@ -82,12 +82,12 @@ private:
     if (Overwrites)
       Result.Kills |= Places;
     for (PlaceId Id : Places)
-      if (auto Found = Result.Constants.find(Id);
-          Found != Result.Constants.end()) {
+      if (auto Entry = Result.Constants.find(Id);
+          Entry != Result.Constants.end()) {
         if (Overwrites && !Conditional)
-          Result.Constants.erase(Found);
+          Result.Constants.erase(Entry);
         else
-          Found->second.clear();
+          Entry->second.clear();
       }
   }
 
@@ -98,7 +98,7 @@ private:
   }
 
   PlaceSet visitCall(CallId Id) {
-    const Effects &Inner = Known.effectsOf(Id);
+    const Effects &Inner = Analysis.effectsOf(Id);
     Result.Calls.push_back(Id);
     read(Inner.Reads);
     approximate(Inner.ApproximateReads);
@@ -114,20 +114,20 @@ private:
     return Inner.Reads;
   }
 
-  PlaceSet visitAccess(const Expression &Next) {
+  PlaceSet visitAccess(const Expression &Code) {
     PlaceSet Inputs;
     auto VisitValues = [&] {
-      for (const Expression &Operand : llvm::drop_begin(Next.Operands))
+      for (const Expression &Operand : llvm::drop_begin(Code.Operands))
         Inputs |= visit(Operand);
     };
     // An assignment starts from the right, and a function from the left.
-    bool IsFunction = (Next.Does & Atomic) != 0;
+    bool IsFunction = (Code.Does & Atomic) != 0;
     if (!IsFunction)
       VisitValues();
     Work BeforeAddress = Result.Cost;
-    PlaceSet AddressReads = visit(Next.Operands[0]);
+    PlaceSet AddressReads = visit(Code.Operands[0]);
     Inputs |= AddressReads;
-    const Access *Memory = Known.accessAt(Next, AddressReads);
+    const Access *Memory = Analysis.accessAt(Code, AddressReads);
     // The compiler shares most index arithmetic between neighbours.
     if ((!Memory || !Memory->IsIndirect) &&
         BeforeAddress.Stall == Result.Cost.Stall)
@@ -137,30 +137,30 @@ private:
     if (IsFunction)
       VisitValues();
 
-    const PointsTo &Pointers = Known.pointers();
-    const Value &Address = Pointers.addressOf(Next);
+    const PointsTo &Pointers = Analysis.pointers();
+    const Value &Address = Pointers.addressOf(Code);
     PlaceSet Touched;
     PlaceSet Covered;
     for (const Target &At : Address.Targets)
-      for (PlaceId Id : Pointers.placesAt(At, Next.Size)) {
+      for (PlaceId Id : Pointers.placesAt(At, Code.Size)) {
         Touched.set(Id);
-        if (Pointers.covers(Address, Next.Size, Id))
+        if (Pointers.covers(Address, Code.Size, Id))
           Covered.set(Id);
       }
-    if (Next.Op != Operation::Store) {
+    if (Code.Op != Operation::Store) {
       read(Touched);
       Inputs |= Touched;
     }
-    if (Next.Op != Operation::Load) {
+    if (Code.Op != Operation::Load) {
       write(Touched, false);
-      write(Covered, Next.Op == Operation::Store);
-      const Expression &Stored = Next.Operands[1];
-      if (Next.Op == Operation::Store && Stored.Op == Operation::Constant)
+      write(Covered, Code.Op == Operation::Store);
+      const Expression &Stored = Code.Operands[1];
+      if (Code.Op == Operation::Store && Stored.Op == Operation::Constant)
         for (PlaceId Id : Touched) {
           // Through a cast, an integer may be stored as the bits of a float.
-          const Place &Held = Kernel.Places[Id];
-          bool IsItsValue = Held.IsArithmetic && Pointers.exactPlace(Next) &&
-                            Held.IsInteger == Stored.Value.has_value();
+          const Place &Slot = Kernel.Places[Id];
+          bool IsItsValue = Slot.IsArithmetic && Pointers.exactPlace(Code) &&
+                            Slot.IsInteger == Stored.Value.has_value();
           Result.Constants[Id] = !Conditional && IsItsValue ? Stored.Text : "";
         }
     }
@@ -170,62 +170,62 @@ private:
     return Inputs;
   }
 
-  Facts &Known;
+  Facts &Analysis;
   const model::Kernel &Kernel;
   const CallSet &Expanded;
   bool Conditional = false;
 };
 
-Facts::Facts(std::shared_ptr<const model::Kernel> Given)
-    : Kernel(std::move(Given)), Pointers(*Kernel), Values(*Kernel, Pointers) {
+Facts::Facts(std::shared_ptr<const model::Kernel> Model)
+    : Kernel(std::move(Model)), Pointers(*Kernel), Values(*Kernel, Pointers) {
   Whole = summarize(*Kernel, flowOf(Kernel->Body));
 }
 
 const Access *Facts::accessAt(const Expression &Source,
                               const PlaceSet &AddressReads) {
-  if (auto Found = Accesses.find(&Source); Found != Accesses.end())
-    return &Found->second;
+  if (auto Cached = Accesses.find(&Source); Cached != Accesses.end())
+    return &Cached->second;
   const Value &Address = Pointers.addressOf(Source);
-  Access Made;
+  Access Memory;
   for (const Target &At : Address.Targets) {
-    const Variable *Named = Pointers.variableOf(At.Object);
+    const Variable *Object = Pointers.variableOf(At.Object);
     if ((Pointers.isPrivate(At.Object) && !Pointers.hasEscaped(At.Object)) ||
-        (Named && Named->Kind == Storage::Constant))
+        (Object && Object->Kind == Storage::Constant))
       continue;
-    Made.Objects.push_back(At.Object);
-    Made.IsShared |= Named && Named->Kind == Storage::Shared;
+    Memory.Objects.push_back(At.Object);
+    Memory.IsShared |= Object && Object->Kind == Storage::Shared;
   }
-  if (Made.Objects.empty())
+  if (Memory.Objects.empty())
     return nullptr;
-  Made.Reads = Source.Op != Operation::Store;
-  Made.Writes = Source.Op != Operation::Load;
-  Made.IsIndirect = (Address.Origins & FromMemory) != 0;
-  Made.Source = &Source;
-  Made.AddressReads = AddressReads;
-  Made.Identity = Accesses.size();
+  Memory.Reads = Source.Op != Operation::Store;
+  Memory.Writes = Source.Op != Operation::Load;
+  Memory.IsIndirect = (Address.Origins & FromMemory) != 0;
+  Memory.Source = &Source;
+  Memory.AddressReads = AddressReads;
+  Memory.Identity = Accesses.size();
   if (Source.Size != 0)
-    Made.Address = Values.valueOf(Source.Operands[0]);
-  if (Made.Address)
-    Made.Identity =
-        Identities.try_emplace({*Made.Address, Source.Size}, Made.Identity)
+    Memory.Address = Values.valueOf(Source.Operands[0]);
+  if (Memory.Address)
+    Memory.Identity =
+        Identities.try_emplace({*Memory.Address, Source.Size}, Memory.Identity)
             .first->second;
-  return &(Accesses[&Source] = std::move(Made));
+  return &(Accesses[&Source] = std::move(Memory));
 }
 
 std::shared_ptr<const Effects> Facts::sharedEffectsOf(const Statement &Code) {
-  if (auto Found = OfCode.lookup(&Code))
-    return Found;
+  if (auto Cached = OfCode.lookup(&Code))
+    return Cached;
   CallSet NoCalls;
   Evaluator Run(*this, NoCalls);
   Run.visit(Code.Code);
   Effects &Result = Run.Result;
   assert(Result.Writes.contains(Result.Kills) && "what is killed is written");
   // Loads in a callee were counted there, with the callee's own variables.
-  for (auto [Each, Times] : Result.Accesses)
-    if (Result.Calls.empty() && Each->Reads && Each->IsIndirect &&
-        !Each->IsShared)
+  for (auto [Memory, Times] : Result.Accesses)
+    if (Result.Calls.empty() && Memory->Reads && Memory->IsIndirect &&
+        !Memory->IsShared)
       Result.Cost.DependentLoads +=
-          Each->AddressReads.intersects(Result.Writes) ? Times : 0.3 * Times;
+          Memory->AddressReads.intersects(Result.Writes) ? Times : 0.3 * Times;
   return OfCode[&Code] = std::make_shared<Effects>(std::move(Result));
 }
 
@@ -242,60 +242,60 @@ Effects Facts::effectsBefore(const Statement &Code, CallId Call,
 }
 
 const Effects &Facts::effectsOf(CallId Id) {
-  if (auto Found = OfCalls.find(Id); Found != OfCalls.end())
-    return Found->second;
-  const Call &Made = Kernel->Calls[Id];
-  Node Body = flowOf(Made.Body);
-  Effects All = summarize(*Kernel, Body);
+  if (auto Cached = OfCalls.find(Id); Cached != OfCalls.end())
+    return Cached->second;
+  const Call &Site = Kernel->Calls[Id];
+  Node Body = flowOf(Site.Body);
+  Effects Summary = summarize(*Kernel, Body);
   // The arguments are the caller's text.
   forEachRun(Body, 1, [&](const Node &Code, double) {
-    if (!Code.Source->IsParameter && !Made.IsConditional)
-      All.HiddenDoes |= Code.Own->Does;
+    if (!Code.Source->IsParameter && !Site.IsConditional)
+      Summary.HiddenDoes |= Code.Own->Does;
   });
   PlaceSet Ended;
-  for (VariableId Local = Made.FirstLocal; Local < Made.EndLocal; ++Local)
+  for (VariableId Local = Site.FirstLocal; Local < Site.EndLocal; ++Local)
     Ended |= placesOf(Kernel->Variables[Local]);
-  for (PlaceSet *Each :
-       {&All.Reads, &All.Writes, &All.Kills, &All.ApproximateReads})
-    Each->intersectWithComplement(Ended);
-  std::erase_if(All.Constants,
-                [&](const auto &Each) { return Ended.test(Each.first); });
-  if (Made.Result != None) {
-    All.Writes |= placesOf(Kernel->Variables[Made.Result]);
-    All.Kills |= placesOf(Kernel->Variables[Made.Result]);
+  for (PlaceSet *Places : {&Summary.Reads, &Summary.Writes, &Summary.Kills,
+                           &Summary.ApproximateReads})
+    Places->intersectWithComplement(Ended);
+  std::erase_if(Summary.Constants,
+                [&](const auto &Entry) { return Ended.test(Entry.first); });
+  if (Site.Result != None) {
+    Summary.Writes |= placesOf(Kernel->Variables[Site.Result]);
+    Summary.Kills |= placesOf(Kernel->Variables[Site.Result]);
   }
-  if (Made.SummaryOf != None) {
-    assert(Made.SummaryOf < Id && Made.Obstacle &&
+  if (Site.SummaryOf != None) {
+    assert(Site.SummaryOf < Id && Site.Obstacle &&
            "a summary follows its copy, and holds no cut");
-    const Effects &Copy = effectsOf(Made.SummaryOf);
-    All.Cost = Copy.Cost;
-    All.InnerRegisters = Copy.InnerRegisters;
+    const Effects &Copy = effectsOf(Site.SummaryOf);
+    Summary.Cost = Copy.Cost;
+    Summary.InnerRegisters = Copy.InnerRegisters;
   }
-  return OfCalls[Id] = std::move(All);
+  return OfCalls[Id] = std::move(Summary);
 }
 
 std::vector<CallId> Facts::calleesOf(const Effects &Code) {
-  std::vector<CallId> Found;
+  std::vector<CallId> Callees;
   for (CallId Id : Code.Calls) {
     if (const Call &Site = Kernel->Calls[Id]; !Site.IsConditional) {
-      Found.push_back(Site.SummaryOf == None ? Id : Site.SummaryOf);
+      Callees.push_back(Site.SummaryOf == None ? Id : Site.SummaryOf);
       continue;
     }
     forEachRun(flowOf(Kernel->Calls[Id].Body), 1,
                [&](const Node &Part, double) {
-                 llvm::append_range(Found, calleesOf(*Part.Own));
+                 llvm::append_range(Callees, calleesOf(*Part.Own));
                });
   }
-  return Found;
+  return Callees;
 }
 
 double Facts::iterationsOf(const Statement &Loop) {
   assert(Loop.Kind == Shape::Loop);
   std::optional<Polynomial> Span =
       Loop.Span ? Values.valueOf(*Loop.Span) : std::nullopt;
-  std::optional<int64_t> Known = Span ? Span->asConstant() : std::nullopt;
-  if (Known)
-    return std::max(1.0, static_cast<double>(*Known) /
+  std::optional<int64_t> Length = Span ? Span->asConstant() : std::nullopt;
+  if (Length)
+    return std::max(1.0, static_cast<double>(*Length) /
                              static_cast<double>(Loop.Stride));
   const Expression &Test = Loop.Children[1].Code;
   bool RunsOnce = !Test.Operands.empty() && Test.Operands.back().Value == 0;
@@ -314,10 +314,10 @@ Node declarationOf(const model::Kernel &Kernel,
   Effects Starts;
   for (VariableId Id : Variables)
     Starts.Kills |= placesOf(Kernel.Variables[Id]);
-  Node Made{Shape::Code, Role::Declaration};
-  Made.Own = std::make_shared<Effects>(std::move(Starts));
-  Made.Declares = Variables;
-  return Made;
+  Node Declaration{Shape::Code, Role::Declaration};
+  Declaration.Own = std::make_shared<Effects>(std::move(Starts));
+  Declaration.Declares = Variables;
+  return Declaration;
 }
 
 void Facts::appendFlow(const Statement &Source, const CallSet &Expanded,
@@ -326,58 +326,58 @@ void Facts::appendFlow(const Statement &Source, const CallSet &Expanded,
          (Source.Kind != Shape::Switch || Source.Children.size() == 2) &&
          (Source.Kind != Shape::Loop || Source.Children.size() == 4) &&
          "the children are not those that model::Shape lists");
-  Node Made{Source.Kind, Role::Original, 0, &Source, Source.Id, Source.Target};
-  Made.Declares = Source.Declares;
-  Made.Mentions = Source.Mentions;
-  Made.IsScope = Source.IsScope;
+  Node Flow{Source.Kind, Role::Original, 0, &Source, Source.Id, Source.Target};
+  Flow.Declares = Source.Declares;
+  Flow.Mentions = Source.Mentions;
+  Flow.IsScope = Source.IsScope;
   if (Source.Kind == Shape::Code) {
-    Made.Own = sharedEffectsOf(Source);
-    llvm::copy_if(Made.Own->Calls, std::back_inserter(Made.Expanded),
+    Flow.Own = sharedEffectsOf(Source);
+    llvm::copy_if(Flow.Own->Calls, std::back_inserter(Flow.Expanded),
                   [&](CallId Id) { return Expanded.contains(Id); });
   }
-  for (CallId Id : Made.Expanded) {
+  for (CallId Id : Flow.Expanded) {
     const Call &Moved = Kernel->Calls[Id];
     if (Moved.Result != None) {
       Out.push_back(declarationOf(*Kernel, Moved.Result));
       auto Starts = std::make_shared<Effects>(*Out.back().Own);
       Starts->Writes = Starts->Kills;
       Out.back().Own = Starts;
-      Made.Mentions.push_back(Moved.Result);
+      Flow.Mentions.push_back(Moved.Result);
     }
     Out.push_back(flowOf(Moved.Body, Expanded));
     Out.back().Part = Role::Expansion;
     Out.back().Tag = Id;
   }
-  if (!Made.Expanded.empty()) {
+  if (!Flow.Expanded.empty()) {
     Evaluator Run(*this, Expanded);
     Run.visit(Source.Code);
-    Made.Own = std::make_shared<Effects>(std::move(Run.Result));
-    Made.IsRearranged = true;
+    Flow.Own = std::make_shared<Effects>(std::move(Run.Result));
+    Flow.IsRearranged = true;
   }
 
   if (Source.Kind == Shape::Loop)
-    Made.Iterations = iterationsOf(Source);
+    Flow.Iterations = iterationsOf(Source);
   for (const Statement &Child : Source.Children) {
     std::vector<Node> Parts;
     appendFlow(Child, Expanded, Parts);
-    Made.Children.push_back(std::move(Parts.back()));
+    Flow.Children.push_back(std::move(Parts.back()));
     Parts.pop_back();
     // What a condition calls runs before its statement.
     std::vector<Node> &Before =
-        Source.Kind == Shape::Block ? Made.Children : Out;
+        Source.Kind == Shape::Block ? Flow.Children : Out;
     Before.insert(Before.end() - (Source.Kind == Shape::Block ? 1 : 0),
                   std::make_move_iterator(Parts.begin()),
                   std::make_move_iterator(Parts.end()));
   }
-  if (Made.Iterations > 0 && Made.Iterations <= LongestUnrolled)
+  if (Flow.Iterations > 0 && Flow.Iterations <= LongestUnrolled)
     for (unsigned Header : {0, 1, 3}) {
-      auto Folded = std::make_shared<Effects>(*Made.Children[Header].Own);
+      auto Folded = std::make_shared<Effects>(*Flow.Children[Header].Own);
       Folded->Cost.Instructions = Folded->Cost.Doubles;
-      Made.Children[Header].Own = std::move(Folded);
+      Flow.Children[Header].Own = std::move(Folded);
     }
-  Made.IsRearranged |= llvm::any_of(
-      Made.Children, [](const Node &Child) { return Child.IsRearranged; });
-  Out.push_back(std::move(Made));
+  Flow.IsRearranged |= llvm::any_of(
+      Flow.Children, [](const Node &Child) { return Child.IsRearranged; });
+  Out.push_back(std::move(Flow));
 }
 
 Node Facts::flowOf(const Statement &Source, const CallSet &Expanded) {

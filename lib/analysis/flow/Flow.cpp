@@ -8,26 +8,27 @@ bool holdsCut(const Node &Root) {
          (Root.IsRearranged && llvm::any_of(Root.Children, holdsCut));
 }
 
-model::StatementId firstStatementOf(llvm::ArrayRef<Node> Some) {
+model::StatementId firstStatementOf(llvm::ArrayRef<Node> Nodes) {
   const Node *First = llvm::find_if(
-      Some, [](const Node &Each) { return Each.Part == Role::Original; });
-  return First == Some.end() ? model::None : First->Id;
+      Nodes, [](const Node &Part) { return Part.Part == Role::Original; });
+  return First == Nodes.end() ? model::None : First->Id;
 }
 
 model::Traits traitsOf(const Node &Root) {
-  model::Traits All = 0;
-  forEachNode(Root,
-              [&](const Node &Each) { All |= Each.Own ? Each.Own->Does : 0; });
-  return All;
+  model::Traits Combined = 0;
+  forEachNode(Root, [&](const Node &Part) {
+    Combined |= Part.Own ? Part.Own->Does : 0;
+  });
+  return Combined;
 }
 
 std::vector<const Node *> exitsOf(const Node &Root) {
   std::set<model::StatementId> Inner;
   std::vector<const Node *> Exits;
-  forEachNode(Root, [&](const Node &Each) {
-    Inner.insert(Each.Id);
-    if (Each.Kind == Shape::Jump && !Inner.contains(Each.Target))
-      Exits.push_back(&Each);
+  forEachNode(Root, [&](const Node &Part) {
+    Inner.insert(Part.Id);
+    if (Part.Kind == Shape::Jump && !Inner.contains(Part.Target))
+      Exits.push_back(&Part);
   });
   return Exits;
 }
@@ -41,8 +42,8 @@ bool alwaysJumps(const Node &Last) {
       (Last.Source && Last.Source->IsUnstructured))
     return false;
   bool IsLeft = false;
-  forEachNode(Last, [&](const Node &Each) {
-    IsLeft |= Each.Kind == Shape::Jump && Each.Target == Last.Id;
+  forEachNode(Last, [&](const Node &Part) {
+    IsLeft |= Part.Kind == Shape::Jump && Part.Target == Last.Id;
   });
   return !IsLeft && alwaysJumps(Last.Children.back());
 }

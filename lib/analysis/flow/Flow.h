@@ -81,7 +81,7 @@ void forEachNode(AnyNode &Root, const Visitor &Visit) {
 bool holdsCut(const Node &Root);
 /// The first of the user's statements, to which the calls that were moved
 /// before it belong. None if there is none.
-model::StatementId firstStatementOf(llvm::ArrayRef<Node> Some);
+model::StatementId firstStatementOf(llvm::ArrayRef<Node> Nodes);
 /// The traits of all the code below \p Root.
 model::Traits traitsOf(const Node &Root);
 

@@ -26,12 +26,12 @@ struct State {
 std::set<const Statement *> testsThatEnd(const Node &Loop) {
   std::set<const Statement *> Tests = {Loop.Children[1].Source};
   std::vector<const Node *> Exits = exitsOf(Loop.Children[2]);
-  forEachNode(Loop, [&](const Node &Each) {
-    if (Each.Kind == Shape::If &&
-        llvm::any_of(exitsOf(Each), [&](const Node *Jump) {
+  forEachNode(Loop, [&](const Node &Part) {
+    if (Part.Kind == Shape::If &&
+        llvm::any_of(exitsOf(Part), [&](const Node *Jump) {
           return !Jump->continues() && llvm::is_contained(Exits, Jump);
         }))
-      Tests.insert(Each.Children[0].Source);
+      Tests.insert(Part.Children[0].Source);
   });
   return Tests;
 }
@@ -43,9 +43,10 @@ public:
   bool IsFolded = false;
   bool FoldsAny = false;
 
-  Interpreter(Facts &Known, const Statement &Watched)
-      : Known(Known), Watched(Watched),
-        Changing(summarize(Known.kernel(), Known.flowOf(Watched)).Writes) {}
+  Interpreter(Facts &Analysis, const Statement &Watched)
+      : Analysis(Analysis), Watched(Watched),
+        Changing(
+            summarize(Analysis.kernel(), Analysis.flowOf(Watched)).Writes) {}
 
   /// Of the watched loop, after a run.
   bool endsByConstants() {
@@ -55,7 +56,7 @@ public:
       Left.clear();
       Continued.clear();
       Counters.clear();
-      Now = Head;
+      Current = Head;
       runIteration(Watched);
     };
     IsInWatchedLoop = true;
@@ -63,42 +64,42 @@ public:
       Before = Varying;
     // A flag that is set to a constant does not count the iterations.
     Head.Exposed &= Counters;
-    WaysOut = testsThatEnd(Known.flowOf(Watched));
+    WaysOut = testsThatEnd(Analysis.flowOf(Watched));
     Iterate();
     return IsCounted;
   }
 
-  void run(const Statement &Next) {
-    if (WaysOut.contains(&Next))
-      IsCounted |= counts(Next.Code);
-    if (Next.Kind == Shape::Code) {
-      evaluate(Next.Code);
-    } else if (Next.Kind == Shape::Jump) {
-      (Next.Continues ? Continued : Left)[Next.Target].join(
-          std::exchange(Now, {}));
-    } else if (Next.Kind == Shape::Label) {
-      Now.join(AtSelector);
+  void run(const Statement &Part) {
+    if (WaysOut.contains(&Part))
+      IsCounted |= counts(Part.Code);
+    if (Part.Kind == Shape::Code) {
+      evaluate(Part.Code);
+    } else if (Part.Kind == Shape::Jump) {
+      (Part.Continues ? Continued : Left)[Part.Target].join(
+          std::exchange(Current, {}));
+    } else if (Part.Kind == Shape::Label) {
+      Current.join(AtSelector);
       if (Switch == &Watched)
-        expose(Now);
-    } else if (Next.Kind == Shape::If) {
-      run(Next.Children[0]);
-      either([&] { run(Next.Children[1]); }, [&] { run(Next.Children[2]); });
-    } else if (Next.Kind == Shape::Switch) {
-      run(Next.Children[0]);
-      llvm::SaveAndRestore Keep(AtSelector, Now);
-      llvm::SaveAndRestore Enter(Switch, &Next);
-      run(Next.Children[1]);
-      Now.join(AtSelector);
-    } else if (Next.Kind == Shape::Loop) {
-      runLoop(Next);
+        expose(Current);
+    } else if (Part.Kind == Shape::If) {
+      run(Part.Children[0]);
+      either([&] { run(Part.Children[1]); }, [&] { run(Part.Children[2]); });
+    } else if (Part.Kind == Shape::Switch) {
+      run(Part.Children[0]);
+      llvm::SaveAndRestore Keep(AtSelector, Current);
+      llvm::SaveAndRestore Enter(Switch, &Part);
+      run(Part.Children[1]);
+      Current.join(AtSelector);
+    } else if (Part.Kind == Shape::Loop) {
+      runLoop(Part);
     } else {
-      for (const Statement &Child : Next.Children)
+      for (const Statement &Child : Part.Children)
         run(Child);
     }
-    if (auto Jumped = Left.extract(Next.Id))
-      Now.join(Jumped.mapped());
-    if (&Next == &Watched)
-      expose(Now);
+    if (auto Jumped = Left.extract(Part.Id))
+      Current.join(Jumped.mapped());
+    if (&Part == &Watched)
+      expose(Current);
   }
 
 private:
@@ -106,9 +107,10 @@ private:
   bool counts(const Expression &Test) {
     if (Test.Op == Operation::Choice || (Test.IsOperator && Test.Text == "!") ||
         (Test.Op == Operation::Sequence && Test.Operands.size() == 1))
-      return llvm::any_of(Test.Operands,
-                          [&](const Expression &Each) { return counts(Each); });
-    llvm::SaveAndRestore Keep(Now);
+      return llvm::any_of(Test.Operands, [&](const Expression &Operand) {
+        return counts(Operand);
+      });
+    llvm::SaveAndRestore Keep(Current);
     return evaluate(Test) == Knowledge::Exposed;
   }
 
@@ -120,17 +122,17 @@ private:
 
   void either(llvm::function_ref<void()> First,
               llvm::function_ref<void()> Second) {
-    State Other = Now;
+    State Other = Current;
     First();
-    std::swap(Now, Other);
+    std::swap(Current, Other);
     Second();
-    Now.join(Other);
+    Current.join(Other);
   }
 
   void runIteration(const Statement &Loop) {
     run(Loop.Children[1]);
     run(Loop.Children[2]);
-    Now.join(Continued[Loop.Id]);
+    Current.join(Continued[Loop.Id]);
     run(Loop.Children[3]);
   }
 
@@ -138,16 +140,16 @@ private:
     run(Loop.Children[0]);
     // Kept from earlier visits, so that nested loops settle at once.
     State &Head = Heads[Loop.Id];
-    Head.join(Now);
+    Head.join(Current);
     do {
       if (&Loop == &Watched)
         expose(Head);
-      Now = Head;
+      Current = Head;
       runIteration(Loop);
-    } while (Head.join(Now));
+    } while (Head.join(Current));
     // A loop of constant length runs, and so overwrites, at least once.
-    if (Known.iterationsOf(Loop) == 0)
-      Now = Head;
+    if (Analysis.iterationsOf(Loop) == 0)
+      Current = Head;
   }
 
   static Knowledge combine(Knowledge Left, Knowledge Right) {
@@ -156,15 +158,15 @@ private:
   }
 
   Knowledge read(const Expression &Load, Knowledge Address) const {
-    const PointsTo &Pointers = Known.pointers();
+    const PointsTo &Pointers = Analysis.pointers();
     Knowledge Most = Knowledge::Nothing;
     for (const Target &At : Pointers.addressOf(Load).Targets) {
-      const Variable *Named = Pointers.variableOf(At.Object);
-      if (Named && Named->Kind == Storage::Constant && Named->IsConst)
+      const Variable *Object = Pointers.variableOf(At.Object);
+      if (Object && Object->Kind == Storage::Constant && Object->IsConst)
         Most = std::max(Most, Address);
       for (PlaceId Id : Pointers.placesAt(At, Load.Size))
-        if (Now.Constant.test(Id) && !Varying.test(Id))
-          Most = std::max(Most, combine(Address, Now.Exposed.test(Id)
+        if (Current.Constant.test(Id) && !Varying.test(Id))
+          Most = std::max(Most, combine(Address, Current.Exposed.test(Id)
                                                      ? Knowledge::Exposed
                                                      : Knowledge::Constant));
     }
@@ -172,7 +174,7 @@ private:
   }
 
   Knowledge write(const Expression &Store) {
-    const PointsTo &Pointers = Known.pointers();
+    const PointsTo &Pointers = Analysis.pointers();
     Knowledge Stored = evaluateAll(llvm::ArrayRef(Store.Operands).drop_front());
     Knowledge Address = evaluate(Store.Operands[0]);
     if (Store.Op == Operation::Update)
@@ -183,9 +185,9 @@ private:
         if (Pointers.covers(Written, Store.Size, Id))
           forget(Id);
         if (Stored != Knowledge::Nothing)
-          Now.Constant.set(Id);
+          Current.Constant.set(Id);
         if (Stored == Knowledge::Exposed)
-          Now.Exposed.set(Id);
+          Current.Exposed.set(Id);
         if (IsInWatchedLoop && Stored != Knowledge::Constant)
           (Stored == Knowledge::Exposed ? Counters : Varying).set(Id);
       }
@@ -193,15 +195,15 @@ private:
   }
 
   void forget(PlaceId Id) {
-    Now.Constant.reset(Id);
-    Now.Exposed.reset(Id);
+    Current.Constant.reset(Id);
+    Current.Exposed.reset(Id);
   }
 
   Knowledge evaluateAll(llvm::ArrayRef<Expression> Operands) {
-    Knowledge All = Knowledge::Constant;
-    for (const Expression &Each : Operands)
-      All = combine(All, evaluate(Each));
-    return All;
+    Knowledge Combined = Knowledge::Constant;
+    for (const Expression &Operand : Operands)
+      Combined = combine(Combined, evaluate(Operand));
+    return Combined;
   }
 
   /// For a value that may come from any one of \p Operands alone.
@@ -212,53 +214,53 @@ private:
     return Best;
   }
 
-  Knowledge evaluate(const Expression &Next) {
+  Knowledge evaluate(const Expression &Code) {
     Knowledge Result = Knowledge::Constant;
-    switch (Next.Op) {
+    switch (Code.Op) {
     case Operation::Builtin:
       return Knowledge::Nothing;
     case Operation::Load:
-      return read(Next, evaluate(Next.Operands[0]));
+      return read(Code, evaluate(Code.Operands[0]));
     case Operation::Store:
     case Operation::Update:
-      return write(Next);
+      return write(Code);
     case Operation::Declare: {
-      const Variable &Named = Known.kernel().Variables[Next.Id];
-      for (PlaceId Id = Named.FirstPlace; Id < Named.EndPlace; ++Id)
+      const Variable &Declared = Analysis.kernel().Variables[Code.Id];
+      for (PlaceId Id = Declared.FirstPlace; Id < Declared.EndPlace; ++Id)
         forget(Id);
       return Result;
     }
     case Operation::Call:
-      run(Known.kernel().Calls[Next.Id].Body);
+      run(Analysis.kernel().Calls[Code.Id].Body);
       return Result;
     case Operation::Sequence:
-      for (const Expression &Each : Next.Operands)
-        Result = evaluate(Each);
+      for (const Expression &Operand : Code.Operands)
+        Result = evaluate(Operand);
       return Result;
     case Operation::Choice: {
-      Knowledge Test = evaluate(Next.Operands[0]);
-      either([&] { Result = evaluate(Next.Operands[1]); },
-             [&] { Result = std::max(Result, evaluate(Next.Operands[2])); });
+      Knowledge Test = evaluate(Code.Operands[0]);
+      either([&] { Result = evaluate(Code.Operands[1]); },
+             [&] { Result = std::max(Result, evaluate(Code.Operands[2])); });
       return Test == Knowledge::Nothing ? Result : combine(Test, Result);
     }
     default:
-      Result = Next.Does & Summarized ? evaluateBest(Next.Operands)
-                                      : evaluateAll(Next.Operands);
+      Result = Code.Does & Summarized ? evaluateBest(Code.Operands)
+                                      : evaluateAll(Code.Operands);
     }
-    IsFolded |= (Next.Does & Approximate) != 0 && Result == Knowledge::Exposed;
-    FoldsAny |= (Next.Does & Approximate) != 0 && Result != Knowledge::Nothing;
-    if (Next.Does & Summarized)
+    IsFolded |= (Code.Does & Approximate) != 0 && Result == Knowledge::Exposed;
+    FoldsAny |= (Code.Does & Approximate) != 0 && Result != Knowledge::Nothing;
+    if (Code.Does & Summarized)
       return std::max(Result, Knowledge::Constant);
-    return (Next.Does & (Observable | ReadsThreadIndex | ReadsBlockIndex)) != 0
+    return (Code.Does & (Observable | ReadsThreadIndex | ReadsBlockIndex)) != 0
                ? Knowledge::Nothing
                : Result;
   }
 
-  Facts &Known;
+  Facts &Analysis;
   const Statement &Watched;
   PlaceSet Changing;
 
-  State Now;
+  State Current;
   State AtSelector;
   const Statement *Switch = nullptr;
   std::map<StatementId, State> Heads;
@@ -276,23 +278,23 @@ private:
 
 } // namespace
 
-PlaceSet findExposedConstants(Facts &Known, const Statement &Merge) {
-  if ((Known.effects().Does & Approximate) == 0)
+PlaceSet findExposedConstants(Facts &Analysis, const Statement &Merge) {
+  if ((Analysis.effects().Does & Approximate) == 0)
     return {};
-  Interpreter Search(Known, Merge);
-  Search.run(Known.kernel().Body);
+  Interpreter Search(Analysis, Merge);
+  Search.run(Analysis.kernel().Body);
   return Search.IsFolded ? Search.AllExposed : PlaceSet();
 }
 
-bool endsByConstants(Facts &Known, const Statement &Loop) {
-  Interpreter Search(Known, Loop);
-  Search.run(Known.kernel().Body);
+bool endsByConstants(Facts &Analysis, const Statement &Loop) {
+  Interpreter Search(Analysis, Loop);
+  Search.run(Analysis.kernel().Body);
   return Search.endsByConstants();
 }
 
-bool mayFoldConstants(Facts &Known) {
-  Interpreter Search(Known, Known.kernel().Body);
-  Search.run(Known.kernel().Body);
+bool mayFoldConstants(Facts &Analysis) {
+  Interpreter Search(Analysis, Analysis.kernel().Body);
+  Search.run(Analysis.kernel().Body);
   return Search.FoldsAny;
 }
 

@@ -10,13 +10,13 @@ namespace ksplit::analysis {
 
 /// The places that \p Merge writes and that are constants on some path through
 /// it. Empty unless an approximate call may then have constant arguments.
-PlaceSet findExposedConstants(Facts &Known, const model::Statement &Merge);
+PlaceSet findExposedConstants(Facts &Analysis, const model::Statement &Merge);
 
 /// True if constants alone may end \p Loop, so that it can be unrolled in full.
-bool endsByConstants(Facts &Known, const model::Statement &Loop);
+bool endsByConstants(Facts &Analysis, const model::Statement &Loop);
 
 /// True if any approximate call of the kernel may have constant arguments.
-bool mayFoldConstants(Facts &Known);
+bool mayFoldConstants(Facts &Analysis);
 
 } // namespace ksplit::analysis
 

@@ -27,62 +27,63 @@ constexpr Forbidden ForbiddenTraits[] = {
 
 /// Its address would be right in no stage, and its data would not be saved.
 bool hidesSharedMemory(const Effects &Code) {
-  return llvm::any_of(Code.Accesses, [](const auto &Each) {
-    return (Each.first->Source->Does & InSharedSpace) != 0 &&
-           !Each.first->IsShared;
+  return llvm::any_of(Code.Accesses, [](const auto &Entry) {
+    return (Entry.first->Source->Does & InSharedSpace) != 0 &&
+           !Entry.first->IsShared;
   });
 }
 
 class Finder {
 public:
-  std::optional<Diagnostic> Found;
+  std::optional<Diagnostic> Hazard;
 
-  explicit Finder(Facts &Known) : Known(Known) {}
+  explicit Finder(Facts &Analysis) : Analysis(Analysis) {}
 
   /// \p Where is the last line of the user's that was passed.
-  void visit(const Node &Next, Location Where, bool MayGoto = false) {
-    if (Found)
+  void visit(const Node &Part, Location Where, bool MayGoto = false) {
+    if (Hazard)
       return;
-    if (!Next.Source->Where.File.empty())
-      Where = Next.Source->Where;
-    if ((Next.Kind == Shape::Loop || Next.Source->GoesBack) &&
-        mayWait(Known, Next, MayGoto))
-      Found = {Where, Problem::SpinWait,
-               "this loop may wait for another thread, which a cut could keep "
-               "from running",
-               "move the wait into a kernel of its own"};
-    for (const Node &Child : Next.Children)
-      visit(Child, Where, MayGoto || Next.Source->IsUnstructured);
-    if (!Next.Own)
+    if (!Part.Source->Where.File.empty())
+      Where = Part.Source->Where;
+    if ((Part.Kind == Shape::Loop || Part.Source->GoesBack) &&
+        mayWait(Analysis, Part, MayGoto))
+      Hazard = {Where, Problem::SpinWait,
+                "this loop may wait for another thread, which a cut could keep "
+                "from running",
+                "move the wait into a kernel of its own"};
+    for (const Node &Child : Part.Children)
+      visit(Child, Where, MayGoto || Part.Source->IsUnstructured);
+    if (!Part.Own)
       return;
-    for (CallId Id : Next.Own->Calls)
-      if (const Effects &Inner = Known.effectsOf(Id);
+    for (CallId Id : Part.Own->Calls)
+      if (const Effects &Inner = Analysis.effectsOf(Id);
           (Inner.Does & (Observable | Polling)) != 0 || Inner.Cost.HasLoop)
-        visit(Known.flowOf(Known.kernel().Calls[Id].Body), Where);
-    for (const Forbidden &Each : ForbiddenTraits)
-      if (!Found && (Next.Own->Does & Each.What) != 0)
-        Found = {Where, Each.Kind, Each.Message, Each.Remedy};
-    if (!Found && hidesSharedMemory(*Next.Own))
-      Found = {Where, Problem::UnknownEffects,
-               "this assembly uses shared memory at an address that comes from "
-               "no variable",
-               "take the address from __cvta_generic_to_shared"};
+        visit(Analysis.flowOf(Analysis.kernel().Calls[Id].Body), Where);
+    for (const Forbidden &Rule : ForbiddenTraits)
+      if (!Hazard && (Part.Own->Does & Rule.What) != 0)
+        Hazard = {Where, Rule.Kind, Rule.Message, Rule.Remedy};
+    if (!Hazard && hidesSharedMemory(*Part.Own))
+      Hazard = {
+          Where, Problem::UnknownEffects,
+          "this assembly uses shared memory at an address that comes from "
+          "no variable",
+          "take the address from __cvta_generic_to_shared"};
   }
 
 private:
-  Facts &Known;
+  Facts &Analysis;
 };
 
 } // namespace
 
-std::optional<Diagnostic> findHazard(Facts &Known) {
-  const Kernel &Checked = Known.kernel();
-  Finder Search(Known);
+std::optional<Diagnostic> findHazard(Facts &Analysis) {
+  const Kernel &Checked = Analysis.kernel();
+  Finder Search(Analysis);
   bool IsVague =
       Checked.Obstacle && Checked.Obstacle->Kind == Problem::UnknownEffects;
   if (!Checked.Obstacle || IsVague)
-    Search.visit(Known.flowOf(Checked.Body), Checked.Where);
-  return Search.Found ? Search.Found : Checked.Obstacle;
+    Search.visit(Analysis.flowOf(Checked.Body), Checked.Where);
+  return Search.Hazard ? Search.Hazard : Checked.Obstacle;
 }
 
 } // namespace ksplit::analysis

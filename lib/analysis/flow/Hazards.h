@@ -6,7 +6,7 @@
 
 namespace ksplit::analysis {
 
-std::optional<Diagnostic> findHazard(Facts &Known);
+std::optional<Diagnostic> findHazard(Facts &Analysis);
 
 } // namespace ksplit::analysis
 

@@ -12,8 +12,8 @@ using Term = unsigned;
 /// a false for each fork beyond its end.
 class Path {
 public:
-  Path(Facts &Known, std::vector<bool> &Choices)
-      : Known(Known), Choices(Choices) {}
+  Path(Facts &Analysis, std::vector<bool> &Choices)
+      : Analysis(Analysis), Choices(Choices) {}
 
   bool leaves(const Statement &Loop) {
     // One to learn the value, one to swap it, and one to see that.
@@ -69,31 +69,31 @@ private:
            isTrue(valueOf(Test));
   }
 
-  /// Returns the jump that leaves \p Next, if one does.
-  const Statement *run(const Statement &Next) {
+  /// Returns the jump that leaves \p Part, if one does.
+  const Statement *run(const Statement &Part) {
     const Statement *Jump = nullptr;
-    if (Next.IsUnstructured || Next.Kind == Shape::Loop ||
-        Next.Kind == Shape::Switch) {
-      skip(Next);
-    } else if (Next.Kind == Shape::Jump) {
-      return &Next;
-    } else if (Next.Kind == Shape::Code) {
-      LastValue = valueOf(Next.Code);
-    } else if (Next.Kind == Shape::If) {
-      Jump = run(Next.Children[holds(Next.Children[0].Code) ? 1 : 2]);
+    if (Part.IsUnstructured || Part.Kind == Shape::Loop ||
+        Part.Kind == Shape::Switch) {
+      skip(Part);
+    } else if (Part.Kind == Shape::Jump) {
+      return &Part;
+    } else if (Part.Kind == Shape::Code) {
+      LastValue = valueOf(Part.Code);
+    } else if (Part.Kind == Shape::If) {
+      Jump = run(Part.Children[holds(Part.Children[0].Code) ? 1 : 2]);
     } else {
-      for (const Statement &Child : Next.Children) {
+      for (const Statement &Child : Part.Children) {
         Jump = run(Child);
         if (Jump)
           break;
       }
     }
-    return Jump && Jump->Target == Next.Id ? nullptr : Jump;
+    return Jump && Jump->Target == Part.Id ? nullptr : Jump;
   }
 
   /// Forgets all that \p Part may write.
   void skip(const Statement &Part) {
-    Node Flow = Known.flowOf(Part);
+    Node Flow = Analysis.flowOf(Part);
     IsLost |= !exitsOf(Flow).empty();
     forEachRun(Flow, 1, [&](const Node &Code, double) {
       for (PlaceId Id : Code.Own->Writes)
@@ -103,34 +103,34 @@ private:
     });
   }
 
-  Term access(const Expression &Next) {
-    std::vector<Term> Operands = operandsOf(Next);
-    const PointsTo &Pointers = Known.pointers();
+  Term access(const Expression &Code) {
+    std::vector<Term> Operands = operandsOf(Code);
+    const PointsTo &Pointers = Analysis.pointers();
     Term *Cell = nullptr;
-    if (std::optional<PlaceId> Place = Pointers.exactPlace(Next)) {
+    if (std::optional<PlaceId> Place = Pointers.exactPlace(Code)) {
       contentOf(Places, *Place);
       Cell = &Places[*Place];
     } else {
       bool IsPrivate = false;
-      for (const Target &At : Pointers.addressOf(Next).Targets)
-        for (PlaceId Id : Pointers.placesAt(At, Next.Size)) {
+      for (const Target &At : Pointers.addressOf(Code).Targets)
+        for (PlaceId Id : Pointers.placesAt(At, Code.Size)) {
           IsPrivate = true;
           // Its address stays the same as long as the place does.
           Operands[0] = termOf(
               {Operation::Load, 0, "", {Operands[0], contentOf(Places, Id)}});
-          if (Next.Op != Operation::Load)
+          if (Code.Op != Operation::Load)
             Places.erase(Id);
         }
       if (IsPrivate)
-        return Next.Op == Operation::Load ? Operands[0] : fresh();
+        return Code.Op == Operation::Load ? Operands[0] : fresh();
       contentOf(Memory, Operands[0]);
       Cell = &Memory[Operands[0]];
     }
-    if (Next.Op == Operation::Load)
+    if (Code.Op == Operation::Load)
       return *Cell;
-    if (Next.Op == Operation::Store)
+    if (Code.Op == Operation::Store)
       return *Cell = Operands[1];
-    switch (static_cast<AtomicKind>(Next.Id)) {
+    switch (static_cast<AtomicKind>(Code.Id)) {
     case AtomicKind::Exchanges:
       return std::exchange(*Cell, Operands[1]);
     case AtomicKind::ComparesAndSwaps:
@@ -147,63 +147,63 @@ private:
     }
   }
 
-  std::vector<Term> operandsOf(const Expression &Next) {
+  std::vector<Term> operandsOf(const Expression &Code) {
     std::vector<Term> Operands;
-    Operands.reserve(Next.Operands.size());
-    for (const Expression &Each : Next.Operands)
-      Operands.push_back(valueOf(Each));
+    Operands.reserve(Code.Operands.size());
+    for (const Expression &Operand : Code.Operands)
+      Operands.push_back(valueOf(Operand));
     return Operands;
   }
 
-  Term choose(const Expression &Next) {
-    bool First = holds(Next.Operands[0]);
-    if (Next.Text != "&&" && Next.Text != "||")
-      return valueOf(Next.Operands[First ? 1 : 2]);
-    return number(First == (Next.Text == "||") ? First
-                                               : holds(Next.Operands[1]));
+  Term choose(const Expression &Choice) {
+    bool First = holds(Choice.Operands[0]);
+    if (Choice.Text != "&&" && Choice.Text != "||")
+      return valueOf(Choice.Operands[First ? 1 : 2]);
+    return number(First == (Choice.Text == "||") ? First
+                                                 : holds(Choice.Operands[1]));
   }
 
-  Term valueOf(const Expression &Next) {
-    switch (Next.Op) {
+  Term valueOf(const Expression &Code) {
+    switch (Code.Op) {
     case Operation::Constant:
-      if (Next.Value)
-        return number(*Next.Value);
-      return Next.Text.empty() ? fresh() : termOf({Next.Op, 1, Next.Text, {}});
+      if (Code.Value)
+        return number(*Code.Value);
+      return Code.Text.empty() ? fresh() : termOf({Code.Op, 1, Code.Text, {}});
     case Operation::Load:
     case Operation::Store:
     case Operation::Update:
-      return access(Next);
+      return access(Code);
     case Operation::Choice:
-      return choose(Next);
+      return choose(Code);
     case Operation::Call:
-      run(Known.kernel().Calls[Next.Id].Body);
+      run(Analysis.kernel().Calls[Code.Id].Body);
       return LastValue;
     default:
       break;
     }
-    std::vector<Term> Operands = operandsOf(Next);
-    if (Next.Op == Operation::Sequence || Next.Op == Operation::Narrow ||
-        (Next.Does & KeepsBits) != 0 ||
-        (Next.Op == Operation::Convert && Next.Bits >= Next.Operands[0].Bits))
+    std::vector<Term> Operands = operandsOf(Code);
+    if (Code.Op == Operation::Sequence || Code.Op == Operation::Narrow ||
+        (Code.Does & KeepsBits) != 0 ||
+        (Code.Op == Operation::Convert && Code.Bits >= Code.Operands[0].Bits))
       return Operands.empty() ? fresh() : Operands.back();
-    if (Next.IsOperator && (Next.Text == "!" || Next.Text == "bool"))
-      return number(isTrue(Operands[0]) != (Next.Text == "!"));
-    if (Next.Op == Operation::Reduce && Next.Id != 0 &&
+    if (Code.IsOperator && (Code.Text == "!" || Code.Text == "bool"))
+      return number(isTrue(Operands[0]) != (Code.Text == "!"));
+    if (Code.Op == Operation::Reduce && Code.Id != 0 &&
         leaderOf(Operands[0]) == leaderOf(Operands[1]))
-      return number((Next.Id & Equal) != 0);
-    if ((Next.Does & Observable) != 0)
+      return number((Code.Id & Equal) != 0);
+    if ((Code.Does & Observable) != 0)
       return fresh();
     // The model does not name every operator, so each place is its own.
     bool IsNamed =
-        Next.Op == Operation::Address || Next.Op == Operation::Builtin ||
-        Next.Op == Operation::Offset || Next.Op == Operation::Multiply ||
-        Next.Op == Operation::Add || Next.IsOperator;
+        Code.Op == Operation::Address || Code.Op == Operation::Builtin ||
+        Code.Op == Operation::Offset || Code.Op == Operation::Multiply ||
+        Code.Op == Operation::Add || Code.IsOperator;
     if (!IsNamed)
-      Operands.push_back(contentOf(Sites, &Next));
-    return termOf({Next.Op, Next.Id, Next.Text, std::move(Operands)});
+      Operands.push_back(contentOf(Sites, &Code));
+    return termOf({Code.Op, Code.Id, Code.Text, std::move(Operands)});
   }
 
-  Facts &Known;
+  Facts &Analysis;
   std::vector<bool> &Choices;
   size_t Forks = 0;
   Term Terms = 0;
@@ -222,11 +222,11 @@ private:
 
 } // namespace
 
-bool endsWhenAlone(Facts &Known, const Statement &Loop) {
+bool endsWhenAlone(Facts &Analysis, const Statement &Loop) {
   constexpr unsigned MostPaths = 2048;
   std::vector<bool> Choices;
   for (unsigned Paths = 0; Paths < MostPaths; ++Paths) {
-    if (!Path(Known, Choices).leaves(Loop))
+    if (!Path(Analysis, Choices).leaves(Loop))
       return false;
     while (!Choices.empty() && Choices.back())
       Choices.pop_back();

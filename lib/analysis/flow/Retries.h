@@ -9,7 +9,7 @@
 
 namespace ksplit::analysis {
 
-bool endsWhenAlone(Facts &Known, const model::Statement &Loop);
+bool endsWhenAlone(Facts &Analysis, const model::Statement &Loop);
 
 } // namespace ksplit::analysis
 

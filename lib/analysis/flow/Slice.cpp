@@ -34,8 +34,8 @@ private:
     unsigned KeptBeyond = 0;
   };
 
-  bool isKept(const Node &Asked) const {
-    return Forced || Result.Kept.contains(&Asked);
+  bool isKept(const Node &Part) const {
+    return Forced || Result.Kept.contains(&Part);
   }
 
   void keep(const Node &Needed) {
@@ -53,9 +53,9 @@ private:
 
   /// True for a variable that only its own declaration can declare.
   bool needsItsText(VariableId Id) const {
-    const Variable &Named = Kernel.Variables[Id];
+    const Variable &Declared = Kernel.Variables[Id];
     return Result.Mentioned.contains(Id) &&
-           (Named.Kind != Storage::Local || Named.Declarator.empty());
+           (Declared.Kind != Storage::Local || Declared.Declarator.empty());
   }
 
   void visitCode(const Node &Code, PlaceSet &Live) {
@@ -82,16 +82,16 @@ private:
 
   void visitJump(const Node &Jump, PlaceSet &Live) {
     auto &Landings = Jump.continues() ? Continues : Exits;
-    auto Found = Landings.find(Jump.Target);
-    bool IsInside = Found != Landings.end();
-    if (!isKept(Jump) && (IsInside ? Found->second.KeptBeyond == KeptSoFar
+    auto Entry = Landings.find(Jump.Target);
+    bool IsInside = Entry != Landings.end();
+    if (!isKept(Jump) && (IsInside ? Entry->second.KeptBeyond == KeptSoFar
                                    : !Request.IsRequired(Jump)))
       return;
     keep(Jump);
     if (!Unordered)
       Live.clear();
     if (IsInside)
-      Live |= Found->second.Live;
+      Live |= Entry->second.Live;
   }
 
   void visitIf(const Node &If, PlaceSet &Live) {
@@ -106,8 +106,8 @@ private:
   void visitSwitch(const Node &Switch, PlaceSet &Live) {
     unsigned Before = KeptSoFar;
     PlaceSet Entries;
-    if (llvm::none_of(Switch.Children[1].Children, [](const Node &Each) {
-          return Each.Kind == Shape::Label && Each.Source->IsDefault;
+    if (llvm::none_of(Switch.Children[1].Children, [](const Node &Child) {
+          return Child.Kind == Shape::Label && Child.Source->IsDefault;
         }))
       Entries = Live;
     {
@@ -142,48 +142,48 @@ private:
   void forgetDeclared(const Node &Whole, PlaceSet &Live) const {
     forEachNode(Whole, [&](const Node &Part) {
       for (VariableId Id : Part.Declares)
-        for (PlaceId Held = Kernel.Variables[Id].FirstPlace;
-             Held < Kernel.Variables[Id].EndPlace; ++Held)
-          Live.reset(Held);
+        for (PlaceId Slot = Kernel.Variables[Id].FirstPlace;
+             Slot < Kernel.Variables[Id].EndPlace; ++Slot)
+          Live.reset(Slot);
     });
   }
 
-  void visit(const Node &Next, PlaceSet &Live) {
-    if (Next.Kind == Shape::Code)
-      return visitCode(Next, Live);
-    if (Next.Kind == Shape::Jump)
-      return visitJump(Next, Live);
-    if (Next.Kind == Shape::Label) {
-      mention(Next);
+  void visit(const Node &Part, PlaceSet &Live) {
+    if (Part.Kind == Shape::Code)
+      return visitCode(Part, Live);
+    if (Part.Kind == Shape::Jump)
+      return visitJump(Part, Live);
+    if (Part.Kind == Shape::Label) {
+      mention(Part);
       if (AtLabels)
         *AtLabels |= Live;
       return;
     }
 
     llvm::SaveAndRestore Force(
-        Forced, Forced || (Next.isIndivisible() && isKept(Next)));
+        Forced, Forced || (Part.isIndivisible() && isKept(Part)));
     bool WasOrdered = !Unordered;
     llvm::SaveAndRestore Order(
-        Unordered, Unordered || (Next.Source && Next.Source->IsUnstructured));
+        Unordered, Unordered || (Part.Source && Part.Source->IsUnstructured));
     unsigned Before = KeptSoFar;
     PlaceSet After = Unordered ? Live : PlaceSet();
-    if (Next.Id != None)
-      Exits[Next.Id] = {Live, KeptSoFar};
-    if (Next.Kind == Shape::If)
-      visitIf(Next, Live);
-    else if (Next.Kind == Shape::Switch)
-      visitSwitch(Next, Live);
-    else if (Next.Kind == Shape::Loop)
-      visitLoop(Next, Live);
+    if (Part.Id != None)
+      Exits[Part.Id] = {Live, KeptSoFar};
+    if (Part.Kind == Shape::If)
+      visitIf(Part, Live);
+    else if (Part.Kind == Shape::Switch)
+      visitSwitch(Part, Live);
+    else if (Part.Kind == Shape::Loop)
+      visitLoop(Part, Live);
     else
-      for (const Node &Child : llvm::reverse(Next.Children))
+      for (const Node &Child : llvm::reverse(Part.Children))
         visit(Child, Live);
     Live |= After;
     if (WasOrdered && Unordered)
-      forgetDeclared(Next, Live);
-    Exits.erase(Next.Id);
+      forgetDeclared(Part, Live);
+    Exits.erase(Part.Id);
     if (KeptSoFar != Before)
-      keep(Next);
+      keep(Part);
   }
 
   const model::Kernel &Kernel;
@@ -212,48 +212,48 @@ unsigned registersFor(const model::Kernel &Kernel, const PlaceSet &Live) {
   constexpr uint64_t LargestInRegisters = 1000;
   unsigned Registers = 0;
   for (PlaceId Id : Live)
-    if (const Place &Each = Kernel.Places[Id];
-        Each.Size <= LargestInRegisters &&
-        Kernel.Variables[Each.Owner].Kind == Storage::Local)
-      Registers += llvm::divideCeil(Each.Size, 4);
+    if (const Place &Slot = Kernel.Places[Id];
+        Slot.Size <= LargestInRegisters &&
+        Kernel.Variables[Slot.Owner].Kind == Storage::Local)
+      Registers += llvm::divideCeil(Slot.Size, 4);
   return Registers;
 }
 
 Effects summarize(const model::Kernel &Kernel, const Node &Root) {
   if (Root.Kind == Shape::Code)
     return *Root.Own;
-  Effects All;
+  Effects Total;
   forEachRun(Root, 1, [&](const Node &Code, double Times) {
-    const Effects &Own = *Code.Own;
-    All.Writes |= Own.Writes;
-    All.ApproximateReads |= Own.ApproximateReads;
-    for (auto [Each, Count] : Own.Accesses)
-      All.Accesses.emplace_back(Each, Count * Times);
-    All.Does |= Own.Does;
-    All.HiddenDoes |= Own.HiddenDoes;
-    All.Cost.add(Own.Cost, Times);
-    for (PlaceId Id : Own.Writes)
-      if (Own.Constants.contains(Id))
-        All.Constants[Id] = "";
+    const Effects &Part = *Code.Own;
+    Total.Writes |= Part.Writes;
+    Total.ApproximateReads |= Part.ApproximateReads;
+    for (auto [Memory, Count] : Part.Accesses)
+      Total.Accesses.emplace_back(Memory, Count * Times);
+    Total.Does |= Part.Does;
+    Total.HiddenDoes |= Part.HiddenDoes;
+    Total.Cost.add(Part.Cost, Times);
+    for (PlaceId Id : Part.Writes)
+      if (Part.Constants.contains(Id))
+        Total.Constants[Id] = "";
       else if (!Kernel.Places[Id].IsAggregate)
-        All.Constants.erase(Id);
+        Total.Constants.erase(Id);
   });
-  forEachNode(Root, [&](const Node &Each) {
-    All.Cost.HasLoop |= Each.Kind == Shape::Loop;
-    All.Cost.IsGuessed |= Each.Kind == Shape::Loop && Each.Iterations == 0;
+  forEachNode(Root, [&](const Node &Part) {
+    Total.Cost.HasLoop |= Part.Kind == Shape::Loop;
+    Total.Cost.IsGuessed |= Part.Kind == Shape::Loop && Part.Iterations == 0;
   });
   auto Always = [](const Node &) { return true; };
   auto Measure = [&](const Node &Code, const PlaceSet &Live) {
-    All.InnerRegisters =
-        std::max(All.InnerRegisters,
+    Total.InnerRegisters =
+        std::max(Total.InnerRegisters,
                  registersFor(Kernel, Live) + Code.Own->InnerRegisters);
   };
-  All.Reads = slice(Kernel, Root, {Always, {}, Measure}).LiveIn;
-  All.Kills.intersectWithComplement(
-      All.Writes, slice(Kernel, Root, {Always, All.Writes}).LiveIn);
-  if (All.ApproximateReads.intersects(All.Writes))
-    All.ApproximateReads |= All.Reads;
-  return All;
+  Total.Reads = slice(Kernel, Root, {Always, {}, Measure}).LiveIn;
+  Total.Kills.intersectWithComplement(
+      Total.Writes, slice(Kernel, Root, {Always, Total.Writes}).LiveIn);
+  if (Total.ApproximateReads.intersects(Total.Writes))
+    Total.ApproximateReads |= Total.Reads;
+  return Total;
 }
 
 } // namespace ksplit::analysis

@@ -8,7 +8,7 @@
 namespace ksplit::analysis {
 
 /// It follows paths that may never run, so it only helps to explain a mismatch.
-std::optional<Diagnostic> findUnsetReads(Facts &Known);
+std::optional<Diagnostic> findUnsetReads(Facts &Analysis);
 
 } // namespace ksplit::analysis
 

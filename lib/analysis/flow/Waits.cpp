@@ -25,68 +25,70 @@ double lengthOf(const Node &Loop) {
 bool readsOnlySharedMemory(const PointsTo &Pointers, const Use &Read) {
   return llvm::all_of(Pointers.addressOf(*Read.Source).Targets,
                       [&](const Target &At) {
-                        const Variable *Named = Pointers.variableOf(At.Object);
-                        return Named && Named->Kind == Storage::Shared;
+                        const Variable *Object = Pointers.variableOf(At.Object);
+                        return Object && Object->Kind == Storage::Shared;
                       });
 }
 
 /// Only another thread can change the outcome of the loop's test.
-bool standsStill(const LoopDependence &Depends) {
-  return !Depends.evolves(Depends.ofExit()) &&
-         llvm::all_of(Depends.readsIn(Depends.ofExit()), [&](const Use *Read) {
-           return Depends.writersOf(*Read->Source).empty();
-         });
+bool standsStill(const LoopDependence &Dependence) {
+  return !Dependence.evolves(Dependence.ofExit()) &&
+         llvm::all_of(Dependence.readsIn(Dependence.ofExit()),
+                      [&](const Use *Read) {
+                        return Dependence.writersOf(*Read->Source).empty();
+                      });
 }
 
 /// A wait with a time-out ends by itself too, but with the wrong outcome. It
 /// does nothing but ask the same question.
-bool onlyAsksAgain(const Node &Loop, const LoopDependence &Depends,
+bool onlyAsksAgain(const Node &Loop, const LoopDependence &Dependence,
                    llvm::ArrayRef<const Use *> Polls) {
   return lengthOf(Loop) <= LongestSpin &&
-         llvm::all_of(Depends.uses(), [&](const Use &Each) {
-           const Expression &Access = *Each.Source;
+         llvm::all_of(Dependence.uses(), [&](const Use &Usage) {
+           const Expression &Access = *Usage.Source;
            auto Kind = static_cast<AtomicKind>(Access.Id);
            bool Draws =
                (Kind == AtomicKind::Adds || Kind == AtomicKind::Subtracts) &&
                Access.Operands[1].Value != 0;
-           return !Each.IsMemory || (llvm::is_contained(Polls, &Each) &&
-                                     !Draws && !Depends.evolves(Each.Address));
+           return !Usage.IsMemory ||
+                  (llvm::is_contained(Polls, &Usage) && !Draws &&
+                   !Dependence.evolves(Usage.Address));
          });
 }
 
 } // namespace
 
-bool mayWait(Facts &Known, const Node &Loop, bool MayGoto) {
+bool mayWait(Facts &Analysis, const Node &Loop, bool MayGoto) {
   bool IsLoop = Loop.Kind == Shape::Loop;
-  Traits Does = traitsOf(Loop);
+  Traits LoopTraits = traitsOf(Loop);
   // With nothing that makes it load again, a loop can spin only by accident of
   // the compiler. The plainest of those are still found.
-  if ((Does & (Polling | Fence)) == 0 &&
+  if ((LoopTraits & (Polling | Fence)) == 0 &&
       (!IsLoop || Loop.Source->Span ||
-       ((Does & Observable) == 0 && lengthOf(Loop) > LongestSpin)))
+       ((LoopTraits & Observable) == 0 && lengthOf(Loop) > LongestSpin)))
     return false;
 
-  LoopDependence Depends(Known, Loop, MayGoto);
-  std::vector<const Use *> Reads = Depends.readsIn(Depends.ofExit());
+  LoopDependence Dependence(Analysis, Loop, MayGoto);
+  std::vector<const Use *> Reads = Dependence.readsIn(Dependence.ofExit());
   // No thread of the block can be past a loop in which all of them meet.
-  if (Depends.meetsBlock())
+  if (Dependence.meetsBlock())
     llvm::erase_if(Reads, [&](const Use *Read) {
-      return readsOnlySharedMemory(Known.pointers(), *Read);
+      return readsOnlySharedMemory(Analysis.pointers(), *Read);
     });
   // A summary's stores may only seem to change what the loop tests.
-  bool AllPoll = (Does & (Fence | Barrier)) == Fence ||
-                 (Does & (Fence | Summarized)) == (Fence | Summarized) ||
-                 standsStill(Depends);
+  bool AllPoll = (LoopTraits & (Fence | Barrier)) == Fence ||
+                 (LoopTraits & (Fence | Summarized)) == (Fence | Summarized) ||
+                 standsStill(Dependence);
   std::vector<const Use *> Polls;
   llvm::copy_if(Reads, std::back_inserter(Polls), [&](const Use *Read) {
     return AllPoll || (Read->Source->Does & Polling) != 0;
   });
   if (Polls.empty() || !IsLoop)
     return !Polls.empty();
-  if (countsToItsEnd(Known, Loop, Depends) &&
-      !onlyAsksAgain(Loop, Depends, Polls))
+  if (countsToItsEnd(Analysis, Loop, Dependence) &&
+      !onlyAsksAgain(Loop, Dependence, Polls))
     return false;
-  return !endsWhenAlone(Known, *Loop.Source);
+  return !endsWhenAlone(Analysis, *Loop.Source);
 }
 
 } // namespace ksplit::analysis

@@ -10,7 +10,7 @@ namespace ksplit::analysis {
 
 /// \p Loop may also be a block in which a goto jumps back. With \p MayGoto, a
 /// goto in the loop may leave it.
-bool mayWait(Facts &Known, const Node &Loop, bool MayGoto);
+bool mayWait(Facts &Analysis, const Node &Loop, bool MayGoto);
 
 } // namespace ksplit::analysis
 

@@ -2,31 +2,31 @@
 
 namespace ksplit::analysis {
 
-void AccessIndex::add(const Effects &Does, size_t Position) {
-  for (auto [Each, Times] : Does.Accesses)
-    if (Wanted == Holds::All || Each->Writes) {
-      std::vector<Entry> &Entries = Groups[Each->Objects].Entries;
+void AccessIndex::add(const Effects &Code, size_t Position) {
+  for (auto [Memory, Times] : Code.Accesses)
+    if (Contents == Holds::All || Memory->Writes) {
+      std::vector<Entry> &Entries = Groups[Memory->Objects].Entries;
       assert((Entries.empty() || Entries.back().first <= Position) &&
              "accesses are added in order");
-      Entries.emplace_back(Position, Each);
+      Entries.emplace_back(Position, Memory);
     }
 }
 
-bool AccessIndex::misses(const Access &Asked, size_t From, bool AcrossThreads,
+bool AccessIndex::misses(const Access &Query, size_t From, bool AcrossThreads,
                          LaunchChecks *Checks) {
   // Past this many accesses to its own array, one is taken to meet them.
   constexpr size_t MostCompared = 2000;
-  for (auto &[Reached, Own] : Groups) {
-    llvm::ArrayRef<Entry> Later = Own.Entries;
+  for (auto &[Reached, Bucket] : Groups) {
+    llvm::ArrayRef<Entry> Later = Bucket.Entries;
     Later = Later.drop_front(
         std::ranges::lower_bound(Later, From, {}, &Entry::first) -
         Later.begin());
     if (Later.empty())
       continue;
     auto Misses = [&](const Entry &Other) {
-      return Aliases.separate(Asked, *Other.second, AcrossThreads, Checks);
+      return Aliases.separate(Query, *Other.second, AcrossThreads, Checks);
     };
-    if (Reached == Asked.Objects) {
+    if (Reached == Query.Objects) {
       if (Later.size() > MostCompared || !llvm::all_of(Later, Misses))
         return false;
       continue;
@@ -36,7 +36,7 @@ bool AccessIndex::misses(const Access &Asked, size_t From, bool AcrossThreads,
       return false;
     if (!Checks)
       continue;
-    size_t &Checked = Own.Checked[{Asked.Objects, AcrossThreads}];
+    size_t &Checked = Bucket.Checked[{Query.Objects, AcrossThreads}];
     if (Checked < Later.size())
       llvm::for_each(Later.drop_back(std::exchange(Checked, Later.size())),
                      Misses);

@@ -10,14 +10,14 @@ class AccessIndex {
 public:
   enum class Holds { Stores, All };
 
-  AccessIndex(const Overlap &Aliases, Holds Wanted)
-      : Aliases(Aliases), Wanted(Wanted) {}
+  AccessIndex(const Overlap &Aliases, Holds Contents)
+      : Aliases(Aliases), Contents(Contents) {}
 
   /// \p Position must not be less than an earlier one.
-  void add(const Effects &Does, size_t Position = 0);
+  void add(const Effects &Code, size_t Position = 0);
   /// As Overlap::separate, against all from position \p From on. \p Checks is
   /// null or the same in each call.
-  bool misses(const Access &Asked, size_t From, bool AcrossThreads,
+  bool misses(const Access &Query, size_t From, bool AcrossThreads,
               LaunchChecks *Checks);
 
 private:
@@ -30,7 +30,7 @@ private:
   };
 
   const Overlap &Aliases;
-  Holds Wanted;
+  Holds Contents;
   std::map<Objects, Group> Groups;
 };
 

@@ -7,9 +7,9 @@ namespace ksplit::analysis {
 using namespace model;
 
 static void loseOffsets(Value &Moved) {
-  for (Target &Each : Moved.Targets) {
-    Each.Offset.reset();
-    Each.IsInside = false;
+  for (Target &Pointee : Moved.Targets) {
+    Pointee.Offset.reset();
+    Pointee.IsInside = false;
   }
 }
 
@@ -24,18 +24,19 @@ bool Value::join(const Value &Other) {
   bool Grew = (Other.Origins & ~Origins) != 0;
   Origins |= Other.Origins;
   for (const Target &Added : Other.Targets) {
-    auto *Known =
+    auto *Existing =
         std::ranges::lower_bound(Targets, Added.Object, {}, &Target::Object);
-    if (Known == Targets.end() || Known->Object != Added.Object) {
-      Targets.insert(Known, Added);
+    if (Existing == Targets.end() || Existing->Object != Added.Object) {
+      Targets.insert(Existing, Added);
       Grew = true;
       continue;
     }
-    Target Joined{Added.Object, std::min(Known->Low, Added.Low),
-                  std::max(Known->High, Added.High),
-                  Known->Offset == Added.Offset ? Added.Offset : std::nullopt,
-                  Known->IsInside && Added.IsInside};
-    Grew |= std::exchange(*Known, Joined) != Joined;
+    Target Joined{Added.Object, std::min(Existing->Low, Added.Low),
+                  std::max(Existing->High, Added.High),
+                  Existing->Offset == Added.Offset ? Added.Offset
+                                                   : std::nullopt,
+                  Existing->IsInside && Added.IsInside};
+    Grew |= std::exchange(*Existing, Joined) != Joined;
   }
   return Grew;
 }
@@ -43,13 +44,13 @@ bool Value::join(const Value &Other) {
 PointsTo::PointsTo(const model::Kernel &Kernel)
     : Kernel(Kernel), AnyMemory(Kernel.Variables.size() + Kernel.Places.size()),
       Contents(Kernel.Places.size()) {
-  for (auto [Id, Each] : llvm::enumerate(Kernel.Places)) {
-    if (Kernel.Variables[Each.Owner].Kind != Storage::Parameter)
+  for (auto [Id, Slot] : llvm::enumerate(Kernel.Places)) {
+    if (Kernel.Variables[Slot.Owner].Kind != Storage::Parameter)
       continue;
-    if (Each.IsPointer)
+    if (Slot.IsPointer)
       Contents[Id].Targets = {
           {static_cast<ObjectId>(Kernel.Variables.size() + Id)}};
-    else if (Each.IsAggregate)
+    else if (Slot.IsAggregate)
       Contents[Id].Targets = {{AnyMemory}};
   }
   for (bool Settled : {false, true}) {
@@ -73,25 +74,25 @@ std::optional<PlaceId> PointsTo::argumentOf(ObjectId Object) const {
 }
 
 bool PointsTo::isPrivate(ObjectId Object) const {
-  const Variable *Named = variableOf(Object);
-  return Named &&
-         (Named->Kind == Storage::Local || Named->Kind == Storage::Parameter);
+  const Variable *Declared = variableOf(Object);
+  return Declared &&
+         (Declared->Kind == Storage::Local || Declared->Kind == Storage::Parameter);
 }
 
 llvm::SmallVector<PlaceId> PointsTo::placesAt(const Target &At,
                                               uint64_t Size) const {
-  llvm::SmallVector<PlaceId> Found;
+  llvm::SmallVector<PlaceId> Touched;
   if (!isPrivate(At.Object))
-    return Found;
+    return Touched;
   bool IsExact = At.Offset && *At.Offset >= 0 && Size != 0;
   uint64_t Low = IsExact ? *At.Offset : At.Low;
   uint64_t High = IsExact ? Low + Size : At.High;
   const Variable &Owner = Kernel.Variables[At.Object];
   for (PlaceId Id = Owner.FirstPlace; Id < Owner.EndPlace; ++Id)
-    if (const Place &Each = Kernel.Places[Id];
-        Each.Offset < High && Low < Each.Offset + Each.Size)
-      Found.push_back(Id);
-  return Found;
+    if (const Place &Slot = Kernel.Places[Id];
+        Slot.Offset < High && Low < Slot.Offset + Slot.Size)
+      Touched.push_back(Id);
+  return Touched;
 }
 
 bool PointsTo::covers(const Value &Address, uint64_t Size, PlaceId Id) const {
@@ -105,23 +106,23 @@ bool PointsTo::covers(const Value &Address, uint64_t Size, PlaceId Id) const {
 }
 
 std::optional<PlaceId> PointsTo::exactPlace(const Expression &Access) const {
-  auto Known = Addresses.find(&Access);
-  if (Known == Addresses.end() || Known->second.Targets.size() != 1)
+  auto Entry = Addresses.find(&Access);
+  if (Entry == Addresses.end() || Entry->second.Targets.size() != 1)
     return std::nullopt;
-  auto Touched = placesAt(Known->second.Targets.front(), Access.Size);
+  auto Touched = placesAt(Entry->second.Targets.front(), Access.Size);
   if (Touched.size() != 1 || Kernel.Places[Touched[0]].Size != Access.Size ||
-      !covers(Known->second, Access.Size, Touched[0]))
+      !covers(Entry->second, Access.Size, Touched[0]))
     return std::nullopt;
   return Touched[0];
 }
 
-void PointsTo::visit(const Statement &Next) {
-  llvm::SaveAndRestore Enter(InLoop, InLoop || Next.Kind == Shape::Loop ||
-                                         Next.IsUnstructured);
-  visit(Next.Code);
-  if (Next.Span)
-    visit(*Next.Span);
-  for (const Statement &Child : Next.Children)
+void PointsTo::visit(const Statement &Part) {
+  llvm::SaveAndRestore Enter(InLoop, InLoop || Part.Kind == Shape::Loop ||
+                                         Part.IsUnstructured);
+  visit(Part.Code);
+  if (Part.Span)
+    visit(*Part.Span);
+  for (const Statement &Child : Part.Children)
     visit(Child);
 }
 
@@ -162,22 +163,22 @@ bool PointsTo::copyByPlace(const Expression &Write, const Value &Address) {
       Written.size() != Read.size() || hasEscaped(Source.Object) ||
       hasEscaped(Destination.Object))
     return false;
-  for (auto [To, Of] : llvm::zip(Written, Read))
+  for (auto [To, FromPlace] : llvm::zip(Written, Read))
     if (Kernel.Places[To].Offset - *Destination.Offset !=
-            Kernel.Places[Of].Offset - *Source.Offset ||
-        Kernel.Places[To].Size != Kernel.Places[Of].Size)
+            Kernel.Places[FromPlace].Offset - *Source.Offset ||
+        Kernel.Places[To].Size != Kernel.Places[FromPlace].Size)
       return false;
-  for (auto [To, Of] : llvm::zip(Written, Read)) {
-    Changed |= Contents[To].join(Value(Contents[Of]));
-    Definitions[To] = {Definitions[To].Count + 1, nullptr, Of, InLoop};
+  for (auto [To, FromPlace] : llvm::zip(Written, Read)) {
+    Changed |= Contents[To].join(Value(Contents[FromPlace]));
+    Definitions[To] = {Definitions[To].Count + 1, nullptr, FromPlace, InLoop};
   }
   return true;
 }
 
 Value PointsTo::visitWrite(const Expression &Write) {
   Value Stored;
-  for (const Expression &Each : llvm::drop_begin(Write.Operands))
-    Stored.join(visit(Each));
+  for (const Expression &Operand : llvm::drop_begin(Write.Operands))
+    Stored.join(visit(Operand));
   Value Address = resolve(Write);
   if (copyByPlace(Write, Address))
     return Stored;
@@ -201,81 +202,81 @@ Value PointsTo::visitWrite(const Expression &Write) {
   return Stored;
 }
 
-Value PointsTo::visitOffset(const Expression &Next) {
-  Value Moved = visit(Next.Operands[0]);
-  Moved.Origins |= visit(Next.Operands[1]).Origins;
-  const std::optional<int64_t> &Bytes = Next.Operands[1].Value;
-  for (Target &Each : Moved.Targets) {
-    if (!variableOf(Each.Object))
+Value PointsTo::visitOffset(const Expression &Code) {
+  Value Moved = visit(Code.Operands[0]);
+  Moved.Origins |= visit(Code.Operands[1]).Origins;
+  const std::optional<int64_t> &Bytes = Code.Operands[1].Value;
+  for (Target &Pointee : Moved.Targets) {
+    if (!variableOf(Pointee.Object))
       continue;
-    if (Each.Offset && Bytes)
-      *Each.Offset += *Bytes;
+    if (Pointee.Offset && Bytes)
+      *Pointee.Offset += *Bytes;
     else
-      Each.Offset.reset();
-    Each.IsInside = Each.Offset && *Each.Offset >= 0 &&
-                    static_cast<uint64_t>(*Each.Offset) <
-                        Kernel.Variables[Each.Object].Size;
+      Pointee.Offset.reset();
+    Pointee.IsInside = Pointee.Offset && *Pointee.Offset >= 0 &&
+                       static_cast<uint64_t>(*Pointee.Offset) <
+                           Kernel.Variables[Pointee.Object].Size;
   }
   return Moved;
 }
 
-Value PointsTo::visit(const Expression &Next) {
+Value PointsTo::visit(const Expression &Code) {
   Value Result;
-  switch (Next.Op) {
+  switch (Code.Op) {
   case Operation::Address: {
-    const Variable &Named = Kernel.Variables[Next.Id];
+    const Variable &Object = Kernel.Variables[Code.Id];
     return {
-        {{Named.SameAs == None ? Next.Id : Named.SameAs, 0, Named.Size, 0}}};
+        {{Object.SameAs == None ? Code.Id : Object.SameAs, 0, Object.Size, 0}}};
   }
   case Operation::Load:
-    return read(resolve(Next), Next);
+    return read(resolve(Code), Code);
   case Operation::Store:
   case Operation::Update:
-    return visitWrite(Next);
+    return visitWrite(Code);
   case Operation::Offset:
-    return visitOffset(Next);
+    return visitOffset(Code);
   case Operation::Narrow:
-    Result = visit(Next.Operands[0]);
-    for (Target &Each : Result.Targets)
-      if (Each.Offset && *Each.Offset >= 0) {
-        Each.Low = *Each.Offset;
-        Each.High = Each.Low + Next.Size;
+    Result = visit(Code.Operands[0]);
+    for (Target &Pointee : Result.Targets)
+      if (Pointee.Offset && *Pointee.Offset >= 0) {
+        Pointee.Low = *Pointee.Offset;
+        Pointee.High = Pointee.Low + Code.Size;
       }
     return Result;
   case Operation::Choice:
-    Result.Origins = visit(Next.Operands[0]).Origins;
-    Result.join(visit(Next.Operands[1]));
-    Result.join(visit(Next.Operands[2]));
+    Result.Origins = visit(Code.Operands[0]).Origins;
+    Result.join(visit(Code.Operands[1]));
+    Result.join(visit(Code.Operands[2]));
     return Result;
   case Operation::Sequence:
-    for (const Expression &Each : Next.Operands)
-      Result = visit(Each);
+    for (const Expression &Operand : Code.Operands)
+      Result = visit(Operand);
     return Result;
   case Operation::Call:
-    visit(Kernel.Calls[Next.Id].Body);
+    visit(Kernel.Calls[Code.Id].Body);
     return Result;
   default:
     break;
   }
 
-  for (const Expression &Each : Next.Operands)
-    Result.join(visit(Each));
+  for (const Expression &Operand : Code.Operands)
+    Result.join(visit(Operand));
   loseOffsets(Result);
-  for (Target &Each : Result.Targets)
-    if (const Variable *Named = variableOf(Each.Object))
-      Each = {Each.Object, 0, Named->Size, std::nullopt, false};
-  if (Next.Op == Operation::Reduce)
+  for (Target &Pointee : Result.Targets)
+    if (const Variable *Object = variableOf(Pointee.Object))
+      Pointee = {Pointee.Object, 0, Object->Size, std::nullopt, false};
+  if (Code.Op == Operation::Reduce)
     Result = {{}, Result.Origins & ~FromHeap};
   // A mask only says who takes part.
-  if (Next.Does & WarpCollective)
+  if (Code.Does & WarpCollective)
     Result.Origins &= ~FromTransient;
-  if (Next.Does & Transient)
+  if (Code.Does & Transient)
     Result.Origins |= FromTransient;
-  if (Next.Op == Operation::Builtin && Next.Id < 6)
+  if (Code.Op == Operation::Builtin && Code.Id < 6)
     Result.Origins |= FromThreadIndex;
-  if (Next.Does & Heap)
+  if (Code.Does & Heap)
     Result.Origins |= FromHeap;
-  if ((Next.Does & (MakesPointer | Heap)) != 0)
+  if ((Code.Does & (MakesPointer | Heap)) != 0)
     Result.join({{{AnyMemory}}});
   return Result;
 }

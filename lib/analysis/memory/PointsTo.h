@@ -90,9 +90,9 @@ public:
   void dump(llvm::raw_ostream &Out) const;
 
 private:
-  void visit(const model::Statement &Next);
-  Value visit(const model::Expression &Next);
-  Value visitOffset(const model::Expression &Next);
+  void visit(const model::Statement &Part);
+  Value visit(const model::Expression &Code);
+  Value visitOffset(const model::Expression &Code);
   Value visitWrite(const model::Expression &Write);
   Value resolve(const model::Expression &Access);
   Value read(const Value &Address, const model::Expression &Access) const;
