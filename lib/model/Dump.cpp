@@ -57,8 +57,10 @@ std::string dumpExpression(const Kernel &Owner, const Expression &Code) {
   std::string Text = Names[static_cast<size_t>(Code.Op)];
   if (Code.Size)
     Text += std::to_string(Code.Size);
-  if (!Code.Text.empty())
-    Text += " " + Code.Text + " ";
+  if (Code.IsOperator)
+    Text = Code.Text;
+  else if (!Code.Text.empty())
+    Text += ":" + Code.Text;
   if (Code.Does)
     Text += "[" + dumpTraits(Code.Does) + "]";
   llvm::SmallVector<std::string> Operands;

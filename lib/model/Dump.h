@@ -10,7 +10,7 @@ namespace ksplit::model {
 std::string dumpVariable(const Kernel &Owner, VariableId Id);
 /// "p#2.position.x", or "p#2+8" for a private member.
 std::string dumpPlace(const Kernel &Owner, PlaceId Id);
-/// "store4(&x#4, add(load4(&n#1), 1))".
+/// "store4(&x#4, +(load4(&n#1), 1))".
 std::string dumpExpression(const Kernel &Owner, const Expression &Code);
 /// "barrier|fence".
 std::string dumpTraits(Traits Flags);
