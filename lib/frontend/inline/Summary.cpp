@@ -1,5 +1,5 @@
 #include "frontend/inline/Summary.h"
-#include "frontend/lower/Lowering.h"
+#include "frontend/lower/expressions/Builders.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace ksplit::frontend {
@@ -7,7 +7,6 @@ namespace ksplit::frontend {
 /// Follows addresses through the callee as analysis::PointsTo would, but takes
 /// each variable as a whole, and knows nothing of the caller.
 class CallSummary::Builder {
-  using Expression = model::Expression;
   using Operation = model::Operation;
 
 public:
@@ -182,7 +181,6 @@ CallSummary::of(const model::Kernel &Kernel, model::CallId Copy,
 model::Expression CallSummary::codeFor(
     llvm::ArrayRef<model::VariableId> Parameters, model::VariableId Result,
     llvm::function_ref<model::VariableId()> AddTemporary) const {
-  using model::Expression;
   using model::Operation;
   assert(Parameters.size() + 1 == Interface.size() && "another callee");
   std::map<model::VariableId, model::VariableId> Renamed;

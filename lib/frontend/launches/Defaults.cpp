@@ -1,5 +1,6 @@
 #include "frontend/launches/Defaults.h"
-#include "frontend/lower/Lowering.h"
+#include "frontend/lower/Syntax.h"
+#include "frontend/lower/expressions/Builders.h"
 
 namespace ksplit::frontend {
 using namespace clang;

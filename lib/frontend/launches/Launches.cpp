@@ -1,6 +1,6 @@
 #include "frontend/launches/Launches.h"
 #include "frontend/launches/Defaults.h"
-#include "frontend/lower/Lowering.h"
+#include "frontend/lower/LinkNames.h"
 #include "clang/AST/Attr.h"
 
 namespace ksplit::frontend {

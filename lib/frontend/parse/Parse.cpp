@@ -1,7 +1,8 @@
 #include "frontend/parse/Parse.h"
 #include "frontend/launches/Launches.h"
 #include "frontend/lower/Attributes.h"
-#include "frontend/lower/Lowering.h"
+#include "frontend/lower/Kernels.h"
+#include "frontend/lower/LinkNames.h"
 #include "frontend/parse/Dialect.h"
 #include "frontend/parse/Inspection.h"
 #include "frontend/parse/TokenCheck.h"
@@ -12,6 +13,7 @@
 #include "clang/Frontend/FrontendAction.h"
 #include "clang/Lex/PreprocessorOptions.h"
 #include "clang/Tooling/Tooling.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace ksplit::frontend {
 namespace {
@@ -202,16 +204,13 @@ public:
     findReach(
         Errors, [&](SourceLocation At) { return View.isClangs(At); }, Context,
         Text);
-    for (const FunctionDecl *Kernel : Found.Kernels) {
-      Lowering Lower(Context, Text, Errors, Kernel);
-      Lower.qualify(Out.Qualified[mangledName(Kernel)]);
-      Out.Unit.Kernels.push_back(Lower.lowerKernel());
-    }
+    for (const FunctionDecl *Kernel : Found.Kernels)
+      Out.Unit.Kernels.push_back(lowerKernel(
+          Kernel, Text, Errors, Out.Qualified[mangledName(Kernel)]));
     for (const FunctionDecl *Kernel : Found.Abandoned)
       warnOfAbandoned(Kernel, Errors);
     for (const FunctionDecl *Function : Found.Exported)
-      Out.Unit.Exports.push_back(
-          Lowering(Context, Text, Errors, Function).lowerExport());
+      Out.Unit.Exports.push_back(lowerExport(Function, Text, Errors));
     Out.Unit.Launches = describeLaunches(Found.Uses, Found.Quoted, Text);
   }
 

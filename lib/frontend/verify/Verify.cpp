@@ -1,6 +1,7 @@
 #include "frontend/verify/Verify.h"
 #include "frontend/lower/Callees.h"
-#include "frontend/lower/Lowering.h"
+#include "frontend/lower/LinkNames.h"
+#include "frontend/lower/Syntax.h"
 #include "frontend/parse/Inspection.h"
 #include "frontend/verify/Comparison.h"
 #include "frontend/verify/TypeNames.h"

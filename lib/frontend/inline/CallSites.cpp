@@ -1,0 +1,114 @@
+#include "frontend/inline/CallSites.h"
+#include "frontend/inline/Copying.h"
+#include "frontend/lower/Syntax.h"
+#include "frontend/lower/Types.h"
+#include "frontend/lower/expressions/Builders.h"
+#include "frontend/lower/state/Activation.h"
+#include "frontend/lower/state/Refusals.h"
+
+namespace ksplit::frontend {
+using namespace clang;
+using model::Operation;
+
+void placeAt(Activation &Current, Span Written, model::Call &Made) {
+  const HostStatement &Within = Current.Within;
+  Made.TextOffset =
+      Within.PrefixLength +
+      Current.Text
+          .text({Written.File, Within.Source.Begin, Written.Begin},
+                Current.Changes)
+          .size();
+  Made.TextLength = Current.Text.text(Written, Current.Changes).size();
+}
+
+std::optional<Diagnostic>
+placeInText(Activation &Current, const FunctionDecl *Callee, const Expr *Source,
+            ArrayRef<Binding> Bindings, model::Call &Made) {
+  const SourceManager &Sources = Current.Text.sources();
+  SourceLocation At = Source ? Source->getExprLoc() : Callee->getLocation();
+  if (!Current.HasText || Sources.isInSystemHeader(Callee->getLocation()))
+    return Diagnostic{{},
+                      Problem::Callee,
+                      "the cut is in code that a library calls",
+                      "cut in the caller instead"};
+  auto Refuse = [&](const Twine &Why, const Twine &Remedy) {
+    return problemAt(Current.Text, At, Problem::Callee,
+                     "'" + Made.Callee + "' cannot be expanded here: " + Why,
+                     Remedy);
+  };
+  const auto *Body = dyn_cast<CompoundStmt>(Callee->getBody());
+  const auto *Method = dyn_cast<CXXMethodDecl>(Callee);
+  if (!isa_and_nonnull<CallExpr>(Source) || Callee->isImplicit() ||
+      (Method && Method->getParent()->isLambda()))
+    return Refuse("it is a constructor, a destructor or a lambda",
+                  "move its work into a named function");
+  if (!Body || Body->getLBracLoc().isMacroID() ||
+      Body->getRBracLoc().isMacroID())
+    return Refuse("a macro writes it", "write the function out");
+  if (Callee->isVariadic() || destructionMatters(Callee->getReturnType()) ||
+      llvm::any_of(Bindings, [](const Binding &Each) {
+        return destructionMatters(Each.Type) ||
+               (boundTemporary(Each.Type, Each.Argument) &&
+                destructionMatters(Each.Type.getNonReferenceType()));
+      }))
+    return Refuse("a parameter or its result has a destructor",
+                  "cut in the caller instead");
+  if (!copiesPlainly(Callee->getReturnType()))
+    return Refuse("its result would be copied once more, by a constructor "
+                  "that may do more or less than copy each member",
+                  "default that constructor, or cut in the caller");
+  if (discardedObject(cast<CallExpr>(Source), Current.Context))
+    return Refuse("it is static, and called on an object that is computed",
+                  "call it by the name of its class");
+  const HostStatement &Within = Current.Within;
+  const char *Remedy = "give the call a statement of its own";
+  if (Within.Trap)
+    return Refuse(Twine("the call is ") + Within.Trap, Remedy);
+  Span Written = Current.Text.exactSpan(Source->getSourceRange());
+  bool IsWritten = Within.Source && Written &&
+                   Within.Source.contains(Written) &&
+                   !Sources.isMacroArgExpansion(At);
+  for (const Binding &Each : Bindings)
+    if (!isOmitted(Each.Argument))
+      IsWritten &= isImplicitThis(Each.Argument) ||
+                   Current.Text.exactSpan(Each.Argument->getSourceRange());
+    else if (omittedText(Current, Each.Argument).empty())
+      return Refuse("the default argument for '" + Each.Name + "' is computed",
+                    "write that argument in the call");
+  if (!IsWritten)
+    return Refuse("the call is in a macro or a loop's header", Remedy);
+  std::optional<unsigned> Anchor = Current.Shared.Anchors.addFor(Callee);
+  if (!Anchor)
+    return Refuse("it is defined after the kernel, in another file or scope",
+                  "define it before the kernel");
+  Made.EarliestAnchor = *Anchor;
+  placeAt(Current, Written, Made);
+  return std::nullopt;
+}
+
+std::string resultText(Activation &Current, const Expr *Source, QualType Type,
+                       const std::string &Name) {
+  if (Type->isLValueReferenceType())
+    return "(*" + Name + ")";
+  // An rvalue must stay one, or another overload could be chosen.
+  return Type->isReferenceType() ? "ksplit::move(*" + Name + ")"
+         : Type->isArithmeticType() &&
+                 !Current.Shared.BoundToReferences.contains(Source)
+             ? Name
+             : "ksplit::move(" + Name + ")";
+}
+
+Expression finishCall(Activation &Current, model::Call Made,
+                      Expression Arguments) {
+  Expression All = std::move(Arguments);
+  All.Operands.push_back(make(Operation::Call));
+  All.Operands.back().Id = Current.Model.Calls.size();
+  if (Made.Result != model::None)
+    All.Operands.push_back(makeOf(Operation::Load,
+                                  Current.Model.Variables[Made.Result].Size,
+                                  addressOf(Made.Result)));
+  Current.Model.Calls.push_back(std::move(Made));
+  return All;
+}
+
+} // namespace ksplit::frontend

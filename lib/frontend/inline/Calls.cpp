@@ -1,0 +1,168 @@
+#include "frontend/inline/Calls.h"
+#include "frontend/inline/CalleeCopies.h"
+#include "frontend/inline/Parameters.h"
+#include "frontend/lower/Callees.h"
+#include "frontend/lower/Syntax.h"
+#include "frontend/lower/Types.h"
+#include "frontend/lower/expressions/Addresses.h"
+#include "frontend/lower/expressions/Builders.h"
+#include "frontend/lower/expressions/LibraryCalls.h"
+#include "frontend/lower/expressions/Values.h"
+#include "frontend/lower/state/Refusals.h"
+
+namespace ksplit::frontend {
+using namespace clang;
+using model::Operation;
+
+Expression lowerCall(Activation &Current, const CallExpr *Source) {
+  if (isa<CUDAKernelCallExpr>(Source)) {
+    Expression Launch = make(Operation::Intrinsic);
+    Launch.Does = model::DeviceLaunch;
+    return Launch;
+  }
+  if (isa<CXXPseudoDestructorExpr>(Source->getCallee()->IgnoreParens()))
+    return make(Operation::Constant);
+  const FunctionDecl *Callee = calleeOf(Source, Current.Context);
+  const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Callee);
+  const auto *MemberCall = dyn_cast<CXXMemberCallExpr>(Source);
+  ArrayRef<const Expr *> Arguments(Source->getArgs(), Source->getNumArgs());
+  const Expr *Object = nullptr;
+  if (MemberCall)
+    Object = MemberCall->getImplicitObjectArgument();
+  else if (Method && isa<CXXOperatorCallExpr>(Source))
+    Object = Arguments.consume_front();
+  if (Method && Method->isVirtual()) {
+    const auto *Named =
+        dyn_cast<MemberExpr>(Source->getCallee()->IgnoreParens());
+    if (!Named || !Named->hasQualifier())
+      Callee = Method = Method->getDevirtualizedMethod(Object, false);
+  }
+  if (!Callee)
+    return refuseUnknown(Current, Source->getExprLoc(), "an indirect call");
+
+  if (Source->isPRValue() && Callee->isConstexpr() &&
+      Source->getType()->isArithmeticType() &&
+      Source->isEvaluatable(Current.Context))
+    return constantOf(Source, Current.Context);
+  if (std::optional<Expression> Known =
+          lowerLibraryCall(Current, Source, Callee))
+    return std::move(*Known);
+  if (Method && Object && Method->isTrivial()) {
+    Expression Target = Object->getType()->isPointerType()
+                            ? lowerValue(Current, Object)
+                            : lowerAddress(Current, Object);
+    if (Arguments.empty())
+      return Target;
+    // A base's tail padding may hold members of the derived class.
+    uint64_t Size =
+        Method->getParent()->isEmpty()
+            ? 0
+            : Current.Context
+                  .getTypeInfoDataSizeInChars(Arguments[0]->getType())
+                  .Width.getQuantity();
+    if (!Size)
+      return makeOf(Operation::Sequence, 0, lowerEffects(Current, Arguments[0]),
+                    std::move(Target));
+    Expression Pointer = addressOf(
+        Current.Shared.Variables.addTemporary(Current.Context.VoidPtrTy));
+    Expression Value = lowerLoad(Current, Arguments[0]);
+    if (Value.Op == Operation::Load)
+      Value.Size = Size;
+    Expression Loaded = makeOf(Operation::Load, PointerSize, Pointer);
+    return makeOf(
+        Operation::Sequence, 0,
+        makeOf(Operation::Store, PointerSize, Pointer, std::move(Target)),
+        makeOf(Operation::Store, Size, Loaded, std::move(Value)), Loaded);
+  }
+
+  std::vector<Binding> Bindings;
+  if (Object && Method->isInstance())
+    Bindings.push_back({nullptr, "",
+                        Current.Context.getLValueReferenceType(
+                            Method->getFunctionObjectParameterType()),
+                        Object});
+  const FunctionDecl *Definition = Callee->getDefinition();
+  for (auto [Parameter, Argument] :
+       llvm::zip((Definition ? Definition : Callee)->parameters(), Arguments))
+    Bindings.push_back({Parameter, Parameter->getNameAsString(),
+                        Parameter->getType(), Argument});
+  const Expr *Discarded = discardedObject(Source, Current.Context);
+  if (!Discarded)
+    return lowerCallee(Current, Callee, std::move(Bindings), Source);
+  Expression First = lowerEffects(Current, Discarded);
+  return makeOf(Operation::Sequence, 0, std::move(First),
+                lowerCallee(Current, Callee, std::move(Bindings), Source));
+}
+
+Expression lowerConstruction(Activation &Current, const Expression &Object,
+                             const CXXConstructExpr *Source) {
+  const CXXConstructorDecl *Constructor = Source->getConstructor();
+  QualType Type = Source->getType();
+  uint64_t Size = sizeOf(Current.Context, Type);
+  if (Constructor->getParent()->isEmpty() && Constructor->isTrivial())
+    return Source->getNumArgs() ? lowerEffects(Current, Source->getArg(0))
+                                : make(Operation::Sequence);
+  if (Constructor->isTrivial() && Source->getNumArgs() == 1)
+    return makeOf(Operation::Store, Size, Object,
+                  lowerLoad(Current, Source->getArg(0)));
+
+  Expression All = make(Operation::Sequence);
+  if (Source->requiresZeroInitialization())
+    All.Operands.push_back(
+        makeOf(Operation::Store, Size, Object, make(Operation::Constant)));
+  if (Constructor->isTrivial())
+    return All;
+  // One call stands for those on all elements of an array.
+  std::vector<Binding> Bindings = {
+      {nullptr, "",
+       Current.Context.getLValueReferenceType(
+           Current.Context.getBaseElementType(Type)),
+       nullptr,
+       Type->isArrayType()
+           ? makeOf(Operation::Offset, 0, Object, make(Operation::Reduce))
+           : Object}};
+  const FunctionDecl *Definition = Constructor->getDefinition();
+  for (auto [Parameter, Argument] :
+       llvm::zip((Definition ? Definition : Constructor)->parameters(),
+                 Source->arguments()))
+    Bindings.push_back({Parameter, Parameter->getNameAsString(),
+                        Parameter->getType(), Argument});
+  All.Operands.push_back(
+      lowerCallee(Current, Constructor, std::move(Bindings), Source));
+  return All;
+}
+
+Expression lowerDestruction(Activation &Current, const Expression &Object,
+                            QualType Type) {
+  const CXXRecordDecl *Class =
+      Type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  Expression All = make(Operation::Sequence);
+  if (!destructionMatters(Type))
+    return All;
+  // One call stands for those on all elements of an array.
+  Expression Any = Type->isArrayType() ? makeOf(Operation::Offset, 0, Object,
+                                                make(Operation::Reduce))
+                                       : Object;
+  const CXXDestructorDecl *Destructor = Class->getDestructor();
+  if (Destructor && Destructor->isUserProvided())
+    All.Operands.push_back(
+        lowerCallee(Current, Destructor,
+                    {{nullptr, "",
+                      Current.Context.getLValueReferenceType(
+                          Current.Context.getCanonicalTagType(Class)),
+                      nullptr, Any}},
+                    nullptr));
+  for (const FieldDecl *Field : Class->fields())
+    All.Operands.push_back(lowerDestruction(
+        Current, offsetBy(Any, offsetOf(Current.Context, Field)),
+        Field->getType()));
+  for (const CXXBaseSpecifier &Base : Class->bases())
+    All.Operands.push_back(lowerDestruction(
+        Current, makeOf(Operation::Offset, 0, Any, make(Operation::Reduce)),
+        Base.getType()));
+  // It runs later than it stands here, so it must not seem to kill anything.
+  return makeOf(Operation::Choice, 0, make(Operation::Reduce), std::move(All),
+                make(Operation::Constant));
+}
+
+} // namespace ksplit::frontend

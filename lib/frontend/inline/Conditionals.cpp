@@ -1,0 +1,126 @@
+#include "frontend/inline/Conditionals.h"
+#include "frontend/inline/CallSites.h"
+#include "frontend/inline/Copying.h"
+#include "frontend/lower/Syntax.h"
+#include "frontend/lower/Types.h"
+#include "frontend/lower/expressions/Builders.h"
+#include "frontend/lower/expressions/Values.h"
+#include "frontend/lower/statements/Branches.h"
+#include "frontend/lower/statements/StatementText.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace ksplit::frontend {
+using namespace clang;
+using model::Operation;
+using model::Shape;
+
+static bool canBranch(Activation &Current, const Expr *Source, QualType Type,
+                      ArrayRef<const Expr *> Operands) {
+  // A long chain of them would reach the limit on nesting.
+  constexpr size_t DeepestBranch = 100;
+  const HostStatement &Within = Current.Within;
+  auto IsWritten = [&](const Expr *Part) {
+    Span Written = Current.Text.exactSpan(Part->getSourceRange());
+    return Written && Within.Source.contains(Written);
+  };
+  return Within.Source && !Within.Trap &&
+         Current.Shared.Size.Nesting < DeepestBranch &&
+         llvm::any_of(
+             Operands.drop_front(),
+             [&](const Expr *Each) {
+               return Current.Shared.Syntax.callsStatements(Each);
+             }) &&
+         !Source->refersToBitField() && !Type.isVolatileQualified() &&
+         !Source->isEvaluatable(Current.Context) && IsWritten(Source) &&
+         llvm::all_of(Operands, IsWritten) &&
+         (Type->isVoidType() || !Current.Names.declare(Type).empty()) &&
+         copiesPlainly(Type) &&
+         !anyBelow(
+             Source,
+             [](const Stmt *Each) {
+               return isa<StmtExpr>(Each) ||
+                      (isa<CXXBindTemporaryExpr>(Each) &&
+                       destructionMatters(cast<Expr>(Each)->getType()));
+             });
+}
+
+std::optional<Expression> lowerAsCall(Activation &Current, const Expr *Source,
+                                      QualType Type) {
+  const auto *Choice = dyn_cast<ConditionalOperator>(Source);
+  const auto *Logical = dyn_cast<BinaryOperator>(Source);
+  SmallVector<const Expr *, 3> Operands;
+  if (Choice && Choice->getQuestionLoc().isFileID())
+    Operands = {Choice->getCond(), Choice->getTrueExpr(),
+                Choice->getFalseExpr()};
+  else if (Logical && Logical->isLogicalOp() &&
+           Logical->getOperatorLoc().isFileID())
+    Operands = {Logical->getLHS(), Logical->getRHS()};
+  if (Operands.empty() || !canBranch(Current, Source, Type, Operands))
+    return std::nullopt;
+
+  llvm::SaveAndRestore Descend(Current.Shared.Size.Nesting,
+                               Current.Shared.Size.Nesting + 1);
+  SourceLocation At = Source->getBeginLoc();
+  Type = Type.getUnqualifiedType();
+  bool IsOr = Logical && Logical->getOpcode() == BO_LOr;
+  model::Call Made;
+  Made.Callee = Choice ? "?:" : Logical->getOpcodeStr();
+  Made.IsConditional = true;
+  placeAt(Current, Current.Text.exactSpan(Source->getSourceRange()), Made);
+  std::string Name;
+  if (!Type->isVoidType()) {
+    Name = Current.Shared.freshName(Choice ? "choice"
+                                    : IsOr ? "either"
+                                           : "both");
+    Made.Result = Current.addResult(Type, Name, At);
+    Made.ResultText = resultText(Current, Source, Type, Name);
+  }
+  Made.FirstLocal = Current.Model.Variables.size();
+  Made.Body = startStatement(Current, Shape::Block, At, {});
+
+  auto SpanOf = [&](const Expr *Part) {
+    return Current.Text.exactSpan(Part->getSourceRange());
+  };
+  // With no operand, it is the short cut of && or ||.
+  auto LowerArm = [&](const Expr *Operand) {
+    SourceLocation From = Operand ? Operand->getBeginLoc() : At;
+    Statement Arm = startStatement(Current, Shape::Block, From, {});
+    auto Assign = [&] {
+      Current.Mentions.push_back(Made.Result);
+      Expression Outcome =
+          Operand ? lowerValue(Current, Operand) : integer(IsOr);
+      return makeOf(Operation::Store, 1, addressOf(Made.Result),
+                    std::move(Outcome));
+    };
+    if (Choice) {
+      Arm.Children.push_back(lowerResult(Current, Made.Result, Type, Operand,
+                                         From, SpanOf(Operand)));
+    } else if (Operand) {
+      Arm.Children.push_back(lowerCode(Current, From, SpanOf(Operand), Assign,
+                                       Name + " = bool(", ");"));
+    } else {
+      Arm.Children.push_back(lowerCode(Current, From, {}, Assign));
+      Arm.Children.back().Text = Name + (IsOr ? " = true;" : " = false;");
+    }
+    return Arm;
+  };
+  std::array<const Expr *, 2> Arms = {Operands[1],
+                                      Choice ? Operands[2] : nullptr};
+  if (IsOr)
+    std::swap(Arms[0], Arms[1]);
+  Statement Branch = startStatement(Current, Shape::If, At, {});
+  Branch.Children.push_back(
+      lowerCondition(Current, Operands[0], SpanOf(Operands[0])));
+  if (const Expression &Test = Branch.Children.front().Code;
+      Test.Op == Operation::Constant && Test.Value) {
+    Branch = LowerArm(Arms[*Test.Value == 0]);
+  } else {
+    for (const Expr *Each : Arms)
+      Branch.Children.push_back(LowerArm(Each));
+  }
+  Made.Body.Children.push_back(std::move(Branch));
+  Made.EndLocal = Current.Model.Variables.size();
+  return finishCall(Current, std::move(Made), make(Operation::Sequence));
+}
+
+} // namespace ksplit::frontend

@@ -1,0 +1,430 @@
+#include "frontend/inline/Relocation.h"
+#include "frontend/lower/expressions/Builders.h"
+#include "frontend/lower/state/Refusals.h"
+#include "frontend/lower/statements/StatementText.h"
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
+
+namespace ksplit::frontend {
+using namespace clang;
+
+namespace {
+
+class Relocator : public DynamicRecursiveASTVisitor {
+public:
+  explicit Relocator(Activation &Callee)
+      : Callee(Callee), Sources(Callee.Text.sources()) {}
+
+  /// The object is a local reference, which `=` would copy.
+  bool VisitLambdaExpr(LambdaExpr *Lambda) override {
+    std::string Self = "&" + Callee.SelfName + " = " + Callee.SelfName;
+    for (auto [Capture, Value] :
+         llvm::zip(Lambda->captures(), Lambda->capture_inits())) {
+      if (!Callee.Caller || !Capture.capturesThis())
+        continue;
+      if (Capture.getCaptureKind() == LCK_StarThis)
+        refuse(Capture.getLocation(), "captures '*this'",
+               "capture a named copy, or cut in the caller");
+      else if (Capture.isExplicit())
+        replace(Capture.getLocation(), Self);
+      else if (Lambda->getCaptureDefault() == LCD_ByCopy && isOwn(Value))
+        replace(Lambda->getCaptureDefaultLoc(), "=, " + Self);
+    }
+    return true;
+  }
+
+  /// A result is a variable, and may have found an overload for lvalues.
+  bool VisitExpr(Expr *Any) override {
+    if (!Callee.Shared.Hidden.Qualified.empty() && Any->isPRValue())
+      Callee.Shared.BoundToReferences.insert(Any);
+    return true;
+  }
+
+  /// The text has the parameter's name, and nothing of its argument.
+  bool TraverseSubstNonTypeTemplateParmExpr(
+      SubstNonTypeTemplateParmExpr *) override {
+    return true;
+  }
+
+  bool VisitMaterializeTemporaryExpr(MaterializeTemporaryExpr *Bound) override {
+    keepAsValue(Bound->getSubExpr());
+    return true;
+  }
+
+  bool VisitDecltypeTypeLoc(DecltypeTypeLoc Type) override {
+    keepAsValue(Type.getUnderlyingExpr());
+    return true;
+  }
+
+  bool VisitCXXThisExpr(CXXThisExpr *This) override {
+    if (!This->isImplicit() && isOwn(This))
+      replace(This->getSourceRange(),
+              (overloadsAddress(This->getType()->getPointeeCXXRecordDecl())
+                   ? "ksplit::addressOf("
+                   : "(&") +
+                  Callee.SelfName + ")");
+    return true;
+  }
+
+  bool VisitMemberExpr(MemberExpr *Member) override {
+    const ValueDecl *Named = Member->getMemberDecl();
+    if (!Callee.Caller || !Named->getDeclName())
+      return true;
+    const Expr *Object = Member->getBase()->IgnoreParenImpCasts();
+    while (const auto *Anonymous = dyn_cast<MemberExpr>(Object)) {
+      if (Anonymous->getMemberDecl()->getDeclName())
+        break;
+      Object = Anonymous->getBase()->IgnoreParenImpCasts();
+    }
+    bool OnSelf = isa<CXXThisExpr>(Object) && isOwn(Object);
+    const auto *Field = dyn_cast<FieldDecl>(Named);
+    if (Member->getFoundDecl().getAccess() == AS_public || isLocal(Named)) {
+      if (OnSelf && Object->isImplicitCXXThis())
+        insert(Member->hasQualifier() ? Member->getQualifierLoc().getBeginLoc()
+                                      : Member->getMemberLoc(),
+               Callee.SelfName + ".");
+      return true;
+    }
+    // A private member is reached by its place in the object.
+    std::string Type = Callee.Names.declare(Member->getType());
+    if (!OnSelf || !Field || Field->isBitField() || Type.empty() ||
+        Field->getType()->isReferenceType() ||
+        Field->getParent() != Callee.Function->getDeclContext()) {
+      refuse(Member->getMemberLoc(),
+             "uses '" + Named->getNameAsString() + "', which is not public",
+             "make it public, or cut in the caller");
+      return true;
+    }
+    replace(Member->getSourceRange(),
+            "ksplit::memberAt<" + Type + ", " +
+                std::to_string(offsetOf(Callee.Context, Field)) + ">(" +
+                Callee.SelfName + " /* " + Field->getNameAsString() + " */)");
+    return true;
+  }
+
+  bool VisitDeclRefExpr(DeclRefExpr *Name) override {
+    checkAgainstStandIns(Name);
+    AccessSpecifier Access = Name->getDecl()->getAccess();
+    if (Callee.Caller && (Access == AS_private || Access == AS_protected))
+      if (std::string Value = constantOf(Name, Callee.Context).Text;
+          !Value.empty()) {
+        replace(Name->getSourceRange(),
+                "((" +
+                    Callee.Names.print(Name->getType().getUnqualifiedType()) +
+                    ")" + Value + " /* " + Name->getDecl()->getNameAsString() +
+                    " */)");
+        return true;
+      }
+    qualify(Name->getDecl(), Name->getQualifierLoc(), Name->getLocation());
+    return true;
+  }
+
+  bool VisitTypedefTypeLoc(TypedefTypeLoc Type) override {
+    qualify(Type.getDecl(), Type.getQualifierLoc(), Type.getNameLoc());
+    return true;
+  }
+
+  bool VisitUsingTypeLoc(UsingTypeLoc Type) override {
+    if (!isLocal(Type.getDecl()))
+      qualify(Type.getDecl()->getTargetDecl(), Type.getQualifierLoc(),
+              Type.getNameLoc());
+    return true;
+  }
+
+  bool VisitUsingDirectiveDecl(UsingDirectiveDecl *Using) override {
+    qualify(Using->getNominatedNamespaceAsWritten(), Using->getQualifierLoc(),
+            Using->getIdentLocation());
+    return true;
+  }
+
+  bool VisitNamespaceAliasDecl(NamespaceAliasDecl *Alias) override {
+    qualify(Alias->getAliasedNamespace(), Alias->getQualifierLoc(),
+            Alias->getTargetNameLoc());
+    return true;
+  }
+
+  bool VisitUsingDecl(UsingDecl *Using) override {
+    NestedNameSpecifierLoc From = Using->getQualifierLoc();
+    if (auto [Space, Prefix] = From.getAsNamespaceAndPrefix(); Space)
+      qualify(Space, Prefix, From.getLocalBeginLoc());
+    return true;
+  }
+
+  bool VisitTagTypeLoc(TagTypeLoc Type) override {
+    qualify(Type.getTypePtr()->getAsTagDecl(), Type.getQualifierLoc(),
+            Type.getNameLoc());
+    return true;
+  }
+
+  bool VisitTemplateSpecializationTypeLoc(
+      TemplateSpecializationTypeLoc Type) override {
+    if (const TemplateDecl *Template =
+            Type.getTypePtr()->getTemplateName().getAsTemplateDecl())
+      qualify(Template, Type.getQualifierLoc(), Type.getTemplateNameLoc());
+    return true;
+  }
+
+  /// Declares each template parameter of the callee and of its classes.
+  std::vector<Statement> aliasTemplateParameters() {
+    const FunctionDecl *Function = Callee.Function;
+    const FunctionDecl *Pattern = Function->getTemplateInstantiationPattern();
+    if (!Pattern)
+      return {};
+    if (const FunctionTemplateDecl *Template =
+            Pattern->getDescribedFunctionTemplate())
+      alias(Template->getTemplateParameters(),
+            *Function->getTemplateSpecializationArgs());
+    // A definition outside its class names the class's parameters afresh.
+    unsigned Outer = Pattern->getNumTemplateParameterLists();
+    for (const DeclContext *Scope = Function->getDeclContext();
+         Scope->isRecord(); Scope = Scope->getParent()) {
+      const auto *Class = dyn_cast<ClassTemplateSpecializationDecl>(Scope);
+      if (!Class || Class->isExplicitSpecialization())
+        continue;
+      const auto *Partial = dyn_cast<ClassTemplatePartialSpecializationDecl *>(
+          Class->getSpecializedTemplateOrPartial());
+      alias(Outer     ? Pattern->getTemplateParameterList(--Outer)
+            : Partial ? Partial->getTemplateParameters()
+                      : Class->getTemplateInstantiationPattern()
+                            ->getDescribedTemplateParams(),
+            Class->getTemplateInstantiationArgs());
+    }
+    return std::move(Aliases);
+  }
+
+private:
+  void refuse(SourceLocation At, const Twine &Why, const Twine &Remedy) {
+    Callee.refuseText(problemAt(Callee.Text, At, Problem::Callee,
+                                "'" + Callee.Function->getNameAsString() +
+                                    "' cannot be expanded: it " + Why,
+                                Remedy));
+  }
+
+  /// A stage may declare its own blockDim and the like.
+  void checkAgainstStandIns(const DeclRefExpr *Name) {
+    const ValueDecl *Named = Name->getDecl();
+    if (!Name->hasQualifier() && Named->getIdentifier() &&
+        Named->getDeclContext()->getRedeclContext()->isNamespace() &&
+        llvm::is_contained(model::BuiltinNames,
+                           std::string_view(Named->getName())))
+      refuseKernel(Callee.Model,
+                   problemAt(Callee.Text, Name->getLocation(),
+                             Problem::Unsupported,
+                             "this '" + Named->getName() +
+                                 "' is not CUDA's, and a stage would hide it",
+                             "write its namespace before it"));
+  }
+
+  bool isOwn(const Expr *This) const {
+    return Callee.Caller && This->getType()->getPointeeCXXRecordDecl() ==
+                                Callee.Function->getDeclContext();
+  }
+
+  static bool overloadsAddress(const CXXRecordDecl *Class) {
+    auto Lacks = [](const CXXRecordDecl *Each) {
+      return llvm::none_of(Each->methods(), [](const CXXMethodDecl *Method) {
+        return Method->getOverloadedOperator() == OO_Amp;
+      });
+    };
+    return !Lacks(Class) || !Class->forallBases(Lacks);
+  }
+
+  static bool isLocal(const Decl *Named) {
+    return Named->getParentFunctionOrMethod() || Named->isTemplateParameter();
+  }
+
+  void edit(SourceRange Range, const std::string &Replacement, bool Inserts) {
+    SourceRange Spelled(Sources.getSpellingLoc(Range.getBegin()),
+                        Sources.getSpellingLoc(Range.getEnd()));
+    Span Written = Callee.Text.exactSpan(Spelled);
+    Span Body =
+        Callee.Text.outerSpan(Callee.Function->getBody()->getSourceRange());
+    if (!Written || !Body.contains(Written))
+      return refuse(Range.getBegin(),
+                    "has a macro that would mean something else there",
+                    "write that macro out, or cut in the caller");
+    bool JoinsColon =
+        Replacement.starts_with(':') &&
+        Sources.getBufferData(Written.File)[Written.Begin - 1] == ':';
+    // The outer of two nested edits is visited first, and covers the inner.
+    Callee.Changes.try_emplace(Written.Begin,
+                               Inserts ? 0 : Written.End - Written.Begin,
+                               (JoinsColon ? " " : "") + Replacement);
+  }
+  void replace(SourceRange Range, const std::string &Replacement) {
+    edit(Range, Replacement, false);
+  }
+  void insert(SourceLocation At, const std::string &Addition) {
+    edit(At, Addition, true);
+  }
+
+  /// A template argument is a value, and its local alias an object.
+  void keepAsValue(const Expr *Source) {
+    while (isa<ParenExpr, ImplicitCastExpr>(Source))
+      Source = cast<Expr>(*Source->child_begin());
+    if (const auto *Choice = dyn_cast<ConditionalOperator>(Source))
+      return keepAsValue(Choice->getTrueExpr());
+    const auto *Argument = dyn_cast<SubstNonTypeTemplateParmExpr>(Source);
+    if (!Callee.Caller || !Argument || !Argument->isPRValue())
+      return;
+    if (std::optional<int64_t> Value =
+            constantOf(Argument, Callee.Context).Value)
+      replace(Argument->getNameLoc(),
+              "((" + Callee.Names.print(Argument->getType()) + ")" +
+                  std::to_string(*Value) + " /* " +
+                  Argument->getParameter()->getNameAsString() + " */)");
+  }
+
+  /// True if verification asked for it, and the name can be edited.
+  bool mustQualify(const NamedDecl *Named, SourceLocation At) const {
+    SourceRange Body = Callee.Function->getBody()->getSourceRange();
+    Span Whole = Callee.Text.outerSpan(Body);
+    return Named &&
+           Callee.Shared.Hidden.Qualified.contains(Named->getNameAsString()) &&
+           !llvm::is_contained(model::BuiltinNames,
+                               std::string_view(Named->getName())) &&
+           Callee.Names.isVisible(Named) && Whole &&
+           !Callee.Text.hasInclude(Whole) &&
+           Whole.contains(Callee.Text.exactSpan(Sources.getSpellingLoc(At)));
+  }
+
+  /// What the first word of a name stands for. Null if that is `::`, or a type,
+  /// which is visited by itself.
+  static const NamedDecl *leadOf(const NamedDecl *Named,
+                                 NestedNameSpecifier Qualifier) {
+    if (Qualifier.getKind() != NestedNameSpecifier::Kind::Namespace)
+      return Qualifier ? nullptr : Named;
+    auto [Space, Prefix] = Qualifier.getAsNamespaceAndPrefix();
+    return leadOf(Space, Prefix);
+  }
+
+  void qualify(const NamedDecl *Named, NestedNameSpecifierLoc Qualifier,
+               SourceLocation Name) {
+    if (isLocal(Named) || !Named->getIdentifier() || Name.isInvalid())
+      return;
+    const NamedDecl *Lead = leadOf(Named, Qualifier.getNestedNameSpecifier());
+    // Only its arguments lead to a friend that is defined in its class.
+    bool IsHiddenFriend =
+        llvm::all_of(Named->redecls(), std::mem_fn(&Decl::getFriendObjectKind));
+    bool IsHidden = Lead && !isLocal(Lead) &&
+                    (Callee.callerDeclares(Lead->getName()) ||
+                     (!IsHiddenFriend &&
+                      (mustQualify(Named, Name) || mustQualify(Lead, Name))));
+    SourceRange Written(Qualifier ? Qualifier.getBeginLoc() : Name, Name);
+    if (!Callee.Caller) {
+      // Its own calls may find more where the stages follow a later callee.
+      if (IsHidden && isa<FunctionDecl>(Named) && mustQualify(Named, Name))
+        replace(Written, Callee.Names.qualifiedName(Named));
+      return;
+    }
+    const DeclContext *Home = Named->getDeclContext()->getRedeclContext();
+    bool SameScope =
+        Callee.Function->getDeclContext()->getRedeclContext()->Equals(
+            Callee.Shared.Root->getDeclContext()->getRedeclContext());
+    bool InLibrary = Named->getLocation().isInvalid() || Named->isImplicit() ||
+                     Sources.isInSystemHeader(Named->getLocation());
+    if (Named->getAccess() != AS_public && Named->getAccess() != AS_none) {
+      refuse(Name, "uses '" + Named->getName() + "', which is not public",
+             "make it public, or cut in the caller");
+      return;
+    }
+    bool IsFound =
+        SameScope || IsHiddenFriend ||
+        (InLibrary && (Qualifier ? !Lead || isLocal(Lead) || findsTheSame(Lead)
+                                 : Home->isTranslationUnit())) ||
+        (!Qualifier && findsTheSame(Named));
+    // Outside its class, the plain name of a template has no arguments.
+    if (const auto *Instance = dyn_cast<ClassTemplateSpecializationDecl>(Named))
+      replace(Written,
+              Callee.Names.print(Callee.Context.getCanonicalTagType(Instance)));
+    else if (IsHidden || !IsFound)
+      replace(Written, Callee.Names.qualifiedName(Named));
+  }
+
+  /// True if the plain name leads from the kernel to the same scope.
+  bool findsTheSame(const NamedDecl *Named) const {
+    for (const DeclContext *Scope = Callee.Shared.Root->getDeclContext(); Scope;
+         Scope = Scope->getParent())
+      if (!Scope->getRedeclContext()->lookup(Named->getDeclName()).empty())
+        return Scope->getRedeclContext()->Equals(
+            Named->getDeclContext()->getRedeclContext());
+    return false;
+  }
+
+  void alias(const TemplateParameterList *Parameters,
+             const TemplateArgumentList &Arguments) {
+    for (auto [Parameter, Argument] :
+         llvm::zip(*Parameters, Arguments.asArray())) {
+      std::string Name = Parameter->getNameAsString();
+      if (Name.empty())
+        continue;
+      std::string Type;
+      std::string Value;
+      if (Argument.getKind() == TemplateArgument::Type) {
+        Value = Callee.Names.declare(Argument.getAsType());
+      } else if (Argument.getKind() == TemplateArgument::Integral) {
+        Type = Callee.Names.declare(Argument.getIntegralType());
+        Value = Callee.Names.print(Argument);
+      }
+      if (Value.empty())
+        return refuse(Parameter->getLocation(),
+                      "has an argument for '" + Name +
+                          "' that is neither an integer nor a type with a "
+                          "name there, which a lambda's lacks",
+                      "pass an object of a named type, or cut in the caller");
+      // A stage's own template parameter cannot be declared again.
+      auto Own =
+          llvm::find_if(Callee.Model.TemplateParameters,
+                        [&](const auto &Each) { return Each.Name == Name; });
+      if (Own != Callee.Model.TemplateParameters.end() &&
+          (Own->Argument == Value || Value == Name))
+        continue;
+      std::string Local =
+          Own == Callee.Model.TemplateParameters.end() ? Name : rename(Name);
+      Statement Made =
+          startStatement(Callee, model::Shape::Code, Callee.CalledAt, {});
+      Made.Text = Type.empty()
+                      ? "using " + Local + " = " + Value + ";"
+                      : "constexpr " + Type + " " + Local + " = " + Value + ";";
+
+      Made.Declares = {Callee.addName(Local)};
+      Callee.Scopes.back()[Name] = Made.Declares.front();
+      Aliases.push_back(std::move(Made));
+    }
+  }
+
+  std::string rename(const std::string &Name) {
+    std::string Fresh = Callee.Shared.freshName(Name);
+    Span Body =
+        Callee.Text.outerSpan(Callee.Function->getBody()->getSourceRange());
+    for (const SourceText::Token &Each : Callee.Text.tokens(Body)) {
+      if (Each.Name && Each.Name->getName() == Name)
+        Callee.Changes.try_emplace(Each.Begin, Each.End - Each.Begin, Fresh);
+      else if (Each.Name &&
+               llvm::any_of(
+                   Callee.Text.names({Body.File, Each.Begin, Each.End}),
+                   [&](const auto *Inner) { return Inner->getName() == Name; }))
+        refuse(Callee.Text.locationOf(Body.File, Each.Begin),
+               "has a macro that names '" + Name +
+                   "', as the kernel's template does",
+               "rename one of the two template parameters");
+    }
+    return Fresh;
+  }
+
+  Activation &Callee;
+  const SourceManager &Sources;
+  std::vector<Statement> Aliases;
+};
+
+} // namespace
+
+std::vector<Statement> relocateText(Activation &Callee) {
+  if (!Callee.Caller)
+    Callee.Shared.numberOf(Callee.Function);
+  Relocator Editor(Callee);
+  Editor.TraverseStmt(Callee.Function->getBody());
+  return Callee.Caller ? Editor.aliasTemplateParameters()
+                       : std::vector<Statement>();
+}
+
+} // namespace ksplit::frontend

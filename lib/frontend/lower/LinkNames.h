@@ -1,0 +1,16 @@
+// The names by which the device linker knows functions and variables.
+#ifndef KSPLIT_FRONTEND_LOWER_LINKNAMES_H
+#define KSPLIT_FRONTEND_LOWER_LINKNAMES_H
+
+#include "clang/AST/Decl.h"
+
+namespace ksplit::frontend {
+
+/// The name by which the device code knows a function or a variable.
+std::string mangledName(const clang::NamedDecl *Named);
+/// Empty unless another source file can name the same object.
+std::string linkNameOf(const clang::VarDecl *Global);
+
+} // namespace ksplit::frontend
+
+#endif

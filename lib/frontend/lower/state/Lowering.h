@@ -1,0 +1,51 @@
+// What all functions of one kernel share while they are lowered.
+#ifndef KSPLIT_FRONTEND_LOWER_STATE_LOWERING_H
+#define KSPLIT_FRONTEND_LOWER_STATE_LOWERING_H
+
+#include "frontend/inline/SummaryTable.h"
+#include "frontend/lower/state/AnchorTable.h"
+#include "frontend/lower/state/SizeLimit.h"
+#include "frontend/lower/state/SyntaxCache.h"
+#include "frontend/lower/state/VariableTable.h"
+#include "frontend/parse/Errors.h"
+
+namespace ksplit::frontend {
+
+class Lowering {
+public:
+  /// \p Root is a kernel, or a device function in place of one.
+  Lowering(const clang::FunctionDecl *Root, SourceText &Text,
+           llvm::ArrayRef<ParseError> Errors, model::Kernel &Model);
+
+  /// For a variable that ksplit declares: \p Wish, or that with a number.
+  std::string freshName(const std::string &Wish) {
+    return model::freshName(Model, Wish, TakenNames);
+  }
+  /// In Kernel::Functions, to which it is added if it is new.
+  unsigned numberOf(const clang::FunctionDecl *Function);
+
+  const clang::FunctionDecl *Root;
+  /// Its braces and what is between them. Invalid if it has no text to cut.
+  Span RootBraces;
+  SourceText &Text;
+  llvm::ArrayRef<ParseError> Errors;
+  model::Kernel &Model;
+
+  Hiding Hidden;
+  VariableTable Variables;
+  AnchorTable Anchors;
+  SummaryTable Summaries;
+  SyntaxCache Syntax;
+  SizeLimit Size;
+  /// The temporaries that are passed by reference to a callee that stays a
+  /// call.
+  llvm::DenseSet<const clang::Expr *> BoundToReferences;
+
+private:
+  std::set<std::string> TakenNames;
+  llvm::DenseMap<const clang::FunctionDecl *, unsigned> FunctionNumbers;
+};
+
+} // namespace ksplit::frontend
+
+#endif

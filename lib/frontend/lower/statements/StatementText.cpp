@@ -1,0 +1,94 @@
+#include "frontend/lower/statements/StatementText.h"
+#include "frontend/lower/Syntax.h"
+#include "frontend/lower/state/Refusals.h"
+#include "frontend/verify/Outline.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace ksplit::frontend {
+using namespace clang;
+using model::Shape;
+
+Span spanOf(Activation &Current, const Stmt *Source) {
+  if (!Current.HasText || Current.IsVerbatim)
+    return {};
+  Source = withoutAttributes(Source);
+  const auto *Case = dyn_cast<SwitchCase>(Source);
+  Span Whole =
+      Case
+          ? Current.Text.outerSpan({Case->getKeywordLoc(), Case->getColonLoc()})
+          : Current.Text.withSemicolon(
+                Current.Text.outerSpan(Source->getSourceRange()));
+  if (!Whole)
+    refuseInclude(Current, Source->getBeginLoc());
+  return Whole;
+}
+
+Statement startStatement(Activation &Current, Shape Kind, SourceLocation At,
+                         Span Source) {
+  Statement Made;
+  Made.Kind = Kind;
+  Made.Id = Current.Model.StatementCount++;
+  const SourceManager &Sources = Current.Text.sources();
+  if (At.isValid() && !Sources.isInSystemHeader(Sources.getExpansionLoc(At)))
+    Made.Where =
+        locate(Sources, Current.Text.within(Current.Shared.RootBraces, At));
+  Made.LastLine = Made.Where.Line;
+  if (Source) {
+    Made.Text = Current.Text.text(Source, Current.Changes);
+    const FunctionDecl *Writer = Current.Function;
+    Made.From = {
+        Current.Shared.numberOf(Writer),
+        positionIn(Writer, Current.Text.locationOf(Source.File, Source.Begin)),
+        positionIn(Writer, Current.Text.locationOf(Source.File, Source.End))};
+    for (auto Use = std::ranges::lower_bound(Current.LabelUses, Source.Begin,
+                                             {}, &Span::Begin);
+         Use != Current.LabelUses.end() && Source.contains(*Use); ++Use)
+      Made.LabelUses[Current.Text
+                         .text({Source.File, Source.Begin, Use->Begin},
+                               Current.Changes)
+                         .size()] = Use->End - Use->Begin;
+    Made.LastLine = Sources.getExpansionLineNumber(
+        Current.Text.within(Current.Shared.RootBraces,
+                            Current.Text.locationOf(Source.File, Source.End)));
+  }
+  return Made;
+}
+
+void addMentions(Activation &Current, Span Source, Statement &Made) {
+  if (!Source)
+    return;
+  for (const IdentifierInfo *Name : Current.Text.names(Source))
+    for (const auto &Scope : llvm::reverse(Current.Scopes))
+      if (auto Found = Scope.find(Name->getName()); Found != Scope.end()) {
+        Made.Mentions.push_back(Found->second);
+        break;
+      }
+  // Only the edits name the object, also where a member is never evaluated.
+  if (Current.Self != model::None && !Current.SelfName.empty() &&
+      std::any_of(
+          Current.Changes.lower_bound(Source.Begin),
+          Current.Changes.lower_bound(Source.End), [&](const auto &Edit) {
+            return StringRef(Edit.second.second).contains(Current.SelfName);
+          }))
+    Made.Mentions.push_back(Current.Self);
+}
+
+Statement lowerCode(Activation &Current, SourceLocation At, Span Source,
+                    llvm::function_ref<Expression()> Lower, StringRef Prefix,
+                    StringRef Suffix) {
+  Statement Made = startStatement(Current, Shape::Code, At, Source);
+  if (Source) {
+    Made.Text = (Prefix + Made.Text + Suffix).str();
+    Made.PrefixLength = Prefix.size();
+    Made.SuffixLength = Suffix.size();
+  }
+  llvm::SaveAndRestore Enter(Current.Within,
+                             HostStatement{Source, Prefix.size()});
+  llvm::SaveAndRestore Collect(Current.Mentions, {});
+  Made.Code = Lower();
+  Made.Mentions = std::move(Current.Mentions);
+  addMentions(Current, Source, Made);
+  return Made;
+}
+
+} // namespace ksplit::frontend

@@ -1,0 +1,212 @@
+#include "frontend/lower/statements/Statements.h"
+#include "frontend/inline/Calls.h"
+#include "frontend/lower/Syntax.h"
+#include "frontend/lower/expressions/Addresses.h"
+#include "frontend/lower/expressions/Builders.h"
+#include "frontend/lower/expressions/Values.h"
+#include "frontend/lower/state/Refusals.h"
+#include "frontend/lower/statements/AsmStatements.h"
+#include "frontend/lower/statements/Branches.h"
+#include "frontend/lower/statements/Declarations.h"
+#include "frontend/lower/statements/Loops.h"
+#include "frontend/lower/statements/Pieces.h"
+#include "frontend/lower/statements/StatementText.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace ksplit::frontend {
+using namespace clang;
+using model::Bond;
+using model::Shape;
+
+static Statement lowerIndivisible(Activation &Current,
+                                  ArrayRef<const Stmt *> Sources, Span Source,
+                                  Bond Reason) {
+  Statement Group = startStatement(Current, Shape::Block,
+                                   Sources.front()->getBeginLoc(), Source);
+  Group.IsScope = false;
+  Group.Indivisible = Reason;
+  unsigned Rewritten = Current.Rewritten;
+  {
+    llvm::SaveAndRestore Enter(Current.IsVerbatim, true);
+    for (const Stmt *Each : Sources)
+      Group.Children.push_back(
+          lowerByKind(Current, withoutAttributes(Each), {}));
+    for (const Stmt *Each : Sources)
+      for (const VarDecl *Object : destroyedObjects(Each))
+        Group.Children.push_back(lowerCode(Current, {}, {}, [&] {
+          return lowerDestruction(Current, variableAddress(Current, Object),
+                                  Object->getType().getNonReferenceType());
+        }));
+  }
+  addMentions(Current, Source, Group);
+  if (Source && Current.Rewritten != Rewritten)
+    Current.refuseText(
+        problemAt(Current.Text, Sources.front()->getBeginLoc(), Problem::Callee,
+                  "'" + Current.Function->getNameAsString() +
+                      "' returns from within " + describe(Reason),
+                  "cut in the caller instead"));
+  return Group;
+}
+
+static void lowerSequence(Activation &Current, ArrayRef<const Stmt *> Sources,
+                          Span Inside, Statement &Block) {
+  std::vector<const Stmt *> Flat;
+  for (const Stmt *Each : Sources)
+    flatten(Each, Flat);
+
+  std::vector<Span> Spans;
+  for (const Stmt *Each : Flat)
+    Spans.push_back(spanOf(Current, Each));
+  std::vector<StatementRun> Pieces = findPieces(Flat, Spans);
+
+  std::map<FileID, unsigned> Cursors = {{Inside.File, Inside.Begin}};
+  for (const auto &[First, Last, Reason, IsOrdered, GoesBack] : Pieces) {
+    if (Current.Shared.Size.wasExceeded())
+      return;
+    Span Whole = Spans[First];
+    if (Spans[Last].File == Whole.File)
+      Whole.End = Spans[Last].End;
+    else
+      refuseInclude(Current, Flat[First]->getBeginLoc());
+    ArrayRef<const Stmt *> Tied = ArrayRef(Flat).slice(First, Last - First + 1);
+    Statement Made = Reason ? lowerIndivisible(Current, Tied, Whole, *Reason)
+                            : lowerStatement(Current, Flat[First]);
+    Made.IsUnstructured |= !IsOrdered;
+    Made.GoesBack |= GoesBack;
+    if (Made.Indivisible && llvm::any_of(Tied, llvm::IsaPred<SwitchCase>))
+      Block.Indivisible = Made.Indivisible;
+    if (Whole && Inside) {
+      unsigned &Cursor =
+          Cursors
+              .try_emplace(Whole.File, Current.Text.wholeFile(Whole.File).Begin)
+              .first->second;
+      Span Lead = Current.Text.afterIncludes(
+          {Whole.File, std::min(Cursor, Whole.Begin), Whole.Begin});
+      Made.Lead = Current.Text.text(Lead, Current.Changes);
+      addMentions(Current, Lead, Made);
+      Cursor = Current.Text.endOfTrailingComment(Whole);
+      Made.Trail = Current.Text.text({Whole.File, Whole.End, Cursor});
+      // A pragma must stay just before a loop that is written out.
+      if (isa<CXXForRangeStmt>(Flat[First]) && Made.Kind == Shape::Block &&
+          !Made.Indivisible &&
+          StringRef(Made.Lead).contains_insensitive("pragma")) {
+        std::swap(Made.Lead, Made.Children.back().Lead);
+        Made.Text.clear();
+      }
+    }
+    Block.Children.push_back(std::move(Made));
+  }
+}
+
+Statement lowerBlock(Activation &Current, const CompoundStmt *Source) {
+  Span Braces = Current.HasText && !Current.IsVerbatim
+                    ? Current.Text.outerSpan(Source->getSourceRange())
+                    : Span();
+  Statement Block =
+      startStatement(Current, Shape::Block, Source->getBeginLoc(), Braces);
+  Block.LastLine = Current.Text.sources().getExpansionLineNumber(
+      Current.Text.within(Current.Shared.RootBraces, Source->getEndLoc()));
+  Current.Scopes.emplace_back();
+  ++Braces.Begin;
+  lowerSequence(Current, {Source->body_begin(), Source->body_end()}, Braces,
+                Block);
+  Current.Scopes.pop_back();
+  return Block;
+}
+
+Statement lowerBranch(Activation &Current, const Stmt *Source, Span Before) {
+  if (const auto *Braced = dyn_cast_or_null<CompoundStmt>(Source);
+      Braced &&
+      (Current.IsVerbatim || showsItsParts(Braced, Current.Text.sources())))
+    return lowerStatement(Current, Braced);
+  Statement Block =
+      startStatement(Current, Shape::Block,
+                     Source ? Source->getBeginLoc() : SourceLocation(), {});
+  if (!Source)
+    return Block;
+  Current.Scopes.emplace_back();
+  lowerSequence(Current, Source, {Before.File, Before.End, Before.End}, Block);
+  Current.Scopes.pop_back();
+  if (!Block.Children.empty())
+    Block.LastLine = Block.Children.back().LastLine;
+  return Block;
+}
+
+Statement lowerByKind(Activation &Current, const Stmt *Source, Span Whole) {
+  SourceLocation At = Source->getBeginLoc();
+  if (const auto *Value = dyn_cast<Expr>(Source))
+    return lowerCode(Current, At, Whole,
+                     [&] { return lowerEffects(Current, Value); });
+  if (const auto *Declarations = dyn_cast<DeclStmt>(Source))
+    return lowerDeclarations(Current, Declarations, Whole);
+  if (const auto *Block = dyn_cast<CompoundStmt>(Source))
+    return lowerBlock(Current, Block);
+  if (const auto *If = dyn_cast<IfStmt>(Source))
+    return lowerIf(Current, If, Whole);
+  if (const auto *Switch = dyn_cast<SwitchStmt>(Source))
+    return lowerSwitch(Current, Switch, Whole);
+  if (bodyOfLoop(Source))
+    return lowerLoop(Current, Source, Whole);
+  if (const auto *Return = dyn_cast<ReturnStmt>(Source);
+      Return && !Current.ForbidsReturn)
+    return lowerReturn(Current, Return, Whole);
+  if (const auto *Assembly = dyn_cast<GCCAsmStmt>(Source))
+    return lowerCode(Current, At, Whole,
+                     [&] { return lowerAssembly(Current, Assembly); });
+  if (const auto *Label = dyn_cast<LabelStmt>(Source))
+    return lowerStatement(Current, Label->getSubStmt());
+  if (isa<NullStmt>(Source) ||
+      (isa<GotoStmt>(Source) && !Current.ForbidsReturn))
+    return startStatement(Current, Shape::Code, At, Whole);
+  if (isa<SwitchCase>(Source)) {
+    Statement Made = startStatement(Current, Shape::Label, At, Whole);
+    Made.IsDefault = isa<DefaultStmt>(Source);
+    if (const auto *Case = dyn_cast<CaseStmt>(Source); Case && !Case->getRHS())
+      Made.Code = constantOf(Case->getLHS(), Current.Context);
+    addMentions(Current, Whole, Made);
+    return Made;
+  }
+  const auto &Targets =
+      isa<BreakStmt>(Source) ? Current.Breaks : Current.Continues;
+  if (isa<BreakStmt, ContinueStmt>(Source) && !Targets.empty()) {
+    Statement Made = startStatement(Current, Shape::Jump, At, Whole);
+    Made.Target = Targets.back();
+    Made.Continues = isa<ContinueStmt>(Source);
+    return Made;
+  }
+  return lowerCode(Current, At, Whole, [&] {
+    return refuseUnsupported(Current, At, "this statement");
+  });
+}
+
+Statement lowerStatement(Activation &Current, const Stmt *Source) {
+  Source = withoutAttributes(Source);
+  llvm::SaveAndRestore Descend(
+      Current.Shared.Size.Nesting,
+      Current.Shared.Size.Nesting +
+          (isa<IfStmt, SwitchStmt>(Source) || bodyOfLoop(Source)));
+  if (Current.Shared.Size.isExceeded(Current, Source->getBeginLoc()))
+    return {};
+  Span Whole = spanOf(Current, Source);
+  if (Whole && !showsItsParts(Source, Current.Text.sources()))
+    return lowerIndivisible(Current, Source, Whole, Bond::Macro);
+  const auto *Switch = dyn_cast<SwitchStmt>(Source);
+  if (Whole && Switch && (Switch->getInit() || Switch->getConditionVariable()))
+    return lowerIndivisible(Current, Source, Whole, Bond::SwitchHeader);
+  if (Whole && Switch && !hasOnlyTopLevelCases(Switch))
+    return lowerIndivisible(Current, Source, Whole, Bond::NestedLabels);
+  unsigned Rewritten = Current.Rewritten;
+  Statement Made = lowerByKind(Current, Source, Whole);
+  if (Current.Rewritten != Rewritten && Made.Kind != Shape::Code) {
+    if (!Made.Indivisible)
+      Made.Text.clear();
+    else if (Whole)
+      Current.refuseText(problemAt(
+          Current.Text, Source->getBeginLoc(), Problem::Callee,
+          Twine("a return stands within ") + describe(*Made.Indivisible),
+          "cut in the caller instead"));
+  }
+  return Made;
+}
+
+} // namespace ksplit::frontend
