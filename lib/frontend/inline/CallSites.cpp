@@ -10,20 +10,20 @@ namespace ksplit::frontend {
 using namespace clang;
 using model::Operation;
 
-void placeAt(Activation &Current, Span Written, model::Call &Made) {
+void placeAt(Activation &Current, Span Written, model::Call &Site) {
   const HostStatement &Within = Current.Within;
-  Made.TextOffset =
+  Site.TextOffset =
       Within.PrefixLength +
       Current.Text
           .text({Written.File, Within.Source.Begin, Written.Begin},
                 Current.Changes)
           .size();
-  Made.TextLength = Current.Text.text(Written, Current.Changes).size();
+  Site.TextLength = Current.Text.text(Written, Current.Changes).size();
 }
 
 std::optional<Diagnostic>
 placeInText(Activation &Current, const FunctionDecl *Callee, const Expr *Source,
-            ArrayRef<Binding> Bindings, model::Call &Made) {
+            ArrayRef<Binding> Bindings, model::Call &Site) {
   const SourceManager &Sources = Current.Text.sources();
   SourceLocation At = Source ? Source->getExprLoc() : Callee->getLocation();
   if (!Current.HasText || Sources.isInSystemHeader(Callee->getLocation()))
@@ -33,7 +33,7 @@ placeInText(Activation &Current, const FunctionDecl *Callee, const Expr *Source,
                       "cut in the caller instead"};
   auto Refuse = [&](const Twine &Why, const Twine &Remedy) {
     return problemAt(Current.Text, At, Problem::Callee,
-                     "'" + Made.Callee + "' cannot be expanded here: " + Why,
+                     "'" + Site.Callee + "' cannot be expanded here: " + Why,
                      Remedy);
   };
   const auto *Body = dyn_cast<CompoundStmt>(Callee->getBody());
@@ -46,10 +46,10 @@ placeInText(Activation &Current, const FunctionDecl *Callee, const Expr *Source,
       Body->getRBracLoc().isMacroID())
     return Refuse("a macro writes it", "write the function out");
   if (Callee->isVariadic() || destructionMatters(Callee->getReturnType()) ||
-      llvm::any_of(Bindings, [](const Binding &Each) {
-        return destructionMatters(Each.Type) ||
-               (boundTemporary(Each.Type, Each.Argument) &&
-                destructionMatters(Each.Type.getNonReferenceType()));
+      llvm::any_of(Bindings, [](const Binding &Bound) {
+        return destructionMatters(Bound.Type) ||
+               (boundTemporary(Bound.Type, Bound.Argument) &&
+                destructionMatters(Bound.Type.getNonReferenceType()));
       }))
     return Refuse("a parameter or its result has a destructor",
                   "cut in the caller instead");
@@ -68,12 +68,12 @@ placeInText(Activation &Current, const FunctionDecl *Callee, const Expr *Source,
   bool IsWritten = Within.Source && Written &&
                    Within.Source.contains(Written) &&
                    !Sources.isMacroArgExpansion(At);
-  for (const Binding &Each : Bindings)
-    if (!isOmitted(Each.Argument))
-      IsWritten &= isImplicitThis(Each.Argument) ||
-                   Current.Text.exactSpan(Each.Argument->getSourceRange());
-    else if (omittedText(Current, Each.Argument).empty())
-      return Refuse("the default argument for '" + Each.Name + "' is computed",
+  for (const Binding &Bound : Bindings)
+    if (!isOmitted(Bound.Argument))
+      IsWritten &= isImplicitThis(Bound.Argument) ||
+                   Current.Text.exactSpan(Bound.Argument->getSourceRange());
+    else if (omittedText(Current, Bound.Argument).empty())
+      return Refuse("the default argument for '" + Bound.Name + "' is computed",
                     "write that argument in the call");
   if (!IsWritten)
     return Refuse("the call is in a macro or a loop's header", Remedy);
@@ -81,8 +81,8 @@ placeInText(Activation &Current, const FunctionDecl *Callee, const Expr *Source,
   if (!Anchor)
     return Refuse("it is defined after the kernel, in another file or scope",
                   "define it before the kernel");
-  Made.EarliestAnchor = *Anchor;
-  placeAt(Current, Written, Made);
+  Site.EarliestAnchor = *Anchor;
+  placeAt(Current, Written, Site);
   return std::nullopt;
 }
 
@@ -98,17 +98,17 @@ std::string resultText(Activation &Current, const Expr *Source, QualType Type,
              : "ksplit::move(" + Name + ")";
 }
 
-Expression finishCall(Activation &Current, model::Call Made,
+Expression finishCall(Activation &Current, model::Call Site,
                       Expression Arguments) {
-  Expression All = std::move(Arguments);
-  All.Operands.push_back(make(Operation::Call));
-  All.Operands.back().Id = Current.Model.Calls.size();
-  if (Made.Result != model::None)
-    All.Operands.push_back(makeOf(Operation::Load,
-                                  Current.Model.Variables[Made.Result].Size,
-                                  addressOf(Made.Result)));
-  Current.Model.Calls.push_back(std::move(Made));
-  return All;
+  Expression Sequence = std::move(Arguments);
+  Sequence.Operands.push_back(make(Operation::Call));
+  Sequence.Operands.back().Id = Current.Model.Calls.size();
+  if (Site.Result != model::None)
+    Sequence.Operands.push_back(
+        makeOf(Operation::Load, Current.Model.Variables[Site.Result].Size,
+               addressOf(Site.Result)));
+  Current.Model.Calls.push_back(std::move(Site));
+  return Sequence;
 }
 
 } // namespace ksplit::frontend

@@ -19,36 +19,37 @@ using model::Operation;
 
 void lowerCalleeBody(Activation &Current, Statement &Body) {
   if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Current.Function))
-    for (const CXXCtorInitializer *Each : Constructor->inits())
+    for (const CXXCtorInitializer *Initializer : Constructor->inits())
       Body.Children.push_back(
-          lowerCode(Current, Each->getSourceLocation(), {}, [&] {
+          lowerCode(Current, Initializer->getSourceLocation(), {}, [&] {
             int64_t Offset = 0;
-            QualType Type = Each->getInit()->getType();
-            if (const FieldDecl *Field = Each->getAnyMember()) {
+            QualType Type = Initializer->getInit()->getType();
+            if (const FieldDecl *Field = Initializer->getAnyMember()) {
               Type = Field->getType();
               Offset = static_cast<int64_t>(
-                  (Each->getIndirectMember()
+                  (Initializer->getIndirectMember()
                        ? Current.Context.getFieldOffset(
-                             Each->getIndirectMember())
+                             Initializer->getIndirectMember())
                        : Current.Context.getFieldOffset(Field)) /
                   8);
-            } else if (Each->isBaseInitializer() && !Each->isBaseVirtual()) {
+            } else if (Initializer->isBaseInitializer() &&
+                       !Initializer->isBaseVirtual()) {
               Offset =
                   Current.Context.getASTRecordLayout(Constructor->getParent())
                       .getBaseClassOffset(
-                          Each->getBaseClass()->getAsCXXRecordDecl())
+                          Initializer->getBaseClass()->getAsCXXRecordDecl())
                       .getQuantity();
             }
             return lowerInitializer(
                 Current, offsetBy(Current.storedAddress(Current.Self), Offset),
-                Type, Each->getInit());
+                Type, Initializer->getInit());
           }));
   if (const auto *Braces =
           dyn_cast<CompoundStmt>(Current.Function->getBody())) {
-    Statement Own = lowerBlock(Current, Braces);
-    Body.Where = Own.Where;
-    Body.LastLine = Own.LastLine;
-    std::ranges::move(Own.Children, std::back_inserter(Body.Children));
+    Statement Block = lowerBlock(Current, Braces);
+    Body.Where = Block.Where;
+    Body.LastLine = Block.LastLine;
+    std::ranges::move(Block.Children, std::back_inserter(Body.Children));
   }
 }
 

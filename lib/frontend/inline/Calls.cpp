@@ -32,9 +32,9 @@ Expression lowerCall(Activation &Current, const CallExpr *Source) {
   else if (Method && isa<CXXOperatorCallExpr>(Source))
     Object = Arguments.consume_front();
   if (Method && Method->isVirtual()) {
-    const auto *Named =
+    const auto *Member =
         dyn_cast<MemberExpr>(Source->getCallee()->IgnoreParens());
-    if (!Named || !Named->hasQualifier())
+    if (!Member || !Member->hasQualifier())
       Callee = Method = Method->getDevirtualizedMethod(Object, false);
   }
   if (!Callee)
@@ -44,9 +44,9 @@ Expression lowerCall(Activation &Current, const CallExpr *Source) {
       Source->getType()->isArithmeticType() &&
       Source->isEvaluatable(Current.Context))
     return constantOf(Source, Current.Context);
-  if (std::optional<Expression> Known =
+  if (std::optional<Expression> Library =
           lowerLibraryCall(Current, Source, Callee))
-    return std::move(*Known);
+    return std::move(*Library);
   if (Method && Object && Method->isTrivial()) {
     Expression Target = Object->getType()->isPointerType()
                             ? lowerValue(Current, Object)
@@ -106,12 +106,12 @@ Expression lowerConstruction(Activation &Current, const Expression &Object,
     return makeOf(Operation::Store, Size, Object,
                   lowerLoad(Current, Source->getArg(0)));
 
-  Expression All = make(Operation::Sequence);
+  Expression Sequence = make(Operation::Sequence);
   if (Source->requiresZeroInitialization())
-    All.Operands.push_back(
+    Sequence.Operands.push_back(
         makeOf(Operation::Store, Size, Object, make(Operation::Constant)));
   if (Constructor->isTrivial())
-    return All;
+    return Sequence;
   // One call stands for those on all elements of an array.
   std::vector<Binding> Bindings = {
       {nullptr, "",
@@ -127,25 +127,25 @@ Expression lowerConstruction(Activation &Current, const Expression &Object,
                  Source->arguments()))
     Bindings.push_back({Parameter, Parameter->getNameAsString(),
                         Parameter->getType(), Argument});
-  All.Operands.push_back(
+  Sequence.Operands.push_back(
       lowerCallee(Current, Constructor, std::move(Bindings), Source));
-  return All;
+  return Sequence;
 }
 
 Expression lowerDestruction(Activation &Current, const Expression &Object,
                             QualType Type) {
   const CXXRecordDecl *Class =
       Type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
-  Expression All = make(Operation::Sequence);
+  Expression Sequence = make(Operation::Sequence);
   if (!destructionMatters(Type))
-    return All;
+    return Sequence;
   // One call stands for those on all elements of an array.
   Expression Any = Type->isArrayType() ? makeOf(Operation::Offset, 0, Object,
                                                 make(Operation::Reduce))
                                        : Object;
   const CXXDestructorDecl *Destructor = Class->getDestructor();
   if (Destructor && Destructor->isUserProvided())
-    All.Operands.push_back(
+    Sequence.Operands.push_back(
         lowerCallee(Current, Destructor,
                     {{nullptr, "",
                       Current.Context.getLValueReferenceType(
@@ -153,16 +153,16 @@ Expression lowerDestruction(Activation &Current, const Expression &Object,
                       nullptr, Any}},
                     nullptr));
   for (const FieldDecl *Field : Class->fields())
-    All.Operands.push_back(lowerDestruction(
+    Sequence.Operands.push_back(lowerDestruction(
         Current, offsetBy(Any, offsetOf(Current.Context, Field)),
         Field->getType()));
   for (const CXXBaseSpecifier &Base : Class->bases())
-    All.Operands.push_back(lowerDestruction(
+    Sequence.Operands.push_back(lowerDestruction(
         Current, makeOf(Operation::Offset, 0, Any, make(Operation::Reduce)),
         Base.getType()));
   // It runs later than it stands here, so it must not seem to kill anything.
-  return makeOf(Operation::Choice, 0, make(Operation::Reduce), std::move(All),
-                make(Operation::Constant));
+  return makeOf(Operation::Choice, 0, make(Operation::Reduce),
+                std::move(Sequence), make(Operation::Constant));
 }
 
 } // namespace ksplit::frontend

@@ -27,8 +27,8 @@ static bool canBranch(Activation &Current, const Expr *Source, QualType Type,
          Current.Shared.Size.Nesting < DeepestBranch &&
          llvm::any_of(
              Operands.drop_front(),
-             [&](const Expr *Each) {
-               return Current.Shared.Syntax.callsStatements(Each);
+             [&](const Expr *Operand) {
+               return Current.Shared.Syntax.callsStatements(Operand);
              }) &&
          !Source->refersToBitField() && !Type.isVolatileQualified() &&
          !Source->isEvaluatable(Current.Context) && IsWritten(Source) &&
@@ -37,10 +37,10 @@ static bool canBranch(Activation &Current, const Expr *Source, QualType Type,
          copiesPlainly(Type) &&
          !anyBelow(
              Source,
-             [](const Stmt *Each) {
-               return isa<StmtExpr>(Each) ||
-                      (isa<CXXBindTemporaryExpr>(Each) &&
-                       destructionMatters(cast<Expr>(Each)->getType()));
+             [](const Stmt *Node) {
+               return isa<StmtExpr>(Node) ||
+                      (isa<CXXBindTemporaryExpr>(Node) &&
+                       destructionMatters(cast<Expr>(Node)->getType()));
              });
 }
 
@@ -63,20 +63,20 @@ std::optional<Expression> lowerAsCall(Activation &Current, const Expr *Source,
   SourceLocation At = Source->getBeginLoc();
   Type = Type.getUnqualifiedType();
   bool IsOr = Logical && Logical->getOpcode() == BO_LOr;
-  model::Call Made;
-  Made.Callee = Choice ? "?:" : Logical->getOpcodeStr();
-  Made.IsConditional = true;
-  placeAt(Current, Current.Text.exactSpan(Source->getSourceRange()), Made);
+  model::Call Site;
+  Site.Callee = Choice ? "?:" : Logical->getOpcodeStr();
+  Site.IsConditional = true;
+  placeAt(Current, Current.Text.exactSpan(Source->getSourceRange()), Site);
   std::string Name;
   if (!Type->isVoidType()) {
     Name = Current.Shared.freshName(Choice ? "choice"
                                     : IsOr ? "either"
                                            : "both");
-    Made.Result = Current.addResult(Type, Name, At);
-    Made.ResultText = resultText(Current, Source, Type, Name);
+    Site.Result = Current.addResult(Type, Name, At);
+    Site.ResultText = resultText(Current, Source, Type, Name);
   }
-  Made.FirstLocal = Current.Model.Variables.size();
-  Made.Body = startStatement(Current, Shape::Block, At, {});
+  Site.FirstLocal = Current.Model.Variables.size();
+  Site.Body = startStatement(Current, Shape::Block, At, {});
 
   auto SpanOf = [&](const Expr *Part) {
     return Current.Text.exactSpan(Part->getSourceRange());
@@ -86,14 +86,14 @@ std::optional<Expression> lowerAsCall(Activation &Current, const Expr *Source,
     SourceLocation From = Operand ? Operand->getBeginLoc() : At;
     Statement Arm = startStatement(Current, Shape::Block, From, {});
     auto Assign = [&] {
-      Current.Mentions.push_back(Made.Result);
+      Current.Mentions.push_back(Site.Result);
       Expression Outcome =
           Operand ? lowerValue(Current, Operand) : integer(IsOr);
-      return makeOf(Operation::Store, 1, addressOf(Made.Result),
+      return makeOf(Operation::Store, 1, addressOf(Site.Result),
                     std::move(Outcome));
     };
     if (Choice) {
-      Arm.Children.push_back(lowerResult(Current, Made.Result, Type, Operand,
+      Arm.Children.push_back(lowerResult(Current, Site.Result, Type, Operand,
                                          From, SpanOf(Operand)));
     } else if (Operand) {
       Arm.Children.push_back(lowerCode(Current, From, SpanOf(Operand), Assign,
@@ -115,12 +115,12 @@ std::optional<Expression> lowerAsCall(Activation &Current, const Expr *Source,
       Test.Op == Operation::Constant && Test.Value) {
     Branch = LowerArm(Arms[*Test.Value == 0]);
   } else {
-    for (const Expr *Each : Arms)
-      Branch.Children.push_back(LowerArm(Each));
+    for (const Expr *ArmValue : Arms)
+      Branch.Children.push_back(LowerArm(ArmValue));
   }
-  Made.Body.Children.push_back(std::move(Branch));
-  Made.EndLocal = Current.Model.Variables.size();
-  return finishCall(Current, std::move(Made), make(Operation::Sequence));
+  Site.Body.Children.push_back(std::move(Branch));
+  Site.EndLocal = Current.Model.Variables.size();
+  return finishCall(Current, std::move(Site), make(Operation::Sequence));
 }
 
 } // namespace ksplit::frontend

@@ -17,11 +17,12 @@ public:
 
   bool covers(const CXXRecordDecl *Class) {
     unsigned Bases = 0;
-    for (const CXXCtorInitializer *Each : Definition->inits()) {
-      if (!Each->isWritten())
+    for (const CXXCtorInitializer *Initializer : Definition->inits()) {
+      if (!Initializer->isWritten())
         continue;
-      std::string Value = StringRef(print(Each->getInit())).trim("(){}").str();
-      const FieldDecl *Field = Each->getAnyMember();
+      std::string Value =
+          StringRef(print(Initializer->getInit())).trim("(){}").str();
+      const FieldDecl *Field = Initializer->getAnyMember();
       if (Field ? !copies(Field->getName(), Value) : Value != Other)
         return false;
       Bases += !Field;
@@ -49,16 +50,16 @@ private:
     return Value == (Other + "." + Path).str();
   }
 
-  bool onlyCopies(const Stmt *Next) {
-    Next = withoutAttributes(Next);
-    if (const auto *Block = dyn_cast<CompoundStmt>(Next))
+  bool onlyCopies(const Stmt *Code) {
+    Code = withoutAttributes(Code);
+    if (const auto *Block = dyn_cast<CompoundStmt>(Code))
       return llvm::all_of(Block->body(),
-                          [&](const Stmt *Each) { return onlyCopies(Each); });
-    if (const auto *For = dyn_cast<ForStmt>(Next))
+                          [&](const Stmt *Child) { return onlyCopies(Child); });
+    if (const auto *For = dyn_cast<ForStmt>(Code))
       return onlyCopies(For->getBody());
-    if (!isa<Expr>(Next))
-      return isa<NullStmt>(Next);
-    std::string Printed = print(cast<Expr>(Next));
+    if (!isa<Expr>(Code))
+      return isa<NullStmt>(Code);
+    std::string Printed = print(cast<Expr>(Code));
     auto [Target, Value] = StringRef(Printed).split(" = ");
     if (Target == "*this" && Value == Other)
       return AssignsAll = true;

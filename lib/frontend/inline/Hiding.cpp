@@ -21,8 +21,8 @@ Hiding::Hiding(const FunctionDecl *Kernel) {
     if (Context.getSourceManager().isInSystemHeader(Function->getLocation()))
       continue;
     addTemplateParameters(Function);
-    anyBelow(Function->getBody(), [&](const Stmt *Each) {
-      if (const auto *List = dyn_cast<DeclStmt>(Each))
+    anyBelow(Function->getBody(), [&](const Stmt *Node) {
+      if (const auto *List = dyn_cast<DeclStmt>(Node))
         addAll(List->decls());
       return false;
     });
@@ -43,9 +43,9 @@ void Hiding::addTemplateParameters(const FunctionDecl *Function) {
 void Hiding::add(const Decl *Declared) {
   if (const auto *Using = dyn_cast<BaseUsingDecl>(Declared))
     addAll(Using->shadows());
-  else if (const auto *Named = dyn_cast<NamedDecl>(Declared);
-           Named && Named->getIdentifier())
-    Locals[Named->getName()].push_back(Named);
+  else if (const auto *Declaration = dyn_cast<NamedDecl>(Declared);
+           Declaration && Declaration->getIdentifier())
+    Locals[Declaration->getName()].push_back(Declaration);
 }
 
 bool Hiding::hidesLocal(const TagDecl *Local) const {

@@ -27,8 +27,8 @@ private:
   void addTemplateParameters(const clang::FunctionDecl *Function);
   void add(const clang::Decl *Declared);
   template <typename Range> void addAll(const Range &Declarations) {
-    for (const clang::Decl *Each : Declarations)
-      add(Each);
+    for (const clang::Decl *Item : Declarations)
+      add(Item);
   }
 
   llvm::StringMap<llvm::SmallVector<const clang::NamedDecl *, 1>> Locals;

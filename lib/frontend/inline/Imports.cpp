@@ -12,39 +12,39 @@ using model::Operation;
 
 Expression importCall(Activation &Current, const FunctionDecl *Callee,
                       const std::vector<Binding> &Bindings, SourceLocation At) {
-  model::Call Made;
-  Made.Callee = Callee->getNameAsString();
-  std::string What = "'" + Made.Callee + "', whose body is not in this file,";
+  model::Call Site;
+  Site.Callee = Callee->getNameAsString();
+  std::string What = "'" + Site.Callee + "', whose body is not in this file,";
   if (!Current.Context.getLangOpts().GPURelocatableDeviceCode ||
       Callee->isVariadic() || Callee->isInvalidDecl())
     return refuseUnknown(Current, At, What);
 
-  model::Import Wanted{mangledName(Callee)};
-  Wanted.Missing = unknownEffects(
+  model::Import Request{mangledName(Callee)};
+  Request.Missing = unknownEffects(
       Current, At, What,
       "name its file too, so that all link, or define it in a header");
-  Made.Obstacle = problemAt(
+  Site.Obstacle = problemAt(
       Current.Text, At, Problem::Callee,
-      "'" + Made.Callee + "' cannot be expanded here: it is in another file",
+      "'" + Site.Callee + "' cannot be expanded here: it is in another file",
       "define it in a header");
   Activation Entered(Current, Callee, At, At);
-  Made.Result = Entered.addResult(Callee->getReturnType(), "", At);
+  Site.Result = Entered.addResult(Callee->getReturnType(), "", At);
   Expression Arguments = make(Operation::Sequence);
-  for (const Binding &Each : Bindings) {
-    Statement Bound = bindParameter(Current, Each, Each.Name, Entered);
-    Wanted.Arguments.push_back(Bound.Declares.front());
+  for (const Binding &Argument : Bindings) {
+    Statement Bound = bindParameter(Current, Argument, Argument.Name, Entered);
+    Request.Arguments.push_back(Bound.Declares.front());
     Arguments.Operands.push_back(std::move(Bound.Code));
   }
-  Made.Body = startStatement(Current, model::Shape::Block, {}, {});
-  Made.Body.Children.push_back(lowerCode(Current, {}, {}, [] {
+  Site.Body = startStatement(Current, model::Shape::Block, {}, {});
+  Site.Body.Children.push_back(lowerCode(Current, {}, {}, [] {
     Expression Anything = make(Operation::Intrinsic);
     Anything.Does = model::Unknown;
     return Anything;
   }));
-  Made.FirstLocal = Made.EndLocal = Current.Model.Variables.size();
-  Wanted.Call = Current.Model.Calls.size();
-  Current.Model.Imports.push_back(std::move(Wanted));
-  return finishCall(Current, std::move(Made), std::move(Arguments));
+  Site.FirstLocal = Site.EndLocal = Current.Model.Variables.size();
+  Request.Call = Current.Model.Calls.size();
+  Current.Model.Imports.push_back(std::move(Request));
+  return finishCall(Current, std::move(Site), std::move(Arguments));
 }
 
 } // namespace ksplit::frontend

@@ -22,15 +22,17 @@ static bool shareVariable(Activation &Current, const Binding &Bound,
       Callee.isNamedByDecltype(Bound.Parameter))
     return false;
   VariableId Id = Current.Locals[Variable];
-  QualType Given = Variable->getType().getNonReferenceType();
+  QualType ArgumentType = Variable->getType().getNonReferenceType();
   bool IsSame =
       Bound.Type->isReferenceType()
-          ? Current.Context.hasSameType(Bound.Type.getNonReferenceType(), Given)
+          ? Current.Context.hasSameType(Bound.Type.getNonReferenceType(),
+                                        ArgumentType)
           : Bound.Type->isScalarType() &&
                 !Variable->getType()->isReferenceType() &&
-                !Given.isVolatileQualified() &&
+                !ArgumentType.isVolatileQualified() &&
                 Current.Model.Variables[Id].Kind <= model::Storage::Local &&
-                Current.Context.hasSameUnqualifiedType(Bound.Type, Given) &&
+                Current.Context.hasSameUnqualifiedType(Bound.Type,
+                                                       ArgumentType) &&
                 Callee.isUnchanging(Bound.Parameter) &&
                 Current.isUnchanging(Variable);
   if (!IsSame)
@@ -82,20 +84,21 @@ Statement bindParameter(Activation &Current, const Binding &Bound,
                   Bound.Address ? *Bound.Address
                                 : lowerValue(Current, Argument));
   };
-  Statement Made;
+  Statement Definition;
   if (!Callee.HasText) {
-    Made.Code = Lower();
+    Definition.Code = Lower();
   } else {
     std::string Prefix = Current.Model.Variables[Id].Declarator;
     if (Prefix.empty())
       Prefix = (Type->isReferenceType() ? "auto &&" : "auto ") + Name;
     Prefix += " = ";
     if (isImplicitThis(Bound.Argument)) {
-      Made = lowerCode(Current, At, {}, Lower);
-      Made.Text = Prefix + Current.Model.Variables[Current.Self].Name + ";";
+      Definition = lowerCode(Current, At, {}, Lower);
+      Definition.Text =
+          Prefix + Current.Model.Variables[Current.Self].Name + ";";
     } else if (isOmitted(Bound.Argument)) {
-      Made = lowerCode(Current, At, {}, Lower);
-      Made.Text = Prefix + omittedText(Current, Bound.Argument) + ";";
+      Definition = lowerCode(Current, At, {}, Lower);
+      Definition.Text = Prefix + omittedText(Current, Bound.Argument) + ";";
     } else {
       const Expr *Written = Bound.Argument;
       std::string Suffix = ";";
@@ -105,31 +108,31 @@ Statement bindParameter(Activation &Current, const Binding &Bound,
         Prefix += ThroughPointer ? "*(" : "(";
         Suffix.insert(0, ")");
       }
-      Made = lowerCode(Current, At,
-                       Current.Text.exactSpan(Written->getSourceRange()), Lower,
-                       Prefix, Suffix);
+      Definition = lowerCode(Current, At,
+                             Current.Text.exactSpan(Written->getSourceRange()),
+                             Lower, Prefix, Suffix);
     }
     // The names in the arguments are also those of the unexpanded call.
-    llvm::append_range(Current.Mentions, Made.Mentions);
+    llvm::append_range(Current.Mentions, Definition.Mentions);
   }
-  Made.Declares = {Id};
-  return Made;
+  Definition.Declares = {Id};
+  return Definition;
 }
 
 void bindParameters(Activation &Current, std::vector<Binding> &Bindings,
                     Activation &Callee, Statement &Body) {
   std::vector<Statement> Aliases;
   if (Callee.HasText) {
-    llvm::erase_if(Bindings, [&](const Binding &Each) {
-      return shareVariable(Current, Each, Callee);
+    llvm::erase_if(Bindings, [&](const Binding &Bound) {
+      return shareVariable(Current, Bound, Callee);
     });
-    for (Binding &Each : Bindings)
-      if (Each.Name.empty())
-        Each.Name =
-            Current.Shared.freshName(Each.Parameter ? "unnamed" : "self");
-    for (const Binding &Each : Bindings)
-      if (!Each.Parameter)
-        Callee.SelfName = Each.Name;
+    for (Binding &Bound : Bindings)
+      if (Bound.Name.empty())
+        Bound.Name =
+            Current.Shared.freshName(Bound.Parameter ? "unnamed" : "self");
+    for (const Binding &Bound : Bindings)
+      if (!Bound.Parameter)
+        Callee.SelfName = Bound.Name;
     Aliases = relocateText(Callee);
   }
 
@@ -138,15 +141,16 @@ void bindParameters(Activation &Current, std::vector<Binding> &Bindings,
   for (const auto &[Name, Id] : Callee.Scopes.back())
     if (Current.Model.Variables[Id].Kind == model::Storage::Name)
       Declared.insert(Name);
-  bool KeepsOrder = llvm::any_of(Bindings, [&](const Binding &Each) {
-    return Each.Argument && Each.Argument->HasSideEffects(Current.Context);
+  bool KeepsOrder = llvm::any_of(Bindings, [&](const Binding &Bound) {
+    return Bound.Argument && Bound.Argument->HasSideEffects(Current.Context);
   });
   std::vector<bool> IsEarly;
-  for (const Binding &Each : Bindings) {
-    Declared.insert(Each.Name);
-    Span Written = Callee.HasText
-                       ? Current.Text.exactSpan(Each.Argument->getSourceRange())
-                       : Span();
+  for (const Binding &Bound : Bindings) {
+    Declared.insert(Bound.Name);
+    Span Written =
+        Callee.HasText
+            ? Current.Text.exactSpan(Bound.Argument->getSourceRange())
+            : Span();
     IsEarly.push_back(Written &&
                       llvm::any_of(Current.Text.names(Written),
                                    [&](const IdentifierInfo *Name) {
@@ -157,53 +161,54 @@ void bindParameters(Activation &Current, std::vector<Binding> &Bindings,
     IsEarly.assign(IsEarly.size(), true);
 
   std::vector<Statement> Parameters;
-  for (auto [Each, Early] : llvm::zip(Bindings, IsEarly)) {
-    Statement Made = bindParameter(
-        Current, Each,
-        Early ? Current.Shared.freshName(Each.Name + "_argument") : Each.Name,
+  for (auto [Bound, Early] : llvm::zip(Bindings, IsEarly)) {
+    Statement Definition = bindParameter(
+        Current, Bound,
+        Early ? Current.Shared.freshName(Bound.Name + "_argument") : Bound.Name,
         Callee);
     if (Early) {
-      VariableId Held = Made.Declares.front();
-      Body.Children.push_back(std::move(Made));
+      VariableId Temporary = Definition.Declares.front();
+      Body.Children.push_back(std::move(Definition));
       // Binding a reference copies nothing, and so runs no constructor.
-      QualType Type = Each.Type.getNonReferenceType();
-      bool Copies = Type->isScalarType() && !Each.Type->isReferenceType();
+      QualType Type = Bound.Type.getNonReferenceType();
+      bool Copies = Type->isScalarType() && !Bound.Type->isReferenceType();
       VariableId Id = Callee.addVariable(
           Copies ? Type : Current.Context.getLValueReferenceType(Type),
-          Each.Name, model::Storage::Local, Callee.CalledAt);
+          Bound.Name, model::Storage::Local, Callee.CalledAt);
       uint64_t Size = Current.Model.Variables[Id].Size;
-      Made = lowerCode(Current, Callee.CalledAt, {}, [&] {
-        Expression From = Current.storedAddress(Held);
+      Definition = lowerCode(Current, Callee.CalledAt, {}, [&] {
+        Expression From = Current.storedAddress(Temporary);
         return makeOf(Operation::Store, Size, addressOf(Id),
                       Copies ? makeOf(Operation::Load, Size, std::move(From))
                              : std::move(From));
       });
       const std::string &Declarator = Current.Model.Variables[Id].Declarator;
-      Made.Text = (Declarator.empty() ? "auto &" + Each.Name : Declarator) +
-                  " = " + Current.Model.Variables[Held].Name + ";";
-      Made.Declares = {Id};
+      Definition.Text =
+          (Declarator.empty() ? "auto &" + Bound.Name : Declarator) + " = " +
+          Current.Model.Variables[Temporary].Name + ";";
+      Definition.Declares = {Id};
     }
-    VariableId Id = Made.Declares.front();
-    if (Each.Parameter && Callee.isNamedByDecltype(Each.Parameter)) {
-      Callee.noteDecltype(Each.Parameter, Id);
+    VariableId Id = Definition.Declares.front();
+    if (Bound.Parameter && Callee.isNamedByDecltype(Bound.Parameter)) {
+      Callee.noteDecltype(Bound.Parameter, Id);
       if (Current.Model.Variables[Id].IsReference !=
-              Each.Type->isReferenceType() ||
-          (Early && Each.Type->isRValueReferenceType()))
-        Callee.Obstacle = problemAt(Current.Text, Each.Parameter->getLocation(),
-                                    Problem::Callee,
-                                    "'" + Callee.Function->getNameAsString() +
-                                        "' cannot be expanded here: decltype(" +
-                                        Each.Name + ") would be another type",
-                                    "write that type out");
+              Bound.Type->isReferenceType() ||
+          (Early && Bound.Type->isRValueReferenceType()))
+        Callee.Obstacle = problemAt(
+            Current.Text, Bound.Parameter->getLocation(), Problem::Callee,
+            "'" + Callee.Function->getNameAsString() +
+                "' cannot be expanded here: decltype(" + Bound.Name +
+                ") would be another type",
+            "write that type out");
     }
-    (Each.Parameter ? Callee.Locals[Each.Parameter] : Callee.Self) = Id;
-    Callee.Scopes.back()[Each.Name] = Id;
-    Parameters.push_back(std::move(Made));
+    (Bound.Parameter ? Callee.Locals[Bound.Parameter] : Callee.Self) = Id;
+    Callee.Scopes.back()[Bound.Name] = Id;
+    Parameters.push_back(std::move(Definition));
   }
   for (std::vector<Statement> *Part : {&Aliases, &Parameters})
     std::ranges::move(*Part, std::back_inserter(Body.Children));
-  for (Statement &Each : Body.Children)
-    Each.IsParameter = true;
+  for (Statement &Part : Body.Children)
+    Part.IsParameter = true;
 }
 
 } // namespace ksplit::frontend

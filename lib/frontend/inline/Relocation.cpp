@@ -66,8 +66,8 @@ public:
   }
 
   bool VisitMemberExpr(MemberExpr *Member) override {
-    const ValueDecl *Named = Member->getMemberDecl();
-    if (!Callee.Caller || !Named->getDeclName())
+    const ValueDecl *Declaration = Member->getMemberDecl();
+    if (!Callee.Caller || !Declaration->getDeclName())
       return true;
     const Expr *Object = Member->getBase()->IgnoreParenImpCasts();
     while (const auto *Anonymous = dyn_cast<MemberExpr>(Object)) {
@@ -76,8 +76,9 @@ public:
       Object = Anonymous->getBase()->IgnoreParenImpCasts();
     }
     bool OnSelf = isa<CXXThisExpr>(Object) && isOwn(Object);
-    const auto *Field = dyn_cast<FieldDecl>(Named);
-    if (Member->getFoundDecl().getAccess() == AS_public || isLocal(Named)) {
+    const auto *Field = dyn_cast<FieldDecl>(Declaration);
+    if (Member->getFoundDecl().getAccess() == AS_public ||
+        isLocal(Declaration)) {
       if (OnSelf && Object->isImplicitCXXThis())
         insert(Member->hasQualifier() ? Member->getQualifierLoc().getBeginLoc()
                                       : Member->getMemberLoc(),
@@ -90,7 +91,8 @@ public:
         Field->getType()->isReferenceType() ||
         Field->getParent() != Callee.Function->getDeclContext()) {
       refuse(Member->getMemberLoc(),
-             "uses '" + Named->getNameAsString() + "', which is not public",
+             "uses '" + Declaration->getNameAsString() +
+                 "', which is not public",
              "make it public, or cut in the caller");
       return true;
     }
@@ -201,15 +203,15 @@ private:
 
   /// A stage may declare its own blockDim and the like.
   void checkAgainstStandIns(const DeclRefExpr *Name) {
-    const ValueDecl *Named = Name->getDecl();
-    if (!Name->hasQualifier() && Named->getIdentifier() &&
-        Named->getDeclContext()->getRedeclContext()->isNamespace() &&
+    const ValueDecl *Declaration = Name->getDecl();
+    if (!Name->hasQualifier() && Declaration->getIdentifier() &&
+        Declaration->getDeclContext()->getRedeclContext()->isNamespace() &&
         llvm::is_contained(model::BuiltinNames,
-                           std::string_view(Named->getName())))
+                           std::string_view(Declaration->getName())))
       refuseKernel(Callee.Model,
                    problemAt(Callee.Text, Name->getLocation(),
                              Problem::Unsupported,
-                             "this '" + Named->getName() +
+                             "this '" + Declaration->getName() +
                                  "' is not CUDA's, and a stage would hide it",
                              "write its namespace before it"));
   }
@@ -220,16 +222,17 @@ private:
   }
 
   static bool overloadsAddress(const CXXRecordDecl *Class) {
-    auto Lacks = [](const CXXRecordDecl *Each) {
-      return llvm::none_of(Each->methods(), [](const CXXMethodDecl *Method) {
+    auto Lacks = [](const CXXRecordDecl *Record) {
+      return llvm::none_of(Record->methods(), [](const CXXMethodDecl *Method) {
         return Method->getOverloadedOperator() == OO_Amp;
       });
     };
     return !Lacks(Class) || !Class->forallBases(Lacks);
   }
 
-  static bool isLocal(const Decl *Named) {
-    return Named->getParentFunctionOrMethod() || Named->isTemplateParameter();
+  static bool isLocal(const Decl *Declaration) {
+    return Declaration->getParentFunctionOrMethod() ||
+           Declaration->isTemplateParameter();
   }
 
   void edit(SourceRange Range, const std::string &Replacement, bool Inserts) {
@@ -275,55 +278,61 @@ private:
   }
 
   /// True if verification asked for it, and the name can be edited.
-  bool mustQualify(const NamedDecl *Named, SourceLocation At) const {
+  bool mustQualify(const NamedDecl *Declaration, SourceLocation At) const {
     SourceRange Body = Callee.Function->getBody()->getSourceRange();
     Span Whole = Callee.Text.outerSpan(Body);
-    return Named &&
-           Callee.Shared.Hidden.Qualified.contains(Named->getNameAsString()) &&
+    return Declaration &&
+           Callee.Shared.Hidden.Qualified.contains(
+               Declaration->getNameAsString()) &&
            !llvm::is_contained(model::BuiltinNames,
-                               std::string_view(Named->getName())) &&
-           Callee.Names.isVisible(Named) && Whole &&
+                               std::string_view(Declaration->getName())) &&
+           Callee.Names.isVisible(Declaration) && Whole &&
            !Callee.Text.hasInclude(Whole) &&
            Whole.contains(Callee.Text.exactSpan(Sources.getSpellingLoc(At)));
   }
 
   /// What the first word of a name stands for. Null if that is `::`, or a type,
   /// which is visited by itself.
-  static const NamedDecl *leadOf(const NamedDecl *Named,
+  static const NamedDecl *leadOf(const NamedDecl *Declaration,
                                  NestedNameSpecifier Qualifier) {
     if (Qualifier.getKind() != NestedNameSpecifier::Kind::Namespace)
-      return Qualifier ? nullptr : Named;
+      return Qualifier ? nullptr : Declaration;
     auto [Space, Prefix] = Qualifier.getAsNamespaceAndPrefix();
     return leadOf(Space, Prefix);
   }
 
-  void qualify(const NamedDecl *Named, NestedNameSpecifierLoc Qualifier,
+  void qualify(const NamedDecl *Declaration, NestedNameSpecifierLoc Qualifier,
                SourceLocation Name) {
-    if (isLocal(Named) || !Named->getIdentifier() || Name.isInvalid())
+    if (isLocal(Declaration) || !Declaration->getIdentifier() ||
+        Name.isInvalid())
       return;
-    const NamedDecl *Lead = leadOf(Named, Qualifier.getNestedNameSpecifier());
+    const NamedDecl *Lead =
+        leadOf(Declaration, Qualifier.getNestedNameSpecifier());
     // Only its arguments lead to a friend that is defined in its class.
-    bool IsHiddenFriend =
-        llvm::all_of(Named->redecls(), std::mem_fn(&Decl::getFriendObjectKind));
+    bool IsHiddenFriend = llvm::all_of(Declaration->redecls(),
+                                       std::mem_fn(&Decl::getFriendObjectKind));
     bool IsHidden = Lead && !isLocal(Lead) &&
                     (Callee.callerDeclares(Lead->getName()) ||
-                     (!IsHiddenFriend &&
-                      (mustQualify(Named, Name) || mustQualify(Lead, Name))));
+                     (!IsHiddenFriend && (mustQualify(Declaration, Name) ||
+                                          mustQualify(Lead, Name))));
     SourceRange Written(Qualifier ? Qualifier.getBeginLoc() : Name, Name);
     if (!Callee.Caller) {
       // Its own calls may find more where the stages follow a later callee.
-      if (IsHidden && isa<FunctionDecl>(Named) && mustQualify(Named, Name))
-        replace(Written, Callee.Names.qualifiedName(Named));
+      if (IsHidden && isa<FunctionDecl>(Declaration) &&
+          mustQualify(Declaration, Name))
+        replace(Written, Callee.Names.qualifiedName(Declaration));
       return;
     }
-    const DeclContext *Home = Named->getDeclContext()->getRedeclContext();
+    const DeclContext *Home = Declaration->getDeclContext()->getRedeclContext();
     bool SameScope =
         Callee.Function->getDeclContext()->getRedeclContext()->Equals(
             Callee.Shared.Root->getDeclContext()->getRedeclContext());
-    bool InLibrary = Named->getLocation().isInvalid() || Named->isImplicit() ||
-                     Sources.isInSystemHeader(Named->getLocation());
-    if (Named->getAccess() != AS_public && Named->getAccess() != AS_none) {
-      refuse(Name, "uses '" + Named->getName() + "', which is not public",
+    bool InLibrary = Declaration->getLocation().isInvalid() ||
+                     Declaration->isImplicit() ||
+                     Sources.isInSystemHeader(Declaration->getLocation());
+    if (Declaration->getAccess() != AS_public &&
+        Declaration->getAccess() != AS_none) {
+      refuse(Name, "uses '" + Declaration->getName() + "', which is not public",
              "make it public, or cut in the caller");
       return;
     }
@@ -331,22 +340,25 @@ private:
         SameScope || IsHiddenFriend ||
         (InLibrary && (Qualifier ? !Lead || isLocal(Lead) || findsTheSame(Lead)
                                  : Home->isTranslationUnit())) ||
-        (!Qualifier && findsTheSame(Named));
+        (!Qualifier && findsTheSame(Declaration));
     // Outside its class, the plain name of a template has no arguments.
-    if (const auto *Instance = dyn_cast<ClassTemplateSpecializationDecl>(Named))
+    if (const auto *Instance =
+            dyn_cast<ClassTemplateSpecializationDecl>(Declaration))
       replace(Written,
               Callee.Names.print(Callee.Context.getCanonicalTagType(Instance)));
     else if (IsHidden || !IsFound)
-      replace(Written, Callee.Names.qualifiedName(Named));
+      replace(Written, Callee.Names.qualifiedName(Declaration));
   }
 
   /// True if the plain name leads from the kernel to the same scope.
-  bool findsTheSame(const NamedDecl *Named) const {
+  bool findsTheSame(const NamedDecl *Declaration) const {
     for (const DeclContext *Scope = Callee.Shared.Root->getDeclContext(); Scope;
          Scope = Scope->getParent())
-      if (!Scope->getRedeclContext()->lookup(Named->getDeclName()).empty())
+      if (!Scope->getRedeclContext()
+               ->lookup(Declaration->getDeclName())
+               .empty())
         return Scope->getRedeclContext()->Equals(
-            Named->getDeclContext()->getRedeclContext());
+            Declaration->getDeclContext()->getRedeclContext());
     return false;
   }
 
@@ -372,23 +384,24 @@ private:
                           "name there, which a lambda's lacks",
                       "pass an object of a named type, or cut in the caller");
       // A stage's own template parameter cannot be declared again.
-      auto Own =
-          llvm::find_if(Callee.Model.TemplateParameters,
-                        [&](const auto &Each) { return Each.Name == Name; });
-      if (Own != Callee.Model.TemplateParameters.end() &&
-          (Own->Argument == Value || Value == Name))
+      auto Namesake = llvm::find_if(
+          Callee.Model.TemplateParameters,
+          [&](const auto &Parameter) { return Parameter.Name == Name; });
+      if (Namesake != Callee.Model.TemplateParameters.end() &&
+          (Namesake->Argument == Value || Value == Name))
         continue;
-      std::string Local =
-          Own == Callee.Model.TemplateParameters.end() ? Name : rename(Name);
-      Statement Made =
+      std::string Local = Namesake == Callee.Model.TemplateParameters.end()
+                              ? Name
+                              : rename(Name);
+      Statement Alias =
           startStatement(Callee, model::Shape::Code, Callee.CalledAt, {});
-      Made.Text = Type.empty()
-                      ? "using " + Local + " = " + Value + ";"
-                      : "constexpr " + Type + " " + Local + " = " + Value + ";";
+      Alias.Text = Type.empty() ? "using " + Local + " = " + Value + ";"
+                                : "constexpr " + Type + " " + Local + " = " +
+                                      Value + ";";
 
-      Made.Declares = {Callee.addName(Local)};
-      Callee.Scopes.back()[Name] = Made.Declares.front();
-      Aliases.push_back(std::move(Made));
+      Alias.Declares = {Callee.addName(Local)};
+      Callee.Scopes.back()[Name] = Alias.Declares.front();
+      Aliases.push_back(std::move(Alias));
     }
   }
 
@@ -396,14 +409,15 @@ private:
     std::string Fresh = Callee.Shared.freshName(Name);
     Span Body =
         Callee.Text.outerSpan(Callee.Function->getBody()->getSourceRange());
-    for (const SourceText::Token &Each : Callee.Text.tokens(Body)) {
-      if (Each.Name && Each.Name->getName() == Name)
-        Callee.Changes.try_emplace(Each.Begin, Each.End - Each.Begin, Fresh);
-      else if (Each.Name &&
+    for (const SourceText::Token &Lexeme : Callee.Text.tokens(Body)) {
+      if (Lexeme.Name && Lexeme.Name->getName() == Name)
+        Callee.Changes.try_emplace(Lexeme.Begin, Lexeme.End - Lexeme.Begin,
+                                   Fresh);
+      else if (Lexeme.Name &&
                llvm::any_of(
-                   Callee.Text.names({Body.File, Each.Begin, Each.End}),
+                   Callee.Text.names({Body.File, Lexeme.Begin, Lexeme.End}),
                    [&](const auto *Inner) { return Inner->getName() == Name; }))
-        refuse(Callee.Text.locationOf(Body.File, Each.Begin),
+        refuse(Callee.Text.locationOf(Body.File, Lexeme.Begin),
                "has a macro that names '" + Name +
                    "', as the kernel's template does",
                "rename one of the two template parameters");

@@ -20,9 +20,9 @@ std::string portableText(const Expr *Default, const ASTContext &Context,
       return "nullptr";
   }
   Span Written = Text.exactSpan(Default->getSourceRange());
-  bool MayChange = anyBelow(Default, [](const Stmt *Each) {
-    const auto *Name = dyn_cast<DeclRefExpr>(Each);
-    return isa<OverloadExpr>(Each) ||
+  bool MayChange = anyBelow(Default, [](const Stmt *Node) {
+    const auto *Name = dyn_cast<DeclRefExpr>(Node);
+    return isa<OverloadExpr>(Node) ||
            (Name &&
             !isa<EnumConstantDecl, NonTypeTemplateParmDecl>(Name->getDecl()));
   });

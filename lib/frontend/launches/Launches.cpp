@@ -25,12 +25,13 @@ uint64_t threadsOf(const Expr *Size, const ASTContext &Context) {
       return 0;
     return threadsOf(Variable->getInit(), Context);
   }
-  const auto *Made = dyn_cast<CXXConstructExpr>(Size);
-  if (!Made || Made->getNumArgs() == 0 || Made->getArg(0)->isDefaultArgument())
+  const auto *Construction = dyn_cast<CXXConstructExpr>(Size);
+  if (!Construction || Construction->getNumArgs() == 0 ||
+      Construction->getArg(0)->isDefaultArgument())
     return 0;
   uint64_t Product = 1;
-  for (const Expr *Each : Made->arguments())
-    Product *= threadsOf(Each, Context);
+  for (const Expr *Argument : Construction->arguments())
+    Product *= threadsOf(Argument, Context);
   return Product;
 }
 
@@ -41,8 +42,8 @@ bool acts(const Stmt *Source) {
     Callee = Call->getDirectCallee();
     if (!Callee)
       return true;
-  } else if (const auto *Made = dyn_cast<CXXConstructExpr>(Source)) {
-    Callee = Made->getConstructor();
+  } else if (const auto *Construction = dyn_cast<CXXConstructExpr>(Source)) {
+    Callee = Construction->getConstructor();
   }
   const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Callee);
   const auto *Unary = dyn_cast<UnaryOperator>(Source);
@@ -98,17 +99,17 @@ bool findName(const DeclRefExpr *Name, SourceText &Text,
                : Text.exactSpan(At);
   };
   Span First = Spelled(Name->getBeginLoc());
-  Span Own = Spelled(Name->getLocation());
+  Span NameSpan = Spelled(Name->getLocation());
   Span Last = Spelled(Name->getEndLoc());
   Span Whole{First.File, First.Begin, Last.End};
-  if (!First || !Whole.contains(Own) || !Whole.contains(Last) ||
+  if (!First || !Whole.contains(NameSpan) || !Whole.contains(Last) ||
       Sources.getBufferData(Whole.File)
           .slice(Whole.Begin, Whole.End)
           .contains('\n'))
     return false;
   Site.Where = locate(Sources, Text.locationOf(Whole.File, Whole.Begin));
   Site.Begin = Whole.Begin;
-  Site.NameEnd = Own.End;
+  Site.NameEnd = NameSpan.End;
   Site.End = Whole.End;
   return true;
 }
@@ -141,8 +142,8 @@ bool namesOneFunction(const KernelUse &Use) {
           Name->getNumTemplateArgs() >=
               Template->getTemplateParameters()->getMinRequiredArguments()) &&
          (!isa<CUDAKernelCallExpr>(Use.Launch) ||
-          llvm::none_of(Use.Launch->arguments(), [](const Expr *Each) {
-            return Each->isDefaultArgument();
+          llvm::none_of(Use.Launch->arguments(), [](const Expr *Argument) {
+            return Argument->isDefaultArgument();
           }));
 }
 
@@ -155,11 +156,11 @@ bool takesTemplateDefault(const KernelUse &Use) {
       *Template->getMostRecentDecl()->getTemplateParameters();
   size_t Written = cast<DeclRefExpr>(Use.Name)->getNumTemplateArgs();
   for (size_t Index = Written; Index < Parameters.size(); ++Index) {
-    const NamedDecl *Each = Parameters.getParam(Index);
-    const auto *Type = dyn_cast<TemplateTypeParmDecl>(Each);
-    const auto *Value = dyn_cast<NonTypeTemplateParmDecl>(Each);
-    if (Each->getIdentifier() && ((Type && Type->hasDefaultArgument()) ||
-                                  (Value && Value->hasDefaultArgument())))
+    const NamedDecl *Parameter = Parameters.getParam(Index);
+    const auto *Type = dyn_cast<TemplateTypeParmDecl>(Parameter);
+    const auto *Value = dyn_cast<NonTypeTemplateParmDecl>(Parameter);
+    if (Parameter->getIdentifier() && ((Type && Type->hasDefaultArgument()) ||
+                                       (Value && Value->hasDefaultArgument())))
       return true;
   }
   return false;
@@ -192,8 +193,8 @@ model::LaunchSite describeLaunch(const KernelUse &Use, SourceText &Text) {
                   "launch it from the host");
 
   if (Direct && findPunctuation(Use, Configuration, Text, Site)) {
-    for (const Expr *Each : Use.Launch->arguments()) {
-      Span Written = Text.exactSpan(Each->getSourceRange());
+    for (const Expr *Argument : Use.Launch->arguments()) {
+      Span Written = Text.exactSpan(Argument->getSourceRange());
       Site.Arguments.push_back(Written ? Text.text(Written) : "");
     }
     for (auto [Argument, Default] :
@@ -243,10 +244,10 @@ model::LaunchSite describeLaunch(const KernelUse &Use, SourceText &Text) {
 
 bool isQuoted(const KernelUse &Use, ArrayRef<const StringLiteral *> Quoted,
               const SourceManager &Sources) {
-  return llvm::any_of(Quoted, [&](const StringLiteral *Each) {
-    return Sources.getExpansionLoc(Each->getBeginLoc()) ==
+  return llvm::any_of(Quoted, [&](const StringLiteral *Literal) {
+    return Sources.getExpansionLoc(Literal->getBeginLoc()) ==
                Sources.getExpansionLoc(Use.Name->getBeginLoc()) &&
-           Each->getBytes().contains(Use.Kernel->getName());
+           Literal->getBytes().contains(Use.Kernel->getName());
   });
 }
 
@@ -271,10 +272,10 @@ describeLaunches(ArrayRef<KernelUse> Uses,
   for (const KernelUse &Use : Uses) {
     if (Use.IsQuery && !Use.LoadsAlone)
       continue;
-    auto [Known, IsNew] = ByName.try_emplace(NameOf(Use), Sites.size());
+    auto [Entry, IsNew] = ByName.try_emplace(NameOf(Use), Sites.size());
     if (IsNew)
       Sites.push_back(describeLaunch(Use, Text));
-    model::LaunchSite &Site = Sites[Known->second];
+    model::LaunchSite &Site = Sites[Entry->second];
     Site.Kernels.insert(mangledName(Use.Kernel));
     if (Site.Form != model::LaunchForm::InMacro || Site.Obstacle)
       continue;

@@ -52,7 +52,7 @@ StringRef nameIn(StringRef Message) {
 
 class Promoter : public DiagnosticConsumer {
 public:
-  explicit Promoter(DiagnosticConsumer &Next) : Next(Next) {}
+  explicit Promoter(DiagnosticConsumer &Downstream) : Downstream(Downstream) {}
 
   void HandleDiagnostic(DiagnosticsEngine::Level Level,
                         const clang::Diagnostic &Info) override {
@@ -62,11 +62,11 @@ public:
       if (!isHarmless(nameIn(Message)))
         Level = DiagnosticsEngine::Error;
     }
-    Next.HandleDiagnostic(Level, Info);
+    Downstream.HandleDiagnostic(Level, Info);
   }
 
 private:
-  DiagnosticConsumer &Next;
+  DiagnosticConsumer &Downstream;
 };
 
 /// Keeps the warnings on as remarks, which -w lets through, whatever a
@@ -93,12 +93,12 @@ std::optional<Diagnostic> findUnknownOn(const Decl *Declared) {
   // Stages name the same global, however it is placed and linked.
   const auto *Variable = dyn_cast<VarDecl>(Declared);
   bool IsGlobal = Variable && Variable->isFileVarDecl();
-  for (const Attr *Each : Declared->getMostRecentDecl()->attrs())
-    if (!Each->isImplicit() && !isHarmless(Each->getSpelling()) &&
-        !(IsGlobal && isa<WeakAttr, SectionAttr>(Each)))
-      return refusalOf(Each->getSpelling(),
+  for (const Attr *Attribute : Declared->getMostRecentDecl()->attrs())
+    if (!Attribute->isImplicit() && !isHarmless(Attribute->getSpelling()) &&
+        !(IsGlobal && isa<WeakAttr, SectionAttr>(Attribute)))
+      return refusalOf(Attribute->getSpelling(),
                        locate(Declared->getASTContext().getSourceManager(),
-                              Each->getLocation()));
+                              Attribute->getLocation()));
   return std::nullopt;
 }
 
@@ -128,9 +128,9 @@ std::optional<Diagnostic> findUnknownAttribute(const FunctionDecl *Function) {
   if (Function->hasAttr<CUDAGlobalAttr>())
     IsUnknown(Function);
   llvm::for_each(Function->parameters(), IsUnknown);
-  anyBelow(Function->getBody(), [&](const Stmt *Each) {
-    const auto *Name = dyn_cast<DeclRefExpr>(Each);
-    const auto *List = dyn_cast<DeclStmt>(Each);
+  anyBelow(Function->getBody(), [&](const Stmt *Node) {
+    const auto *Name = dyn_cast<DeclRefExpr>(Node);
+    const auto *List = dyn_cast<DeclStmt>(Node);
     return (Name && isa<VarDecl>(Name->getDecl()) &&
             IsUnknown(Name->getDecl())) ||
            (List && llvm::any_of(List->decls(), IsUnknown));

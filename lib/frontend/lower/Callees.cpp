@@ -9,15 +9,15 @@ const FunctionDecl *calleeOf(const CallExpr *Source,
                              const ASTContext &Context) {
   if (const FunctionDecl *Direct = Source->getDirectCallee())
     return Direct;
-  Expr::EvalResult Found;
+  Expr::EvalResult Folded;
   const Expr *Pointer = Source->getCallee();
   if (Pointer->isValueDependent() ||
       !Pointer->getType()->isFunctionPointerType() ||
-      !Pointer->EvaluateAsRValue(Found, Context) || Found.HasSideEffects ||
-      !Found.Val.isLValue())
+      !Pointer->EvaluateAsRValue(Folded, Context) || Folded.HasSideEffects ||
+      !Folded.Val.isLValue())
     return nullptr;
   return dyn_cast_or_null<FunctionDecl>(
-      Found.Val.getLValueBase().dyn_cast<const ValueDecl *>());
+      Folded.Val.getLValueBase().dyn_cast<const ValueDecl *>());
 }
 
 const FunctionDecl *calledBy(const Stmt *Node, const ASTContext &Context) {
@@ -28,20 +28,21 @@ const FunctionDecl *calledBy(const Stmt *Node, const ASTContext &Context) {
 }
 
 std::vector<const FunctionDecl *> reachableFrom(const FunctionDecl *Root) {
-  llvm::SetVector<const FunctionDecl *, std::vector<const FunctionDecl *>> All;
+  llvm::SetVector<const FunctionDecl *, std::vector<const FunctionDecl *>>
+      Reached;
   auto Add = [&](const FunctionDecl *Function) {
     if (!Function || Function->isTrivial())
       return;
     const FunctionDecl *Defined = Function->getDefinition();
-    All.insert(Defined ? Defined : Function);
+    Reached.insert(Defined ? Defined : Function);
   };
   Add(Root);
-  for (size_t Done = 0; Done != All.size();)
-    anyBelow(All[Done++]->getBody(), [&](const Stmt *Each) {
-      Add(calledBy(Each, Root->getASTContext()));
+  for (size_t Done = 0; Done != Reached.size();)
+    anyBelow(Reached[Done++]->getBody(), [&](const Stmt *Node) {
+      Add(calledBy(Node, Root->getASTContext()));
       return false;
     });
-  return All.takeVector();
+  return Reached.takeVector();
 }
 
 } // namespace ksplit::frontend

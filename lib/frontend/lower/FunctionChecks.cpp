@@ -12,30 +12,30 @@ using namespace clang;
 static StringRef positionBuiltinOf(const Stmt *Source) {
   if (const auto *Position = dyn_cast<SourceLocExpr>(Source))
     return Position->getBuiltinStr();
-  StringRef Found;
-  auto Search = [&](const Stmt *Each) {
-    Found = positionBuiltinOf(Each);
-    return !Found.empty();
+  StringRef Spelling;
+  auto Search = [&](const Stmt *Node) {
+    Spelling = positionBuiltinOf(Node);
+    return !Spelling.empty();
   };
   if (const auto *Argument = dyn_cast<CXXDefaultArgExpr>(Source))
     anyBelow(Argument->getExpr(), Search);
   else if (const auto *Member = dyn_cast<CXXDefaultInitExpr>(Source))
     anyBelow(Member->getExpr(), Search);
-  return Found;
+  return Spelling;
 }
 
 /// __func__ or the like, if the user's own code below \p Root has it.
 static StringRef ownNameIn(const Stmt *Root, const SourceManager &Sources) {
-  StringRef Found;
-  anyBelow(Root, [&](const Stmt *Each) {
-    const auto *Name = dyn_cast<PredefinedExpr>(Each);
-    Found = Name ? Name->getIdentKindName() : positionBuiltinOf(Each);
-    if (!Found.empty() && Sources.isInSystemHeader(Sources.getSpellingLoc(
-                              cast<Expr>(Each)->getExprLoc())))
-      Found = "";
-    return !Found.empty();
+  StringRef Spelling;
+  anyBelow(Root, [&](const Stmt *Node) {
+    const auto *Name = dyn_cast<PredefinedExpr>(Node);
+    Spelling = Name ? Name->getIdentKindName() : positionBuiltinOf(Node);
+    if (!Spelling.empty() && Sources.isInSystemHeader(Sources.getSpellingLoc(
+                                 cast<Expr>(Node)->getExprLoc())))
+      Spelling = "";
+    return !Spelling.empty();
   });
-  return Found;
+  return Spelling;
 }
 
 /// Of the labels that \p Whole spells itself wherever \p Body uses them.
@@ -43,15 +43,15 @@ static std::vector<Span> labelUsesIn(const Stmt *Body, Span Whole,
                                      const SourceText &Text) {
   std::map<const LabelDecl *, std::vector<SourceLocation>> Uses;
   collectLabelUses(Body, Uses);
-  std::vector<Span> Found;
+  std::vector<Span> Spans;
   for (const auto &[Label, Places] : Uses)
     if (llvm::all_of(Places, [&](SourceLocation At) {
           return At.isFileID() && Whole.contains(Text.outerSpan(At));
         }))
       for (SourceLocation At : Places)
-        Found.push_back(Text.outerSpan(At));
-  std::ranges::sort(Found, {}, &Span::Begin);
-  return Found;
+        Spans.push_back(Text.outerSpan(At));
+  std::ranges::sort(Spans, {}, &Span::Begin);
+  return Spans;
 }
 
 void examineFunction(Activation &Current, std::set<model::MacroUse> &Macros) {

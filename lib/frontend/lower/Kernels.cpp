@@ -22,8 +22,8 @@ static void addMeaning(const model::Expression &Code, uint64_t &Hash) {
       {Hash, static_cast<uint64_t>(Code.Op), Code.Size,
        static_cast<uint64_t>(Code.Value.value_or(0)),
        llvm::xxh3_64bits(Code.Text)});
-  for (const model::Expression &Each : Code.Operands)
-    addMeaning(Each, Hash);
+  for (const model::Expression &Operand : Code.Operands)
+    addMeaning(Operand, Hash);
 }
 
 static void finishModel(const Lowering &Shared) {
@@ -38,12 +38,12 @@ static void finishModel(const Lowering &Shared) {
     Model.Calls.clear();
   }
   Model.DependsOnArchitecture = Shared.Text.comparesArchitecture();
-  model::forEachStatement(Model, [&](const Statement &Each) {
-    addMeaning(Each.Code, Model.Fingerprint);
+  model::forEachStatement(Model, [&](const Statement &Part) {
+    addMeaning(Part.Code, Model.Fingerprint);
   });
-  for (const model::Place &Each : Model.Places)
+  for (const model::Place &Slot : Model.Places)
     Model.Fingerprint =
-        llvm::stable_hash_combine(Model.Fingerprint, Each.Offset, Each.Size);
+        llvm::stable_hash_combine(Model.Fingerprint, Slot.Offset, Slot.Size);
 }
 
 /// Notes where the body stands, and refuses a kernel that has no text to cut.

@@ -6,24 +6,24 @@
 namespace ksplit::frontend {
 using namespace clang;
 
-static GlobalDecl variantOf(const NamedDecl *Named) {
-  if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Named))
+static GlobalDecl variantOf(const NamedDecl *Declaration) {
+  if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Declaration))
     return {Constructor, Ctor_Complete};
-  if (const auto *Destructor = dyn_cast<CXXDestructorDecl>(Named))
+  if (const auto *Destructor = dyn_cast<CXXDestructorDecl>(Declaration))
     return {Destructor, Dtor_Complete};
-  if (Named->hasAttr<CUDAGlobalAttr>())
-    return {cast<FunctionDecl>(Named), KernelReferenceKind::Kernel};
-  return Named;
+  if (Declaration->hasAttr<CUDAGlobalAttr>())
+    return {cast<FunctionDecl>(Declaration), KernelReferenceKind::Kernel};
+  return Declaration;
 }
 
-std::string mangledName(const NamedDecl *Named) {
+std::string mangledName(const NamedDecl *Declaration) {
   std::unique_ptr<MangleContext> Mangler(
-      Named->getASTContext().createMangleContext());
-  if (!Mangler->shouldMangleDeclName(Named))
-    return Named->getNameAsString();
+      Declaration->getASTContext().createMangleContext());
+  if (!Mangler->shouldMangleDeclName(Declaration))
+    return Declaration->getNameAsString();
   std::string Name;
   llvm::raw_string_ostream Stream(Name);
-  Mangler->mangleName(variantOf(Named), Stream);
+  Mangler->mangleName(variantOf(Declaration), Stream);
   return Name;
 }
 

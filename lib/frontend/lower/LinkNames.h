@@ -7,7 +7,7 @@
 namespace ksplit::frontend {
 
 /// The name by which the device code knows a function or a variable.
-std::string mangledName(const clang::NamedDecl *Named);
+std::string mangledName(const clang::NamedDecl *Declaration);
 /// Empty unless another source file can name the same object.
 std::string linkNameOf(const clang::VarDecl *Global);
 

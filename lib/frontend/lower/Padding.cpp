@@ -29,17 +29,17 @@ static bool isLocalObject(const Expr *Source) {
 }
 
 PaddedClasses::PaddedClasses(const FunctionDecl *Root) {
-  for (const FunctionDecl *Next : reachableFrom(Root)) {
-    const Stmt *Body = Next->getBody();
+  for (const FunctionDecl *Function : reachableFrom(Root)) {
+    const Stmt *Body = Function->getBody();
     // One in another file may do anything with its arguments.
     if (!Body)
-      for (const ParmVarDecl *Each : Next->parameters())
-        add(QualType(Each->getType()
+      for (const ParmVarDecl *Parameter : Function->parameters())
+        add(QualType(Parameter->getType()
                          .getNonReferenceType()
                          ->getPointeeOrArrayElementType(),
                      0));
-    anyBelow(Body, [&](const Stmt *Each) {
-      examine(Each);
+    anyBelow(Body, [&](const Stmt *Node) {
+      examine(Node);
       return false;
     });
   }
@@ -50,8 +50,8 @@ void PaddedClasses::examine(const Stmt *Source) {
       Cast && llvm::is_contained(
                   {CK_BitCast, CK_LValueBitCast, CK_LValueToRValueBitCast},
                   Cast->getCastKind()))
-    for (QualType Each : {Cast->getType(), Cast->getSubExpr()->getType()})
-      add(Each->isPointerType() ? Each->getPointeeType() : Each);
+    for (QualType Operand : {Cast->getType(), Cast->getSubExpr()->getType()})
+      add(Operand->isPointerType() ? Operand->getPointeeType() : Operand);
   if (const auto *Call = dyn_cast<CXXOperatorCallExpr>(Source);
       Call && Call->getOperator() == OO_Equal &&
       !isLocalObject(Call->getArg(0)))

@@ -15,10 +15,10 @@ using namespace clang;
 /// template parameter hides, so such a name cannot stand in a test.
 static bool mayBeHidden(StringRef Argument,
                         const TemplateParameterList &Parameters) {
-  return llvm::any_of(Parameters, [&](const NamedDecl *Each) {
-    return Each->getIdentifier() &&
+  return llvm::any_of(Parameters, [&](const NamedDecl *Parameter) {
+    return Parameter->getIdentifier() &&
            llvm::Regex("(^|[^[:alnum:]_])" +
-                       llvm::Regex::escape(Each->getName()) +
+                       llvm::Regex::escape(Parameter->getName()) +
                        "($|[^[:alnum:]_])")
                .match(Argument);
   });
@@ -28,12 +28,12 @@ static bool mayBeHidden(StringRef Argument,
 static std::string testFromOutside(const model::TemplateParameter &Type,
                                    model::Kernel &Out) {
   std::set<std::string> Taken;
-  std::string Given = model::freshName(Out, "Given", Taken);
+  std::string Placeholder = model::freshName(Out, "Given", Taken);
   std::string Function =
       "ksplit_is_" + llvm::utohexstr(model::hashOfName(Type.Argument), true);
   Out.ForwardDeclarations.push_back(
       llvm::formatv("template <typename {0}> std::is_same<{0}, {1}> {2}();",
-                    Given, Type.Argument, Function));
+                    Placeholder, Type.Argument, Function));
   return llvm::formatv("decltype({0}<{1}>())::value", Function, Type.Name);
 }
 
@@ -58,24 +58,24 @@ static void describeTemplate(Activation &Current) {
   for (auto [Parameter, Argument] : llvm::zip(
            Parameters,
            Current.Shared.Root->getTemplateSpecializationArgs()->asArray())) {
-    model::TemplateParameter Made;
-    Made.Name = Parameter->getName();
-    if (Made.Name.empty())
-      Made.Name = Current.Shared.freshName("Unnamed");
+    model::TemplateParameter Described;
+    Described.Name = Parameter->getName();
+    if (Described.Name.empty())
+      Described.Name = Current.Shared.freshName("Unnamed");
     const auto *Type = dyn_cast<TemplateTypeParmDecl>(Parameter);
     const auto *Value = dyn_cast<NonTypeTemplateParmDecl>(Parameter);
     if (Type && Argument.getKind() == TemplateArgument::Type) {
-      Made.Text = "typename " + Made.Name;
-      Made.Argument = Names.print(Argument.getAsType());
-      Made.Test =
-          "std::is_same<" + Made.Name + ", " + Made.Argument + ">::value";
+      Described.Text = "typename " + Described.Name;
+      Described.Argument = Names.print(Argument.getAsType());
+      Described.Test = "std::is_same<" + Described.Name + ", " +
+                       Described.Argument + ">::value";
       if (Type->hasDefaultArgument()) {
         const TemplateArgumentLoc &Default = Type->getDefaultArgument();
         Span Written = Current.Text.exactSpan(Default.getSourceRange());
         if (!Default.getArgument().isDependent())
-          Made.Default = Names.print(Default.getArgument().getAsType());
+          Described.Default = Names.print(Default.getArgument().getAsType());
         else if (Written)
-          Made.Default = Current.Text.text(Written);
+          Described.Default = Current.Text.text(Written);
       }
       if (Names.atNamespaceScope(Argument.getAsType()).empty()) {
         const CXXRecordDecl *Class = Argument.getAsType()->getAsCXXRecordDecl();
@@ -83,39 +83,41 @@ static void describeTemplate(Activation &Current) {
             isa<ClassTemplateSpecializationDecl>(Class) ||
             !Class->getDeclContext()->Equals(
                 Current.Shared.Root->getDeclContext()))
-          return Refuse("the template argument '" + Made.Argument +
+          return Refuse("the template argument '" + Described.Argument +
                             "' cannot be named next to the kernel",
                         "declare that type before the kernel");
         Current.Model.ForwardDeclarations.push_back(
             (Class->getKindName() + " " + Class->getName() + ";").str());
       }
-      if (mayBeHidden(Made.Argument, Parameters))
-        Made.Test = testFromOutside(Made, Current.Model);
+      if (mayBeHidden(Described.Argument, Parameters))
+        Described.Test = testFromOutside(Described, Current.Model);
     } else if (Value && Argument.getKind() == TemplateArgument::Integral) {
       Span Written = Current.Text.exactSpan(
           Value->getTypeSourceInfo()->getTypeLoc().getSourceRange());
-      Made.Text = (Written ? Current.Text.text(Written)
-                           : Names.print(Argument.getIntegralType())) +
-                  " " + Made.Name;
-      Made.Argument = Names.print(Argument);
-      Made.Test = mayBeHidden(Made.Argument, Parameters)
-                      ? llvm::formatv("{0} == decltype({0})({1})", Made.Name,
-                                      Argument.getAsIntegral())
-                            .str()
-                      : Made.Name + " == " + Made.Argument;
+      Described.Text = (Written ? Current.Text.text(Written)
+                                : Names.print(Argument.getIntegralType())) +
+                       " " + Described.Name;
+      Described.Argument = Names.print(Argument);
+      Described.Test =
+          mayBeHidden(Described.Argument, Parameters)
+              ? llvm::formatv("{0} == decltype({0})({1})", Described.Name,
+                              Argument.getAsIntegral())
+                    .str()
+              : Described.Name + " == " + Described.Argument;
       if (Value->hasDefaultArgument()) {
         const Expr *Default = Value->getDefaultArgument().getSourceExpression();
-        Made.Default = portableText(Default, Current.Context, Current.Text);
+        Described.Default =
+            portableText(Default, Current.Context, Current.Text);
         if (Span Spelled = Current.Text.exactSpan(Default->getSourceRange());
-            Spelled && Made.Default.empty())
-          Made.Default = Current.Text.text(Spelled);
+            Spelled && Described.Default.empty())
+          Described.Default = Current.Text.text(Spelled);
       }
     } else {
-      return Refuse("the template parameter '" + Made.Name +
+      return Refuse("the template parameter '" + Described.Name +
                         "' is neither one type nor one integer",
                     "pass it inside a struct");
     }
-    Current.Model.TemplateParameters.push_back(std::move(Made));
+    Current.Model.TemplateParameters.push_back(std::move(Described));
   }
 }
 
@@ -159,28 +161,28 @@ void describeSignature(Activation &Current) {
     std::string Name = Parameter->getNameAsString();
     if (Name.empty())
       Name = Current.Shared.freshName("unnamed");
-    model::Parameter Made;
-    Made.Id = Current.addVariable(Parameter->getType(), Name,
-                                  model::Storage::Parameter,
-                                  Parameter->getLocation());
-    Current.Locals[Parameter] = Made.Id;
-    Current.Scopes.back()[Name] = Made.Id;
+    model::Parameter Described;
+    Described.Id = Current.addVariable(Parameter->getType(), Name,
+                                       model::Storage::Parameter,
+                                       Parameter->getLocation());
+    Current.Locals[Parameter] = Described.Id;
+    Current.Scopes.back()[Name] = Described.Id;
     Span Written =
         Current.Text.exactSpan(Parameter->DeclaratorDecl::getSourceRange());
     if (Written && Parameter->getIdentifier() &&
         Parameter->getLocation().isFileID()) {
-      Made.Text = Current.Text.text(Written);
+      Described.Text = Current.Text.text(Written);
     } else {
-      Made.Text = Current.Names.declare(Parameter->getType(), Name);
+      Described.Text = Current.Names.declare(Parameter->getType(), Name);
     }
     if (Parameter->hasAttr<CUDAGridConstantAttr>() &&
-        !StringRef(Made.Text).contains("__grid_constant__"))
-      Made.Text = "__grid_constant__ " + Made.Text;
-    Made.Default = Default;
+        !StringRef(Described.Text).contains("__grid_constant__"))
+      Described.Text = "__grid_constant__ " + Described.Text;
+    Described.Default = Default;
     if (!Default.empty())
       Current.Model.Fingerprint = llvm::stable_hash_combine(
           Current.Model.Fingerprint, llvm::xxh3_64bits(Default));
-    if (Made.Text.empty())
+    if (Described.Text.empty())
       refuseKernel(
           Current.Model,
           problemAt(Current.Text, Parameter->getLocation(), Problem::Signature,
@@ -191,7 +193,7 @@ void describeSignature(Activation &Current) {
           problemAt(Current.Text, Parameter->getLocation(), Problem::Signature,
                     "this parameter hides the blockIdx that a stage needs",
                     "rename it"));
-    Current.Model.Parameters.push_back(std::move(Made));
+    Current.Model.Parameters.push_back(std::move(Described));
   }
 }
 

@@ -66,8 +66,8 @@ bool holdsGotoInOnePart(const Stmt *Source, const LabelDecl *Label) {
 std::vector<const VarDecl *> destroyedObjects(const Stmt *Source) {
   std::vector<const VarDecl *> Objects;
   if (const auto *Declarations = dyn_cast<DeclStmt>(Source))
-    for (const Decl *Each : Declarations->decls()) {
-      const auto *Variable = dyn_cast<VarDecl>(Each);
+    for (const Decl *Item : Declarations->decls()) {
+      const auto *Variable = dyn_cast<VarDecl>(Item);
       if (!Variable || !Variable->hasLocalStorage())
         continue;
       QualType Type = Variable->getType();
@@ -84,12 +84,12 @@ bool hasOnlyTopLevelCases(const SwitchStmt *Switch) {
   if (!Body)
     return false;
   std::vector<const Stmt *> Flat;
-  for (const Stmt *Each : Body->body())
-    flatten(Each, Flat);
-  llvm::DenseSet<const Stmt *> Own(llvm::from_range, Flat);
+  for (const Stmt *Child : Body->body())
+    flatten(Child, Flat);
+  llvm::DenseSet<const Stmt *> TopLevel(llvm::from_range, Flat);
   for (const SwitchCase *Case = Switch->getSwitchCaseList(); Case;
        Case = Case->getNextSwitchCase())
-    if (!Own.contains(Case))
+    if (!TopLevel.contains(Case))
       return false;
   return true;
 }
@@ -135,10 +135,10 @@ bool showsItsParts(const Stmt *Source, const SourceManager &Sources) {
 bool anyBelow(const Stmt *Root,
               llvm::function_ref<bool(const Stmt *)> Matches) {
   for (SmallVector<const Stmt *> Waiting = {Root}; !Waiting.empty();)
-    if (const Stmt *Next = Waiting.pop_back_val()) {
-      if (Matches(Next))
+    if (const Stmt *Node = Waiting.pop_back_val()) {
+      if (Matches(Node))
         return true;
-      llvm::append_range(Waiting, Next->children());
+      llvm::append_range(Waiting, Node->children());
     }
   return false;
 }
@@ -150,8 +150,8 @@ bool isOnlySubscripted(const VarDecl *Array, const Stmt *Source) {
     return Name->getDecl() != Array;
   if (const auto *Lambda = dyn_cast<LambdaExpr>(Source);
       Lambda &&
-      llvm::any_of(Lambda->captures(), [&](const LambdaCapture &Each) {
-        return Each.capturesVariable() && Each.getCapturedVar() == Array;
+      llvm::any_of(Lambda->captures(), [&](const LambdaCapture &Capture) {
+        return Capture.capturesVariable() && Capture.getCapturedVar() == Array;
       }))
     return false;
   const auto *Cast = dyn_cast<ImplicitCastExpr>(Source);
@@ -171,16 +171,17 @@ bool isOnlySubscripted(const VarDecl *Array, const Stmt *Source) {
     }
     Parts.front() = isa<DeclRefExpr>(Element) ? nullptr : Element;
   }
-  return llvm::all_of(
-      Parts, [&](const Stmt *Each) { return isOnlySubscripted(Array, Each); });
+  return llvm::all_of(Parts, [&](const Stmt *Child) {
+    return isOnlySubscripted(Array, Child);
+  });
 }
 
 std::set<const Decl *> namedByDecltype(Stmt *Source) {
   struct Collector : DynamicRecursiveASTVisitor {
-    std::set<const Decl *> Found;
+    std::set<const Decl *> Variables;
     void add(const Expr *Operand) {
       if (const auto *Name = dyn_cast<DeclRefExpr>(Operand))
-        Found.insert(Name->getDecl());
+        Variables.insert(Name->getDecl());
     }
     bool VisitDecltypeTypeLoc(DecltypeTypeLoc Type) override {
       add(Type.getUnderlyingExpr());
@@ -194,12 +195,12 @@ std::set<const Decl *> namedByDecltype(Stmt *Source) {
     }
   } Search;
   Search.TraverseStmt(Source);
-  return std::move(Search.Found);
+  return std::move(Search.Variables);
 }
 
 bool isNamedWithoutReference(const VarDecl *Variable, const Stmt *Source) {
-  return anyBelow(Source, [&](const Stmt *Each) {
-    const auto *Lambda = dyn_cast<LambdaExpr>(Each);
+  return anyBelow(Source, [&](const Stmt *Node) {
+    const auto *Lambda = dyn_cast<LambdaExpr>(Node);
     return Lambda && Lambda->getCaptureDefault() != LCD_ByRef &&
            !Lambda->getCallOperator()->Encloses(Variable->getDeclContext()) &&
            anyBelow(Lambda->getBody(), [&](const Stmt *Inner) {
@@ -256,8 +257,8 @@ const Expr *discardedObject(const CallExpr *Call, const ASTContext &Context) {
   const Expr *Object = nullptr;
   if (isa<CXXOperatorCallExpr>(Call))
     Object = Call->getArg(0);
-  anyBelow(Call->getCallee(), [&](const Stmt *Each) {
-    if (const auto *Member = dyn_cast<MemberExpr>(Each))
+  anyBelow(Call->getCallee(), [&](const Stmt *Node) {
+    if (const auto *Member = dyn_cast<MemberExpr>(Node))
       Object = Member->getBase();
     return Object != nullptr;
   });

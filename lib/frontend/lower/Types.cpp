@@ -20,14 +20,15 @@ TypeNames::TypeNames(const FunctionDecl *Kernel, const Hiding &Hidden,
 }
 
 /// True if the name without its anonymous namespace is that of something else.
-static bool needsAnonymousScope(const NamedDecl *Named) {
-  const auto *Space = dyn_cast<NamespaceDecl>(Named->getDeclContext());
-  return Space && ((Space->isAnonymousNamespace() && Named->getIdentifier() &&
-                    !Space->getParent()
-                         ->getRedeclContext()
-                         ->lookup(Named->getDeclName())
-                         .empty()) ||
-                   needsAnonymousScope(Space));
+static bool needsAnonymousScope(const NamedDecl *Declaration) {
+  const auto *Space = dyn_cast<NamespaceDecl>(Declaration->getDeclContext());
+  return Space &&
+         ((Space->isAnonymousNamespace() && Declaration->getIdentifier() &&
+           !Space->getParent()
+                ->getRedeclContext()
+                ->lookup(Declaration->getDeclName())
+                .empty()) ||
+          needsAnonymousScope(Space));
 }
 
 /// True if \p Type is written with a local class or enumeration \p Name.
@@ -39,42 +40,45 @@ static bool mentionsLocal(QualType Type, StringRef Name) {
   const TagDecl *Tag = Type->getAsTagDecl();
   if (Tag && Tag->getParentFunctionOrMethod())
     return nameOf(Tag) == Name;
-  auto Mentions = [&](const TemplateArgument &Each) {
-    return Each.getKind() == TemplateArgument::Type &&
-           mentionsLocal(Each.getAsType(), Name);
+  auto Mentions = [&](const TemplateArgument &Inner) {
+    return Inner.getKind() == TemplateArgument::Type &&
+           mentionsLocal(Inner.getAsType(), Name);
   };
   const auto *Instance = dyn_cast_or_null<ClassTemplateSpecializationDecl>(Tag);
   return Instance &&
          llvm::any_of(Instance->getTemplateArgs().asArray(),
-                      [&](const TemplateArgument &Each) {
-                        return Each.getKind() == TemplateArgument::Pack
-                                   ? llvm::any_of(Each.pack_elements(),
+                      [&](const TemplateArgument &Inner) {
+                        return Inner.getKind() == TemplateArgument::Pack
+                                   ? llvm::any_of(Inner.pack_elements(),
                                                   Mentions)
-                                   : Mentions(Each);
+                                   : Mentions(Inner);
                       });
 }
 
-bool TypeNames::isVisible(const NamedDecl *Named) const {
-  const SourceManager &Sources = Named->getASTContext().getSourceManager();
-  SourceLocation At = Named->getCanonicalDecl()->getLocation();
+bool TypeNames::isVisible(const NamedDecl *Declaration) const {
+  const SourceManager &Sources =
+      Declaration->getASTContext().getSourceManager();
+  SourceLocation At = Declaration->getCanonicalDecl()->getLocation();
   if (At.isValid() &&
       !Sources.isBeforeInTranslationUnit(Sources.getExpansionLoc(At), Point))
     return false;
-  if (Named->getAccess() == AS_private || Named->getAccess() == AS_protected ||
-      needsAnonymousScope(Named))
+  if (Declaration->getAccess() == AS_private ||
+      Declaration->getAccess() == AS_protected ||
+      needsAnonymousScope(Declaration))
     return false;
-  const auto *Outer = dyn_cast<TagDecl>(Named->getDeclContext());
+  const auto *Outer = dyn_cast<TagDecl>(Declaration->getDeclContext());
   return !Outer ||
-         hasName(Named->getASTContext().getCanonicalTagType(Outer), false);
+         hasName(Declaration->getASTContext().getCanonicalTagType(Outer),
+                 false);
 }
 
 bool TypeNames::isTemplateArgument(QualType Type) const {
   const TemplateArgumentList *Arguments =
       Kernel->getTemplateSpecializationArgs();
   return Arguments && Kernel->isTemplateInstantiation() &&
-         llvm::any_of(Arguments->asArray(), [&](const TemplateArgument &Each) {
-           return Each.getKind() == TemplateArgument::Type &&
-                  Each.getAsType().getCanonicalType() ==
+         llvm::any_of(Arguments->asArray(), [&](const TemplateArgument &Inner) {
+           return Inner.getKind() == TemplateArgument::Type &&
+                  Inner.getAsType().getCanonicalType() ==
                       Type.getCanonicalType().getUnqualifiedType();
          });
 }
@@ -83,8 +87,8 @@ bool TypeNames::hasName(const TemplateArgument &Argument, bool InBody) const {
   if (Argument.getKind() == TemplateArgument::Type)
     return hasName(Argument.getAsType(), InBody);
   if (Argument.getKind() == TemplateArgument::Pack)
-    return llvm::all_of(Argument.pack_elements(), [&](const auto &Each) {
-      return hasName(Each, InBody);
+    return llvm::all_of(Argument.pack_elements(), [&](const auto &Element) {
+      return hasName(Element, InBody);
     });
   return true;
 }
@@ -109,7 +113,7 @@ bool TypeNames::hasName(QualType Type, bool InBody) const {
     return isVisible(Instance->getSpecializedTemplate()) &&
            llvm::all_of(
                Instance->getTemplateArgs().asArray(),
-               [&](const auto &Each) { return hasName(Each, InBody); });
+               [&](const auto &Inner) { return hasName(Inner, InBody); });
   return isVisible(Tag);
 }
 
@@ -117,8 +121,8 @@ bool TypeNames::hasName(QualType Type, bool InBody) const {
 std::string TypeNames::unhide(StringRef Text, QualType Type) const {
   std::string Out;
   while (!Text.empty()) {
-    StringRef Word = Text.take_while([](char Each) {
-      return isAsciiIdentifierContinue(Each, true) || !isASCII(Each);
+    StringRef Word = Text.take_while([](char Letter) {
+      return isAsciiIdentifierContinue(Letter, true) || !isASCII(Letter);
     });
     bool IsFirst = !Word.empty() &&
                    (Out.empty() || !StringRef(":'\\").contains(Out.back()));
@@ -191,10 +195,10 @@ std::string TypeNames::atNamespaceScope(QualType Type) const {
   return hasName(Type, false) ? print(Type) : "";
 }
 
-std::string TypeNames::qualifiedName(const NamedDecl *Named) const {
+std::string TypeNames::qualifiedName(const NamedDecl *Declaration) const {
   std::string Text = "::";
   llvm::raw_string_ostream Out(Text);
-  Named->printQualifiedName(Out, Policy);
+  Declaration->printQualifiedName(Out, Policy);
   return Text;
 }
 
@@ -376,12 +380,12 @@ model::Element elementOf(const ASTContext &Context, QualType Type) {
   uint64_t Size = sizeOf(Context, Element);
   if (Size > LargestDescribed)
     return {};
-  model::Element Made{static_cast<unsigned>(Size)};
-  markReals(Context, Element, 0, Made.Reals);
+  model::Element Layout{static_cast<unsigned>(Size)};
+  markReals(Context, Element, 0, Layout.Reals);
   // In a packed struct, the next element's numbers would be out of line.
-  if (Size % (llvm::is_contained(Made.Reals, 'd') ? 8 : 4) != 0)
-    Made.Reals.clear();
-  return Made;
+  if (Size % (llvm::is_contained(Layout.Reals, 'd') ? 8 : 4) != 0)
+    Layout.Reals.clear();
+  return Layout;
 }
 
 std::vector<model::Place> placesOf(const ASTContext &Context, QualType Type,
@@ -393,25 +397,25 @@ std::vector<model::Place> placesOf(const ASTContext &Context, QualType Type,
   });
   if (!WithPadding || Flat.Places.empty())
     return std::move(Flat.Places);
-  std::vector<model::Place> All;
+  std::vector<model::Place> Places;
   uint64_t Covered = 0;
   auto FillTo = [&](uint64_t End) {
     if (Covered >= End)
       return;
-    model::Place &Gap = All.emplace_back();
+    model::Place &Gap = Places.emplace_back();
     Gap.Offset = Covered;
     Gap.Size = End - Covered;
     Gap.Alignment = llvm::MinAlign(
         Covered | End, Context.getTypeAlignInChars(Type).getQuantity());
     Gap.IsPadding = true;
   };
-  for (model::Place &Each : Flat.Places) {
-    FillTo(Each.Offset);
-    Covered = std::max(Covered, Each.Offset + Each.Size);
-    All.push_back(std::move(Each));
+  for (model::Place &Slot : Flat.Places) {
+    FillTo(Slot.Offset);
+    Covered = std::max(Covered, Slot.Offset + Slot.Size);
+    Places.push_back(std::move(Slot));
   }
   FillTo(sizeOf(Context, Type));
-  return All;
+  return Places;
 }
 
 bool destructionMatters(QualType Type) {

@@ -25,8 +25,8 @@ public:
   /// An integer or an enumerator.
   std::string print(const clang::TemplateArgument &Value) const;
   /// From the global namespace, without anonymous namespaces.
-  std::string qualifiedName(const clang::NamedDecl *Named) const;
-  bool isVisible(const clang::NamedDecl *Named) const;
+  std::string qualifiedName(const clang::NamedDecl *Declaration) const;
+  bool isVisible(const clang::NamedDecl *Declaration) const;
 
 private:
   bool hasName(clang::QualType Type, bool InBody) const;

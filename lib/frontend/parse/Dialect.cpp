@@ -12,8 +12,8 @@ using namespace clang;
 namespace {
 
 template <class Attribute> bool hasWritten(const FunctionDecl *Function) {
-  const auto *Found = Function->getAttr<Attribute>();
-  return Found && !Found->isImplicit() && !Found->isInherited();
+  const auto *Match = Function->getAttr<Attribute>();
+  return Match && !Match->isImplicit() && !Match->isInherited();
 }
 
 class FunctionFinder : public DynamicRecursiveASTVisitor {
@@ -21,17 +21,18 @@ public:
   /// By qualified name and type.
   std::map<std::string, std::vector<const FunctionDecl *>> Functions;
 
-  bool TraverseDecl(Decl *Next) override {
-    if (!Next || Next->getASTContext().getSourceManager().isInSystemHeader(
-                     Next->getLocation()))
+  bool TraverseDecl(Decl *Declaration) override {
+    if (!Declaration ||
+        Declaration->getASTContext().getSourceManager().isInSystemHeader(
+            Declaration->getLocation()))
       return true;
-    if (const auto *Function = dyn_cast<FunctionDecl>(Next)) {
+    if (const auto *Function = dyn_cast<FunctionDecl>(Declaration)) {
       Functions[Function->getQualifiedNameAsString() +
                 Function->getType().getCanonicalType().getAsString()]
           .push_back(Function);
       return true;
     }
-    return DynamicRecursiveASTVisitor::TraverseDecl(Next);
+    return DynamicRecursiveASTVisitor::TraverseDecl(Declaration);
   }
 };
 
@@ -44,17 +45,19 @@ void tighten(std::string &Text, StringRef Brackets) {
 }
 
 std::set<Location> findUnmarkedDefinitions(ASTContext &Context) {
-  FunctionFinder Found;
-  Found.TraverseDecl(Context.getTranslationUnitDecl());
+  FunctionFinder Search;
+  Search.TraverseDecl(Context.getTranslationUnitDecl());
   std::set<Location> Names;
-  for (const auto &[Key, Same] : Found.Functions)
+  for (const auto &[Key, Same] : Search.Functions)
     if (llvm::any_of(Same, hasWritten<CUDADeviceAttr>) &&
-        llvm::any_of(Same, [](const FunctionDecl *Each) {
-          return !Each->hasAttr<CUDADeviceAttr>() ||
-                 (Each->isInvalidDecl() && !Each->hasAttr<CUDAHostAttr>());
+        llvm::any_of(Same, [](const FunctionDecl *Overload) {
+          return !Overload->hasAttr<CUDADeviceAttr>() ||
+                 (Overload->isInvalidDecl() &&
+                  !Overload->hasAttr<CUDAHostAttr>());
         }))
-      for (const FunctionDecl *Each : Same)
-        Names.insert(locate(Context.getSourceManager(), Each->getLocation()));
+      for (const FunctionDecl *Overload : Same)
+        Names.insert(
+            locate(Context.getSourceManager(), Overload->getLocation()));
   return Names;
 }
 
@@ -74,18 +77,18 @@ std::optional<Location> findSelectorOf(const ParseError &Error,
   std::optional<Token> Before = Lexer::findPreviousToken(
       Sources.getSpellingLoc(Error.At), Sources, Language, false);
   while (Before) {
-    std::optional<Token> Next =
+    std::optional<Token> Lexeme =
         Lexer::findNextToken(Before->getLocation(), Sources, Language);
-    if (!Next || Next->isOneOf(tok::semi, tok::eof))
+    if (!Lexeme || Lexeme->isOneOf(tok::semi, tok::eof))
       break;
     if (Before->isOneOf(tok::coloncolon, tok::period, tok::arrow) &&
-        Next->is(tok::raw_identifier) &&
-        (Parts[1].empty() || Next->getRawIdentifier() == Parts[1]))
+        Lexeme->is(tok::raw_identifier) &&
+        (Parts[1].empty() || Lexeme->getRawIdentifier() == Parts[1]))
       if (auto Open =
-              Lexer::findNextToken(Next->getLocation(), Sources, Language);
+              Lexer::findNextToken(Lexeme->getLocation(), Sources, Language);
           Open && Open->is(tok::less))
         return locate(Sources, Before->getLocation());
-    Before = Next;
+    Before = Lexeme;
   }
   return std::nullopt;
 }
@@ -96,23 +99,24 @@ public:
   Supplier(CompilerInstance &Compiler, const Omissions &Missing)
       : Compiler(Compiler), Missing(Missing) {}
 
-  void operator()(const Token &Next) {
+  void operator()(const Token &Lexeme) {
     if (Now == State::AtEnd) {
       Compiler.getSema().CUDA().PopForceHostDevice();
       Now = State::Outside;
     }
-    if (Now == State::InDeclarator && Next.isOneOf(tok::l_brace, tok::semi))
+    if (Now == State::InDeclarator && Lexeme.isOneOf(tok::l_brace, tok::semi))
       Now = State::AtEnd;
     if (Now == State::Outside &&
-        Next.isOneOf(tok::identifier, tok::kw_operator, tok::tilde) &&
-        isAmong(Next.getLocation(), Missing.DeviceFunctions)) {
+        Lexeme.isOneOf(tok::identifier, tok::kw_operator, tok::tilde) &&
+        isAmong(Lexeme.getLocation(), Missing.DeviceFunctions)) {
       Compiler.getSema().CUDA().PushForceHostDevice();
       Now = State::InDeclarator;
     }
-    if (Next.isOneOf(tok::coloncolon, tok::period, tok::arrow) &&
-        isAmong(Compiler.getSourceManager().getSpellingLoc(Next.getLocation()),
-                Missing.TemplateKeywords))
-      supplyTemplate(Next.getLocation());
+    if (Lexeme.isOneOf(tok::coloncolon, tok::period, tok::arrow) &&
+        isAmong(
+            Compiler.getSourceManager().getSpellingLoc(Lexeme.getLocation()),
+            Missing.TemplateKeywords))
+      supplyTemplate(Lexeme.getLocation());
   }
 
 private:
@@ -145,11 +149,11 @@ private:
 } // namespace
 
 Omissions findOmissions(ASTContext &Context, ArrayRef<ParseError> Errors) {
-  Omissions Found{findUnmarkedDefinitions(Context)};
-  for (const ParseError &Each : Errors)
-    if (std::optional<Location> Selector = findSelectorOf(Each, Context))
-      Found.TemplateKeywords.insert(*Selector);
-  return Found;
+  Omissions Omitted{findUnmarkedDefinitions(Context)};
+  for (const ParseError &Error : Errors)
+    if (std::optional<Location> Selector = findSelectorOf(Error, Context))
+      Omitted.TemplateKeywords.insert(*Selector);
+  return Omitted;
 }
 
 std::function<void(const Token &)> supplyOmissions(CompilerInstance &Compiler,
@@ -185,10 +189,10 @@ std::string withEscapedRegisters(StringRef Text,
   static const llvm::Regex Indented("^[ \t](.*,)(%[a-z]{2}.*)$");
   std::vector<std::string> Lines;
   for (StringRef Line : llvm::split(Text, '\n')) {
-    std::string &Own = Lines.emplace_back(Line);
+    std::string &Respelled = Lines.emplace_back(Line);
     for (const llvm::Regex *Form : {&AfterBlank, &Indented})
-      while (ErrorLines.contains(Lines.size()) && Form->match(Own))
-        Own = Form->sub("\\1%\\2", Own);
+      while (ErrorLines.contains(Lines.size()) && Form->match(Respelled))
+        Respelled = Form->sub("\\1%\\2", Respelled);
   }
   return llvm::join(Lines, "\n");
 }

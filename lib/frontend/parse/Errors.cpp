@@ -29,13 +29,14 @@ public:
   BodyFinder(const SourceManager &Sources, Filter IsClangs)
       : Sources(Sources), IsClangs(IsClangs) {}
 
-  bool TraverseDecl(Decl *Next) override {
-    if (!Next || (!isa<TranslationUnitDecl>(Next) &&
-                  IsClangs(Sources.getExpansionLoc(Next->getLocation()))))
+  bool TraverseDecl(Decl *Declaration) override {
+    if (!Declaration ||
+        (!isa<TranslationUnitDecl>(Declaration) &&
+         IsClangs(Sources.getExpansionLoc(Declaration->getLocation()))))
       return true;
-    const auto *Function = dyn_cast<FunctionDecl>(Next);
+    const auto *Function = dyn_cast<FunctionDecl>(Declaration);
     if (!Function)
-      return DynamicRecursiveASTVisitor::TraverseDecl(Next);
+      return DynamicRecursiveASTVisitor::TraverseDecl(Declaration);
     if (Function->doesThisDeclarationHaveABody() && Function->getBody())
       Bodies.push_back(
           Sources.getExpansionRange(Function->getBody()->getSourceRange())
@@ -49,68 +50,69 @@ private:
 };
 
 void collectMembers(const DeclContext *Scope, Filter IsClangs, SourceText &Text,
-                    std::vector<Member> &All) {
-  for (const Decl *Each : Scope->decls()) {
-    if (Each->getLocation().isInvalid() ||
-        IsClangs(Text.sources().getExpansionLoc(Each->getLocation())))
+                    std::vector<Member> &Members) {
+  for (const Decl *Item : Scope->decls()) {
+    if (Item->getLocation().isInvalid() ||
+        IsClangs(Text.sources().getExpansionLoc(Item->getLocation())))
       continue;
-    if (isa<NamespaceDecl, LinkageSpecDecl>(Each)) {
-      collectMembers(cast<DeclContext>(Each), IsClangs, Text, All);
+    if (isa<NamespaceDecl, LinkageSpecDecl>(Item)) {
+      collectMembers(cast<DeclContext>(Item), IsClangs, Text, Members);
       continue;
     }
-    const auto *Named = dyn_cast<NamedDecl>(Each);
-    if (!Named)
+    const auto *Declaration = dyn_cast<NamedDecl>(Item);
+    if (!Declaration)
       continue;
-    Member &Made = All.emplace_back(Text.outerSpan(Each->getSourceRange()));
-    Made.IsSystem = Text.sources().isInSystemHeader(Each->getLocation());
-    Made.Declares = {Named->getIdentifier()};
-    if (const auto *Class = dyn_cast<TagDecl>(Each->getDeclContext()))
-      Made.Declares = {Class->getIdentifier()};
-    if (const auto *List = dyn_cast<EnumDecl>(Each))
+    Member &Added =
+        Members.emplace_back(Text.outerSpan(Item->getSourceRange()));
+    Added.IsSystem = Text.sources().isInSystemHeader(Item->getLocation());
+    Added.Declares = {Declaration->getIdentifier()};
+    if (const auto *Class = dyn_cast<TagDecl>(Item->getDeclContext()))
+      Added.Declares = {Class->getIdentifier()};
+    if (const auto *List = dyn_cast<EnumDecl>(Item))
       for (const EnumConstantDecl *Constant : List->enumerators())
-        Made.Declares.push_back(Constant->getIdentifier());
+        Added.Declares.push_back(Constant->getIdentifier());
     // A nameless class is reached through the declaration that holds it.
-    Made.IsUnnamed = !Made.Declares.front() && !isa<TagDecl>(Each);
-    llvm::erase(Made.Declares, nullptr);
+    Added.IsUnnamed = !Added.Declares.front() && !isa<TagDecl>(Item);
+    llvm::erase(Added.Declares, nullptr);
   }
 }
 
 /// Adds the names that the declaration around \p At may have been meant to
 /// declare. False if it may be used with no name.
 bool guessDeclared(Span At, SourceText &Text, NameSet &Names) {
-  auto IsBorder = [](const SourceText::Token &Each) {
+  auto IsBorder = [](const SourceText::Token &Lexeme) {
     return llvm::is_contained({tok::semi, tok::l_brace, tok::r_brace},
-                              Each.Kind);
+                              Lexeme.Kind);
   };
   ArrayRef<SourceText::Token> Before = Text.tokens({At.File, 0, At.Begin});
-  ArrayRef<SourceText::Token> Own(
+  ArrayRef<SourceText::Token> MemberTokens(
       llvm::find_if(llvm::reverse(Before), IsBorder).base(),
       Text.tokens({At.File, At.Begin, ~0U}).take_until(IsBorder).end());
   int Depth = 0;
-  for (const SourceText::Token &Each : Own) {
-    Depth += (Each.Kind == tok::l_paren) - (Each.Kind == tok::r_paren);
-    if (!Each.Name || Depth > 0)
+  for (const SourceText::Token &Lexeme : MemberTokens) {
+    Depth += (Lexeme.Kind == tok::l_paren) - (Lexeme.Kind == tok::r_paren);
+    if (!Lexeme.Name || Depth > 0)
       continue;
-    if (llvm::is_contained({"operator", "namespace"}, Each.Name->getName()))
+    if (llvm::is_contained({"operator", "namespace"}, Lexeme.Name->getName()))
       return false;
-    bool IsQualifier =
-        &Each + 1 != Own.end() && (&Each)[1].Kind == tok::coloncolon;
-    bool IsMarker = Each.Name->getName().starts_with("__");
-    if (Each.Name->getTokenID() != tok::identifier || IsQualifier || IsMarker)
+    bool IsQualifier = &Lexeme + 1 != MemberTokens.end() &&
+                       (&Lexeme)[1].Kind == tok::coloncolon;
+    bool IsMarker = Lexeme.Name->getName().starts_with("__");
+    if (Lexeme.Name->getTokenID() != tok::identifier || IsQualifier || IsMarker)
       continue;
     // What a macro declares cannot be told from its invocation.
-    if (Each.Name->hadMacroDefinition() && &Each + 1 != Own.end() &&
-        (&Each)[1].Kind == tok::l_paren)
+    if (Lexeme.Name->hadMacroDefinition() &&
+        &Lexeme + 1 != MemberTokens.end() && (&Lexeme)[1].Kind == tok::l_paren)
       return false;
-    Names.insert(Each.Name);
+    Names.insert(Lexeme.Name);
   }
   return true;
 }
 
 bool usesAny(Span User, const NameSet &Names, SourceText &Text) {
   return User && !Names.empty() &&
-         llvm::any_of(Text.names(User), [&](const IdentifierInfo *Each) {
-           return Names.contains(Each);
+         llvm::any_of(Text.names(User), [&](const IdentifierInfo *Identifier) {
+           return Names.contains(Identifier);
          });
 }
 
@@ -120,26 +122,27 @@ bool usesAny(Member &User, const NameSet &Names, SourceText &Text) {
     if (User.Text)
       User.Uses->insert_range(Text.names(User.Text));
   }
-  return llvm::any_of(*User.Uses, [&](const IdentifierInfo *Each) {
-    return Names.contains(Each);
+  return llvm::any_of(*User.Uses, [&](const IdentifierInfo *Identifier) {
+    return Names.contains(Identifier);
   });
 }
 
 /// False if the error reaches what can be used with no name.
-bool spread(Span At, MutableArrayRef<Member> All, SourceText &Text,
+bool spread(Span At, MutableArrayRef<Member> Members, SourceText &Text,
             ParseError &Error) {
   std::vector<Member *> Untouched;
-  for (Member &Each : All)
-    if (!Each.IsSystem || Error.IsDifference)
-      Untouched.push_back(&Each);
+  for (Member &Candidate : Members)
+    if (!Candidate.IsSystem || Error.IsDifference)
+      Untouched.push_back(&Candidate);
   bool IsNamed = !Error.HasOperator && guessDeclared(At, Text, Error.Names);
   for (size_t Before = ~size_t{0}; IsNamed && Untouched.size() < Before;) {
     Before = Untouched.size();
-    llvm::erase_if(Untouched, [&](Member *Each) {
-      if (!Each->Text.contains(At) && !usesAny(*Each, Error.Names, Text))
+    llvm::erase_if(Untouched, [&](Member *Candidate) {
+      if (!Candidate->Text.contains(At) &&
+          !usesAny(*Candidate, Error.Names, Text))
         return false;
-      Error.Names.insert_range(Each->Declares);
-      IsNamed &= !Each->IsUnnamed;
+      Error.Names.insert_range(Candidate->Declares);
+      IsNamed &= !Candidate->IsUnnamed;
       return true;
     });
   }
@@ -156,20 +159,20 @@ void findReach(MutableArrayRef<ParseError> Errors, Filter IsClangs,
   BodyFinder Functions(Sources, IsClangs);
   Functions.TraverseDecl(Context.getTranslationUnitDecl());
   std::vector<Member> Members;
-  for (ParseError &Each : Errors) {
-    SourceLocation At = Sources.getExpansionLoc(Each.At);
-    if ((Sources.isInSystemHeader(At) && !Each.IsDifference) ||
+  for (ParseError &Error : Errors) {
+    SourceLocation At = Sources.getExpansionLoc(Error.At);
+    if ((Sources.isInSystemHeader(At) && !Error.IsDifference) ||
         llvm::any_of(Functions.Bodies, [&](SourceRange Body) {
           return Sources.isPointWithin(At, Body.getBegin(), Body.getEnd());
         })) {
-      Each.Names.clear();
+      Error.Names.clear();
       continue;
     }
     if (Members.empty())
       collectMembers(Context.getTranslationUnitDecl(), IsClangs, Text, Members);
     Span Place = Text.outerSpan(At);
-    Each.AffectsAll |= !Place || !spread(Place, Members, Text, Each);
-    if (Each.AffectsAll)
+    Error.AffectsAll |= !Place || !spread(Place, Members, Text, Error);
+    if (Error.AffectsAll)
       return;
   }
 }

@@ -21,7 +21,7 @@ bool describesType(StringRef Name) {
 
 /// In the #if lines of \p Text, whether they are reached or not.
 std::vector<StringRef> testedNamesIn(StringRef Text) {
-  auto IsInName = [](char Each) { return isAsciiIdentifierContinue(Each); };
+  auto IsInName = [](char Letter) { return isAsciiIdentifierContinue(Letter); };
   std::vector<StringRef> Names;
   bool Continues = false;
   for (StringRef Line : llvm::split(Text, '\n')) {
@@ -118,10 +118,10 @@ bool NvccView::isDefinedByNvcc(StringRef Name) {
   if (Name.starts_with("__clang") || Name == "__CUDA__")
     return false;
   const auto *Files = std::get_if<toolchain::Preprocessed>(&preprocessed(0));
-  return !Files || llvm::any_of(*Files, [&](const auto &Each) {
-    return Each.second.Defines.contains(Name.str()) &&
-           (Each.second.IsSystem ||
-            isWithin(Each.first, Settings.ToolkitHeaders));
+  return !Files || llvm::any_of(*Files, [&](const auto &Entry) {
+    return Entry.second.Defines.contains(Name.str()) &&
+           (Entry.second.IsSystem ||
+            isWithin(Entry.first, Settings.ToolkitHeaders));
   });
 }
 
@@ -144,8 +144,8 @@ void NvccView::hideUnknownMacros(SourceLocation At) {
 
 void NvccView::exchange(IdentifierInfo *Name, SourceLocation At) {
   MacroInfo *Shown = Macros.getMacroInfo(Name);
-  if (MacroInfo *Next = std::exchange(SetAside[Name], Shown))
-    Macros.appendDefMacroDirective(Name, Next, At);
+  if (MacroInfo *Restored = std::exchange(SetAside[Name], Shown))
+    Macros.appendDefMacroDirective(Name, Restored, At);
   else if (Shown)
     Macros.appendMacroDirective(Name, new (Macros.getPreprocessorAllocator())
                                           UndefMacroDirective(At));

@@ -91,11 +91,11 @@ public:
     ShouldVisitTemplateInstantiations = true;
   }
 
-  bool TraverseDecl(Decl *Next) override {
-    if (!Next || (!isa<TranslationUnitDecl>(Next) &&
-                  Sources.isInSystemHeader(Next->getLocation())))
+  bool TraverseDecl(Decl *Declaration) override {
+    if (!Declaration || (!isa<TranslationUnitDecl>(Declaration) &&
+                         Sources.isInSystemHeader(Declaration->getLocation())))
       return true;
-    auto *Function = dyn_cast<FunctionDecl>(Next);
+    auto *Function = dyn_cast<FunctionDecl>(Declaration);
     if (Function && Function->isTemplated())
       return true;
     llvm::SaveAndRestore Enter(Caller, Function ? Function : Caller);
@@ -107,7 +107,7 @@ public:
     }
     if (Function && isExported(Function))
       Exported.insert(Function);
-    return DynamicRecursiveASTVisitor::TraverseDecl(Next);
+    return DynamicRecursiveASTVisitor::TraverseDecl(Declaration);
   }
 
   bool VisitCUDAKernelCallExpr(CUDAKernelCallExpr *Launch) override {
@@ -176,7 +176,7 @@ struct Reading {
   /// If set, it is called, and nothing is lowered.
   Inspector Look;
   model::Unit Unit;
-  Omissions Found;
+  Omissions Omitted;
 };
 
 class Reader : public ASTConsumer {
@@ -188,14 +188,14 @@ public:
 
   void HandleTranslationUnit(ASTContext &Context) override {
     Text.describeFiles(Out.Unit);
-    Out.Found = findOmissions(Context, Recorder.Located);
-    Finder Found(Context.getSourceManager());
-    Found.TraverseDecl(Context.getTranslationUnitDecl());
+    Out.Omitted = findOmissions(Context, Recorder.Located);
+    Finder Search(Context.getSourceManager());
+    Search.TraverseDecl(Context.getTranslationUnitDecl());
     if (Out.Look)
       return Out.Look(
-          {Context, Text, Found.Kernels.getArrayRef(), Recorder.Traced});
+          {Context, Text, Search.Kernels.getArrayRef(), Recorder.Traced});
     std::vector<ParseError> Errors = Recorder.Located;
-    if (!Found.Kernels.empty() || !Found.Exported.empty()) {
+    if (!Search.Kernels.empty() || !Search.Exported.empty()) {
       TokenDifferences Differences = Tokens.compare();
       llvm::append_range(Errors, Differences.Errors);
       if (Differences.AmongArchitectures)
@@ -204,14 +204,14 @@ public:
     findReach(
         Errors, [&](SourceLocation At) { return View.isClangs(At); }, Context,
         Text);
-    for (const FunctionDecl *Kernel : Found.Kernels)
+    for (const FunctionDecl *Kernel : Search.Kernels)
       Out.Unit.Kernels.push_back(lowerKernel(
           Kernel, Text, Errors, Out.Qualified[mangledName(Kernel)]));
-    for (const FunctionDecl *Kernel : Found.Abandoned)
+    for (const FunctionDecl *Kernel : Search.Abandoned)
       warnOfAbandoned(Kernel, Errors);
-    for (const FunctionDecl *Function : Found.Exported)
+    for (const FunctionDecl *Function : Search.Exported)
       Out.Unit.Exports.push_back(lowerExport(Function, Text, Errors));
-    Out.Unit.Launches = describeLaunches(Found.Uses, Found.Quoted, Text);
+    Out.Unit.Launches = describeLaunches(Search.Uses, Search.Quoted, Text);
   }
 
 private:
@@ -219,8 +219,8 @@ private:
                        ArrayRef<ParseError> Errors) {
     const FunctionDecl *Pattern = Kernel->getTemplateInstantiationPattern();
     const ParseError *Cause =
-        llvm::find_if(Errors, [&](const ParseError &Each) {
-          return Pattern && reaches(Each, Pattern->getSourceRange(), Text);
+        llvm::find_if(Errors, [&](const ParseError &Error) {
+          return Pattern && reaches(Error, Pattern->getSourceRange(), Text);
         });
     bool IsKnown = Cause != Errors.end();
     Out.Unit.Warnings.push_back(
@@ -267,9 +267,9 @@ protected:
         std::make_unique<Reader>(Macros, *View, *Tokens, Recorder, Out);
     Macros.setTokenWatcher(
         [Supply = supplyOmissions(Compiler, Allowed.Supplied),
-         &Check = *Tokens](const Token &Next) {
-          Check.record(Next);
-          Supply(Next);
+         &Check = *Tokens](const Token &Lexeme) {
+          Check.record(Lexeme);
+          Supply(Lexeme);
         });
     // The last to be added is the first to be called.
     Macros.addPPCallbacks(std::move(Tokens));
@@ -315,10 +315,10 @@ Arguments clangCommand(const toolchain::Compilation &How,
                      installedPath("share/ksplit/prelude.cuh")};
   if (Settings.Relocatable)
     Words.push_back("-fgpu-rdc");
-  const Arguments &Given = Settings.Preprocessor;
-  for (size_t Index = 0; Index + 1 < Given.size(); Index += 2) {
-    std::string Name = Given[Index];
-    const std::string &Value = Given[Index + 1];
+  const Arguments &Options = Settings.Preprocessor;
+  for (size_t Index = 0; Index + 1 < Options.size(); Index += 2) {
+    std::string Name = Options[Index];
+    const std::string &Value = Options[Index + 1];
     // CUDA's headers take these two to mean nvcc's own front end.
     if (Value == "__CUDACC__" || Value == "__NVCC__" ||
         Value == "cuda_runtime.h")
@@ -364,11 +364,11 @@ llvm::Expected<Reading> readOnce(const toolchain::Compilation &How,
 void respellRejected(const model::Unit &Read, FileContents &Texts) {
   std::map<std::string, std::set<unsigned>> ErrorLines;
   std::map<std::string, std::set<unsigned>> AssemblyLines;
-  for (const Diagnostic &Each : Read.Errors) {
-    if (Read.Sources.contains(Each.Where.File))
-      ErrorLines[Each.Where.File].insert(Each.Where.Line);
-    if (StringRef(Each.Message).contains("in inline assembly string"))
-      AssemblyLines[Each.Where.File].insert(Each.Where.Line);
+  for (const Diagnostic &Error : Read.Errors) {
+    if (Read.Sources.contains(Error.Where.File))
+      ErrorLines[Error.Where.File].insert(Error.Where.Line);
+    if (StringRef(Error.Message).contains("in inline assembly string"))
+      AssemblyLines[Error.Where.File].insert(Error.Where.Line);
   }
   for (const auto &[Path, Lines] : ErrorLines)
     if (std::string Text = withTightLaunches(
@@ -380,8 +380,8 @@ void respellRejected(const model::Unit &Read, FileContents &Texts) {
 
 void allowDialect(Reading &Read, Allowances &Allowed) {
   respellRejected(Read.Unit, Allowed.Texts);
-  Allowed.Supplied.DeviceFunctions.merge(Read.Found.DeviceFunctions);
-  Allowed.Supplied.TemplateKeywords.merge(Read.Found.TemplateKeywords);
+  Allowed.Supplied.DeviceFunctions.merge(Read.Omitted.DeviceFunctions);
+  Allowed.Supplied.TemplateKeywords.merge(Read.Omitted.TemplateKeywords);
 }
 
 llvm::Error enter(const std::string &Folder, llvm::vfs::FileSystem &Disk) {
@@ -419,33 +419,33 @@ parse(const toolchain::Compilation &How, const toolchain::Implied &Settings,
     return Failure;
   Allowances Allowed;
   // The user's own text, of each file that was ever read.
-  FileContents Own;
+  FileContents UserTexts;
   std::set<std::string> Restored;
   std::vector<model::Generated> Removed;
   while (true) {
     auto Read = readOnce(How, Settings, Allowed, *Disk, {Qualified});
     if (!Read)
       return Read.takeError();
-    Allowances Next = Allowed;
+    Allowances Widened = Allowed;
     for (const auto &[Path, Text] : Read->Unit.Sources) {
-      if (!Own.emplace(Path, Text).second)
+      if (!UserTexts.emplace(Path, Text).second)
         continue;
       std::optional<model::UserText> Before;
       if (llvm::Error Failure = Undo(Path, Text).moveInto(Before))
         return Failure;
       if (!Before)
         continue;
-      Own[Path] = Next.Texts[Path] = Before->Text;
+      UserTexts[Path] = Widened.Texts[Path] = Before->Text;
       Restored.insert(Path);
       llvm::append_range(Removed, Before->Removed);
     }
     // Lines have moved if a file was restored.
-    if (Next == Allowed)
-      allowDialect(*Read, Next);
-    if (std::exchange(Allowed, Next) != Next)
+    if (Widened == Allowed)
+      allowDialect(*Read, Widened);
+    if (std::exchange(Allowed, Widened) != Widened)
       continue;
     for (auto &[Path, Text] : Read->Unit.Sources)
-      Text = std::move(Own[Path]);
+      Text = std::move(UserTexts[Path]);
     Read->Unit.Restored = std::move(Restored);
     Read->Unit.Removed = std::move(Removed);
     return std::move(Read->Unit);

@@ -22,9 +22,9 @@ uint64_t currentStampOf(const std::string &Path) {
 /// that all sources share.
 uint64_t stampOf(const std::string &Path) {
   static std::mutex Lock;
-  static llvm::StringMap<uint64_t> Known;
+  static llvm::StringMap<uint64_t> ByPath;
   std::scoped_lock Hold(Lock);
-  auto [Entry, IsNew] = Known.try_emplace(Path);
+  auto [Entry, IsNew] = ByPath.try_emplace(Path);
   if (IsNew)
     Entry->second = currentStampOf(Path);
   return Entry->second;
@@ -74,8 +74,8 @@ std::string keyOf(const toolchain::Compilation &How,
       Settings.Relocatable ? "relocatable" : ""};
   for (const char *Name : {"CPATH", "CPLUS_INCLUDE_PATH"})
     Words.push_back(llvm::sys::Process::GetEnv(Name).value_or(""));
-  for (const toolchain::DevicePass &Each : Settings.Passes)
-    llvm::append_range(Words, Each.Preprocessor);
+  for (const toolchain::DevicePass &Pass : Settings.Passes)
+    llvm::append_range(Words, Pass.Preprocessor);
   for (const auto &[Name, Body] : Settings.Predefined)
     llvm::append_values(Words, Name, Body);
   return toolchain::digest(Words);
@@ -92,12 +92,12 @@ std::optional<model::Unit> recall(const std::string &Key, Stamps &Then) {
       llvm::errorToBool(
           zstd::decompress(llvm::arrayRefFromStringRef(Packed), Bytes, Size)))
     return std::nullopt;
-  ArchiveReader In(llvm::toStringRef(Bytes));
-  In.all(Then);
+  ArchiveReader Archive(llvm::toStringRef(Bytes));
+  Archive.all(Then);
   for (const auto &[Path, Stamp] : Then)
     if (stampOf(Path) != Stamp)
       return std::nullopt;
-  return model::load(In);
+  return model::load(Archive);
 }
 
 void remember(const std::string &Key, const Stamps &Seen,
@@ -115,7 +115,7 @@ void remember(const std::string &Key, const Stamps &Seen,
 }
 
 Stamps existingOf(Stamps Seen) {
-  std::erase_if(Seen, [](const auto &Each) { return Each.second == 0; });
+  std::erase_if(Seen, [](const auto &Entry) { return Entry.second == 0; });
   return Seen;
 }
 

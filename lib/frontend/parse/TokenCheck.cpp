@@ -13,7 +13,7 @@ constexpr char Wildcard = '\1';
 std::string withoutBlanks(StringRef Text) {
   std::string Tight;
   llvm::copy_if(Text, std::back_inserter(Tight),
-                [](char Each) { return !isWhitespace(Each); });
+                [](char Letter) { return !isWhitespace(Letter); });
   return Tight;
 }
 
@@ -35,8 +35,8 @@ bool matches(StringRef Pattern, StringRef Text) {
 
 std::string loosened(StringRef Pattern) {
   std::string Loose(1, Wildcard);
-  for (char Each : Pattern)
-    (Loose += Each) += Wildcard;
+  for (char Letter : Pattern)
+    (Loose += Letter) += Wildcard;
   return Loose;
 }
 
@@ -46,12 +46,12 @@ struct Line {
   std::string Text;
 };
 
-bool matchTogether(ArrayRef<Line> Some) {
+bool matchTogether(ArrayRef<Line> Run) {
   std::string Pattern;
   std::string Text;
-  for (const Line &Each : Some) {
-    Pattern += Each.Pattern;
-    Text += Each.Text;
+  for (const Line &Row : Run) {
+    Pattern += Row.Pattern;
+    Text += Row.Text;
   }
   return matches(Pattern, withoutBlanks(Text));
 }
@@ -65,22 +65,22 @@ std::vector<Line> differingLines(const Lines &Patterns, const Lines &Texts) {
     ByNumber[Number] = {Number, Pattern, ""};
   for (const auto &[Number, Text] : Texts)
     ByNumber.try_emplace(Number, Line{Number}).first->second.Text = Text;
-  auto All = llvm::to_vector(llvm::make_second_range(ByNumber));
+  auto Ordered = llvm::to_vector(llvm::make_second_range(ByNumber));
 
   std::vector<Line> Differing;
-  for (size_t Begin = 0; Begin < All.size(); ++Begin) {
+  for (size_t Begin = 0; Begin < Ordered.size(); ++Begin) {
     size_t End = Begin;
-    while (End < All.size() && !matchTogether(All[End]))
+    while (End < Ordered.size() && !matchTogether(Ordered[End]))
       ++End;
     if (End == Begin)
       continue;
     size_t Before = Begin == 0 ? 0 : Begin - 1;
-    ArrayRef<Line> Run = ArrayRef(All).slice(Begin, End - Begin);
+    ArrayRef<Line> Run = ArrayRef(Ordered).slice(Begin, End - Begin);
     // A neighbour's wildcard must not swallow a line that only nvcc has.
     bool IsClangsToo = !Run.back().Pattern.empty();
     if (!matchTogether(Run) &&
         !(IsClangsToo &&
-          matchTogether(ArrayRef(All).slice(Before, End - Before))))
+          matchTogether(ArrayRef(Ordered).slice(Before, End - Before))))
       llvm::append_range(Differing, Run);
     Begin = End;
   }
@@ -89,17 +89,17 @@ std::vector<Line> differingLines(const Lines &Patterns, const Lines &Texts) {
 
 const Lines &linesOf(const Preprocessed &Pass, const std::string &Path) {
   static const Lines None;
-  auto Found = Pass.find(Path);
-  return Found == Pass.end() ? None : Found->second.Text;
+  auto Entry = Pass.find(Path);
+  return Entry == Pass.end() ? None : Entry->second.Text;
 }
 
 } // namespace
 
 TokenCheck::File &TokenCheck::fileAt(PresumedLoc At) {
-  File *&Named = ByName[At.getFilename()];
-  if (!Named)
-    Named = &Files[canonicalPath(At.getFilename(), View.compilation().Folder)];
-  return *Named;
+  File *&Cached = ByName[At.getFilename()];
+  if (!Cached)
+    Cached = &Files[canonicalPath(At.getFilename(), View.compilation().Folder)];
+  return *Cached;
 }
 
 void TokenCheck::FileChanged(SourceLocation At, FileChangeReason,
@@ -121,13 +121,13 @@ void TokenCheck::MacroExpands(const Token &Name,
   fileAt(Where).LooseLines.insert(Where.getLine());
 }
 
-bool TokenCheck::isWrittenByClang(const Token &Next) const {
-  SourceLocation At = Next.getLocation();
+bool TokenCheck::isWrittenByClang(const Token &Lexeme) const {
+  SourceLocation At = Lexeme.getLocation();
   SourceLocation Spelled = Sources.getSpellingLoc(At);
   if (!Sources.isWrittenInScratchSpace(Spelled))
     return View.isClangs(Spelled);
   // __FILE__, __LINE__ and quoted arguments.
-  if (Next.isLiteral())
+  if (Lexeme.isLiteral())
     return true;
   // A pasted token, by the macro that pasted it.
   while (Sources.isMacroArgExpansion(At))
@@ -136,45 +136,45 @@ bool TokenCheck::isWrittenByClang(const Token &Next) const {
       Sources.getImmediateExpansionRange(At).getBegin()));
 }
 
-void TokenCheck::record(const Token &Next) {
-  if (Next.isAnnotation() || Next.isOneOf(tok::eof, tok::eod))
+void TokenCheck::record(const Token &Lexeme) {
+  if (Lexeme.isAnnotation() || Lexeme.isOneOf(tok::eof, tok::eod))
     return;
-  SourceLocation At = Sources.getExpansionLoc(Next.getLocation());
+  SourceLocation At = Sources.getExpansionLoc(Lexeme.getLocation());
   if (View.isClangs(At))
     return;
   SmallString<32> Buffer;
-  StringRef Spelling = Macros.getSpelling(Next, Buffer);
+  StringRef Spelling = Macros.getSpelling(Lexeme, Buffer);
   // Dialect.h supplies these.
-  if (Next.is(tok::kw_template) && Next.getLength() == 0)
+  if (Lexeme.is(tok::kw_template) && Lexeme.getLength() == 0)
     return;
   PresumedLoc Where = Sources.getPresumedLoc(At);
   std::string &Pattern = fileAt(Where).Text[Where.getLine()];
   // GCC escapes accents in names, and a raw string may look like directives.
-  if (isWrittenByClang(Next) || Spelling.contains('\n') ||
-      (Next.getIdentifierInfo() && !llvm::isASCII(Spelling)))
+  if (isWrittenByClang(Lexeme) || Spelling.contains('\n') ||
+      (Lexeme.getIdentifierInfo() && !llvm::isASCII(Spelling)))
     Pattern += Wildcard;
   else
     Pattern += withoutBlanks(Spelling);
 }
 
-ParseError TokenCheck::difference(const File &In, unsigned Line,
+ParseError TokenCheck::difference(const File &Source, unsigned Line,
                                   StringRef NvccText) const {
-  ParseError Found{Sources.translateLineCol(In.Id, std::max(Line, 1U), 1),
+  ParseError Error{Sources.translateLineCol(Source.Id, std::max(Line, 1U), 1),
                    "nvcc compiles other code here than ksplit has read"};
-  Found.IsDifference = true;
-  Found.Remedy = "choose this code by a macro of your own, and not by what the "
+  Error.IsDifference = true;
+  Error.Remedy = "choose this code by a macro of your own, and not by what the "
                  "compiler supports";
-  auto IsInName = [](char Each) { return isAsciiIdentifierContinue(Each); };
+  auto IsInName = [](char Letter) { return isAsciiIdentifierContinue(Letter); };
   while (!(NvccText = NvccText.drop_until(IsInName)).empty()) {
     StringRef Word = NvccText.take_while(IsInName);
     NvccText = NvccText.drop_front(Word.size());
     const IdentifierInfo *Name = Macros.getIdentifierInfo(Word);
-    Found.HasOperator |= Word == "operator";
+    Error.HasOperator |= Word == "operator";
     if (Name->getTokenID() == tok::identifier && !isDigit(Word.front()) &&
         !Word.starts_with("__"))
-      Found.Names.insert(Name);
+      Error.Names.insert(Name);
   }
-  return Found;
+  return Error;
 }
 
 /// An #include leaves no token on its own line.
@@ -204,11 +204,11 @@ void TokenCheck::comparePasses(const Preprocessed &First,
     Lines Patterns = linesOf(First, Path);
     for (std::string &Text : llvm::make_second_range(Patterns))
       Text = withoutBlanks(Text);
-    for (const Line &Each : differingLines(Patterns, linesOf(Other, Path))) {
+    for (const Line &Row : differingLines(Patterns, linesOf(Other, Path))) {
       Out.AmongArchitectures = true;
       if (Pass.Number != Newest.Number)
         continue;
-      Out.Errors.push_back(difference(Read, Each.Number, Each.Text));
+      Out.Errors.push_back(difference(Read, Row.Number, Row.Text));
       Out.Errors.back().Message =
           "this line differs between sm_" + Newest.Architecture + " and sm_" +
           Pass.Architecture + ", which a wrapper cannot tell apart";
@@ -221,28 +221,28 @@ void TokenCheck::comparePasses(const Preprocessed &First,
 }
 
 TokenDifferences TokenCheck::compare() {
-  TokenDifferences Found;
+  TokenDifferences Differences;
   ArrayRef<toolchain::DevicePass> Passes = View.settings().Passes;
   for (size_t Index = 0; Index < Passes.size(); ++Index)
     if (const auto *Cause =
             std::get_if<Diagnostic>(&View.preprocessed(Index))) {
-      Found.Errors.push_back(
+      Differences.Errors.push_back(
           {Sources.getLocForStartOfFile(Sources.getMainFileID()),
            "nvcc's preprocessor fails: " + Cause->Message, true});
-      return Found;
+      return Differences;
     }
   const auto &First = std::get<Preprocessed>(View.preprocessed(0));
   for (auto &[Path, Read] : Files) {
     for (unsigned Number : Read.LooseLines)
       Read.Text[Number] = loosened(Read.Text[Number]);
-    for (const Line &Each : differingLines(Read.Text, linesOf(First, Path)))
-      Found.Errors.push_back(difference(Read, Each.Number, Each.Text));
+    for (const Line &Row : differingLines(Read.Text, linesOf(First, Path)))
+      Differences.Errors.push_back(difference(Read, Row.Number, Row.Text));
   }
-  compareIncludes(First, Found.Errors);
+  compareIncludes(First, Differences.Errors);
   for (size_t Index = 1; Index < Passes.size(); ++Index)
     comparePasses(First, std::get<Preprocessed>(View.preprocessed(Index)),
-                  Passes[Index], Found);
-  return Found;
+                  Passes[Index], Differences);
+  return Differences;
 }
 
 } // namespace ksplit::frontend

@@ -22,7 +22,7 @@ public:
       : Macros(Macros), Sources(Macros.getSourceManager()), View(View) {}
 
   /// For each token that the parser takes.
-  void record(const clang::Token &Next);
+  void record(const clang::Token &Lexeme);
   /// Once parsing has ended.
   TokenDifferences compare();
 
@@ -42,8 +42,8 @@ private:
   };
 
   File &fileAt(clang::PresumedLoc At);
-  bool isWrittenByClang(const clang::Token &Next) const;
-  ParseError difference(const File &In, unsigned Line,
+  bool isWrittenByClang(const clang::Token &Lexeme) const;
+  ParseError difference(const File &Source, unsigned Line,
                         llvm::StringRef NvccText) const;
   void compareIncludes(const toolchain::Preprocessed &Nvccs,
                        std::vector<ParseError> &Errors) const;

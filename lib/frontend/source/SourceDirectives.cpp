@@ -6,9 +6,10 @@ namespace ksplit::frontend {
 using namespace clang;
 
 ArrayRef<SourceText::Directive> SourceText::directives(Span Text) {
-  const std::vector<Directive> &All = file(Text.File).Directives;
+  const std::vector<Directive> &Directives = file(Text.File).Directives;
   auto From = [&](unsigned Offset) {
-    return std::ranges::lower_bound(All, Offset, {}, &Directive::Offset).base();
+    return std::ranges::lower_bound(Directives, Offset, {}, &Directive::Offset)
+        .base();
   };
   return {From(Text.Begin), From(Text.End)};
 }
@@ -19,7 +20,7 @@ bool SourceText::startsDefault(ArrayRef<Directive> Lines, FileID Id,
                                bool MayBeGuard) {
   auto NameIn = [](const Directive &Line) {
     return StringRef(Line.Rest).ltrim().take_while(
-        [](char Each) { return isAsciiIdentifierContinue(Each); });
+        [](char Letter) { return isAsciiIdentifierContinue(Letter); });
   };
   return Lines.size() > 2 && Lines[0].Keyword == "ifndef" &&
          Lines[1].Keyword == "define" && NameIn(Lines[0]) == NameIn(Lines[1]) &&
@@ -30,7 +31,7 @@ bool SourceText::startsDefault(ArrayRef<Directive> Lines, FileID Id,
 
 void SourceText::collectTested(StringRef Condition, SourceLocation At,
                                TestedNames &Tested) {
-  auto IsInName = [](char Each) { return isAsciiIdentifierContinue(Each); };
+  auto IsInName = [](char Letter) { return isAsciiIdentifierContinue(Letter); };
   while (!(Condition = Condition.drop_until(IsInName)).empty()) {
     StringRef Name = Condition.take_while(IsInName);
     Condition = Condition.drop_front(Name.size());

@@ -31,20 +31,20 @@ void SourceText::visitNames(
     InLibrary |= Macro->getDefinitionLoc().isValid() &&
                  Sources.isInSystemHeader(Macro->getDefinitionLoc());
     tok::TokenKind Previous = tok::unknown;
-    for (const clang::Token &Each : Macro->tokens()) {
-      const IdentifierInfo *Inner = Each.getIdentifierInfo();
+    for (const clang::Token &Lexeme : Macro->tokens()) {
+      const IdentifierInfo *Inner = Lexeme.getIdentifierInfo();
       if (Inner && Macro->getParameterNum(Inner) < 0)
         Self(Self, Inner, At, selectsMember(Previous), InLibrary);
-      Previous = Each.getKind();
+      Previous = Lexeme.getKind();
     }
   };
   for (Span Piece : withIncluded(Text)) {
     tok::TokenKind Previous = tok::unknown;
-    for (const Token &Each : tokens(Piece)) {
-      if (Each.Name)
-        VisitName(VisitName, Each.Name, locationOf(Piece.File, Each.Begin),
+    for (const Token &Lexeme : tokens(Piece)) {
+      if (Lexeme.Name)
+        VisitName(VisitName, Lexeme.Name, locationOf(Piece.File, Lexeme.Begin),
                   selectsMember(Previous), false);
-      Previous = Each.Kind;
+      Previous = Lexeme.Kind;
     }
   }
 }
@@ -82,10 +82,10 @@ std::string SourceText::definitionAt(StringRef Name, SourceLocation At) {
       Parameters.back() += "...";
     Definition += "(" + llvm::join(Parameters, ", ") + ")";
   }
-  for (const clang::Token &Each : Macro->tokens()) {
-    if (Each.hasLeadingSpace() || &Each == Macro->tokens_begin())
+  for (const clang::Token &Lexeme : Macro->tokens()) {
+    if (Lexeme.hasLeadingSpace() || &Lexeme == Macro->tokens_begin())
       Definition += ' ';
-    Definition += Macros.getSpelling(Each);
+    Definition += Macros.getSpelling(Lexeme);
   }
   return Definition;
 }

@@ -136,10 +136,10 @@ SourceText::SourceText(Preprocessor &Macros)
 
 void SourceText::lex(FileID Id, File &Out) {
   Out.Content = Sources.getBufferData(Id);
-  for (SourceRange Each : Skipped)
-    if (Sources.getFileID(Each.getBegin()) == Id)
-      Out.Hidden.emplace_back(Sources.getFileOffset(Each.getBegin()),
-                              Sources.getFileOffset(Each.getEnd()));
+  for (SourceRange Region : Skipped)
+    if (Sources.getFileID(Region.getBegin()) == Id)
+      Out.Hidden.emplace_back(Sources.getFileOffset(Region.getBegin()),
+                              Sources.getFileOffset(Region.getEnd()));
   const auto SkippedHere = Out.Hidden;
   auto IsSkipped = [&](unsigned Offset) {
     auto After = llvm::upper_bound(SkippedHere, std::pair(Offset, ~0U));
@@ -152,8 +152,8 @@ void SourceText::lex(FileID Id, File &Out) {
   std::vector<Token> SkippedNames;
   auto EndDirective = [&] {
     if (Line.size() > 1) {
-      auto Spell = [&](const Token &Each) {
-        return Out.Content.slice(Each.Begin, Each.End).str();
+      auto Spell = [&](const Token &Lexeme) {
+        return Out.Content.slice(Lexeme.Begin, Lexeme.End).str();
       };
       Directive Parsed{Line[1].Begin, Spell(Line[1]), ""};
       for (size_t Index = 2; Index < Line.size(); ++Index)
@@ -170,38 +170,38 @@ void SourceText::lex(FileID Id, File &Out) {
     }
     Line.clear();
   };
-  for (clang::Token Next; Raw.LexFromRawLexer(Next), Next.isNot(tok::eof);) {
-    unsigned Begin = Sources.getFileOffset(Next.getLocation());
-    Token Made{Begin, Begin + Next.getLength(), Next.getKind(), nullptr};
-    if (Next.is(tok::raw_identifier))
-      Made.Name = Macros.LookUpIdentifierInfo(Next);
-    if (Made.Name)
-      Identifiers->insert(model::hashOfName(Made.Name->getName()));
-    if (Next.isAtStartOfLine())
+  for (clang::Token Lexed; Raw.LexFromRawLexer(Lexed), Lexed.isNot(tok::eof);) {
+    unsigned Begin = Sources.getFileOffset(Lexed.getLocation());
+    Token Lexeme{Begin, Begin + Lexed.getLength(), Lexed.getKind(), nullptr};
+    if (Lexed.is(tok::raw_identifier))
+      Lexeme.Name = Macros.LookUpIdentifierInfo(Lexed);
+    if (Lexeme.Name)
+      Identifiers->insert(model::hashOfName(Lexeme.Name->getName()));
+    if (Lexed.isAtStartOfLine())
       EndDirective();
-    if (!Line.empty() || (Next.is(tok::hash) && Next.isAtStartOfLine())) {
-      Line.push_back(Made);
+    if (!Line.empty() || (Lexed.is(tok::hash) && Lexed.isAtStartOfLine())) {
+      Line.push_back(Lexeme);
     } else if (!IsSkipped(Begin)) {
-      (Next.is(tok::comment) ? Out.Comments : Out.Tokens).push_back(Made);
-      if (Next.is(tok::comment) &&
-          markerWord(Out.Content.slice(Begin, Made.End)))
-        Out.Hidden.push_back(wholeLines(Out.Content, Begin, Made.End));
-    } else if (Made.Name) {
-      SkippedNames.push_back(Made);
-    } else if (Next.is(tok::lesslessless)) {
+      (Lexed.is(tok::comment) ? Out.Comments : Out.Tokens).push_back(Lexeme);
+      if (Lexed.is(tok::comment) &&
+          markerWord(Out.Content.slice(Begin, Lexeme.End)))
+        Out.Hidden.push_back(wholeLines(Out.Content, Begin, Lexeme.End));
+    } else if (Lexeme.Name) {
+      SkippedNames.push_back(Lexeme);
+    } else if (Lexed.is(tok::lesslessless)) {
       llvm::append_range(Out.SkippedLaunches, std::exchange(SkippedNames, {}));
-    } else if (Next.isOneOf(tok::semi, tok::l_brace)) {
+    } else if (Lexed.isOneOf(tok::semi, tok::l_brace)) {
       SkippedNames.clear();
     }
   }
   EndDirective();
   llvm::sort(Out.Hidden);
   std::vector<Range> Apart;
-  for (Range Each : Out.Hidden)
-    if (Apart.empty() || Each.first >= Apart.back().second)
-      Apart.push_back(Each);
+  for (Range Gap : Out.Hidden)
+    if (Apart.empty() || Gap.first >= Apart.back().second)
+      Apart.push_back(Gap);
     else
-      Apart.back().second = std::max(Apart.back().second, Each.second);
+      Apart.back().second = std::max(Apart.back().second, Gap.second);
   Out.Hidden = std::move(Apart);
 }
 
@@ -222,9 +222,9 @@ void SourceText::describeFiles(model::Unit &Out) {
                               Line.Keyword != "ifndef" &&
                               usesArchitectureValue(Line.Rest);
     if (testsArchitecture(Read.Content))
-      for (const Token &Each : Read.SkippedLaunches)
-        Out.HostPassLaunches[Each.Name->getName().str()].insert(
-            locate(Sources, locationOf(Id, Each.Begin)));
+      for (const Token &Lexeme : Read.SkippedLaunches)
+        Out.HostPassLaunches[Lexeme.Name->getName().str()].insert(
+            locate(Sources, locationOf(Id, Lexeme.Begin)));
     for (const Token &Comment : Read.Comments) {
       auto Word = markerWord(Read.Content.slice(Comment.Begin, Comment.End));
       if (!Word || *Word == "skip")
@@ -310,28 +310,29 @@ std::string SourceText::text(Span Text, const Edits &Changes) {
 }
 
 ArrayRef<SourceText::Token> SourceText::tokens(Span Text) {
-  const std::vector<Token> &All = file(Text.File).Tokens;
-  return {std::ranges::lower_bound(All, Text.Begin, {}, &Token::Begin).base(),
-          std::ranges::lower_bound(All, Text.End, {}, &Token::Begin).base()};
+  const std::vector<Token> &Tokens = file(Text.File).Tokens;
+  return {
+      std::ranges::lower_bound(Tokens, Text.Begin, {}, &Token::Begin).base(),
+      std::ranges::lower_bound(Tokens, Text.End, {}, &Token::Begin).base()};
 }
 
 unsigned SourceText::endOfTrailingComment(Span Text) {
   const File &Read = file(Text.File);
-  auto Next =
+  auto Following =
       std::ranges::lower_bound(Read.Comments, Text.End, {}, &Token::Begin);
-  if (Next == Read.Comments.end() ||
-      !Read.Content.slice(Text.End, Next->Begin).ltrim(" \t").empty())
+  if (Following == Read.Comments.end() ||
+      !Read.Content.slice(Text.End, Following->Begin).ltrim(" \t").empty())
     return Text.End;
-  return Read.Content.take_front(Next->End).rtrim('\r').size();
+  return Read.Content.take_front(Following->End).rtrim('\r').size();
 }
 
 bool SourceText::isSkipped(Span Text) {
   const File &Read = file(Text.File);
   unsigned Previous = 0;
-  for (const Token &Each : llvm::reverse(tokens({Text.File, 0, Text.Begin})))
+  for (const Token &Lexeme : llvm::reverse(tokens({Text.File, 0, Text.Begin})))
     if (llvm::is_contained({tok::semi, tok::l_brace, tok::r_brace},
-                           Each.Kind)) {
-      Previous = Each.End;
+                           Lexeme.Kind)) {
+      Previous = Lexeme.End;
       break;
     }
   return llvm::any_of(Read.Comments, [&](const Token &Comment) {

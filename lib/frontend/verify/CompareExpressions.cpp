@@ -19,20 +19,20 @@ bool Comparison::differ(const Expr *Source, const Expr *Printed,
 }
 
 bool Comparison::compareTypes(const Expr *Source, const Expr *Printed,
-                              QualType Wanted, QualType Found) {
+                              QualType Original, QualType Reparsed) {
   const PrintingPolicy &Policy = Context.getPrintingPolicy();
-  return Copies.sameUnqualified(Wanted, Found) ||
+  return Copies.sameUnqualified(Original, Reparsed) ||
          differ(Source, Printed,
                 "this would have the type '" +
-                    Found.getCanonicalType().getAsString(Policy) +
+                    Reparsed.getCanonicalType().getAsString(Policy) +
                     "' in place of '" +
-                    Wanted.getCanonicalType().getAsString(Policy) + "'");
+                    Original.getCanonicalType().getAsString(Policy) + "'");
 }
 
 bool Comparison::compareFunctions(const Expr *Source, const Expr *Printed,
-                                  ArrayRef<const FunctionDecl *> Wanted,
-                                  ArrayRef<const FunctionDecl *> Found) {
-  return std::ranges::equal(Wanted, Found,
+                                  ArrayRef<const FunctionDecl *> Original,
+                                  ArrayRef<const FunctionDecl *> Reparsed) {
+  return std::ranges::equal(Original, Reparsed,
                             [&](const Decl *Left, const Decl *Right) {
                               return Copies.same(Left, Right);
                             }) ||
@@ -45,11 +45,11 @@ bool Comparison::compareAlone(const Expr *Source,
   const auto *Copy = dyn_cast_or_null<Expr>(Printed.Code);
   if (!Source || !Copy)
     return differ(Source ? Source->getExprLoc() : SourceLocation(), {});
-  Converted Found = takeApart(Copy);
+  Converted Reparsed = takeApart(Copy);
   const Outline::Part *Outer = Printed.Parent;
   for (; Outer && isa_and_nonnull<Expr>(Outer->Code); Outer = Outer->Parent)
     if (const FunctionDecl *Converter = converterOf(Outer->Code))
-      Found.Functions.insert(Found.Functions.begin(), Converter);
+      Reparsed.Functions.insert(Reparsed.Functions.begin(), Converter);
   const auto *Parameter =
       Outer ? dyn_cast_or_null<VarDecl>(Outer->Declared) : nullptr;
   // The object of an expanded conversion function has the text of its call.
@@ -58,9 +58,9 @@ bool Comparison::compareAlone(const Expr *Source,
       Copies.sameUnqualified(Object->getType(),
                              Parameter->getType().getNonReferenceType()))
     Source = Object;
-  Converted Wanted = takeApartLike(Source, Found);
-  if (!compareWritten(Wanted.Written, Found.Written) ||
-      !compareFunctions(Source, Copy, Wanted.Functions, Found.Functions))
+  Converted Original = takeApartLike(Source, Reparsed);
+  if (!compareWritten(Original.Written, Reparsed.Written) ||
+      !compareFunctions(Source, Copy, Original.Functions, Reparsed.Functions))
     return false;
   if (!Parameter)
     return true;
@@ -81,23 +81,24 @@ static bool tellsPlace(const Expr *Source, const SourceManager &Sources) {
 
 bool Comparison::compareOperand(const Expr *Source, const Expr *Printed,
                                 bool IsValue) {
-  Converted Found = takeApart(Printed);
-  Converted Wanted = takeApartLike(Source, Found);
-  if (!compareWritten(Wanted.Written, Found.Written) ||
-      !compareFunctions(Source, Printed, Wanted.Functions, Found.Functions))
+  Converted Reparsed = takeApart(Printed);
+  Converted Original = takeApartLike(Source, Reparsed);
+  if (!compareWritten(Original.Written, Reparsed.Written) ||
+      !compareFunctions(Source, Printed, Original.Functions,
+                        Reparsed.Functions))
     return false;
   if (!std::ranges::equal(
-          Wanted.Casts, Found.Casts,
+          Original.Casts, Reparsed.Casts,
           [&](const CastExpr *Left, const CastExpr *Right) {
             return Left->getCastKind() == Right->getCastKind() &&
                    Copies.sameUnqualified(Left->getType(), Right->getType());
           }))
     return differ(Source, Printed, "this would be converted in another way");
-  if (IsValue || isStandIn(Wanted.Written, Found.Written))
+  if (IsValue || isStandIn(Original.Written, Reparsed.Written))
     return true;
   if (Source->getValueKind() != Printed->getValueKind())
     return differ(Source, Printed, "this would have another value category");
-  return compareFunctions(Source, Printed, Wanted.Copies, Found.Copies);
+  return compareFunctions(Source, Printed, Original.Copies, Reparsed.Copies);
 }
 
 /// The index in an array that was moved to scratch, or null.
@@ -133,62 +134,66 @@ bool Comparison::isResult(const Expr *Printed) const {
   model::Position Last = positionIn(Stage, Printed->getEndLoc());
   if (First.empty() || Last.empty())
     return false;
-  const model::Mark *Next =
-      llvm::partition_point(Results, [&](const model::Mark &Each) {
-        return Each.End <= First.front();
+  const model::Mark *Following =
+      llvm::partition_point(Results, [&](const model::Mark &Marked) {
+        return Marked.End <= First.front();
       });
-  return Next != Results.end() && Next->Begin <= First.front() &&
-         Last.front() < Next->End;
+  return Following != Results.end() && Following->Begin <= First.front() &&
+         Last.front() < Following->End;
 }
 
 bool Comparison::compareConstants(const Expr *Source, const Expr *Printed) {
-  Expr::EvalResult Wanted;
-  Expr::EvalResult Found;
-  if (!Source->EvaluateAsRValue(Wanted, Context) ||
-      !(Wanted.Val.isInt() || Wanted.Val.isFloat()))
+  Expr::EvalResult Original;
+  Expr::EvalResult Reparsed;
+  if (!Source->EvaluateAsRValue(Original, Context) ||
+      !(Original.Val.isInt() || Original.Val.isFloat()))
     return true;
   bool IsSame =
-      Printed->EvaluateAsRValue(Found, Context) &&
-      Wanted.Val.getKind() == Found.Val.getKind() &&
-      (Wanted.Val.isInt()
-           ? llvm::APSInt::isSameValue(Wanted.Val.getInt(), Found.Val.getInt())
-           : Wanted.Val.getFloat().bitwiseIsEqual(Found.Val.getFloat()));
+      Printed->EvaluateAsRValue(Reparsed, Context) &&
+      Original.Val.getKind() == Reparsed.Val.getKind() &&
+      (Original.Val.isInt()
+           ? llvm::APSInt::isSameValue(Original.Val.getInt(),
+                                       Reparsed.Val.getInt())
+           : Original.Val.getFloat().bitwiseIsEqual(Reparsed.Val.getFloat()));
   return IsSame || differ(Source, Printed, "this would have another value");
 }
 
-/// True if \p Found is a variable that ksplit declared in place of \p Wanted.
-bool Comparison::standsFor(const NamedDecl *Wanted,
-                           const NamedDecl *Found) const {
-  if (!isa<VarDecl, BindingDecl>(Found) || !Found->getParentFunctionOrMethod())
+/// True if \p Reparsed is a variable that ksplit declared in place of \p
+/// Original.
+bool Comparison::standsFor(const NamedDecl *Original,
+                           const NamedDecl *Reparsed) const {
+  if (!isa<VarDecl, BindingDecl>(Reparsed) ||
+      !Reparsed->getParentFunctionOrMethod())
     return false;
   // The position and the end of a loop over a range.
-  if (Wanted->isImplicit() && isa<VarDecl>(Wanted))
-    return !Copies.originalOf(Found);
-  if (Wanted->getIdentifier() != Found->getIdentifier() ||
-      Callers.lookup(Found) == Writer)
+  if (Original->isImplicit() && isa<VarDecl>(Original))
+    return !Copies.originalOf(Reparsed);
+  if (Original->getIdentifier() != Reparsed->getIdentifier() ||
+      Callers.lookup(Reparsed) == Writer)
     return false;
   // A callee's parameter may share the caller's variable.
-  if (const Decl *Original = Copies.originalOf(Found))
-    return isa<ParmVarDecl>(Wanted) &&
-           Original->getDeclContext() != Wanted->getDeclContext();
-  return Wanted->getParentFunctionOrMethod() ||
-         (!Callers.contains(Found) &&
-          Wanted->getDeclContext()->isTranslationUnit() &&
+  if (const Decl *CopiedFrom = Copies.originalOf(Reparsed))
+    return isa<ParmVarDecl>(Original) &&
+           CopiedFrom->getDeclContext() != Original->getDeclContext();
+  return Original->getParentFunctionOrMethod() ||
+         (!Callers.contains(Reparsed) &&
+          Original->getDeclContext()->isTranslationUnit() &&
           llvm::is_contained(model::BuiltinNames,
-                             std::string_view(Wanted->getName())));
+                             std::string_view(Original->getName())));
 }
 
 bool Comparison::compareBinding(const Expr *Source, const Expr *Printed,
-                                const NamedDecl *Wanted,
-                                const NamedDecl *Found) {
-  if (Copies.same(Wanted, Found) ||
-      (Wanted && Found && standsFor(Wanted, Found)))
+                                const NamedDecl *Original,
+                                const NamedDecl *Reparsed) {
+  if (Copies.same(Original, Reparsed) ||
+      (Original && Reparsed && standsFor(Original, Reparsed)))
     return true;
-  const NamedDecl *Named = Wanted ? Wanted : Found;
-  return differ(Source->getExprLoc(), Printed->getExprLoc(),
-                "'" + Named->getNameAsString() + "' would mean another " +
-                    (isa<FunctionDecl>(Named) ? "function" : "declaration"),
-                Wanted);
+  const NamedDecl *Declaration = Original ? Original : Reparsed;
+  return differ(
+      Source->getExprLoc(), Printed->getExprLoc(),
+      "'" + Declaration->getNameAsString() + "' would mean another " +
+          (isa<FunctionDecl>(Declaration) ? "function" : "declaration"),
+      Original);
 }
 
 /// The declaration that \p Written names or calls by itself, or null.

@@ -34,9 +34,9 @@ bool Comparison::compareHeader(const Stmt *Source, const Stmt *Printed) {
   // A condition with calls has moved into the body.
   return llvm::all_of(llvm::zip(headerOf(Source), headerOf(Printed)),
                       [&](const auto &Pair) {
-                        auto [Wanted, Found] = Pair;
-                        return isa_and_nonnull<CXXBoolLiteralExpr>(Found) ||
-                               compare(Wanted, Found);
+                        auto [Original, Reparsed] = Pair;
+                        return isa_and_nonnull<CXXBoolLiteralExpr>(Reparsed) ||
+                               compare(Original, Reparsed);
                       });
 }
 
@@ -46,9 +46,9 @@ bool Comparison::compareChildren(const Stmt *Source, const Stmt *Printed) {
     return differ(Source->getBeginLoc(), Printed->getBeginLoc());
   // All are compared, so that one retry can mend them all.
   bool IsSame = true;
-  for (auto [Wanted, Found] :
+  for (auto [Original, Reparsed] :
        llvm::zip(Source->children(), Printed->children()))
-    IsSame &= compare(Wanted, Found);
+    IsSame &= compare(Original, Reparsed);
   return IsSame;
 }
 
@@ -64,9 +64,9 @@ bool Comparison::compare(const Stmt *Source, const Stmt *Printed) {
     return differ(Source->getBeginLoc(), Printed->getBeginLoc());
   if (const auto *List = dyn_cast<DeclStmt>(Source)) {
     bool IsSame = true;
-    for (auto [Wanted, Found] :
+    for (auto [Original, Reparsed] :
          llvm::zip_longest(List->decls(), cast<DeclStmt>(Printed)->decls()))
-      IsSame &= compare(Wanted.value_or(nullptr), Found.value_or(nullptr));
+      IsSame &= compare(Original.value_or(nullptr), Reparsed.value_or(nullptr));
     return IsSame;
   }
   // Only a template's instance lacks the other branch.
@@ -87,10 +87,10 @@ bool Comparison::compare(const Stmt *Source, const Stmt *Printed) {
 
 bool Comparison::differ(const Decl *Source, const Decl *Printed,
                         const Twine &How) {
-  const auto *Named = dyn_cast<NamedDecl>(Source);
+  const auto *Declaration = dyn_cast<NamedDecl>(Source);
   return differ(Source->getLocation(), Printed->getLocation(),
-                (Named && Named->getIdentifier()
-                     ? "'" + Named->getNameAsString() + "'"
+                (Declaration && Declaration->getIdentifier()
+                     ? "'" + Declaration->getNameAsString() + "'"
                      : "this") +
                     " would have another " + How);
 }
@@ -131,13 +131,13 @@ bool Comparison::compare(const Decl *Source, const Decl *Printed) {
 bool Comparison::compareVariable(const VarDecl *Source,
                                  const VarDecl *Printed) {
   const auto *Parts = dyn_cast<DecompositionDecl>(Source);
-  ArrayRef<BindingDecl *> Wanted;
-  ArrayRef<BindingDecl *> Found;
+  ArrayRef<BindingDecl *> Original;
+  ArrayRef<BindingDecl *> Reparsed;
   if (Parts) {
-    Wanted = Parts->bindings();
-    Found = cast<DecompositionDecl>(Printed)->bindings();
+    Original = Parts->bindings();
+    Reparsed = cast<DecompositionDecl>(Printed)->bindings();
   }
-  for (auto [Name, Copy] : llvm::zip(Wanted, Found))
+  for (auto [Name, Copy] : llvm::zip(Original, Reparsed))
     Copies.addCopy(Name, Copy);
   // The initializer comes first, as it may define the type.
   if (!isa<ParmVarDecl>(Source) &&
@@ -151,7 +151,7 @@ bool Comparison::compareVariable(const VarDecl *Source,
     return differ(Source, Printed, "type");
   if (Source->getMaxAlignment() != Printed->getMaxAlignment())
     return differ(Source, Printed, "alignment");
-  return llvm::all_of(llvm::zip(Wanted, Found), [&](const auto &Pair) {
+  return llvm::all_of(llvm::zip(Original, Reparsed), [&](const auto &Pair) {
     auto [Name, Copy] = Pair;
     return compare(Name->getHoldingVar(), Copy->getHoldingVar());
   });
@@ -159,18 +159,18 @@ bool Comparison::compareVariable(const VarDecl *Source,
 
 bool Comparison::compareFunction(const FunctionDecl *Source,
                                  const FunctionDecl *Printed) {
-  for (auto [Wanted, Found] :
+  for (auto [Original, Reparsed] :
        llvm::zip(Source->parameters(), Printed->parameters()))
-    if (!compare(Wanted, Found))
+    if (!compare(Original, Reparsed))
       return false;
   // A template's instance has only the bodies that it uses.
   if (!Source->doesThisDeclarationHaveABody() ||
       !Printed->doesThisDeclarationHaveABody())
     return true;
   if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Source))
-    for (auto [Wanted, Found] : llvm::zip(
+    for (auto [Original, Reparsed] : llvm::zip(
              Constructor->inits(), cast<CXXConstructorDecl>(Printed)->inits()))
-      if (!compare(Wanted->getInit(), Found->getInit()))
+      if (!compare(Original->getInit(), Reparsed->getInit()))
         return false;
   return compare(Source->getBody(), Printed->getBody()) &&
          (Copies.same(Source->getReturnType(), Printed->getReturnType()) ||
@@ -181,39 +181,40 @@ bool Comparison::compareMembers(const TagDecl *Source, const TagDecl *Printed) {
   if (!Source->isCompleteDefinition() || !Printed->isCompleteDefinition())
     return true;
   auto Written = [](const TagDecl *Tag) {
-    return llvm::make_filter_range(Tag->decls(), [](const Decl *Each) {
-      return isa<FieldDecl>(Each) ||
-             (!Each->isImplicit() && isa<ValueDecl, TagDecl>(Each));
+    return llvm::make_filter_range(Tag->decls(), [](const Decl *Member) {
+      return isa<FieldDecl>(Member) ||
+             (!Member->isImplicit() && isa<ValueDecl, TagDecl>(Member));
     });
   };
   // A member's body may name a later member.
   auto Members = llvm::zip(Written(Source), Written(Printed));
-  for (auto [Wanted, Found] : Members)
-    Copies.addCopy(Wanted, Found);
-  for (auto [Wanted, Found] : Members)
-    if (!compare(Wanted, Found))
+  for (auto [Original, Reparsed] : Members)
+    Copies.addCopy(Original, Reparsed);
+  for (auto [Original, Reparsed] : Members)
+    if (!compare(Original, Reparsed))
       return false;
   if (const auto *Class = dyn_cast<CXXRecordDecl>(Source))
-    for (auto [Wanted, Found] :
+    for (auto [Original, Reparsed] :
          llvm::zip(Class->bases(), cast<CXXRecordDecl>(Printed)->bases()))
-      if (!Copies.same(Wanted.getType(), Found.getType()))
+      if (!Copies.same(Original.getType(), Reparsed.getType()))
         return differ(Source, Printed, "base");
-  TypeInfo Wanted = Context.getTypeInfo(Context.getCanonicalTagType(Source));
-  TypeInfo Found = Context.getTypeInfo(Context.getCanonicalTagType(Printed));
-  return (Wanted.Width == Found.Width && Wanted.Align == Found.Align) ||
+  TypeInfo Original = Context.getTypeInfo(Context.getCanonicalTagType(Source));
+  TypeInfo Reparsed = Context.getTypeInfo(Context.getCanonicalTagType(Printed));
+  return (Original.Width == Reparsed.Width &&
+          Original.Align == Reparsed.Align) ||
          differ(Source, Printed, "layout");
 }
 
 /// The variables that a lambda copies, but for constants, which it need not.
 static std::set<const IdentifierInfo *> copiedBy(const LambdaExpr *Lambda) {
   std::set<const IdentifierInfo *> Names;
-  for (const LambdaCapture &Each : Lambda->captures())
-    if (Each.capturesVariable() && Each.getCaptureKind() == LCK_ByCopy &&
-        !Each.getCapturedVar()
+  for (const LambdaCapture &Capture : Lambda->captures())
+    if (Capture.capturesVariable() && Capture.getCaptureKind() == LCK_ByCopy &&
+        !Capture.getCapturedVar()
              ->getType()
              .getNonReferenceType()
              .isConstQualified())
-      Names.insert(Each.getCapturedVar()->getIdentifier());
+      Names.insert(Capture.getCapturedVar()->getIdentifier());
   return Names;
 }
 
@@ -222,22 +223,23 @@ bool Comparison::compareLambda(const LambdaExpr *Source,
   Copies.addCopy(Source->getLambdaClass(), Printed->getLambdaClass());
   if (!std::ranges::includes(copiedBy(Printed), copiedBy(Source)))
     return differ(Source, Printed, "this lambda would copy other variables");
-  for (const LambdaCapture &Wanted : Source->explicit_captures())
-    for (const LambdaCapture &Found : Printed->explicit_captures())
-      if (Source->isInitCapture(&Wanted) && Printed->isInitCapture(&Found) &&
-          Wanted.getCapturedVar()->getIdentifier() ==
-              Found.getCapturedVar()->getIdentifier() &&
-          !compare(Wanted.getCapturedVar(), Found.getCapturedVar()))
+  for (const LambdaCapture &Original : Source->explicit_captures())
+    for (const LambdaCapture &Reparsed : Printed->explicit_captures())
+      if (Source->isInitCapture(&Original) &&
+          Printed->isInitCapture(&Reparsed) &&
+          Original.getCapturedVar()->getIdentifier() ==
+              Reparsed.getCapturedVar()->getIdentifier() &&
+          !compare(Original.getCapturedVar(), Reparsed.getCapturedVar()))
         return false;
   if (!Source->isGenericLambda())
     return compare(Source->getCallOperator(), Printed->getCallOperator());
-  for (const FunctionDecl *Wanted :
+  for (const FunctionDecl *Original :
        Source->getDependentCallOperator()->specializations())
-    for (const FunctionDecl *Found :
+    for (const FunctionDecl *Reparsed :
          Printed->getDependentCallOperator()->specializations())
-      if (Copies.same(Wanted->getTemplateSpecializationArgs()->asArray(),
-                      Found->getTemplateSpecializationArgs()->asArray()) &&
-          !compare(Wanted, Found))
+      if (Copies.same(Original->getTemplateSpecializationArgs()->asArray(),
+                      Reparsed->getTemplateSpecializationArgs()->asArray()) &&
+          !compare(Original, Reparsed))
         return false;
   return true;
 }

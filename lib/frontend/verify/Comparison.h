@@ -47,13 +47,13 @@ private:
   bool differ(const clang::Expr *Source, const clang::Expr *Printed,
               const llvm::Twine &What);
   bool compareTypes(const clang::Expr *Source, const clang::Expr *Printed,
-                    clang::QualType Wanted, clang::QualType Found);
+                    clang::QualType Original, clang::QualType Reparsed);
   /// With \p IsValue, only the value counts, and not how it is passed on.
   bool compareOperand(const clang::Expr *Source, const clang::Expr *Printed,
                       bool IsValue = false);
   bool compareFunctions(const clang::Expr *Source, const clang::Expr *Printed,
-                        llvm::ArrayRef<const clang::FunctionDecl *> Wanted,
-                        llvm::ArrayRef<const clang::FunctionDecl *> Found);
+                        llvm::ArrayRef<const clang::FunctionDecl *> Original,
+                        llvm::ArrayRef<const clang::FunctionDecl *> Reparsed);
   /// As far as \p Printed is. A conversion function may have been expanded.
   Converted takeApartLike(const clang::Expr *Source,
                           const Converted &Printed) const;
@@ -62,10 +62,10 @@ private:
   bool compareWritten(const clang::Expr *Source, const clang::Expr *Printed);
   bool compareConstants(const clang::Expr *Source, const clang::Expr *Printed);
   bool compareBinding(const clang::Expr *Source, const clang::Expr *Printed,
-                      const clang::NamedDecl *Wanted,
-                      const clang::NamedDecl *Found);
-  bool standsFor(const clang::NamedDecl *Wanted,
-                 const clang::NamedDecl *Found) const;
+                      const clang::NamedDecl *Original,
+                      const clang::NamedDecl *Reparsed);
+  bool standsFor(const clang::NamedDecl *Original,
+                 const clang::NamedDecl *Reparsed) const;
   bool compareOperands(const clang::Expr *Source, const clang::Expr *Printed);
 
   // CompareStatements.cpp

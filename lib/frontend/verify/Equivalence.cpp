@@ -43,12 +43,12 @@ bool Equivalence::same(const Decl *Source, const Decl *Printed) const {
   if (!Name || Source->getKind() != Printed->getKind() ||
       Name->getIdentifier() != cast<NamedDecl>(Printed)->getIdentifier())
     return false;
-  Instance Wanted = instanceOf(Source);
-  Instance Found = instanceOf(Printed);
-  if (!same(Wanted.Arguments, Found.Arguments))
+  Instance Original = instanceOf(Source);
+  Instance Reparsed = instanceOf(Printed);
+  if (!same(Original.Arguments, Reparsed.Arguments))
     return false;
-  if (Wanted.Template && Found.Template &&
-      declaresSameEntity(Wanted.Template, Found.Template))
+  if (Original.Template && Reparsed.Template &&
+      declaresSameEntity(Original.Template, Reparsed.Template))
     return true;
   // What is left are the members of two classes, or the locals of two
   // functions, that are equivalent without being the same.
@@ -68,23 +68,23 @@ bool Equivalence::same(QualType Source, QualType Printed) const {
 }
 
 bool Equivalence::sameUnqualified(QualType Source, QualType Printed) const {
-  const Type *Wanted = Source.getCanonicalType().getTypePtr();
-  const Type *Found = Printed.getCanonicalType().getTypePtr();
-  if (Wanted == Found)
+  const Type *Original = Source.getCanonicalType().getTypePtr();
+  const Type *Reparsed = Printed.getCanonicalType().getTypePtr();
+  if (Original == Reparsed)
     return true;
-  if (Wanted->getTypeClass() != Found->getTypeClass())
+  if (Original->getTypeClass() != Reparsed->getTypeClass())
     return false;
-  if (const auto *Tag = dyn_cast<TagType>(Wanted))
-    return same(Tag->getDecl(), cast<TagType>(Found)->getDecl());
-  if (const auto *Array = dyn_cast<ConstantArrayType>(Wanted);
+  if (const auto *Tag = dyn_cast<TagType>(Original))
+    return same(Tag->getDecl(), cast<TagType>(Reparsed)->getDecl());
+  if (const auto *Array = dyn_cast<ConstantArrayType>(Original);
       Array &&
-      Array->getZExtSize() != cast<ConstantArrayType>(Found)->getZExtSize())
+      Array->getZExtSize() != cast<ConstantArrayType>(Reparsed)->getZExtSize())
     return false;
-  if (const auto *Array = dyn_cast<ArrayType>(Wanted))
+  if (const auto *Array = dyn_cast<ArrayType>(Original))
     return same(Array->getElementType(),
-                cast<ArrayType>(Found)->getElementType());
-  if (const auto *Function = dyn_cast<FunctionProtoType>(Wanted)) {
-    const auto *Other = cast<FunctionProtoType>(Found);
+                cast<ArrayType>(Reparsed)->getElementType());
+  if (const auto *Function = dyn_cast<FunctionProtoType>(Original)) {
+    const auto *Other = cast<FunctionProtoType>(Reparsed);
     return Function->getMethodQuals() == Other->getMethodQuals() &&
            Function->getRefQualifier() == Other->getRefQualifier() &&
            same(Function->getReturnType(), Other->getReturnType()) &&
@@ -93,8 +93,8 @@ bool Equivalence::sameUnqualified(QualType Source, QualType Printed) const {
                                 return same(Left, Right);
                               });
   }
-  return !Wanted->getPointeeType().isNull() &&
-         same(Wanted->getPointeeType(), Found->getPointeeType());
+  return !Original->getPointeeType().isNull() &&
+         same(Original->getPointeeType(), Reparsed->getPointeeType());
 }
 
 bool Equivalence::same(const TemplateArgument &Source,

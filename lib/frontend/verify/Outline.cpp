@@ -11,15 +11,15 @@ using model::Position;
 
 Position positionIn(const FunctionDecl *Function, SourceLocation At) {
   const SourceManager &Sources = Function->getASTContext().getSourceManager();
-  auto [Own, Start] =
+  auto [Home, Start] =
       Sources.getDecomposedExpansionLoc(Function->getBody()->getBeginLoc());
   Position Path;
   while (At.isValid()) {
     auto [File, Offset] = Sources.getDecomposedLoc(Sources.getFileLoc(At));
-    if (File == Own && Offset < Start)
+    if (File == Home && Offset < Start)
       break;
-    Path.insert(Path.begin(), File == Own ? Offset - Start : Offset);
-    if (File == Own)
+    Path.insert(Path.begin(), File == Home ? Offset - Start : Offset);
+    if (File == Home)
       return Path;
     At = Sources.getIncludeLoc(File);
   }
@@ -27,11 +27,11 @@ Position positionIn(const FunctionDecl *Function, SourceLocation At) {
 }
 
 const Expr *implicitTestOf(const Stmt *Code) {
-  auto Of = [](const auto *Some) -> const Expr * {
-    return Some && Some->getConditionVariable() ? Some->getCond() : nullptr;
+  auto ImplicitTestOf = [](const auto *Node) -> const Expr * {
+    return Node && Node->getConditionVariable() ? Node->getCond() : nullptr;
   };
-  for (const Expr *Test :
-       {Of(dyn_cast<IfStmt>(Code)), Of(dyn_cast<WhileStmt>(Code))})
+  for (const Expr *Test : {ImplicitTestOf(dyn_cast<IfStmt>(Code)),
+                           ImplicitTestOf(dyn_cast<WhileStmt>(Code))})
     if (Test)
       return Test;
   return nullptr;
@@ -67,43 +67,45 @@ void Outline::add(const Stmt *Code, const Part *Parent) {
     return;
   // A stage may declare the variables of one statement one by one.
   if (const auto *List = dyn_cast<DeclStmt>(Code)) {
-    for (const Decl *Each : List->decls())
-      add(Each, Parent);
+    for (const Decl *Item : List->decls())
+      add(Item, Parent);
     return;
   }
   // Pragmas are printed apart from their loop.
   if (const auto *Attributed = dyn_cast<AttributedStmt>(Code))
     return add(Attributed->getSubStmt(), Parent);
   SourceRange Range = writtenRange(Code);
-  const Part *Own = &Parts.emplace_back(Code, nullptr, Parent,
-                                        positionIn(Function, Range.getBegin()),
-                                        positionIn(Function, Range.getEnd()));
+  const Part *Added = &Parts.emplace_back(
+      Code, nullptr, Parent, positionIn(Function, Range.getBegin()),
+      positionIn(Function, Range.getEnd()));
   const auto *Loop = dyn_cast<CXXForRangeStmt>(Code);
   if (!Loop) {
     for (const Stmt *Child : Code->children())
       if (Child != implicitTestOf(Code))
-        add(Child, Own);
+        add(Child, Added);
     return;
   }
   for (const Stmt *Child : std::initializer_list<const Stmt *>{
            Loop->getInit(), Loop->getLoopVarStmt(), Loop->getRangeInit(),
            Loop->getBody()})
-    add(Child, Own);
+    add(Child, Added);
 }
 
 void Outline::add(const Decl *Declared, const Part *Parent) {
   Position Name = positionIn(Function, Declared->getLocation());
-  const Part *Own = &Parts.emplace_back(nullptr, Declared, Parent, Name, Name);
+  const Part *Added =
+      &Parts.emplace_back(nullptr, Declared, Parent, Name, Name);
   if (const auto *Variable = dyn_cast<VarDecl>(Declared);
       Variable && !Variable->isCXXForRangeDecl())
-    add(Variable->getInit(), Own);
+    add(Variable->getInit(), Added);
 }
 
 ArrayRef<const Outline::Part *> Outline::startingIn(const Position &Begin,
                                                     const Position &End) const {
   auto From = [&](const Position &At) {
     return llvm::partition_point(
-               Sorted, [&](const Part *Each) { return Each->First < At; })
+               Sorted,
+               [&](const Part *Candidate) { return Candidate->First < At; })
         .base();
   };
   return {From(Begin), From(End)};
@@ -111,33 +113,33 @@ ArrayRef<const Outline::Part *> Outline::startingIn(const Position &Begin,
 
 std::vector<const Outline::Part *> Outline::within(const Position &Begin,
                                                    const Position &End) const {
-  auto IsInside = [&](const Part *Each) {
-    return Each->First >= Begin && Each->First < End && Each->Last >= Begin &&
-           Each->Last < End;
+  auto IsInside = [&](const Part *Candidate) {
+    return Candidate->First >= Begin && Candidate->First < End &&
+           Candidate->Last >= Begin && Candidate->Last < End;
   };
-  auto IsCovered = [&](const Part *Each) {
+  auto IsCovered = [&](const Part *Candidate) {
     // What has no text of its own is part of that which has.
     do
-      Each = Each->Parent;
-    while (Each && (Each->First.empty() || Each->Last.empty()));
-    return Each && IsInside(Each);
+      Candidate = Candidate->Parent;
+    while (Candidate && (Candidate->First.empty() || Candidate->Last.empty()));
+    return Candidate && IsInside(Candidate);
   };
   std::vector<const Part *> Largest;
-  for (const Part *Each : startingIn(Begin, End))
-    if (IsInside(Each) && !IsCovered(Each))
-      Largest.push_back(Each);
+  for (const Part *Candidate : startingIn(Begin, End))
+    if (IsInside(Candidate) && !IsCovered(Candidate))
+      Largest.push_back(Candidate);
   return Largest;
 }
 
 const Stmt *Outline::loopWithin(const Position &Begin,
                                 const Position &End) const {
-  for (const Part *Each : startingIn(Begin, End)) {
+  for (const Part *Candidate : startingIn(Begin, End)) {
     if (isa_and_nonnull<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(
-            Each->Code))
-      return Each->Code;
+            Candidate->Code))
+      return Candidate->Code;
     // Its header comes last.
-    if (Each->Parent && isa_and_nonnull<DoStmt>(Each->Parent->Code))
-      return Each->Parent->Code;
+    if (Candidate->Parent && isa_and_nonnull<DoStmt>(Candidate->Parent->Code))
+      return Candidate->Parent->Code;
   }
   return nullptr;
 }

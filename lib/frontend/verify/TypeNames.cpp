@@ -50,20 +50,22 @@ public:
   }
 
 private:
-  bool check(const NamedDecl *Named, NestedNameSpecifierLoc Qualifier,
+  bool check(const NamedDecl *Declaration, NestedNameSpecifierLoc Qualifier,
              SourceLocation At) {
     if (auto [Space, Prefix] = Qualifier.getAsNamespaceAndPrefix(); Space)
       return check(Space, Prefix, At);
     // A local name may be meant, and its uses show whether it is.
-    if (Qualifier || !Named || !Named->getIdentifier() ||
-        Named->getParentFunctionOrMethod() || IsUserText(At))
+    if (Qualifier || !Declaration || !Declaration->getIdentifier() ||
+        Declaration->getParentFunctionOrMethod() || IsUserText(At))
       return true;
     DeclContextLookupResult Global =
-        Named->getTranslationUnitDecl()->lookup(Named->getDeclName());
-    if (!Global.empty() && llvm::none_of(Global, [&](const NamedDecl *Each) {
-          return meanTheSame(Each, Named);
+        Declaration->getTranslationUnitDecl()->lookup(
+            Declaration->getDeclName());
+    if (!Global.empty() &&
+        llvm::none_of(Global, [&](const NamedDecl *Namesake) {
+          return meanTheSame(Namesake, Declaration);
         }))
-      Hidden.emplace_back(At, Named);
+      Hidden.emplace_back(At, Declaration);
     return true;
   }
 

@@ -18,9 +18,9 @@ namespace {
 class Functions {
 public:
   explicit Functions(ArrayRef<const FunctionDecl *> Kernels) {
-    for (const FunctionDecl *Each : Kernels)
-      if (!Each->isInvalidDecl())
-        ByName[mangledName(Each)] = Each;
+    for (const FunctionDecl *Function : Kernels)
+      if (!Function->isInvalidDecl())
+        ByName[mangledName(Function)] = Function;
   }
 
   /// Those of Kernel::Functions; null for one that is missing.
@@ -28,10 +28,10 @@ public:
     const FunctionDecl *Root = ByName.lookup(Kernel.Functions.front());
     if (Root && Searched.insert(Root).second)
       addCallees(Root);
-    std::vector<const FunctionDecl *> All;
+    std::vector<const FunctionDecl *> Reached;
     for (const std::string &Name : Kernel.Functions)
-      All.push_back(ByName.lookup(Name));
-    return All;
+      Reached.push_back(ByName.lookup(Name));
+    return Reached;
   }
 
   const Outline &outline(const FunctionDecl *Function) {
@@ -40,12 +40,12 @@ public:
 
 private:
   void addCallees(const FunctionDecl *Root) {
-    for (const FunctionDecl *Each : reachableFrom(Root)) {
-      if (!Each->hasBody())
+    for (const FunctionDecl *Function : reachableFrom(Root)) {
+      if (!Function->hasBody())
         continue;
-      ByName.try_emplace(mangledName(Each), Each);
+      ByName.try_emplace(mangledName(Function), Function);
       // A virtual call may have been resolved to one that overrides.
-      anyBelow(Each->getBody(), [&](const Stmt *Code) {
+      anyBelow(Function->getBody(), [&](const Stmt *Code) {
         const auto *Call = dyn_cast<CallExpr>(Code);
         if (const FunctionDecl *Final = Call ? overriderOf(Call) : nullptr;
             Final && Searched.insert(Final).second)
@@ -80,47 +80,48 @@ const Expr *partOf(const Stmt *Loop, Piece Kind) {
 
 class Verifier {
 public:
-  Verifier(const Inspection &Parsed, Functions &Known, const Draft &Printed)
-      : Parsed(Parsed), Sources(Parsed.Text.sources()), Known(Known),
-        Printed(Printed), Writers(Known.of(*Printed.Kernel)) {}
+  Verifier(const Inspection &Parsed, Functions &Index, const Draft &Printed)
+      : Parsed(Parsed), Sources(Parsed.Text.sources()), Index(Index),
+        Printed(Printed), Writers(Index.of(*Printed.Kernel)) {}
 
   std::vector<Mismatch> run() {
     std::vector<const FunctionDecl *> Stages;
-    for (const FunctionDecl *Each : Parsed.Kernels)
-      if (const auto *Space = dyn_cast<NamespaceDecl>(Each->getDeclContext());
+    for (const FunctionDecl *Function : Parsed.Kernels)
+      if (const auto *Space =
+              dyn_cast<NamespaceDecl>(Function->getDeclContext());
           Space && Space->getName() == Printed.Namespace) {
         Home = Space;
-        Stages.push_back(Each);
+        Stages.push_back(Function);
       }
     if (!Home)
       Home = findHome(Parsed.Context.getTranslationUnitDecl());
     if (Home)
       readMarks();
     // The tree of code with an error has gaps.
-    if (Found.empty() && Stages.size() != Printed.Stages)
+    if (Faults.empty() && Stages.size() != Printed.Stages)
       add({{}, {}, "Clang would not find all the code"}, nullptr);
-    if (!Found.empty())
-      return std::move(Found);
-    for (auto [At, Named] : findHiddenTypes(
+    if (!Faults.empty())
+      return std::move(Faults);
+    for (auto [At, Declaration] : findHiddenTypes(
              Home, [&](SourceLocation At) { return markAround(At); }))
       add({{},
            At,
-           "'" + Named->getNameAsString() + "' would mean another type",
-           Named},
+           "'" + Declaration->getNameAsString() + "' would mean another type",
+           Declaration},
           nullptr);
     for (const FunctionDecl *Stage : Stages)
       compareStage(Stage);
-    return std::move(Found);
+    return std::move(Faults);
   }
 
 private:
   const NamespaceDecl *findHome(const DeclContext *Scope) const {
-    for (const Decl *Each : Scope->decls()) {
-      const auto *Space = dyn_cast<NamespaceDecl>(Each);
+    for (const Decl *Item : Scope->decls()) {
+      const auto *Space = dyn_cast<NamespaceDecl>(Item);
       if (Space && Space->getName() == Printed.Namespace)
         return Space;
-      if (isa<NamespaceDecl, LinkageSpecDecl>(Each))
-        if (const NamespaceDecl *Inner = findHome(cast<DeclContext>(Each)))
+      if (isa<NamespaceDecl, LinkageSpecDecl>(Item))
+        if (const NamespaceDecl *Inner = findHome(cast<DeclContext>(Item)))
           return Inner;
     }
     return nullptr;
@@ -142,22 +143,24 @@ private:
   /// Also takes the errors that are in the draft, or that it led to.
   void readMarks() {
     Marks = model::marksIn(textOf(Home->getSourceRange()));
-    llvm::erase_if(Marks,
-                   [](const Mark &Each) { return Each.Kind == Piece::Result; });
-    for (const TracedError &Each : Parsed.Errors)
+    llvm::erase_if(
+        Marks, [](const Mark &Marked) { return Marked.Kind == Piece::Result; });
+    for (const TracedError &Error : Parsed.Errors)
       if (auto At = llvm::find_if(
-              Each.Trace, [&](SourceLocation Step) { return isInDraft(Step); });
-          At != Each.Trace.end())
-        add({{}, *At, "Clang would reject this: " + Each.Message},
+              Error.Trace,
+              [&](SourceLocation Step) { return isInDraft(Step); });
+          At != Error.Trace.end())
+        add({{}, *At, "Clang would reject this: " + Error.Message},
             markAround(*At));
   }
 
   const Mark *markAround(SourceLocation At) const {
     unsigned Offset = Sources.getDecomposedExpansionLoc(At).second -
                       Sources.getFileOffset(Home->getBeginLoc());
-    auto Next = llvm::partition_point(
-        Marks, [&](const Mark &Each) { return Each.End <= Offset; });
-    return Next != Marks.end() && Next->Begin <= Offset ? &*Next : nullptr;
+    auto Following = llvm::partition_point(
+        Marks, [&](const Mark &Marked) { return Marked.End <= Offset; });
+    return Following != Marks.end() && Following->Begin <= Offset ? &*Following
+                                                                  : nullptr;
   }
 
   /// Those on the line of \p At, and those in the declarations that ksplit
@@ -168,39 +171,41 @@ private:
     size_t Begin = Content.rfind('\n', Offset);
     size_t End = Content.find('\n', Offset);
     std::set<std::string> Names;
-    for (const SourceText::Token &Each :
+    for (const SourceText::Token &Lexeme :
          Parsed.Text.tokens(Parsed.Text.outerSpan(Home->getSourceRange())))
-      if (Each.Name && Each.Name->getTokenID() == tok::identifier &&
-          ((Each.Begin > Begin && Each.Begin < End) ||
-           !markAround(Parsed.Text.locationOf(File, Each.Begin))))
-        Names.insert(Each.Name->getName().str());
+      if (Lexeme.Name && Lexeme.Name->getTokenID() == tok::identifier &&
+          ((Lexeme.Begin > Begin && Lexeme.Begin < End) ||
+           !markAround(Parsed.Text.locationOf(File, Lexeme.Begin))))
+        Names.insert(Lexeme.Name->getName().str());
     return Names;
   }
 
-  Location whereIs(const Difference &Fault, const Mark *In) const {
-    const FunctionDecl *Writer = In ? Writers[In->From.Function] : nullptr;
+  Location whereIs(const Difference &Fault, const Mark *Within) const {
+    const FunctionDecl *Writer =
+        Within ? Writers[Within->From.Function] : nullptr;
     SourceLocation At = Fault.InSource;
     if (!Writer)
       return Printed.Kernel->Where;
     if (positionIn(Writer, At).empty())
       At = Sources.getExpansionLoc(Writer->getBody()->getBeginLoc())
-               .getLocWithOffset(static_cast<int>(In->From.Begin.front()));
+               .getLocWithOffset(static_cast<int>(Within->From.Begin.front()));
     // The drafts before it have moved its lines, but not its function's.
     Location Where = locate(Sources, At);
     Location Body = locate(Sources, Writer->getBody()->getBeginLoc());
     if (Where.File == Body.File)
-      Where.Line += Printed.Kernel->BodyLines[In->From.Function] - Body.Line;
+      Where.Line +=
+          Printed.Kernel->BodyLines[Within->From.Function] - Body.Line;
     return Where;
   }
 
-  void add(const Difference &Fault, const Mark *In) {
+  void add(const Difference &Fault, const Mark *Within) {
     // Each costs a search of the draft, and a retry finds the rest.
     constexpr size_t MostMismatches = 100;
-    if (Found.size() == MostMismatches)
+    if (Faults.size() == MostMismatches)
       return;
-    Mismatch &Added = Found.emplace_back();
-    Added.Function = In ? In->From.Function : 0;
-    Added.Cause = {whereIs(Fault, In), Problem::Meaning,
+    Mismatch &Added = Faults.emplace_back();
+    Added.Function = Within ? Within->From.Function : 0;
+    Added.Cause = {whereIs(Fault, Within), Problem::Meaning,
                    "in a stage, " + Fault.What,
                    Added.Function == 0
                        ? "give what it names a name of its own, and define the "
@@ -217,16 +222,17 @@ private:
     std::vector<Mark> Pieces =
         model::marksIn(textOf(Stage->getBody()->getSourceRange()));
     std::vector<Mark> Results;
-    llvm::copy_if(Pieces, std::back_inserter(Results),
-                  [](const Mark &Each) { return Each.Kind == Piece::Result; });
-    Outline Own(Stage);
+    llvm::copy_if(Pieces, std::back_inserter(Results), [](const Mark &Marked) {
+      return Marked.Kind == Piece::Result;
+    });
+    Outline StageOutline(Stage);
     Comparison Walk(Stage, Results);
-    for (const Mark &Each : Pieces) {
-      if (Each.Kind == Piece::Result)
+    for (const Mark &Marked : Pieces) {
+      if (Marked.Kind == Piece::Result)
         continue;
-      comparePiece(Each, Own, Walk);
+      comparePiece(Marked, StageOutline, Walk);
       for (const Difference &Fault : std::exchange(Walk.Differences, {}))
-        add(Fault, &Each);
+        add(Fault, &Marked);
     }
   }
 
@@ -236,7 +242,7 @@ private:
       return Walk.differ(SourceLocation(), {},
                          "Clang would not find all the code");
     Walk.enter(Writer);
-    const Outline &Source = Known.outline(Writer);
+    const Outline &Source = Index.outline(Writer);
     std::vector<const Outline::Part *> Copies =
         Stage.within({Piece.Begin}, {Piece.End});
     if (Piece.Kind == Piece::Whole)
@@ -273,20 +279,20 @@ private:
     if (Source.size() != Copies.size())
       return Walk.differ({}, {});
     bool IsSame = true;
-    for (auto [Wanted, Copy] : llvm::zip(Source, Copies))
-      IsSame &= Walk.comparePart(*Wanted, *Copy);
+    for (auto [Original, Copy] : llvm::zip(Source, Copies))
+      IsSame &= Walk.comparePart(*Original, *Copy);
     return IsSame;
   }
 
   const Inspection &Parsed;
   const SourceManager &Sources;
-  Functions &Known;
+  Functions &Index;
   const Draft &Printed;
   std::vector<const FunctionDecl *> Writers;
   const NamespaceDecl *Home = nullptr;
   /// From the start of Home.
   std::vector<Mark> Marks;
-  std::vector<Mismatch> Found;
+  std::vector<Mismatch> Faults;
 };
 
 } // namespace
@@ -294,16 +300,16 @@ private:
 llvm::Expected<std::vector<std::vector<Mismatch>>>
 verify(const toolchain::Compilation &How, const toolchain::Implied &Settings,
        const FileContents &Texts, ArrayRef<Draft> Drafts) {
-  std::vector<std::vector<Mismatch>> Found;
+  std::vector<std::vector<Mismatch>> Mismatches;
   if (llvm::Error Failure =
           inspect(How, Settings, Texts, [&](const Inspection &Parsed) {
-            Found.clear();
-            Functions Known(Parsed.Kernels);
-            for (const Draft &Each : Drafts)
-              Found.push_back(Verifier(Parsed, Known, Each).run());
+            Mismatches.clear();
+            Functions Index(Parsed.Kernels);
+            for (const Draft &Stages : Drafts)
+              Mismatches.push_back(Verifier(Parsed, Index, Stages).run());
           }))
     return Failure;
-  return Found;
+  return Mismatches;
 }
 
 } // namespace ksplit::frontend

@@ -14,11 +14,12 @@ namespace ksplit::frontend {
 using namespace clang;
 using model::Operation;
 
-Expression variableAddress(Activation &Current, const ValueDecl *Named) {
-  if (const auto *Part = dyn_cast<BindingDecl>(Named);
+Expression variableAddress(Activation &Current, const ValueDecl *Declaration) {
+  if (const auto *Part = dyn_cast<BindingDecl>(Declaration);
       Part && Part->getBinding())
     return lowerAddress(Current, Part->getBinding());
-  if (auto Local = Current.Locals.find(Named); Local != Current.Locals.end())
+  if (auto Local = Current.Locals.find(Declaration);
+      Local != Current.Locals.end())
     return Current.storedAddress(Local->second);
 
   if (const auto *Method = dyn_cast<CXXMethodDecl>(Current.Function);
@@ -27,7 +28,7 @@ Expression variableAddress(Activation &Current, const ValueDecl *Named) {
     llvm::DenseMap<const ValueDecl *, FieldDecl *> Captures;
     FieldDecl *This = nullptr;
     Method->getParent()->getCaptureFields(Captures, This);
-    if (const FieldDecl *Field = Captures.lookup(Named)) {
+    if (const FieldDecl *Field = Captures.lookup(Declaration)) {
       Expression At = offsetBy(Current.storedAddress(Current.Self),
                                offsetOf(Current.Context, Field));
       return Field->getType()->isReferenceType()
@@ -35,17 +36,17 @@ Expression variableAddress(Activation &Current, const ValueDecl *Named) {
                  : At;
     }
   }
-  const auto *Variable = dyn_cast<VarDecl>(Named);
+  const auto *Variable = dyn_cast<VarDecl>(Declaration);
   if (Variable && !Variable->getType()->isReferenceType() &&
       (Variable->hasGlobalStorage() || isConstant(Variable)))
     return addressOf(Current.Shared.Variables.addGlobal(Current, Variable));
   if (Variable && Variable->hasGlobalStorage() && Variable->getAnyInitializer())
     return lowerAddress(Current, Variable->getAnyInitializer());
-  if (isa<FunctionDecl>(Named))
+  if (isa<FunctionDecl>(Declaration))
     return make(Operation::Constant);
   return refuseUnsupported(Current, Current.Function->getLocation(),
                            "this function's use of '" +
-                               Named->getNameAsString() + "'");
+                               Declaration->getNameAsString() + "'");
 }
 
 Expression thisPointer(Activation &Current, const Expr *Source) {
@@ -79,33 +80,33 @@ static std::optional<unsigned> builtinOf(const Expr *Source) {
   if (!Name || !Name->getDecl()->getIdentifier() ||
       !Name->getDecl()->getDeclContext()->isTranslationUnit())
     return std::nullopt;
-  const auto *Found = llvm::find(model::BuiltinNames,
+  const auto *Match = llvm::find(model::BuiltinNames,
                                  std::string_view(Name->getDecl()->getName()));
-  if (Found == model::BuiltinNames.end())
+  if (Match == model::BuiltinNames.end())
     return std::nullopt;
-  return Found - model::BuiltinNames.begin();
+  return Match - model::BuiltinNames.begin();
 }
 
 static Expression lowerBuiltin(Activation &Current, const Expr *Source,
                                unsigned Which, unsigned Axis) {
-  Expression Made = make(Operation::Builtin);
-  Made.Id = Which * 3 + Axis;
-  Made.Bits = 32;
-  Made.Does = Which % 2 ? model::ReadsBlockIndex : model::ReadsThreadIndex;
+  Expression Code = make(Operation::Builtin);
+  Code.Id = Which * 3 + Axis;
+  Code.Bits = 32;
+  Code.Does = Which % 2 ? model::ReadsBlockIndex : model::ReadsThreadIndex;
   // A stage's local cannot stand in for `::blockIdx`, nor for one in a default
   // argument or a member's initializer. A callee's gets the `::` if a caller
   // hides it.
   const SourceManager &Sources = Current.Text.sources();
-  const Stmt *Own = Current.Function->getBody();
-  CharSourceRange Body =
-      Sources.getExpansionRange(Own ? Own->getSourceRange() : SourceRange());
+  const Stmt *Definition = Current.Function->getBody();
+  CharSourceRange Body = Sources.getExpansionRange(
+      Definition ? Definition->getSourceRange() : SourceRange());
   if (cast<DeclRefExpr>(unwrap(Source))->hasQualifier() || Body.isInvalid() ||
       Current.callerDeclares(model::BuiltinNames[Which]) ||
       !Sources.isPointWithin(
           Sources.getExpansionLoc(unwrap(Source)->getExprLoc()),
           Body.getBegin(), Body.getEnd()))
-    Made.Op = Operation::Intrinsic;
-  return Made;
+    Code.Op = Operation::Intrinsic;
+  return Code;
 }
 
 Expression elementAddress(Activation &Current, Expression Base,
@@ -172,15 +173,16 @@ Expression lowerAddress(Activation &Current, const Expr *Source) {
     Expression Object = addressOf(Current.Shared.Variables.addTemporary(Type));
     Current.Model.Variables[Object.Id].IsExtended =
         Temporary && Temporary->getExtendingDecl();
-    Expression All = make(Operation::Sequence);
+    Expression Sequence = make(Operation::Sequence);
     for (unsigned Axis = 0; Builtin && Axis < 3; ++Axis)
-      All.Operands.push_back(
+      Sequence.Operands.push_back(
           makeOf(Operation::Store, 4, offsetBy(Object, int64_t{4} * Axis),
                  lowerBuiltin(Current, Source, *Builtin, Axis)));
     if (!Builtin)
-      All.Operands.push_back(lowerInitializer(Current, Object, Type, Source));
-    All.Operands.push_back(std::move(Object));
-    return All;
+      Sequence.Operands.push_back(
+          lowerInitializer(Current, Object, Type, Source));
+    Sequence.Operands.push_back(std::move(Object));
+    return Sequence;
   }
   if (const auto *Name = dyn_cast<DeclRefExpr>(Source))
     return variableAddress(Current, Name->getDecl());
@@ -256,10 +258,10 @@ Expression lowerLoad(Activation &Current, const Expr *Source) {
   }
   std::vector<Expression> Operands;
   Operands.push_back(lowerAddress(Current, Source));
-  Expression Made = makeAccess(Current.Context, Operation::Load,
+  Expression Code = makeAccess(Current.Context, Operation::Load,
                                Source->getType(), std::move(Operands));
-  Made.IsBitField = Source->refersToBitField();
-  return Made;
+  Code.IsBitField = Source->refersToBitField();
+  return Code;
 }
 
 } // namespace ksplit::frontend

@@ -6,7 +6,8 @@
 
 namespace ksplit::frontend {
 
-Expression variableAddress(Activation &Current, const clang::ValueDecl *Named);
+Expression variableAddress(Activation &Current,
+                           const clang::ValueDecl *Declaration);
 Expression thisPointer(Activation &Current, const clang::Expr *Source);
 Expression elementAddress(Activation &Current, Expression Base,
                           const clang::Expr *Index, clang::QualType Element,

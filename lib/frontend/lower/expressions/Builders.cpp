@@ -8,23 +8,23 @@ using namespace clang;
 using model::Operation;
 
 Expression make(Operation Op, std::vector<Expression> Operands, uint64_t Size) {
-  Expression Made;
-  Made.Op = Op;
-  Made.Operands = std::move(Operands);
-  Made.Size = Size;
-  return Made;
+  Expression Code;
+  Code.Op = Op;
+  Code.Operands = std::move(Operands);
+  Code.Size = Size;
+  return Code;
 }
 
 Expression integer(int64_t Value) {
-  Expression Made;
-  Made.Value = Value;
-  return Made;
+  Expression Code;
+  Code.Value = Value;
+  return Code;
 }
 
 Expression addressOf(model::VariableId Variable) {
-  Expression Made = make(Operation::Address);
-  Made.Id = Variable;
-  return Made;
+  Expression Code = make(Operation::Address);
+  Code.Id = Variable;
+  return Code;
 }
 
 Expression offsetBy(Expression Base, int64_t Bytes) {
@@ -47,21 +47,21 @@ void noteInteger(const ASTContext &Context, QualType Type, Expression &Out) {
 }
 
 Expression constantOf(const Expr *Source, const ASTContext &Context) {
-  Expression Made;
+  Expression Code;
   Expr::EvalResult Folded;
   if (Source->isValueDependent() || !Source->EvaluateAsRValue(Folded, Context))
-    return Made;
+    return Code;
   QualType Type = Source->getType();
   if (Folded.Val.isInt() && Folded.Val.getInt().getBitWidth() <= 64) {
     const llvm::APSInt &Number = Folded.Val.getInt();
-    Made.Value = Number.isSigned()
+    Code.Value = Number.isSigned()
                      ? Number.getSExtValue()
                      : static_cast<int64_t>(Number.getZExtValue());
-    noteInteger(Context, Type, Made);
+    noteInteger(Context, Type, Code);
     if (Type->isBooleanType())
-      Made.Text = Number.isZero() ? "false" : "true";
+      Code.Text = Number.isZero() ? "false" : "true";
     else if (!Type->isEnumeralType() && !Number.isMinSignedValue())
-      Made.Text = llvm::toString(Number, 10) + (Number.isSigned() ? "" : "u");
+      Code.Text = llvm::toString(Number, 10) + (Number.isSigned() ? "" : "u");
   } else if (Folded.Val.isFloat() && Folded.Val.getFloat().isFinite()) {
     bool IsSingle = Type->isSpecificBuiltinType(BuiltinType::Float);
     double Number = Folded.Val.getFloat().convertToDouble();
@@ -70,33 +70,33 @@ Expression constantOf(const Expr *Source, const ASTContext &Context) {
       std::to_chars(Digits.begin(), Digits.end(), static_cast<float>(Number));
     else
       std::to_chars(Digits.begin(), Digits.end(), Number);
-    Made.Text = Digits.data();
-    if (Made.Text.find_first_of(".e") == std::string::npos)
-      Made.Text += ".0";
-    Made.Text += IsSingle ? "f" : "";
+    Code.Text = Digits.data();
+    if (Code.Text.find_first_of(".e") == std::string::npos)
+      Code.Text += ".0";
+    Code.Text += IsSingle ? "f" : "";
   }
-  return Made;
+  return Code;
 }
 
 Expression makeAccess(const ASTContext &Context, Operation Op, QualType Type,
                       std::vector<Expression> Operands) {
-  Expression Made = make(Op, std::move(Operands), sizeOf(Context, Type));
-  noteInteger(Context, Type, Made);
+  Expression Code = make(Op, std::move(Operands), sizeOf(Context, Type));
+  noteInteger(Context, Type, Code);
   if (Type.isVolatileQualified())
-    Made.Does = model::Volatile;
+    Code.Does = model::Volatile;
   if (Op != Operation::Store && !Type->isArithmeticType())
-    Made.Does |= model::MakesPointer;
-  return Made;
+    Code.Does |= model::MakesPointer;
+  return Code;
 }
 
-Expression makeAnyAccess(Expression Pointer, bool Writes, model::Traits Does) {
-  Expression Made = makeOf(Writes ? Operation::Update : Operation::Load, 0,
+Expression makeAnyAccess(Expression Pointer, bool Writes, model::Traits Flags) {
+  Expression Code = makeOf(Writes ? Operation::Update : Operation::Load, 0,
                            makeOf(Operation::Offset, 0, std::move(Pointer),
                                   make(Operation::Reduce)));
   if (Writes)
-    Made.Operands.push_back(make(Operation::Reduce));
-  Made.Does = (Does & model::Polling) | model::MakesPointer;
-  return Made;
+    Code.Operands.push_back(make(Operation::Reduce));
+  Code.Does = (Flags & model::Polling) | model::MakesPointer;
+  return Code;
 }
 
 } // namespace ksplit::frontend

@@ -36,7 +36,7 @@ Expression constantOf(const clang::Expr *Source,
 Expression makeAccess(const clang::ASTContext &Context, model::Operation Op,
                       clang::QualType Type, std::vector<Expression> Operands);
 /// Of any bytes that \p Pointer can reach.
-Expression makeAnyAccess(Expression Pointer, bool Writes, model::Traits Does);
+Expression makeAnyAccess(Expression Pointer, bool Writes, model::Traits Flags);
 
 } // namespace ksplit::frontend
 

@@ -18,29 +18,29 @@ static Expression lowerInitializerList(Activation &Current,
                                        const Expression &Object, QualType Type,
                                        ArrayRef<const Expr *> Elements,
                                        const Expr *Filler) {
-  Expression All = make(Operation::Sequence);
+  Expression Sequence = make(Operation::Sequence);
   const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
   // Parts of one place do not add up to an assignment of it.
   if (!Class || placesOf(Current.Context, Type, nullptr, false).size() == 1)
-    All.Operands.push_back(makeOf(Operation::Store,
-                                  sizeOf(Current.Context, Type), Object,
-                                  make(Operation::Constant)));
+    Sequence.Operands.push_back(makeOf(Operation::Store,
+                                       sizeOf(Current.Context, Type), Object,
+                                       make(Operation::Constant)));
   auto Add = [&](uint64_t Offset, QualType Part, const Expr *Source) {
     if (Source)
-      All.Operands.push_back(lowerInitializer(
+      Sequence.Operands.push_back(lowerInitializer(
           Current, offsetBy(Object, static_cast<int64_t>(Offset)), Part,
           Source));
   };
   if (!Class) {
     QualType Part = Current.Context.getAsArrayType(Type)->getElementType();
-    for (auto [Index, Each] : llvm::enumerate(Elements))
-      Add(Index * sizeOf(Current.Context, Part), Part, Each);
+    for (auto [Index, Element] : llvm::enumerate(Elements))
+      Add(Index * sizeOf(Current.Context, Part), Part, Element);
     if (Filler && !isa<ImplicitValueInitExpr>(Filler))
-      All.Operands.push_back(lowerInitializer(
+      Sequence.Operands.push_back(lowerInitializer(
           Current,
           makeOf(Operation::Offset, 0, Object, make(Operation::Reduce)), Part,
           Filler));
-    return All;
+    return Sequence;
   }
   for (const CXXBaseSpecifier &Base : Class->bases())
     if (!Elements.empty())
@@ -50,12 +50,12 @@ static Expression lowerInitializerList(Activation &Current,
           Base.getType(), Elements.consume_front());
   for (const FieldDecl *Field : Class->fields())
     if (!Elements.empty() && !Field->isUnnamedBitField()) {
-      const Expr *Next = Elements.consume_front();
-      if (Next)
+      const Expr *Element = Elements.consume_front();
+      if (Element)
         Add(offsetOf(Current.Context, Field),
-            Class->isUnion() ? Next->getType() : Field->getType(), Next);
+            Class->isUnion() ? Element->getType() : Field->getType(), Element);
     }
-  return All;
+  return Sequence;
 }
 
 Expression lowerInitializer(Activation &Current, const Expression &Object,
@@ -65,9 +65,9 @@ Expression lowerInitializer(Activation &Current, const Expression &Object,
     return makeOf(Operation::Store, PointerSize, Object,
                   lowerAddress(Current, Source));
   if (const auto *Temporary = dyn_cast<CXXBindTemporaryExpr>(Source)) {
-    Expression Made =
+    Expression Construction =
         lowerInitializer(Current, Object, Type, Temporary->getSubExpr());
-    return makeOf(Operation::Sequence, 0, std::move(Made),
+    return makeOf(Operation::Sequence, 0, std::move(Construction),
                   lowerDestruction(Current, Object, Type));
   }
   bool IsAggregate = Type->isRecordType() || Type->isArrayType();

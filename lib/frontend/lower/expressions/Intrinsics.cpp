@@ -231,10 +231,10 @@ Cost costOfMath(llvm::StringRef Name, bool IsDouble) {
   };
   for (llvm::StringRef Prefix : {"__builtin_", "__nv_", "__"})
     Name.consume_front(Prefix);
-  for (const Routine &Each : Routines)
-    for (llvm::StringRef Prefix : llvm::split(Each.Prefixes, ' '))
+  for (const Routine &Entry : Routines)
+    for (llvm::StringRef Prefix : llvm::split(Entry.Prefixes, ' '))
       if (Name.starts_with(Prefix))
-        return IsDouble ? Each.Double : Each.Single;
+        return IsDouble ? Entry.Double : Entry.Single;
   return {1, IsDouble ? 0.5F : 0, 0};
 }
 

@@ -36,27 +36,27 @@ std::optional<Expression> lowerLibraryCall(Activation &Current,
   StringRef Name = Callee->getName();
 
   std::vector<Expression> Arguments;
-  for (const Expr *Each : Source->arguments())
-    Arguments.push_back(lowerValue(Current, Each));
+  for (const Expr *Argument : Source->arguments())
+    Arguments.push_back(lowerValue(Current, Argument));
   auto Pointee = [&](unsigned Index) {
     return Source->getArg(Index)->getType()->getPointeeType();
   };
-  Expression Made = make(Operation::Intrinsic);
+  Expression Code = make(Operation::Intrinsic);
   switch (Meaning->Memory) {
   case MemoryUse::Loads:
     // An atomic's order and scope are constants.
     Arguments.resize(1);
-    Made = makeAccess(Current.Context, Operation::Load, Pointee(0),
+    Code = makeAccess(Current.Context, Operation::Load, Pointee(0),
                       std::move(Arguments));
     break;
   case MemoryUse::Stores:
-    Made = makeAccess(Current.Context, Operation::Store, Pointee(0),
+    Code = makeAccess(Current.Context, Operation::Store, Pointee(0),
                       std::move(Arguments));
     break;
   case MemoryUse::Updates:
-    Made = makeAccess(Current.Context, Operation::Update, Pointee(0),
+    Code = makeAccess(Current.Context, Operation::Update, Pointee(0),
                       std::move(Arguments));
-    Made.Id = static_cast<unsigned>(Meaning->Update);
+    Code.Id = static_cast<unsigned>(Meaning->Update);
     break;
   case MemoryUse::Copies:
   case MemoryUse::Fills: {
@@ -71,7 +71,7 @@ std::optional<Expression> lowerLibraryCall(Activation &Current,
     }
     Expression Write = makeOf(Bytes ? Operation::Store : Operation::Update,
                               Bytes, Arguments[0], std::move(From));
-    Made = makeOf(Operation::Sequence, 0, std::move(Arguments[2]),
+    Code = makeOf(Operation::Sequence, 0, std::move(Arguments[2]),
                   std::move(Write), std::move(Arguments[0]));
     break;
   }
@@ -80,14 +80,14 @@ std::optional<Expression> lowerLibraryCall(Activation &Current,
       QualType Target = Pointee(Index);
       bool IsLiteral = Argument.Op == Operation::Constant;
       if (Target.isNull() || IsLiteral || Meaning->Memory == MemoryUse::None)
-        Made.Operands.push_back(std::move(Argument));
+        Code.Operands.push_back(std::move(Argument));
       else if (Meaning->Memory == MemoryUse::Results &&
                !Target.isConstQualified())
-        Made.Operands.push_back(
+        Code.Operands.push_back(
             makeOf(Operation::Store, sizeOf(Current.Context, Target),
                    std::move(Argument), make(Operation::Reduce)));
       else
-        Made.Operands.push_back(
+        Code.Operands.push_back(
             makeAnyAccess(std::move(Argument),
                           Meaning->Memory != MemoryUse::LoadsAny &&
                               !Target.isConstQualified(),
@@ -95,36 +95,36 @@ std::optional<Expression> lowerLibraryCall(Activation &Current,
     }
     if (Meaning->Memory == MemoryUse::LoadsHidden ||
         Meaning->Memory == MemoryUse::UpdatesHidden)
-      Made.Operands.push_back(makeAnyAccess(
+      Code.Operands.push_back(makeAnyAccess(
           make(Operation::Reduce),
           Meaning->Memory == MemoryUse::UpdatesHidden && Name.contains("write"),
           0));
     if (Meaning->Memory == MemoryUse::UpdatesHidden && Name.contains("write"))
-      Made.Operands.back().Text = "surface";
+      Code.Operands.back().Text = "surface";
   }
-  Made.Does |= Meaning->Does;
-  Made.Text = Name;
-  Made.Work =
+  Code.Does |= Meaning->Does;
+  Code.Text = Name;
+  Code.Work =
       costOfMath(Name, Source->getNumArgs() &&
                            Source->getArg(0)->getType()->isSpecificBuiltinType(
                                BuiltinType::Double));
-  if (Made.Work.Stall > 0 && !Name.ends_with("_rn") && Name != "sqrt" &&
+  if (Code.Work.Stall > 0 && !Name.ends_with("_rn") && Name != "sqrt" &&
       Name != "sqrtf")
-    Made.Does |= model::Approximate;
-  return Made;
+    Code.Does |= model::Approximate;
+  return Code;
 }
 
 Expression lowerSpecialForm(Activation &Current, const Expr *Source) {
-  Expression Made = make(Operation::Intrinsic);
+  Expression Code = make(Operation::Intrinsic);
   if (const auto *Atomic = dyn_cast<AtomicExpr>(Source)) {
-    Made.Does = model::Atomic;
-    for (const Expr *Each :
+    Code.Does = model::Atomic;
+    for (const Expr *Operand :
          ArrayRef(Atomic->getSubExprs(), Atomic->getNumSubExprs()))
-      Made.Operands.push_back(
-          Each->getType()->isPointerType()
-              ? makeAnyAccess(lowerValue(Current, Each), true, model::Atomic)
-              : lowerValue(Current, Each));
-    return Made;
+      Code.Operands.push_back(
+          Operand->getType()->isPointerType()
+              ? makeAnyAccess(lowerValue(Current, Operand), true, model::Atomic)
+              : lowerValue(Current, Operand));
+    return Code;
   }
   if (const auto *Nested = dyn_cast<StmtExpr>(Source)) {
     // glibc's assert is one of these.
@@ -137,48 +137,48 @@ Expression lowerSpecialForm(Activation &Current, const Expr *Source) {
     llvm::SaveAndRestore NoContinues(Current.Continues, {});
     llvm::SaveAndRestore Returns(Current.ForbidsReturn, true);
     Inner.Body = lowerBlock(Current, Nested->getSubStmt());
-    auto AddMentions = [&](auto &Self, const Statement &Each) -> void {
-      llvm::append_range(Current.Mentions, Each.Mentions);
-      for (const Statement &Child : Each.Children)
+    auto AddMentions = [&](auto &Self, const Statement &Part) -> void {
+      llvm::append_range(Current.Mentions, Part.Mentions);
+      for (const Statement &Child : Part.Children)
         Self(Self, Child);
     };
     AddMentions(AddMentions, Inner.Body);
-    Made = make(Operation::Call);
-    Made.Id = Current.Model.Calls.size();
+    Code = make(Operation::Call);
+    Code.Id = Current.Model.Calls.size();
     Current.Model.Calls.push_back(std::move(Inner));
     if (Source->getType()->isPointerType())
       return refuseUnsupported(Current, Source->getExprLoc(),
                                "a pointer from ({ ... })");
-    return Made;
+    return Code;
   }
-  Made.Does = model::Heap;
-  Made.Text = "new";
+  Code.Does = model::Heap;
+  Code.Text = "new";
   if (const auto *Delete = dyn_cast<CXXDeleteExpr>(Source)) {
     Expression Object = lowerValue(Current, Delete->getArgument());
-    Made.Operands.push_back(
+    Code.Operands.push_back(
         lowerDestruction(Current, Object, Delete->getDestroyedType()));
-    Made.Operands.push_back(makeAnyAccess(std::move(Object), true, 0));
-    return Made;
+    Code.Operands.push_back(makeAnyAccess(std::move(Object), true, 0));
+    return Code;
   }
   const auto *New = cast<CXXNewExpr>(Source);
   if (New->getOperatorNew()->isReservedGlobalPlacementOperator())
-    Made = lowerValue(Current, New->getPlacementArg(0));
+    Code = lowerValue(Current, New->getPlacementArg(0));
   else if (!New->getOperatorNew()->isReplaceableGlobalAllocationFunction())
     return refuseUnsupported(Current, Source->getExprLoc(),
                              "this operator new");
   Expression Pointer = addressOf(
       Current.Shared.Variables.addTemporary(Current.Context.VoidPtrTy));
-  Expression All =
+  Expression Sequence =
       makeOf(Operation::Sequence, 0,
-             makeOf(Operation::Store, PointerSize, Pointer, std::move(Made)));
+             makeOf(Operation::Store, PointerSize, Pointer, std::move(Code)));
   Pointer = makeOf(Operation::Load, PointerSize, std::move(Pointer));
   if (std::optional<const Expr *> Count = New->getArraySize())
-    All.Operands.push_back(lowerValue(Current, *Count));
+    Sequence.Operands.push_back(lowerValue(Current, *Count));
   if (const Expr *Initializer = New->getInitializer())
-    All.Operands.push_back(lowerInitializer(
+    Sequence.Operands.push_back(lowerInitializer(
         Current, Pointer, Initializer->getType(), Initializer));
-  All.Operands.push_back(std::move(Pointer));
-  return All;
+  Sequence.Operands.push_back(std::move(Pointer));
+  return Sequence;
 }
 
 } // namespace ksplit::frontend

@@ -27,16 +27,16 @@ static model::Cost costOf(BinaryOperatorKind Op, QualType Type,
   return {Fused, IsDouble ? Fused : 0, 0};
 }
 
-static model::Expression asOperator(model::Expression Made, StringRef Spelling,
+static model::Expression asOperator(model::Expression Code, StringRef Spelling,
                                     QualType Operands) {
-  if (Made.Op != Operation::Constant &&
+  if (Code.Op != Operation::Constant &&
       Operands->isIntegralOrEnumerationType() &&
       !Operands->isSpecificBuiltinType(BuiltinType::Int128) &&
       !Operands->isSpecificBuiltinType(BuiltinType::UInt128)) {
-    Made.IsOperator = true;
-    Made.Text = Spelling;
+    Code.IsOperator = true;
+    Code.Text = Spelling;
   }
-  return Made;
+  return Code;
 }
 
 static unsigned orderingsOf(BinaryOperatorKind Op) {
@@ -50,17 +50,17 @@ static Expression makeArithmetic(const ASTContext &Context, Operation Op,
                                  const Expr *Source,
                                  std::vector<Expression> Operands,
                                  model::Cost Work) {
-  if (llvm::all_of(Operands, [](const Expression &Each) {
-        return Each.Op == Operation::Constant;
+  if (llvm::all_of(Operands, [](const Expression &Operand) {
+        return Operand.Op == Operation::Constant;
       }))
     return constantOf(Source, Context);
-  Expression Made = make(Op, std::move(Operands));
+  Expression Code = make(Op, std::move(Operands));
   QualType Type = Source->getType();
-  noteInteger(Context, Type, Made);
-  if (Made.Bits == 0 && !Type->isPointerType())
-    Made.Op = Operation::Reduce;
-  Made.Work = Work;
-  return Made;
+  noteInteger(Context, Type, Code);
+  if (Code.Bits == 0 && !Type->isPointerType())
+    Code.Op = Operation::Reduce;
+  Code.Work = Work;
+  return Code;
 }
 
 Expression lowerGuarded(Activation &Current,
@@ -83,11 +83,12 @@ Expression lowerChoice(Activation &Current,
     return lowerGuarded(Current, [&] {
       return Arm(*Test.Value ? Source->getTrueExpr() : Source->getFalseExpr());
     });
-  Expression Made = makeOf(Operation::Choice, 0, std::move(Test));
-  for (const Expr *Each : {Source->getTrueExpr(), Source->getFalseExpr()})
-    Made.Operands.push_back(lowerGuarded(Current, [&] { return Arm(Each); }));
-  Made.Work.Instructions = 1;
-  return Made;
+  Expression Code = makeOf(Operation::Choice, 0, std::move(Test));
+  for (const Expr *ArmValue : {Source->getTrueExpr(), Source->getFalseExpr()})
+    Code.Operands.push_back(
+        lowerGuarded(Current, [&] { return Arm(ArmValue); }));
+  Code.Work.Instructions = 1;
+  return Code;
 }
 
 std::optional<Expression> lowerAssignment(Activation &Current,
@@ -118,12 +119,12 @@ std::optional<Expression> lowerAssignment(Activation &Current,
     return std::nullopt;
   }
   Operands[0] = lowerAddress(Current, Target);
-  Expression Made =
+  Expression Code =
       makeAccess(Current.Context, Op, Target->getType(), std::move(Operands));
-  Made.Work = Work;
+  Code.Work = Work;
   if (Op == Operation::Update && !Target->refersToBitField())
-    Made.Text = Spelling;
-  return Made;
+    Code.Text = Spelling;
+  return Code;
 }
 
 static Expression lowerBinary(Activation &Current,
@@ -180,12 +181,12 @@ static Expression lowerBinary(Activation &Current,
   }
   model::Cost Work = costOf(Source->getOpcode(), Left->getType(),
                             Operands[1].Op == Operation::Constant);
-  Expression Made =
+  Expression Code =
       makeArithmetic(Current.Context, Op, Source, std::move(Operands), Work);
-  if (Made.Op == Operation::Reduce)
-    Made.Id = orderingsOf(Source->getOpcode());
-  Made.IsProduct = Op == Operation::Multiply && Made.Op == Operation::Reduce;
-  return asOperator(std::move(Made), Source->getOpcodeStr(), Left->getType());
+  if (Code.Op == Operation::Reduce)
+    Code.Id = orderingsOf(Source->getOpcode());
+  Code.IsProduct = Op == Operation::Multiply && Code.Op == Operation::Reduce;
+  return asOperator(std::move(Code), Source->getOpcodeStr(), Left->getType());
 }
 
 Expression lowerEffects(Activation &Current, const Expr *Source) {
@@ -242,10 +243,10 @@ static Expression lowerCast(Activation &Current, const CastExpr *Source) {
   case CK_PointerToIntegral:
     return Convert(Operation::Compute, 0);
   case CK_IntegralToPointer: {
-    Expression Made =
+    Expression Code =
         makeOf(Operation::Compute, 0, lowerValue(Current, Operand));
-    Made.Does = model::MakesPointer;
-    return Made;
+    Code.Does = model::MakesPointer;
+    return Code;
   }
   case CK_IntegralToBoolean:
     return asOperator(Convert(Operation::Reduce, 1), "bool",

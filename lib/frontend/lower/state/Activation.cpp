@@ -54,14 +54,14 @@ bool Activation::isNamedByDecltype(const Decl *Variable) const {
 }
 
 void Activation::noteDecltype(const VarDecl *Declared, VariableId Id) {
-  model::Variable &Made = Model.Variables[Id];
+  model::Variable &Record = Model.Variables[Id];
   if (!isNamedByDecltype(Declared))
     return;
-  Made.IsOnlySubscripted = false;
-  Made.NeedsItsDeclaration |=
-      Made.IsReference != Declared->getType()->isReferenceType() ||
-      Made.Kind == model::Storage::Shared ||
-      (!Made.IsReference && (Made.IsConst || Made.HasConstructor));
+  Record.IsOnlySubscripted = false;
+  Record.NeedsItsDeclaration |=
+      Record.IsReference != Declared->getType()->isReferenceType() ||
+      Record.Kind == model::Storage::Shared ||
+      (!Record.IsReference && (Record.IsConst || Record.HasConstructor));
 }
 
 bool Activation::callerDeclares(StringRef Name) const {

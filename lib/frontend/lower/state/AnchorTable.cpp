@@ -52,8 +52,8 @@ bool AnchorTable::keepsPacking(const FunctionDecl *Function) {
 
 void AnchorTable::finish() {
   std::set<model::MacroUse> Uses = Model.Macros;
-  for (const model::Call &Each : Model.Calls)
-    Uses.insert(Each.Macros.begin(), Each.Macros.end());
+  for (const model::Call &Site : Model.Calls)
+    Uses.insert(Site.Macros.begin(), Site.Macros.end());
   for (auto [Anchor, Point] : llvm::zip(Model.Anchors, Points))
     for (const model::MacroUse &Use : Uses)
       Anchor.Macros[Use.Name] = Text.definitionAt(Use.Name, Point);
@@ -70,16 +70,16 @@ void AnchorTable::finish() {
                       "give it one definition up to the kernel's end"));
 
   const SourceManager &Sources = Text.sources();
-  for (model::Call &Each : Model.Calls)
+  for (model::Call &Site : Model.Calls)
     for (SourceLocation Pragma : LaterPragmas)
-      if (Each.EarliestAnchor && !Each.Obstacle &&
+      if (Site.EarliestAnchor && !Site.Obstacle &&
           Sources.isPointWithin(Pragma, Points.front(),
-                                Points[Each.EarliestAnchor]))
-        Each.Obstacle = problemAt(
+                                Points[Site.EarliestAnchor]))
+        Site.Obstacle = problemAt(
             Text, Pragma, Problem::Callee,
             "this may change what a name means, between the kernel and '" +
-                Each.Callee + "'",
-            "define '" + Each.Callee + "' before the kernel");
+                Site.Callee + "'",
+            "define '" + Site.Callee + "' before the kernel");
 }
 
 } // namespace ksplit::frontend

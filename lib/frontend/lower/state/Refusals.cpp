@@ -36,9 +36,9 @@ Expression refuseUnknown(Activation &Current, SourceLocation At,
                unknownEffects(Current, At, What,
                               "use an intrinsic, or a direct call of a "
                               "function in this file or a header"));
-  Expression Made = make(model::Operation::Intrinsic);
-  Made.Does = model::Unknown;
-  return Made;
+  Expression Code = make(model::Operation::Intrinsic);
+  Code.Does = model::Unknown;
+  return Code;
 }
 
 Expression refuseUnsupported(Activation &Current, SourceLocation At,

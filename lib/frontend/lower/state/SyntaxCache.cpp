@@ -5,7 +5,8 @@
 namespace ksplit::frontend {
 using namespace clang;
 
-static bool hasOnlyReads(const VarDecl *Variable, const FunctionDecl *In) {
+static bool hasOnlyReads(const VarDecl *Variable,
+                         const FunctionDecl *Function) {
   struct Counter : DynamicRecursiveASTVisitor {
     const VarDecl *Variable = nullptr;
     int OtherUses = 0;
@@ -22,7 +23,7 @@ static bool hasOnlyReads(const VarDecl *Variable, const FunctionDecl *In) {
     }
   } Uses;
   Uses.Variable = Variable;
-  Uses.TraverseStmt(In->getBody());
+  Uses.TraverseStmt(Function->getBody());
   return Uses.OtherUses == 0;
 }
 
@@ -43,8 +44,8 @@ bool SyntaxCache::isNamedByDecltype(const Decl *Variable,
 }
 
 bool SyntaxCache::callsStatements(const Stmt *Source) {
-  return anyBelow(Source, [&](const Stmt *Each) {
-    const auto *Called = dyn_cast<CallExpr>(Each);
+  return anyBelow(Source, [&](const Stmt *Node) {
+    const auto *Called = dyn_cast<CallExpr>(Node);
     const FunctionDecl *Callee = Called ? Called->getDirectCallee() : nullptr;
     const auto *Body =
         dyn_cast_or_null<CompoundStmt>(Callee ? Callee->getBody() : nullptr);

@@ -22,54 +22,54 @@ bool isConstant(const VarDecl *Variable) {
 VariableId VariableTable::add(QualType Type, StringRef Name, Storage Kind,
                               SourceLocation At, const TypeNames *Names) {
   VariableId Id = Model.Variables.size();
-  model::Variable Made;
-  Made.Name = Name;
-  Made.Kind = Kind;
-  Made.Size = sizeOf(Context, Type);
-  Made.IsReference = Type->isReferenceType();
-  Made.IsVolatile = Context.getBaseElementType(Type).isVolatileQualified();
-  Made.IsConst = Context.getBaseElementType(Type).isConstQualified();
+  model::Variable Record;
+  Record.Name = Name;
+  Record.Kind = Kind;
+  Record.Size = sizeOf(Context, Type);
+  Record.IsReference = Type->isReferenceType();
+  Record.IsVolatile = Context.getBaseElementType(Type).isVolatileQualified();
+  Record.IsConst = Context.getBaseElementType(Type).isConstQualified();
   if (const CXXRecordDecl *Class =
           Type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
       Class && Class->hasDefinition()) {
-    Made.HasConstructor =
+    Record.HasConstructor =
         !Class->hasTrivialDefaultConstructor() || !Class->isAggregate() ||
         Class->hasUninitializedReferenceMember() ||
         llvm::any_of(Class->fields(), [](const FieldDecl *Field) {
           return Field->getType().isConstQualified();
         });
-    Made.IsPolymorphic = Class->isDynamicClass();
+    Record.IsPolymorphic = Class->isDynamicClass();
   }
 
   bool IsPrinted = Names && !Name.empty();
   if (At.isValid() && !Name.empty())
-    Made.Where = locate(Context.getSourceManager(), At);
+    Record.Where = locate(Context.getSourceManager(), At);
   if (IsPrinted) {
     Qualifiers Dropped;
-    Made.Declarator = Names->declare(Type, Name);
-    Made.Type = Names->declare(
-        Made.IsReference ? Type.getNonReferenceType()
-                         : Context.getUnqualifiedArrayType(Type, Dropped));
+    Record.Declarator = Names->declare(Type, Name);
+    Record.Type = Names->declare(
+        Record.IsReference ? Type.getNonReferenceType()
+                           : Context.getUnqualifiedArrayType(Type, Dropped));
   }
-  Made.FirstPlace = Model.Places.size();
+  Record.FirstPlace = Model.Places.size();
   if (Kind == Storage::Local || Kind == Storage::Parameter)
-    for (model::Place &Each :
+    for (model::Place &Slot :
          placesOf(Context, Type, IsPrinted ? Names : nullptr,
                   Padded.showsPadding(Type))) {
-      Each.Owner = Id;
-      Model.Places.push_back(std::move(Each));
+      Slot.Owner = Id;
+      Model.Places.push_back(std::move(Slot));
     }
-  Made.EndPlace = Model.Places.size();
-  Model.Variables.push_back(std::move(Made));
+  Record.EndPlace = Model.Places.size();
+  Model.Variables.push_back(std::move(Record));
   return Id;
 }
 
 VariableId VariableTable::addGlobal(Activation &Current,
                                     const VarDecl *Global) {
   bool IsScoped = Global->isLocalVarDecl();
-  auto Known = Statics.find(Global->getCanonicalDecl());
-  if (Known != Statics.end() && !IsScoped)
-    return Known->second;
+  auto Entry = Statics.find(Global->getCanonicalDecl());
+  if (Entry != Statics.end() && !IsScoped)
+    return Entry->second;
   Storage Kind = Storage::Global;
   if (Global->hasAttr<CUDASharedAttr>())
     Kind = Storage::Shared;
@@ -77,17 +77,17 @@ VariableId VariableTable::addGlobal(Activation &Current,
     Kind = Storage::Constant;
   VariableId Id = Current.addVariable(Global->getType(), Global->getName(),
                                       Kind, Global->getLocation());
-  model::Variable &Made = Model.Variables[Id];
-  Made.IsScoped = IsScoped;
-  Made.LinkName = linkNameOf(Global);
+  model::Variable &Record = Model.Variables[Id];
+  Record.IsScoped = IsScoped;
+  Record.LinkName = linkNameOf(Global);
   if (!IsScoped &&
       TypeNames(Root, Hidden,
                 Context.getSourceManager().getExpansionLoc(Root->getEndLoc()))
           .isVisible(Global) &&
       !isa<VarTemplateSpecializationDecl>(Global))
-    Made.Symbol = Current.Names.qualifiedName(Global);
+    Record.Symbol = Current.Names.qualifiedName(Global);
   if (Kind == Storage::Global)
-    Made.Holds = elementOf(Global->getASTContext(), Global->getType());
+    Record.Holds = elementOf(Global->getASTContext(), Global->getType());
   if (Kind == Storage::Shared && Global->hasExternalStorage()) {
     if (Context.getLangOpts().GPURelocatableDeviceCode &&
         !Global->getType()->isIncompleteArrayType())
@@ -97,11 +97,11 @@ VariableId VariableTable::addGlobal(Activation &Current,
               Current.Text, Global->getLocation(), Problem::Unsupported,
               "ksplit cannot follow shared memory that another file defines",
               "define it in this file"));
-    Made.IsExtern = true;
-    Made.SameAs = DynamicShared;
+    Record.IsExtern = true;
+    Record.SameAs = DynamicShared;
     DynamicShared = std::min(DynamicShared, Id);
-  } else if (Known != Statics.end()) {
-    Made.SameAs = Known->second;
+  } else if (Entry != Statics.end()) {
+    Record.SameAs = Entry->second;
   }
   Statics.try_emplace(Global->getCanonicalDecl(), Id);
   return Id;

@@ -23,15 +23,15 @@ static std::string unknownPartOf(const GCCAsmStmt *Source, const Assembly &Code,
 }
 
 static model::Traits traitsOf(const GCCAsmStmt *Source, const Assembly &Code) {
-  model::Traits Does = Code.Does;
+  model::Traits Flags = Code.Does;
   if (Source->isVolatile() || Source->getNumOutputs() == 0)
-    Does |= model::Output;
+    Flags |= model::Output;
   // With no access of its own, the clobber is there to make code load again.
   for (unsigned Index = 0; Index < Source->getNumClobbers(); ++Index)
     if (Source->getClobber(Index) == "memory" &&
-        Code.Memory == MemoryUse::None && (Does & model::Collective) == 0)
-      Does |= model::Fence;
-  return Does;
+        Code.Memory == MemoryUse::None && (Flags & model::Collective) == 0)
+      Flags |= model::Fence;
+  return Flags;
 }
 
 static model::Expression repeated(model::Expression Operand) {
@@ -51,14 +51,14 @@ Expression lowerAssembly(Activation &Current, const GCCAsmStmt *Source) {
                              : model::None;
   unsigned Outputs = Source->getNumOutputs();
   std::vector<Expression> Inputs;
-  for (const Expr *Each : Source->inputs())
+  for (const Expr *Operand : Source->inputs())
     Inputs.push_back(
-        lowerGuarded(Current, [&] { return lowerValue(Current, Each); }));
+        lowerGuarded(Current, [&] { return lowerValue(Current, Operand); }));
   Expression Result = addressOf(
       Current.Shared.Variables.addTemporary(Current.Context.LongLongTy));
   std::vector<Expression> Targets;
-  for (const Expr *Each : Source->outputs())
-    Targets.push_back(lowerAddress(Current, Each));
+  for (const Expr *Operand : Source->outputs())
+    Targets.push_back(lowerAddress(Current, Operand));
 
   Expression Run = make(Operation::Intrinsic);
   Run.Does = traitsOf(Source, Code);
@@ -70,10 +70,10 @@ Expression lowerAssembly(Activation &Current, const GCCAsmStmt *Source) {
                       Code.Memory == MemoryUse::UpdatesAny;
   // By the number of the input that is the address; None for the others.
   std::map<unsigned, model::Traits> Spaces;
-  for (const Assembly::Address &Each : Code.Addresses)
-    Spaces[UsesOperands && Each.Operand >= Outputs ? *Each.Operand
-                                                   : model::None] |=
-        Each.IsShared ? model::InSharedSpace : 0U;
+  for (const Assembly::Address &Address : Code.Addresses)
+    Spaces[UsesOperands && Address.Operand >= Outputs ? *Address.Operand
+                                                      : model::None] |=
+        Address.IsShared ? model::InSharedSpace : 0U;
   auto Access = [&](Expression Pointer, unsigned Number) {
     Expression Touch = makeAnyAccess(std::move(Pointer), Writes, Code.Does);
     Touch.Does |= Spaces[Number];
@@ -106,30 +106,32 @@ Expression lowerAssembly(Activation &Current, const GCCAsmStmt *Source) {
   }
   // An address among the values that it stores escapes.
   Expression Stored = make(Operation::Compute);
-  llvm::copy_if(
-      Run.Operands, std::back_inserter(Stored.Operands),
-      [](const Expression &Each) { return Each.Op != Operation::Update; });
-  for (Expression &Each : Run.Operands)
-    if (Writes && Each.Op == Operation::Update)
-      Each.Operands[1] = Stored;
+  llvm::copy_if(Run.Operands, std::back_inserter(Stored.Operands),
+                [](const Expression &Operand) {
+                  return Operand.Op != Operation::Update;
+                });
+  for (Expression &Operand : Run.Operands)
+    if (Writes && Operand.Op == Operation::Update)
+      Operand.Operands[1] = Stored;
   if (Code.ReadsCarry)
     Run.Operands.push_back(makeOf(Operation::Load, 1, addressOf(CarryFlag)));
 
-  Expression All = makeOf(Operation::Sequence, 0,
-                          makeOf(Operation::Store, 8, Result, std::move(Run)));
+  Expression Sequence =
+      makeOf(Operation::Sequence, 0,
+             makeOf(Operation::Store, 8, Result, std::move(Run)));
   Result = makeOf(Operation::Load, 8, std::move(Result));
   // A predicate may leave an output as it was.
   for (auto [Index, Target] : llvm::enumerate(Targets))
-    All.Operands.push_back(makeAccess(
+    Sequence.Operands.push_back(makeAccess(
         Current.Context,
         Code.HasPredicate || Source->isOutputPlusConstraint(Index)
             ? Operation::Update
             : Operation::Store,
         Source->getOutputExpr(Index)->getType(), {std::move(Target), Result}));
   if (Code.WritesCarry)
-    All.Operands.push_back(
+    Sequence.Operands.push_back(
         makeOf(Operation::Store, 1, addressOf(CarryFlag), Result));
-  return All;
+  return Sequence;
 }
 
 } // namespace ksplit::frontend

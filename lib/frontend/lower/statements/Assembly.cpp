@@ -136,7 +136,7 @@ public:
         Scopes.pop_back();
       } else if (Tokens[0] != ";") {
         ArrayRef<StringRef> Statement =
-            Tokens.take_until([](StringRef Each) { return Each == ";"; });
+            Tokens.take_until([](StringRef Lexeme) { return Lexeme == ";"; });
         readStatement(Statement);
         Tokens = Tokens.drop_front(Statement.size() - 1);
       }
@@ -205,8 +205,8 @@ private:
       Meaning = opcodes().find(Opcode);
     if (!Meaning || !llvm::all_of(Modifiers, isKnownModifier))
       return giveUp(Mnemonic);
-    auto Has = [&](StringRef Each) {
-      return llvm::is_contained(Modifiers, Each);
+    auto Has = [&](StringRef Word) {
+      return llvm::is_contained(Modifiers, Word);
     };
 
     ++Result.Instructions;
@@ -244,14 +244,14 @@ private:
     StringRef Name = Word.split('.').first;
     if (std::optional<unsigned> Number = operandNumber(Word))
       Result.Values.insert(*Number);
-    else if (std::optional<Traits> Does = specialRegisters().find(Name))
-      Result.Does |= *Does;
+    else if (std::optional<Traits> Flags = specialRegisters().find(Name))
+      Result.Does |= *Flags;
     else if (Name == "%reserved_smem_offset_1")
       Result.UsesReservedMemory = true;
     // Any other name is a variable's, which the model would miss.
     else if (!llvm::isDigit(Word[0]) &&
-             llvm::none_of(Scopes, [&](const llvm::StringSet<> &Each) {
-               return Each.contains(Name);
+             llvm::none_of(Scopes, [&](const llvm::StringSet<> &Scope) {
+               return Scope.contains(Name);
              }))
       giveUp(Word);
   }

@@ -19,7 +19,7 @@ Statement lowerCondition(Activation &Current, const Expr *Test, Span Source) {
 }
 
 Statement lowerIf(Activation &Current, const IfStmt *Source, Span Whole) {
-  Statement Made =
+  Statement If =
       startStatement(Current, Shape::If, Source->getBeginLoc(), Whole);
   auto TokenAt = [&](SourceLocation At) {
     return Whole ? Current.Text.outerSpan(At) : Span();
@@ -57,14 +57,14 @@ Statement lowerIf(Activation &Current, const IfStmt *Source, Span Whole) {
         Current, *Taken,
         *Taken == Source->getThen() ? Close : TokenAt(Source->getElseLoc())));
   } else {
-    Made.Children.push_back(lowerCondition(Current, Source->getCond(), Test));
-    Made.Children.push_back(lowerBranch(Current, Source->getThen(), Close));
-    Made.Children.push_back(lowerBranch(
+    If.Children.push_back(lowerCondition(Current, Source->getCond(), Test));
+    If.Children.push_back(lowerBranch(Current, Source->getThen(), Close));
+    If.Children.push_back(lowerBranch(
         Current, Source->getElse(),
         Source->getElse() ? TokenAt(Source->getElseLoc()) : Span()));
     if (!Scope.Children.empty())
-      Made.Text.clear();
-    Scope.Children.push_back(std::move(Made));
+      If.Text.clear();
+    Scope.Children.push_back(std::move(If));
   }
   Current.Scopes.pop_back();
   return Scope.Children.size() == 1 ? std::move(Scope.Children.front())
@@ -73,46 +73,46 @@ Statement lowerIf(Activation &Current, const IfStmt *Source, Span Whole) {
 
 Statement lowerSwitch(Activation &Current, const SwitchStmt *Source,
                       Span Whole) {
-  Statement Made =
+  Statement Switch =
       startStatement(Current, Shape::Switch, Source->getBeginLoc(), Whole);
   Span Selector;
   if (Whole)
     Selector = {Whole.File, Current.Text.outerSpan(Source->getLParenLoc()).End,
                 Current.Text.outerSpan(Source->getRParenLoc()).Begin};
-  Made.Children.push_back(
+  Switch.Children.push_back(
       lowerCode(Current, Source->getLParenLoc(), Selector, [&] {
-        Expression All = make(Operation::Sequence);
+        Expression Sequence = make(Operation::Sequence);
         for (const Stmt *Start :
              {Source->getInit(), static_cast<const Stmt *>(
                                      Source->getConditionVariableDeclStmt())})
           if (Start)
-            All.Operands.push_back(lowerByKind(Current, Start, {}).Code);
-        All.Operands.push_back(lowerValue(Current, Source->getCond()));
-        return All;
+            Sequence.Operands.push_back(lowerByKind(Current, Start, {}).Code);
+        Sequence.Operands.push_back(lowerValue(Current, Source->getCond()));
+        return Sequence;
       }));
-  Current.Breaks.push_back(Made.Id);
-  Made.Children.push_back(lowerBranch(Current, Source->getBody(), {}));
+  Current.Breaks.push_back(Switch.Id);
+  Switch.Children.push_back(lowerBranch(Current, Source->getBody(), {}));
   Current.Breaks.pop_back();
-  if (!Made.Children.back().Indivisible && hasOnlyTopLevelCases(Source))
-    return Made;
+  if (!Switch.Children.back().Indivisible && hasOnlyTopLevelCases(Source))
+    return Switch;
 
   // A label that is not among the body's own statements hides the order.
   Statement Group =
       startStatement(Current, Shape::Block, Source->getBeginLoc(), Whole);
   Group.IsScope = false;
   Group.IsUnstructured = true;
-  Group.Indivisible = Made.Children.back().Indivisible == model::Bond::Goto
+  Group.Indivisible = Switch.Children.back().Indivisible == model::Bond::Goto
                           ? model::Bond::Goto
                           : model::Bond::NestedLabels;
-  Group.Children.push_back(std::move(Made));
+  Group.Children.push_back(std::move(Switch));
   return Group;
 }
 
-/// What must stand before the parenthesized \p Given for an assignment to make
-/// the value that a return does, if anything must.
-static std::optional<std::string> wrapperOf(const Expr *Given, QualType Type,
+/// What must stand before the parenthesized \p Returned for an assignment to
+/// make the value that a return does, if anything must.
+static std::optional<std::string> wrapperOf(const Expr *Returned, QualType Type,
                                             const std::string &TypeText) {
-  const Expr *Written = Given->IgnoreUnlessSpelledInSource();
+  const Expr *Written = Returned->IgnoreUnlessSpelledInSource();
   if (const auto *Binary = dyn_cast<BinaryOperator>(Written);
       Binary && Binary->isCommaOp())
     return "";
@@ -120,15 +120,15 @@ static std::optional<std::string> wrapperOf(const Expr *Given, QualType Type,
     return std::nullopt;
   // A constructor template can be a better match than the copy constructor.
   if (ASTContext::hasSameUnqualifiedType(Written->getType(), Type)) {
-    const auto *Made = dyn_cast<CXXConstructExpr>(unwrap(Given));
-    if (Made && Made != Written &&
-        !Made->getConstructor()->isCopyOrMoveConstructor())
+    const auto *Construction = dyn_cast<CXXConstructExpr>(unwrap(Returned));
+    if (Construction && Construction != Written &&
+        !Construction->getConstructor()->isCopyOrMoveConstructor())
       return "ksplit::Identity<" + TypeText + ">";
     return std::nullopt;
   }
   // A local that is returned is converted as an rvalue.
-  if (isa<DeclRefExpr>(Written) && anyBelow(Given, [&](const Stmt *Each) {
-        const auto *Cast = dyn_cast<ImplicitCastExpr>(Each);
+  if (isa<DeclRefExpr>(Written) && anyBelow(Returned, [&](const Stmt *Node) {
+        const auto *Cast = dyn_cast<ImplicitCastExpr>(Node);
         return Cast && Cast->isXValue() &&
                Cast->getSubExpr()->IgnoreParens() == Written;
       }))
@@ -137,11 +137,11 @@ static std::optional<std::string> wrapperOf(const Expr *Given, QualType Type,
 }
 
 Statement lowerResult(Activation &Current, VariableId Result, QualType Type,
-                      const Expr *Given, SourceLocation At, Span Source) {
+                      const Expr *Returned, SourceLocation At, Span Source) {
   if (Result == model::None)
     return lowerCode(
-        Current, At, Source, [&] { return lowerEffects(Current, Given); }, "",
-        ";");
+        Current, At, Source, [&] { return lowerEffects(Current, Returned); },
+        "", ";");
   const std::string &Name = Current.Model.Variables[Result].Name;
   std::string Prefix =
       Type->isReferenceType()
@@ -151,7 +151,7 @@ Statement lowerResult(Activation &Current, VariableId Result, QualType Type,
                              : "ksplit::assign(" + Name + ", ";
   std::string Suffix = Type->isScalarType() ? ";" : ");";
   if (std::optional<std::string> Opening =
-          wrapperOf(Given, Type, Current.Model.Variables[Result].Type)) {
+          wrapperOf(Returned, Type, Current.Model.Variables[Result].Type)) {
     Prefix += *Opening + "(";
     Suffix = ")" + Suffix;
   }
@@ -159,7 +159,7 @@ Statement lowerResult(Activation &Current, VariableId Result, QualType Type,
       Current, At, Source,
       [&] {
         Current.Mentions.push_back(Result);
-        return lowerInitializer(Current, addressOf(Result), Type, Given);
+        return lowerInitializer(Current, addressOf(Result), Type, Returned);
       },
       Prefix, Suffix);
 }

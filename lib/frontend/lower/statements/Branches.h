@@ -13,7 +13,7 @@ Statement lowerSwitch(Activation &Current, const clang::SwitchStmt *Source,
                       Span Whole);
 /// Assigns what a call returns to \p Result.
 Statement lowerResult(Activation &Current, VariableId Result,
-                      clang::QualType Type, const clang::Expr *Given,
+                      clang::QualType Type, const clang::Expr *Returned,
                       clang::SourceLocation At, Span Source);
 Statement lowerReturn(Activation &Current, const clang::ReturnStmt *Source,
                       Span Whole);

@@ -15,8 +15,8 @@ using model::Storage;
 
 static bool isAllZero(const Expr *Value, const ASTContext &Context) {
   if (const auto *List = dyn_cast<InitListExpr>(Value))
-    return llvm::all_of(List->inits(), [&](const Expr *Each) {
-      return isAllZero(Each, Context);
+    return llvm::all_of(List->inits(), [&](const Expr *Element) {
+      return isAllZero(Element, Context);
     });
   if (const auto *Letters = dyn_cast<StringLiteral>(Value))
     return Letters->getLength() == 0;
@@ -32,10 +32,10 @@ static bool isAllZero(const Expr *Value, const ASTContext &Context) {
 
 static model::Initial initialValueOf(const VarDecl *Variable) {
   const Expr *Value = Variable->getInit();
-  const auto *Made = dyn_cast_or_null<CXXConstructExpr>(Value);
-  if (!Value ||
-      (Made && Made->getNumArgs() == 0 && Made->getConstructor()->isTrivial() &&
-       !Made->requiresZeroInitialization()))
+  const auto *Construction = dyn_cast_or_null<CXXConstructExpr>(Value);
+  if (!Value || (Construction && Construction->getNumArgs() == 0 &&
+                 Construction->getConstructor()->isTrivial() &&
+                 !Construction->requiresZeroInitialization()))
     return model::Initial::Undefined;
   return Variable->getType()->getBaseElementTypeUnsafe()->isScalarType() &&
                  isAllZero(Value, Variable->getASTContext())
@@ -56,17 +56,17 @@ Expression lowerDefinition(Activation &Current, VariableId Variable,
 
 /// A declaration of anything but a variable.
 static Statement lowerNames(Activation &Current, const Decl *Declared) {
-  Statement Made =
+  Statement Lowered =
       startStatement(Current, model::Shape::Code, Declared->getBeginLoc(), {});
-  auto Add = [&](const Decl *Each) {
-    const auto *Named = dyn_cast<NamedDecl>(Each);
-    if (Named && Named->getIdentifier())
-      Made.Declares.push_back(Current.addName(Named->getName()));
+  auto Add = [&](const Decl *Item) {
+    const auto *Declaration = dyn_cast<NamedDecl>(Item);
+    if (Declaration && Declaration->getIdentifier())
+      Lowered.Declares.push_back(Current.addName(Declaration->getName()));
   };
   Add(Declared);
-  Made.IsAlwaysKept =
+  Lowered.IsAlwaysKept =
       isa<TagDecl>(Declared) ||
-      (Made.Declares.empty() && !isa<StaticAssertDecl>(Declared));
+      (Lowered.Declares.empty() && !isa<StaticAssertDecl>(Declared));
   if (const auto *Values = dyn_cast<EnumDecl>(Declared);
       Values && !Values->isScoped())
     llvm::for_each(Values->enumerators(), Add);
@@ -75,7 +75,7 @@ static Statement lowerNames(Activation &Current, const Decl *Declared) {
     llvm::for_each(Class->fields(), Add);
   if (const auto *Using = dyn_cast<UsingEnumDecl>(Declared))
     llvm::for_each(Using->shadows(), Add);
-  return Made;
+  return Lowered;
 }
 
 Statement lowerDeclaration(Activation &Current, const Decl *Declared,
@@ -84,15 +84,15 @@ Statement lowerDeclaration(Activation &Current, const Decl *Declared,
   if (!Variable)
     return lowerNames(Current, Declared);
 
-  Statement Made =
+  Statement Lowered =
       startStatement(Current, model::Shape::Code, Declared->getBeginLoc(), {});
   QualType Type = Variable->getType();
   const Expr *Initializer = Variable->getInit();
   if (Variable->isInvalidDecl() || Type->isVariablyModifiedType() ||
       Variable->hasAttr<CleanupAttr>()) {
-    Made.Code =
+    Lowered.Code =
         refuseUnsupported(Current, Variable->getLocation(), "this declaration");
-    return Made;
+    return Lowered;
   }
   bool IsObject = Variable->hasLocalStorage() && !isConstant(Variable);
   if (const Expr *Temporary = boundTemporary(Type, Initializer)) {
@@ -116,7 +116,7 @@ Statement lowerDeclaration(Activation &Current, const Decl *Declared,
   Current.Model.Variables[Id].ExtraAlignment = Variable->getMaxAlignment() / 8;
   Current.Locals[Variable] = Id;
   Current.Scopes.back()[Name.str()] = Id;
-  Made.Declares.push_back(Id);
+  Lowered.Declares.push_back(Id);
   if (IsObject) {
     Current.Model.Variables[Id].Starts = initialValueOf(Variable);
     Current.Model.Variables[Id].IsOnlySubscripted =
@@ -132,7 +132,7 @@ Statement lowerDeclaration(Activation &Current, const Decl *Declared,
                 Current.isNamedByDecltype(Variable)
             ? "what a decltype takes its type from"
             : Current.Within.Trap);
-    Made.Code = lowerDefinition(Current, Id, Type, Initializer);
+    Lowered.Code = lowerDefinition(Current, Id, Type, Initializer);
   } else if (Current.HasText &&
              Current.Model.Variables[Id].Kind == Storage::Shared) {
     Current.Model.Variables[Id].NeedsItsDeclaration =
@@ -144,16 +144,16 @@ Statement lowerDeclaration(Activation &Current, const Decl *Declared,
     for (const BindingDecl *Part : Parts->bindings()) {
       Current.Scopes.back()[Part->getNameAsString()] = Id;
       if (const VarDecl *Holder = Part->getHoldingVar()) {
-        Statement Held = lowerDeclaration(Current, Holder);
-        Made.Code = makeOf(Operation::Sequence, 0, std::move(Made.Code),
-                           std::move(Held.Code));
-        for (VariableId Each : Held.Declares)
-          Current.Model.Variables[Each].Name =
-              Current.Model.Variables[Each].Declarator = "";
+        Statement Holding = lowerDeclaration(Current, Holder);
+        Lowered.Code = makeOf(Operation::Sequence, 0, std::move(Lowered.Code),
+                              std::move(Holding.Code));
+        for (VariableId Hidden : Holding.Declares)
+          Current.Model.Variables[Hidden].Name =
+              Current.Model.Variables[Hidden].Declarator = "";
         Current.Scopes.back()[Part->getNameAsString()] = Id;
       }
     }
-  return Made;
+  return Lowered;
 }
 
 Statement lowerDeclarations(Activation &Current, const DeclStmt *Declarations,
@@ -162,35 +162,36 @@ Statement lowerDeclarations(Activation &Current, const DeclStmt *Declarations,
                       StringRef Prefix, StringRef Suffix) {
     std::vector<VariableId> Declares;
     bool IsAlwaysKept = false;
-    Statement Made = lowerCode(
+    Statement Lowered = lowerCode(
         Current, Declared.front()->getBeginLoc(), Written,
         [&] {
-          Expression All = make(Operation::Sequence);
-          for (const Decl *Each : Declared) {
+          Expression Sequence = make(Operation::Sequence);
+          for (const Decl *Item : Declared) {
             // A later initializer may use an earlier variable.
             llvm::SaveAndRestore Enter(Current.Within.Trap,
                                        Declares.empty()
                                            ? Current.Within.Trap
                                            : "in a list of declarations");
-            Statement Part = lowerDeclaration(Current, Each);
+            Statement Part = lowerDeclaration(Current, Item);
             llvm::append_range(Declares, Part.Declares);
             IsAlwaysKept |= Part.IsAlwaysKept;
-            All.Operands.push_back(std::move(Part.Code));
+            Sequence.Operands.push_back(std::move(Part.Code));
           }
-          return All.Operands.size() == 1 ? std::move(All.Operands.front())
-                                          : All;
+          return Sequence.Operands.size() == 1
+                     ? std::move(Sequence.Operands.front())
+                     : Sequence;
         },
         Prefix, Suffix);
-    Made.Declares = std::move(Declares);
-    Made.IsAlwaysKept = IsAlwaysKept;
-    return Made;
+    Lowered.Declares = std::move(Declares);
+    Lowered.IsAlwaysKept = IsAlwaysKept;
+    return Lowered;
   };
 
   // `double a = 0, b = 0;` becomes one statement for each, if they have text.
-  std::vector<const Decl *> All(Declarations->decl_begin(),
-                                Declarations->decl_end());
-  auto IsSeparable = [&](const Decl *Each) {
-    const auto *Variable = dyn_cast<VarDecl>(Each);
+  std::vector<const Decl *> Items(Declarations->decl_begin(),
+                                  Declarations->decl_end());
+  auto IsSeparable = [&](const Decl *Item) {
+    const auto *Variable = dyn_cast<VarDecl>(Item);
     return Variable && Variable->hasLocalStorage() && !Variable->hasAttrs() &&
            Variable->getLocation().isFileID() && Variable->getIdentifier() &&
            Current.Text.outerSpan(
@@ -201,33 +202,33 @@ Statement lowerDeclarations(Activation &Current, const DeclStmt *Declarations,
              Variable->getType()->getPointeeType()->isArrayType());
   };
   // So does the class of `struct Pair { ... } pair;`.
-  const auto *Tag = dyn_cast<TagDecl>(All.front());
+  const auto *Tag = dyn_cast<TagDecl>(Items.front());
   Span Definition = Tag && Tag->getIdentifier() && !Tag->hasAttrs() &&
                             Tag->isThisDeclarationADefinition()
                         ? Current.Text.exactSpan(Tag->getSourceRange())
                         : Span();
   ArrayRef<const Decl *> Variables =
-      ArrayRef(All).drop_front(Definition ? 1 : 0);
-  if (All.size() == 1 || !Source || !llvm::all_of(Variables, IsSeparable))
-    return LowerAll(All, Source, "", "");
+      ArrayRef(Items).drop_front(Definition ? 1 : 0);
+  if (Items.size() == 1 || !Source || !llvm::all_of(Variables, IsSeparable))
+    return LowerAll(Items, Source, "", "");
 
   Statement Group = startStatement(Current, model::Shape::Block,
                                    Declarations->getBeginLoc(), Source);
   Group.IsScope = false;
   if (Definition)
-    Group.Children.push_back(LowerAll(All.front(), Definition, "", ";"));
-  for (const Decl *Each : Variables) {
-    const auto *Variable = cast<VarDecl>(Each);
+    Group.Children.push_back(LowerAll(Items.front(), Definition, "", ";"));
+  for (const Decl *Item : Variables) {
+    const auto *Variable = cast<VarDecl>(Item);
     Span FromName = Current.Text.outerSpan(
         {Variable->getLocation(), Variable->getEndLoc()});
     // Clang ends `x(1)` before its parenthesis, unless it calls a constructor.
     int Depth = 0;
-    for (const SourceText::Token &Next :
+    for (const SourceText::Token &Lexeme :
          Current.Text.tokens({FromName.File, FromName.Begin, Source.End})) {
-      if (Next.Begin >= FromName.End && Depth == 0)
+      if (Lexeme.Begin >= FromName.End && Depth == 0)
         break;
-      Depth += (Next.Kind == tok::l_paren) - (Next.Kind == tok::r_paren);
-      FromName.End = std::max(FromName.End, Next.End);
+      Depth += (Lexeme.Kind == tok::l_paren) - (Lexeme.Kind == tok::r_paren);
+      FromName.End = std::max(FromName.End, Lexeme.End);
     }
     // The text from the name on has the array bounds; an alias does not.
     QualType Type = Variable->getType();
@@ -237,7 +238,7 @@ Statement lowerDeclarations(Activation &Current, const DeclStmt *Declarations,
       Type = Current.Context.getAsArrayType(Type)->getElementType();
     std::string Prefix = Variable->isConstexpr() ? "constexpr " : "";
     Prefix += StringRef(Current.Names.declare(Type, "@")).split('@').first;
-    Group.Children.push_back(LowerAll(Each, FromName, Prefix, ";"));
+    Group.Children.push_back(LowerAll(Item, FromName, Prefix, ";"));
     Group.Children.back().Where = Group.Where;
   }
   return Group;

@@ -25,10 +25,10 @@ splitHeader(Activation &Current, const Stmt *Source, Span Header) {
     // Where the parts start, and where the last ends.
     std::vector<unsigned> Borders = {Tokens[1].End};
     int Depth = 0;
-    for (const SourceText::Token &Each : Tokens) {
-      Depth += (Each.Kind == tok::l_brace) - (Each.Kind == tok::r_brace);
-      if (Each.Kind == tok::semi && Depth == 0)
-        Borders.push_back(Each.End);
+    for (const SourceText::Token &Lexeme : Tokens) {
+      Depth += (Lexeme.Kind == tok::l_brace) - (Lexeme.Kind == tok::r_brace);
+      if (Lexeme.Kind == tok::semi && Depth == 0)
+        Borders.push_back(Lexeme.End);
     }
     Borders.push_back(Tokens.back().End);
     auto Part = [&](size_t Index) {
@@ -161,7 +161,7 @@ static void countIterations(Activation &Current, const ForStmt *Source,
 }
 
 Statement lowerLoop(Activation &Current, const Stmt *Source, Span Whole) {
-  Statement Made =
+  Statement Loop =
       startStatement(Current, Shape::Loop, Source->getBeginLoc(), Whole);
   std::vector<const Stmt *> Starts;
   std::vector<const Stmt *> Tests;
@@ -179,13 +179,13 @@ Statement lowerLoop(Activation &Current, const Stmt *Source, Span Whole) {
     Tests = {While->getConditionVariableDeclStmt(), While->getCond()};
   } else {
     Tests = {cast<DoStmt>(Source)->getCond()};
-    Made.TestsLast = true;
+    Loop.TestsLast = true;
   }
 
   const Stmt *Body = bodyOfLoop(Source);
   Span Header = Whole;
   Span BeforeBody = Whole;
-  if (Whole && Made.TestsLast) {
+  if (Whole && Loop.TestsLast) {
     Header.Begin =
         Current.Text.outerSpan(cast<DoStmt>(Source)->getWhileLoc()).Begin;
     BeforeBody = Current.Text.outerSpan(Source->getBeginLoc());
@@ -194,48 +194,49 @@ Statement lowerLoop(Activation &Current, const Stmt *Source, Span Whole) {
     Span Inner = Current.Text.outerSpan(withoutAttributes(Body)->getBeginLoc());
     ArrayRef<SourceText::Token> Tokens =
         Current.Text.tokens({Whole.File, Whole.Begin, Inner.Begin});
-    Tokens = Tokens.take_until(
-        [](const SourceText::Token &Each) { return Each.Kind == tok::hash; });
+    Tokens = Tokens.take_until([](const SourceText::Token &Lexeme) {
+      return Lexeme.Kind == tok::hash;
+    });
     BeforeBody.End = Header.End = Tokens.back().End;
   }
   if (Whole) {
-    Made.Header = Current.Text.text(Header, Current.Changes);
-    Made.Resumed = splitHeader(Current, Source, Header);
+    Loop.Header = Current.Text.text(Header, Current.Changes);
+    Loop.Resumed = splitHeader(Current, Source, Header);
   }
 
   if (const auto *Range = dyn_cast<CXXForRangeStmt>(Source);
       Range && canWriteOut(Range, Header))
-    return lowerRange(Current, Range, Header, std::move(Made));
+    return lowerRange(Current, Range, Header, std::move(Loop));
   const Expr *Moved =
-      Made.Resumed ? movableTest(Current, Source, Header) : nullptr;
+      Loop.Resumed ? movableTest(Current, Source, Header) : nullptr;
 
   SourceLocation At = Source->getBeginLoc();
   Current.Scopes.emplace_back();
-  Made.Children.push_back(lowerHeaderPart(Current, At, Starts));
+  Loop.Children.push_back(lowerHeaderPart(Current, At, Starts));
   std::optional<Statement> Exit;
   if (Moved) {
     Span Test = Current.Text.exactSpan(Moved->getSourceRange());
-    Made.Header =
+    Loop.Header =
         Current.Text.text({Header.File, Header.Begin, Test.Begin},
                           Current.Changes) +
         "true" +
         Current.Text.text({Header.File, Test.End, Header.End}, Current.Changes);
-    Made.Resumed->Test = "true";
-    Made.Children.push_back(lowerHeaderPart(Current, At, {}));
-    Exit = lowerExit(Current, Moved, Made.Id);
+    Loop.Resumed->Test = "true";
+    Loop.Children.push_back(lowerHeaderPart(Current, At, {}));
+    Exit = lowerExit(Current, Moved, Loop.Id);
   } else {
-    Made.Children.push_back(lowerHeaderPart(Current, At, Tests));
+    Loop.Children.push_back(lowerHeaderPart(Current, At, Tests));
   }
-  addMentions(Current, Header, Made.Children.back());
+  addMentions(Current, Header, Loop.Children.back());
   Statement Step = lowerHeaderPart(Current, At, Steps);
   if (const auto *For = dyn_cast<ForStmt>(Source))
-    countIterations(Current, For, Made);
-  Statement Iteration = lowerLoopBody(Current, Body, BeforeBody, Made.Id);
-  if (Exit && Made.TestsLast) {
+    countIterations(Current, For, Loop);
+  Statement Iteration = lowerLoopBody(Current, Body, BeforeBody, Loop.Id);
+  if (Exit && Loop.TestsLast) {
     // The body's names may hide those of the condition.
     Statement Outer =
         startStatement(Current, Shape::Block, Body->getBeginLoc(), {});
-    Outer.LastLine = Made.LastLine;
+    Outer.LastLine = Loop.LastLine;
     Outer.Children.push_back(std::move(Iteration));
     Outer.Children.push_back(std::move(*Exit));
     Iteration = std::move(Outer);
@@ -243,10 +244,10 @@ Statement lowerLoop(Activation &Current, const Stmt *Source, Span Whole) {
     Iteration.Text.clear();
     Iteration.Children.insert(Iteration.Children.begin(), std::move(*Exit));
   }
-  Made.Children.push_back(std::move(Iteration));
-  Made.Children.push_back(std::move(Step));
+  Loop.Children.push_back(std::move(Iteration));
+  Loop.Children.push_back(std::move(Step));
   Current.Scopes.pop_back();
-  return Made;
+  return Loop;
 }
 
 Statement lowerHeaderPart(Activation &Current, SourceLocation At,
@@ -254,13 +255,13 @@ Statement lowerHeaderPart(Activation &Current, SourceLocation At,
   Statement Part = startStatement(Current, Shape::Code, At, {});
   Part.Code = make(Operation::Sequence);
   llvm::SaveAndRestore Enter(Current.IsVerbatim, true);
-  for (const Stmt *Each : Parts) {
-    if (!Each)
+  for (const Stmt *Clause : Parts) {
+    if (!Clause)
       continue;
-    if (!destroyedObjects(Each).empty())
+    if (!destroyedObjects(Clause).empty())
       Part.Code.Operands.push_back(refuseUnsupported(
-          Current, Each->getBeginLoc(), "a destructor in a loop's header"));
-    Statement Piece = lowerByKind(Current, Each, {});
+          Current, Clause->getBeginLoc(), "a destructor in a loop's header"));
+    Statement Piece = lowerByKind(Current, Clause, {});
     Part.Code.Operands.push_back(std::move(Piece.Code));
     llvm::append_range(Part.Declares, Piece.Declares);
     llvm::append_range(Part.Mentions, Piece.Mentions);

@@ -25,8 +25,8 @@ bool canWriteOut(const CXXForRangeStmt *Source, Span Header) {
          llvm::all_of(std::array{Source->getRangeStmt(), Source->getBeginStmt(),
                                  Source->getEndStmt(),
                                  Source->getLoopVarStmt()},
-                      [](const DeclStmt *Each) {
-                        return destroyedObjects(Each).empty();
+                      [](const DeclStmt *Declaration) {
+                        return destroyedObjects(Declaration).empty();
                       });
 }
 
@@ -36,7 +36,7 @@ Statement lowerRange(Activation &Current, const CXXForRangeStmt *Source,
   auto Declare = [&](const DeclStmt *Declaration, StringRef Name, Span Written,
                      StringRef Prefix, StringRef Suffix) {
     std::vector<VariableId> Declares;
-    Statement Made = lowerCode(
+    Statement Lowered = lowerCode(
         Current, At, Written,
         [&] {
           Statement Part =
@@ -45,9 +45,9 @@ Statement lowerRange(Activation &Current, const CXXForRangeStmt *Source,
           return std::move(Part.Code);
         },
         Prefix, Suffix);
-    Made.Text = Written ? Made.Text : (Prefix + Suffix).str();
-    Made.Declares = std::move(Declares);
-    return Made;
+    Lowered.Text = Written ? Lowered.Text : (Prefix + Suffix).str();
+    Lowered.Declares = std::move(Declares);
+    return Lowered;
   };
   std::string Range = Current.Shared.freshName("range");
   std::string Position = Current.Shared.freshName("position");

@@ -25,42 +25,42 @@ Span spanOf(Activation &Current, const Stmt *Source) {
 
 Statement startStatement(Activation &Current, Shape Kind, SourceLocation At,
                          Span Source) {
-  Statement Made;
-  Made.Kind = Kind;
-  Made.Id = Current.Model.StatementCount++;
+  Statement Lowered;
+  Lowered.Kind = Kind;
+  Lowered.Id = Current.Model.StatementCount++;
   const SourceManager &Sources = Current.Text.sources();
   if (At.isValid() && !Sources.isInSystemHeader(Sources.getExpansionLoc(At)))
-    Made.Where =
+    Lowered.Where =
         locate(Sources, Current.Text.within(Current.Shared.RootBraces, At));
-  Made.LastLine = Made.Where.Line;
+  Lowered.LastLine = Lowered.Where.Line;
   if (Source) {
-    Made.Text = Current.Text.text(Source, Current.Changes);
+    Lowered.Text = Current.Text.text(Source, Current.Changes);
     const FunctionDecl *Writer = Current.Function;
-    Made.From = {
+    Lowered.From = {
         Current.Shared.numberOf(Writer),
         positionIn(Writer, Current.Text.locationOf(Source.File, Source.Begin)),
         positionIn(Writer, Current.Text.locationOf(Source.File, Source.End))};
     for (auto Use = std::ranges::lower_bound(Current.LabelUses, Source.Begin,
                                              {}, &Span::Begin);
          Use != Current.LabelUses.end() && Source.contains(*Use); ++Use)
-      Made.LabelUses[Current.Text
-                         .text({Source.File, Source.Begin, Use->Begin},
-                               Current.Changes)
-                         .size()] = Use->End - Use->Begin;
-    Made.LastLine = Sources.getExpansionLineNumber(
+      Lowered.LabelUses[Current.Text
+                            .text({Source.File, Source.Begin, Use->Begin},
+                                  Current.Changes)
+                            .size()] = Use->End - Use->Begin;
+    Lowered.LastLine = Sources.getExpansionLineNumber(
         Current.Text.within(Current.Shared.RootBraces,
                             Current.Text.locationOf(Source.File, Source.End)));
   }
-  return Made;
+  return Lowered;
 }
 
-void addMentions(Activation &Current, Span Source, Statement &Made) {
+void addMentions(Activation &Current, Span Source, Statement &Lowered) {
   if (!Source)
     return;
   for (const IdentifierInfo *Name : Current.Text.names(Source))
     for (const auto &Scope : llvm::reverse(Current.Scopes))
-      if (auto Found = Scope.find(Name->getName()); Found != Scope.end()) {
-        Made.Mentions.push_back(Found->second);
+      if (auto Entry = Scope.find(Name->getName()); Entry != Scope.end()) {
+        Lowered.Mentions.push_back(Entry->second);
         break;
       }
   // Only the edits name the object, also where a member is never evaluated.
@@ -70,25 +70,25 @@ void addMentions(Activation &Current, Span Source, Statement &Made) {
           Current.Changes.lower_bound(Source.End), [&](const auto &Edit) {
             return StringRef(Edit.second.second).contains(Current.SelfName);
           }))
-    Made.Mentions.push_back(Current.Self);
+    Lowered.Mentions.push_back(Current.Self);
 }
 
 Statement lowerCode(Activation &Current, SourceLocation At, Span Source,
                     llvm::function_ref<Expression()> Lower, StringRef Prefix,
                     StringRef Suffix) {
-  Statement Made = startStatement(Current, Shape::Code, At, Source);
+  Statement Lowered = startStatement(Current, Shape::Code, At, Source);
   if (Source) {
-    Made.Text = (Prefix + Made.Text + Suffix).str();
-    Made.PrefixLength = Prefix.size();
-    Made.SuffixLength = Suffix.size();
+    Lowered.Text = (Prefix + Lowered.Text + Suffix).str();
+    Lowered.PrefixLength = Prefix.size();
+    Lowered.SuffixLength = Suffix.size();
   }
   llvm::SaveAndRestore Enter(Current.Within,
                              HostStatement{Source, Prefix.size()});
   llvm::SaveAndRestore Collect(Current.Mentions, {});
-  Made.Code = Lower();
-  Made.Mentions = std::move(Current.Mentions);
-  addMentions(Current, Source, Made);
-  return Made;
+  Lowered.Code = Lower();
+  Lowered.Mentions = std::move(Current.Mentions);
+  addMentions(Current, Source, Lowered);
+  return Lowered;
 }
 
 } // namespace ksplit::frontend

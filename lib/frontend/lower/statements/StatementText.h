@@ -12,7 +12,7 @@ Span spanOf(Activation &Current, const clang::Stmt *Source);
 Statement startStatement(Activation &Current, model::Shape Kind,
                          clang::SourceLocation At, Span Source);
 /// Of the local names that \p Source spells.
-void addMentions(Activation &Current, Span Source, Statement &Made);
+void addMentions(Activation &Current, Span Source, Statement &Lowered);
 /// A statement that does what \p Lower returns. The calls in that can be
 /// expanded if \p Source is valid.
 Statement lowerCode(Activation &Current, clang::SourceLocation At, Span Source,

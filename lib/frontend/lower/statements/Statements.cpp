@@ -28,11 +28,11 @@ static Statement lowerIndivisible(Activation &Current,
   unsigned Rewritten = Current.Rewritten;
   {
     llvm::SaveAndRestore Enter(Current.IsVerbatim, true);
-    for (const Stmt *Each : Sources)
+    for (const Stmt *Child : Sources)
       Group.Children.push_back(
-          lowerByKind(Current, withoutAttributes(Each), {}));
-    for (const Stmt *Each : Sources)
-      for (const VarDecl *Object : destroyedObjects(Each))
+          lowerByKind(Current, withoutAttributes(Child), {}));
+    for (const Stmt *Child : Sources)
+      for (const VarDecl *Object : destroyedObjects(Child))
         Group.Children.push_back(lowerCode(Current, {}, {}, [&] {
           return lowerDestruction(Current, variableAddress(Current, Object),
                                   Object->getType().getNonReferenceType());
@@ -51,12 +51,12 @@ static Statement lowerIndivisible(Activation &Current,
 static void lowerSequence(Activation &Current, ArrayRef<const Stmt *> Sources,
                           Span Inside, Statement &Block) {
   std::vector<const Stmt *> Flat;
-  for (const Stmt *Each : Sources)
-    flatten(Each, Flat);
+  for (const Stmt *Child : Sources)
+    flatten(Child, Flat);
 
   std::vector<Span> Spans;
-  for (const Stmt *Each : Flat)
-    Spans.push_back(spanOf(Current, Each));
+  for (const Stmt *Child : Flat)
+    Spans.push_back(spanOf(Current, Child));
   std::vector<StatementRun> Pieces = findPieces(Flat, Spans);
 
   std::map<FileID, unsigned> Cursors = {{Inside.File, Inside.Begin}};
@@ -69,12 +69,12 @@ static void lowerSequence(Activation &Current, ArrayRef<const Stmt *> Sources,
     else
       refuseInclude(Current, Flat[First]->getBeginLoc());
     ArrayRef<const Stmt *> Tied = ArrayRef(Flat).slice(First, Last - First + 1);
-    Statement Made = Reason ? lowerIndivisible(Current, Tied, Whole, *Reason)
-                            : lowerStatement(Current, Flat[First]);
-    Made.IsUnstructured |= !IsOrdered;
-    Made.GoesBack |= GoesBack;
-    if (Made.Indivisible && llvm::any_of(Tied, llvm::IsaPred<SwitchCase>))
-      Block.Indivisible = Made.Indivisible;
+    Statement Lowered = Reason ? lowerIndivisible(Current, Tied, Whole, *Reason)
+                               : lowerStatement(Current, Flat[First]);
+    Lowered.IsUnstructured |= !IsOrdered;
+    Lowered.GoesBack |= GoesBack;
+    if (Lowered.Indivisible && llvm::any_of(Tied, llvm::IsaPred<SwitchCase>))
+      Block.Indivisible = Lowered.Indivisible;
     if (Whole && Inside) {
       unsigned &Cursor =
           Cursors
@@ -82,19 +82,19 @@ static void lowerSequence(Activation &Current, ArrayRef<const Stmt *> Sources,
               .first->second;
       Span Lead = Current.Text.afterIncludes(
           {Whole.File, std::min(Cursor, Whole.Begin), Whole.Begin});
-      Made.Lead = Current.Text.text(Lead, Current.Changes);
-      addMentions(Current, Lead, Made);
+      Lowered.Lead = Current.Text.text(Lead, Current.Changes);
+      addMentions(Current, Lead, Lowered);
       Cursor = Current.Text.endOfTrailingComment(Whole);
-      Made.Trail = Current.Text.text({Whole.File, Whole.End, Cursor});
+      Lowered.Trail = Current.Text.text({Whole.File, Whole.End, Cursor});
       // A pragma must stay just before a loop that is written out.
-      if (isa<CXXForRangeStmt>(Flat[First]) && Made.Kind == Shape::Block &&
-          !Made.Indivisible &&
-          StringRef(Made.Lead).contains_insensitive("pragma")) {
-        std::swap(Made.Lead, Made.Children.back().Lead);
-        Made.Text.clear();
+      if (isa<CXXForRangeStmt>(Flat[First]) && Lowered.Kind == Shape::Block &&
+          !Lowered.Indivisible &&
+          StringRef(Lowered.Lead).contains_insensitive("pragma")) {
+        std::swap(Lowered.Lead, Lowered.Children.back().Lead);
+        Lowered.Text.clear();
       }
     }
-    Block.Children.push_back(std::move(Made));
+    Block.Children.push_back(std::move(Lowered));
   }
 }
 
@@ -159,20 +159,20 @@ Statement lowerByKind(Activation &Current, const Stmt *Source, Span Whole) {
       (isa<GotoStmt>(Source) && !Current.ForbidsReturn))
     return startStatement(Current, Shape::Code, At, Whole);
   if (isa<SwitchCase>(Source)) {
-    Statement Made = startStatement(Current, Shape::Label, At, Whole);
-    Made.IsDefault = isa<DefaultStmt>(Source);
+    Statement Target = startStatement(Current, Shape::Label, At, Whole);
+    Target.IsDefault = isa<DefaultStmt>(Source);
     if (const auto *Case = dyn_cast<CaseStmt>(Source); Case && !Case->getRHS())
-      Made.Code = constantOf(Case->getLHS(), Current.Context);
-    addMentions(Current, Whole, Made);
-    return Made;
+      Target.Code = constantOf(Case->getLHS(), Current.Context);
+    addMentions(Current, Whole, Target);
+    return Target;
   }
   const auto &Targets =
       isa<BreakStmt>(Source) ? Current.Breaks : Current.Continues;
   if (isa<BreakStmt, ContinueStmt>(Source) && !Targets.empty()) {
-    Statement Made = startStatement(Current, Shape::Jump, At, Whole);
-    Made.Target = Targets.back();
-    Made.Continues = isa<ContinueStmt>(Source);
-    return Made;
+    Statement Jump = startStatement(Current, Shape::Jump, At, Whole);
+    Jump.Target = Targets.back();
+    Jump.Continues = isa<ContinueStmt>(Source);
+    return Jump;
   }
   return lowerCode(Current, At, Whole, [&] {
     return refuseUnsupported(Current, At, "this statement");
@@ -196,17 +196,17 @@ Statement lowerStatement(Activation &Current, const Stmt *Source) {
   if (Whole && Switch && !hasOnlyTopLevelCases(Switch))
     return lowerIndivisible(Current, Source, Whole, Bond::NestedLabels);
   unsigned Rewritten = Current.Rewritten;
-  Statement Made = lowerByKind(Current, Source, Whole);
-  if (Current.Rewritten != Rewritten && Made.Kind != Shape::Code) {
-    if (!Made.Indivisible)
-      Made.Text.clear();
+  Statement Lowered = lowerByKind(Current, Source, Whole);
+  if (Current.Rewritten != Rewritten && Lowered.Kind != Shape::Code) {
+    if (!Lowered.Indivisible)
+      Lowered.Text.clear();
     else if (Whole)
       Current.refuseText(problemAt(
           Current.Text, Source->getBeginLoc(), Problem::Callee,
-          Twine("a return stands within ") + describe(*Made.Indivisible),
+          Twine("a return stands within ") + describe(*Lowered.Indivisible),
           "cut in the caller instead"));
   }
-  return Made;
+  return Lowered;
 }
 
 } // namespace ksplit::frontend
