@@ -75,8 +75,8 @@ std::optional<PlaceId> PointsTo::argumentOf(ObjectId Object) const {
 
 bool PointsTo::isPrivate(ObjectId Object) const {
   const Variable *Declared = variableOf(Object);
-  return Declared &&
-         (Declared->Kind == Storage::Local || Declared->Kind == Storage::Parameter);
+  return Declared && (Declared->Kind == Storage::Local ||
+                      Declared->Kind == Storage::Parameter);
 }
 
 llvm::SmallVector<PlaceId> PointsTo::placesAt(const Target &At,

@@ -2,7 +2,10 @@
 #include "frontend/lower/expressions/Builders.h"
 #include "frontend/lower/state/Refusals.h"
 #include "frontend/lower/statements/StatementText.h"
+#include "clang/AST/DeclTemplate.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "clang/AST/ExprCXX.h"
+#include "clang/AST/TypeLoc.h"
 
 namespace ksplit::frontend {
 using namespace clang;

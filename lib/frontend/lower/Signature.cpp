@@ -3,6 +3,7 @@
 #include "frontend/lower/LinkNames.h"
 #include "frontend/lower/state/Refusals.h"
 #include "clang/AST/Attr.h"
+#include "clang/AST/DeclTemplate.h"
 #include "llvm/ADT/StableHashing.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"

@@ -8,6 +8,7 @@
 #include "frontend/lower/expressions/Values.h"
 #include "frontend/lower/state/Refusals.h"
 #include "frontend/lower/statements/Statements.h"
+#include "clang/AST/ExprCXX.h"
 #include "clang/Basic/Builtins.h"
 #include "llvm/Support/SaveAndRestore.h"
 

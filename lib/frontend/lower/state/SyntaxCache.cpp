@@ -1,6 +1,8 @@
 #include "frontend/lower/state/SyntaxCache.h"
 #include "frontend/lower/Syntax.h"
+#include "clang/AST/ASTContext.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "clang/Basic/SourceManager.h"
 
 namespace ksplit::frontend {
 using namespace clang;

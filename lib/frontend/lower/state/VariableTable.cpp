@@ -3,6 +3,7 @@
 #include "frontend/lower/state/Activation.h"
 #include "frontend/lower/state/Refusals.h"
 #include "clang/AST/Attr.h"
+#include "clang/AST/DeclTemplate.h"
 
 namespace ksplit::frontend {
 using namespace clang;

@@ -1,5 +1,6 @@
 #include "frontend/lower/statements/Assembly.h"
 #include "frontend/lower/NameTable.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/Regex.h"
 
 namespace ksplit::frontend {
