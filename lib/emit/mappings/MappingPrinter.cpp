@@ -1,4 +1,5 @@
 #include "emit/mappings/MappingPrinter.h"
+#include "emit/Stages.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -70,8 +71,8 @@ void printThreadStandIns(const StageSite &Site, const std::string &Threads,
 std::string lambdaHead(const StageSite &Site, const std::string &Parameter) {
   // One thread's change to a parameter must not reach the next.
   std::string Copied;
-  for (const model::Parameter &Declared : Site.kernel().Parameters) {
-    const Variable &Named = Site.kernel().Variables[Declared.Id];
+  for (const model::Parameter *Declared : parametersOf(Site)) {
+    const Variable &Named = Site.kernel().Variables[Declared->Id];
     if (llvm::any_of(
             llvm::seq(Named.FirstPlace, Named.EndPlace),
             [&](PlaceId Id) { return Site.Stage.Does.Writes.test(Id); }))

@@ -9,35 +9,40 @@ const FunctionDecl *calleeOf(const CallExpr *Source,
                              const ASTContext &Context) {
   if (const FunctionDecl *Direct = Source->getDirectCallee())
     return Direct;
-  Expr::EvalResult Found;
+  Expr::EvalResult Folded;
   const Expr *Pointer = Source->getCallee();
   if (Pointer->isValueDependent() ||
       !Pointer->getType()->isFunctionPointerType() ||
-      !Pointer->EvaluateAsRValue(Found, Context) || Found.HasSideEffects ||
-      !Found.Val.isLValue())
+      !Pointer->EvaluateAsRValue(Folded, Context) || Folded.HasSideEffects ||
+      !Folded.Val.isLValue())
     return nullptr;
   return dyn_cast_or_null<FunctionDecl>(
-      Found.Val.getLValueBase().dyn_cast<const ValueDecl *>());
+      Folded.Val.getLValueBase().dyn_cast<const ValueDecl *>());
+}
+
+const FunctionDecl *calledBy(const Stmt *Node, const ASTContext &Context) {
+  if (const auto *Call = dyn_cast<CallExpr>(Node))
+    return calleeOf(Call, Context);
+  const auto *Construction = dyn_cast<CXXConstructExpr>(Node);
+  return Construction ? Construction->getConstructor() : nullptr;
 }
 
 std::vector<const FunctionDecl *> reachableFrom(const FunctionDecl *Root) {
-  llvm::SetVector<const FunctionDecl *, std::vector<const FunctionDecl *>> All;
+  llvm::SetVector<const FunctionDecl *, std::vector<const FunctionDecl *>>
+      Reached;
   auto Add = [&](const FunctionDecl *Function) {
     if (!Function || Function->isTrivial())
       return;
     const FunctionDecl *Defined = Function->getDefinition();
-    All.insert(Defined ? Defined : Function);
+    Reached.insert(Defined ? Defined : Function);
   };
   Add(Root);
-  for (size_t Done = 0; Done != All.size();)
-    anyBelow(All[Done++]->getBody(), [&](const Stmt *Each) {
-      if (const auto *Call = dyn_cast<CallExpr>(Each))
-        Add(calleeOf(Call, Root->getASTContext()));
-      if (const auto *Made = dyn_cast<CXXConstructExpr>(Each))
-        Add(Made->getConstructor());
+  for (size_t Done = 0; Done != Reached.size();)
+    anyBelow(Reached[Done++]->getBody(), [&](const Stmt *Node) {
+      Add(calledBy(Node, Root->getASTContext()));
       return false;
     });
-  return All.takeVector();
+  return Reached.takeVector();
 }
 
 } // namespace ksplit::frontend
