@@ -33,26 +33,29 @@ std::string pointingAtOriginal(const std::string &Path, llvm::StringRef Text) {
 
 std::string forMake(llvm::StringRef Path) {
   std::string Word;
-  for (char Each : Path) {
-    if (Each == ' ' || Each == '#' || Each == '$')
-      Word += Each == '$' ? '$' : '\\';
-    Word += Each;
+  for (char Character : Path) {
+    if (Character == ' ' || Character == '#' || Character == '$')
+      Word += Character == '$' ? '$' : '\\';
+    Word += Character;
   }
   return Word;
 }
 
-llvm::Error writeInputs(const Planned &Plans, const Options &Given,
+llvm::Error writeInputs(const Planned &Plans, const Options &Invocation,
                         std::set<std::string> Inputs) {
   // A file that is made later changes its folder.
-  for (const std::string &Path : {Plans.Stored.Path, Given.ConfigurationFile})
-    Inputs.insert(fs::exists(Path) ? Path : Given.Asked.Root);
+  for (const std::string &Path :
+       {Plans.Stored.Path, Invocation.ConfigurationFile})
+    Inputs.insert(fs::exists(Path) ? Path : Invocation.Asked.Root);
   // What a failed file lacks may turn up anywhere, so the step stays due.
   if (!Plans.Unread.empty())
-    Inputs.insert(joinPath(Given.BuildStepFolder, "never-made"));
-  std::string Rule = forMake(joinPath(Given.BuildStepFolder, "done")) + ":";
+    Inputs.insert(joinPath(Invocation.BuildStepFolder, "never-made"));
+  std::string Rule =
+      forMake(joinPath(Invocation.BuildStepFolder, "done")) + ":";
   for (const std::string &Path : Inputs)
     Rule += " \\\n  " + forMake(Path);
-  return writeFile(joinPath(Given.BuildStepFolder, "inputs.d"), Rule + "\n");
+  return writeFile(joinPath(Invocation.BuildStepFolder, "inputs.d"),
+                   Rule + "\n");
 }
 
 llvm::Error writeStamps(const std::string &Folder,
@@ -75,15 +78,15 @@ llvm::Error writeStamps(const std::string &Folder,
   return updateCopy(Stamps, Place, Place);
 }
 
-llvm::Expected<Arguments> redirected(const Arguments &Given,
+llvm::Expected<Arguments> redirected(const Arguments &Invocation,
                                      const std::string &Folder,
                                      const std::string &Root) {
-  auto Flags = toolchain::expandOptionsFiles(Given, ".");
+  auto Flags = toolchain::expandOptionsFiles(Invocation, ".");
   if (!Flags)
     return Flags;
   Arguments Inputs = toolchain::inputsOf(*Flags);
   if (Inputs.empty())
-    return Given;
+    return Invocation;
   std::string Source = canonicalPath(Inputs.back());
   std::string Tree = joinPath(Folder, "tree");
   std::string Copy = joinPath(Tree, relativePath(Source, Root));
@@ -100,23 +103,23 @@ llvm::Expected<Arguments> redirected(const Arguments &Given,
 
 } // namespace
 
-llvm::Error writeBuildStep(const Planned &Plans, const Options &Given,
+llvm::Error writeBuildStep(const Planned &Plans, const Options &Invocation,
                            const FileContents &Changes) {
-  const std::string &Root = Given.Asked.Root;
+  const std::string &Root = Invocation.Asked.Root;
   std::map<std::string, FileContents> Read;
   std::set<std::string> Inputs;
-  for (const search::Source &Each : Plans.Sources) {
-    Read[Each.path()] = Each.Read.Sources;
-    for (const std::string &Path : llvm::make_first_range(Each.Inputs))
+  for (const search::Source &File : Plans.Sources) {
+    Read[File.path()] = File.Read.Sources;
+    for (const std::string &Path : llvm::make_first_range(File.Inputs))
       Inputs.insert(canonicalPath(Path));
   }
   FileTree Copies;
   std::map<std::string, std::string> Digests;
   for (const toolchain::Compilation &How : Plans.Compilations) {
-    FileContents &Known = Read[How.Source];
-    if (Known.empty())
-      Known[How.Source] = readFileOrNothing(How.Source);
-    FileTree Own = toolchain::withIncludes(How, Known);
+    FileContents &Texts = Read[How.Source];
+    if (Texts.empty())
+      Texts[How.Source] = readFileOrNothing(How.Source);
+    FileTree Own = toolchain::withIncludes(How, Texts);
     auto Paths = llvm::make_first_range(Own.Files);
     Inputs.insert(Paths.begin(), Paths.end());
     if (!Changes.contains(How.Source))
@@ -124,20 +127,20 @@ llvm::Error writeBuildStep(const Planned &Plans, const Options &Given,
     for (auto &[Path, Text] : Own.Files)
       Text = Changes.contains(Path) ? Changes.at(Path)
                                     : pointingAtOriginal(Path, Text);
-    for (const auto &Each : Changes)
-      if (rewrite::isRuntimeFile(Each.first))
-        Own.Files.insert_or_assign(Each.first, Each.second);
+    for (const auto &File : Changes)
+      if (rewrite::isRuntimeFile(File.first))
+        Own.Files.insert_or_assign(File.first, File.second);
     toolchain::makeIncludesRelative(Own.Files, Root);
     Digests[How.Source] = toolchain::digest({}, Own.Files);
     Copies.Files.merge(Own.Files);
     Copies.Links.merge(Own.Links);
   }
-  const std::string &Folder = Given.BuildStepFolder;
+  const std::string &Folder = Invocation.BuildStepFolder;
   if (llvm::Error Failure = updateCopy(Copies, Root, joinPath(Folder, "tree")))
     return Failure;
   if (llvm::Error Failure = writeStamps(Folder, Digests))
     return Failure;
-  return writeInputs(Plans, Given, std::move(Inputs));
+  return writeInputs(Plans, Invocation, std::move(Inputs));
 }
 
 int launchCompiler(const Arguments &Words) {

@@ -14,7 +14,7 @@
 
 namespace ksplit::driver {
 
-llvm::Error writeBuildStep(const Planned &Plans, const Options &Given,
+llvm::Error writeBuildStep(const Planned &Plans, const Options &Invocation,
                            const FileContents &Changes);
 
 /// \p Words are the step's folder, the root and the compiler's command. Returns

@@ -3,9 +3,9 @@
 namespace ksplit::driver {
 
 bool Options::isError(const Diagnostic &Warning) const {
-  for (const WarningRule &Each : llvm::reverse(WarningRules))
-    if (Each.Names.match(nameOf(Warning.Kind)))
-      return Each.IsError;
+  for (const WarningRule &Rule : llvm::reverse(WarningRules))
+    if (Rule.Names.match(nameOf(Warning.Kind)))
+      return Rule.IsError;
   return false;
 }
 

@@ -13,28 +13,30 @@ static std::set<Diagnostic> distinct(llvm::ArrayRef<Diagnostic> Messages) {
   return {Messages.begin(), Messages.end()};
 }
 
-bool printWarnings(llvm::ArrayRef<Diagnostic> Warnings, const Options &Given) {
+bool printWarnings(llvm::ArrayRef<Diagnostic> Warnings,
+                   const Options &Invocation) {
   bool HasError = false;
-  for (const Diagnostic &Each : distinct(Warnings)) {
-    HasError |= Given.isError(Each);
+  for (const Diagnostic &Message : distinct(Warnings)) {
+    HasError |= Invocation.isError(Message);
     print(llvm::errs(),
-          Given.isError(Each) ? Severity::Error : Severity::Warning, Each);
+          Invocation.isError(Message) ? Severity::Error : Severity::Warning,
+          Message);
   }
   return HasError;
 }
 
 FileContents Planned::texts() const {
   FileContents All;
-  for (const search::Source &Each : Sources)
-    All.insert(Each.Read.Sources.begin(), Each.Read.Sources.end());
+  for (const search::Source &File : Sources)
+    All.insert(File.Read.Sources.begin(), File.Read.Sources.end());
   return All;
 }
 
-static llvm::Expected<plan::PlanFile> readPlans(const Options &Given) {
-  std::string Path = Given.PlanFile.empty()
-                         ? joinPath(Given.Asked.Root, "ksplit.plan.yaml")
-                         : Given.PlanFile;
-  if ((Given.PlanFile.empty() || Given.Asked.Tunes) &&
+static llvm::Expected<plan::PlanFile> readPlans(const Options &Invocation) {
+  std::string Path = Invocation.PlanFile.empty()
+                         ? joinPath(Invocation.Asked.Root, "ksplit.plan.yaml")
+                         : Invocation.PlanFile;
+  if ((Invocation.PlanFile.empty() || Invocation.Asked.Tunes) &&
       !llvm::sys::fs::exists(Path))
     return plan::PlanFile{Path};
   auto Text = readFile(Path);
@@ -43,73 +45,76 @@ static llvm::Expected<plan::PlanFile> readPlans(const Options &Given) {
   return plan::parsePlanFile(Path, *Text);
 }
 
-llvm::Expected<std::unique_ptr<Planned>> planKernels(const Options &Given) {
+llvm::Expected<std::unique_ptr<Planned>>
+planKernels(const Options &Invocation) {
   auto Plans = std::make_unique<Planned>();
-  if (llvm::Error Failure = readPlans(Given).moveInto(Plans->Stored))
+  if (llvm::Error Failure = readPlans(Invocation).moveInto(Plans->Stored))
     return Failure;
-  if (llvm::Error Failure = toolchain::findCompilations(Given.Sources)
+  if (llvm::Error Failure = toolchain::findCompilations(Invocation.Sources)
                                 .moveInto(Plans->Compilations))
     return Failure;
   Plans->Sources =
-      readSources(Plans->Compilations, Given.Asked.Jobs, Plans->Unread);
+      readSources(Plans->Compilations, Invocation.Asked.Jobs, Plans->Unread);
   // In a build, the compiler itself goes on to say what is wrong.
-  bool IsInBuild = !Given.BuildStepFolder.empty();
-  for (const Diagnostic &Each : distinct(Plans->Unread))
-    print(llvm::errs(), IsInBuild ? Severity::Warning : Severity::Error, Each);
+  bool IsInBuild = !Invocation.BuildStepFolder.empty();
+  for (const Diagnostic &Message : distinct(Plans->Unread))
+    print(llvm::errs(), IsInBuild ? Severity::Warning : Severity::Error,
+          Message);
   if (Plans->Sources.empty()) {
     Plans->MustStop = !IsInBuild;
     return Plans;
   }
-  if (llvm::Error Failure = decideVerified(Plans->Sources, Given.Asked,
-                                           Plans->Stored, Given.IsInteractive)
-                                .moveInto(Plans->Made))
+  if (llvm::Error Failure =
+          decideVerified(Plans->Sources, Invocation.Asked, Plans->Stored,
+                         Invocation.IsInteractive)
+              .moveInto(Plans->Outcome))
     return Failure;
   // The kernel may be another target's.
   if (IsInBuild)
-    llvm::erase_if(Plans->Made.Errors, [](const Diagnostic &Each) {
-      return Each.Kind == Problem::Kernel;
+    llvm::erase_if(Plans->Outcome.Errors, [](const Diagnostic &Message) {
+      return Message.Kind == Problem::Kernel;
     });
-  Plans->MustStop =
-      printWarnings(Plans->Made.Warnings, Given) || !Plans->Made.Errors.empty();
-  for (const Diagnostic &Each : distinct(Plans->Made.Errors))
-    print(llvm::errs(), Severity::Error, Each);
+  Plans->MustStop = printWarnings(Plans->Outcome.Warnings, Invocation) ||
+                    !Plans->Outcome.Errors.empty();
+  for (const Diagnostic &Message : distinct(Plans->Outcome.Errors))
+    print(llvm::errs(), Severity::Error, Message);
   return Plans;
 }
 
 std::vector<emit::SplitKernel> chosenSplits(const Planned &Plans) {
   std::vector<emit::SplitKernel> Splits;
-  for (const search::Decision &Each : Plans.Made.Kernels)
-    if (Each.Splits)
-      Splits.push_back(Each.split());
+  for (const search::Decision &Verdict : Plans.Outcome.Kernels)
+    if (Verdict.Splits)
+      Splits.push_back(Verdict.split());
   return Splits;
 }
 
 static llvm::Expected<rewrite::Rewrite>
-rewriteSilently(const Planned &Plans, const Options &Given,
-                llvm::ArrayRef<emit::SplitKernel> Splits, emit::Form Wanted) {
+rewriteSilently(const Planned &Plans, const Options &Invocation,
+                llvm::ArrayRef<emit::SplitKernel> Splits, emit::Form Purpose) {
   std::vector<const model::Unit *> Units;
-  for (const search::Source &Each : Plans.Sources)
-    Units.push_back(&Each.Read);
-  bool IsInBuild = !Given.BuildStepFolder.empty();
-  bool StaysInTree = Wanted == emit::Form::Plain && !IsInBuild;
+  for (const search::Source &File : Plans.Sources)
+    Units.push_back(&File.Read);
+  bool IsInBuild = !Invocation.BuildStepFolder.empty();
+  bool StaysInTree = Purpose == emit::Form::Plain && !IsInBuild;
   return rewrite::rewriteTree(Units, Splits,
-                              {.Root = Given.Asked.Root,
-                               .Wanted = Wanted,
+                              {.Root = Invocation.Asked.Root,
+                               .Wanted = Purpose,
                                .Formats = StaysInTree,
                                .MapsLines = IsInBuild,
                                .Seals = StaysInTree});
 }
 
 llvm::Expected<FileContents>
-rewriteSources(const Planned &Plans, const Options &Given,
-               llvm::ArrayRef<emit::SplitKernel> Splits, emit::Form Wanted) {
-  auto Rewritten = rewriteSilently(Plans, Given, Splits, Wanted);
+rewriteSources(const Planned &Plans, const Options &Invocation,
+               llvm::ArrayRef<emit::SplitKernel> Splits, emit::Form Purpose) {
+  auto Rewritten = rewriteSilently(Plans, Invocation, Splits, Purpose);
   if (!Rewritten)
     return Rewritten.takeError();
   if (llvm::Error Failure =
-          verifySplits(Plans.Sources, Splits, Given.Asked.Jobs))
+          verifySplits(Plans.Sources, Splits, Invocation.Asked.Jobs))
     return Failure;
-  if (printWarnings(Rewritten->Warnings, Given))
+  if (printWarnings(Rewritten->Warnings, Invocation))
     return failForWarning();
   return std::move(Rewritten->Files);
 }
@@ -124,24 +129,24 @@ static bool hasSameLines(const FileContents &Before,
 }
 
 llvm::Expected<FileContents> rewriteForGood(const Planned &Plans,
-                                            const Options &Given) {
+                                            const Options &Invocation) {
   std::vector<emit::SplitKernel> Splits = chosenSplits(Plans);
-  auto Files = rewriteSources(Plans, Given, Splits, emit::Form::Plain);
+  auto Files = rewriteSources(Plans, Invocation, Splits, emit::Form::Plain);
   while (Files) {
     if (llvm::Error Failure =
-            checkThatItCompiles(Plans.Sources, *Files, Given.Asked.Jobs))
+            checkThatItCompiles(Plans.Sources, *Files, Invocation.Asked.Jobs))
       return Failure;
-    if (!Given.BuildStepFolder.empty())
+    if (!Invocation.BuildStepFolder.empty())
       break;
     auto Warnings = addSeals(Plans.Sources, *Files, Splits);
     if (!Warnings)
       return Warnings.takeError();
-    auto Sealed = rewriteSilently(Plans, Given, Splits, emit::Form::Plain);
+    auto Sealed = rewriteSilently(Plans, Invocation, Splits, emit::Form::Plain);
     if (!Sealed)
       return Sealed.takeError();
     bool IsSettled = hasSameLines(*Files, Sealed->Files);
     *Files = std::move(Sealed->Files);
-    if (IsSettled && printWarnings(*Warnings, Given))
+    if (IsSettled && printWarnings(*Warnings, Invocation))
       return failForWarning();
     if (IsSettled)
       break;
@@ -153,16 +158,17 @@ llvm::Error failForWarning() {
   return fail(Problem::Warning, "stopped by --warnings-as-errors");
 }
 
-llvm::Expected<std::string> patchOf(const Planned &Plans, const Options &Given,
-                                    const search::Decision &Made) {
+llvm::Expected<std::string> patchOf(const Planned &Plans,
+                                    const Options &Invocation,
+                                    const search::Decision &Verdict) {
   auto Rewritten =
-      rewriteSilently(Plans, Given, Made.split(), emit::Form::Plain);
+      rewriteSilently(Plans, Invocation, Verdict.split(), emit::Form::Plain);
   if (!Rewritten)
     return Rewritten.takeError();
-  std::erase_if(Rewritten->Files, [](const auto &Each) {
-    return rewrite::isRuntimeFile(Each.first);
+  std::erase_if(Rewritten->Files, [](const auto &File) {
+    return rewrite::isRuntimeFile(File.first);
   });
-  return present::unifiedDiff(Given.Asked.Root, Rewritten->Files,
+  return present::unifiedDiff(Invocation.Asked.Root, Rewritten->Files,
                               Plans.texts());
 }
 
@@ -171,36 +177,36 @@ static std::vector<toolchain::Compilation>
 firstOfEachFile(llvm::ArrayRef<toolchain::Compilation> All) {
   std::set<std::string> Seen;
   std::vector<toolchain::Compilation> Firsts;
-  for (const toolchain::Compilation &Each : All)
-    if (Seen.insert(Each.Source).second)
-      Firsts.push_back(Each);
+  for (const toolchain::Compilation &How : All)
+    if (Seen.insert(How.Source).second)
+      Firsts.push_back(How);
   return Firsts;
 }
 
 llvm::Expected<measure::ValidationRequest>
-requestFor(const Planned &Plans, const Options &Given,
-           llvm::ArrayRef<emit::SplitKernel> Splits, emit::Form Wanted) {
-  auto Files = rewriteSources(Plans, Given, Splits, Wanted);
+requestFor(const Planned &Plans, const Options &Invocation,
+           llvm::ArrayRef<emit::SplitKernel> Splits, emit::Form Purpose) {
+  auto Files = rewriteSources(Plans, Invocation, Splits, Purpose);
   if (!Files)
     return Files.takeError();
   measure::ValidationRequest Request{
-      Given.Asked.Root,
+      Invocation.Asked.Root,
       firstOfEachFile(Plans.Compilations),
-      toolchain::inputsOf(Given.Sources.Flags.value_or(Arguments())),
+      toolchain::inputsOf(Invocation.Sources.Flags.value_or(Arguments())),
       std::move(*Files),
       {},
-      Given.Args,
-      Given.Build,
-      Given.Run,
-      Given.Asked.Jobs,
-      Given.TimeoutSeconds,
-      Given.StepsFolder};
-  Request.Tunes = Wanted == emit::Form::Comparing;
-  for (const search::Source &Each : Plans.Sources)
-    for (const auto &[Path, Content] : Each.Read.Sources)
+      Invocation.Args,
+      Invocation.Build,
+      Invocation.Run,
+      Invocation.Asked.Jobs,
+      Invocation.TimeoutSeconds,
+      Invocation.StepsFolder};
+  Request.Tunes = Purpose == emit::Form::Comparing;
+  for (const search::Source &File : Plans.Sources)
+    for (const auto &[Path, Content] : File.Read.Sources)
       Request.SourceDigest += llvm::xxh3_64bits(Content);
-  for (const emit::SplitKernel &Each : Splits)
-    if (std::string Name = Each.kernel().DisplayName + Each.Label;
+  for (const emit::SplitKernel &Split : Splits)
+    if (std::string Name = Split.kernel().DisplayName + Split.Label;
         !llvm::is_contained(Request.Kernels, Name))
       Request.Kernels.push_back(Name);
   return Request;

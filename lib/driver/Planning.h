@@ -12,7 +12,7 @@ struct Planned {
   std::vector<toolchain::Compilation> Compilations;
   std::deque<search::Source> Sources;
   plan::PlanFile Stored;
-  search::Decisions Made;
+  search::Decisions Outcome;
   /// The files that could not be read. The others go on.
   std::vector<Diagnostic> Unread;
   /// A refused cut that the user asked for, a warning that counts as an error,
@@ -28,32 +28,34 @@ struct Planned {
 };
 
 /// Returns whether one of them counts as an error.
-bool printWarnings(llvm::ArrayRef<Diagnostic> Warnings, const Options &Given);
+bool printWarnings(llvm::ArrayRef<Diagnostic> Warnings,
+                   const Options &Invocation);
 
 llvm::Error failForWarning();
 
 /// Prints the warnings and the errors.
-llvm::Expected<std::unique_ptr<Planned>> planKernels(const Options &Given);
+llvm::Expected<std::unique_ptr<Planned>> planKernels(const Options &Invocation);
 
 std::vector<emit::SplitKernel> chosenSplits(const Planned &Plans);
 
 /// The changed and new files. Prints the launches that are left as they are.
 llvm::Expected<FileContents>
-rewriteSources(const Planned &Plans, const Options &Given,
-               llvm::ArrayRef<emit::SplitKernel> Splits, emit::Form Wanted);
+rewriteSources(const Planned &Plans, const Options &Invocation,
+               llvm::ArrayRef<emit::SplitKernel> Splits, emit::Form Purpose);
 
 /// As `split` delivers them: compiled once, and sealed if they stay in a tree.
 llvm::Expected<FileContents> rewriteForGood(const Planned &Plans,
-                                            const Options &Given);
+                                            const Options &Invocation);
 
 /// What splitting this kernel alone changes, without the runtime.
-llvm::Expected<std::string> patchOf(const Planned &Plans, const Options &Given,
-                                    const search::Decision &Made);
+llvm::Expected<std::string> patchOf(const Planned &Plans,
+                                    const Options &Invocation,
+                                    const search::Decision &Verdict);
 
 /// What builds and runs the user's program with \p Splits under check.
 llvm::Expected<measure::ValidationRequest>
-requestFor(const Planned &Plans, const Options &Given,
-           llvm::ArrayRef<emit::SplitKernel> Splits, emit::Form Wanted);
+requestFor(const Planned &Plans, const Options &Invocation,
+           llvm::ArrayRef<emit::SplitKernel> Splits, emit::Form Purpose);
 
 /// Says how --steps goes on, and returns the exit status for that.
 int askToRun(const std::string &Script);

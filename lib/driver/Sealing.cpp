@@ -24,12 +24,12 @@ public:
   /// Empty without -rdc.
   llvm::Expected<std::string> linkedWith(const Source &Compiled) {
     std::string All;
-    for (const Source &Each : Sources) {
-      if (!Each.Nvcc.settings().Relocatable ||
-          (&Each != &Compiled &&
-           !llvm::is_contained(Compiled.Linked, &Each.Nvcc)))
+    for (const Source &File : Sources) {
+      if (!File.Nvcc.settings().Relocatable ||
+          (&File != &Compiled &&
+           !llvm::is_contained(Compiled.Linked, &File.Nvcc)))
         continue;
-      auto Code = of(Each);
+      auto Code = of(File);
       if (!Code)
         return Code;
       All += *Code;
@@ -43,11 +43,11 @@ private:
   std::map<const Source *, std::string> BySource;
 };
 
-bool defines(const Source &Compiled, const model::Kernel &Wanted) {
-  return llvm::any_of(Compiled.Read.Kernels, [&](const auto &Each) {
-    return Each->Where == Wanted.Where &&
-           Each->MangledName == Wanted.MangledName &&
-           Each->Fingerprint == Wanted.Fingerprint;
+bool defines(const Source &Compiled, const model::Kernel &Sought) {
+  return llvm::any_of(Compiled.Read.Kernels, [&](const auto &Defined) {
+    return Defined->Where == Sought.Where &&
+           Defined->MangledName == Sought.MangledName &&
+           Defined->Fingerprint == Sought.Fingerprint;
   });
 }
 
@@ -60,14 +60,14 @@ addSeals(const std::deque<Source> &Sources, const FileContents &Changes,
   std::vector<Diagnostic> Warnings;
   for (emit::SplitKernel &Split : Splits) {
     Split.Seals.clear();
-    for (const Source &Each : Sources) {
-      if (!defines(Each, Split.kernel()))
+    for (const Source &File : Sources) {
+      if (!defines(File, Split.kernel()))
         continue;
       std::string Own;
       std::string Linked;
-      if (llvm::Error Failure = Code.of(Each).moveInto(Own))
+      if (llvm::Error Failure = Code.of(File).moveInto(Own))
         return Failure;
-      if (llvm::Error Failure = Code.linkedWith(Each).moveInto(Linked))
+      if (llvm::Error Failure = Code.linkedWith(File).moveInto(Linked))
         return Failure;
       Split.Seals.merge(toolchain::sealsOf(Split.kernel().Name, Own, Linked));
     }

@@ -47,9 +47,9 @@ FileContents ownChanges(const Source &In, const FileContents &Changes) {
     if (auto Changed = Changes.find(Path); Changed != Changes.end())
       Own.insert(*Changed);
   if (!Own.empty())
-    for (const auto &Each : Changes)
-      if (rewrite::isRuntimeFile(Each.first))
-        Own.insert(Each);
+    for (const auto &File : Changes)
+      if (rewrite::isRuntimeFile(File.first))
+        Own.insert(File);
   return Own;
 }
 
@@ -58,12 +58,12 @@ static void link(std::deque<Source> &Sources) {
   std::vector<Source *> Relocatable;
   std::vector<const Compiler *> Objects;
   std::set<std::string> Seen;
-  for (Source &Each : Sources) {
-    if (!Each.Nvcc.settings().Relocatable)
+  for (Source &File : Sources) {
+    if (!File.Nvcc.settings().Relocatable)
       continue;
-    Relocatable.push_back(&Each);
-    if (Seen.insert(Each.path()).second)
-      Objects.push_back(&Each.Nvcc);
+    Relocatable.push_back(&File);
+    if (Seen.insert(File.path()).second)
+      Objects.push_back(&File.Nvcc);
   }
   if (Objects.empty())
     return;
@@ -83,16 +83,16 @@ static void link(std::deque<Source> &Sources) {
   }
   FiguresByKernel Whole = parseFigures(Linked->Output);
   std::vector<model::Unit *> Units;
-  for (Source *Each : Relocatable) {
-    for (auto &[Name, Own] : Each->Compiled)
-      if (auto Found = Whole.find(Name); Found != Whole.end())
-        Own = Found->second;
-    Each->Linked = {&Each->Nvcc};
-    llvm::copy_if(Objects, std::back_inserter(Each->Linked),
+  for (Source *File : Relocatable) {
+    for (auto &[Name, Own] : File->Compiled)
+      if (auto Figures = Whole.find(Name); Figures != Whole.end())
+        Own = Figures->second;
+    File->Linked = {&File->Nvcc};
+    llvm::copy_if(Objects, std::back_inserter(File->Linked),
                   [&](const Compiler *Other) {
-                    return Other->compilation().Source != Each->path();
+                    return Other->compilation().Source != File->path();
                   });
-    Units.push_back(&Each->Read);
+    Units.push_back(&File->Read);
   }
   model::link(Units);
 }
@@ -147,9 +147,9 @@ llvm::Error checkThatItCompiles(const std::deque<Source> &Sources,
     if (FileContents Own = ownChanges(Sources[Index], Changes); !Own.empty())
       Errors[Index] = findCompileError(Sources[Index], Own);
   });
-  for (const std::optional<Diagnostic> &Each : Errors)
-    if (Each)
-      return fail(*Each);
+  for (const std::optional<Diagnostic> &Failure : Errors)
+    if (Failure)
+      return fail(*Failure);
   return llvm::Error::success();
 }
 

@@ -11,18 +11,19 @@
 namespace ksplit::driver {
 using measure::Verdict;
 
-static std::string describe(const search::Decision &Made,
+static std::string describe(const search::Decision &Verdict,
                             const search::Entrant &One) {
-  return "a candidate for '" + Made.kernel().DisplayName + "' (" +
+  return "a candidate for '" + Verdict.kernel().DisplayName + "' (" +
          present::describePlan(One.Plan) + ")";
 }
 
-TuningRounds::TuningRounds(const Planned &Plans, const Options &Given,
+TuningRounds::TuningRounds(const Planned &Plans, const Options &Invocation,
                            std::optional<Clock::time_point> Deadline)
-    : Plans(Plans), Given(Given), Deadline(Deadline) {
-  for (const search::Decision &Each : Plans.Made.Kernels)
-    if (!Each.Contenders.empty())
-      Kernels.emplace_back(Each, search::Tuner(search::contendersOf(Each)));
+    : Plans(Plans), Invocation(Invocation), Deadline(Deadline) {
+  for (const search::Decision &Verdict : Plans.Outcome.Kernels)
+    if (!Verdict.Contenders.empty())
+      Kernels.emplace_back(Verdict,
+                           search::Tuner(search::contendersOf(Verdict)));
 }
 
 std::vector<TuningRounds::Field> TuningRounds::divide(Field All) const {
@@ -30,16 +31,17 @@ std::vector<TuningRounds::Field> TuningRounds::divide(Field All) const {
   constexpr uint64_t EnoughCodeBytes = 1 << 20;
   std::vector<Field> Fields(1);
   uint64_t Bytes = 0;
-  for (Starter &Each : All) {
-    if (Bytes > EnoughCodeBytes && Each.For != Fields.back().back().For &&
-        Given.StepsFolder.empty() &&
-        2 * (Fields.size() + 1) <= llvm::hardware_concurrency(Given.Asked.Jobs)
-                                       .compute_thread_count()) {
+  for (Starter &Runner : All) {
+    if (Bytes > EnoughCodeBytes && Runner.For != Fields.back().back().For &&
+        Invocation.StepsFolder.empty() &&
+        2 * (Fields.size() + 1) <=
+            llvm::hardware_concurrency(Invocation.Asked.Jobs)
+                .compute_thread_count()) {
       Fields.emplace_back();
       Bytes = 0;
     }
-    Bytes += Each.For->Kernel->Compiled.CodeBytes;
-    Fields.back().push_back(std::move(Each));
+    Bytes += Runner.For->Kernel->Compiled.CodeBytes;
+    Fields.back().push_back(std::move(Runner));
   }
   return Fields;
 }
@@ -47,7 +49,7 @@ std::vector<TuningRounds::Field> TuningRounds::divide(Field All) const {
 /// A parallel ptxas gives the same code, but a parallel optimizer only nearly
 /// so. It is not for a round that may be the last.
 Arguments TuningRounds::parallelFlags(const toolchain::Implied &Nvcc) const {
-  std::string Flag = "--split-compile=" + std::to_string(Given.Asked.Jobs);
+  std::string Flag = "--split-compile=" + std::to_string(Invocation.Asked.Jobs);
   bool MayBeLast = Round == search::Tuner::Rounds ||
                    (Deadline && search::Tuner::isDecisive(Round));
   if (Nvcc.hasParallelOptimizer() && !MayBeLast)
@@ -58,25 +60,25 @@ Arguments TuningRounds::parallelFlags(const toolchain::Implied &Nvcc) const {
 llvm::Expected<measure::ValidationRequest>
 TuningRounds::requestOf(const Field &Some) {
   std::vector<emit::SplitKernel> Splits;
-  std::map<std::string, uint64_t> Wanted;
-  for (const Starter &Each : Some) {
-    Splits.push_back(Each.For->split(Each.Built));
+  std::map<std::string, uint64_t> Enough;
+  for (const Starter &Runner : Some) {
+    Splits.push_back(Runner.For->split(Runner.Built));
     Splits.back().Label = " #" + std::to_string(Splits.size());
-    const std::string &Name = Each.For->kernel().DisplayName;
-    Wanted[Name] = Checks.contains(Name) ? Checks[Name] : 0;
+    const std::string &Name = Runner.For->kernel().DisplayName;
+    Enough[Name] = Checks.contains(Name) ? Checks[Name] : 0;
   }
-  auto Request = requestFor(Plans, Given, Splits, emit::Form::Comparing);
+  auto Request = requestFor(Plans, Invocation, Splits, emit::Form::Comparing);
   if (!Request)
     return Request.takeError();
-  Request->EnoughChecks = llvm::sum_of(llvm::make_second_range(Wanted));
+  Request->EnoughChecks = llvm::sum_of(llvm::make_second_range(Enough));
   Request->Deadline = Deadline;
   Request->IsStrict = search::Tuner::isDecisive(Round);
   Request->ExtraFlags =
       parallelFlags(Some.front().For->Kernel->In->Nvcc.settings());
-  (Given.IsQuiet ? llvm::nulls() : llvm::errs()) << llvm::formatv(
+  (Invocation.IsQuiet ? llvm::nulls() : llvm::errs()) << llvm::formatv(
       "ksplit: round {0} of {1}: {2} candidate{3} for {4} kernel{5}\n", Round,
       search::Tuner::Rounds, Splits.size(), Splits.size() == 1 ? "" : "s",
-      Wanted.size(), Wanted.size() == 1 ? "" : "s");
+      Enough.size(), Enough.size() == 1 ? "" : "s");
   return Request;
 }
 
@@ -98,13 +100,13 @@ static llvm::Error checkThatItLinks(const search::Source &In,
 
 bool TuningRounds::dropThoseThatDoNotCompile(Field &Some) {
   std::vector<FileContents> Trees;
-  for (const Starter &Each : Some)
+  for (const Starter &Runner : Some)
     Trees.push_back(
-        llvm::expectedToOptional(rewriteSources(Plans, Given,
-                                                Each.For->split(Each.Built),
+        llvm::expectedToOptional(rewriteSources(Plans, Invocation,
+                                                Runner.For->split(Runner.Built),
                                                 emit::Form::Plain))
             .value_or(FileContents()));
-  inParallel(Some.size(), Given.Asked.Jobs, [&](size_t Index) {
+  inParallel(Some.size(), Invocation.Asked.Jobs, [&](size_t Index) {
     llvm::Error Failure = checkThatItCompiles(Plans.Sources, Trees[Index], 1);
     if (!Failure)
       Failure = checkThatItLinks(*Some[Index].For->Kernel->In, Trees[Index]);
@@ -112,18 +114,18 @@ bool TuningRounds::dropThoseThatDoNotCompile(Field &Some) {
       Some[Index].Entered->Failure = toDiagnostic(std::move(Failure)).Message;
   });
   // A callee may need more registers in the strict pass alone.
-  if (llvm::all_of(Some, [](const Starter &Each) {
-        return Each.Entered->Failure.empty();
+  if (llvm::all_of(Some, [](const Starter &Runner) {
+        return Runner.Entered->Failure.empty();
       }))
-    for (const Starter &Each : Some)
-      if (Each.For->Kernel->In->Nvcc.settings().Relocatable &&
-          llvm::any_of(Each.Entered->Plan.stageSettings(),
+    for (const Starter &Runner : Some)
+      if (Runner.For->Kernel->In->Nvcc.settings().Relocatable &&
+          llvm::any_of(Runner.Entered->Plan.stageSettings(),
                        std::mem_fn(&plan::StageSettings::Registers)))
-        Each.Entered->Failure = "the program does not build with its cap";
-  return std::erase_if(Some, [&](const Starter &Each) {
-    if (!Each.Entered->Failure.empty())
-      leaveOut(Each, Each.Entered->Failure);
-    return !Each.Entered->Failure.empty();
+        Runner.Entered->Failure = "the program does not build with its cap";
+  return std::erase_if(Some, [&](const Starter &Runner) {
+    if (!Runner.Entered->Failure.empty())
+      leaveOut(Runner, Runner.Entered->Failure);
+    return !Runner.Entered->Failure.empty();
   });
 }
 
@@ -136,25 +138,25 @@ void TuningRounds::leaveOut(const Starter &One, const std::string &Why) {
 }
 
 void TuningRounds::record(const Starter &One,
-                          const measure::KernelValidation &Found,
+                          const measure::KernelValidation &Checked,
                           const std::string &Device) {
   search::Entrant &Entered = *One.Entered;
-  if (Found.Result == Verdict::Different) {
+  if (Checked.Result == Verdict::Different) {
     HasFault = Entered.IsFaulty = true;
-    Entered.Failure = Found.Detail;
-    print(
-        llvm::errs(), Severity::Error,
-        {One.For->kernel().Where, Problem::Fault,
-         describe(*One.For, Entered) + " gives another result: " + Found.Detail,
-         "it is never chosen; if the kernel has no data race, please "
-         "report this"});
+    Entered.Failure = Checked.Detail;
+    print(llvm::errs(), Severity::Error,
+          {One.For->kernel().Where, Problem::Fault,
+           describe(*One.For, Entered) +
+               " gives another result: " + Checked.Detail,
+           "it is never chosen; if the kernel has no data race, please "
+           "report this"});
     if (Said.insert(One.For->kernel().DisplayName).second)
       if (std::optional<Diagnostic> Cause =
               analysis::findUnsetReads(*One.For->Kernel->Analysis))
         print(llvm::errs(), Severity::Warning, *Cause);
-  } else if (Found.Result != Verdict::NotChecked &&
-             !Found.UserFlags.AllTimes.empty()) {
-    Entered.Measured = measure::scoreOf(Found.UserFlags.AllTimes, Device);
+  } else if (Checked.Result != Verdict::NotChecked &&
+             !Checked.UserFlags.AllTimes.empty()) {
+    Entered.Measured = measure::scoreOf(Checked.UserFlags.AllTimes, Device);
     logDetail(llvm::formatv("{0}: {1:F3}x", describe(*One.For, Entered),
                             Entered.gain()));
   }
@@ -173,21 +175,22 @@ TuningRounds::conclude(Field Some, llvm::Expected<measure::Validation> Result) {
   if (Result->Warning && Said.emplace(nameOf(Result->Warning->Kind)).second)
     print(llvm::errs(), Severity::Warning, *Result->Warning);
   // One that ruins the context takes the program, and the others, with it.
-  bool MayBeCutShort =
-      llvm::any_of(Result->Kernels, [](const measure::KernelValidation &Each) {
-        return Each.Result == Verdict::Different;
+  bool MayBeCutShort = llvm::any_of(
+      Result->Kernels, [](const measure::KernelValidation &Checked) {
+        return Checked.Result == Verdict::Different;
       });
   if (!MayBeCutShort)
     Checks.merge(Result->Checks);
   Field Again;
-  for (auto [One, Found] : llvm::zip(Some, Result->Kernels)) {
-    record(One, Found, Result->Device);
+  for (auto [One, Checked] : llvm::zip(Some, Result->Kernels)) {
+    record(One, Checked, Result->Device);
     if (One.Entered->Measured || One.Entered->IsFaulty)
       continue;
     if (MayBeCutShort && !RanOutOfTime)
       Again.push_back(std::move(One));
     else
-      leaveOut(One, Found.Detail.empty() ? "it was not timed" : Found.Detail);
+      leaveOut(One,
+               Checked.Detail.empty() ? "it was not timed" : Checked.Detail);
   }
   return Again;
 }
@@ -195,11 +198,11 @@ TuningRounds::conclude(Field Some, llvm::Expected<measure::Validation> Result) {
 llvm::Error TuningRounds::runRound() {
   ++Round;
   Field Waiting;
-  for (Kernel &Each : Kernels)
-    for (search::Entrant *One : Each.Choices.enter())
+  for (Kernel &Tuned : Kernels)
+    for (search::Entrant *One : Tuned.Choices.enter())
       if (auto Built =
-              search::fromStored(*Each.Made.Kernel, {.Plan = One->Plan}))
-        Waiting.push_back({&Each.Made, One, std::move(*Built)});
+              search::fromStored(*Tuned.Verdict.Kernel, {.Plan = One->Plan}))
+        Waiting.push_back({&Tuned.Verdict, One, std::move(*Built)});
       else
         One->Failure = toDiagnostic(Built.takeError()).Message;
 
@@ -211,9 +214,9 @@ llvm::Error TuningRounds::runRound() {
               requestOf(Some).moveInto(Requests.emplace_back()))
         return Failure;
     std::vector<std::future<llvm::Expected<measure::Validation>>> Results;
-    for (const measure::ValidationRequest &Each : Requests)
-      Results.push_back(
-          std::async(std::launch::async, measure::validate, std::cref(Each)));
+    for (const measure::ValidationRequest &Request : Requests)
+      Results.push_back(std::async(std::launch::async, measure::validate,
+                                   std::cref(Request)));
     llvm::Error Failures = llvm::Error::success();
     for (auto [Some, Result] : llvm::zip(Fields, Results))
       if (auto Again = conclude(std::move(Some), Result.get()))

@@ -12,7 +12,7 @@ public:
   using Clock = std::chrono::steady_clock;
 
   struct Kernel {
-    const search::Decision &Made;
+    const search::Decision &Verdict;
     search::Tuner Choices;
   };
   std::deque<Kernel> Kernels;
@@ -21,7 +21,7 @@ public:
   /// As measure::Validation::Pending.
   std::string Pending;
 
-  TuningRounds(const Planned &Plans, const Options &Given,
+  TuningRounds(const Planned &Plans, const Options &Invocation,
                std::optional<Clock::time_point> Deadline);
 
   /// Builds the next round's entrants into the program, and runs that.
@@ -45,12 +45,12 @@ private:
                                  llvm::Expected<measure::Validation> Result);
   /// Returns whether there were any.
   bool dropThoseThatDoNotCompile(Field &Some);
-  void record(const Starter &One, const measure::KernelValidation &Found,
+  void record(const Starter &One, const measure::KernelValidation &Checked,
               const std::string &Device);
   void leaveOut(const Starter &One, const std::string &Why);
 
   const Planned &Plans;
-  const Options &Given;
+  const Options &Invocation;
   std::optional<Clock::time_point> Deadline;
   unsigned Round = 0;
   /// By kernel, in the program's first whole run.

@@ -24,9 +24,9 @@ bool compiles(const Source &In, const emit::SplitKernel &Split) {
   llvm::StringRef(In.Nvcc.settings().VirtualArchitecture)
       .consumeInteger(10, Architecture);
   return Architecture * 10 == Split.Architecture &&
-         llvm::any_of(In.Read.Kernels, [&](const auto &Each) {
-           return Each->Where == Split.kernel().Where &&
-                  Each->MangledName == Split.kernel().MangledName;
+         llvm::any_of(In.Read.Kernels, [&](const auto &Defined) {
+           return Defined->Where == Split.kernel().Where &&
+                  Defined->MangledName == Split.kernel().MangledName;
          });
 }
 
@@ -40,20 +40,20 @@ llvm::Expected<Mismatches> verifyIn(const Source &In,
                                     llvm::ArrayRef<emit::SplitKernel> Splits) {
   // The instances of a template stand together, behind the callees of all.
   std::map<Location, std::vector<emit::SplitKernel>> Families;
-  for (const emit::SplitKernel &Each : Splits)
-    Families[Each.kernel().Where].push_back(Each);
+  for (const emit::SplitKernel &Split : Splits)
+    Families[Split.kernel().Where].push_back(Split);
   std::deque<emit::Probe> Probes;
   std::vector<const emit::Probe *> Unverified;
   std::vector<frontend::Draft> Drafts;
   llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>>
       Questions;
-  for (const emit::SplitKernel &Each : Splits) {
-    if (!compiles(In, Each))
+  for (const emit::SplitKernel &Split : Splits) {
+    if (!compiles(In, Split))
       continue;
     emit::Probe &Draft = Probes.emplace_back();
-    if (llvm::Error Failure = emit::makeDraft(Each).moveInto(Draft))
+    if (llvm::Error Failure = emit::makeDraft(Split).moveInto(Draft))
       return Failure;
-    Draft.At = emit::anchorOf(Families[Each.kernel().Where]);
+    Draft.At = emit::anchorOf(Families[Split.kernel().Where]);
     if (std::string Question = questionOf(Draft);
         In.Nvcc.recall(Question) || !Questions.insert(Question))
       continue;
@@ -61,9 +61,9 @@ llvm::Expected<Mismatches> verifyIn(const Source &In,
     Drafts.push_back({Draft.Kernel, emit::probeNamespace(Drafts.size()),
                       Draft.Stages.size()});
   }
-  Mismatches Found;
+  Mismatches Faulty;
   if (Drafts.empty())
-    return Found;
+    return Faulty;
   logDetail("verifying the stages in " + In.path());
   auto Texts = emit::insertDrafts(In.path(), In.Read, Unverified);
   if (!Texts)
@@ -81,9 +81,9 @@ llvm::Expected<Mismatches> verifyIn(const Source &In,
     }
     logDetail(describe(Faults.front().Cause.Where) + ": " +
               Faults.front().Cause.Message + "\n" + Draft->Code);
-    llvm::append_range(Found[Draft->Kernel], Faults);
+    llvm::append_range(Faulty[Draft->Kernel], Faults);
   }
-  return Found;
+  return Faulty;
 }
 
 llvm::Expected<Mismatches> verifyAll(const std::deque<Source> &Sources,
@@ -111,8 +111,8 @@ llvm::Expected<Mismatches> verifyAll(const std::deque<Source> &Sources,
 bool holdsTextOf(const model::Statement &Body, unsigned Function) {
   return !Body.IsParameter &&
          (Body.From.Function == Function ||
-          llvm::any_of(Body.Children, [&](const model::Statement &Each) {
-            return holdsTextOf(Each, Function);
+          llvm::any_of(Body.Children, [&](const model::Statement &Child) {
+            return holdsTextOf(Child, Function);
           }));
 }
 
@@ -123,10 +123,10 @@ std::shared_ptr<const Kernel> withObstacles(const Kernel &Faulty,
   auto Limited = std::make_shared<Kernel>(Faulty);
   bool IsInCallee = false;
   for (const Mismatch &Fault : Faults)
-    for (model::Call &Each : Limited->Calls)
-      if (Fault.Function != 0 && !Each.Obstacle && !Each.IsConditional &&
-          holdsTextOf(Each.Body, Fault.Function)) {
-        Each.Obstacle = Fault.Cause;
+    for (model::Call &Site : Limited->Calls)
+      if (Fault.Function != 0 && !Site.Obstacle && !Site.IsConditional &&
+          holdsTextOf(Site.Body, Fault.Function)) {
+        Site.Obstacle = Fault.Cause;
         IsInCallee = true;
       }
   if (!IsInCallee)
@@ -136,22 +136,22 @@ std::shared_ptr<const Kernel> withObstacles(const Kernel &Faulty,
 
 /// Changes the kernels of \p In that have \p Faults. Returns whether any did.
 llvm::Expected<bool> mend(Source &In, const Mismatches &Faults,
-                          const std::set<const Kernel *> &Chosen) {
+                          const std::set<const Kernel *> &Selected) {
   frontend::NamesByKernel Qualified;
   bool HasChanged = false;
-  for (std::shared_ptr<const Kernel> &Each : In.Read.Kernels) {
-    auto Own = Faults.find(Each.get());
+  for (std::shared_ptr<const Kernel> &Defined : In.Read.Kernels) {
+    auto Own = Faults.find(Defined.get());
     if (Own == Faults.end())
       continue;
-    std::set<std::string> Names = Each->Qualified;
+    std::set<std::string> Names = Defined->Qualified;
     for (const Mismatch &Fault : Own->second)
       llvm::set_union(Names, Fault.Names);
-    if (Names != Each->Qualified) {
-      Qualified[Each->MangledName] = std::move(Names);
-    } else if (auto Limited = withObstacles(*Each, Own->second);
-               !Limited->Obstacle || Chosen.contains(Each.get())) {
+    if (Names != Defined->Qualified) {
+      Qualified[Defined->MangledName] = std::move(Names);
+    } else if (auto Limited = withObstacles(*Defined, Own->second);
+               !Limited->Obstacle || Selected.contains(Defined.get())) {
       // Of a kernel with no split, nvcc's own reason stands.
-      Each = std::move(Limited);
+      Defined = std::move(Limited);
       HasChanged = true;
     }
   }
@@ -185,31 +185,31 @@ llvm::Expected<search::Decisions> decideVerified(std::deque<Source> &Sources,
     if (!Decided)
       return Decided;
     std::vector<emit::SplitKernel> Splits;
-    std::set<const Kernel *> Chosen;
-    for (const search::Decision &Each : Decided->Kernels) {
+    std::set<const Kernel *> Selected;
+    for (const search::Decision &Verdict : Decided->Kernels) {
       size_t Before = Splits.size();
-      if (Each.Splits || (Each.Best && OffersOthers))
-        Splits.push_back(Each.split());
+      if (Verdict.Splits || (Verdict.Best && OffersOthers))
+        Splits.push_back(Verdict.split());
       if (Asked.Tunes || OffersOthers)
-        for (const search::Candidate &Other : Each.Contenders)
-          Splits.push_back(Each.split(Other));
+        for (const search::Candidate &Other : Verdict.Contenders)
+          Splits.push_back(Verdict.split(Other));
       if (Splits.size() != Before)
-        Chosen.insert(&Each.kernel());
-      else if (Each.Rejected)
-        Splits.push_back(Each.split(*Each.Rejected));
+        Selected.insert(&Verdict.kernel());
+      else if (Verdict.Rejected)
+        Splits.push_back(Verdict.split(*Verdict.Rejected));
     }
     auto Faults = verifyAll(Sources, Splits, Asked.Jobs);
     if (!Faults)
       return Faults.takeError();
     bool HasChanged = false;
     std::vector<model::Unit *> Linked;
-    for (Source &Each : Sources) {
-      llvm::Expected<bool> IsMended = mend(Each, *Faults, Chosen);
+    for (Source &File : Sources) {
+      llvm::Expected<bool> IsMended = mend(File, *Faults, Selected);
       if (!IsMended)
         return IsMended.takeError();
       HasChanged |= *IsMended;
-      if (!Each.Linked.empty())
-        Linked.push_back(&Each.Read);
+      if (!File.Linked.empty())
+        Linked.push_back(&File.Read);
     }
     if (!HasChanged)
       return Decided;
@@ -223,8 +223,8 @@ llvm::Error verifySplits(const std::deque<Source> &Sources,
   auto Faults = verifyAll(Sources, Splits, Jobs);
   if (!Faults)
     return Faults.takeError();
-  for (const emit::SplitKernel &Each : Splits)
-    if (auto Own = Faults->find(&Each.kernel()); Own != Faults->end())
+  for (const emit::SplitKernel &Split : Splits)
+    if (auto Own = Faults->find(&Split.kernel()); Own != Faults->end())
       return fail(Own->second.front().Cause);
   return llvm::Error::success();
 }

@@ -8,18 +8,18 @@ namespace ksplit::emit {
 using namespace analysis;
 using namespace model;
 
-void printMemoryDescription(const Facts &Known, Writer &Out) {
-  const Kernel &Kernel = Known.kernel();
-  const PointsTo &Pointers = Known.pointers();
+void printMemoryDescription(const Facts &Analysis, Writer &Out) {
+  const Kernel &Kernel = Analysis.kernel();
+  const PointsTo &Pointers = Analysis.pointers();
   std::set<ObjectId> Reached;
   std::set<ObjectId> Written;
   std::set<ObjectId> Atomics;
-  for (auto [Each, Times] : Known.effects().Accesses) {
-    Reached.insert(Each->Objects.begin(), Each->Objects.end());
-    if (Each->Writes)
-      Written.insert(Each->Objects.begin(), Each->Objects.end());
-    if (Each->Source->Does & Atomic)
-      Atomics.insert(Each->Objects.begin(), Each->Objects.end());
+  for (auto [Touch, Times] : Analysis.effects().Accesses) {
+    Reached.insert(Touch->Objects.begin(), Touch->Objects.end());
+    if (Touch->Writes)
+      Written.insert(Touch->Objects.begin(), Touch->Objects.end());
+    if (Touch->Source->Does & Atomic)
+      Atomics.insert(Touch->Objects.begin(), Touch->Objects.end());
   }
   auto Describe = [&](const Element &Holds, ObjectId Id) -> std::string {
     return llvm::formatv("{0}, \"{1}\", {2})", Holds.Size, Holds.Reals,
@@ -29,40 +29,40 @@ void printMemoryDescription(const Facts &Known, Writer &Out) {
   // What stays in it is written by a way that the checker is not told of.
   std::set<ObjectId> Unlisted = Written;
   // A struct's unused members may hold any bits.
-  for (auto [Id, Each] : llvm::enumerate(Kernel.Places))
-    if (Kernel.Variables[Each.Owner].Kind == Storage::Parameter &&
+  for (auto [Id, Held] : llvm::enumerate(Kernel.Places))
+    if (Kernel.Variables[Held.Owner].Kind == Storage::Parameter &&
         (Reached.contains(Kernel.Variables.size() + Id) ||
          Pointers.hasEscaped(Kernel.Variables.size() + Id)) &&
-        Each.IsPointer && Each.Path &&
-        !llvm::StringRef(Each.Type).contains("(*)(")) {
+        Held.IsPointer && Held.Path &&
+        !llvm::StringRef(Held.Type).contains("(*)(")) {
       std::string Name = argumentText(Kernel, Id);
       Unlisted.erase(Kernel.Variables.size() + Id);
       Listed.push_back("ksplit2::argument(" + stringLiteral(Name) + ", " +
                        Name + ", " +
-                       Describe(Each.Pointee, Kernel.Variables.size() + Id));
+                       Describe(Held.Pointee, Kernel.Variables.size() + Id));
     }
   std::string Refusal =
-      Known.effects().Does & Heap ? "the kernel uses device malloc" : "";
-  for (auto [Id, Each] : llvm::enumerate(Kernel.Variables)) {
+      Analysis.effects().Does & Heap ? "the kernel uses device malloc" : "";
+  for (auto [Id, Named] : llvm::enumerate(Kernel.Variables)) {
     bool MayChange =
         Written.contains(Id) || Written.contains(Pointers.anyMemory());
-    if (Each.Kind != Storage::Global || !Each.Symbol.empty())
+    if (Named.Kind != Storage::Global || !Named.Symbol.empty())
       Unlisted.erase(Id);
-    if (Each.Kind != Storage::Global || Each.SameAs != None || !MayChange)
+    if (Named.Kind != Storage::Global || Named.SameAs != None || !MayChange)
       continue;
-    if (!Each.Symbol.empty())
-      Listed.push_back("ksplit2::symbol(" + stringLiteral(Each.Name) + ", " +
-                       Each.Symbol + ", " + Describe(Each.Holds, Id));
+    if (!Named.Symbol.empty())
+      Listed.push_back("ksplit2::symbol(" + stringLiteral(Named.Name) + ", " +
+                       Named.Symbol + ", " + Describe(Named.Holds, Id));
     // Without its type, another order of its sums would pass for a fault.
-    else if (Atomics.contains(Id) && !Each.Holds.Reals.empty())
-      Refusal = "the kernel has floating-point atomics on '" + Each.Name +
+    else if (Atomics.contains(Id) && !Named.Holds.Reals.empty())
+      Refusal = "the kernel has floating-point atomics on '" + Named.Name +
                 "', which the host cannot name";
   }
   std::vector<std::string> Values;
   if (!Unlisted.empty())
-    for (const Parameter &Each : Kernel.Parameters)
-      Values.push_back("ksplit2::bytesOf(" + Kernel.Variables[Each.Id].Name +
-                       ")");
+    for (const Parameter &Declared : Kernel.Parameters)
+      Values.push_back("ksplit2::bytesOf(" +
+                       Kernel.Variables[Declared.Id].Name + ")");
   Out.line((Refusal.empty() ? "nullptr" : stringLiteral(Refusal)) + ",");
   Out.line("ksplit2::thisModule(),");
   Out.line("{" + llvm::join(Listed, ", ") + "},");

@@ -8,7 +8,7 @@
 namespace ksplit::emit {
 
 /// Prints the members of a ksplit2::Memory.
-void printMemoryDescription(const analysis::Facts &Known, Writer &Out);
+void printMemoryDescription(const analysis::Facts &Analysis, Writer &Out);
 
 } // namespace ksplit::emit
 

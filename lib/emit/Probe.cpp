@@ -7,23 +7,23 @@ namespace ksplit::emit {
 
 static llvm::Expected<Probe> print(const SplitKernel &Source, bool IsDraft) {
   std::set<std::string> Taken;
-  Names Chosen(*Source.Analysis, *Source.Program, Taken);
-  std::vector<std::string> Stages = Chosen.stages();
+  Names Spellings(*Source.Analysis, *Source.Program, Taken);
+  std::vector<std::string> Stages = Spellings.stages();
   Writer Out;
   if (IsDraft)
     Out.markOrigins();
   if (llvm::Error Conflict = withMacros(Source, Out, [&] {
-        printStages(Source, Chosen, Out);
-        if (!IsDraft || Chosen.Fallback.empty())
+        printStages(Source, Spellings, Out);
+        if (!IsDraft || Spellings.Fallback.empty())
           return;
-        printFallback(Source, Chosen, Out);
-        Stages.push_back(Chosen.Fallback);
+        printFallback(Source, Spellings, Out);
+        Stages.push_back(Spellings.Fallback);
       }))
     return Conflict;
   std::vector<std::string> Arguments;
-  for (const model::TemplateParameter &Each :
+  for (const model::TemplateParameter &Declared :
        Source.kernel().TemplateParameters)
-    Arguments.push_back(Each.Argument);
+    Arguments.push_back(Declared.Argument);
   return Probe{&Source.kernel(), Out.text(), anchorOf(Source),
                Arguments.empty() ? "" : "<" + llvm::join(Arguments, ", ") + ">",
                Stages};
@@ -46,14 +46,14 @@ static llvm::Expected<FileContents> insert(const std::string &Source,
                                            Edits &Out) {
   Out.include(Source, installedPath("share/ksplit/runtime/ksplit.cuh"));
   std::string Uses = "\nconst void *ksplit_probes[] = {\n";
-  for (auto [Index, Each] : llvm::enumerate(Probes)) {
+  for (auto [Index, Draft] : llvm::enumerate(Probes)) {
     Out.insertLines(
-        Each->At,
-        inKernelScope(*Each->Kernel, "namespace " + probeNamespace(Index) +
-                                         " {\n" + Each->Code + "}\n"));
-    for (const std::string &Stage : Each->Stages)
-      Uses += "(const void *)::" + Each->Kernel->Scope + probeNamespace(Index) +
-              "::" + Stage + Each->Arguments + ",\n";
+        Draft->At,
+        inKernelScope(*Draft->Kernel, "namespace " + probeNamespace(Index) +
+                                          " {\n" + Draft->Code + "}\n"));
+    for (const std::string &Stage : Draft->Stages)
+      Uses += "(const void *)::" + Draft->Kernel->Scope +
+              probeNamespace(Index) + "::" + Stage + Draft->Arguments + ",\n";
   }
   Out.insert(Source, Out.original(Source).size(), Uses + "nullptr};\n");
   return Out.apply();
@@ -63,13 +63,14 @@ llvm::Expected<FileContents>
 insertProbes(const std::string &Source, const model::Unit &Read,
              llvm::ArrayRef<const Probe *> Probes) {
   Edits Out(Read.Sources);
-  for (const auto &Each : Read.Kernels) {
-    if (Each->Anchors.empty() ||
-        !Read.Sources.contains(Each->Anchors.front().File))
+  for (const auto &Defined : Read.Kernels) {
+    if (Defined->Anchors.empty() ||
+        !Read.Sources.contains(Defined->Anchors.front().File))
       continue;
-    const std::string &File = Each->Anchors.front().File;
-    unsigned End = Each->BodyOffset + Each->BodyLength;
-    Out.replace(File, Each->BodyOffset, Each->BodyOffset + 1, "{ if (false) {");
+    const std::string &File = Defined->Anchors.front().File;
+    unsigned End = Defined->BodyOffset + Defined->BodyLength;
+    Out.replace(File, Defined->BodyOffset, Defined->BodyOffset + 1,
+                "{ if (false) {");
     Out.replace(File, End - 1, End, "} }");
   }
   return insert(Source, Probes, Out);

@@ -28,8 +28,8 @@ public:
   void printRoot(const Node &Root) {
     RootId = Root.Id;
     bool Counts = false;
-    forEachNode(Root, [&](const Node &Each) {
-      Counts |= Each.Part == Role::Countdown;
+    forEachNode(Root, [&](const Node &Part) {
+      Counts |= Part.Part == Role::Countdown;
     });
     if (Counts)
       Out.line("unsigned " + localName(Kernel, "iterations") + " = 0;");
@@ -83,17 +83,17 @@ private:
       Calls.push_back(&Kernel.Calls[Id]);
     if (Calls.empty() && Code.Own)
       for (CallId Id : Code.Own->Calls)
-        if (const Call &Made = Kernel.Calls[Id]; Variant.Outlined.contains(Id))
-          return Text.insert(Made.TextOffset + Made.TextLength, "; })")
-              .insert(Made.TextOffset, "ksplit2::outOfLine([&] { return ");
+        if (const Call &Site = Kernel.Calls[Id]; Variant.Outlined.contains(Id))
+          return Text.insert(Site.TextOffset + Site.TextLength, "; })")
+              .insert(Site.TextOffset, "ksplit2::outOfLine([&] { return ");
     std::ranges::sort(Calls, std::greater(), &Call::TextOffset);
-    for (const Call *Each : Calls) {
-      if (llvm::StringRef(Text).rtrim("; \n").size() == Each->TextLength &&
+    for (const Call *Site : Calls) {
+      if (llvm::StringRef(Text).rtrim("; \n").size() == Site->TextLength &&
           Text.ends_with(';'))
         return "";
       Text.replace(
-          Each->TextOffset, Each->TextLength,
-          Out.userPiece(Each->Result == None ? "(void)0" : Each->ResultText,
+          Site->TextOffset, Site->TextLength,
+          Out.userPiece(Site->Result == None ? "(void)0" : Site->ResultText,
                         Piece::Result));
     }
     return Text;
@@ -106,8 +106,8 @@ private:
     bool IsIntact =
         Whole.Source && !Whole.Source->Text.empty() && !Whole.IsRearranged;
     if (IsIntact)
-      forEachNode(Whole, [&](const Node &Each) {
-        IsIntact &= Each.Kind != Shape::Jump || !Labels.contains(Each.Target);
+      forEachNode(Whole, [&](const Node &Part) {
+        IsIntact &= Part.Kind != Shape::Jump || !Labels.contains(Part.Target);
       });
     return IsIntact;
   }
@@ -116,8 +116,8 @@ private:
     if (Next.Kind == Shape::Jump)
       return After.contains(Next.Target) && !Next.continues();
     return Next.Kind == Shape::Block && !Next.isIndivisible() &&
-           llvm::all_of(Next.Children, [&](const Node &Each) {
-             return printsNothing(Each, After);
+           llvm::all_of(Next.Children, [&](const Node &Part) {
+             return printsNothing(Part, After);
            });
   }
 
@@ -220,8 +220,8 @@ private:
   /// That at the top of an innermost sliced loop whose test may run twice.
   static const Node *mergeableCountdown(const Node &Loop) {
     llvm::ArrayRef<Node> Body = llvm::ArrayRef(Loop.Children[2].Children)
-                                    .drop_while([](const Node &Each) {
-                                      return Each.Part == Role::ConstantBarrier;
+                                    .drop_while([](const Node &Part) {
+                                      return Part.Part == Role::ConstantBarrier;
                                     });
     const Effects &Test = *Loop.Children[1].Own;
     return !Body.empty() && Body.front().Part == Role::Countdown &&
@@ -242,8 +242,8 @@ private:
     std::string GoesOn =
         "bool((" + (Own.Test.empty() ? "true" : Own.Test) + "))";
     Node Body = Loop.Children[2];
-    llvm::erase_if(Body.Children, [](const Node &Each) {
-      return Each.Part == Role::Countdown;
+    llvm::erase_if(Body.Children, [](const Node &Part) {
+      return Part.Part == Role::Countdown;
     });
     Out.append(" {");
     Out.indent();
@@ -275,9 +275,9 @@ private:
     if (!Variant.RecordedCuts.contains(Number))
       return;
     Values.printRecord(Number);
-    if (llvm::any_of(Variant.Stages, [&](const program::Stage &Each) {
-          return Each.Number == Number &&
-                 llvm::any_of(Each.Within, [&](unsigned Index) {
+    if (llvm::any_of(Variant.Stages, [&](const program::Stage &Part) {
+          return Part.Number == Number &&
+                 llvm::any_of(Part.Within, [&](unsigned Index) {
                    return Variant.Loops[Index].Waits;
                  });
         }))

@@ -47,12 +47,12 @@ struct Purpose {
 Purpose purposeOf(Facts &Analysis, const program::Variant &Variant,
                   const program::Stage &Stage) {
   const model::Kernel &Kernel = Analysis.kernel();
-  Purpose Found{mainCalleeOf(Analysis, Stage.Body, Stage.Does.Cost), "",
-                Stage.From.Line};
+  Purpose Own{mainCalleeOf(Analysis, Stage.Body, Stage.Does.Cost), "",
+              Stage.From.Line};
   std::string Verb;
   forEachNode(Stage.Body, [&](const Node &Part) {
     if (Part.Part == Role::Carry && !Part.IsReplayed)
-      std::tie(Verb, Found.Result) =
+      std::tie(Verb, Own.Result) =
           std::pair("compute_", asWord(Variant.Fields[Part.Tag].Name));
     if (!Part.Own)
       return;
@@ -60,24 +60,24 @@ Purpose purposeOf(Facts &Analysis, const program::Variant &Variant,
       if (auto Argument =
               Analysis.pointers().argumentOf(Touch->Objects.front());
           Argument && Touch->Writes)
-        std::tie(Verb, Found.Result) = std::pair(
+        std::tie(Verb, Own.Result) = std::pair(
             "store_",
             asWord(Kernel.Variables[Kernel.Places[*Argument].Owner].Name));
   });
   if (Stage.Finishes)
-    Found.Action = "finish_loop";
-  if (!Found.Action.empty())
-    return Found;
+    Own.Action = "finish_loop";
+  if (!Own.Action.empty())
+    return Own;
   if (!Stage.Within.empty())
-    Found.Action = "loop";
+    Own.Action = "loop";
   else if (Stage.Number == 0 &&
            !(Variant.Loops.empty() && Variant.RegroupedCuts.empty()))
-    Found.Action = "start";
-  else if (Found.Result.empty())
-    Found.Action = "line" + std::to_string(Found.Line);
+    Own.Action = "start";
+  else if (Own.Result.empty())
+    Own.Action = "line" + std::to_string(Own.Line);
   else
-    Found.Action = Verb + std::exchange(Found.Result, "");
-  return Found;
+    Own.Action = Verb + std::exchange(Own.Result, "");
+  return Own;
 }
 
 /// Stages with the same action get their results, or else their lines.

@@ -20,15 +20,15 @@ std::string fieldType(const model::Kernel &Kernel, const program::Field &Held) {
 }
 
 void StageValues::begin(const Node &Root) {
-  forEachNode(Root, [&](const Node &Each) {
-    if (Each.Part == Role::Carry)
-      for (VariableId Id : Variant.Fields[Each.Tag].Hidden)
+  forEachNode(Root, [&](const Node &Part) {
+    if (Part.Part == Role::Carry)
+      for (VariableId Id : Variant.Fields[Part.Tag].Hidden)
         if (!Aliases.contains(Id))
           Aliases[Id] =
               freshName(Kernel, Kernel.Variables[Id].Name + "_outer", Taken);
   });
-  for (const Parameter &Each : Kernel.Parameters)
-    printAlias(Each.Id);
+  for (const Parameter &Declared : Kernel.Parameters)
+    printAlias(Declared.Id);
 }
 
 void StageValues::printRecord(unsigned Cut) {
@@ -41,8 +41,8 @@ void StageValues::printConcealment(PlaceId Id) {
 }
 
 void StageValues::printAlias(VariableId Id) {
-  if (auto Found = Aliases.find(Id); Found != Aliases.end())
-    Out.line("auto &" + Found->second + " = " + Kernel.Variables[Id].Name +
+  if (auto Alias = Aliases.find(Id); Alias != Aliases.end())
+    Out.line("auto &" + Alias->second + " = " + Kernel.Variables[Id].Name +
              ";");
 }
 
@@ -118,8 +118,8 @@ void StageValues::printCarry(const Node &Carry) {
 
 bool StageValues::isRestoredAtOnce(VariableId Id,
                                    llvm::ArrayRef<Node> Following) const {
-  for (const Node &Next : Following.take_while([](const Node &Each) {
-         return Each.Part == Role::Carry || Each.Part == Role::Declaration;
+  for (const Node &Next : Following.take_while([](const Node &Part) {
+         return Part.Part == Role::Carry || Part.Part == Role::Declaration;
        })) {
     if (Next.Part != Role::Carry)
       continue;

@@ -39,9 +39,9 @@ llvm::Error withMacros(llvm::ArrayRef<SplitKernel> Splits, Writer &Out,
                      "rename one of the two"});
   }
   const Anchor &At = anchorOf(Splits);
-  std::erase_if(Definitions, [&](const auto &Each) {
-    auto Found = At.Macros.find(Each.first);
-    return Found != At.Macros.end() && Found->second == Each.second;
+  std::erase_if(Definitions, [&](const auto &Macro) {
+    auto Current = At.Macros.find(Macro.first);
+    return Current != At.Macros.end() && Current->second == Macro.second;
   });
   for (const auto &[Name, Definition] : Definitions) {
     Out.directive("#pragma push_macro(\"" + Name + "\")");

@@ -10,24 +10,24 @@ namespace {
 
 std::string instanceTest(const Kernel &Instance) {
   std::vector<std::string> Tests;
-  for (const TemplateParameter &Each : Instance.TemplateParameters)
-    Tests.push_back(Each.Test);
+  for (const TemplateParameter &Declared : Instance.TemplateParameters)
+    Tests.push_back(Declared.Test);
   return "(" + llvm::join(Tests, " && ") + ")";
 }
 
 /// True for the instances that have no split.
 std::string fallbackTest(const Family &Group) {
   std::vector<std::string> Tests;
-  for (const SplitKernel &Each : Group.Splits)
-    Tests.push_back("!" + instanceTest(Each.kernel()));
+  for (const SplitKernel &Split : Group.Splits)
+    Tests.push_back("!" + instanceTest(Split.kernel()));
   return "(" + llvm::join(Tests, " && ") + ")";
 }
 
 std::vector<std::string> hostParameters(const Kernel &Kernel) {
   std::vector<std::string> Texts;
-  for (const Parameter &Each : Kernel.Parameters)
+  for (const Parameter &Declared : Kernel.Parameters)
     Texts.push_back(
-        llvm::join(llvm::split(Each.Text, "__grid_constant__ "), ""));
+        llvm::join(llvm::split(Declared.Text, "__grid_constant__ "), ""));
   return Texts;
 }
 
@@ -37,9 +37,9 @@ void printHead(const Family &Group, const std::string &Test, bool WithDefaults,
   std::vector<std::string> Parameters = {"const ksplit2::Launch &" +
                                          localName(Kernel, "launch")};
   std::vector<std::string> Texts = hostParameters(Kernel);
-  for (auto [Each, Text] : llvm::zip(Kernel.Parameters, Texts)) {
-    Parameters.push_back(Text + (WithDefaults && !Each.Default.empty()
-                                     ? " = " + Each.Default
+  for (auto [Declared, Text] : llvm::zip(Kernel.Parameters, Texts)) {
+    Parameters.push_back(Text + (WithDefaults && !Declared.Default.empty()
+                                     ? " = " + Declared.Default
                                      : ""));
   }
   printTemplateHead(Kernel, WithDefaults, Out);
@@ -62,22 +62,22 @@ void openWrapper(const Family &Group, const std::string &Test,
 
 /// \p Splits are all of one instance.
 void printInstance(const Family &Group, llvm::ArrayRef<SplitKernel> Splits,
-                   Form Wanted, bool WithDefaults, std::set<std::string> &Taken,
-                   Writer &Out) {
+                   Form Purpose, bool WithDefaults,
+                   std::set<std::string> &Taken, Writer &Out) {
   const Kernel &Kernel = Splits.front().kernel();
-  std::vector<Names> Chosen;
-  for (const SplitKernel &Each : Splits) {
-    Chosen.emplace_back(*Each.Analysis, *Each.Program, Taken);
+  std::vector<Names> Spellings;
+  for (const SplitKernel &Split : Splits) {
+    Spellings.emplace_back(*Split.Analysis, *Split.Program, Taken);
     Out.blankLine();
-    printStages(Each, Chosen.back(), Out);
-    if (!Chosen.back().Fallback.empty())
-      printFallback(Each, Chosen.back(), Out);
+    printStages(Split, Spellings.back(), Out);
+    if (!Spellings.back().Fallback.empty())
+      printFallback(Split, Spellings.back(), Out);
   }
   Out.line("// Runs the stages, or " + Kernel.Name +
            " where they would be wrong or slower.");
   Out.locate(Kernel.Where);
   openWrapper(Group, instanceTest(Kernel), WithDefaults, Out);
-  printWrapperBody(Splits, Chosen, Wanted, Group.IsSealed, Out);
+  printWrapperBody(Splits, Spellings, Purpose, Group.IsSealed, Out);
   Out.close();
 }
 
@@ -92,8 +92,8 @@ void printPassThrough(const Family &Group, const std::string &Test,
 
 std::vector<std::string> allTests(const Family &Group) {
   std::vector<std::string> Tests;
-  for (const SplitKernel &Each : Group.Splits)
-    Tests.push_back(instanceTest(Each.kernel()));
+  for (const SplitKernel &Split : Group.Splits)
+    Tests.push_back(instanceTest(Split.kernel()));
   Tests.erase(llvm::unique(Tests), Tests.end());
   if (!Group.kernel().TemplateParameters.empty())
     Tests.push_back(fallbackTest(Group));
@@ -102,8 +102,8 @@ std::vector<std::string> allTests(const Family &Group) {
 
 void printForwardDeclarations(const Family &Group, Writer &Out) {
   std::set<std::string> Printed;
-  for (const SplitKernel &Each : Group.Splits)
-    for (const std::string &Line : Each.kernel().ForwardDeclarations)
+  for (const SplitKernel &Split : Group.Splits)
+    for (const std::string &Line : Split.kernel().ForwardDeclarations)
       if (Printed.insert(Line).second)
         Out.line(Line);
 }
@@ -118,14 +118,14 @@ std::string printDeclarations(const Family &Group) {
   return Out.text();
 }
 
-llvm::Expected<std::string> printDefinitions(const Family &Group, Form Wanted,
+llvm::Expected<std::string> printDefinitions(const Family &Group, Form Purpose,
                                              bool WithDefaults, bool MapsLines,
                                              std::set<std::string> &Taken) {
   const Kernel &Kernel = Group.kernel();
   std::set<std::string> Conditions;
-  for (const SplitKernel &Each : Group.Splits)
-    Conditions.insert(Each.kernel().Conditions.begin(),
-                      Each.kernel().Conditions.end());
+  for (const SplitKernel &Split : Group.Splits)
+    Conditions.insert(Split.kernel().Conditions.begin(),
+                      Split.kernel().Conditions.end());
 
   Writer Out(MapsLines);
   printForwardDeclarations(Group, Out);
@@ -134,10 +134,10 @@ llvm::Expected<std::string> printDefinitions(const Family &Group, Form Wanted,
       Out.directive("#if " + llvm::join(Conditions, " && "));
     for (llvm::ArrayRef<SplitKernel> Rest = Group.Splits; !Rest.empty();) {
       llvm::ArrayRef<SplitKernel> Same =
-          Rest.take_while([&](const SplitKernel &Each) {
-            return Each.Analysis == Rest.front().Analysis;
+          Rest.take_while([&](const SplitKernel &Split) {
+            return Split.Analysis == Rest.front().Analysis;
           });
-      printInstance(Group, Same, Wanted, WithDefaults, Taken, Out);
+      printInstance(Group, Same, Purpose, WithDefaults, Taken, Out);
       Rest = Rest.drop_front(Same.size());
     }
     if (!Kernel.TemplateParameters.empty())

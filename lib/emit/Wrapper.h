@@ -26,7 +26,7 @@ struct Family {
 
 /// The frames, the stages and the wrapper. Default arguments may stand only on
 /// the first declaration that a file sees.
-llvm::Expected<std::string> printDefinitions(const Family &Group, Form Wanted,
+llvm::Expected<std::string> printDefinitions(const Family &Group, Form Purpose,
                                              bool WithDefaults, bool MapsLines,
                                              std::set<std::string> &Taken);
 std::string printDeclarations(const Family &Group);

@@ -48,7 +48,7 @@ std::string sealsOf(const SplitKernel &Split) {
 }
 
 /// Empty if they are the default ones.
-std::string termsOf(const SplitKernel &Split, const Names &Names, Form Wanted,
+std::string termsOf(const SplitKernel &Split, const Names &Names, Form Purpose,
                     bool IsSealed) {
   const Kernel &Kernel = Split.kernel();
   const program::Program &Program = *Split.Program;
@@ -61,7 +61,7 @@ std::string termsOf(const SplitKernel &Split, const Names &Names, Form Wanted,
   Add(Program.LeastThreads, "fromThreads", llvm::Twine(Program.LeastThreads));
   Add(Kernel.DependsOnArchitecture, "onlyFor",
       llvm::Twine(Split.Architecture / 10));
-  Add(Wanted == Form::Comparing, "stageByStage");
+  Add(Purpose == Form::Comparing, "stageByStage");
   Add(Program.Limits.HasNoFallback, "withNoFallback");
   Add(Program.isUncut() && !Program.Limits.HasNoFallback &&
           !Program.Variants.front().takesScratch(),
@@ -75,7 +75,7 @@ std::string termsOf(const SplitKernel &Split, const Names &Names, Form Wanted,
   return Terms.empty() ? "" : "ksplit2::Terms()" + Terms;
 }
 
-void printPlan(const SplitKernel &Split, const Names &Names, Form Wanted,
+void printPlan(const SplitKernel &Split, const Names &Names, Form Purpose,
                bool IsSealed, Writer &Out) {
   const Kernel &Kernel = Split.kernel();
   std::vector<std::string> Stages = Names.stages();
@@ -84,11 +84,11 @@ void printPlan(const SplitKernel &Split, const Names &Names, Form Wanted,
     if (Stage->Settings.SpillThreads)
       Name = "ksplit2::spilling(" + Name + ")";
   }
-  std::string Terms = termsOf(Split, Names, Wanted, IsSealed);
+  std::string Terms = termsOf(Split, Names, Purpose, IsSealed);
   // A check loads the stages when it needs them.
   Out.line(formatv(
-      Wanted == Form::Plain ? "KSPLIT2_PLAN({0}, {1}, {2}, {{{3}}{4});"
-                            : "static ksplit2::Plan {0}({1}, {2}, {{{3}}{4});",
+      Purpose == Form::Plain ? "KSPLIT2_PLAN({0}, {1}, {2}, {{{3}}{4});"
+                             : "static ksplit2::Plan {0}({1}, {2}, {{{3}}{4});",
       localName(Kernel, "plan"),
       stringLiteral(Kernel.DisplayName + Split.Label), originalOf(Kernel),
       llvm::join(Stages, ", "), Terms.empty() ? "" : ", " + Terms));
@@ -137,19 +137,19 @@ void printOriginalLaunch(const Kernel &Kernel, Writer &Out) {
 }
 
 void printWrapperBody(llvm::ArrayRef<SplitKernel> Splits,
-                      llvm::ArrayRef<Names> Names, Form Wanted, bool IsSealed,
+                      llvm::ArrayRef<Names> Names, Form Purpose, bool IsSealed,
                       Writer &Out) {
-  if (Wanted == Form::Comparing)
+  if (Purpose == Form::Comparing)
     return printContest(Splits, Names, Out);
   assert(Splits.size() == 1 && "a wrapper has one plan");
   const Kernel &Kernel = Splits.front().kernel();
   std::string Run = localName(Kernel, "run");
-  printPlan(Splits.front(), Names.front(), Wanted, IsSealed, Out);
+  printPlan(Splits.front(), Names.front(), Purpose, IsSealed, Out);
   Out.line(formatv("ksplit2::{0} {1}({2}, {3});",
-                   Wanted == Form::Plain ? "Run" : "CheckedRun", Run,
+                   Purpose == Form::Plain ? "Run" : "CheckedRun", Run,
                    localName(Kernel, "plan"), localName(Kernel, "launch")));
   printHostSteps(Splits.front(), Names.front(), Out);
-  if (Wanted == Form::Plain)
+  if (Purpose == Form::Plain)
     return Out.line(Run + ".orElse(" + originalOf(Kernel) +
                     argumentsOf(Kernel) + ");");
   Out.line(Run + ".orElse(");

@@ -8,7 +8,7 @@ namespace ksplit::emit {
 
 /// \p Splits are all of one instance, and only Form::Comparing takes several.
 void printWrapperBody(llvm::ArrayRef<SplitKernel> Splits,
-                      llvm::ArrayRef<Names> Names, Form Wanted, bool IsSealed,
+                      llvm::ArrayRef<Names> Names, Form Purpose, bool IsSealed,
                       Writer &Out);
 
 void printOriginalLaunch(const model::Kernel &Kernel, Writer &Out);

@@ -43,11 +43,11 @@ void Writer::userText(llvm::StringRef Text, unsigned Column) {
     return verbatim(Text);
   llvm::SmallVector<llvm::StringRef> Lines;
   Text.split(Lines, '\n');
-  for (auto [Index, Each] : llvm::enumerate(Lines)) {
-    llvm::StringRef Shifted = Each;
+  for (auto [Index, Line] : llvm::enumerate(Lines)) {
+    llvm::StringRef Shifted = Line;
     if (Index > 0)
-      Shifted = Each.drop_front(std::min<size_t>(
-          Column ? Column - 1 : 0, Each.size() - Each.ltrim(" \t").size()));
+      Shifted = Line.drop_front(std::min<size_t>(
+          Column ? Column - 1 : 0, Line.size() - Line.ltrim(" \t").size()));
     if (Shifted.trim().empty())
       blankLine();
     else if (Shifted.ltrim().starts_with("#"))
@@ -60,8 +60,8 @@ void Writer::userText(llvm::StringRef Text, unsigned Column) {
 void Writer::lead(llvm::StringRef Text) {
   llvm::SmallVector<llvm::StringRef> Lines;
   Text.split(Lines, '\n');
-  for (auto [Index, Each] : llvm::enumerate(Lines)) {
-    llvm::StringRef Trimmed = Each.trim();
+  for (auto [Index, Line] : llvm::enumerate(Lines)) {
+    llvm::StringRef Trimmed = Line.trim();
     if (Trimmed.starts_with("#"))
       directive(Trimmed);
     else if (!Trimmed.empty() && Trimmed != ";")

@@ -58,9 +58,9 @@ template <> struct MappingTraits<Contents> {
 
 namespace ksplit::plan {
 
-const StoredPlan *PlanFile::find(const StoredPlan &Wanted) const {
-  auto Found = std::ranges::find(Plans, Wanted.key(), &StoredPlan::key);
-  return Found == Plans.end() ? nullptr : &*Found;
+const StoredPlan *PlanFile::find(const StoredPlan &Sought) const {
+  auto Entry = std::ranges::find(Plans, Sought.key(), &StoredPlan::key);
+  return Entry == Plans.end() ? nullptr : &*Entry;
 }
 
 Location KeyPlaces::of(const std::string &Path) const {
@@ -75,8 +75,9 @@ Location KeyPlaces::of(const std::string &Path) const {
 void PlanFile::store(StoredPlan Entry) {
   if (const StoredPlan *Old = find(Entry))
     Entry.Comments = Old->Comments;
-  llvm::erase_if(
-      Plans, [&](const StoredPlan &Each) { return Each.key() == Entry.key(); });
+  llvm::erase_if(Plans, [&](const StoredPlan &Other) {
+    return Other.key() == Entry.key();
+  });
   Plans.push_back(std::move(Entry));
   std::ranges::sort(Plans, {}, &StoredPlan::key);
 }
@@ -130,8 +131,8 @@ llvm::Expected<PlanFile> parsePlanFile(const std::string &Path,
     return Failure;
   PlanFile Read{Path};
   YamlOutline Outline = outlineYaml(Path, Text);
-  for (StoredPlan &Each : Whole.Plans)
-    Each.Places.ByPath[""] = Outline.Places["kernels"];
+  for (StoredPlan &Entry : Whole.Plans)
+    Entry.Places.ByPath[""] = Outline.Places["kernels"];
   for (const auto &[Key, Where] : Outline.Places)
     if (llvm::StringRef Rest = Key;
         StoredPlan *Owner = entryAt(Rest, Whole.Plans))
@@ -142,13 +143,13 @@ llvm::Expected<PlanFile> parsePlanFile(const std::string &Path,
       Owner->Comments.push_back(Comment);
     else if (Comment != Heading)
       Read.Comments.push_back(Comment);
-  for (StoredPlan &Each : Whole.Plans) {
-    Each.File = std::filesystem::path(Each.File).lexically_normal();
-    if (llvm::Error Failure = checkEntry(Each, Whole.Version, Read))
+  for (StoredPlan &Entry : Whole.Plans) {
+    Entry.File = std::filesystem::path(Entry.File).lexically_normal();
+    if (llvm::Error Failure = checkEntry(Entry, Whole.Version, Read))
       return Failure;
     if (Whole.Version == 1)
-      movePlacesFromVersion1(Each);
-    Read.Plans.push_back(std::move(Each));
+      movePlacesFromVersion1(Entry);
+    Read.Plans.push_back(std::move(Entry));
   }
   return Read;
 }
@@ -184,8 +185,8 @@ llvm::Error updatePlanFile(const std::string &Path,
     if (llvm::Error Failure = parsePlanFile(Path, *Text).moveInto(File))
       return Failure;
   }
-  for (const StoredPlan &Each : Entries)
-    File.store(Each);
+  for (const StoredPlan &Entry : Entries)
+    File.store(Entry);
   std::string Target = canonicalPath(Path);
   return commitFiles(parentPath(Target), {{Target, printPlanFile(File)}});
 }

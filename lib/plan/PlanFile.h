@@ -52,8 +52,8 @@ struct PlanFile {
   /// Those of no entry.
   std::vector<std::string> Comments;
 
-  /// The stored plan with the key of \p Wanted, or null.
-  const StoredPlan *find(const StoredPlan &Wanted) const;
+  /// The stored plan with the key of \p Sought, or null.
+  const StoredPlan *find(const StoredPlan &Sought) const;
   /// Replaces that one, and keeps the plans in order.
   void store(StoredPlan Entry);
 };

@@ -9,7 +9,7 @@ class Namer {
 public:
   std::map<StatementId, std::string> Names;
 
-  explicit Namer(analysis::Facts &Known) : Known(Known) {}
+  explicit Namer(analysis::Facts &Analysis) : Analysis(Analysis) {}
 
   /// \p Prefix names the function, whose body starts on \p FirstLine.
   void visit(const Statement &Next, const std::string &Prefix,
@@ -22,13 +22,13 @@ public:
                                       std::min(FirstLine, Of.Where.Line));
     };
     if (Next.Kind == Shape::Code)
-      for (CallId Id : Known.effectsOf(Next).Calls) {
-        const Call &Made = Known.kernel().Calls[Id];
-        if (Made.IsConditional)
-          visit(Made.Body, Prefix, FirstLine);
-        else if (!Made.Obstacle)
-          visit(Made.Body, NameOf(Next) + "/" + Made.Callee,
-                Made.Body.Where.Line);
+      for (CallId Id : Analysis.effectsOf(Next).Calls) {
+        const Call &Site = Analysis.kernel().Calls[Id];
+        if (Site.IsConditional)
+          visit(Site.Body, Prefix, FirstLine);
+        else if (!Site.Obstacle)
+          visit(Site.Body, NameOf(Next) + "/" + Site.Callee,
+                Site.Body.Where.Line);
       }
     for (const Statement &Child : Next.Children) {
       if (Next.Kind == Shape::Block) {
@@ -42,15 +42,15 @@ public:
   }
 
 private:
-  analysis::Facts &Known;
+  analysis::Facts &Analysis;
   std::map<std::string, unsigned> Uses;
 };
 
 } // namespace
 
-std::map<StatementId, std::string> nameStatements(analysis::Facts &Known) {
-  const Kernel &Kernel = Known.kernel();
-  Namer All(Known);
+std::map<StatementId, std::string> nameStatements(analysis::Facts &Analysis) {
+  const Kernel &Kernel = Analysis.kernel();
+  Namer All(Analysis);
   All.visit(Kernel.Body, Kernel.Name, Kernel.Body.Where.Line);
   return std::move(All.Names);
 }

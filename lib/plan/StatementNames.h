@@ -12,7 +12,7 @@
 namespace ksplit::plan {
 
 std::map<model::StatementId, std::string>
-nameStatements(analysis::Facts &Known);
+nameStatements(analysis::Facts &Analysis);
 
 } // namespace ksplit::plan
 

@@ -6,19 +6,19 @@ namespace ksplit::present {
 using llvm::formatv;
 using toolchain::WarpSize;
 
-static std::string describeStack(const search::Decision &Made) {
+static std::string describeStack(const search::Decision &Verdict) {
   constexpr size_t Shown = 4;
-  const toolchain::Architecture &Target = Made.model().target();
+  const toolchain::Architecture &Target = Verdict.model().target();
   std::vector<std::string> Names;
-  for (model::VariableId Id : search::largeLocals(Made.kernel()))
-    if (const model::Variable &Named = Made.kernel().Variables[Id];
+  for (model::VariableId Id : search::largeLocals(Verdict.kernel()))
+    if (const model::Variable &Named = Verdict.kernel().Variables[Id];
         Names.size() < Shown)
       Names.push_back(formatv("{0} at {1} ({2} B)", Named.Name,
                               describe(Named.Where), Named.Size));
-  double Reserved = 1e-9 * Made.Kernel->Compiled.StackBytes * WarpSize *
+  double Reserved = 1e-9 * Verdict.Kernel->Compiled.StackBytes * WarpSize *
                     Target.Warps * Target.Multiprocessors;
   return (Names.empty() ? "" : llvm::join(Names, ", ") + ": ") +
-         (Made.Kernel->Compiled.StackBytes > search::LargestStack
+         (Verdict.Kernel->Compiled.StackBytes > search::LargestStack
               ? std::string(
                     "no thread can have this much, so every launch fails")
               : formatv("for any launch the driver reserves {0:F1} GB, on a "
@@ -27,39 +27,40 @@ static std::string describeStack(const search::Decision &Made) {
                     .str());
 }
 
-std::vector<Finding> findingsOf(const search::Decision &Made) {
+std::vector<Finding> findingsOf(const search::Decision &Verdict) {
   constexpr unsigned LeastStackToShow = 4096;
   std::vector<Finding> All;
-  toolchain::Occupancy Resident = Made.model().occupancy(Made.Kernel->Compiled);
+  toolchain::Occupancy Resident =
+      Verdict.model().occupancy(Verdict.Kernel->Compiled);
   if (Resident.Warps == 0 && Resident.LimitedBy == toolchain::Limit::Registers)
     All.push_back(
         {"resources",
          formatv("a launch with {0} threads a block fails with \"too many "
                  "resources requested\": each may have {1} registers",
-                 Made.model().blockThreads(),
-                 Made.model().nextRegisterStep(Made.Kernel->Compiled))});
-  if (Made.Unrolled)
+                 Verdict.model().blockThreads(),
+                 Verdict.model().nextRegisterStep(Verdict.Kernel->Compiled))});
+  if (Verdict.Unrolled)
     All.push_back({"unrolling", formatv("with '#pragma unroll 1' on the loop "
                                         "at {0}, it needs {1} registers",
-                                        describe(Made.Unrolled->first),
-                                        Made.Unrolled->second)});
-  if (Made.Kernel->Compiled.StackBytes >= LeastStackToShow)
-    All.push_back({"stack", describeStack(Made)});
-  unsigned Multiprocessors = Made.model().target().Multiprocessors;
-  if (Made.Kernel->Launches.SmallestBlock &&
-      2 * Made.Kernel->Launches.SmallestBlock <= WarpSize)
+                                        describe(Verdict.Unrolled->first),
+                                        Verdict.Unrolled->second)});
+  if (Verdict.Kernel->Compiled.StackBytes >= LeastStackToShow)
+    All.push_back({"stack", describeStack(Verdict)});
+  unsigned Multiprocessors = Verdict.model().target().Multiprocessors;
+  if (Verdict.Kernel->Launches.SmallestBlock &&
+      2 * Verdict.Kernel->Launches.SmallestBlock <= WarpSize)
     All.push_back(
         {"launch",
          formatv("a block of {0} thread{1} leaves most of "
                  "its warp idle, which no split can mend",
-                 Made.Kernel->Launches.SmallestBlock,
-                 Made.Kernel->Launches.SmallestBlock == 1 ? "" : "s")});
-  else if (Made.Kernel->Launches.SmallestGrid &&
-           Made.Kernel->Launches.SmallestGrid <
+                 Verdict.Kernel->Launches.SmallestBlock,
+                 Verdict.Kernel->Launches.SmallestBlock == 1 ? "" : "s")});
+  else if (Verdict.Kernel->Launches.SmallestGrid &&
+           Verdict.Kernel->Launches.SmallestGrid <
                uint64_t{WarpSize} * Multiprocessors)
     All.push_back({"launch", formatv("a grid of {0} threads leaves most of the "
                                      "GPU idle, which no split can mend",
-                                     Made.Kernel->Launches.SmallestGrid)});
+                                     Verdict.Kernel->Launches.SmallestGrid)});
   return All;
 }
 

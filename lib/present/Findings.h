@@ -12,7 +12,7 @@ struct Finding {
   std::string Text;
 };
 
-std::vector<Finding> findingsOf(const search::Decision &Made);
+std::vector<Finding> findingsOf(const search::Decision &Verdict);
 
 } // namespace ksplit::present
 

@@ -23,7 +23,7 @@ struct Listing {
 };
 
 /// The kernel, then each callee that holds its weight or a cut.
-std::vector<Listing> listingsOf(const search::Decision &Made);
+std::vector<Listing> listingsOf(const search::Decision &Verdict);
 
 } // namespace ksplit::present
 

@@ -17,13 +17,13 @@ std::string escaped(llvm::StringRef Text) {
   return Result;
 }
 
-double gainOf(const Decision &Made) {
-  if (!Made.Splits)
+double gainOf(const Decision &Verdict) {
+  if (!Verdict.Splits)
     return 0;
-  return Made.Asked.Followed && Made.Asked.Followed->Measured
-             ? Made.Asked.Followed->Measured->OriginalMilliseconds /
-                   Made.Asked.Followed->Measured->Milliseconds
-             : Made.predictedGain();
+  return Verdict.Asked.Followed && Verdict.Asked.Followed->Measured
+             ? Verdict.Asked.Followed->Measured->OriginalMilliseconds /
+                   Verdict.Asked.Followed->Measured->Milliseconds
+             : Verdict.predictedGain();
 }
 
 void printRanking(llvm::raw_ostream &Out,
@@ -31,39 +31,39 @@ void printRanking(llvm::raw_ostream &Out,
   Out << "<table "
          "class=ranking><tr><th>Kernel<th>Where<th>Registers<th>Occupancy<th>"
          "Plan\n";
-  for (auto [Index, Each] : llvm::enumerate(Ranked))
+  for (auto [Index, Verdict] : llvm::enumerate(Ranked))
     Out << formatv(
         "<tr><td><a href=#kernel-{0}>{1}</a><td>{2}<td>{3}<td>{4:F0}%<td>{5}\n",
-        Index + 1, escaped(Each->kernel().DisplayName),
-        escaped(describe(Each->kernel().Where)),
-        Each->Kernel->Compiled.Registers,
-        100 * Each->model().occupancy(Each->Kernel->Compiled).Fraction,
-        escaped(verdict(*Each)));
+        Index + 1, escaped(Verdict->kernel().DisplayName),
+        escaped(describe(Verdict->kernel().Where)),
+        Verdict->Kernel->Compiled.Registers,
+        100 * Verdict->model().occupancy(Verdict->Kernel->Compiled).Fraction,
+        escaped(verdict(*Verdict)));
   Out << "</table>\n";
 }
 
-void printCuts(llvm::raw_ostream &Out, const Decision &Made,
+void printCuts(llvm::raw_ostream &Out, const Decision &Verdict,
                llvm::ArrayRef<size_t> Stages) {
   for (size_t Number : Stages)
     Out << formatv("<tr class=cut><td colspan=3>{2}stage {0}, {1} registers\n",
-                   Number, Made.Best->Stages[Number - 1].Compiled.Registers,
-                   Made.Splits ? "cut: " : "cut, not taken: ");
+                   Number, Verdict.Best->Stages[Number - 1].Compiled.Registers,
+                   Verdict.Splits ? "cut: " : "cut, not taken: ");
 }
 
-void printListing(llvm::raw_ostream &Out, const Decision &Made,
+void printListing(llvm::raw_ostream &Out, const Decision &Verdict,
                   const Listing &Source) {
   Out << formatv("<h3>{0} <small>{1}</small></h3>\n<table "
                  "class=source><tr><th>Live registers<th>Line<th>\n",
                  escaped(Source.Function), escaped(displayPath(Source.File)));
   for (const ListedLine &Line : Source.Lines) {
-    printCuts(Out, Made, Line.StagesBefore);
+    printCuts(Out, Verdict, Line.StagesBefore);
     Out << "<tr><td>";
     if (Line.LiveRegisters)
       Out << formatv("<span class=live style=width:{0}px></span>{1}",
                      std::min(Line.LiveRegisters, toolchain::MostRegisters),
                      Line.LiveRegisters);
     Out << "<td>" << Line.Number << "<td>" << escaped(Line.Text) << "</td>\n";
-    printCuts(Out, Made, Line.StagesAfter);
+    printCuts(Out, Verdict, Line.StagesAfter);
   }
   Out << "</table>\n";
 }
@@ -81,16 +81,16 @@ void printPatch(llvm::raw_ostream &Out, llvm::StringRef Patch) {
 
 } // namespace
 
-llvm::Expected<std::string> renderPage(const search::Decisions &Made,
+llvm::Expected<std::string> renderPage(const search::Decisions &Outcome,
                                        PatchOf Patch) {
   auto Style = readFile(installedPath("share/ksplit/page.css"));
   if (!Style)
     return Style;
   std::vector<const Decision *> Ranked;
-  llvm::append_range(Ranked, llvm::make_pointer_range(Made.Kernels));
-  std::ranges::sort(Ranked, {}, [](const Decision *Each) {
-    return std::tuple(-gainOf(*Each), ~Each->Kernel->Compiled.Registers,
-                      Each->kernel().Where, Each->kernel().MangledName);
+  llvm::append_range(Ranked, llvm::make_pointer_range(Outcome.Kernels));
+  std::ranges::sort(Ranked, {}, [](const Decision *Verdict) {
+    return std::tuple(-gainOf(*Verdict), ~Verdict->Kernel->Compiled.Registers,
+                      Verdict->kernel().Where, Verdict->kernel().MangledName);
   });
 
   std::string Page = "<!doctype html>\n<html lang=en><meta charset=utf-8><meta "
@@ -99,17 +99,17 @@ llvm::Expected<std::string> renderPage(const search::Decisions &Made,
                      *Style + "</style>\n<h1>ksplit report</h1>\n";
   llvm::raw_string_ostream Out(Page);
   printRanking(Out, Ranked);
-  for (auto [Index, Each] : llvm::enumerate(Ranked)) {
+  for (auto [Index, Verdict] : llvm::enumerate(Ranked)) {
     std::string Figures;
     llvm::raw_string_ostream FiguresOut(Figures);
-    printKernel(FiguresOut, *Each);
+    printKernel(FiguresOut, *Verdict);
     Out << formatv("<section id=kernel-{0}><h2>{1}</h2>\n<pre>{2}</pre>\n",
-                   Index + 1, escaped(Each->kernel().DisplayName),
+                   Index + 1, escaped(Verdict->kernel().DisplayName),
                    escaped(Figures));
-    for (const Listing &Source : listingsOf(*Each))
-      printListing(Out, *Each, Source);
-    if (Each->Splits) {
-      auto Text = Patch(*Each);
+    for (const Listing &Source : listingsOf(*Verdict))
+      printListing(Out, *Verdict, Source);
+    if (Verdict->Splits) {
+      auto Text = Patch(*Verdict);
       if (!Text)
         return Text;
       printPatch(Out, *Text);

@@ -10,7 +10,7 @@ namespace ksplit::present {
 using PatchOf =
     llvm::function_ref<llvm::Expected<std::string>(const search::Decision &)>;
 
-llvm::Expected<std::string> renderPage(const search::Decisions &Made,
+llvm::Expected<std::string> renderPage(const search::Decisions &Outcome,
                                        PatchOf Patch);
 
 } // namespace ksplit::present

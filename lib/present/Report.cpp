@@ -31,32 +31,32 @@ std::string percent(const toolchain::Occupancy &Resident) {
   return formatv("{0:F0}%", 100 * Resident.Fraction);
 }
 
-void printWeight(llvm::raw_ostream &Out, const Decision &Made) {
-  for (auto [Index, Each] : llvm::enumerate(Made.Kernel->Weight)) {
+void printWeight(llvm::raw_ostream &Out, const Decision &Verdict) {
+  for (auto [Index, Point] : llvm::enumerate(Verdict.Kernel->Weight)) {
     Out << (Index == 0 ? "  weight     " : "             ")
-        << describe(Each.Where) << " in " << Each.Function;
-    if (Each.Arm)
-      Out << ", in the arm from line " << Each.Arm->Line;
-    if (Each.Loop)
-      Out << ", in the loop on line " << Each.Loop->Line;
-    if (Index + 1 < Made.Kernel->Weight.size()) {
+        << describe(Point.Where) << " in " << Point.Function;
+    if (Point.Arm)
+      Out << ", in the arm from line " << Point.Arm->Line;
+    if (Point.Loop)
+      Out << ", in the loop on line " << Point.Loop->Line;
+    if (Index + 1 < Verdict.Kernel->Weight.size()) {
       Out << ", which calls\n";
       continue;
     }
     std::vector<std::string> Names;
-    for (const auto &[Name, Registers] : Each.Largest)
+    for (const auto &[Name, Registers] : Point.Largest)
       Names.push_back(formatv("{0} {1}", Name, Registers));
-    if (Each.LiveVariables > Names.size())
-      Names.push_back(formatv("{0} more", Each.LiveVariables - Names.size()));
-    Out << ": about " << Each.Registers << " registers live";
+    if (Point.LiveVariables > Names.size())
+      Names.push_back(formatv("{0} more", Point.LiveVariables - Names.size()));
+    Out << ": about " << Point.Registers << " registers live";
     Out << (Names.empty() ? "" : " (" + llvm::join(Names, ", ") + ")") << "\n";
   }
 }
 
 void printKept(llvm::raw_ostream &Out, const model::Kernel &Kernel,
-               const program::Variant &Parts) {
+               const program::Variant &Built) {
   std::vector<std::string> Names;
-  for (model::VariableId Id : Parts.KeptShared) {
+  for (model::VariableId Id : Built.KeptShared) {
     const model::Variable &Named = Kernel.Variables[Id];
     Names.push_back(Named.IsExtern
                         ? "all dynamic shared memory"
@@ -65,12 +65,12 @@ void printKept(llvm::raw_ostream &Out, const model::Kernel &Kernel,
   if (!Names.empty())
     Out << "    shared   each block keeps " << llvm::join(Names, ", ") << "\n";
   Names.clear();
-  for (model::VariableId Id : llvm::make_first_range(Parts.Moved))
+  for (model::VariableId Id : llvm::make_first_range(Built.Moved))
     Names.push_back(
         Kernel.Variables[Id].Name +
         (Kernel.Variables[Id].IsOnlySubscripted ? " (coalesced)" : ""));
   if (!Names.empty())
-    Out << formatv("    scratch  {0} B a thread: {1}\n", Parts.MovedBytes,
+    Out << formatv("    scratch  {0} B a thread: {1}\n", Built.MovedBytes,
                    llvm::join(Names, ", "));
 }
 
@@ -86,13 +86,13 @@ std::string describeRounds(const program::Loop &Repeated) {
                  Repeated.Source->Where.Line);
 }
 
-void printStage(llvm::raw_ostream &Out, const Decision &Made, size_t Index) {
-  const StageEstimate &Estimate = Made.Best->Stages[Index];
+void printStage(llvm::raw_ostream &Out, const Decision &Verdict, size_t Index) {
+  const StageEstimate &Estimate = Verdict.Best->Stages[Index];
   const program::Variant &Variant =
-      Made.Best->Program->Variants[Estimate.Variant];
-  const program::Stage &Stage = *Made.Best->Program->stages()[Index];
+      Verdict.Best->Program->Variants[Estimate.Variant];
+  const program::Stage &Stage = *Verdict.Best->Program->stages()[Index];
   Out << formatv("    stage {0}  ", Index + 1);
-  if (Made.Best->Plan.leavesOutArms() && Variant.Stages.size() == 1)
+  if (Verdict.Best->Plan.leavesOutArms() && Variant.Stages.size() == 1)
     Out << (Variant.LeftOut.empty()
                 ? "the whole kernel"
                 : "without the arms from " +
@@ -114,7 +114,7 @@ void printStage(llvm::raw_ostream &Out, const Decision &Made, size_t Index) {
               ? formatv(", in blocks of {0}", Block).str()
               : "")
       << ", occupancy "
-      << percent(Made.model().forStage(Block).occupancy(Estimate.Compiled))
+      << percent(Verdict.model().forStage(Block).occupancy(Estimate.Compiled))
       << "\n";
 }
 
@@ -145,16 +145,16 @@ std::string describeCuts(const Candidate &Best, size_t Variant, double Gain) {
       .describe(Best.Program->Variants[Variant], formatv("{0:F2}x", Gain));
 }
 
-void printVariantHead(llvm::raw_ostream &Out, const Decision &Made,
+void printVariantHead(llvm::raw_ostream &Out, const Decision &Verdict,
                       size_t Index) {
-  const Candidate &Best = *Made.Best;
+  const Candidate &Best = *Verdict.Best;
   std::vector<std::string> Tests;
   if (const analysis::HostExpr &Holds = Best.Program->Variants[Index].Holds;
       !Holds.isTrue())
-    Tests.push_back(analysis::HostText{Made.kernel()}.ofTest(Holds));
+    Tests.push_back(analysis::HostText{Verdict.kernel()}.ofTest(Holds));
   if (unsigned LeastThreads = Best.Plan.Variants[Index].Assumes.LeastThreads)
     Tests.push_back(describeThreads(LeastThreads));
-  double Gain = Made.Kernel->worstGain(
+  double Gain = Verdict.Kernel->worstGain(
       [&](const CostModel &Model) { return Best.gainOf(Index, Model); });
   Out << "    variant  " << (Index == 0 ? "" : "otherwise")
       << (Tests.empty() ? ""
@@ -164,8 +164,8 @@ void printVariantHead(llvm::raw_ostream &Out, const Decision &Made,
       << "\n";
 }
 
-std::vector<std::string> describeChecks(const Decision &Made) {
-  const program::Program &Program = *Made.Best->Program;
+std::vector<std::string> describeChecks(const Decision &Verdict) {
+  const program::Program &Program = *Verdict.Best->Program;
   if (Program.LeastThreads == plan::NeverWorthwhile)
     return {"never, without --force"};
   std::vector<std::string> Checks;
@@ -175,8 +175,8 @@ std::vector<std::string> describeChecks(const Decision &Made) {
   };
   for (const program::Variant &Variant : Program.Variants) {
     for (auto [First, Second] : llvm::make_first_range(Variant.Checks.Apart))
-      Add(analysis::argumentText(Made.kernel(), First) + " and " +
-          analysis::argumentText(Made.kernel(), Second) + " do not overlap");
+      Add(analysis::argumentText(Verdict.kernel(), First) + " and " +
+          analysis::argumentText(Verdict.kernel(), Second) + " do not overlap");
     if (!Variant.Checks.NonZero.empty() || !Variant.Checks.Gaps.empty())
       Add("strides keep the accesses apart");
   }
@@ -184,56 +184,58 @@ std::vector<std::string> describeChecks(const Decision &Made) {
     Add("the arguments bound the loop");
   if (Program.LeastThreads)
     Add(describeThreads(Program.LeastThreads));
-  if (Made.IsAdaptive)
+  if (Verdict.IsAdaptive)
     Add("it measures faster than the original");
   return Checks;
 }
 
-void printStages(llvm::raw_ostream &Out, const Decision &Made) {
-  const Candidate &Best = *Made.Best;
+void printStages(llvm::raw_ostream &Out, const Decision &Verdict) {
+  const Candidate &Best = *Verdict.Best;
   size_t Next = 0;
   for (auto [Index, Variant] : llvm::enumerate(Best.Program->Variants)) {
     if (Best.isChainOfArm(Index))
-      printVariantHead(Out, Made, Index);
+      printVariantHead(Out, Verdict, Index);
     for (size_t End = Next + Variant.Stages.size(); Next < End; ++Next)
-      printStage(Out, Made, Next);
+      printStage(Out, Verdict, Next);
     if (Best.isChainOfArm(Index) || Variant.takesScratch() ||
         Next == Best.Stages.size())
-      printFrame(Out, Made.kernel(), Variant);
+      printFrame(Out, Verdict.kernel(), Variant);
   }
-  if (!Made.Splits)
+  if (!Verdict.Splits)
     return;
-  if (std::vector<std::string> Checks = describeChecks(Made); !Checks.empty())
+  if (std::vector<std::string> Checks = describeChecks(Verdict);
+      !Checks.empty())
     Out << "    runs if  " << llvm::join(Checks, "; ") << "\n";
-  if (dependsOnData(Made) && Made.Asked.Purposes.empty())
+  if (dependsOnData(Verdict) && Verdict.Asked.Purposes.empty())
     Out << "    note     the gain depends on the data: branches or loops "
            "decide how much each stage does\n";
 }
 
 } // namespace
 
-std::string verdict(const Decision &Made) {
-  if (!Made.Splits)
-    return "left alone: " + Made.Reason;
-  if (Made.Asked.Followed) {
-    const std::optional<plan::Measurement> &Found =
-        Made.Asked.Followed->Measured;
+std::string verdict(const Decision &Verdict) {
+  if (!Verdict.Splits)
+    return "left alone: " + Verdict.Reason;
+  if (Verdict.Asked.Followed) {
+    const std::optional<plan::Measurement> &Measured =
+        Verdict.Asked.Followed->Measured;
     return "as the plan file says: " +
            describePlan(
-               plan::namePlan(*Made.Kernel->Analysis, Made.Best->Plan)) +
-           (Found ? formatv("; measured {0:F2}x on {1}",
-                            Found->OriginalMilliseconds / Found->Milliseconds,
-                            Found->Device)
-                        .str()
-                  : "");
+               plan::namePlan(*Verdict.Kernel->Analysis, Verdict.Best->Plan)) +
+           (Measured ? formatv("; measured {0:F2}x on {1}",
+                               Measured->OriginalMilliseconds /
+                                   Measured->Milliseconds,
+                               Measured->Device)
+                           .str()
+                     : "");
   }
-  const Candidate &Best = *Made.Best;
+  const Candidate &Best = *Verdict.Best;
   size_t Stages = Best.Stages.size();
   const char *Plural = Stages == 1 ? "" : "s";
-  double Gain = Made.predictedGain();
-  if (!Made.Asked.Purposes.empty())
+  double Gain = Verdict.predictedGain();
+  if (!Verdict.Asked.Purposes.empty())
     return formatv("{0} stage{1}, so that {2}", Stages, Plural,
-                   llvm::join(Made.Asked.Purposes, " and "));
+                   llvm::join(Verdict.Asked.Purposes, " and "));
   if (std::set<Location> Loops = Best.Program->rolledLoops();
       !Loops.empty() && Stages == 1)
     return formatv(
@@ -251,55 +253,58 @@ std::string verdict(const Decision &Made) {
   return "split into " + describeCuts(Best, 0, Gain);
 }
 
-void printKernel(llvm::raw_ostream &Out, const Decision &Made) {
-  toolchain::Occupancy Resident = Made.model().occupancy(Made.Kernel->Compiled);
-  Out << describe(Made.kernel().Where) << ": " << Made.kernel().DisplayName
-      << "\n"
-      << "  ptxas      " << describeFigures(Made.Kernel->Compiled)
-      << (Made.Kernel->Compiled.SpillStoreBytes ||
-                  Made.Kernel->Compiled.StackBytes
+void printKernel(llvm::raw_ostream &Out, const Decision &Verdict) {
+  toolchain::Occupancy Resident =
+      Verdict.model().occupancy(Verdict.Kernel->Compiled);
+  Out << describe(Verdict.kernel().Where) << ": "
+      << Verdict.kernel().DisplayName << "\n"
+      << "  ptxas      " << describeFigures(Verdict.Kernel->Compiled)
+      << (Verdict.Kernel->Compiled.SpillStoreBytes ||
+                  Verdict.Kernel->Compiled.StackBytes
               ? ""
               : ", no spills, no stack")
-      << " (sm_" << Made.Kernel->nvcc().Architecture << ")\n"
+      << " (sm_" << Verdict.Kernel->nvcc().Architecture << ")\n"
       << formatv("  occupancy  {0} ({1} warps) with {2} threads a block{3}, "
                  "limited by {4}\n",
-                 percent(Resident), Resident.Warps, Made.model().blockThreads(),
-                 Made.Kernel->blockIsAssumed() ? " (assumed)" : "",
+                 percent(Resident), Resident.Warps,
+                 Verdict.model().blockThreads(),
+                 Verdict.Kernel->blockIsAssumed() ? " (assumed)" : "",
                  nameOf(Resident.LimitedBy));
-  printWeight(Out, Made);
-  for (const Finding &Each : findingsOf(Made))
-    Out << formatv("  {0,-11}{1}\n", Each.Kind, Each.Text);
-  Out << "  plan       " << verdict(Made) << "\n";
-  if (Made.Refusal && !Made.Refusal->Remedy.empty())
-    Out << "             at " << describe(Made.Refusal->Where) << "; "
-        << Made.Refusal->Remedy << "\n";
-  if (Made.Best)
-    printStages(Out, Made);
-  if (Made.Missed)
-    Out << "    note     " << describe(Made.Missed->Where) << ": "
-        << Made.Missed->Message << "\n";
+  printWeight(Out, Verdict);
+  for (const Finding &Remark : findingsOf(Verdict))
+    Out << formatv("  {0,-11}{1}\n", Remark.Kind, Remark.Text);
+  Out << "  plan       " << verdict(Verdict) << "\n";
+  if (Verdict.Refusal && !Verdict.Refusal->Remedy.empty())
+    Out << "             at " << describe(Verdict.Refusal->Where) << "; "
+        << Verdict.Refusal->Remedy << "\n";
+  if (Verdict.Best)
+    printStages(Out, Verdict);
+  if (Verdict.Missed)
+    Out << "    note     " << describe(Verdict.Missed->Where) << ": "
+        << Verdict.Missed->Message << "\n";
 }
 
-bool dependsOnData(const Decision &Made) {
-  const program::Program &Program = *Made.Best->Program;
+bool dependsOnData(const Decision &Verdict) {
+  const program::Program &Program = *Verdict.Best->Program;
   bool Depends = Program.leavesOutArms();
   for (const program::Stage *Stage : Program.stages())
     Depends |= Stage->AsksFrame || Stage->Does.Cost.IsGuessed;
   return Depends;
 }
 
-void printReport(llvm::raw_ostream &Out, const Decisions &Made) {
+void printReport(llvm::raw_ostream &Out, const Decisions &Outcome) {
   llvm::interleave(
-      Made.Kernels, Out, [&](const Decision &Each) { printKernel(Out, Each); },
-      "\n");
-  if (Made.Kernels.empty())
+      Outcome.Kernels, Out,
+      [&](const Decision &Verdict) { printKernel(Out, Verdict); }, "\n");
+  if (Outcome.Kernels.empty())
     Out << "No kernels.\n";
 }
 
-void printSummary(llvm::raw_ostream &Out, const Decisions &Made, bool OfAll) {
-  for (const Decision &Each : Made.Kernels)
-    if (OfAll || Each.Splits)
-      Out << Each.kernel().DisplayName << ": " << verdict(Each) << "\n";
+void printSummary(llvm::raw_ostream &Out, const Decisions &Outcome,
+                  bool OfAll) {
+  for (const Decision &Outcome : Outcome.Kernels)
+    if (OfAll || Outcome.Splits)
+      Out << Outcome.kernel().DisplayName << ": " << verdict(Outcome) << "\n";
 }
 
 } // namespace ksplit::present

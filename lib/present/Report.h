@@ -7,17 +7,17 @@
 
 namespace ksplit::present {
 
-void printReport(llvm::raw_ostream &Out, const search::Decisions &Made);
-void printKernel(llvm::raw_ostream &Out, const search::Decision &Made);
+void printReport(llvm::raw_ostream &Out, const search::Decisions &Outcome);
+void printKernel(llvm::raw_ostream &Out, const search::Decision &Verdict);
 /// What is done with the kernel, in a line.
-std::string verdict(const search::Decision &Made);
+std::string verdict(const search::Decision &Verdict);
 /// One line for each kernel, or only for those that are split.
-void printSummary(llvm::raw_ostream &Out, const search::Decisions &Made,
+void printSummary(llvm::raw_ostream &Out, const search::Decisions &Outcome,
                   bool OfAll = true);
 /// For a decision with a Best: whether its prediction had to guess at the data.
-bool dependsOnData(const search::Decision &Made);
+bool dependsOnData(const search::Decision &Verdict);
 /// The format is described in docs/commands.md.
-llvm::json::Value toJson(const search::Decisions &Made);
+llvm::json::Value toJson(const search::Decisions &Outcome);
 
 } // namespace ksplit::present
 

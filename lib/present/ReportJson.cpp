@@ -59,12 +59,12 @@ json::Value orNull(unsigned Number) {
   return Number ? json::Value(Number) : nullptr;
 }
 
-json::Value stageJson(const Decision &Made, const program::Stage &Stage,
+json::Value stageJson(const Decision &Verdict, const program::Stage &Stage,
                       const StageEstimate &Estimate) {
   const program::Variant &Variant =
-      Made.Best->Program->Variants[Estimate.Variant];
-  json::Object Keys = figuresJson(Estimate.Compiled,
-                                  Made.model().forStage(Stage.Settings.Block));
+      Verdict.Best->Program->Variants[Estimate.Variant];
+  json::Object Keys = figuresJson(
+      Estimate.Compiled, Verdict.model().forStage(Stage.Settings.Block));
   Keys["variant"] = Estimate.Variant;
   Keys["mapping"] = plan::nameOf(Stage.Mapping);
   Keys["from"] = locationJson(Stage.From);
@@ -77,9 +77,9 @@ json::Value stageJson(const Decision &Made, const program::Stage &Stage,
       Stage.Finishes ? locationJson(Stage.Finishes->Where) : nullptr;
   Keys["blockThreads"] = orNull(Stage.Settings.Block);
   Keys["runsIf"] =
-      Made.Best->Plan.leavesOutArms()
-          ? json::Value(
-                text(analysis::HostText{Made.kernel()}.ofTest(Variant.Holds)))
+      Verdict.Best->Plan.leavesOutArms()
+          ? json::Value(text(
+                analysis::HostText{Verdict.kernel()}.ofTest(Variant.Holds)))
           : nullptr;
   Keys["registerCap"] = orNull(Stage.Settings.Registers);
   return Keys;
@@ -104,13 +104,13 @@ llvm::StringRef scheduleOf(const plan::Plan &Plan) {
   return Regrouping == plan::NoRegrouping ? "chain" : plan::nameOf(Regrouping);
 }
 
-json::Value planJson(const Decision &Made) {
-  const Candidate &Best = *Made.Best;
+json::Value planJson(const Decision &Verdict) {
+  const Candidate &Best = *Verdict.Best;
   const program::Program &Program = *Best.Program;
-  const model::Kernel &Kernel = Made.kernel();
+  const model::Kernel &Kernel = Verdict.kernel();
   json::Array Stages;
   for (auto [Stage, Estimate] : llvm::zip(Program.stages(), Best.Stages))
-    Stages.push_back(stageJson(Made, *Stage, Estimate));
+    Stages.push_back(stageJson(Verdict, *Stage, Estimate));
   json::Array Variants;
   json::Array Kept;
   json::Array Moved;
@@ -126,21 +126,21 @@ json::Value planJson(const Decision &Made) {
     for (model::VariableId Id : llvm::make_first_range(Variant.Moved))
       Moved.push_back(text(Kernel.Variables[Id].Name));
     for (const analysis::Precondition &Needed :
-         preconditionsOf(*Made.Kernel->Analysis, Variant.Checks))
+         preconditionsOf(*Verdict.Kernel->Analysis, Variant.Checks))
       Checks.push_back(text(analysis::HostText{Kernel}.of(Needed)));
   }
   json::Array Rolled;
   for (const Location &Loop : Program.rolledLoops())
     Rolled.push_back(locationJson(Loop));
   return json::Object{
-      {"purposes", Made.Asked.Purposes},
+      {"purposes", Verdict.Asked.Purposes},
       {"keptShared", std::move(Kept)},
       {"movedArrays", std::move(Moved)},
       {"rolledLoops", std::move(Rolled)},
       {"schedule", scheduleOf(Best.Plan)},
-      {"predictedSpeedup", Made.predictedGain()},
-      {"dependsOnData", dependsOnData(Made)},
-      {"adaptive", Made.IsAdaptive},
+      {"predictedSpeedup", Verdict.predictedGain()},
+      {"dependsOnData", dependsOnData(Verdict)},
+      {"adaptive", Verdict.IsAdaptive},
       {"variants", std::move(Variants)},
       {"stages", std::move(Stages)},
       {"frame", frameJson(Kernel, *std::ranges::max_element(
@@ -153,36 +153,38 @@ json::Value planJson(const Decision &Made) {
            : json::Value(Program.LeastThreads)}};
 }
 
-json::Value kernelJson(const Decision &Made) {
-  json::Object Kernel = figuresJson(Made.Kernel->Compiled, Made.model());
+json::Value kernelJson(const Decision &Verdict) {
+  json::Object Kernel = figuresJson(Verdict.Kernel->Compiled, Verdict.model());
   json::Array Weight;
-  for (const HeavyPoint &Each : Made.Kernel->Weight)
-    Weight.push_back(weightJson(Each));
-  Kernel["name"] = text(Made.kernel().DisplayName);
-  Kernel["mangledName"] = text(Made.kernel().MangledName);
-  Kernel["location"] = locationJson(Made.kernel().Where);
-  Kernel["architecture"] = "sm_" + Made.Kernel->nvcc().Architecture;
-  Kernel["blockThreads"] = Made.model().blockThreads();
-  Kernel["blockIsAssumed"] = Made.Kernel->blockIsAssumed();
+  for (const HeavyPoint &Point : Verdict.Kernel->Weight)
+    Weight.push_back(weightJson(Point));
+  Kernel["name"] = text(Verdict.kernel().DisplayName);
+  Kernel["mangledName"] = text(Verdict.kernel().MangledName);
+  Kernel["location"] = locationJson(Verdict.kernel().Where);
+  Kernel["architecture"] = "sm_" + Verdict.Kernel->nvcc().Architecture;
+  Kernel["blockThreads"] = Verdict.model().blockThreads();
+  Kernel["blockIsAssumed"] = Verdict.Kernel->blockIsAssumed();
   Kernel["weight"] = std::move(Weight);
   json::Array Findings;
-  for (const Finding &Each : findingsOf(Made))
+  for (const Finding &Remark : findingsOf(Verdict))
     Findings.push_back(
-        json::Object{{"kind", Each.Kind}, {"message", text(Each.Text)}});
+        json::Object{{"kind", Remark.Kind}, {"message", text(Remark.Text)}});
   Kernel["findings"] = std::move(Findings);
-  Kernel["split"] = Made.Splits;
-  Kernel["reason"] = Made.Splits ? nullptr : json::Value(text(Made.Reason));
-  Kernel["refusal"] = Made.Refusal ? diagnosticJson(*Made.Refusal) : nullptr;
-  Kernel["plan"] = Made.Best ? planJson(Made) : nullptr;
+  Kernel["split"] = Verdict.Splits;
+  Kernel["reason"] =
+      Verdict.Splits ? nullptr : json::Value(text(Verdict.Reason));
+  Kernel["refusal"] =
+      Verdict.Refusal ? diagnosticJson(*Verdict.Refusal) : nullptr;
+  Kernel["plan"] = Verdict.Best ? planJson(Verdict) : nullptr;
   return Kernel;
 }
 
 } // namespace
 
-json::Value toJson(const Decisions &Made) {
+json::Value toJson(const Decisions &Outcome) {
   json::Array Kernels;
-  for (const Decision &Each : Made.Kernels)
-    Kernels.push_back(kernelJson(Each));
+  for (const Decision &Outcome : Outcome.Kernels)
+    Kernels.push_back(kernelJson(Outcome));
   return json::Object{{"version", 1}, {"kernels", std::move(Kernels)}};
 }
 

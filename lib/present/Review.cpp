@@ -29,8 +29,8 @@ p        print the figures and the diff again
 Ctrl-C writes nothing.
 )";
 
-void printSource(llvm::raw_ostream &Out, const Decision &Made) {
-  for (const Listing &Source : listingsOf(Made)) {
+void printSource(llvm::raw_ostream &Out, const Decision &Verdict) {
+  for (const Listing &Source : listingsOf(Verdict)) {
     Out << Source.Function << ", " << displayPath(Source.File)
         << "\n live  line\n";
     for (const ListedLine &Line : Source.Lines) {
@@ -48,13 +48,14 @@ void printSource(llvm::raw_ostream &Out, const Decision &Made) {
 
 class Review {
 public:
-  Review(search::Decisions &Made, const search::Wishes &Asked, PatchOf Patch)
+  Review(search::Decisions &Outcome, const search::Wishes &Asked, PatchOf Patch)
       : Asked(Asked), Patch(Patch) {
-    for (Decision &Each : Made.Kernels)
-      if (Each.Best)
-        Items.push_back({&Each, Each.Splits ? "" : Each.Reason,
-                         Each.Splits && search::wasSplitBefore(*Each.Kernel->In,
-                                                               Each.kernel())});
+    for (Decision &Outcome : Outcome.Kernels)
+      if (Outcome.Best)
+        Items.push_back(
+            {&Outcome, Outcome.Splits ? "" : Outcome.Reason,
+             Outcome.Splits && search::wasSplitBefore(*Outcome.Kernel->In,
+                                                      Outcome.kernel())});
   }
 
   llvm::Expected<Reviewed> run(const std::string &PlanFile) {
@@ -71,13 +72,13 @@ public:
         print(llvm::errs(), Severity::Error, toDiagnostic(std::move(Failure)));
     }
     Reviewed Result{true};
-    for (const Item &Each : Items) {
-      Each.Made->Splits = Each.IsAccepted;
-      Each.Made->Reason =
-          Each.IsAnswered ? "you declined its split" : "it was not reviewed";
+    for (const Item &Entry : Items) {
+      Entry.Verdict->Splits = Entry.IsAccepted;
+      Entry.Verdict->Reason =
+          Entry.IsAnswered ? "you declined its split" : "it was not reviewed";
       // Only the command line's limits decide the plan of a rescued kernel.
-      if (Each.IsAnswered && Each.Made->Asked.Purposes.empty())
-        Result.ToStore.push_back(Each.Made);
+      if (Entry.IsAnswered && Entry.Verdict->Asked.Purposes.empty())
+        Result.ToStore.push_back(Entry.Verdict);
     }
     while (!Result.ToStore.empty()) {
       std::optional<std::string> Answer =
@@ -94,7 +95,7 @@ public:
 
 private:
   struct Item {
-    Decision *Made;
+    Decision *Verdict;
     /// Why the planner would not split it.
     std::string Doubt;
     /// A split that is in the files stays unless it is declined.
@@ -103,23 +104,23 @@ private:
   };
   static constexpr size_t Nothing = ~size_t{0};
 
-  Decision &kernel() { return *Items[Current].Made; }
+  Decision &kernel() { return *Items[Current].Verdict; }
 
-  void propose(Decision &Made) const {
-    Made.Splits = true;
-    search::setThresholds(Made, Asked.Force);
+  void propose(Decision &Verdict) const {
+    Verdict.Splits = true;
+    search::setThresholds(Verdict, Asked.Force);
   }
 
   llvm::Error show() {
-    Decision &Made = kernel();
-    propose(Made);
-    auto Diff = Patch(Made);
+    Decision &Verdict = kernel();
+    propose(Verdict);
+    auto Diff = Patch(Verdict);
     if (!Diff)
       return Diff.takeError();
     page(coloured(*Diff));
     llvm::outs() << "\n";
-    printKernel(llvm::outs(), Made);
-    for (auto [Index, Where] : llvm::enumerate(search::placesOfCuts(Made)))
+    printKernel(llvm::outs(), Verdict);
+    for (auto [Index, Where] : llvm::enumerate(search::placesOfCuts(Verdict)))
       llvm::outs() << formatv("    cut {0,-4} {1}\n", Index + 1, Where);
     if (!Items[Current].Doubt.empty())
       llvm::outs() << "  By itself ksplit would leave it alone: "
@@ -131,10 +132,11 @@ private:
     std::string File = kernel().kernel().Where.File;
     for (size_t Index = Current; Index < (ForFile ? Items.size() : Current + 1);
          ++Index)
-      if (Item &Each = Items[Index]; Each.Made->kernel().Where.File == File) {
-        Each.IsAnswered = true;
+      if (Item &Entry = Items[Index];
+          Entry.Verdict->kernel().Where.File == File) {
+        Entry.IsAnswered = true;
         // Unseen, only what the planner would take is taken.
-        Each.IsAccepted = Accepts && (Index == Current || Each.Doubt.empty());
+        Entry.IsAccepted = Accepts && (Index == Current || Entry.Doubt.empty());
       }
     ++Current;
     while (Current < Items.size() && Items[Current].IsAnswered)
@@ -217,10 +219,10 @@ llvm::Error checkTerminal() {
               "take some");
 }
 
-llvm::Expected<Reviewed> review(search::Decisions &Made,
+llvm::Expected<Reviewed> review(search::Decisions &Outcome,
                                 const search::Wishes &Asked, PatchOf Patch,
                                 const std::string &PlanFile) {
-  return Review(Made, Asked, Patch).run(PlanFile);
+  return Review(Outcome, Asked, Patch).run(PlanFile);
 }
 
 } // namespace ksplit::present

@@ -16,8 +16,8 @@ struct Reviewed {
 /// Fails unless standard input and output are a terminal.
 llvm::Error checkTerminal();
 
-/// Changes \p Made, and writes no file.
-llvm::Expected<Reviewed> review(search::Decisions &Made,
+/// Changes \p Outcome, and writes no file.
+llvm::Expected<Reviewed> review(search::Decisions &Outcome,
                                 const search::Wishes &Asked, PatchOf Patch,
                                 const std::string &PlanFile);
 

@@ -56,11 +56,11 @@ std::string describePlan(const plan::NamedPlan &Plan) {
   return llvm::join(Parts, "; ");
 }
 
-plan::StoredPlan withPlanOf(const Entrant *Chosen, plan::StoredPlan Entry) {
-  if (Chosen && Chosen->Measured) {
-    Entry.Plan = Chosen->Plan;
-    Entry.Plan.LeastThreads = Chosen->Measured->LeastThreads;
-    Entry.Measured = Chosen->Measured->Total;
+plan::StoredPlan withPlanOf(const Entrant *Winner, plan::StoredPlan Entry) {
+  if (Winner && Winner->Measured) {
+    Entry.Plan = Winner->Plan;
+    Entry.Plan.LeastThreads = Winner->Measured->LeastThreads;
+    Entry.Measured = Winner->Measured->Total;
   }
   return Entry;
 }
@@ -69,7 +69,7 @@ void printStandings(llvm::raw_ostream &Out, const plan::StoredPlan &Entry,
                     const search::Tuner &Done) {
   constexpr double Loss = 0.98;
   Out << Entry.Kernel;
-  const Entrant *Chosen = Done.choice();
+  const Entrant *Winner = Done.choice();
   const Entrant *Any = Done.best(false) ? Done.best(false) : Done.best(true);
   if (!Any || !Any->Measured) {
     Out << ": nothing was measured\n";
@@ -78,50 +78,50 @@ void printStandings(llvm::raw_ostream &Out, const plan::StoredPlan &Entry,
   const plan::Measurement &Whole = Any->Measured->Total;
   Out << formatv(", {0} threads on {1}\n", Whole.Threads, Whole.Device)
       << formatv("  {0,-13}{1,10:F4} ms{2}\n", "original",
-                 Whole.OriginalMilliseconds, Chosen ? "" : "  (chosen)");
+                 Whole.OriginalMilliseconds, Winner ? "" : "  (chosen)");
   for (bool Uncut : {true, false})
-    if (const Entrant *Each = Done.best(Uncut); Each && Each->Measured)
+    if (const Entrant *Rival = Done.best(Uncut); Rival && Rival->Measured)
       Out << formatv("  {0,-13}{1,10:F4} ms  {2:F2}x  spread {3:F1}%  {4}{5}\n",
                      Uncut ? "best setting" : "best split",
-                     Whole.OriginalMilliseconds / Each->gain(), Each->gain(),
-                     100 * Each->Measured->Spread, describePlan(Each->Plan),
-                     Each == Chosen ? "  (chosen)" : "");
-  if (!Chosen || !Chosen->Measured)
+                     Whole.OriginalMilliseconds / Rival->gain(), Rival->gain(),
+                     100 * Rival->Measured->Spread, describePlan(Rival->Plan),
+                     Rival == Winner ? "  (chosen)" : "");
+  if (!Winner || !Winner->Measured)
     return;
   Out << formatv("  runs from {0} threads for each multiprocessor\n",
-                 Chosen->Measured->LeastThreads);
-  if (Chosen->Measured->LeastGain < Loss)
+                 Winner->Measured->LeastThreads);
+  if (Winner->Measured->LeastGain < Loss)
     Out << formatv(
         "  note: the gain depends on the data, and one launch ran at "
         "{0:F2}x; `split --adaptive` avoids that\n",
-        Chosen->Measured->LeastGain);
+        Winner->Measured->LeastGain);
 }
 
 static json::Value toJson(const plan::StoredPlan &Entry, const Entrant *One) {
   if (!One)
     return nullptr;
-  json::Object Made{{"description", describePlan(One->Plan)},
+  json::Object Keys{{"description", describePlan(One->Plan)},
                     {"round", One->Round},
                     {"fault", One->IsFaulty},
                     {"failure", json::fixUTF8(One->Failure)}};
   if (One->Plan == One->Base->Plan && std::isfinite(One->Base->PredictedGain))
-    Made["predictedSpeedup"] = One->Base->PredictedGain;
+    Keys["predictedSpeedup"] = One->Base->PredictedGain;
   if (!One->Measured)
-    return Made;
-  Made["speedUp"] = One->gain();
-  Made["spread"] = One->Measured->Spread;
-  Made["originalMilliseconds"] = One->Measured->Total.OriginalMilliseconds;
-  Made["stageMilliseconds"] = One->Measured->StageMilliseconds;
-  Made["threads"] = One->Measured->Total.Threads;
-  Made["planFile"] =
+    return Keys;
+  Keys["speedUp"] = One->gain();
+  Keys["spread"] = One->Measured->Spread;
+  Keys["originalMilliseconds"] = One->Measured->Total.OriginalMilliseconds;
+  Keys["stageMilliseconds"] = One->Measured->StageMilliseconds;
+  Keys["threads"] = One->Measured->Total.Threads;
+  Keys["planFile"] =
       json::fixUTF8(plan::printPlanFile({"", {withPlanOf(One, Entry)}}));
-  return Made;
+  return Keys;
 }
 
 json::Value toJson(const plan::StoredPlan &Entry, const search::Tuner &Done) {
   json::Array Candidates;
-  for (const Entrant &Each : Done.entrants())
-    Candidates.push_back(toJson(Entry, &Each));
+  for (const Entrant &Rival : Done.entrants())
+    Candidates.push_back(toJson(Entry, &Rival));
   return json::Object{{"name", Entry.Kernel},
                       {"bestSetting", toJson(Entry, Done.best(true))},
                       {"bestSplit", toJson(Entry, Done.best(false))},

@@ -10,8 +10,8 @@ namespace ksplit::present {
 /// "chain of 3; stage 2 at most 128 registers".
 std::string describePlan(const plan::NamedPlan &Plan);
 
-/// The kernel's \p Entry, with the plan and the figures of \p Chosen.
-plan::StoredPlan withPlanOf(const search::Entrant *Chosen,
+/// The kernel's \p Entry, with the plan and the figures of \p Winner.
+plan::StoredPlan withPlanOf(const search::Entrant *Winner,
                             plan::StoredPlan Entry);
 
 void printStandings(llvm::raw_ostream &Out, const plan::StoredPlan &Entry,

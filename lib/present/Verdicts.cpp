@@ -51,9 +51,9 @@ void printRow(llvm::raw_ostream &Out, llvm::StringRef Label,
 
 /// Leaves out the detail that the kernel's own line has given.
 void printPass(llvm::raw_ostream &Out, llvm::StringRef Label,
-               const PassResult &Pass, llvm::StringRef Given) {
-  std::string Text =
-      summary(Pass.Result, Pass.Ulps, Pass.Detail == Given ? "" : Pass.Detail);
+               const PassResult &Pass, llvm::StringRef Heading) {
+  std::string Text = summary(Pass.Result, Pass.Ulps,
+                             Pass.Detail == Heading ? "" : Pass.Detail);
   if (Pass.Checked)
     Text += llvm::formatv("; checked {0} of {1}", Pass.Checked,
                           launches(Pass.Launches));

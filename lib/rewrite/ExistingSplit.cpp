@@ -61,10 +61,11 @@ std::vector<std::shared_ptr<const Kernel>>
 originalsOf(const Generated &Old, llvm::ArrayRef<const Unit *> Units) {
   std::vector<std::shared_ptr<const Kernel>> Originals;
   for (const Unit *Read : Units)
-    for (const auto &Each : Read->Kernels)
-      if (Read->Restored.contains(Old.Where.File) && Each->Name == Old.Kernel &&
-          fingerprintOf(*Each) == Old.Fingerprint)
-        Originals.push_back(Each);
+    for (const auto &Defined : Read->Kernels)
+      if (Read->Restored.contains(Old.Where.File) &&
+          Defined->Name == Old.Kernel &&
+          fingerprintOf(*Defined) == Old.Fingerprint)
+        Originals.push_back(Defined);
   return Originals;
 }
 
@@ -77,8 +78,8 @@ Diagnostic staleAt(const Generated &Old) {
           "given"};
 }
 
-bool startsWith(Tokens Rest, Tokens Wanted) {
-  return Rest.take_front(Wanted.size()) == Wanted;
+bool startsWith(Tokens Rest, Tokens Expected) {
+  return Rest.take_front(Expected.size()) == Expected;
 }
 
 /// clang-format may have broken it in parts.
@@ -104,13 +105,13 @@ public:
     for (Tokens Rest = All; !Rest.empty(); Rest = Rest.drop_front()) {
       if (startsWith(Rest, {"KSPLIT2_PLAN", "("}))
         Name = literalAt(Rest.drop_until(
-            [](StringRef Each) { return Each.starts_with("\""); }));
+            [](StringRef Word) { return Word.starts_with("\""); }));
       if (!startsWith(Rest, {"ksplit2", "::", "Run"}))
         continue;
       unsigned Type = Rest[2].begin() - Text.data();
       unsigned Line = StringRef(Text).take_front(Type).count('\n') + 1;
       llvm::ArrayRef<Generated> Before = Blocks.take_while(
-          [&](const Generated &Each) { return Each.Where.Line <= Line; });
+          [&](const Generated &Block) { return Block.Where.Line <= Line; });
       auto Call = std::ranges::search(
           Rest, std::array<StringRef, 3>{".", "orElse", "("});
       if (Before.empty() || Call.empty())
@@ -135,9 +136,9 @@ private:
                llvm::ArrayRef<Generated> Blocks) const {
     for (const Generated &Old : Blocks)
       if (Old.Where == Blocks.back().Where)
-        for (const auto &Each : originalsOf(Old, Units))
-          if (emit::stringLiteral(Each->DisplayName) == Literal)
-            return Each;
+        for (const auto &Defined : originalsOf(Old, Units))
+          if (emit::stringLiteral(Defined->DisplayName) == Literal)
+            return Defined;
     return nullptr;
   }
 

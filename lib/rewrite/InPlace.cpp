@@ -16,18 +16,19 @@ using llvm::sys::path::filename;
 
 /// Empty if it cannot be read.
 std::set<std::string> sourcesAt(const std::string &Path) {
-  std::set<std::string> Found;
-  for (const std::string &Each : filesAt(Path))
-    if ((Each == Path || isSourceFile(Each)) && !isRuntimeFile(Each))
-      Found.insert(canonicalPath(Each));
-  return Found;
+  std::set<std::string> Sources;
+  for (const std::string &File : filesAt(Path))
+    if ((File == Path || isSourceFile(File)) && !isRuntimeFile(File))
+      Sources.insert(canonicalPath(File));
+  return Sources;
 }
 
 void addGeneratedKernels(const std::string &Text,
                          std::set<std::string> &Names) {
-  if (auto Found = llvm::expectedToOptional(undo("", Text)); Found && *Found)
-    for (const model::Generated &Each : (*Found)->Removed)
-      Names.insert(Each.Kernel);
+  if (auto Restored = llvm::expectedToOptional(undo("", Text));
+      Restored && *Restored)
+    for (const model::Generated &Block : (*Restored)->Removed)
+      Names.insert(Block.Kernel);
 }
 
 llvm::Expected<std::string> ownTextOf(const std::string &Path) {
@@ -167,10 +168,10 @@ bool isUneditedCopy(const std::string &Copy, const std::string &Original) {
 llvm::Expected<FileContents> restoreFiles(const std::string &Root,
                                           llvm::ArrayRef<std::string> Paths) {
   FileContents Restored;
-  for (const std::string &Given : Paths) {
-    if (!fs::exists(Given))
-      return fail(Problem::File, "there is no file or folder '" + Given + "'");
-    for (const std::string &Path : sourcesAt(Given)) {
+  for (const std::string &Named : Paths) {
+    if (!fs::exists(Named))
+      return fail(Problem::File, "there is no file or folder '" + Named + "'");
+    for (const std::string &Path : sourcesAt(Named)) {
       auto Own = undo(Path, readFileOrNothing(Path));
       if (!Own)
         return Own.takeError();

@@ -75,22 +75,23 @@ std::map<Location, SharedSite> sitesOf(llvm::ArrayRef<const Unit *> Units,
                                        const Kernel &Defined) {
   std::set<std::string> Members;
   for (const Unit *Read : Units)
-    for (const auto &Each : Read->Kernels)
-      if (Each->Where == Defined.Where)
-        Members.insert(Each->MangledName);
+    for (const auto &Instance : Read->Kernels)
+      if (Instance->Where == Defined.Where)
+        Members.insert(Instance->MangledName);
 
   std::map<Location, SharedSite> Sites;
   std::set<Location> OfOthers;
   for (const Unit *Read : Units) {
-    bool SeesDefinition = llvm::any_of(Read->Kernels, [&](const auto &Each) {
-      return Each->Where == Defined.Where;
-    });
+    bool SeesDefinition =
+        llvm::any_of(Read->Kernels, [&](const auto &Instance) {
+          return Instance->Where == Defined.Where;
+        });
     auto IsMember = [&](const std::string &Name) {
       // Another file's static kernel may have the same mangled name.
       return Members.contains(Name) &&
              (SeesDefinition ||
-              llvm::none_of(Read->Kernels, [&](const auto &Each) {
-                return Each->MangledName == Name;
+              llvm::none_of(Read->Kernels, [&](const auto &Defined) {
+                return Defined->MangledName == Name;
               }));
     };
     for (const LaunchSite &Site : Read->Launches) {
@@ -104,9 +105,9 @@ std::map<Location, SharedSite> sitesOf(llvm::ArrayRef<const Unit *> Units,
           !SeesDefinition && !Defined.TemplateParameters.empty();
       if (Site.Obstacle)
         Shared.Site.Obstacle = Site.Obstacle;
-      for (auto [Default, Each] : llvm::zip(llvm::reverse(Site.Defaults),
-                                            llvm::reverse(Defined.Parameters)))
-        Shared.LacksDefault |= Default.empty() || Default != Each.Default;
+      for (auto [Default, Declared] : llvm::zip(
+               llvm::reverse(Site.Defaults), llvm::reverse(Defined.Parameters)))
+        Shared.LacksDefault |= Default.empty() || Default != Declared.Default;
       if (Site.Declaration)
         Shared.Declarations.push_back(*Site.Declaration);
     }
@@ -145,8 +146,8 @@ std::optional<Diagnostic> obstacleOf(const SharedSite &Shared,
                       "the wrapper could not notice, so it runs the original",
                       "write all the arguments out"};
   if (!isWithin(Site.Where.File, Root) ||
-      llvm::any_of(Shared.Declarations, [&](const Anchor &Each) {
-        return !isWithin(Each.File, Root);
+      llvm::any_of(Shared.Declarations, [&](const Anchor &Place) {
+        return !isWithin(Place.File, Root);
       }))
     return Diagnostic{Site.Where, Problem::Launch,
                       "this launch or its declaration is outside the root, and "
@@ -172,9 +173,9 @@ Redirection redirectLaunches(llvm::ArrayRef<const Unit *> Units,
     llvm::append_range(Result.Declarations, Shared.Declarations);
   }
   for (const Unit *Read : Units)
-    if (auto Found = Read->HostPassLaunches.find(Launched.Name);
-        Found != Read->HostPassLaunches.end())
-      for (const Location &Where : Found->second)
+    if (auto Names = Read->HostPassLaunches.find(Launched.Name);
+        Names != Read->HostPassLaunches.end())
+      for (const Location &Where : Names->second)
         Result.Warnings.push_back({Where, Problem::Launch,
                                    "an #if hides this launch from nvcc's "
                                    "device pass, so it runs the original",

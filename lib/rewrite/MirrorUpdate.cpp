@@ -124,15 +124,15 @@ private:
     std::string Path = joinPath(Mirror, Name);
     std::string Now = checksumOfEntry(Path);
     auto Written = Before.Checksums.find(Name);
-    auto Wanted = After.Checksums.find(Name);
+    auto Planned = After.Checksums.find(Name);
     bool WasWritten = Written != Before.Checksums.end();
-    bool IsWanted = Wanted != After.Checksums.end();
+    bool IsWanted = Planned != After.Checksums.end();
     bool LacksChecksum = WasWritten && Written->second.empty();
     if ((WasWritten && Written->second.contains(Now)) ||
-        (IsWanted && Wanted->second.contains(Now)) || isBuildProduct(Path) ||
+        (IsWanted && Planned->second.contains(Now)) || isBuildProduct(Path) ||
         (LacksChecksum && Judge && Judge(Name))) {
       Replaced.Checksums[Name].insert(Now);
-    } else if (WasWritten && IsWanted && Written->second == Wanted->second &&
+    } else if (WasWritten && IsWanted && Written->second == Planned->second &&
                !isSourceFile(Name)) {
       // Such as a program's output. The root has nothing newer.
       files::remove(joinPath(Draft, Name));

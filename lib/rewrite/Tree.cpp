@@ -36,8 +36,8 @@ llvm::Error insertGenerated(const emit::Family &Group, const Anchor &At,
     if (llvm::Error Failure = formatted(Code, At.File).moveInto(Code))
       return Failure;
   std::set<std::string> Fingerprints;
-  for (const emit::SplitKernel &Each : Group.Splits)
-    Fingerprints.insert(fingerprintOf(Each.kernel()));
+  for (const emit::SplitKernel &Split : Group.Splits)
+    Fingerprints.insert(fingerprintOf(Split.kernel()));
   const std::string &Name = Group.kernel().Name;
   llvm::StringRef Text = Out.original(At.File);
   llvm::StringRef Rest = Text.drop_front(At.Offset).ltrim(" \t\r");
@@ -67,10 +67,10 @@ llvm::Error rewriteFamily(llvm::ArrayRef<const Unit *> Units,
   Redirection Launches = redirectLaunches(Units, Group, Settings.Root, Out);
   llvm::append_range(Warnings, Launches.Warnings);
 
-  bool IsDeclared = llvm::any_of(Units, [&](const Unit *Each) {
-    return Each->Sources.contains(At.File) &&
+  bool IsDeclared = llvm::any_of(Units, [&](const Unit *Read) {
+    return Read->Sources.contains(At.File) &&
            llvm::any_of(Launches.Declarations, [&](const Anchor &Earlier) {
-             return Each->Sources.contains(Earlier.File);
+             return Read->Sources.contains(Earlier.File);
            });
   });
   if (!IsDeclared && At.Offset != Kernel.Anchors.front().Offset) {
@@ -81,9 +81,9 @@ llvm::Error rewriteFamily(llvm::ArrayRef<const Unit *> Units,
       return Failure;
     IsDeclared = true;
   }
-  for (const Anchor &Each : Launches.Declarations)
+  for (const Anchor &Place : Launches.Declarations)
     if (llvm::Error Failure = insertGenerated(
-            Group, Each, emit::printDeclarations(Group), Settings, Out))
+            Group, Place, emit::printDeclarations(Group), Settings, Out))
       return Failure;
   auto Code = emit::printDefinitions(Group, Settings.Wanted, !IsDeclared,
                                      Settings.MapsLines, Taken);
@@ -126,8 +126,8 @@ llvm::Expected<Rewrite> rewriteTree(llvm::ArrayRef<const Unit *> Units,
   if (Splits.empty())
     return Result;
   std::map<Location, emit::Family> Families;
-  for (const emit::SplitKernel &Each : Splits)
-    Families[Each.kernel().Where].Splits.push_back(Each);
+  for (const emit::SplitKernel &Split : Splits)
+    Families[Split.kernel().Where].Splits.push_back(Split);
 
   emit::Edits Out(Sources);
   std::set<std::string> Taken;

@@ -29,8 +29,8 @@ struct CommentReader {
 
   bool consume(StringRef Words) {
     CommentReader Ahead = *this;
-    for (StringRef Each : llvm::split(Words, ' '))
-      if (Ahead.word() != Each)
+    for (StringRef Word : llvm::split(Words, ' '))
+      if (Ahead.word() != Word)
         return false;
     *this = Ahead;
     return true;
@@ -40,9 +40,9 @@ struct CommentReader {
 /// The eight digits that 0c50b8d wrote.
 std::string shortChecksumOf(const std::string &Code) {
   uint32_t Sum = 0;
-  for (StringRef Each : tokensOf(Code))
-    if (!llvm::is_contained({'"', '{', '}', '<', '>'}, Each.front()))
-      Sum += llvm::xxh3_64bits(Each);
+  for (StringRef Word : tokensOf(Code))
+    if (!llvm::is_contained({'"', '{', '}', '<', '>'}, Word.front()))
+      Sum += llvm::xxh3_64bits(Word);
   return llvm::utohexstr(Sum, true, 8);
 }
 

@@ -12,8 +12,8 @@ namespace {
 /// What a wrapper's name adds to its kernel's. Empty if it is no such name.
 StringRef suffixOf(StringRef Name) {
   static const llvm::Regex Wrapper("._split(_[0-9]+)?$");
-  llvm::SmallVector<StringRef> Found;
-  return Wrapper.match(Name, &Found) ? Found[0].drop_front() : StringRef();
+  llvm::SmallVector<StringRef> Groups;
+  return Wrapper.match(Name, &Groups) ? Groups[0].drop_front() : StringRef();
 }
 
 class LaunchRestorer {
@@ -41,13 +41,13 @@ public:
   }
 
 private:
-  bool isAt(size_t At, llvm::ArrayRef<StringRef> Wanted) const {
+  bool isAt(size_t At, llvm::ArrayRef<StringRef> Expected) const {
     return At <= Tokens.size() &&
            llvm::equal(
                llvm::map_range(llvm::ArrayRef(Tokens).drop_front(At).take_front(
-                                   Wanted.size()),
+                                   Expected.size()),
                                withoutVersion),
-               Wanted);
+               Expected);
   }
 
   /// The number of tokens if there is none.
@@ -139,8 +139,8 @@ private:
     // The wrapper goes, so it must say no more than the kernel after it does.
     llvm::ArrayRef<StringRef> All = Tokens;
     std::vector<StringRef> Named =
-        All.slice(At + 6, Close - At - 6).drop_until([](StringRef Each) {
-          return !suffixOf(Each).empty();
+        All.slice(At + 6, Close - At - 6).drop_until([](StringRef Word) {
+          return !suffixOf(Word).empty();
         });
     if (Named.empty())
       return;

@@ -58,7 +58,7 @@ struct Decision {
   double predictedGain() const;
   /// Of a decision that has a Best.
   emit::SplitKernel split() const { return split(*Best); }
-  emit::SplitKernel split(const Candidate &Chosen) const;
+  emit::SplitKernel split(const Candidate &Compiled) const;
 };
 
 struct Decisions {

@@ -27,18 +27,18 @@ const StoredPlan *findStored(const plan::PlanFile &Stored, const Wishes &Asked,
                             Remedy});
     return nullptr;
   };
-  const StoredPlan *Found = Stored.find(Now);
-  if (!Found) {
-    for (const StoredPlan &Each : Stored.Plans)
-      if (Each.File == Now.File && Each.Kernel == Now.Kernel)
-        return PassOver(Each.Places.of("architecture"), Problem::Unfollowed,
+  const StoredPlan *Match = Stored.find(Now);
+  if (!Match) {
+    for (const StoredPlan &Entry : Stored.Plans)
+      if (Entry.File == Now.File && Entry.Kernel == Now.Kernel)
+        return PassOver(Entry.Places.of("architecture"), Problem::Unfollowed,
                         "is built for " + Now.Architecture + " and not for " +
-                            Each.Architecture,
+                            Entry.Architecture,
                         "run `ksplit tune` on such a GPU too");
     return nullptr;
   }
-  Location Entry = Found->Places.of();
-  bool KeepsOriginal = Found->keepsOriginal();
+  Location Entry = Match->Places.of();
+  bool KeepsOriginal = Match->keepsOriginal();
   if (Verdict.kernel().IsSkipped)
     return KeepsOriginal ? nullptr
                          : PassOver(Entry, Problem::Unfollowed,
@@ -50,23 +50,23 @@ const StoredPlan *findStored(const plan::PlanFile &Stored, const Wishes &Asked,
   if (!Verdict.Asked.Purposes.empty())
     return PassOver(Entry, Problem::Unfollowed, "has limits to keep to",
                     "take out the limits or the entry");
-  if (Found->Fingerprint.empty() && !Verdict.Kernel->Marked.empty())
+  if (Match->Fingerprint.empty() && !Verdict.Kernel->Marked.empty())
     return PassOver(Entry, Problem::Unfollowed, "has cuts of yours",
                     "take out the cuts or the entry");
-  if (!Found->Fingerprint.empty() && Found->Fingerprint != Now.Fingerprint)
-    return PassOver(Found->Places.of("fingerprint"), Problem::Stale,
+  if (!Match->Fingerprint.empty() && Match->Fingerprint != Now.Fingerprint)
+    return PassOver(Match->Places.of("fingerprint"), Problem::Stale,
                     "or a callee has changed since it was tuned",
                     "run `ksplit tune` again");
   auto Overrule = [&](unsigned LeastThreads, const std::string &Path) {
     if (Asked.Force && LeastThreads)
-      warnOfKey(*Found, Path + "least-threads",
+      warnOfKey(*Match, Path + "least-threads",
                 "--force runs the stages on any grid", Out);
   };
-  Overrule(Found->Plan.LeastThreads, "");
-  for (auto [Index, Planned] : llvm::enumerate(Found->Plan.Variants))
+  Overrule(Match->Plan.LeastThreads, "");
+  for (auto [Index, Planned] : llvm::enumerate(Match->Plan.Variants))
     Overrule(Planned.Assumes.LeastThreads,
              "variants/" + std::to_string(Index) + "/");
-  return Found;
+  return Match;
 }
 
 void warnOfIdleSettings(const StoredPlan &Entry, const Candidate &Followed,
@@ -135,10 +135,10 @@ static std::optional<Diagnostic> findStray(const StoredPlan &Entry,
   bool IsRead = false;
   bool IsExcused = false;
   std::string Spelling;
-  for (const Source &Each : Sources) {
-    if (!Each.Read.Sources.contains(File))
+  for (const Source &Reader : Sources) {
+    if (!Reader.Read.Sources.contains(File))
       continue;
-    for (const auto &Kernel : Each.Read.Kernels) {
+    for (const auto &Kernel : Reader.Read.Kernels) {
       if (Kernel->Where.File != File)
         continue;
       if (Kernel->DisplayName == Entry.Kernel)
@@ -147,7 +147,7 @@ static std::optional<Diagnostic> findStray(const StoredPlan &Entry,
         Spelling = Kernel->DisplayName;
     }
     IsRead = true;
-    IsExcused = IsExcused || mayBeElsewhere(Entry, File, Each);
+    IsExcused = IsExcused || mayBeElsewhere(Entry, File, Reader);
   }
   if (!IsRead || (IsExcused && Spelling.empty()))
     return std::nullopt;
@@ -160,9 +160,9 @@ static std::optional<Diagnostic> findStray(const StoredPlan &Entry,
 void warnOfStrays(const plan::PlanFile &Stored,
                   const std::deque<Source> &Sources, const std::string &Root,
                   Decisions &Out) {
-  for (const StoredPlan &Each : Stored.Plans) {
-    warnOfIdleKeys(Each, Out);
-    if (std::optional<Diagnostic> Stray = findStray(Each, Sources, Root))
+  for (const StoredPlan &Entry : Stored.Plans) {
+    warnOfIdleKeys(Entry, Out);
+    if (std::optional<Diagnostic> Stray = findStray(Entry, Sources, Root))
       Out.Warnings.push_back(*Stray);
   }
 }

@@ -5,8 +5,9 @@
 
 namespace ksplit::search {
 
-static void replaceBest(Decision &Verdict, Candidate Chosen) {
-  Verdict.Contenders.push_back(std::exchange(*Verdict.Best, std::move(Chosen)));
+static void replaceBest(Decision &Verdict, Candidate Compiled) {
+  Verdict.Contenders.push_back(
+      std::exchange(*Verdict.Best, std::move(Compiled)));
   Verdict.Missed = Verdict.Best->Missed;
   Verdict.Asked.Followed.reset();
 }

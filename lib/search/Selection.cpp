@@ -6,16 +6,16 @@ using namespace model;
 
 static bool matches(const Kernel &Named, const Wishes &Asked) {
   return Asked.Kernels.empty() ||
-         llvm::any_of(Asked.Kernels, [&](const llvm::GlobPattern &Each) {
-           return Each.match(Named.Name) ||
-                  Each.match(Named.Scope + Named.Name) ||
-                  Each.match(Named.DisplayName);
+         llvm::any_of(Asked.Kernels, [&](const llvm::GlobPattern &Pattern) {
+           return Pattern.match(Named.Name) ||
+                  Pattern.match(Named.Scope + Named.Name) ||
+                  Pattern.match(Named.DisplayName);
          });
 }
 
 static void readLaunches(const std::deque<Source> &Sources, Selected &Out) {
-  for (const Source &Each : Sources)
-    for (const LaunchSite &Site : Each.Read.Launches) {
+  for (const Source &File : Sources)
+    for (const LaunchSite &Site : File.Read.Launches) {
       if (!Site.Kernels.contains(Out.Kernel->MangledName))
         continue;
       Out.Launches.LargestBlock =
@@ -44,8 +44,8 @@ static std::optional<Diagnostic> findObstacle(const std::deque<Source> &Sources,
     return Diagnostic{Defined.Where, Problem::Root,
                       "the kernel is outside the root, '" + Asked.Root + "'",
                       "name a folder that holds it with --root"};
-  for (const Source &Each : Sources)
-    for (const auto &Other : Each.Read.Kernels) {
+  for (const Source &File : Sources)
+    for (const auto &Other : File.Read.Kernels) {
       if (Other->Where != Defined.Where)
         continue;
       bool IsOtherInstance = Other->MangledName != Defined.MangledName;
@@ -62,18 +62,18 @@ static std::optional<Diagnostic> findObstacle(const std::deque<Source> &Sources,
 }
 
 bool wasSplitBefore(const Source &In, const model::Kernel &Kernel) {
-  return llvm::any_of(In.Read.Removed, [&](const Generated &Each) {
-    return Each.Kernel == Kernel.Name;
+  return llvm::any_of(In.Read.Removed, [&](const Generated &Block) {
+    return Block.Kernel == Kernel.Name;
   });
 }
 
 static void warnIfStale(const std::deque<Source> &Sources, Decisions &Out) {
   std::map<std::string, std::set<std::string>> Now;
-  for (const Source &Each : Sources)
-    for (const auto &Found : Each.Read.Kernels)
-      Now[Found->Name].insert(fingerprintOf(*Found));
-  for (const Source &Each : Sources)
-    for (const Generated &Old : Each.Read.Removed)
+  for (const Source &File : Sources)
+    for (const auto &Defined : File.Read.Kernels)
+      Now[Defined->Name].insert(fingerprintOf(*Defined));
+  for (const Source &File : Sources)
+    for (const Generated &Old : File.Read.Removed)
       if (!Now[Old.Kernel].contains(Old.Fingerprint))
         Out.Warnings.push_back(
             {Old.Where, Problem::Stale,
@@ -88,36 +88,36 @@ std::vector<Selected> selectKernels(const std::deque<Source> &Sources,
                                     const Wishes &Asked, Decisions &Out) {
   warnIfStale(Sources, Out);
   std::set<Location> Cuts(Asked.Cuts.begin(), Asked.Cuts.end());
-  for (const Source &Each : Sources)
-    Cuts.insert(Each.Read.CutMarkers.begin(), Each.Read.CutMarkers.end());
+  for (const Source &File : Sources)
+    Cuts.insert(File.Read.CutMarkers.begin(), File.Read.CutMarkers.end());
 
   std::vector<Selected> All;
   std::set<std::pair<Location, std::string>> Seen;
   std::set<Location> Unused = Cuts;
-  for (const Source &Each : Sources)
-    for (const auto &Found : Each.Read.Kernels) {
-      if (!Seen.insert({Found->Where, Found->MangledName}).second)
+  for (const Source &File : Sources)
+    for (const auto &Defined : File.Read.Kernels) {
+      if (!Seen.insert({Defined->Where, Defined->MangledName}).second)
         continue;
-      Selected Chosen{&Each, Found};
+      Selected Choice{&File, Defined};
       std::set<plan::Cut> Own;
       for (const Location &Where : Cuts)
-        for (const plan::Cut &Marked : program::cutsAt(*Found, Where)) {
+        for (const plan::Cut &Marked : program::cutsAt(*Defined, Where)) {
           Own.insert(Marked);
           Unused.erase(Where);
         }
       // nvcc drops a kernel that nothing can launch.
       const toolchain::Figures *Compiled =
-          toolchain::findFigures(Each.Compiled, Found->MangledName);
+          toolchain::findFigures(File.Compiled, Defined->MangledName);
       if (!Compiled ||
-          !(matches(*Found, Asked) || wasSplitBefore(Each, *Found)))
+          !(matches(*Defined, Asked) || wasSplitBefore(File, *Defined)))
         continue;
-      Chosen.Compiled = *Compiled;
-      Chosen.Marked.assign(Own.begin(), Own.end());
-      Chosen.Obstacle = findObstacle(Sources, *Found, Asked);
-      readLaunches(Sources, Chosen);
+      Choice.Compiled = *Compiled;
+      Choice.Marked.assign(Own.begin(), Own.end());
+      Choice.Obstacle = findObstacle(Sources, *Defined, Asked);
+      readLaunches(Sources, Choice);
       if (Asked.Needs.BlockThreads)
-        Chosen.Launches.LargestBlock = Asked.Needs.BlockThreads;
-      All.push_back(std::move(Chosen));
+        Choice.Launches.LargestBlock = Asked.Needs.BlockThreads;
+      All.push_back(std::move(Choice));
     }
 
   // A marker may be in a function that only another program calls.

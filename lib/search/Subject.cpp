@@ -3,18 +3,18 @@
 
 namespace ksplit::search {
 
-static unsigned blockThreadsOf(const Selected &Chosen) {
+static unsigned blockThreadsOf(const Selected &Choice) {
   constexpr unsigned UsualBlockThreads = 256;
-  if (Chosen.Launches.LargestBlock)
-    return Chosen.Launches.LargestBlock;
-  return Chosen.Kernel->MostThreads ? Chosen.Kernel->MostThreads
+  if (Choice.Launches.LargestBlock)
+    return Choice.Launches.LargestBlock;
+  return Choice.Kernel->MostThreads ? Choice.Kernel->MostThreads
                                     : UsualBlockThreads;
 }
 
-Subject::Subject(const Selected &Chosen)
-    : Selected(Chosen), Analysis(std::make_unique<analysis::Facts>(Kernel)),
+Subject::Subject(const Selected &Choice)
+    : Selected(Choice), Analysis(std::make_unique<analysis::Facts>(Kernel)),
       Model(toolchain::architectureNamed(nvcc().Architecture),
-            blockThreadsOf(Chosen), profileOf(*Analysis, Analysis->effects()),
+            blockThreadsOf(Choice), profileOf(*Analysis, Analysis->effects()),
             Compiled),
       Weight(findWeight(*Analysis)) {}
 

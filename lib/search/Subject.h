@@ -30,7 +30,7 @@ struct Selected {
 };
 
 struct Subject : Selected {
-  explicit Subject(const Selected &Chosen);
+  explicit Subject(const Selected &Choice);
 
   const std::unique_ptr<analysis::Facts> Analysis;
   const CostModel Model;

@@ -50,16 +50,16 @@ inline model::Unit readBody(const std::string &Body,
 inline SplitOutcome splitBody(const std::string &Body,
                               const std::string &Before = "") {
   model::Unit Read = readBody(Body, Before);
-  analysis::Facts Known(Read.Kernels.at(0));
+  analysis::Facts Analysis(Read.Kernels.at(0));
   SplitOutcome Result;
-  if (std::optional<Diagnostic> Hazard = analysis::findHazard(Known)) {
+  if (std::optional<Diagnostic> Hazard = analysis::findHazard(Analysis)) {
     Result.Refusal = nameOf(Hazard->Kind);
     return Result;
   }
   plan::Variant Wanted;
   for (const Location &Marker : Read.CutMarkers)
-    llvm::append_range(Wanted.Cuts, program::cutsAt(Known.kernel(), Marker));
-  auto Built = program::buildProgram(Known, {}, {{Wanted}});
+    llvm::append_range(Wanted.Cuts, program::cutsAt(Analysis.kernel(), Marker));
+  auto Built = program::buildProgram(Analysis, {}, {{Wanted}});
   if (!Built) {
     Result.Refusal = nameOf(toDiagnostic(Built.takeError()).Kind);
     return Result;
@@ -68,9 +68,9 @@ inline SplitOutcome splitBody(const std::string &Body,
   for (const program::Field &Each : llvm::reverse(Parts->Fields))
     if (Each.isInFrame())
       Result.Fields.push_back(Each.Name);
-  analysis::HostText Text{Known.kernel()};
+  analysis::HostText Text{Analysis.kernel()};
   for (const analysis::Precondition &Needed :
-       preconditionsOf(Known, Parts->Checks))
+       preconditionsOf(Analysis, Parts->Checks))
     Result.Checks.push_back(Text.of(Needed));
   for (const analysis::HostExpr &Count : Built->TripCounts)
     Result.Trips.push_back(Text.of(Count));

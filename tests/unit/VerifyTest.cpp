@@ -32,14 +32,14 @@ std::vector<std::string> mismatchesIn(const std::string &Code,
 
   std::vector<emit::Probe> Probes;
   for (const auto &Kernel : Read.Kernels) {
-    analysis::Facts Known(Kernel);
+    analysis::Facts Analysis(Kernel);
     plan::Variant Wanted;
     for (const Location &Marker : Read.CutMarkers)
       llvm::append_range(Wanted.Cuts, program::cutsAt(*Kernel, Marker));
     program::Program Parts =
-        llvm::cantFail(program::buildProgram(Known, {}, {{Wanted}}));
+        llvm::cantFail(program::buildProgram(Analysis, {}, {{Wanted}}));
     Probes.push_back(llvm::cantFail(emit::makeDraft(
-        {&Known, std::make_shared<const program::Program>(Parts), 900})));
+        {&Analysis, std::make_shared<const program::Program>(Parts), 900})));
   }
   for (const auto &[Old, New] : Damages) {
     emit::Probe Damaged = Probes.front();
@@ -88,8 +88,7 @@ TEST(Verify, NoticesEachKindOfDamage) {
        {"int step =", "short step ="},
        {"Real work_result", "int work_result"},
        {"old * next", "i * next"},
-       {"inline namespace",
-        "using Count = char; struct More { Count k; }; //"},
+       {"inline namespace", "using Count = char; struct More { Count k; }; //"},
        {"Field<Real>", "Field<Absent>"}});
   EXPECT_THAT(
       Found,

@@ -30,40 +30,40 @@ llvm::Error wrong(const llvm::Twine &Message) {
   return fail(Problem::Usage, Message, "see `ksplit --help`");
 }
 
-llvm::Expected<search::Wishes> readWishes(const Flags &Given) {
-  search::Wishes Asked{canonicalPath(Given.Root),
+llvm::Expected<search::Wishes> readWishes(const Flags &Parsed) {
+  search::Wishes Asked{canonicalPath(Parsed.Root),
                        {},
                        {},
-                       Given.Force,
-                       Given.Jobs,
-                       {Given.BlockSize, Given.MostRegisters, Given.SliceBlocks,
-                        Given.SliceIterations},
-                       static_cast<bool>(Given.Tune),
-                       Given.Adaptive};
+                       Parsed.Force,
+                       Parsed.Jobs,
+                       {Parsed.BlockSize, Parsed.MostRegisters,
+                        Parsed.SliceBlocks, Parsed.SliceIterations},
+                       static_cast<bool>(Parsed.Tune),
+                       Parsed.Adaptive};
   // ptxas raises a lower cap to its own least.
   for (auto [Flag, Least, Most] :
-       {std::tuple(&Given.BlockSize, 1U, 1024U),
-        {&Given.MostRegisters, 24U, toolchain::MostRegisters},
-        {&Given.SliceBlocks, 1U, 1U << 30},
-        {&Given.SliceIterations, 1U, 1U << 30}})
+       {std::tuple(&Parsed.BlockSize, 1U, 1024U),
+        {&Parsed.MostRegisters, 24U, toolchain::MostRegisters},
+        {&Parsed.SliceBlocks, 1U, 1U << 30},
+        {&Parsed.SliceIterations, 1U, 1U << 30}})
     if ((Flag->getNumOccurrences() || *Flag != 0) &&
         (*Flag < Least || *Flag > Most))
       return wrong("--" + Flag->ArgStr + " must be from " + llvm::Twine(Least) +
                    " to " + llvm::Twine(Most));
   if (!llvm::sys::fs::is_directory(Asked.Root))
-    return wrong("--root '" + Given.Root + "' is no folder");
-  for (const std::string &Each : Given.Kernels) {
-    auto Pattern = llvm::GlobPattern::create(Each);
+    return wrong("--root '" + Parsed.Root + "' is no folder");
+  for (const std::string &Glob : Parsed.Kernels) {
+    auto Pattern = llvm::GlobPattern::create(Glob);
     if (!Pattern)
-      return wrong("--kernel '" + Each +
+      return wrong("--kernel '" + Glob +
                    "': " + llvm::toString(Pattern.takeError()));
     Asked.Kernels.push_back(std::move(*Pattern));
   }
-  for (llvm::StringRef Each : Given.Cuts) {
-    auto [File, Number] = Each.rsplit(':');
+  for (llvm::StringRef Word : Parsed.Cuts) {
+    auto [File, Number] = Word.rsplit(':');
     Location Where{canonicalPath(File), 0, 1};
     if (File.empty() || Number.getAsInteger(10, Where.Line) || Where.Line == 0)
-      return wrong("--cut takes FILE:LINE, not '" + Each + "'");
+      return wrong("--cut takes FILE:LINE, not '" + Word + "'");
     if (!llvm::sys::fs::exists(Where.File))
       Where.File = canonicalPath(File, Asked.Root);
     if (!llvm::sys::fs::exists(Where.File))
@@ -73,75 +73,75 @@ llvm::Expected<search::Wishes> readWishes(const Flags &Given) {
   return Asked;
 }
 
-llvm::Expected<std::vector<WarningRule>> readWarningRules(const Flags &Given) {
+llvm::Expected<std::vector<WarningRule>> readWarningRules(const Flags &Parsed) {
   std::vector<WarningRule> Rules;
-  for (llvm::StringRef Each : llvm::split(Given.WarningsAsErrors, ',')) {
-    Each = Each.trim();
-    bool IsError = !Each.consume_front("-");
-    Each.consume_front("ksplit-");
-    auto Pattern = llvm::GlobPattern::create(Each);
+  for (llvm::StringRef Word : llvm::split(Parsed.WarningsAsErrors, ',')) {
+    Word = Word.trim();
+    bool IsError = !Word.consume_front("-");
+    Word.consume_front("ksplit-");
+    auto Pattern = llvm::GlobPattern::create(Word);
     if (!Pattern)
-      return wrong("--warnings-as-errors '" + Each +
+      return wrong("--warnings-as-errors '" + Word +
                    "': " + llvm::toString(Pattern.takeError()));
     Rules.push_back({std::move(*Pattern), IsError});
   }
   return Rules;
 }
 
-llvm::Error checkUsage(const Flags &Given) {
-  if (!Given.Report && !Given.Split && !Given.Validate && !Given.Tune)
+llvm::Error checkUsage(const Flags &Parsed) {
+  if (!Parsed.Report && !Parsed.Split && !Parsed.Validate && !Parsed.Tune)
     return wrong("name a command: report, split, validate or tune");
-  if (Given.Paths.empty())
+  if (Parsed.Paths.empty())
     return wrong("name a file or a folder");
-  bool HasPlace = Given.InPlace || !Given.Out.empty();
-  int Ways = Given.InPlace + !Given.Out.empty() + Given.Diff +
-             (Given.Interactive && !HasPlace) + !Given.Fixes.empty() +
-             Given.Undo + !Given.BuildStep.empty();
-  if (Given.Split && Ways != 1)
+  bool HasPlace = Parsed.InPlace || !Parsed.Out.empty();
+  int Ways = Parsed.InPlace + !Parsed.Out.empty() + Parsed.Diff +
+             (Parsed.Interactive && !HasPlace) + !Parsed.Fixes.empty() +
+             Parsed.Undo + !Parsed.BuildStep.empty();
+  if (Parsed.Split && Ways != 1)
     return wrong("split takes one of --out DIR, --in-place, --diff, "
                  "--interactive, --export-fixes FILE and --undo");
-  if (Given.Output == Format::Html && !Given.Report)
+  if (Parsed.Output == Format::Html && !Parsed.Report)
     return wrong("only report has --format html");
-  if (Given.Build.empty() != Given.Run.empty() ||
-      (!Given.Args.empty() && !Given.Run.empty()))
+  if (Parsed.Build.empty() != Parsed.Run.empty() ||
+      (!Parsed.Args.empty() && !Parsed.Run.empty()))
     return wrong("a program is run with --args, or with --build and --run");
-  if (Given.Budget && !Given.Steps.empty())
+  if (Parsed.Budget && !Parsed.Steps.empty())
     return wrong("--budget cannot bound the runs of --steps; --timeout can");
   return llvm::Error::success();
 }
 
-llvm::Error readOptions(const Flags &Given, Options &Out) {
-  if (llvm::Error Failure = checkUsage(Given))
+llvm::Error readOptions(const Flags &Parsed, Options &Out) {
+  if (llvm::Error Failure = checkUsage(Parsed))
     return Failure;
   auto PathOf = [](const std::string &Flag) {
     return Flag.empty() ? "" : canonicalPath(Flag);
   };
-  Out.Command = Given.Report  ? Subcommand::Report
-                : Given.Split ? Subcommand::Split
-                : Given.Tune  ? Subcommand::Tune
-                              : Subcommand::Validate;
-  Out.Sources = {{Given.Paths.begin(), Given.Paths.end()},
-                 Given.Nvcc,
-                 Given.BuildFolder,
-                 Given.Target};
-  Out.Output = Given.Output;
-  Out.IsQuiet = Given.Quiet;
-  Out.OutFolder = PathOf(Given.Out);
-  Out.Diff = Given.Diff;
-  Out.IsInteractive = Given.Interactive;
-  Out.Undoes = Given.Undo;
-  Out.FixesFile = PathOf(Given.Fixes);
-  Out.BuildStepFolder = PathOf(Given.BuildStep);
-  Out.Args = Given.Args;
-  Out.Build = Given.Build;
-  Out.Run = Given.Run;
-  Out.TimeoutSeconds = Given.Timeout;
-  Out.BudgetSeconds = Given.Budget;
-  Out.PlanFile = PathOf(Given.PlanFile);
-  Out.StepsFolder = PathOf(Given.Steps);
-  if (llvm::Error Failure = readWarningRules(Given).moveInto(Out.WarningRules))
+  Out.Command = Parsed.Report  ? Subcommand::Report
+                : Parsed.Split ? Subcommand::Split
+                : Parsed.Tune  ? Subcommand::Tune
+                               : Subcommand::Validate;
+  Out.Sources = {{Parsed.Paths.begin(), Parsed.Paths.end()},
+                 Parsed.Nvcc,
+                 Parsed.BuildFolder,
+                 Parsed.Target};
+  Out.Output = Parsed.Output;
+  Out.IsQuiet = Parsed.Quiet;
+  Out.OutFolder = PathOf(Parsed.Out);
+  Out.Diff = Parsed.Diff;
+  Out.IsInteractive = Parsed.Interactive;
+  Out.Undoes = Parsed.Undo;
+  Out.FixesFile = PathOf(Parsed.Fixes);
+  Out.BuildStepFolder = PathOf(Parsed.BuildStep);
+  Out.Args = Parsed.Args;
+  Out.Build = Parsed.Build;
+  Out.Run = Parsed.Run;
+  Out.TimeoutSeconds = Parsed.Timeout;
+  Out.BudgetSeconds = Parsed.Budget;
+  Out.PlanFile = PathOf(Parsed.PlanFile);
+  Out.StepsFolder = PathOf(Parsed.Steps);
+  if (llvm::Error Failure = readWarningRules(Parsed).moveInto(Out.WarningRules))
     return Failure;
-  return readWishes(Given).moveInto(Out.Asked);
+  return readWishes(Parsed).moveInto(Out.Asked);
 }
 
 } // namespace
@@ -149,10 +149,11 @@ llvm::Error readOptions(const Flags &Given, Options &Out) {
 std::variant<Options, ExitStatus>
 parseOptions(llvm::ArrayRef<const char *> Words) {
   // Patterns refer to the flags' text.
-  static Flags Given;
-  for (cl::SubCommand *Each : {&cl::SubCommand::getTopLevel(), &Given.Report,
-                               &Given.Split, &Given.Validate, &Given.Tune})
-    cl::HideUnrelatedOptions(Given.Own, *Each);
+  static Flags Parsed;
+  for (cl::SubCommand *Command :
+       {&cl::SubCommand::getTopLevel(), &Parsed.Report, &Parsed.Split,
+        &Parsed.Validate, &Parsed.Tune})
+    cl::HideUnrelatedOptions(Parsed.Own, *Command);
   cl::SetVersionPrinter(
       [](llvm::raw_ostream &Out) { Out << "ksplit " KSPLIT_VERSION "\n"; });
 
@@ -162,7 +163,7 @@ parseOptions(llvm::ArrayRef<const char *> Words) {
                                    Overview, &llvm::errs()))
     return WrongUsage;
   if (Own.size() < Words.size())
-    Given.Nvcc.emplace(Words.begin() + Own.size() + 1, Words.end());
+    Parsed.Nvcc.emplace(Words.begin() + Own.size() + 1, Words.end());
 
   auto Stop = [](llvm::Error Failure, ExitStatus Status) {
     print(llvm::errs(), Severity::Error, toDiagnostic(std::move(Failure)));
@@ -170,18 +171,19 @@ parseOptions(llvm::ArrayRef<const char *> Words) {
   };
   Options Read;
   Read.ConfigurationFile =
-      findConfiguration(Given.Paths.empty() ? "." : Given.Paths.front());
+      findConfiguration(Parsed.Paths.empty() ? "." : Parsed.Paths.front());
   if (!Read.ConfigurationFile.empty())
-    if (llvm::Error Failure = applyConfiguration(Read.ConfigurationFile, Given))
+    if (llvm::Error Failure =
+            applyConfiguration(Read.ConfigurationFile, Parsed))
       return Stop(std::move(Failure), Failed);
-  if (Given.DumpConfiguration) {
-    printConfiguration(llvm::outs(), Given);
+  if (Parsed.DumpConfiguration) {
+    printConfiguration(llvm::outs(), Parsed);
     return Done;
   }
-  if (llvm::Error Failure = readOptions(Given, Read))
+  if (llvm::Error Failure = readOptions(Parsed, Read))
     return Stop(std::move(Failure), WrongUsage);
-  setVerbose(Given.Verbose);
-  setShowsProgress(!Given.Quiet && !Given.Verbose);
+  setVerbose(Parsed.Verbose);
+  setShowsProgress(!Parsed.Quiet && !Parsed.Verbose);
   return Read;
 }
 

@@ -37,42 +37,42 @@ void mapPath(llvm::yaml::IO &Text, const char *Key, cl::opt<std::string> &Flag,
 template <> struct llvm::yaml::MappingTraits<ksplit::tool::Contents> {
   static void mapping(IO &Text, ksplit::tool::Contents &File) {
     using namespace ksplit::tool;
-    Flags &Given = File.Given;
+    Flags &Parsed = File.Given;
     unsigned Version = CurrentVersion;
     Text.mapOptional("version", Version);
     if (Version != CurrentVersion)
       return Text.setError("this ksplit reads version 1 of the configuration, "
                            "and this is version " +
                            Twine(Version));
-    mapPath(Text, "root", Given.Root, File.Folder);
-    mapPath(Text, "build-folder", Given.BuildFolder, File.Folder);
-    mapPath(Text, "plan", Given.PlanFile, File.Folder);
-    mapFlag(Text, "target", Given.Target);
-    std::optional<ksplit::Arguments> Nvcc = Given.Nvcc;
+    mapPath(Text, "root", Parsed.Root, File.Folder);
+    mapPath(Text, "build-folder", Parsed.BuildFolder, File.Folder);
+    mapPath(Text, "plan", Parsed.PlanFile, File.Folder);
+    mapFlag(Text, "target", Parsed.Target);
+    std::optional<ksplit::Arguments> Nvcc = Parsed.Nvcc;
     Text.mapOptional("nvcc-flags", Nvcc);
-    if (!Given.Nvcc && !Given.BuildFolder.getNumOccurrences())
-      Given.Nvcc = Nvcc;
+    if (!Parsed.Nvcc && !Parsed.BuildFolder.getNumOccurrences())
+      Parsed.Nvcc = Nvcc;
     ksplit::Arguments Kernels;
     if (Text.outputting())
-      Kernels = Given.Kernels;
+      Kernels = Parsed.Kernels;
     Text.mapOptional("kernels", Kernels);
-    if (Given.Kernels.empty())
-      for (const std::string &Each : Kernels)
-        Given.Kernels.push_back(Each);
-    mapFlag(Text, "force", Given.Force);
-    mapFlag(Text, "adaptive", Given.Adaptive, Given.Validate || Given.Tune);
-    mapFlag(Text, "block-size", Given.BlockSize);
-    mapFlag(Text, "max-registers", Given.MostRegisters);
-    mapFlag(Text, "slice-blocks", Given.SliceBlocks);
-    mapFlag(Text, "slice-iterations", Given.SliceIterations);
-    mapFlag(Text, "jobs", Given.Jobs);
-    mapFlag(Text, "quiet", Given.Quiet);
-    mapFlag(Text, "warnings-as-errors", Given.WarningsAsErrors);
-    mapFlag(Text, "args", Given.Args, Given.Run.getNumOccurrences());
-    mapFlag(Text, "build", Given.Build, Given.Args.getNumOccurrences());
-    mapFlag(Text, "run", Given.Run, Given.Args.getNumOccurrences());
-    mapFlag(Text, "timeout", Given.Timeout);
-    mapFlag(Text, "budget", Given.Budget, !Given.Steps.empty());
+    if (Parsed.Kernels.empty())
+      for (const std::string &Glob : Kernels)
+        Parsed.Kernels.push_back(Glob);
+    mapFlag(Text, "force", Parsed.Force);
+    mapFlag(Text, "adaptive", Parsed.Adaptive, Parsed.Validate || Parsed.Tune);
+    mapFlag(Text, "block-size", Parsed.BlockSize);
+    mapFlag(Text, "max-registers", Parsed.MostRegisters);
+    mapFlag(Text, "slice-blocks", Parsed.SliceBlocks);
+    mapFlag(Text, "slice-iterations", Parsed.SliceIterations);
+    mapFlag(Text, "jobs", Parsed.Jobs);
+    mapFlag(Text, "quiet", Parsed.Quiet);
+    mapFlag(Text, "warnings-as-errors", Parsed.WarningsAsErrors);
+    mapFlag(Text, "args", Parsed.Args, Parsed.Run.getNumOccurrences());
+    mapFlag(Text, "build", Parsed.Build, Parsed.Args.getNumOccurrences());
+    mapFlag(Text, "run", Parsed.Run, Parsed.Args.getNumOccurrences());
+    mapFlag(Text, "timeout", Parsed.Timeout);
+    mapFlag(Text, "budget", Parsed.Budget, !Parsed.Steps.empty());
   }
 };
 
@@ -88,18 +88,18 @@ std::string findConfiguration(llvm::StringRef Path) {
   }
 }
 
-llvm::Error applyConfiguration(const std::string &File, Flags &Given) {
+llvm::Error applyConfiguration(const std::string &File, Flags &Parsed) {
   auto Text = readFile(File);
   if (!Text)
     return Text.takeError();
-  Contents Whole{Given, parentPath(File)};
+  Contents Whole{Parsed, parentPath(File)};
   return readYaml(
       *Text, Whole,
       {{File}, Problem::Config, "", "docs/commands.md lists the keys"});
 }
 
-void printConfiguration(llvm::raw_ostream &Out, Flags &Given) {
-  Contents Whole{Given};
+void printConfiguration(llvm::raw_ostream &Out, Flags &Parsed) {
+  Contents Whole{Parsed};
   llvm::yaml::Output Writer(Out);
   Writer << Whole;
 }

@@ -10,9 +10,9 @@ namespace ksplit::tool {
 std::string findConfiguration(llvm::StringRef Path);
 
 /// Sets the flags that the command line has left alone.
-llvm::Error applyConfiguration(const std::string &File, Flags &Given);
+llvm::Error applyConfiguration(const std::string &File, Flags &Parsed);
 
-void printConfiguration(llvm::raw_ostream &Out, Flags &Given);
+void printConfiguration(llvm::raw_ostream &Out, Flags &Parsed);
 
 } // namespace ksplit::tool
 

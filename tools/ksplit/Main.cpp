@@ -5,19 +5,19 @@
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/PrettyStackTrace.h"
 
-static int runCommand(const ksplit::tool::Options &Given) {
+static int runCommand(const ksplit::tool::Options &Invocation) {
   using namespace ksplit::tool;
-  if (llvm::Error Failure = ksplit::recoverFolder(Given.Asked.Root))
+  if (llvm::Error Failure = ksplit::recoverFolder(Invocation.Asked.Root))
     return failWith(std::move(Failure));
-  switch (Given.Command) {
+  switch (Invocation.Command) {
   case Subcommand::Report:
-    return report(Given);
+    return report(Invocation);
   case Subcommand::Split:
-    return split(Given);
+    return split(Invocation);
   case Subcommand::Validate:
-    return validate(Given);
+    return validate(Invocation);
   case Subcommand::Tune:
-    return tune(Given);
+    return tune(Invocation);
   }
   return WrongUsage;
 }
@@ -34,8 +34,8 @@ int main(int Count, const char **Words) {
     return launchCompiler({All.begin() + 2, All.end()});
 
   std::variant<Options, ExitStatus> Parsed = parseOptions(All);
-  const Options *Given = std::get_if<Options>(&Parsed);
-  if (!Given)
+  const Options *Invocation = std::get_if<Options>(&Parsed);
+  if (!Invocation)
     return std::get<ExitStatus>(Parsed);
-  return ksplit::withDeepStacks([&] { return runCommand(*Given); });
+  return ksplit::withDeepStacks([&] { return runCommand(*Invocation); });
 }

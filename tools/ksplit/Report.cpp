@@ -5,24 +5,25 @@
 
 namespace ksplit::tool {
 
-int report(const Options &Given) {
-  auto Plans = planKernels(Given);
+int report(const Options &Invocation) {
+  auto Plans = planKernels(Invocation);
   if (!Plans)
     return failWith(Plans.takeError());
   if ((*Plans)->Sources.empty())
     return Failed;
-  const search::Decisions &Made = (*Plans)->Made;
-  if (Given.Output == Format::Html) {
-    auto Page = present::renderPage(Made, [&](const search::Decision &Each) {
-      return patchOf(**Plans, Given, Each);
-    });
+  const search::Decisions &Outcome = (*Plans)->Outcome;
+  if (Invocation.Output == Format::Html) {
+    auto Page =
+        present::renderPage(Outcome, [&](const search::Decision &Verdict) {
+          return patchOf(**Plans, Invocation, Verdict);
+        });
     if (!Page)
       return failWith(Page.takeError());
     llvm::outs() << *Page;
-  } else if (Given.Output == Format::Json) {
-    llvm::outs() << llvm::formatv("{0:2}\n", present::toJson(Made));
+  } else if (Invocation.Output == Format::Json) {
+    llvm::outs() << llvm::formatv("{0:2}\n", present::toJson(Outcome));
   } else {
-    present::printReport(llvm::outs(), Made);
+    present::printReport(llvm::outs(), Outcome);
   }
   return (*Plans)->exitStatus();
 }

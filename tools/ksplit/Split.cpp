@@ -14,9 +14,9 @@
 namespace ksplit::tool {
 namespace {
 
-llvm::Error undo(const Options &Given) {
-  const std::string &Root = Given.Asked.Root;
-  auto Files = rewrite::restoreFiles(Root, Given.Sources.Paths);
+llvm::Error undo(const Options &Invocation) {
+  const std::string &Root = Invocation.Asked.Root;
+  auto Files = rewrite::restoreFiles(Root, Invocation.Sources.Paths);
   if (!Files)
     return Files.takeError();
   if (llvm::Error Failure =
@@ -27,14 +27,14 @@ llvm::Error undo(const Options &Given) {
   if (llvm::Error Failure = rewrite::writeInPlace(Root, *Files))
     return Failure;
   for (const std::string &Path : llvm::make_first_range(*Files))
-    (Given.IsQuiet ? llvm::nulls() : llvm::outs())
+    (Invocation.IsQuiet ? llvm::nulls() : llvm::outs())
         << displayPath(Path) << ": restored\n";
   return llvm::Error::success();
 }
 
 /// Replacements cannot make a file, so the runtime goes into the root now.
-llvm::Error exportFixes(const Options &Given, const FileContents &Files) {
-  const std::string &Path = Given.FixesFile;
+llvm::Error exportFixes(const Options &Invocation, const FileContents &Files) {
+  const std::string &Path = Invocation.FixesFile;
   bool IsFile = llvm::sys::fs::is_regular_file(Path);
   if (std::string Old = IsFile ? readFileOrNothing(Path) : "";
       !Old.empty() && !llvm::StringRef(Old).contains("MainSourceFile:"))
@@ -43,12 +43,13 @@ llvm::Error exportFixes(const Options &Given, const FileContents &Files) {
                 "name a new file");
   FileContents Runtime;
   FileContents Edited;
-  for (const auto &Each : Files)
-    (rewrite::isRuntimeFile(Each.first) ? Runtime : Edited).insert(Each);
+  for (const auto &File : Files)
+    (rewrite::isRuntimeFile(File.first) ? Runtime : Edited).insert(File);
   auto Text = present::exportedFixes(Edited);
   if (!Text)
     return Text.takeError();
-  if (llvm::Error Failure = rewrite::writeInPlace(Given.Asked.Root, Runtime))
+  if (llvm::Error Failure =
+          rewrite::writeInPlace(Invocation.Asked.Root, Runtime))
     return Failure;
   return IsFile || !llvm::sys::fs::exists(Path)
              ? commitFiles(parentPath(Path), {{Path, *Text}})
@@ -58,9 +59,9 @@ llvm::Error exportFixes(const Options &Given, const FileContents &Files) {
 /// Any file that was read may have gone into the stages.
 llvm::Error checkInputs(const Planned &Plans) {
   std::set<std::pair<std::string, uint64_t>> Checked;
-  for (const search::Source &Each : Plans.Sources) {
+  for (const search::Source &File : Plans.Sources) {
     model::Stamps Unchecked;
-    for (const auto &Input : Each.Inputs)
+    for (const auto &Input : File.Inputs)
       if (Checked.insert(Input).second)
         Unchecked.insert(Input);
     if (std::optional<std::string> Path = frontend::findChanged(Unchecked))
@@ -69,27 +70,27 @@ llvm::Error checkInputs(const Planned &Plans) {
   return rewrite::checkUnchanged(Plans.texts());
 }
 
-llvm::Error deliver(const Planned &Plans, const Options &Given,
+llvm::Error deliver(const Planned &Plans, const Options &Invocation,
                     const FileContents &Files) {
   if (llvm::Error Failure = checkInputs(Plans))
     return Failure;
-  if (!Given.BuildStepFolder.empty())
-    return writeBuildStep(Plans, Given, Files);
-  const std::string &Root = Given.Asked.Root;
+  if (!Invocation.BuildStepFolder.empty())
+    return writeBuildStep(Plans, Invocation, Files);
+  const std::string &Root = Invocation.Asked.Root;
   auto Warnings = rewrite::checkOtherFiles(Root, Plans.texts(), Files);
   if (!Warnings)
     return Warnings.takeError();
-  if (printWarnings(*Warnings, Given))
+  if (printWarnings(*Warnings, Invocation))
     return failForWarning();
-  if (!Given.OutFolder.empty())
+  if (!Invocation.OutFolder.empty())
     return rewrite::writeMirror(
-        Root, Given.OutFolder, Files, [&](const std::string &Name) {
-          return rewrite::isUneditedCopy(joinPath(Given.OutFolder, Name),
+        Root, Invocation.OutFolder, Files, [&](const std::string &Name) {
+          return rewrite::isUneditedCopy(joinPath(Invocation.OutFolder, Name),
                                          joinPath(Root, Name));
         });
-  if (!Given.FixesFile.empty())
-    return exportFixes(Given, Files);
-  if (!Given.Diff)
+  if (!Invocation.FixesFile.empty())
+    return exportFixes(Invocation, Files);
+  if (!Invocation.Diff)
     return rewrite::writeInPlace(Root, Files);
   if (llvm::any_of(llvm::make_first_range(Files), rewrite::isRuntimeFile))
     if (llvm::Error Failure = rewrite::findRuntime(Root).takeError())
@@ -101,60 +102,60 @@ llvm::Error deliver(const Planned &Plans, const Options &Given,
   return llvm::Error::success();
 }
 
-llvm::Error writeSplits(Planned &Plans, const Options &Given) {
+llvm::Error writeSplits(Planned &Plans, const Options &Invocation) {
   present::Reviewed Choices{true};
-  if (Given.IsInteractive)
+  if (Invocation.IsInteractive)
     if (llvm::Error Failure = present::review(
-                                  Plans.Made, Given.Asked,
-                                  [&](const search::Decision &Each) {
-                                    return patchOf(Plans, Given, Each);
+                                  Plans.Outcome, Invocation.Asked,
+                                  [&](const search::Decision &Verdict) {
+                                    return patchOf(Plans, Invocation, Verdict);
                                   },
                                   Plans.Stored.Path)
                                   .moveInto(Choices))
       return Failure;
   if (!Choices.IsFinished)
     return fail(Problem::Output, "the input ended, so nothing is written");
-  auto Files = rewriteForGood(Plans, Given);
+  auto Files = rewriteForGood(Plans, Invocation);
   if (!Files)
     return Files.takeError();
-  if (llvm::Error Failure = deliver(Plans, Given, *Files))
+  if (llvm::Error Failure = deliver(Plans, Invocation, *Files))
     return Failure;
   if (Choices.ToStore.empty())
     return llvm::Error::success();
   std::vector<plan::StoredPlan> Entries;
   Entries.reserve(Choices.ToStore.size());
-  for (const search::Decision *Each : Choices.ToStore)
-    Entries.push_back(search::entryOfChoice(*Each, Given.Asked.Root));
+  for (const search::Decision *Verdict : Choices.ToStore)
+    Entries.push_back(search::entryOfChoice(*Verdict, Invocation.Asked.Root));
   return plan::updatePlanFile(Plans.Stored.Path, Entries);
 }
 
 } // namespace
 
-int split(const Options &Given) {
-  if (Given.Undoes) {
-    llvm::Error Failure = undo(Given);
+int split(const Options &Invocation) {
+  if (Invocation.Undoes) {
+    llvm::Error Failure = undo(Invocation);
     return Failure ? failWith(std::move(Failure)) : Done;
   }
-  if (Given.IsInteractive)
+  if (Invocation.IsInteractive)
     if (llvm::Error Failure = present::checkTerminal()) {
       failWith(std::move(Failure));
       return WrongUsage;
     }
-  if (!Given.OutFolder.empty())
-    if (llvm::Error Failure =
-            rewrite::checkMirrorDestination(Given.Asked.Root, Given.OutFolder))
+  if (!Invocation.OutFolder.empty())
+    if (llvm::Error Failure = rewrite::checkMirrorDestination(
+            Invocation.Asked.Root, Invocation.OutFolder))
       return failWith(std::move(Failure));
-  auto Plans = planKernels(Given);
+  auto Plans = planKernels(Invocation);
   if (!Plans)
     return failWith(Plans.takeError());
   if ((*Plans)->MustStop)
     return Failed;
-  if (llvm::Error Failure = writeSplits(**Plans, Given))
+  if (llvm::Error Failure = writeSplits(**Plans, Invocation))
     return failWith(std::move(Failure));
-  bool IsInBuild = !Given.BuildStepFolder.empty();
-  if (!Given.IsQuiet)
-    present::printSummary(Given.Diff ? llvm::errs() : llvm::outs(),
-                          (*Plans)->Made, !IsInBuild);
+  bool IsInBuild = !Invocation.BuildStepFolder.empty();
+  if (!Invocation.IsQuiet)
+    present::printSummary(Invocation.Diff ? llvm::errs() : llvm::outs(),
+                          (*Plans)->Outcome, !IsInBuild);
   return IsInBuild ? Done : (*Plans)->exitStatus();
 }
 

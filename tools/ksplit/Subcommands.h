@@ -14,10 +14,10 @@ using namespace driver;
 std::variant<Options, ExitStatus>
 parseOptions(llvm::ArrayRef<const char *> Words);
 
-int report(const Options &Given);
-int split(const Options &Given);
-int validate(const Options &Given);
-int tune(const Options &Given);
+int report(const Options &Invocation);
+int split(const Options &Invocation);
+int validate(const Options &Invocation);
+int tune(const Options &Invocation);
 
 } // namespace ksplit::tool
 

@@ -7,44 +7,47 @@
 namespace ksplit::tool {
 
 static void printResults(const Planned &Plans, const TuningRounds &All,
-                         const Options &Given) {
+                         const Options &Invocation) {
   llvm::json::Array Kernels;
-  for (const search::Decision &Each : Plans.Made.Kernels)
-    if (Each.Contenders.empty() && Given.Output == Format::Text)
-      llvm::outs() << Each.kernel().DisplayName << ": not tuned: "
-                   << (Each.Asked.Purposes.empty() ? Each.Reason
-                                                   : "it cannot run as it is")
+  for (const search::Decision &Verdict : Plans.Outcome.Kernels)
+    if (Verdict.Contenders.empty() && Invocation.Output == Format::Text)
+      llvm::outs() << Verdict.kernel().DisplayName << ": not tuned: "
+                   << (Verdict.Asked.Purposes.empty()
+                           ? Verdict.Reason
+                           : "it cannot run as it is")
                    << "\n";
-  for (const auto &[Made, Choices] : All.Kernels) {
-    plan::StoredPlan Entry = search::entryFor(*Made.Kernel, Given.Asked.Root);
-    if (Given.Output == Format::Json)
+  for (const auto &[Verdict, Choices] : All.Kernels) {
+    plan::StoredPlan Entry =
+        search::entryFor(*Verdict.Kernel, Invocation.Asked.Root);
+    if (Invocation.Output == Format::Json)
       Kernels.push_back(present::toJson(Entry, Choices));
     else
       present::printStandings(llvm::outs(), Entry, Choices);
   }
-  if (Given.Output == Format::Json)
+  if (Invocation.Output == Format::Json)
     llvm::outs() << llvm::formatv(
         "{0:2}\n", llvm::json::Value(llvm::json::Object{
                        {"version", 1}, {"kernels", std::move(Kernels)}}));
 }
 
-int tune(const Options &Given) {
+int tune(const Options &Invocation) {
   std::optional<TuningRounds::Clock::time_point> Deadline;
-  if (Given.BudgetSeconds)
-    Deadline =
-        TuningRounds::Clock::now() + std::chrono::seconds(Given.BudgetSeconds);
-  if (Given.Run.empty() && Given.StepsFolder.empty() && !measure::hasGpu())
+  if (Invocation.BudgetSeconds)
+    Deadline = TuningRounds::Clock::now() +
+               std::chrono::seconds(Invocation.BudgetSeconds);
+  if (Invocation.Run.empty() && Invocation.StepsFolder.empty() &&
+      !measure::hasGpu())
     print(llvm::errs(), Severity::Warning,
           {{},
            Problem::Unmeasured,
            "there is no GPU, so the candidates are only compiled",
            "--steps builds them here, for another machine to run"});
-  auto Plans = planKernels(Given);
+  auto Plans = planKernels(Invocation);
   if (!Plans)
     return failWith(Plans.takeError());
   if ((*Plans)->MustStop)
     return Failed;
-  TuningRounds All(**Plans, Given, Deadline);
+  TuningRounds All(**Plans, Invocation, Deadline);
   for (unsigned Round = 0; Round < search::Tuner::Rounds && !All.RanOutOfTime;
        ++Round) {
     if (llvm::Error Failure = All.runRound())
@@ -58,13 +61,14 @@ int tune(const Options &Given) {
            Problem::Budget,
            "the time ran out, so not all was measured",
            "allow more with --budget, or name fewer kernels with --kernel"});
-  printResults(**Plans, All, Given);
+  printResults(**Plans, All, Invocation);
 
   std::vector<plan::StoredPlan> Entries;
-  for (const auto &[Made, Choices] : All.Kernels)
+  for (const auto &[Verdict, Choices] : All.Kernels)
     if (Choices.best(true) || Choices.best(false))
       Entries.push_back(present::withPlanOf(
-          Choices.choice(), search::entryFor(*Made.Kernel, Given.Asked.Root)));
+          Choices.choice(),
+          search::entryFor(*Verdict.Kernel, Invocation.Asked.Root)));
   bool HasMeasured = !Entries.empty();
   if (HasMeasured) {
     const std::string &Path = (*Plans)->Stored.Path;

@@ -11,8 +11,8 @@ namespace ksplit::tool {
 
 static std::vector<const model::Unit *> unitsOf(const Planned &Plans) {
   std::vector<const model::Unit *> Units;
-  for (const search::Source &Each : Plans.Sources)
-    Units.push_back(&Each.Read);
+  for (const search::Source &File : Plans.Sources)
+    Units.push_back(&File.Read);
   return Units;
 }
 
@@ -20,22 +20,23 @@ static std::vector<const model::Unit *> unitsOf(const Planned &Plans) {
 static void suggestCauses(const Planned &Plans,
                           const measure::Validation &Result) {
   std::set<std::string> Different;
-  for (const measure::KernelValidation &Each : Result.Kernels)
-    if (Each.Result == measure::Verdict::Different)
-      Different.insert(Each.Name);
+  for (const measure::KernelValidation &Checked : Result.Kernels)
+    if (Checked.Result == measure::Verdict::Different)
+      Different.insert(Checked.Name);
   std::set<Diagnostic> Causes;
   for (const model::Unit *Read : unitsOf(Plans))
-    for (const auto &Each : Read->Kernels)
-      if (Different.contains(Each->DisplayName) && !Each->Obstacle) {
-        analysis::Facts Known(Each);
-        if (std::optional<Diagnostic> Cause = analysis::findUnsetReads(Known))
+    for (const auto &Defined : Read->Kernels)
+      if (Different.contains(Defined->DisplayName) && !Defined->Obstacle) {
+        analysis::Facts Analysis(Defined);
+        if (std::optional<Diagnostic> Cause =
+                analysis::findUnsetReads(Analysis))
           Causes.insert(*Cause);
       }
-  for (const Diagnostic &Each : Causes)
-    print(llvm::errs(), Severity::Warning, Each);
+  for (const Diagnostic &Message : Causes)
+    print(llvm::errs(), Severity::Warning, Message);
 }
 
-static int check(const Planned &Plans, const Options &Given,
+static int check(const Planned &Plans, const Options &Invocation,
                  const measure::ValidationRequest &Request) {
   llvm::outs().flush();
   auto Result = measure::validate(Request);
@@ -46,7 +47,7 @@ static int check(const Planned &Plans, const Options &Given,
   if (Result->Warning)
     print(llvm::errs(), Severity::Warning, *Result->Warning);
   suggestCauses(Plans, *Result);
-  if (Given.Output == Format::Json)
+  if (Invocation.Output == Format::Json)
     llvm::outs() << llvm::formatv("{0:2}\n", present::toJson(*Result));
   else
     present::printVerdicts(llvm::outs(), *Result);
@@ -54,64 +55,65 @@ static int check(const Planned &Plans, const Options &Given,
       Request.Kernels.empty() ? Done : measure::exitStatus(*Result));
 }
 
-static bool printsSummary(const Options &Given) {
-  return Given.Output == Format::Text && !Given.IsQuiet;
+static bool printsSummary(const Options &Invocation) {
+  return Invocation.Output == Format::Text && !Invocation.IsQuiet;
 }
 
-static int checkFreshPlan(const Options &Given) {
-  auto Plans = planKernels(Given);
+static int checkFreshPlan(const Options &Invocation) {
+  auto Plans = planKernels(Invocation);
   if (!Plans)
     return failWith(Plans.takeError());
   if ((*Plans)->MustStop)
     return Failed;
-  auto Request =
-      requestFor(**Plans, Given, chosenSplits(**Plans), emit::Form::Checking);
+  auto Request = requestFor(**Plans, Invocation, chosenSplits(**Plans),
+                            emit::Form::Checking);
   if (!Request)
     return failWith(Request.takeError());
-  if (printsSummary(Given)) {
-    present::printSummary(llvm::outs(), (*Plans)->Made);
+  if (printsSummary(Invocation)) {
+    present::printSummary(llvm::outs(), (*Plans)->Outcome);
     llvm::outs() << "\n";
   }
-  return check(**Plans, Given, *Request);
+  return check(**Plans, Invocation, *Request);
 }
 
-static int checkExisting(const Planned &Read, const Options &Given,
+static int checkExisting(const Planned &Read, const Options &Invocation,
                          rewrite::ExistingSplit Split) {
-  for (const Diagnostic &Each : Split.Stale)
-    print(llvm::errs(), Severity::Error, Each);
+  for (const Diagnostic &Message : Split.Stale)
+    print(llvm::errs(), Severity::Error, Message);
   if (!Split.Stale.empty())
     return Failed;
-  auto Request = requestFor(Read, Given, {}, emit::Form::Checking);
+  auto Request = requestFor(Read, Invocation, {}, emit::Form::Checking);
   if (!Request)
     return failWith(Request.takeError());
   Request->Root = std::move(Split.Root);
   Request->Changes = std::move(Split.Files);
   Request->Kernels = std::move(Split.Kernels);
-  if (printsSummary(Given))
+  if (printsSummary(Invocation))
     llvm::outs() << "Checking the split that is on disk, and no new plan.\n\n";
-  return check(Read, Given, *Request);
+  return check(Read, Invocation, *Request);
 }
 
-int validate(const Options &Given) {
+int validate(const Options &Invocation) {
   Planned Read;
-  if (llvm::Error Failure = toolchain::findCompilations(Given.Sources)
+  if (llvm::Error Failure = toolchain::findCompilations(Invocation.Sources)
                                 .moveInto(Read.Compilations))
     return failWith(std::move(Failure));
-  Read.Sources =
-      driver::readSources(Read.Compilations, Given.Asked.Jobs, Read.Unread);
-  auto Split = rewrite::findExistingSplit(unitsOf(Read), Given.Asked.Root);
+  Read.Sources = driver::readSources(Read.Compilations, Invocation.Asked.Jobs,
+                                     Read.Unread);
+  auto Split = rewrite::findExistingSplit(unitsOf(Read), Invocation.Asked.Root);
   if (!Split)
     return failWith(Split.takeError());
   std::set<Diagnostic> Unread(Read.Unread.begin(), Read.Unread.end());
   // A file that cannot be read may hold the very split that is to be checked.
-  bool MayHideSplit = llvm::any_of(Unread, [](const Diagnostic &Each) {
-    return Each.Kind == Problem::Generated;
+  bool MayHideSplit = llvm::any_of(Unread, [](const Diagnostic &Message) {
+    return Message.Kind == Problem::Generated;
   });
   if (!Split->exists() && !MayHideSplit)
-    return checkFreshPlan(Given);
-  for (const Diagnostic &Each : Unread)
-    print(llvm::errs(), Severity::Error, Each);
-  return MayHideSplit ? Failed : checkExisting(Read, Given, std::move(*Split));
+    return checkFreshPlan(Invocation);
+  for (const Diagnostic &Message : Unread)
+    print(llvm::errs(), Severity::Error, Message);
+  return MayHideSplit ? Failed
+                      : checkExisting(Read, Invocation, std::move(*Split));
 }
 
 } // namespace ksplit::tool

@@ -63,11 +63,11 @@ private:
   };
 
   Formula atom(const HostExpr &Source, Comparison Test) {
-    auto Known = std::ranges::find(Subjects, Source, &Subject::Source);
-    if (Known == Subjects.end())
-      Known = Subjects.insert(Known, {Source});
-    Known->Samples.insert({Test.Bound - 1, Test.Bound, Test.Bound + 1});
-    return {{}, false, Known - Subjects.begin(), Test};
+    auto Entry = std::ranges::find(Subjects, Source, &Subject::Source);
+    if (Entry == Subjects.end())
+      Entry = Subjects.insert(Entry, {Source});
+    Entry->Samples.insert({Test.Bound - 1, Test.Bound, Test.Bound + 1});
+    return {{}, false, Entry - Subjects.begin(), Test};
   }
 
   Formula formulaOf(const HostExpr &Test) {

@@ -14,10 +14,11 @@ class Writers {
 public:
   Expressions Found;
 
-  Writers(const Facts &Known, PlaceId Place, llvm::ArrayRef<Statement> Within)
-      : Known(Known), Place(Place) {
-    for (const Statement &Each : Within)
-      visit(Each);
+  Writers(const Facts &Analysis, PlaceId Place,
+          llvm::ArrayRef<Statement> Within)
+      : Analysis(Analysis), Place(Place) {
+    for (const Statement &Part : Within)
+      visit(Part);
   }
 
 private:
@@ -28,33 +29,34 @@ private:
   }
 
   void visit(const Expression &Next) {
-    const PointsTo &Pointers = Known.pointers();
+    const PointsTo &Pointers = Analysis.pointers();
     if (Next.Op == Operation::Call)
-      visit(Known.kernel().Calls[Next.Id].Body);
+      visit(Analysis.kernel().Calls[Next.Id].Body);
     if ((Next.Op == Operation::Store || Next.Op == Operation::Update) &&
         llvm::any_of(Pointers.addressOf(Next).Targets, [&](const Target &At) {
           return llvm::is_contained(Pointers.placesAt(At, Next.Size), Place);
         }))
       Found.push_back(&Next);
-    for (const Expression &Each : Next.Operands)
-      visit(Each);
+    for (const Expression &Operand : Next.Operands)
+      visit(Operand);
   }
 
-  const Facts &Known;
+  const Facts &Analysis;
   PlaceId Place;
 };
 
 bool alwaysRuns(const Expression &Part, const Expression &Whole) {
   return &Part == &Whole ||
          (Whole.Op == Operation::Sequence &&
-          llvm::any_of(Whole.Operands, [&](const Expression &Each) {
-            return alwaysRuns(Part, Each);
+          llvm::any_of(Whole.Operands, [&](const Expression &Operand) {
+            return alwaysRuns(Part, Operand);
           }));
 }
 
 class TripCounter {
 public:
-  TripCounter(Facts &Known, const Statement &Loop) : Known(Known), Loop(Loop) {}
+  TripCounter(Facts &Analysis, const Statement &Loop)
+      : Analysis(Analysis), Loop(Loop) {}
 
   std::optional<TripCount> count() {
     const Expression &Header = Loop.Children[1].Code;
@@ -79,9 +81,9 @@ private:
   /// False if a thread can leave before the count is reached.
   bool readJumps() {
     bool Leaves = false;
-    Node Body = Known.flowOf(Loop.Children[2]);
-    for (const Node *Each : exitsOf(Body))
-      (Each->continues() ? Continues : Leaves) = true;
+    Node Body = Analysis.flowOf(Loop.Children[2]);
+    for (const Node *Part : exitsOf(Body))
+      (Part->continues() ? Continues : Leaves) = true;
     return !Leaves;
   }
 
@@ -99,7 +101,7 @@ private:
     limitTo(Source);
     if (Source.Op == Operation::Convert)
       return placeOf(Source.Operands.front());
-    return Source.Op == Operation::Load ? Known.pointers().exactPlace(Source)
+    return Source.Op == Operation::Load ? Analysis.pointers().exactPlace(Source)
                                         : std::nullopt;
   }
 
@@ -107,18 +109,20 @@ private:
     Result.Least = INT64_MIN;
     Result.Most = INT64_MAX;
     Place = placeOf(Compared).value_or(None);
-    return Place != None && Known.kernel().Places[Place].IsInteger &&
-           !Known.pointers().hasEscaped(Known.kernel().Places[Place].Owner);
+    return Place != None && Analysis.kernel().Places[Place].IsInteger &&
+           !Analysis.pointers().hasEscaped(
+               Analysis.kernel().Places[Place].Owner);
   }
 
   bool findStride() {
     Expressions Steps =
-        Writers(Known, Place, llvm::ArrayRef(Loop.Children).drop_front()).Found;
-    if (Steps.size() != 1 || Known.pointers().exactPlace(*Steps[0]) != Place)
+        Writers(Analysis, Place, llvm::ArrayRef(Loop.Children).drop_front())
+            .Found;
+    if (Steps.size() != 1 || Analysis.pointers().exactPlace(*Steps[0]) != Place)
       return false;
     Step = Steps.front();
-    auto Holds = [&](const Statement &Each) {
-      return alwaysRuns(*Step, Each.Code);
+    auto Holds = [&](const Statement &Child) {
+      return alwaysRuns(*Step, Child.Code);
     };
     if (!Holds(Loop.Children[3]) &&
         (Continues || llvm::none_of(Loop.Children[2].Children, Holds)))
@@ -139,18 +143,18 @@ private:
 
   /// The store that gives the counter its value before the loop.
   const Expression *findStart() const {
-    const Kernel &Kernel = Known.kernel();
-    Expressions Starts = Writers(Known, Place, Loop.Children[0]).Found;
+    const Kernel &Kernel = Analysis.kernel();
+    Expressions Starts = Writers(Analysis, Place, Loop.Children[0]).Found;
     if (Starts.empty() &&
         Kernel.Variables[Kernel.Places[Place].Owner].Kind == Storage::Local) {
-      Starts = Writers(Known, Place, Kernel.Body).Found;
+      Starts = Writers(Analysis, Place, Kernel.Body).Found;
       llvm::erase(Starts, Step);
     } else if (Starts.empty() ||
                !alwaysRuns(*Starts.front(), Loop.Children[0].Code)) {
       return nullptr;
     }
     return Starts.size() == 1 && Starts[0]->Op == Operation::Store &&
-                   Known.pointers().exactPlace(*Starts[0]) == Place
+                   Analysis.pointers().exactPlace(*Starts[0]) == Place
                ? Starts.front()
                : nullptr;
   }
@@ -160,7 +164,7 @@ private:
     if (!Start || !toHost(Start->Operands[1], Result.First) ||
         !toHost(Bound, Result.Bound))
       return false;
-    const Symbols &Values = Known.symbols();
+    const Symbols &Values = Analysis.symbols();
     const auto *Low = std::get_if<Polynomial>(&Result.First);
     const auto *High = std::get_if<Polynomial>(&Result.Bound);
     if (!Low || !High || Values.isUniform(*Low) || Values.isUniform(*High))
@@ -172,17 +176,17 @@ private:
 
   bool toHost(const Expression &Source, HostValue &Out) {
     // A sum comes first, as its range shows where it wraps around.
-    if (std::optional<Polynomial> Sum = Known.valueOf(Source);
-        Sum && Known.symbols().isBounded(*Sum))
+    if (std::optional<Polynomial> Sum = Analysis.valueOf(Source);
+        Sum && Analysis.symbols().isBounded(*Sum))
       Out = *Sum;
-    else if (std::optional<HostExpr> Value = hostValue(Known, Source))
+    else if (std::optional<HostExpr> Value = hostValue(Analysis, Source))
       Out = *Value;
     else
       return false;
     return true;
   }
 
-  Facts &Known;
+  Facts &Analysis;
   const Statement &Loop;
   TripCount Result;
   PlaceId Place = None;
@@ -192,8 +196,8 @@ private:
 
 } // namespace
 
-std::optional<TripCount> tripCountOf(Facts &Known, const Statement &Loop) {
-  return TripCounter(Known, Loop).count();
+std::optional<TripCount> tripCountOf(Facts &Analysis, const Statement &Loop) {
+  return TripCounter(Analysis, Loop).count();
 }
 
 } // namespace ksplit::analysis

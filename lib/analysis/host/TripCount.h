@@ -27,7 +27,7 @@ struct TripCount {
   HostExpr IsReached = HostExpr::truth(true);
 };
 
-std::optional<TripCount> tripCountOf(Facts &Known,
+std::optional<TripCount> tripCountOf(Facts &Analysis,
                                      const model::Statement &Loop);
 
 } // namespace ksplit::analysis

@@ -6,7 +6,7 @@ using namespace model;
 bool Overlap::separateByDistance(const Polynomial &Distance, uint64_t FirstSize,
                                  uint64_t SecondSize,
                                  LaunchChecks *Checks) const {
-  const Symbols &Values = Known.symbols();
+  const Symbols &Values = Analysis.symbols();
   auto Low = -static_cast<int64_t>(FirstSize);
   auto High = static_cast<int64_t>(SecondSize);
   if (std::optional<int64_t> Bytes = Distance.asConstant())
@@ -46,7 +46,7 @@ bool Overlap::separateByDistance(const Polynomial &Distance, uint64_t FirstSize,
 }
 
 bool Overlap::areDistinct(ObjectId First, ObjectId Second) const {
-  const PointsTo &Pointers = Known.pointers();
+  const PointsTo &Pointers = Analysis.pointers();
   if (First == Second)
     return false;
   if (Pointers.variableOf(First) && Pointers.variableOf(Second))
@@ -54,8 +54,8 @@ bool Overlap::areDistinct(ObjectId First, ObjectId Second) const {
   for (auto [One, Other] :
        {std::pair(First, Second), std::pair(Second, First)}) {
     std::optional<PlaceId> Argument = Pointers.argumentOf(One);
-    if (Argument && Known.kernel().Places[*Argument].IsRestrict &&
-        Known.kernel().Places[*Argument].Path == "" &&
+    if (Argument && Analysis.kernel().Places[*Argument].IsRestrict &&
+        Analysis.kernel().Places[*Argument].Path == "" &&
         !(Other == Pointers.anyMemory() && Pointers.hasEscaped(One)))
       return true;
     // The host cannot have the address of shared or local memory.
@@ -68,10 +68,10 @@ bool Overlap::areDistinct(ObjectId First, ObjectId Second) const {
 }
 
 bool Overlap::canCheck(PlaceId First, PlaceId Second) const {
-  const Place &Left = Known.kernel().Places[First];
-  const Place &Right = Known.kernel().Places[Second];
+  const Place &Left = Analysis.kernel().Places[First];
+  const Place &Right = Analysis.kernel().Places[Second];
   auto Position = [&](const Place &Of) -> unsigned {
-    const auto &All = Known.kernel().Parameters;
+    const auto &All = Analysis.kernel().Parameters;
     return std::ranges::find(All, Of.Owner, &Parameter::Id) - All.begin();
   };
   return MayCheck && First != Second && Left.Path && Right.Path &&
@@ -88,7 +88,7 @@ bool Overlap::separate(const Access &First, const Access &Second,
                            Checks))
       return true;
   }
-  const PointsTo &Pointers = Known.pointers();
+  const PointsTo &Pointers = Analysis.pointers();
   for (ObjectId One : First.Objects)
     for (ObjectId Other : Second.Objects) {
       if (areDistinct(One, Other))

@@ -37,8 +37,8 @@ using SameArguments = std::set<std::pair<unsigned, unsigned>>;
 class Overlap {
 public:
   /// Without \p MayCheck, only what the source shows counts.
-  Overlap(const Facts &Known, SameArguments Same = {}, bool MayCheck = true)
-      : Known(Known), Same(std::move(Same)), MayCheck(MayCheck) {}
+  Overlap(const Facts &Analysis, SameArguments Same = {}, bool MayCheck = true)
+      : Analysis(Analysis), Same(std::move(Same)), MayCheck(MayCheck) {}
 
   /// True if the accesses are disjoint, given what is added to \p Checks. They
   /// are one thread's, unless \p AcrossThreads. \p Checks may be null.
@@ -51,7 +51,7 @@ private:
   bool areDistinct(ObjectId First, ObjectId Second) const;
   bool canCheck(model::PlaceId First, model::PlaceId Second) const;
 
-  const Facts &Known;
+  const Facts &Analysis;
   SameArguments Same;
   bool MayCheck;
 };

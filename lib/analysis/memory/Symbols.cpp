@@ -5,10 +5,10 @@ namespace ksplit::analysis {
 using namespace model;
 using Sort = Atom::Sort;
 
-Polynomial Symbols::intern(Atom Wanted) {
-  auto [Entry, IsNew] = Ids.try_emplace(Wanted, Atoms.size());
+Polynomial Symbols::intern(Atom Value) {
+  auto [Entry, IsNew] = Ids.try_emplace(Value, Atoms.size());
   if (IsNew)
-    Atoms.push_back(std::move(Wanted));
+    Atoms.push_back(std::move(Value));
   return Polynomial::atom(Entry->second);
 }
 
@@ -34,7 +34,7 @@ Polynomial Symbols::wrap(const Polynomial &Sum, unsigned Bits, bool Signed) {
 
 std::optional<Polynomial> Symbols::valueOf(PlaceId Id) {
   // The empty entry ends a cycle of definitions.
-  if (auto [Entry, IsNew] = Known.try_emplace(Id); !IsNew)
+  if (auto [Entry, IsNew] = ByPlace.try_emplace(Id); !IsNew)
     return Entry->second;
   const Place &Held = Kernel.Places[Id];
   const Definition &Defined = Pointers.definitionOf(Id);
@@ -51,7 +51,7 @@ std::optional<Polynomial> Symbols::valueOf(PlaceId Id) {
     Result = valueOf(*Defined.Source);
   if (!Result && !Defined.Repeats)
     Result = intern({Sort::Opaque, Id});
-  return Known[Id] = Result;
+  return ByPlace[Id] = Result;
 }
 
 std::optional<Polynomial> Symbols::valueOf(const Expression &Source) {

@@ -48,14 +48,14 @@ public:
 
 private:
   std::optional<Polynomial> valueOf(model::PlaceId Place);
-  Polynomial intern(Atom Wanted);
+  Polynomial intern(Atom Value);
   Polynomial wrap(const Polynomial &Sum, unsigned Bits, bool Signed);
 
   const model::Kernel &Kernel;
   const PointsTo &Pointers;
   std::deque<Atom> Atoms;
   std::map<Atom, AtomId> Ids;
-  std::map<model::PlaceId, std::optional<Polynomial>> Known;
+  std::map<model::PlaceId, std::optional<Polynomial>> ByPlace;
 };
 
 } // namespace ksplit::analysis

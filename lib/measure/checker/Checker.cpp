@@ -69,13 +69,13 @@ void reportCounts() {
       reportCount(Kind, Count);
 }
 
-void start(const Settings &Given) {
+void start(const Settings &Setup) {
   // Each shared library of the program may ask.
   static std::once_flag Once;
   std::call_once(Once, [&] {
     Session &State = session();
-    State.Given = Given;
-    std::ifstream(Given.EnoughFile) >> State.EnoughChecks;
+    State.Given = Setup;
+    std::ifstream(Setup.EnoughFile) >> State.EnoughChecks;
     State.TrackingFailure = startTracking();
     report(Record("started", "", ""));
     std::atexit(reportCounts);
@@ -100,20 +100,20 @@ bool sample(const Request &Launch) {
     Shape.push_back(Launch.Pointers[Index].Address);
   // A launch that no candidate can serve still counts when they are compared.
   bool MayCheck = State.Given.Tunes || !Launch.Candidates->Obstacle;
-  bool Wanted =
+  bool IsDue =
       MayCheck && State.Samplers[Launch.Plan].wants(Shape, Launch.Threads);
 
   for (size_t Index = 0; Index < Launch.CandidateCount; ++Index) {
-    const Candidate &Each = Launch.Candidates[Index];
-    LaunchKind Kind(Each.Name, Launch.Token,
-                    Each.Obstacle ? Each.Obstacle : "");
+    const Candidate &Tried = Launch.Candidates[Index];
+    LaunchKind Kind(Tried.Name, Launch.Token,
+                    Tried.Obstacle ? Tried.Obstacle : "");
     uint64_t Count = ++State.Launches[Kind];
     // A line for each of a million launches would slow the program.
     constexpr uint64_t ReportedSingly = 1024;
-    if (Wanted || Count <= ReportedSingly || Count % ReportedSingly == 0)
+    if (IsDue || Count <= ReportedSingly || Count % ReportedSingly == 0)
       reportCount(Kind, Count);
   }
-  return Wanted;
+  return IsDue;
 }
 
 void check(const Request &Launch) {

@@ -153,23 +153,24 @@ public:
                 const unsigned char *Split, size_t Bytes) {
     forEachDifference(
         Of, Offset, Originals[0], Split, Bytes,
-        [&](size_t At, size_t Size, Word Wanted, Word Got) {
+        [&](size_t At, size_t Size, Word Reference, Word Got) {
           bool Matches = false;
           bool Varies = false;
           for (const unsigned char *Run : Originals) {
             Word Other(Run + At, Size, Got.isReal());
             Matches |= Other == Got;
-            Varies |= !(Other == Wanted);
+            Varies |= !(Other == Reference);
           }
           bool IsNoise = Matches || Spreads[{&Of, Got.precision()}].covers(
-                                        Of, Wanted, Got, Varies);
-          Differences &Kind = IsNoise ? Found.Noise : kindOf(Wanted, Got);
+                                        Of, Reference, Got, Varies);
+          Differences &Kind = IsNoise ? Found.Noise : kindOf(Reference, Got);
           if (Kind.Count++ == 0)
-            Kind.First = place(Of, Offset + At, Size) + " is " + Wanted.text() +
-                         " in the original and " + Got.text() + " in the split";
+            Kind.First = place(Of, Offset + At, Size) + " is " +
+                         Reference.text() + " in the original and " +
+                         Got.text() + " in the split";
           if (!IsNoise && Found.First.empty())
             Found.First = Kind.First;
-          Found.Ulps = std::max(Found.Ulps, Wanted.ulpsTo(Got));
+          Found.Ulps = std::max(Found.Ulps, Reference.ulpsTo(Got));
         });
   }
 
@@ -190,10 +191,10 @@ private:
       Ulps = std::max(Ulps, First.ulpsTo(Other));
     }
 
-    bool covers(const Array &Of, const Word &Wanted, const Word &Got,
+    bool covers(const Array &Of, const Word &Reference, const Word &Got,
                 bool Varies) const {
-      double Apart = std::fabs(Wanted.value() - Got.value());
-      uint64_t Steps = Wanted.ulpsTo(Got);
+      double Apart = std::fabs(Reference.value() - Got.value());
+      uint64_t Steps = Reference.ulpsTo(Got);
       if (!std::isfinite(Apart))
         return false;
       if (Of.Atomic && Got.isReal() &&
@@ -226,10 +227,10 @@ private:
     }
   }
 
-  Differences &kindOf(const Word &Wanted, const Word &Got) {
+  Differences &kindOf(const Word &Reference, const Word &Got) {
     if (!Got.isReal())
       return Found.Others;
-    return Wanted.isNaN() == Got.isNaN() ? Found.Reals : Found.NaNs;
+    return Reference.isNaN() == Got.isNaN() ? Found.Reals : Found.NaNs;
   }
 
   static std::string place(const Array &Of, uint64_t Offset, size_t Size) {

@@ -100,7 +100,7 @@ struct Settings {
 /// The library exports one of these, as `KsplitChecker`.
 struct Library {
   /// Must come before the program's first allocation.
-  void (*Start)(const Settings &Given);
+  void (*Start)(const Settings &Setup);
   /// Around a wrapper's work. A check holds up other threads at their next CUDA
   /// call, so none of them may then be inside the runtime with one of its
   /// locks.

@@ -41,9 +41,9 @@ void Inventory::add(uint64_t Start, const Allocation &What) {
 }
 
 void Inventory::release(uint64_t Start) {
-  if (auto Found = Memory.find(Start);
-      Found != Memory.end() && !Found->second.OfGraph)
-    Memory.erase(Found);
+  if (auto Allocation = Memory.find(Start);
+      Allocation != Memory.end() && !Allocation->second.OfGraph)
+    Memory.erase(Allocation);
 }
 
 void Inventory::noteAllocation(CUpti_CallbackId Id,
@@ -136,14 +136,14 @@ void Inventory::noteAllocation(CUpti_CallbackId Id,
 /// Programs often free an array and keep its surface.
 void Inventory::removeArrays(CUarray Array, CUmipmappedArray Mipmapped) {
   for (auto &[Handle, Own] : Contexts) {
-    for (auto Each = Own.Arrays.begin(); Each != Own.Arrays.end();)
-      Each = Each->first == Array || (Mipmapped && Each->second == Mipmapped)
-                 ? Own.Arrays.erase(Each)
-                 : std::next(Each);
-    for (auto Each = Own.Surfaces.begin(); Each != Own.Surfaces.end();)
-      Each = Each->second && !Own.Arrays.count(Each->second)
-                 ? Own.Surfaces.erase(Each)
-                 : std::next(Each);
+    for (auto Range = Own.Arrays.begin(); Range != Own.Arrays.end();)
+      Range = Range->first == Array || (Mipmapped && Range->second == Mipmapped)
+                  ? Own.Arrays.erase(Range)
+                  : std::next(Range);
+    for (auto Surface = Own.Surfaces.begin(); Surface != Own.Surfaces.end();)
+      Surface = Surface->second && !Own.Arrays.count(Surface->second)
+                    ? Own.Surfaces.erase(Surface)
+                    : std::next(Surface);
   }
 }
 
@@ -153,10 +153,10 @@ void Inventory::noteHandle(CUpti_CallbackId Id,
     Libraries.insert(*as<cuLibraryLoadData_params>(Call).library);
   if (Id == CUPTI_DRIVER_TRACE_CBID_cuLibraryLoadFromFile)
     Libraries.insert(*as<cuLibraryLoadFromFile_params>(Call).library);
-  auto Found = Contexts.find(Call.context);
-  if (Found == Contexts.end())
+  auto Entry = Contexts.find(Call.context);
+  if (Entry == Contexts.end())
     return;
-  Context &Own = Found->second;
+  Context &Own = Entry->second;
   switch (Id) {
   case CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel:
   case CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel_ptsz:
@@ -229,8 +229,8 @@ void Inventory::noteEntry(CUpti_CallbackId Id, const CUpti_CallbackData &Call) {
 
 /// The runtime finds a variable with no call to the driver that CUPTI shows.
 void Inventory::noteSymbolAddress(const CUpti_CallbackData &Call) {
-  if (auto Found = Contexts.find(Call.context); Found != Contexts.end())
-    Found->second.Addresses.insert(
+  if (auto Context = Contexts.find(Call.context); Context != Contexts.end())
+    Context->second.Addresses.insert(
         addressOf(*as<cudaGetSymbolAddress_v3020_params>(Call).devPtr));
 }
 
@@ -248,19 +248,20 @@ void Inventory::noteResource(CUpti_CallbackId Id,
   }
   if (Id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
     Contexts.erase(Resource.context);
-    for (auto Each = Memory.begin(); Each != Memory.end();)
-      Each = Each->second.Owner == Resource.context ? Memory.erase(Each)
-                                                    : std::next(Each);
+    for (auto Range = Memory.begin(); Range != Memory.end();)
+      Range = Range->second.Owner == Resource.context ? Memory.erase(Range)
+                                                      : std::next(Range);
     return;
   }
   const auto &Module = *static_cast<const CUpti_ModuleResourceData *>(
       Resource.resourceDescriptor);
   if (Id == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING) {
-    if (auto Found = Contexts.find(Resource.context); Found != Contexts.end()) {
-      Found->second.Loaded.Variables.erase(Module.moduleId);
+    if (auto Context = Contexts.find(Resource.context);
+        Context != Contexts.end()) {
+      Context->second.Loaded.Variables.erase(Module.moduleId);
       // Nothing says which of them were this module's.
       if (!IsOwn)
-        Found->second.Loaded.Kernels.clear();
+        Context->second.Loaded.Kernels.clear();
     }
     return;
   }
@@ -279,8 +280,8 @@ void Inventory::noteResource(CUpti_CallbackId Id,
 std::vector<CUcontext> Inventory::contexts() const {
   std::vector<CUcontext> Handles;
   Handles.reserve(Contexts.size());
-  for (const auto &Each : Contexts)
-    Handles.push_back(Each.first);
+  for (const auto &Context : Contexts)
+    Handles.push_back(Context.first);
   return Handles;
 }
 
@@ -303,8 +304,8 @@ ProgramMemory Inventory::list(CUfunction Checked) const {
         All.Linear[Start] = {Bytes, false, Handle};
     }
     std::set<CUarray> Arrays;
-    for (const auto &Each : Own.Surfaces)
-      Arrays.insert(Each.second);
+    for (const auto &Surface : Own.Surfaces)
+      Arrays.insert(Surface.second);
     for (CUarray Array : Arrays)
       if (auto Readable = Array ? Surface::of(Array, Handle) : std::nullopt)
         All.Surfaces.push_back(std::move(*Readable));

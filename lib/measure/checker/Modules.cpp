@@ -38,22 +38,22 @@ std::string Modules::addVariables(CUcontext Context, CUfunction Checked,
     for (const std::string &Name : Module.second)
       ++Missing[Name];
   std::set<CUmodule> Asked = {nullptr};
-  std::set<CUdeviceptr> Found;
+  std::set<CUdeviceptr> Addresses;
   auto Ask = [&](CUmodule Module) {
     if (!Asked.insert(Module).second)
       return;
-    for (auto Each = Missing.begin(); Each != Missing.end();) {
+    for (auto Name = Missing.begin(); Name != Missing.end();) {
       CUdeviceptr Start = 0;
       size_t Bytes = 0;
-      if (cuModuleGetGlobal(&Start, &Bytes, Module, Each->first.c_str()) ==
+      if (cuModuleGetGlobal(&Start, &Bytes, Module, Name->first.c_str()) ==
               CUDA_SUCCESS &&
-          Found.insert(Start).second) {
-        --Each->second;
+          Addresses.insert(Start).second) {
+        --Name->second;
         if (!holds(Memory, Start, Bytes))
           Memory[Start] = {Bytes, false, Context,
-                           false, false, demangled(Each->first)};
+                           false, false, demangled(Name->first)};
       }
-      Each = Each->second == 0 ? Missing.erase(Each) : std::next(Each);
+      Name = Name->second == 0 ? Missing.erase(Name) : std::next(Name);
     }
   };
 

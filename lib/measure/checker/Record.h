@@ -31,10 +31,10 @@ public:
 private:
   static std::string quote(const std::string &Text) {
     std::string Quoted = "\"";
-    for (char Each : Text) {
-      if (Each == '"' || Each == '\\')
+    for (char Character : Text) {
+      if (Character == '"' || Character == '\\')
         Quoted += '\\';
-      Quoted += static_cast<unsigned char>(Each) < ' ' ? ' ' : Each;
+      Quoted += static_cast<unsigned char>(Character) < ' ' ? ' ' : Character;
     }
     return Quoted + "\"";
   }

@@ -38,12 +38,12 @@ void dropUnneeded(Allocations &Memory, const Request &Launch) {
   std::set<uint64_t> Reached;
   for (size_t Index = 0; Index < Launch.PointerCount; ++Index)
     Reached.merge(reachedFrom(Memory, Launch.Pointers[Index].Address));
-  for (auto Each = Memory.begin(); Each != Memory.end();) {
-    const auto &[Start, What] = *Each;
+  for (auto Range = Memory.begin(); Range != Memory.end();) {
+    const auto &[Start, What] = *Range;
     bool IsNeeded = !(What.IsShared || What.OfGraph) || Launch.WritesAnywhere ||
                     Reached.count(Start);
-    Each = IsNeeded && isReadable(Start, What) ? std::next(Each)
-                                               : Memory.erase(Each);
+    Range = IsNeeded && isReadable(Start, What) ? std::next(Range)
+                                                : Memory.erase(Range);
   }
 }
 
@@ -65,12 +65,12 @@ Snapshot::Snapshot(ProgramMemory Memory, const Request &Launch)
                                 Launch.Pointers + Launch.PointerCount);
   Allocations &Linear = Memory.Linear;
   dropUnneeded(Linear, Launch);
-  for (const Pointer &Each : Pointers)
-    if (Each.Bytes && !holds(Linear, Each.Address))
-      Linear[Each.Address] = {Each.Bytes};
-  for (const Pointer &Each : Pointers)
-    if (!isVisible(Linear, Each.Address))
-      throw std::runtime_error("'" + std::string(Each.Name) +
+  for (const Pointer &Argument : Pointers)
+    if (Argument.Bytes && !holds(Linear, Argument.Address))
+      Linear[Argument.Address] = {Argument.Bytes};
+  for (const Pointer &Argument : Pointers)
+    if (!isVisible(Linear, Argument.Address))
+      throw std::runtime_error("'" + std::string(Argument.Name) +
                                "' points to memory that ksplit cannot see");
   if (Launch.WritesAnywhere && !Memory.Unseen.empty())
     throw mayReach(Memory.Unseen);
@@ -78,10 +78,10 @@ Snapshot::Snapshot(ProgramMemory Memory, const Request &Launch)
     saveAllocation(Start, What, Pointers);
   if (Launch.WritesAnywhere && reachesPageableMemory())
     refusePageable(Linear, Launch);
-  for (Surface &Each : Surfaces) {
-    Each.read();
-    saveArray(Each.Elements, Each.address(), Each.address() + Each.bytes(),
-              {Each.bytes(), /*OnHost=*/true});
+  for (Surface &Image : Surfaces) {
+    Image.read();
+    saveArray(Image.Elements, Image.address(), Image.address() + Image.bytes(),
+              {Image.bytes(), /*OnHost=*/true});
   }
 }
 
@@ -92,12 +92,13 @@ void Snapshot::refusePageable(const Allocations &Memory,
   Content Buffer;
   if (!Maps.is_open() ||
       std::any_of(Launch.Values, Launch.Values + Launch.ValueCount,
-                  [&](const Value &Each) {
-                    return Pageable.isPointedToBy(Each.Start, 0, Each.Bytes);
+                  [&](const Value &Argument) {
+                    return Pageable.isPointedToBy(Argument.Start, 0,
+                                                  Argument.Bytes);
                   }) ||
-      std::any_of(Pieces.begin(), Pieces.end(), [&](const Piece &Each) {
-        return Pageable.isPointedToBy(Each.Saved.read(Buffer),
-                                      Each.Where.Address, Each.Where.Bytes);
+      std::any_of(Pieces.begin(), Pieces.end(), [&](const Piece &Part) {
+        return Pageable.isPointedToBy(Part.Saved.read(Buffer),
+                                      Part.Where.Address, Part.Where.Bytes);
       }))
     throw mayReach("pageable host memory");
 }
@@ -106,24 +107,25 @@ void Snapshot::refusePageable(const Allocations &Memory,
 void Snapshot::saveAllocation(uint64_t Start, const Allocation &What,
                               const std::vector<Pointer> &Pointers) {
   std::map<uint64_t, Array> Named;
-  for (const Pointer &Each : Pointers) {
-    if (Each.Address - Start >= What.Bytes)
+  for (const Pointer &Argument : Pointers) {
+    if (Argument.Address - Start >= What.Bytes)
       continue;
-    Array &Known = Named[Each.Address];
-    Known.Name += Known.Name.empty() ? Each.Name : "/" + std::string(Each.Name);
-    Known.Atomic |= Each.Atomic;
-    if (Known.ElementBytes == 0) {
-      Known.ElementBytes = Each.ElementBytes;
-      Known.Reals = Each.Reals;
+    Array &Entry = Named[Argument.Address];
+    Entry.Name +=
+        Entry.Name.empty() ? Argument.Name : "/" + std::string(Argument.Name);
+    Entry.Atomic |= Argument.Atomic;
+    if (Entry.ElementBytes == 0) {
+      Entry.ElementBytes = Argument.ElementBytes;
+      Entry.Reals = Argument.Reals;
     }
   }
   Named.emplace(Start, Array{What.Name.empty()
                                  ? "an allocation of " +
                                        std::to_string(What.Bytes) + " bytes"
                                  : What.Name});
-  for (auto Each = Named.begin(); Each != Named.end(); ++Each) {
-    auto Next = std::next(Each);
-    saveArray(Each->second, Each->first,
+  for (auto Range = Named.begin(); Range != Named.end(); ++Range) {
+    auto Next = std::next(Range);
+    saveArray(Range->second, Range->first,
               Next == Named.end() ? Start + What.Bytes : Next->first, What);
   }
 }
@@ -139,12 +141,12 @@ void Snapshot::saveArray(Array Named, uint64_t Start, uint64_t End,
 }
 
 std::vector<size_t> Snapshot::findChanged(bool FromExpected) {
-  for (Surface &Each : Surfaces)
-    Each.read();
+  for (Surface &Image : Surfaces)
+    Image.read();
   std::vector<std::pair<Stretch, const Copy *>> Pairs;
-  for (const Piece &Each : Pieces)
-    Pairs.emplace_back(Each.Where,
-                       FromExpected ? &Each.expected() : &Each.Saved);
+  for (const Piece &Part : Pieces)
+    Pairs.emplace_back(Part.Where,
+                       FromExpected ? &Part.expected() : &Part.Saved);
   std::vector<size_t> Changed = Copies.findDifferent(Pairs);
   for (size_t Index : Changed)
     Pieces[Index].EverChanged = true;
@@ -161,24 +163,24 @@ bool Snapshot::takeExpected() {
 }
 
 Snapshot::Changes Snapshot::takeChanges(size_t MostPieces) {
-  Changes Found;
+  Changes Differences;
   for (size_t Index : findChanged(true))
-    if (Found.size() < MostPieces)
-      Found.emplace(Index, Copies.keep(Pieces[Index].Where));
+    if (Differences.size() < MostPieces)
+      Differences.emplace(Index, Copies.keep(Pieces[Index].Where));
   restoreChanged();
-  return Found;
+  return Differences;
 }
 
 void Snapshot::restoreChanged() {
-  for (const Piece &Each : Pieces)
-    if (Each.EverChanged)
-      Store::putBack(Each.Saved, Each.Where);
-  for (const Surface &Each : Surfaces)
+  for (const Piece &Part : Pieces)
+    if (Part.EverChanged)
+      Store::putBack(Part.Saved, Part.Where);
+  for (const Surface &Image : Surfaces)
     if (std::any_of(Pieces.begin(), Pieces.end(), [&](const Piece &Part) {
           return Part.EverChanged &&
-                 Part.Where.Address - Each.address() < Each.bytes();
+                 Part.Where.Address - Image.address() < Image.bytes();
         }))
-      Each.write();
+      Image.write();
   // A copy may return before it has arrived.
   require(cuCtxSynchronize(), "memory cannot be restored");
 }

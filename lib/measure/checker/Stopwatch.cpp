@@ -6,8 +6,8 @@ namespace ksplit::checker {
 static thread_local Stopwatch *Lapping = nullptr;
 
 Stopwatch::~Stopwatch() {
-  for (CUevent Each : Events)
-    cuEventDestroy(Each);
+  for (CUevent Event : Events)
+    cuEventDestroy(Event);
 }
 
 /// Throws nothing into the user's code. A failure shows when a time is read.

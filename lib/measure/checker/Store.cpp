@@ -88,8 +88,8 @@ Store::Store() : SpareHostBytes(spareHostBytes()) {
 }
 
 Store::~Store() {
-  for (CUdeviceptr Each : Allocated)
-    cuMemFree(Each);
+  for (CUdeviceptr Address : Allocated)
+    cuMemFree(Address);
   if (Module)
     cuModuleUnload(Module);
 }
@@ -109,38 +109,38 @@ Stretch Store::locate(uint64_t Address, uint64_t Bytes,
 }
 
 CUdeviceptr Store::allocate(uint64_t Bytes) {
-  if (auto Found = Unused.extract(Bytes))
-    return Found.mapped();
-  CUdeviceptr Made = 0;
-  if (Bytes > SpareDeviceBytes || cuMemAlloc(&Made, Bytes) != CUDA_SUCCESS)
+  if (auto Spare = Unused.extract(Bytes))
+    return Spare.mapped();
+  CUdeviceptr Fresh = 0;
+  if (Bytes > SpareDeviceBytes || cuMemAlloc(&Fresh, Bytes) != CUDA_SUCCESS)
     return 0;
   SpareDeviceBytes -= Bytes;
-  return Allocated.emplace_back(Made);
+  return Allocated.emplace_back(Fresh);
 }
 
 Copy Store::keep(const Stretch &Where) {
-  Copy Made;
-  Made.Bytes = Where.Bytes;
-  Made.OnDevice = Where.IsNear ? allocate(Where.Bytes) : 0;
-  if (Made.OnDevice) {
-    require(cuMemcpyDtoD(Made.OnDevice, Where.Address, Where.Bytes),
+  Copy Stored;
+  Stored.Bytes = Where.Bytes;
+  Stored.OnDevice = Where.IsNear ? allocate(Where.Bytes) : 0;
+  if (Stored.OnDevice) {
+    require(cuMemcpyDtoD(Stored.OnDevice, Where.Address, Where.Bytes),
             Unreadable);
   } else if (Where.Bytes <= SpareHostBytes) {
     SpareHostBytes -= Where.Bytes;
     const unsigned char *From = fetch(Where, Staging);
-    Made.OnHost.assign(From, From + Where.Bytes);
+    Stored.OnHost.assign(From, From + Where.Bytes);
   } else {
     throw std::runtime_error("the host has no room for copies of the GPU's "
                              "memory; run a smaller problem");
   }
-  Made.Lease = {nullptr,
-                [this, At = Made.OnDevice, Bytes = Where.Bytes](void *) {
-                  if (At)
-                    Unused.emplace(Bytes, At);
-                  else
-                    SpareHostBytes += Bytes;
-                }};
-  return Made;
+  Stored.Lease = {nullptr,
+                  [this, At = Stored.OnDevice, Bytes = Where.Bytes](void *) {
+                    if (At)
+                      Unused.emplace(Bytes, At);
+                    else
+                      SpareHostBytes += Bytes;
+                  }};
+  return Stored;
 }
 
 void Store::putBack(const Copy &Kept, const Stretch &Where) {

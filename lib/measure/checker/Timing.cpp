@@ -24,15 +24,15 @@ struct Heat {
   uint64_t Threads = 0;
 
   bool reaches(double Gain, const Candidate *Split) const {
-    auto Found = Taken.find(Split);
-    return Found != Taken.end() &&
-           Gain * static_cast<double>(median(Found->second)) <
+    auto Samples = Taken.find(Split);
+    return Samples != Taken.end() &&
+           Gain * static_cast<double>(median(Samples->second)) <
                static_cast<double>(median(Taken.at(nullptr)));
   }
   Field thoseThatReach(double Gain, const Field &Splits) const {
     Field Some;
     std::copy_if(Splits.begin(), Splits.end(), std::back_inserter(Some),
-                 [&](const Candidate *Each) { return reaches(Gain, Each); });
+                 [&](const Candidate *Tried) { return reaches(Gain, Tried); });
     return Some;
   }
 };
@@ -43,13 +43,14 @@ Heat runHeat(Runner &Versions, Field Splits, size_t Rounds,
   Heat Result;
   Splits.insert(Splits.begin(), nullptr);
   for (size_t Round = 0; Round < Rounds; ++Round)
-    for (const Candidate *Each : Splits) {
+    for (const Candidate *Tried : Splits) {
       Versions.Memory.restoreChanged();
-      if (std::optional<Launched> Ran = Versions.run({Each, false, Halvings})) {
-        Result.Taken[Each].push_back(Versions.Watch.nanoseconds());
+      if (std::optional<Launched> Ran =
+              Versions.run({Tried, false, Halvings})) {
+        Result.Taken[Tried].push_back(Versions.Watch.nanoseconds());
         Result.Threads = Ran->Threads;
       } else {
-        Result.Taken.erase(Each);
+        Result.Taken.erase(Tried);
       }
     }
   return Result;
@@ -59,8 +60,8 @@ size_t roundsAfter(const Heat &WarmUp) {
   constexpr uint64_t ShortNanoseconds = 20'000'000;
   constexpr uint64_t LongNanoseconds = 400'000'000;
   uint64_t All = 0;
-  for (const auto &Each : WarmUp.Taken)
-    All += Each.second.front();
+  for (const auto &Samples : WarmUp.Taken)
+    All += Samples.second.front();
   return All < ShortNanoseconds ? 15 : All < LongNanoseconds ? 7 : 3;
 }
 
@@ -77,8 +78,8 @@ std::string timeStages(Runner &Versions, const Candidate &Split,
       Stages[Stage].push_back(Laps[Stage]);
   }
   std::string Text;
-  for (const Times &Each : Stages)
-    Text += std::to_string(median(Each)) + " ";
+  for (const Times &Laps : Stages)
+    Text += std::to_string(median(Laps)) + " ";
   return Text;
 }
 
@@ -89,8 +90,8 @@ findLeastThreads(Runner &Versions, Field Winners, Heat Last, size_t Rounds) {
   std::map<const Candidate *, uint64_t> Least;
   for (unsigned Halvings = 1;; ++Halvings) {
     Winners = Last.thoseThatReach(ClearGain, Winners);
-    for (const Candidate *Each : Winners)
-      Least[Each] = Last.Threads;
+    for (const Candidate *Tried : Winners)
+      Least[Tried] = Last.Threads;
     if (Winners.empty() || !Versions.Launch.MayShrink)
       return Least;
     uint64_t Before = Last.Threads;
@@ -130,28 +131,28 @@ void timeSplits(Runner &Versions, const std::vector<const Candidate *> &Splits,
 
   const Times &Original = Whole.Taken.at(nullptr);
   for (size_t Index = 0; Index < Launch.CandidateCount; ++Index) {
-    const Candidate &Each = Launch.Candidates[Index];
+    const Candidate &Tried = Launch.Candidates[Index];
     // Its wrapper would run the original here.
-    const Times &Own = Each.Obstacle ? Original : Whole.Taken[&Each];
+    const Times &Own = Tried.Obstacle ? Original : Whole.Taken[&Tried];
     if (Own.empty())
       continue;
-    bool HasLaps = Tunes && !Each.Obstacle && Each.Stages > 1 &&
-                   Whole.reaches(Hopeless, &Each);
+    bool HasLaps = Tunes && !Tried.Obstacle && Tried.Stages > 1 &&
+                   Whole.reaches(Hopeless, &Tried);
     Versions.Report(
-        Versions.record("timed", Each)
+        Versions.record("timed", Tried)
             .add("original", median(Original))
             .add("split", median(Own))
             .add("originalSpread", spread(Original))
             .add("splitSpread", spread(Own))
             .add("stages",
-                 HasLaps ? timeStages(Versions, Each, Rounds / 2) : "")
+                 HasLaps ? timeStages(Versions, Tried, Rounds / 2) : "")
             .add("threads", Launch.Threads)
             .add("blockThreads", Launch.Configuration[3] *
                                      Launch.Configuration[4] *
                                      Launch.Configuration[5])
-            .add("leastThreads", Least[&Each])
+            .add("leastThreads", Least[&Tried])
             .add("multiprocessors", multiprocessors())
-            .add("belowThreshold", Each.BelowThreshold));
+            .add("belowThreshold", Tried.BelowThreshold));
   }
 }
 

@@ -50,7 +50,7 @@ std::vector<Snapshot::Changes> findNoise(Runner &Versions) {
   const Request &Launch = Versions.Launch;
   bool HasAtomics =
       std::any_of(Launch.Pointers, Launch.Pointers + Launch.PointerCount,
-                  [](const Pointer &Each) { return Each.Atomic; });
+                  [](const Pointer &Argument) { return Argument.Atomic; });
   std::vector<Snapshot::Changes> Runs;
   do {
     Versions.run({});
@@ -59,52 +59,53 @@ std::vector<Snapshot::Changes> findNoise(Runner &Versions) {
   return Runs;
 }
 
-Record describeFindings(Record Made, const Findings &Found) {
-  return Made.add("device", deviceName())
-      .add("noise", Found.Noise.Count)
-      .add("reals", Found.Reals.Count)
-      .add("nans", Found.NaNs.Count)
-      .add("others", Found.Others.Count)
-      .add("first", Found.First)
-      .add("firstNoise", Found.Noise.First)
-      .add("firstNan", Found.NaNs.First)
-      .add("firstOther", Found.Others.First)
-      .add("ulps", Found.Ulps)
-      .add("noiseUlps", Found.NoiseUlps);
+Record describeFindings(Record Line, const Findings &Differences) {
+  return Line.add("device", deviceName())
+      .add("noise", Differences.Noise.Count)
+      .add("reals", Differences.Reals.Count)
+      .add("nans", Differences.NaNs.Count)
+      .add("others", Differences.Others.Count)
+      .add("first", Differences.First)
+      .add("firstNoise", Differences.Noise.First)
+      .add("firstNan", Differences.NaNs.First)
+      .add("firstOther", Differences.Others.First)
+      .add("ulps", Differences.Ulps)
+      .add("noiseUlps", Differences.NoiseUlps);
 }
 
 std::optional<uint64_t> compareAndTime(Runner &Versions,
-                                       const Settings &Given) {
+                                       const Settings &Setup) {
   const Request &Launch = Versions.Launch;
   Versions.run({});
   bool HasEffect = Versions.Memory.takeExpected();
   std::vector<Snapshot::Changes> Noise = findNoise(Versions);
   uint64_t Nanoseconds = Versions.Watch.nanoseconds();
   // Rounding may change every number, and the strict pass looks at them all.
-  size_t MostPieces = Given.Tunes && Given.Timed ? 1 : SIZE_MAX;
+  size_t MostPieces = Setup.Tunes && Setup.Timed ? 1 : SIZE_MAX;
   std::vector<const Candidate *> Passed;
   for (size_t Index = 0; Index < Launch.CandidateCount; ++Index) {
-    const Candidate &Each = Launch.Candidates[Index];
+    const Candidate &Tried = Launch.Candidates[Index];
     std::optional<Launched> Ran;
-    if (!Each.Obstacle)
-      Ran = Versions.run({&Each, /*PoisonsScratch=*/true, 0});
+    if (!Tried.Obstacle)
+      Ran = Versions.run({&Tried, /*PoisonsScratch=*/true, 0});
     if (!Ran)
       continue;
-    Findings Found =
+    Findings Differences =
         Versions.Memory.compare(Noise, Versions.Memory.takeChanges(MostPieces));
-    if (!HasEffect && Found.identical()) {
-      Versions.Report(Versions.record("unchecked", Each)
+    if (!HasEffect && Differences.identical()) {
+      Versions.Report(Versions.record("unchecked", Tried)
                           .add("reason", "the original changed no memory"));
       continue;
     }
-    Versions.Report(describeFindings(Versions.record("compared", Each), Found)
-                        .add("batches", Ran->Batches)
-                        .add("belowThreshold", Each.BelowThreshold));
-    if (Found.NaNs.Count == 0)
-      Passed.push_back(&Each);
+    Versions.Report(
+        describeFindings(Versions.record("compared", Tried), Differences)
+            .add("batches", Ran->Batches)
+            .add("belowThreshold", Tried.BelowThreshold));
+    if (Differences.NaNs.Count == 0)
+      Passed.push_back(&Tried);
   }
-  if (Given.Timed && HasEffect)
-    timeSplits(Versions, Passed, Given.Tunes);
+  if (Setup.Timed && HasEffect)
+    timeSplits(Versions, Passed, Setup.Tunes);
   return HasEffect ? std::optional(Nanoseconds) : std::nullopt;
 }
 
@@ -125,12 +126,12 @@ void restore(Snapshot &Memory) {
 void reportUnchecked(const Request &Launch, const std::string &Reason,
                      Reporter Report) {
   for (size_t Index = 0; Index < Launch.CandidateCount; ++Index)
-    if (const Candidate &Each = Launch.Candidates[Index]; !Each.Obstacle)
+    if (const Candidate &Tried = Launch.Candidates[Index]; !Tried.Obstacle)
       Report(
-          Record("unchecked", Each.Name, Launch.Token).add("reason", Reason));
+          Record("unchecked", Tried.Name, Launch.Token).add("reason", Reason));
 }
 
-std::optional<uint64_t> runTrial(const Request &Launch, const Settings &Given,
+std::optional<uint64_t> runTrial(const Request &Launch, const Settings &Setup,
                                  Reporter Report) {
   std::optional<Standstill> Stopped;
   std::optional<TurnOnDevice> Alone;
@@ -138,7 +139,7 @@ std::optional<uint64_t> runTrial(const Request &Launch, const Settings &Given,
   std::optional<uint64_t> Proved;
   try {
     // In this order: work on the GPU may be waiting for another process.
-    std::chrono::seconds Patience(Given.PatienceSeconds);
+    std::chrono::seconds Patience(Setup.PatienceSeconds);
     Stopped.emplace(Patience);
     Alone.emplace();
     void *Function = nullptr;
@@ -147,7 +148,7 @@ std::optional<uint64_t> runTrial(const Request &Launch, const Settings &Given,
     Versions.emplace(Launch,
                      Standstill::memory(static_cast<CUfunction>(Function)),
                      Patience, Report);
-    Proved = compareAndTime(*Versions, Given);
+    Proved = compareAndTime(*Versions, Setup);
   } catch (const std::exception &Failure) {
     reportUnchecked(Launch, Failure.what(), Report);
   }

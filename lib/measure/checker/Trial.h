@@ -11,7 +11,7 @@ namespace ksplit::checker {
 
 /// Leaves memory as it was. If the launch proved anything, returns the
 /// original's nanoseconds.
-std::optional<uint64_t> runTrial(const Request &Launch, const Settings &Given,
+std::optional<uint64_t> runTrial(const Request &Launch, const Settings &Setup,
                                  Reporter Report);
 
 void reportUnchecked(const Request &Launch, const std::string &Reason,

@@ -9,11 +9,11 @@ namespace ksplit::measure {
 static uint64_t leastThreadsOf(llvm::ArrayRef<Timing> Launches,
                                const Timing &Longest) {
   uint64_t Least = 0;
-  for (const Timing &Each : Launches)
-    if (Each.LeastThreads)
-      Least = std::max(Least, Each.LeastThreads);
-    else if (Each.Threads < Longest.Threads && Each.speedUp() != 1)
-      Least = std::max(Least, 2 * Each.Threads);
+  for (const Timing &Launch : Launches)
+    if (Launch.LeastThreads)
+      Least = std::max(Least, Launch.LeastThreads);
+    else if (Launch.Threads < Longest.Threads && Launch.speedUp() != 1)
+      Least = std::max(Least, 2 * Launch.Threads);
   // The longest launch must pass, also on a larger GPU of its kind.
   uint64_t Most = Longest.Threads * 4 / 5;
   return Least ? std::min(Least, Most) : Most;
@@ -25,12 +25,12 @@ static std::vector<double> stageTimesOf(llvm::ArrayRef<Timing> Launches,
                                         double AllOriginal) {
   std::vector<double> Sums;
   double Covered = 0;
-  for (const Timing &Each : Launches) {
-    if (Each.StageMilliseconds.empty())
+  for (const Timing &Launch : Launches) {
+    if (Launch.StageMilliseconds.empty())
       continue;
-    Covered += Each.OriginalMilliseconds;
-    Sums.resize(Each.StageMilliseconds.size());
-    for (auto [Sum, Time] : llvm::zip(Sums, Each.StageMilliseconds))
+    Covered += Launch.OriginalMilliseconds;
+    Sums.resize(Launch.StageMilliseconds.size());
+    for (auto [Sum, Time] : llvm::zip(Sums, Launch.StageMilliseconds))
       Sum += Time;
   }
   for (double &Sum : Sums)
@@ -43,26 +43,26 @@ search::Score scoreOf(llvm::ArrayRef<Timing> Launches,
   const Timing &Longest =
       *std::ranges::max_element(Launches, {}, &Timing::OriginalMilliseconds);
   uint64_t Least = leastThreadsOf(Launches, Longest);
-  search::Score Made{{Device, Longest.Threads}};
+  search::Score Total{{Device, Longest.Threads}};
   unsigned Multiprocessors = std::max(Longest.Multiprocessors, 1U);
-  Made.LeastThreads = Least / Multiprocessors;
-  Made.ThreadsEach = llvm::divideCeil(Longest.Threads, Multiprocessors);
-  Made.LeastGain = HUGE_VAL;
-  Made.BlockThreads = Longest.BlockThreads;
-  for (const Timing &Each : Launches) {
-    Made.Total.OriginalMilliseconds += Each.OriginalMilliseconds;
-    Made.Spread += Each.Spread * Each.OriginalMilliseconds;
-    if (Each.Threads < Least) {
-      Made.Total.Milliseconds += Each.OriginalMilliseconds;
+  Total.LeastThreads = Least / Multiprocessors;
+  Total.ThreadsEach = llvm::divideCeil(Longest.Threads, Multiprocessors);
+  Total.LeastGain = HUGE_VAL;
+  Total.BlockThreads = Longest.BlockThreads;
+  for (const Timing &Launch : Launches) {
+    Total.Total.OriginalMilliseconds += Launch.OriginalMilliseconds;
+    Total.Spread += Launch.Spread * Launch.OriginalMilliseconds;
+    if (Launch.Threads < Least) {
+      Total.Total.Milliseconds += Launch.OriginalMilliseconds;
       continue;
     }
-    Made.Total.Milliseconds += Each.SplitMilliseconds;
-    Made.LeastGain = std::min(Made.LeastGain, Each.speedUp());
+    Total.Total.Milliseconds += Launch.SplitMilliseconds;
+    Total.LeastGain = std::min(Total.LeastGain, Launch.speedUp());
   }
-  Made.StageMilliseconds =
-      stageTimesOf(Launches, Made.Total.OriginalMilliseconds);
-  Made.Spread /= Made.Total.OriginalMilliseconds;
-  return Made;
+  Total.StageMilliseconds =
+      stageTimesOf(Launches, Total.Total.OriginalMilliseconds);
+  Total.Spread /= Total.Total.OriginalMilliseconds;
+  return Total;
 }
 
 } // namespace ksplit::measure

@@ -38,50 +38,51 @@ std::string withCount(const std::string &First, uint64_t Count) {
 
 /// With the user's flags a last bit may change, and with it a comparison or a
 /// conversion. But a number does not round to a NaN.
-std::pair<Verdict, std::string> judge(const Record &Found, bool Strict) {
-  uint64_t NaNs = number(Found, "nans");
-  uint64_t Others = number(Found, "others");
-  uint64_t All = number(Found, "reals") + NaNs + Others;
+std::pair<Verdict, std::string> judge(const Record &Line, bool Strict) {
+  uint64_t NaNs = number(Line, "nans");
+  uint64_t Others = number(Line, "others");
+  uint64_t All = number(Line, "reals") + NaNs + Others;
   if (Strict && All)
-    return {Verdict::Different, withCount(text(Found, "first"), All)};
+    return {Verdict::Different, withCount(text(Line, "first"), All)};
   if (NaNs)
-    return {Verdict::Different, withCount(text(Found, "firstNan"), NaNs)};
+    return {Verdict::Different, withCount(text(Line, "firstNan"), NaNs)};
   if (Others)
     return {Verdict::WithinRounding,
             "also in data not known to be floating point: " +
-                withCount(text(Found, "firstOther"), Others)};
+                withCount(text(Line, "firstOther"), Others)};
   if (All)
     return {Verdict::WithinRounding, ""};
-  if (uint64_t Noise = number(Found, "noise"))
-    return {Verdict::WithinNoise, withCount(text(Found, "firstNoise"), Noise)};
+  if (uint64_t Noise = number(Line, "noise"))
+    return {Verdict::WithinNoise, withCount(text(Line, "firstNoise"), Noise)};
   return {Verdict::Identical, ""};
 }
 
-void addComparison(PassResult &Kernel, const Record &Found, bool Strict) {
-  auto [Result, Detail] = judge(Found, Strict);
+void addComparison(PassResult &Kernel, const Record &Line, bool Strict) {
+  auto [Result, Detail] = judge(Line, Strict);
   if (Result == Kernel.Result && Kernel.Detail.empty())
     Kernel.Detail = Detail;
   conclude(Kernel, Result, Detail);
-  Kernel.Ulps = std::max(Kernel.Ulps, number(Found, "ulps"));
-  Kernel.NoiseUlps = std::max(Kernel.NoiseUlps, number(Found, "noiseUlps"));
-  Kernel.MostBatches = std::max(Kernel.MostBatches, number(Found, "batches"));
-  Kernel.BelowThreshold += number(Found, "belowThreshold");
+  Kernel.Ulps = std::max(Kernel.Ulps, number(Line, "ulps"));
+  Kernel.NoiseUlps = std::max(Kernel.NoiseUlps, number(Line, "noiseUlps"));
+  Kernel.MostBatches = std::max(Kernel.MostBatches, number(Line, "batches"));
+  Kernel.BelowThreshold += number(Line, "belowThreshold");
 }
 
-void addTiming(PassResult &Kernel, const Record &Found) {
+void addTiming(PassResult &Kernel, const Record &Line) {
   auto Milliseconds = [&](llvm::StringRef Key) {
-    return static_cast<double>(number(Found, Key)) / 1e6;
+    return static_cast<double>(number(Line, Key)) / 1e6;
   };
   Timing Times{Milliseconds("original"), Milliseconds("split"),
-               number(Found, "threads"), number(Found, "belowThreshold") != 0};
+               number(Line, "threads"), number(Line, "belowThreshold") != 0};
   Times.Spread =
       std::max(Milliseconds("originalSpread") / Times.OriginalMilliseconds,
                Milliseconds("splitSpread") / Times.SplitMilliseconds);
-  for (const std::string &Each : splitWords(text(Found, "stages")))
-    Times.StageMilliseconds.push_back(std::strtod(Each.c_str(), nullptr) / 1e6);
-  Times.LeastThreads = number(Found, "leastThreads");
-  Times.BlockThreads = number(Found, "blockThreads");
-  Times.Multiprocessors = number(Found, "multiprocessors");
+  for (const std::string &Number : splitWords(text(Line, "stages")))
+    Times.StageMilliseconds.push_back(std::strtod(Number.c_str(), nullptr) /
+                                      1e6);
+  Times.LeastThreads = number(Line, "leastThreads");
+  Times.BlockThreads = number(Line, "blockThreads");
+  Times.Multiprocessors = number(Line, "multiprocessors");
   if (Times.SplitMilliseconds <= 0 || Times.OriginalMilliseconds <= 0)
     return;
   Kernel.AllTimes.push_back(Times);
@@ -127,36 +128,36 @@ void Results::addProcess(llvm::StringRef Text, bool TimedOut) {
   for (llvm::StringRef Line : llvm::split(Text, '\n')) {
     // A process that was killed may leave half a line.
     auto Parsed = llvm::expectedToOptional(llvm::json::parse(Line));
-    const Record *Found = Parsed ? Parsed->getAsObject() : nullptr;
-    if (!Found)
+    const Record *Line = Parsed ? Parsed->getAsObject() : nullptr;
+    if (!Line)
       continue;
-    std::string Event = text(*Found, "event");
-    std::string Name = text(*Found, "kernel");
+    std::string Event = text(*Line, "event");
+    std::string Name = text(*Line, "kernel");
     WasEnded |= Event == "enough";
     if (Event == "proved")
       ++Checks[Name];
     if (Event == "stalled")
-      Stall = "the program was ended, as " + text(*Found, "reason");
+      Stall = "the program was ended, as " + text(*Line, "reason");
     if (Event == "started" || Event == "stalled" || Event == "enough" ||
         Event == "proved")
       continue;
     PassResult &Kernel = Kernels[Name];
     if (Event == "launches") {
-      Launches[{Name, text(*Found, "obstacle")}] = number(*Found, "count");
-    } else if (text(*Found, "token") != Token) {
+      Launches[{Name, text(*Line, "obstacle")}] = number(*Line, "count");
+    } else if (text(*Line, "token") != Token) {
       Kernel.Unchecked[WrongBuild] += Event == "compared" ? 1 : 0;
     } else if (Event == "compared") {
-      addComparison(Kernel, *Found, Strict);
-      Device = text(*Found, "device");
+      addComparison(Kernel, *Line, Strict);
+      Device = text(*Line, "device");
     } else if (Event == "timed") {
-      addTiming(Kernel, *Found);
+      addTiming(Kernel, *Line);
     } else if (Event == "unchecked") {
-      ++Kernel.Unchecked[text(*Found, "reason")];
+      ++Kernel.Unchecked[text(*Line, "reason")];
     } else if (Event == "fault") {
       InSplit.clear();
       conclude(Kernel, Verdict::Different,
                "the split failed where the original did not: " +
-                   text(*Found, "reason"));
+                   text(*Line, "reason"));
     } else {
       InSplit = Event == "split-began" ? Name : "";
     }
@@ -191,8 +192,8 @@ std::string Results::whyUnchecked(const PassResult &Kernel) const {
 }
 
 PassResult Results::resultFor(const std::string &Kernel) const {
-  auto Found = Kernels.find(Kernel);
-  PassResult Result = Found == Kernels.end() ? PassResult() : Found->second;
+  auto Entry = Kernels.find(Kernel);
+  PassResult Result = Entry == Kernels.end() ? PassResult() : Entry->second;
   if (Result.Result == Verdict::NotChecked)
     Result.Detail = whyUnchecked(Result);
   return Result;
@@ -213,9 +214,9 @@ KernelValidation combine(std::string Name, PassResult Strict,
     UserFlags.Detail.clear();
   }
   // A mismatch in either pass stands; anything better needs both.
-  auto Weight = [](const PassResult &Each) {
-    return std::tuple(Each.Result == Verdict::Different,
-                      Each.Result == Verdict::NotChecked, Each.Result);
+  auto Weight = [](const PassResult &Pass) {
+    return std::tuple(Pass.Result == Verdict::Different,
+                      Pass.Result == Verdict::NotChecked, Pass.Result);
   };
   const PassResult &Deciding =
       Weight(UserFlags) > Weight(Strict) ? UserFlags : Strict;

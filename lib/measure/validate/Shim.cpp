@@ -69,8 +69,8 @@ llvm::Expected<Arguments> installShim(const Pass &Build, llvm::StringRef Nvcc,
                        shellQuote(fs::getMainExecutable(nullptr, nullptr)) +
                        " nvcc-shim " + shellQuote(Nvcc) +
                        (Build.Strict ? " strict " : " flags ") + Build.Token;
-  for (const std::string &Each : ExtraFlags)
-    Script += " " + shellQuote(Each);
+  for (const std::string &Flag : ExtraFlags)
+    Script += " " + shellQuote(Flag);
   Script += " \"$@\"\n";
   if (llvm::Error Failure = writeFile(Shim, Script))
     return Failure;

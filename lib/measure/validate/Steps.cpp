@@ -29,9 +29,9 @@ llvm::Expected<std::string> openWorkspace(const ValidationRequest &Request) {
                      Request.Run,
                      std::to_string(Request.TimeoutSeconds),
                      llvm::toStringRef(Request.IsStrict).str()};
-  for (const toolchain::Compilation &Each : Request.Sources) {
-    llvm::append_values(Parts, Each.Nvcc, readFileOrNothing(Each.Source));
-    llvm::append_range(Parts, Each.Flags);
+  for (const toolchain::Compilation &How : Request.Sources) {
+    llvm::append_values(Parts, How.Nvcc, readFileOrNothing(How.Source));
+    llvm::append_range(Parts, How.Flags);
   }
 
   std::string Workspace =

@@ -35,8 +35,8 @@ std::string findCuptiLibrary(llvm::StringRef Prefix) {
 
 Arguments cuptiFlags(llvm::StringRef Toolkit) {
   Arguments Prefixes;
-  if (auto Given = llvm::sys::Process::GetEnv("CUPTI_ROOT"))
-    Prefixes.push_back(canonicalPath(*Given));
+  if (auto Root = llvm::sys::Process::GetEnv("CUPTI_ROOT"))
+    Prefixes.push_back(canonicalPath(*Root));
   llvm::append_values(Prefixes, Toolkit.str(),
                       joinPath(Toolkit, "extras/CUPTI"));
   llvm::append_range(Prefixes, entriesOf(joinPath(Toolkit, "targets")));
@@ -115,18 +115,18 @@ llvm::Error buildChecker(const toolchain::Compilation &Like,
   }
   llvm::append_range(Inputs, Build.Words);
   std::string Key = toolchain::digest(Inputs);
-  if (std::optional<std::string> Known = toolchain::recall(Key))
-    return writeFile(Library, *Known);
+  if (std::optional<std::string> Cached = toolchain::recall(Key))
+    return writeFile(Library, *Cached);
 
   llvm::append_values(Build.Words, "-o", Library.str());
   auto Built = run(Build);
   if (!Built)
     return Built.takeError();
   if (Built->Status == 0) {
-    auto Made = readFile(Library);
-    if (Made)
-      toolchain::remember(Key, *Made);
-    return Made.takeError();
+    auto Built = readFile(Library);
+    if (Built)
+      toolchain::remember(Key, *Built);
+    return Built.takeError();
   }
   return fail(Problem::Checker,
               "cannot build the checker library: " +

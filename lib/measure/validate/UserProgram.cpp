@@ -150,8 +150,8 @@ Arguments runWords(const ValidationRequest &Request, const Pass &Build) {
 } // namespace
 
 const toolchain::Compilation &leadingSource(const ValidationRequest &Request) {
-  auto Found = llvm::find_if(Request.Sources, toolchain::isCudaSource);
-  return Found == Request.Sources.end() ? Request.Sources.front() : *Found;
+  auto First = llvm::find_if(Request.Sources, toolchain::isCudaSource);
+  return First == Request.Sources.end() ? Request.Sources.front() : *First;
 }
 
 llvm::Error buildPrograms(const ValidationRequest &Request,

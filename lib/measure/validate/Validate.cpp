@@ -44,14 +44,14 @@ llvm::Expected<Validation> runPasses(const ValidationRequest &Request,
   static std::mutex Turn;
   std::scoped_lock Alone(Turn);
   Validation Result;
-  std::vector<Results> Found;
+  std::vector<Results> ByPass;
   for (const Pass &Build : Passes) {
     if (Request.Tunes && !Result.Checks.empty())
       if (llvm::Error Failure = endAfter(
               llvm::sum_of(llvm::make_second_range(Result.Checks)), Build))
         return Failure;
     auto End = Request.StepsFolder.empty()
-                   ? runProgram(Request, Build, Passes.size() - Found.size())
+                   ? runProgram(Request, Build, Passes.size() - ByPass.size())
                    : readEnding(Request, Build);
     if (!End)
       return End.takeError();
@@ -60,10 +60,10 @@ llvm::Expected<Validation> runPasses(const ValidationRequest &Request,
       return Read.takeError();
     if (!HasGpu && !Read->hasLaunches())
       return compiledOnly(Request);
-    Found.push_back(std::move(*Read));
-    Result.Checks = Found.front().checks();
+    ByPass.push_back(std::move(*Read));
+    Result.Checks = ByPass.front().checks();
     Result.RanOutOfTime |= End->TimedOut && Request.Deadline;
-    if (const std::string &Stall = Found.back().stall(); !Stall.empty()) {
+    if (const std::string &Stall = ByPass.back().stall(); !Stall.empty()) {
       Result.Warning = {
           {},
           Problem::Run,
@@ -74,23 +74,24 @@ llvm::Expected<Validation> runPasses(const ValidationRequest &Request,
     }
     // A mismatch is the news, whatever became of the program afterwards.
     std::optional<Diagnostic> &Failure = End->Failure;
-    if (!Failure || Result.RanOutOfTime || Found.back().wasEnded() ||
-        llvm::any_of(Found, std::mem_fn(&Results::hasMismatch)))
+    if (!Failure || Result.RanOutOfTime || ByPass.back().wasEnded() ||
+        llvm::any_of(ByPass, std::mem_fn(&Results::hasMismatch)))
       continue;
     // Many programs fail a check of their own on a small input.
-    if (End->Exited && Found.back().hasLaunches()) {
+    if (End->Exited && ByPass.back().hasLaunches()) {
       Result.Warning = Failure;
       continue;
     }
-    if (const std::string &Kernel = Found.back().interrupted(); !Kernel.empty())
+    if (const std::string &Kernel = ByPass.back().interrupted();
+        !Kernel.empty())
       Failure->Remedy =
           "the split of '" + Kernel + "' was running; " + Failure->Remedy;
     return fail(*Failure);
   }
-  Result.Device = Found.front().device();
+  Result.Device = ByPass.front().device();
   for (const std::string &Name : Request.Kernels)
-    Result.Kernels.push_back(combine(Name, Found.front().resultFor(Name),
-                                     Found.back().resultFor(Name)));
+    Result.Kernels.push_back(combine(Name, ByPass.front().resultFor(Name),
+                                     ByPass.back().resultFor(Name)));
   return Result;
 }
 

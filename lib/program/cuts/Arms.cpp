@@ -28,20 +28,20 @@ public:
 
 private:
   bool areSteady(llvm::ArrayRef<UniformLoad> Loads) const {
-    return llvm::all_of(Loads, [&](const UniformLoad &Each) {
-      return MayLoad && staysTheSame(Analysis, Aliases, Each, nullptr);
+    return llvm::all_of(Loads, [&](const UniformLoad &Load) {
+      return MayLoad && staysTheSame(Analysis, Aliases, Load, nullptr);
     });
   }
 
-  void add(Arm Made) {
-    if (Made.Within) {
-      Made.Runs = HostExpr::allOf({Arms[*Made.Within].Runs, Made.Runs});
-      llvm::append_range(Made.Loads, Arms[*Made.Within].Loads);
+  void add(Arm Inner) {
+    if (Inner.Within) {
+      Inner.Runs = HostExpr::allOf({Arms[*Inner.Within].Runs, Inner.Runs});
+      llvm::append_range(Inner.Loads, Arms[*Inner.Within].Loads);
     }
     size_t Own = Arms.size();
-    Arms.push_back(Made);
-    for (const Statement *Each : Made.Statements)
-      visit(*Each, Own);
+    Arms.push_back(Inner);
+    for (const Statement *Child : Inner.Statements)
+      visit(*Child, Own);
   }
 
   bool addBranches(const Statement &If, std::optional<size_t> Within) {
@@ -68,14 +68,14 @@ private:
     const Statement &Body = Switch.Children[1];
     std::map<const Statement *, HostExpr> Tests;
     std::vector<HostExpr> Cases;
-    for (const Statement &Each : Body.Children) {
-      if (Each.Kind != Shape::Label || Each.IsDefault)
+    for (const Statement &Child : Body.Children) {
+      if (Child.Kind != Shape::Label || Child.IsDefault)
         continue;
-      std::optional<HostExpr> Value = hostValue(Analysis, Each.Code);
+      std::optional<HostExpr> Value = hostValue(Analysis, Child.Code);
       if (!Value)
         return false;
       Cases.push_back(HostExpr::apply("==", {*Selector, *Value}));
-      Tests[&Each] = Cases.back();
+      Tests[&Child] = Cases.back();
     }
 
     // The labels from which a thread falls through to here.
@@ -91,14 +91,14 @@ private:
         Entries.clear();
       Statements.clear();
     };
-    for (const Statement &Each : Body.Children) {
-      if (Each.Kind != Shape::Label) {
-        Statements.push_back(&Each);
+    for (const Statement &Child : Body.Children) {
+      if (Child.Kind != Shape::Label) {
+        Statements.push_back(&Child);
         continue;
       }
       EndArm();
-      Entries.push_back(Each.IsDefault ? !HostExpr::anyOf(Cases)
-                                       : Tests[&Each]);
+      Entries.push_back(Child.IsDefault ? !HostExpr::anyOf(Cases)
+                                        : Tests[&Child]);
     }
     EndArm();
     return true;
@@ -122,9 +122,9 @@ bool staysTheSame(const Facts &Analysis, const Overlap &Aliases,
                   const UniformLoad &Load, LaunchChecks *Checks) {
   for (auto [Read, Times] : Analysis.effects().Accesses)
     if (Read->Source == Load.Source)
-      return llvm::all_of(Analysis.effects().Accesses, [&](const auto &Each) {
-        return !Each.first->Writes ||
-               Aliases.separate(*Read, *Each.first, true, Checks);
+      return llvm::all_of(Analysis.effects().Accesses, [&](const auto &Other) {
+        return !Other.first->Writes ||
+               Aliases.separate(*Read, *Other.first, true, Checks);
       });
   return true;
 }

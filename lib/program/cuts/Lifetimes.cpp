@@ -5,57 +5,58 @@ namespace ksplit::program {
 using namespace analysis;
 using namespace model;
 
-static bool mayPointTo(const Facts &Known, const PlaceSet &Pointers,
+static bool mayPointTo(const Facts &Analysis, const PlaceSet &Pointers,
                        llvm::function_ref<bool(VariableId)> Ends) {
   for (PlaceId Id : Pointers)
-    for (const Target &At : Known.pointers().contentOf(Id).Targets)
-      if (Known.pointers().isPrivate(At.Object) && Ends(At.Object))
+    for (const Target &At : Analysis.pointers().contentOf(Id).Targets)
+      if (Analysis.pointers().isPrivate(At.Object) && Ends(At.Object))
         return true;
   return false;
 }
 
 static void collectVariables(const Kernel &In, const Expression &Code,
-                             std::set<VariableId> &Found) {
+                             std::set<VariableId> &Reached) {
   if (Code.Op == Operation::Address)
-    Found.insert(Code.Id);
+    Reached.insert(Code.Id);
   if (Code.Op == Operation::Call)
     for (VariableId Id :
          llvm::seq(In.Calls[Code.Id].FirstLocal, In.Calls[Code.Id].EndLocal))
-      Found.insert(Id);
-  for (const Expression &Each : Code.Operands)
-    collectVariables(In, Each, Found);
+      Reached.insert(Id);
+  for (const Expression &Operand : Code.Operands)
+    collectVariables(In, Operand, Reached);
 }
 
-bool outlivesTemporary(Facts &Known, CallId Id) {
-  const Kernel &In = Known.kernel();
-  const Call &Made = In.Calls[Id];
-  auto IsOwn = [&](VariableId Each) {
-    return Made.FirstLocal <= Each && Each < Made.EndLocal;
+bool outlivesTemporary(Facts &Analysis, CallId Id) {
+  const Kernel &In = Analysis.kernel();
+  const Call &Site = In.Calls[Id];
+  auto IsOwn = [&](VariableId Local) {
+    return Site.FirstLocal <= Local && Local < Site.EndLocal;
   };
   // A result that points into itself was built in a temporary, too.
-  if (mayPointTo(Known, Known.effectsOf(Id).Writes, [&](VariableId Each) {
-        return IsOwn(Each) || Each == Made.Result;
-      }))
+  if (mayPointTo(Analysis, Analysis.effectsOf(Id).Writes,
+                 [&](VariableId Local) {
+                   return IsOwn(Local) || Local == Site.Result;
+                 }))
     return true;
 
   // Those of an argument end with the declaration of its parameter.
   std::set<VariableId> Temporaries;
   std::set<VariableId> Parameters;
   PlaceSet Bound;
-  for (const Statement &Each : Made.Body.Children) {
-    if (!Each.IsParameter)
+  for (const Statement &Child : Site.Body.Children) {
+    if (!Child.IsParameter)
       break;
-    collectVariables(In, Each.Code, Temporaries);
-    for (VariableId Declared : Each.Declares) {
+    collectVariables(In, Child.Code, Temporaries);
+    for (VariableId Declared : Child.Declares) {
       Parameters.insert(Declared);
       for (PlaceId Part : llvm::seq(In.Variables[Declared].FirstPlace,
                                     In.Variables[Declared].EndPlace))
         Bound.set(Part);
     }
   }
-  return mayPointTo(Known, Bound, [&](VariableId Each) {
-    return IsOwn(Each) && Temporaries.contains(Each) &&
-           !Parameters.contains(Each);
+  return mayPointTo(Analysis, Bound, [&](VariableId Local) {
+    return IsOwn(Local) && Temporaries.contains(Local) &&
+           !Parameters.contains(Local);
   });
 }
 

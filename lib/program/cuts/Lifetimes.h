@@ -8,7 +8,7 @@
 namespace ksplit::program {
 
 /// True if expanding the call could leave a pointer or a reference dangling.
-bool outlivesTemporary(analysis::Facts &Known, model::CallId Id);
+bool outlivesTemporary(analysis::Facts &Analysis, model::CallId Id);
 
 } // namespace ksplit::program
 

@@ -16,18 +16,19 @@ namespace {
 /// on from it, if one does.
 using Enclosure = std::vector<std::pair<const Statement *, CallId>>;
 
-bool findStatement(Facts &Known, const Statement &From, StatementId Wanted,
+bool findStatement(Facts &Analysis, const Statement &From, StatementId Sought,
                    Enclosure &Around) {
   Around.emplace_back(&From, None);
-  if (From.Id == Wanted)
+  if (From.Id == Sought)
     return true;
   for (const Statement &Child : From.Children)
-    if (findStatement(Known, Child, Wanted, Around))
+    if (findStatement(Analysis, Child, Sought, Around))
       return true;
   if (From.Kind == Shape::Code)
-    for (CallId Id : Known.effectsOf(From).Calls) {
+    for (CallId Id : Analysis.effectsOf(From).Calls) {
       Around.back().second = Id;
-      if (findStatement(Known, Known.kernel().Calls[Id].Body, Wanted, Around))
+      if (findStatement(Analysis, Analysis.kernel().Calls[Id].Body, Sought,
+                        Around))
         return true;
     }
   Around.pop_back();
@@ -36,10 +37,10 @@ bool findStatement(Facts &Known, const Statement &From, StatementId Wanted,
 
 /// True if what an expression does before a call could tell that the call ran
 /// first. nvcc evaluates operands and arguments from left to right.
-bool dependsOnOrder(Facts &Known, const Statement &Code, CallId Id,
+bool dependsOnOrder(Facts &Analysis, const Statement &Code, CallId Id,
                     const CallSet &Expanded) {
-  const Effects &Moved = Known.effectsOf(Id);
-  Effects Rest = Known.effectsBefore(Code, Id, Expanded);
+  const Effects &Moved = Analysis.effectsOf(Id);
+  Effects Rest = Analysis.effectsBefore(Code, Id, Expanded);
 
   if (Moved.Writes.intersects(Rest.Reads) ||
       Moved.Writes.intersects(Rest.Writes) ||
@@ -48,7 +49,7 @@ bool dependsOnOrder(Facts &Known, const Statement &Code, CallId Id,
       ((Moved.Does & Synchronizing) != 0 && !Rest.Accesses.empty()) ||
       ((Rest.Does & Synchronizing) != 0 && !Moved.Accesses.empty()))
     return true;
-  Overlap Aliases(Known);
+  Overlap Aliases(Analysis);
   for (auto [First, FirstTimes] : Moved.Accesses)
     for (auto [Second, SecondTimes] : Rest.Accesses) {
       LaunchChecks Checks;
@@ -62,15 +63,15 @@ bool dependsOnOrder(Facts &Known, const Statement &Code, CallId Id,
 
 /// Expands a call, and the earlier ones of its statement if they must stay
 /// first.
-bool expandInOrder(Facts &Known, const Statement &Code, CallId Id,
+bool expandInOrder(Facts &Analysis, const Statement &Code, CallId Id,
                    CallSet &Expanded) {
-  if (dependsOnOrder(Known, Code, Id, Expanded)) {
-    for (CallId Earlier : Known.effectsBefore(Code, Id, Expanded).Calls)
-      if (!Known.kernel().Calls[Earlier].Obstacle &&
-          !outlivesTemporary(Known, Earlier) &&
-          !expandInOrder(Known, Code, Earlier, Expanded))
+  if (dependsOnOrder(Analysis, Code, Id, Expanded)) {
+    for (CallId Earlier : Analysis.effectsBefore(Code, Id, Expanded).Calls)
+      if (!Analysis.kernel().Calls[Earlier].Obstacle &&
+          !outlivesTemporary(Analysis, Earlier) &&
+          !expandInOrder(Analysis, Code, Earlier, Expanded))
         return false;
-    if (dependsOnOrder(Known, Code, Id, Expanded))
+    if (dependsOnOrder(Analysis, Code, Id, Expanded))
       return false;
   }
   Expanded.insert(Id);
@@ -91,7 +92,7 @@ Diagnostic insideIndivisible(const Statement &Whole, Bond Holding,
           Message, "cut before or after line " + Line};
 }
 
-llvm::Error checkEnclosure(Facts &Known, const Enclosure &Around, bool IsCut,
+llvm::Error checkEnclosure(Facts &Analysis, const Enclosure &Around, bool IsCut,
                            CallSet &Expanded) {
   const Location &At = Around.back().first->Where;
   for (auto [Outer, Id] : llvm::drop_end(Around)) {
@@ -106,19 +107,19 @@ llvm::Error checkEnclosure(Facts &Known, const Enclosure &Around, bool IsCut,
       return fail(insideIndivisible(*Outer, *Outer->Indivisible, At));
     if (Id == None)
       continue;
-    const Call &Entered = Known.kernel().Calls[Id];
+    const Call &Entered = Analysis.kernel().Calls[Id];
     if (std::optional<Diagnostic> Obstacle = Entered.Obstacle) {
       if (Obstacle->Where.File.empty())
         Obstacle->Where = At;
       return fail(*Obstacle);
     }
-    if (outlivesTemporary(Known, Id))
+    if (outlivesTemporary(Analysis, Id))
       return fail({Outer->Where, Problem::Callee,
                    "'" + Entered.Callee +
                        "' cannot be expanded here: an argument or its result "
                        "may refer to a temporary, which would end too soon",
                    "keep each temporary in a variable"});
-    if (!expandInOrder(Known, *Outer, Id, Expanded))
+    if (!expandInOrder(Analysis, *Outer, Id, Expanded))
       return fail({Outer->Where, Problem::Callee,
                    "'" + Entered.Callee +
                        "' cannot be expanded here: it and "
@@ -128,19 +129,19 @@ llvm::Error checkEnclosure(Facts &Known, const Enclosure &Around, bool IsCut,
   return llvm::Error::success();
 }
 
-Node cutNode(const Cut &Wanted, unsigned Tag) {
-  Node Made{Shape::Code, Role::Cut, Tag};
-  Made.Own = std::make_shared<Effects>();
-  if (Wanted.Every == 0)
-    return Made;
-  Node Test{Shape::Code, Role::Countdown, Wanted.Every};
-  Test.Own = Made.Own;
+Node cutNode(const Cut &Planned, unsigned Tag) {
+  Node Suspension{Shape::Code, Role::Cut, Tag};
+  Suspension.Own = std::make_shared<Effects>();
+  if (Planned.Every == 0)
+    return Suspension;
+  Node Test{Shape::Code, Role::Countdown, Planned.Every};
+  Test.Own = Suspension.Own;
   Node Arm;
   Arm.IsScope = Arm.IsRearranged = true;
   Node Guarded{Shape::If, Role::Countdown};
   Guarded.IsRearranged = true;
   Guarded.Children = {Test, Arm, Arm};
-  Guarded.Children[1].Children.push_back(std::move(Made));
+  Guarded.Children[1].Children.push_back(std::move(Suspension));
   return Guarded;
 }
 
@@ -153,9 +154,9 @@ bool markChanged(const std::set<StatementId> &Changed, Node &Tree) {
     constexpr Work Turn{3, 0, 40};
     auto Step = std::make_shared<Effects>(*Tree.Children[3].Own);
     Step->Cost.add(Turn);
-    forEachNode(Tree, [&](const Node &Each) {
-      if (Each.Own && llvm::any_of(Each.Own->Accesses, [](const auto &Made) {
-            return Made.first->Reads && !Made.first->IsShared;
+    forEachNode(Tree, [&](const Node &Part) {
+      if (Part.Own && llvm::any_of(Part.Own->Accesses, [](const auto &Touch) {
+            return Touch.first->Reads && !Touch.first->IsShared;
           }))
         Step->Cost.DependentLoads = 1;
     });
@@ -189,22 +190,22 @@ size_t startOfStatement(const Node &Block, size_t Index) {
   return Index;
 }
 
-bool insertCut(Node &Tree, const Cut &Wanted, unsigned Tag) {
+bool insertCut(Node &Tree, const Cut &Planned, unsigned Tag) {
   for (size_t Index = 0; Index < Tree.Children.size(); ++Index) {
-    if (Tree.Kind == Shape::Block && Tree.Children[Index].Id == Wanted.At) {
-      auto IsPassed = [&](const Node &Each) {
-        return Each.Kind == Shape::Label || Each.Part == Role::Cut;
+    if (Tree.Kind == Shape::Block && Tree.Children[Index].Id == Planned.At) {
+      auto IsPassed = [&](const Node &Part) {
+        return Part.Kind == Shape::Label || Part.Part == Role::Cut;
       };
-      Index = Wanted.IsAfter ? Index + 1 : startOfStatement(Tree, Index);
+      Index = Planned.IsAfter ? Index + 1 : startOfStatement(Tree, Index);
       while (Index < Tree.Children.size() && IsPassed(Tree.Children[Index]) &&
-             (!Wanted.IsAfter || Tree.Children[Index].Part == Role::Cut))
+             (!Planned.IsAfter || Tree.Children[Index].Part == Role::Cut))
         ++Index;
       Tree.Children.insert(Tree.Children.begin() +
                                static_cast<ptrdiff_t>(Index),
-                           cutNode(Wanted, Tag));
+                           cutNode(Planned, Tag));
       return Tree.IsRearranged = true;
     }
-    if (insertCut(Tree.Children[Index], Wanted, Tag))
+    if (insertCut(Tree.Children[Index], Planned, Tag))
       return Tree.IsRearranged = true;
   }
   return false;
@@ -270,48 +271,48 @@ std::vector<unsigned> pathToCut(const Node &Root, unsigned Number) {
 }
 
 std::vector<Cut> cutsAt(const Kernel &Kernel, const Location &Where) {
-  std::vector<Cut> Found;
+  std::vector<Cut> Cuts;
   auto Search = [&](const Statement &Body) {
     if (Body.Where.File != Where.File || Where.Line < Body.Where.Line ||
         Where.Line > Body.LastLine)
       return;
     if (std::optional<Cut> Next = firstFrom(Body, Where))
-      Found.push_back(*Next);
+      Cuts.push_back(*Next);
   };
   Search(Kernel.Body);
-  for (const Call &Each : Kernel.Calls)
-    if (!Each.IsConditional)
-      Search(Each.Body);
-  return Found;
+  for (const Call &Site : Kernel.Calls)
+    if (!Site.IsConditional)
+      Search(Site.Body);
+  return Cuts;
 }
 
-llvm::Error expose(Facts &Known, StatementId Id, bool AddsInitializer,
+llvm::Error expose(Facts &Analysis, StatementId Id, bool AddsInitializer,
                    CallSet &Expanded) {
   Enclosure Around;
-  if (!findStatement(Known, Known.kernel().Body, Id, Around))
+  if (!findStatement(Analysis, Analysis.kernel().Body, Id, Around))
     return llvm::Error::success();
   const Statement &Own = *Around.back().first;
   llvm::ArrayRef<Statement> Beside;
   for (const Statement *Outer : llvm::make_first_range(llvm::drop_end(Around)))
     if (Outer->Kind == Shape::Block && Outer->IsScope)
       Beside = Outer->Children;
-  if (AddsInitializer && llvm::any_of(Beside, [&](const Statement &Each) {
-        return Each.Kind == Shape::Label && Each.Id > Id;
+  if (AddsInitializer && llvm::any_of(Beside, [&](const Statement &Child) {
+        return Child.Kind == Shape::Label && Child.Id > Id;
       }))
     return fail(
         {Own.Where, Problem::Unsupported,
          "a later case jumps past this declaration",
          "declare it before the switch, or put braces around its case"});
-  return checkEnclosure(Known, Around, false, Expanded);
+  return checkEnclosure(Analysis, Around, false, Expanded);
 }
 
-static llvm::Expected<Placement> place(Facts &Known,
+static llvm::Expected<Placement> place(Facts &Analysis,
                                        const plan::Variant &Planned,
                                        const plan::StatementIds &Dead,
                                        Placement Result) {
   std::set<StatementId> Relocated;
   for (const std::set<VariableId> *Some : {&Result.Hoisted, &Result.Moved})
-    Relocated.merge(declarationsOf(Known.kernel(), *Some));
+    Relocated.merge(declarationsOf(Analysis.kernel(), *Some));
   std::set<StatementId> Changed = Relocated;
   Changed.insert(Planned.Settings.Rolled.begin(),
                  Planned.Settings.Rolled.end());
@@ -319,32 +320,32 @@ static llvm::Expected<Placement> place(Facts &Known,
                  Planned.Settings.Outlined.end());
   std::vector<Cut> Cuts = Planned.Cuts;
   std::vector<Location> Places;
-  auto Admit = [&](const Cut &Each) -> llvm::Error {
+  auto Admit = [&](const Cut &Planned) -> llvm::Error {
     Enclosure Around;
-    if (!findStatement(Known, Known.kernel().Body, Each.At, Around))
-      return fail({Known.kernel().Where, Problem::Cut,
+    if (!findStatement(Analysis, Analysis.kernel().Body, Planned.At, Around))
+      return fail({Analysis.kernel().Where, Problem::Cut,
                    "the cut is in code that never runs", ""});
     Places.push_back(Around.back().first->Where);
     for (const Statement *Outer : llvm::make_first_range(Around))
       if (Dead.contains(Outer->Id))
         return fail({Places.back(), Problem::Cut,
                      "the cut is in an arm that its variant leaves out", ""});
-    return checkEnclosure(Known, Around, true, Result.Expanded);
+    return checkEnclosure(Analysis, Around, true, Result.Expanded);
   };
-  for (const Cut &Each : Cuts)
-    if (llvm::Error Refusal = Admit(Each))
+  for (const Cut &Planned : Cuts)
+    if (llvm::Error Refusal = Admit(Planned))
       return Refusal;
 
   for (StatementId Id : llvm::concat<const StatementId>(Dead, Changed))
     if (llvm::Error Refusal =
-            expose(Known, Id, Relocated.contains(Id), Result.Expanded))
+            expose(Analysis, Id, Relocated.contains(Id), Result.Expanded))
       return Refusal;
 
-  Result.Root = Known.flowOf(Known.kernel().Body, Result.Expanded);
+  Result.Root = Analysis.flowOf(Analysis.kernel().Body, Result.Expanded);
   markChanged(Changed, Result.Root);
-  leaveOut(Known.kernel(), Dead, Result.Root);
-  for (auto [Index, Each] : llvm::enumerate(Cuts))
-    if (!insertCut(Result.Root, Each, Index))
+  leaveOut(Analysis.kernel(), Dead, Result.Root);
+  for (auto [Index, Planned] : llvm::enumerate(Cuts))
+    if (!insertCut(Result.Root, Planned, Index))
       return fail({Places[Index], Problem::Cut, "the cut is inside a statement",
                    "move it before the statement"});
   for (size_t Index = 0; Index < Cuts.size();) {
@@ -369,35 +370,36 @@ static llvm::Expected<Placement> place(Facts &Known,
       return Refusal;
     insertCut(Result.Root, Cuts.back(), Cuts.size() - 1);
   }
-  if (llvm::Error Refusal = concealConstants(Known, Dead, Result.Root))
+  if (llvm::Error Refusal = concealConstants(Analysis, Dead, Result.Root))
     return Refusal;
 
-  forEachNode(Result.Root, [&](Node &Each) {
-    if (Each.Kind == Shape::Block && Each.IsRearranged)
-      dissolveGroups(Each);
-    if (Each.Part != Role::Cut)
+  forEachNode(Result.Root, [&](Node &Part) {
+    if (Part.Kind == Shape::Block && Part.IsRearranged)
+      dissolveGroups(Part);
+    if (Part.Part != Role::Cut)
       return;
-    Result.Cuts.push_back(Cuts[Each.Tag]);
-    Result.Places.push_back(Places[Each.Tag]);
-    Each.Tag = Result.Cuts.size();
+    Result.Cuts.push_back(Cuts[Part.Tag]);
+    Result.Places.push_back(Places[Part.Tag]);
+    Part.Tag = Result.Cuts.size();
   });
   return Result;
 }
 
-llvm::Expected<Placement> placeCuts(Facts &Known, const plan::Variant &Planned,
+llvm::Expected<Placement> placeCuts(Facts &Analysis,
+                                    const plan::Variant &Planned,
                                     const plan::StatementIds &Dead) {
   Placement Needs;
   if (!Planned.Settings.Moved.empty())
-    forEachStatement(Known.kernel(), [&](const Statement &Next) {
+    forEachStatement(Analysis.kernel(), [&](const Statement &Next) {
       if (Planned.Settings.Moved.contains(Next.Id))
         Needs.Moved.insert(Next.Declares.front());
     });
   // Each further cut or expanded call may have more shared memory to mind.
   while (true) {
-    llvm::Expected<Placement> Placed = place(Known, Planned, Dead, Needs);
+    llvm::Expected<Placement> Placed = place(Analysis, Planned, Dead, Needs);
     if (!Placed)
       return Placed;
-    llvm::Expected<bool> Grew = findSharedNeeds(Known, *Placed, Needs);
+    llvm::Expected<bool> Grew = findSharedNeeds(Analysis, *Placed, Needs);
     if (!Grew)
       return Grew.takeError();
     if (!*Grew)

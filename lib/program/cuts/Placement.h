@@ -22,7 +22,7 @@ struct Placement {
 };
 
 /// \p Dead are the statements of the arms that the variant leaves out.
-llvm::Expected<Placement> placeCuts(analysis::Facts &Known,
+llvm::Expected<Placement> placeCuts(analysis::Facts &Analysis,
                                     const plan::Variant &Planned,
                                     const plan::StatementIds &Dead = {});
 
@@ -32,7 +32,7 @@ bool leaveOut(const model::Kernel &Kernel, const plan::StatementIds &Dead,
 
 /// Fails if the statement's text cannot be changed in a stage. Adds the calls
 /// that must be expanded for that to \p Expanded.
-llvm::Error expose(analysis::Facts &Known, model::StatementId Id,
+llvm::Error expose(analysis::Facts &Analysis, model::StatementId Id,
                    bool AddsInitializer, analysis::CallSet &Expanded);
 
 /// The child indices from \p Root down to cut \p Number.

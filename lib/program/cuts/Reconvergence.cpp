@@ -24,9 +24,9 @@ public:
       if (Spine.back()->Kind == Shape::Block)
         for (const Node &Before :
              llvm::ArrayRef(Spine.back()->Children).take_front(Index))
-          forEachNode(Before, [&](const Node &Each) {
-            if (Each.Kind == Shape::Jump)
-              (Each.continues() ? Continued : Left).insert(Each.Target);
+          forEachNode(Before, [&](const Node &Part) {
+            if (Part.Kind == Shape::Jump)
+              (Part.continues() ? Continued : Left).insert(Part.Target);
           });
       Spine.push_back(&Spine.back()->Children[Index]);
     }

@@ -9,25 +9,25 @@ using namespace model;
 
 namespace {
 
-llvm::Error checkOutputs(const Facts &Known, const Overlap &Aliases,
-                         const History &Past, const Cut &Wanted,
+llvm::Error checkOutputs(const Facts &Analysis, const Overlap &Aliases,
+                         const History &Past, const Cut &Planned,
                          const Location &At, LaunchChecks &Checks) {
   AccessIndex Passed(Aliases, AccessIndex::Holds::All);
   size_t LastObstacle = 0;
-  for (auto [Index, Each] : llvm::enumerate(Past.steps())) {
-    if (Each.Diverts || (Each.Does.Does & Observable) != 0)
+  for (auto [Index, Earlier] : llvm::enumerate(Past.steps())) {
+    if (Earlier.Diverts || (Earlier.Does.Does & Observable) != 0)
       LastObstacle = Index;
-    if (Each.DeferredTo < Past.number())
-      Passed.add(Each.Does, Index);
+    if (Earlier.DeferredTo < Past.number())
+      Passed.add(Earlier.Does, Index);
   }
-  size_t Found = 0;
+  size_t Deferred = 0;
   for (auto [Index, Output] : llvm::enumerate(Past.steps())) {
     if (Output.DeferredTo != Past.number())
       continue;
-    ++Found;
+    ++Deferred;
     bool CanWait = Output.Kind == Step::Sort::Statement &&
                    LastObstacle <= Index &&
-                   isOutput(Known.kernel(), *Output.At);
+                   isOutput(Analysis.kernel(), *Output.At);
     for (auto [Moved, Times] : Output.Does.Accesses)
       CanWait = CanWait && (!Moved->Writes ||
                             Passed.misses(*Moved, Index + 1, false, &Checks));
@@ -35,7 +35,7 @@ llvm::Error checkOutputs(const Facts &Known, const Overlap &Aliases,
       return fail({Output.At->Source->Where, Problem::Outputs,
                    "this store cannot wait for a later stage", ""});
   }
-  if (Found != Wanted.Outputs.size())
+  if (Deferred != Planned.Outputs.size())
     return fail(
         {At, Problem::Outputs, "an output is not in the block of its cut", ""});
   return llvm::Error::success();
@@ -53,10 +53,10 @@ bool needsItsBlock(const Stage &Asked) {
          (Asked.Does.HiddenDoes & (ReadsThreadIndex | ReadsBlockIndex)) != 0;
 }
 
-llvm::Error checkRedeclarations(const Kernel &Kernel, const Variant &Parts) {
-  for (const Stage &Each : Parts.Stages) {
-    std::set<VariableId> Redeclared = Parts.Hoisted;
-    forEachNode(Each.Body, [&](const Node &Part) {
+llvm::Error checkRedeclarations(const Kernel &Kernel, const Variant &Built) {
+  for (const Stage &Target : Built.Stages) {
+    std::set<VariableId> Redeclared = Built.Hoisted;
+    forEachNode(Target.Body, [&](const Node &Part) {
       if (Part.Part == Role::Declaration)
         Redeclared.insert(Part.Declares.begin(), Part.Declares.end());
     });
@@ -76,9 +76,9 @@ bool isOutput(const Kernel &Kernel, const Node &Statement) {
   Effects Does = summarize(Kernel, Statement);
   std::set<VariableId> Own;
   bool Leaves = !exitsOf(Statement).empty();
-  forEachNode(Statement, [&](const Node &Each) {
-    Own.insert(Each.Declares.begin(), Each.Declares.end());
-    Leaves |= Each.Part == Role::Cut;
+  forEachNode(Statement, [&](const Node &Part) {
+    Own.insert(Part.Declares.begin(), Part.Declares.end());
+    Leaves |= Part.Part == Role::Cut;
   });
   for (PlaceId Id : Does.Writes) {
     const Variable &Written = Kernel.Variables[Kernel.Places[Id].Owner];
@@ -90,12 +90,12 @@ bool isOutput(const Kernel &Kernel, const Node &Statement) {
          declaredBy(Statement).empty() && !Does.usesSharedMemory();
 }
 
-llvm::Error checkCut(const Facts &Known, const Overlap &Aliases,
+llvm::Error checkCut(const Facts &Analysis, const Overlap &Aliases,
                      const Placement &Placed, const History &Past,
                      LaunchChecks &Checks) {
-  const Kernel &Kernel = Known.kernel();
+  const Kernel &Kernel = Analysis.kernel();
   const Location &At = Placed.Places[Past.number() - 1];
-  auto [Before, After] = sidesOf(Known, Placed.Root, Past.number());
+  auto [Before, After] = sidesOf(Analysis, Placed.Root, Past.number());
   if ((Before.Does & Asynchronous) != 0 &&
       ((After.Does & Asynchronous) != 0 || !After.SharedRead.empty()))
     return fail({At, Problem::Asynchronous,
@@ -108,18 +108,19 @@ llvm::Error checkCut(const Facts &Known, const Overlap &Aliases,
                  "threads may meet at a named barrier from both sides of the "
                  "cut",
                  "keep all of the kernel's barriers on one side"});
-  for (auto [Id, Each] : llvm::enumerate(Kernel.Variables)) {
-    if (Known.pointers().hasEscaped(Id) && Known.pointers().isPrivate(Id) &&
+  for (auto [Id, Named] : llvm::enumerate(Kernel.Variables)) {
+    if (Analysis.pointers().hasEscaped(Id) &&
+        Analysis.pointers().isPrivate(Id) &&
         Past.isInScopeAfter(Id, Past.steps().size()))
       return fail({At, Problem::Escape,
-                   "the address of '" + Each.Name +
+                   "the address of '" + Named.Name +
                        "' is stored in memory, where "
                        "the next stage cannot correct it",
                    "keep the address in a local variable, or end its scope "
                    "before the cut"});
   }
-  return checkOutputs(Known, Aliases, Past, Placed.Cuts[Past.number() - 1], At,
-                      Checks);
+  return checkOutputs(Analysis, Aliases, Past, Placed.Cuts[Past.number() - 1],
+                      At, Checks);
 }
 
 } // namespace ksplit::program

@@ -7,7 +7,7 @@
 namespace ksplit::program {
 
 /// Adds to \p Checks what the order of the cut's outputs depends on.
-llvm::Error checkCut(const analysis::Facts &Known,
+llvm::Error checkCut(const analysis::Facts &Analysis,
                      const analysis::Overlap &Aliases, const Placement &Placed,
                      const History &Past, analysis::LaunchChecks &Checks);
 
@@ -21,7 +21,7 @@ bool needsNeighbours(const Stage &Asked, model::Traits Forbidden);
 bool isOutput(const model::Kernel &Kernel, const analysis::Node &Statement);
 
 llvm::Error checkRedeclarations(const model::Kernel &Kernel,
-                                const Variant &Parts);
+                                const Variant &Built);
 
 } // namespace ksplit::program
 

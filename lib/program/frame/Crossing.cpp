@@ -33,8 +33,8 @@ struct Replay {
   std::vector<const Access *> Loads;
 };
 
-bool holdsCutInLoop(const Step &Each) {
-  return Each.HoldsCut && Each.Does.Cost.HasLoop;
+bool holdsCutInLoop(const Step &Passed) {
+  return Passed.HoldsCut && Passed.Does.Cost.HasLoop;
 }
 
 enum class Purpose { Values, Diversion };
@@ -42,10 +42,10 @@ enum class Purpose { Values, Diversion };
 /// The steps of one history, priced.
 class Prices {
 public:
-  Prices(const Facts &Known, const Overlap &Aliases, const History &Past,
+  Prices(const Facts &Analysis, const Overlap &Aliases, const History &Past,
          bool ReplaysGuards)
-      : Known(Known), Past(Past), Steps(Past.steps()),
-        Reloads(Known, Aliases, Past, ReplaysGuards) {
+      : Analysis(Analysis), Past(Past), Steps(Past.steps()),
+        Reloads(Analysis, Aliases, Past, ReplaysGuards) {
     findConstants();
     pinLastWork();
     findNeededEarlier();
@@ -63,18 +63,18 @@ public:
   }
 
 private:
-  bool runsEarlier(const Step &Each) const {
-    return Each.DeferredTo < Past.number() &&
-           (Each.Does.isObservable() || Each.At->Part == Role::Carry);
+  bool runsEarlier(const Step &Passed) const {
+    return Passed.DeferredTo < Past.number() &&
+           (Passed.Does.isObservable() || Passed.At->Part == Role::Carry);
   }
 
   /// The compiler folds these, and must go on seeing them as constants.
   void findConstants() {
-    for (auto [Index, Each] : llvm::enumerate(Steps)) {
-      bool Folds = Each.Does.Accesses.empty() &&
-                   (Each.Does.Does & ~(Approximate | Summarized)) == 0 &&
-                   !holdsCutInLoop(Each);
-      for (PlaceId Id : Each.Does.Reads) {
+    for (auto [Index, Passed] : llvm::enumerate(Steps)) {
+      bool Folds = Passed.Does.Accesses.empty() &&
+                   (Passed.Does.Does & ~(Approximate | Summarized)) == 0 &&
+                   !holdsCutInLoop(Passed);
+      for (PlaceId Id : Passed.Does.Reads) {
         std::optional<size_t> Writer = Past.writerOf(Id, Index);
         Folds = Folds && Writer && IsConstant[*Writer];
       }
@@ -86,12 +86,12 @@ private:
   void pinLastWork() {
     constexpr double LeastWork = 8;
     for (size_t Index = Steps.size(); Index-- > 0;) {
-      const Step &Each = Steps[Index];
-      if (Each.HoldsCut || Each.DeferredTo || Each.Does.isObservable())
+      const Step &Passed = Steps[Index];
+      if (Passed.HoldsCut || Passed.DeferredTo || Passed.Does.isObservable())
         return;
-      if (!Each.Diverts && !IsConstant[Index] &&
-          (Each.Does.Cost.Instructions >= LeastWork ||
-           Each.Does.Cost.Stall > 0)) {
+      if (!Passed.Diverts && !IsConstant[Index] &&
+          (Passed.Does.Cost.Instructions >= LeastWork ||
+           Passed.Does.Cost.Stall > 0)) {
         Pinned = Index;
         return;
       }
@@ -102,14 +102,14 @@ private:
     IsNeededEarlier.resize(Steps.size());
     PlaceSet Live;
     for (size_t Index = Steps.size(); Index-- > 0;) {
-      const Step &Each = Steps[Index];
-      HasOutputs |= Each.DeferredTo != 0;
-      if (Index != Pinned && !Each.Diverts && !runsEarlier(Each) &&
-          !Each.Does.Writes.intersects(Live))
+      const Step &Passed = Steps[Index];
+      HasOutputs |= Passed.DeferredTo != 0;
+      if (Index != Pinned && !Passed.Diverts && !runsEarlier(Passed) &&
+          !Passed.Does.Writes.intersects(Live))
         continue;
       IsNeededEarlier[Index] = true;
-      Live.intersectWithComplement(Each.Does.Kills);
-      Live |= Each.Does.Reads;
+      Live.intersectWithComplement(Passed.Does.Kills);
+      Live |= Passed.Does.Reads;
     }
   }
 
@@ -125,16 +125,16 @@ private:
     PlaceSet Visible;
     for (PlaceId Id : Again.Does.Writes)
       if (Why == Purpose::Values &&
-          Past.isInScopeAfter(Known.kernel().Places[Id].Owner, Index))
+          Past.isInScopeAfter(Analysis.kernel().Places[Id].Owner, Index))
         Visible.set(Id);
-    auto IsRequired = [&](const Node &Each) {
-      if (Each.Kind == Shape::Jump)
+    auto IsRequired = [&](const Node &Part) {
+      if (Part.Kind == Shape::Jump)
         return Why == Purpose::Diversion;
-      return &Each == Again.At || (IsOutput && Each.Own->isObservable()) ||
-             (Why == Purpose::Values && !Each.Declares.empty() &&
+      return &Part == Again.At || (IsOutput && Part.Own->isObservable()) ||
+             (Why == Purpose::Values && !Part.Declares.empty() &&
               Again.At->isIndivisible());
     };
-    Slice Part = slice(Known.kernel(), *Again.At, {IsRequired, Visible});
+    Slice Part = slice(Analysis.kernel(), *Again.At, {IsRequired, Visible});
 
     Replay Result;
     // What only passes through the step is asked for value by value.
@@ -153,14 +153,14 @@ private:
       Result.ReadsHiddenIndex |=
           (Code.Own->HiddenDoes & (ReadsThreadIndex | ReadsBlockIndex)) != 0;
       Result.Price += (1 + Cost.Instructions + Cost.Doubles) * Times;
-      for (auto [Each, Count] : Code.Own->Accesses) {
-        if (!Each->Reads || !Loaded.insert(Each->Identity).second)
+      for (auto [Touch, Count] : Code.Own->Accesses) {
+        if (!Touch->Reads || !Loaded.insert(Touch->Identity).second)
           continue;
-        Result.Loads.push_back(Each);
+        Result.Loads.push_back(Touch);
         Result.Price +=
             PricePerByte *
-            static_cast<double>(std::max<uint64_t>(Each->Source->Size, 4)) *
-            (Each->Address ? 1 : Count * Times);
+            static_cast<double>(std::max<uint64_t>(Touch->Source->Size, 4)) *
+            (Touch->Address ? 1 : Count * Times);
       }
     });
     for (const Access *Load : Result.Loads)
@@ -175,7 +175,7 @@ private:
     return Result;
   }
 
-  const Facts &Known;
+  const Facts &Analysis;
   const History &Past;
   const std::vector<Step> &Steps;
   Reloading Reloads;
@@ -193,19 +193,20 @@ public:
   using Vertex = MinimumCut::Vertex;
   int64_t Price = 0;
 
-  Network(const Facts &Known, const Overlap &Aliases, const History &Past,
+  Network(const Facts &Analysis, const Overlap &Aliases, const History &Past,
           const Demand &Needs, const Location &Cut, bool ReplaysGuards)
-      : Known(Known), Past(Past), Priced(Known, Aliases, Past, ReplaysGuards),
-        Needs(Needs), Cut(Cut), ReplaysGuards(ReplaysGuards) {
+      : Analysis(Analysis), Past(Past),
+        Priced(Analysis, Aliases, Past, ReplaysGuards), Needs(Needs), Cut(Cut),
+        ReplaysGuards(ReplaysGuards) {
     size_t End = Past.steps().size();
     std::vector<VariableId> Mentions(Needs.Rest.Mentioned.begin(),
                                      Needs.Rest.Mentioned.end());
     llvm::sort(Mentions);
     need(MinimumCut::Source, Needs.Rest.LiveIn, Mentions, End);
-    for (auto [Index, Each] : llvm::enumerate(Past.steps())) {
-      if (Each.DeferredTo == Past.number())
+    for (auto [Index, Passed] : llvm::enumerate(Past.steps())) {
+      if (Passed.DeferredTo == Past.number())
         Graph.addEdge(MinimumCut::Source, replay(Index, Purpose::Values));
-      if (Each.Diverts && ReplaysGuards)
+      if (Passed.Diverts && ReplaysGuards)
         Graph.addEdge(MinimumCut::Source, replay(Index, Purpose::Diversion));
     }
     while (!Pending.empty())
@@ -233,10 +234,10 @@ public:
         continue;
       auto [Writer, Id] = Key;
       size_t After = lastPointToSave(Id, Writer, ReadsOfReplayed);
-      auto Made = fieldFor(Id, Writer, After);
-      if (!Made)
-        return Made.takeError();
-      Result.Carries.push_back({std::move(*Made), Writer, After});
+      auto Carried = fieldFor(Id, Writer, After);
+      if (!Carried)
+        return Carried.takeError();
+      Result.Carries.push_back({std::move(*Carried), Writer, After});
     }
     return Result;
   }
@@ -252,17 +253,17 @@ private:
 
   llvm::Expected<Field> fieldFor(PlaceId Id, size_t Writer,
                                  size_t After) const {
-    auto Made = describeField(Known, Past, Id, Writer, After, Cut);
+    auto Carried = describeField(Analysis, Past, Id, Writer, After, Cut);
     const Effects &Wrote = Past.steps()[Writer].Does;
     bool MayOverwrite = Wrote.Kills.test(Id) || (Wrote.Does & Summarized) != 0;
-    if (Made && Made->Constant.empty() && Wrote.Constants.contains(Id) &&
+    if (Carried && Carried->Constant.empty() && Wrote.Constants.contains(Id) &&
         MayOverwrite && Needs.Approximated.test(Id))
       return fail({Cut, Problem::Approximate,
-                   "'" + Made->Name +
+                   "'" + Carried->Name +
                        "' holds a constant that a math function reads after "
                        "the cut, which could change its result",
                    "declare the constant after the cut"});
-    return Made;
+    return Carried;
   }
 
   /// Past the guards, so that only threads that reach the cut save.
@@ -270,21 +271,21 @@ private:
   lastPointToSave(PlaceId Id, size_t Writer,
                   const std::map<size_t, PlaceSet> &ReadsOfReplayed) const {
     const Variable &Owner =
-        Known.kernel().Variables[Known.kernel().Places[Id].Owner];
+        Analysis.kernel().Variables[Analysis.kernel().Places[Id].Owner];
     size_t After = Writer;
     if (Owner.IsConst || Owner.IsReference)
       return After;
     for (size_t Index = Writer + 1; Index < Past.steps().size(); ++Index) {
-      const Step &Each = Past.steps()[Index];
+      const Step &Passed = Past.steps()[Index];
       auto Reads = ReadsOfReplayed.find(Index);
-      if ((Each.HoldsCut && Each.Kind != Step::Sort::Skipped) ||
-          Each.Does.Writes.test(Id) ||
+      if ((Passed.HoldsCut && Passed.Kind != Step::Sort::Skipped) ||
+          Passed.Does.Writes.test(Id) ||
           (Reads != ReadsOfReplayed.end() && Reads->second.test(Id)))
         break;
       // Within a switch, the first point on the way is after the arm's label.
-      if (Each.Diverts &&
-          (Each.Kind <= Step::Sort::Guard || Index + 1 == Past.steps().size() ||
-           Past.steps()[Index + 1].After != Each.After))
+      if (Passed.Diverts && (Passed.Kind <= Step::Sort::Guard ||
+                             Index + 1 == Past.steps().size() ||
+                             Past.steps()[Index + 1].After != Passed.After))
         After = Index;
     }
     return After;
@@ -296,7 +297,7 @@ private:
       if (std::optional<size_t> Writer = Past.writerOf(Id, Before))
         Graph.addEdge(User, value(Id, *Writer));
     for (VariableId Id : Mentions) {
-      const Variable &Named = Known.kernel().Variables[Id];
+      const Variable &Named = Analysis.kernel().Variables[Id];
       std::optional<size_t> Declarer = Past.declarerOf(Id);
       if (Declarer && *Declarer < Before &&
           (Named.Kind != Storage::Local || Named.Declarator.empty()))
@@ -312,15 +313,15 @@ private:
     Vertex Needed = Entry->second = Graph.addVertex();
     Vertex Remade = Graph.addVertex();
     double Carry = PriceOfUncarriable;
-    if (std::optional<Field> Made =
+    if (std::optional<Field> Carried =
             llvm::expectedToOptional(fieldFor(Id, Writer, Writer)))
-      Carry = !Made->isInFrame()
+      Carry = !Carried->isInFrame()
                   ? 1
                   : 2 * PricePerByte *
                             static_cast<double>(std::max<uint64_t>(
-                                Known.kernel().Places[Id].Size, 2)) +
-                        (Made->Bases.empty() ? 0 : PriceOfPinned / 2);
-    if (const Expression *Source = Known.pointers().definitionOf(Id).Source;
+                                Analysis.kernel().Places[Id].Size, 2)) +
+                        (Carried->Bases.empty() ? 0 : PriceOfPinned / 2);
+    if (const Expression *Source = Analysis.pointers().definitionOf(Id).Source;
         Source && Source->IsProduct)
       Carry *= ProductSurcharge;
     Graph.addEdge(Needed, Remade, capacity(Carry));
@@ -351,7 +352,7 @@ private:
     return Again;
   }
 
-  const Facts &Known;
+  const Facts &Analysis;
   const History &Past;
   Prices Priced;
   const Demand &Needs;
@@ -367,12 +368,13 @@ private:
 } // namespace
 
 llvm::Expected<Crossing>
-chooseCrossing(const Facts &Known, const Overlap &Aliases, const History &Past,
-               const Demand &Needs, const Location &Cut, LaunchChecks &Checks) {
-  Network Recording(Known, Aliases, Past, Needs, Cut, false);
+chooseCrossing(const Facts &Analysis, const Overlap &Aliases,
+               const History &Past, const Demand &Needs, const Location &Cut,
+               LaunchChecks &Checks) {
+  Network Recording(Analysis, Aliases, Past, Needs, Cut, false);
   if (Past.needsRecord() || Needs.KnowsItsThreads)
     return Recording.result(Checks);
-  Network Guarded(Known, Aliases, Past, Needs, Cut, true);
+  Network Guarded(Analysis, Aliases, Past, Needs, Cut, true);
   return (Guarded.Price <= Recording.Price ? Guarded : Recording)
       .result(Checks);
 }

@@ -36,14 +36,16 @@ struct Demand {
 };
 
 /// Adds to \p Checks what loading again depends on.
-llvm::Expected<Crossing>
-chooseCrossing(const analysis::Facts &Known, const analysis::Overlap &Aliases,
-               const History &Past, const Demand &Needs, const Location &Cut,
-               analysis::LaunchChecks &Checks);
+llvm::Expected<Crossing> chooseCrossing(const analysis::Facts &Analysis,
+                                        const analysis::Overlap &Aliases,
+                                        const History &Past,
+                                        const Demand &Needs,
+                                        const Location &Cut,
+                                        analysis::LaunchChecks &Checks);
 
 /// The field for \p Place as step \p Writer left it, saved after step \p After,
 /// or why there can be none.
-llvm::Expected<Field> describeField(const analysis::Facts &Known,
+llvm::Expected<Field> describeField(const analysis::Facts &Analysis,
                                     const History &Past, model::PlaceId Place,
                                     size_t Writer, size_t After,
                                     const Location &Cut);

@@ -12,20 +12,20 @@ static std::optional<VariableId> nameInScope(const Kernel &Kernel,
                                              ObjectId Object, size_t After) {
   if (Past.isInScopeAfter(Object, After))
     return Object;
-  for (const Step &Each : llvm::ArrayRef(Past.steps()).take_front(After + 1))
-    for (VariableId Id : Each.Declares)
+  for (const Step &Passed : llvm::ArrayRef(Past.steps()).take_front(After + 1))
+    for (VariableId Id : Passed.Declares)
       if (Kernel.Variables[Id].SameAs == Object)
         return Id;
   return std::nullopt;
 }
 
-llvm::Expected<Field> describeField(const Facts &Known, const History &Past,
+llvm::Expected<Field> describeField(const Facts &Analysis, const History &Past,
                                     PlaceId Id, size_t Writer, size_t After,
                                     const Location &Cut) {
-  const Kernel &Kernel = Known.kernel();
+  const Kernel &Kernel = Analysis.kernel();
   const Place &Held = Kernel.Places[Id];
   const Variable &Owner = Kernel.Variables[Held.Owner];
-  const Value &Content = Known.pointers().contentOf(Id);
+  const Value &Content = Analysis.pointers().contentOf(Id);
   std::string Spelled =
       Owner.Name + Held.Path.value_or(Held.IsPadding ? ".padding" : "");
   auto Refuse = [&](Problem Kind, const std::string &Why, const char *Remedy) {
@@ -55,16 +55,16 @@ llvm::Expected<Field> describeField(const Facts &Known, const History &Past,
     return Refuse(Problem::Object, "is larger than 64 KiB",
                   "cut where it is not live");
 
-  Field Made{Spelled, Id};
+  Field Carried{Spelled, Id};
   if (auto Constant = Past.steps()[Writer].Does.Constants.find(Id);
       Constant != Past.steps()[Writer].Does.Constants.end())
-    Made.Constant = Constant->second;
-  Made.IsMoved = IsMoved;
+    Carried.Constant = Constant->second;
+  Carried.IsMoved = IsMoved;
   if (IsMoved)
-    Made.Constant.clear();
+    Carried.Constant.clear();
   bool AllInside = true;
   for (const Target &At : Content.Targets) {
-    const Variable *Base = Known.pointers().variableOf(At.Object);
+    const Variable *Base = Analysis.pointers().variableOf(At.Object);
     if (!Base || (!Base->IsScoped && Base->Kind != Storage::Shared))
       continue;
     if (Base->IsExtended)
@@ -80,19 +80,20 @@ llvm::Expected<Field> describeField(const Facts &Known, const History &Past,
                     "may hold the address of '" + Base->Name +
                         "' in a form that cannot be rebuilt",
                     "keep an index in place of the address");
-    Made.Bases.push_back(*Name);
+    Carried.Bases.push_back(*Name);
     AllInside &= At.IsInside && Base->Size != 0;
   }
-  Made.PointsOnlyToBase = Made.Bases.size() == 1 && Content.Targets.size() == 1;
-  if (!AllInside && !Made.PointsOnlyToBase)
+  Carried.PointsOnlyToBase =
+      Carried.Bases.size() == 1 && Content.Targets.size() == 1;
+  if (!AllInside && !Carried.PointsOnlyToBase)
     return Refuse(Problem::Escape,
                   "may point anywhere in or past one of several objects",
                   "keep an index in place of the address");
-  for (VariableId Used :
-       llvm::concat<const VariableId>(Made.Bases, llvm::ArrayRef(Held.Owner)))
+  for (VariableId Used : llvm::concat<const VariableId>(
+           Carried.Bases, llvm::ArrayRef(Held.Owner)))
     if (Past.isHiddenAfter(Used, After))
-      Made.Hidden.insert(Used);
-  return Made;
+      Carried.Hidden.insert(Used);
+  return Carried;
 }
 
 } // namespace ksplit::program

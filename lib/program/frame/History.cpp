@@ -13,8 +13,9 @@ std::vector<VariableId> declaredBy(const Node &Statement) {
   return All;
 }
 
-History::History(const Facts &Known, const Placement &Placed, unsigned Number)
-    : Kernel(Known.kernel()), Placed(Placed), Number(Number),
+History::History(const Facts &Analysis, const Placement &Placed,
+                 unsigned Number)
+    : Kernel(Analysis.kernel()), Placed(Placed), Number(Number),
       Path(pathToCut(Placed.Root, Number)) {
   const Node *Outer = &Placed.Root;
   for (unsigned Index : Path) {
@@ -58,8 +59,8 @@ History::History(const Facts &Known, const Placement &Placed, unsigned Number)
 
 void History::summarizeOffTheWay() {
   std::set<StatementId> Left;
-  for (const Step &Each : Steps)
-    forEachNode(*Each.At, [&](const Node &Jump) {
+  for (const Step &Passed : Steps)
+    forEachNode(*Passed.At, [&](const Node &Jump) {
       if (leavesTheWay(Jump))
         Left.insert(Jump.Target);
     });
@@ -70,14 +71,14 @@ void History::summarizeOffTheWay() {
     if (Outer->Kind == Shape::If)
       Following.push_back(&Outer->Children[3 - Next]);
     if (Outer->Kind != Shape::Block || Left.contains(Outer->Id))
-      for (const Node *Each : std::exchange(Following, {}))
-        forEachRun(*Each, 1, [&](const Node &Code, double) {
+      for (const Node *Part : std::exchange(Following, {}))
+        forEachRun(*Part, 1, [&](const Node &Code, double) {
           llvm::append_range(OffTheWay.Accesses, Code.Own->Accesses);
           OffTheWay.Does |= Code.Own->Does;
         });
     if (Outer->Kind == Shape::Block)
-      for (const Node &Each : llvm::drop_begin(Outer->Children, Next + 1))
-        Following.push_back(&Each);
+      for (const Node &Part : llvm::drop_begin(Outer->Children, Next + 1))
+        Following.push_back(&Part);
     Outer = &Outer->Children[Next];
   }
 }
@@ -89,8 +90,8 @@ void History::narrowToHead(Step &Iterations) const {
   Iterations.Does.Constants.clear();
   Iterations.Declares = Parts[0].Declares;
   llvm::append_range(Iterations.Declares, Parts[1].Declares);
-  forEachNode(Parts[2], [&](const Node &Each) {
-    for (VariableId Id : Each.Declares)
+  forEachNode(Parts[2], [&](const Node &Part) {
+    for (VariableId Id : Part.Declares)
       for (PlaceId Own = Kernel.Variables[Id].FirstPlace;
            Own < Kernel.Variables[Id].EndPlace; ++Own)
         Iterations.Does.Writes.reset(Own);
@@ -98,33 +99,33 @@ void History::narrowToHead(Step &Iterations) const {
 }
 
 void History::add(Step::Sort Kind, const Node &At, Gap After) {
-  Step Made{Kind, &At,
-            Kind == Step::Sort::Skipped ? Effects() : summarize(Kernel, At),
-            declaredBy(At), After};
-  Made.Diverts = Kind != Step::Sort::Statement;
+  Step Added{Kind, &At,
+             Kind == Step::Sort::Skipped ? Effects() : summarize(Kernel, At),
+             declaredBy(At), After};
+  Added.Diverts = Kind != Step::Sort::Statement;
   if (Kind == Step::Sort::Selection) {
-    Made.Does.Kills.clear();
-    Made.Does.Constants.clear();
+    Added.Does.Kills.clear();
+    Added.Does.Constants.clear();
     // A declaration that a label jumps over gives no value.
-    if (!Made.Declares.empty())
-      Made.Does.Writes.clear();
+    if (!Added.Declares.empty())
+      Added.Does.Writes.clear();
   }
   if (Kind == Step::Sort::Iterations)
-    narrowToHead(Made);
-  forEachNode(At, [&](const Node &Each) {
-    Made.Diverts |= leavesTheWay(Each);
-    Made.HoldsCut |= Each.Part == Role::Cut;
+    narrowToHead(Added);
+  forEachNode(At, [&](const Node &Part) {
+    Added.Diverts |= leavesTheWay(Part);
+    Added.HoldsCut |= Part.Part == Role::Cut;
   });
-  for (auto [Index, Each] : llvm::enumerate(Placed.Cuts))
-    if (Each.Outputs.contains(At.Id))
-      Made.DeferredTo = Index + 1;
-  for (PlaceId Id : Made.Does.Writes)
+  for (auto [Index, Planned] : llvm::enumerate(Placed.Cuts))
+    if (Planned.Outputs.contains(At.Id))
+      Added.DeferredTo = Index + 1;
+  for (PlaceId Id : Added.Does.Writes)
     Writers[Id].push_back(Steps.size());
-  for (VariableId Id : Made.Declares) {
+  for (VariableId Id : Added.Declares) {
     Declarers[Id] = Steps.size();
     DeclarersOfName[Kernel.Variables[Id].Name].push_back(Steps.size());
   }
-  Steps.push_back(std::move(Made));
+  Steps.push_back(std::move(Added));
 }
 
 bool History::leavesTheWay(const Node &Jump) const {
@@ -132,15 +133,15 @@ bool History::leavesTheWay(const Node &Jump) const {
 }
 
 std::optional<size_t> History::writerOf(PlaceId Place, size_t Before) const {
-  auto Found = Writers.find(Place);
-  if (Found == Writers.end() || Found->second.front() >= Before)
+  auto Entry = Writers.find(Place);
+  if (Entry == Writers.end() || Entry->second.front() >= Before)
     return std::nullopt;
-  return *std::prev(llvm::lower_bound(Found->second, Before));
+  return *std::prev(llvm::lower_bound(Entry->second, Before));
 }
 
 std::optional<size_t> History::declarerOf(VariableId Variable) const {
-  auto Found = Declarers.find(Variable);
-  return Found == Declarers.end() ? std::nullopt : std::optional(Found->second);
+  auto Entry = Declarers.find(Variable);
+  return Entry == Declarers.end() ? std::nullopt : std::optional(Entry->second);
 }
 
 bool History::isInScopeAfter(VariableId Id, size_t Index) const {
@@ -151,11 +152,11 @@ bool History::isInScopeAfter(VariableId Id, size_t Index) const {
 
 bool History::isHiddenAfter(VariableId Id, size_t Index) const {
   std::optional<size_t> Own = declarerOf(Id);
-  auto Found = DeclarersOfName.find(Kernel.Variables[Id].Name);
-  if (Found == DeclarersOfName.end())
+  auto Entry = DeclarersOfName.find(Kernel.Variables[Id].Name);
+  if (Entry == DeclarersOfName.end())
     return false;
-  const size_t *Later = llvm::lower_bound(Found->second, Own ? *Own + 1 : 0);
-  return Later != Found->second.end() && *Later <= Index;
+  const size_t *Later = llvm::lower_bound(Entry->second, Own ? *Own + 1 : 0);
+  return Later != Entry->second.end() && *Later <= Index;
 }
 
 } // namespace ksplit::program

@@ -42,7 +42,7 @@ struct Step {
 
 class History {
 public:
-  History(const analysis::Facts &Known, const Placement &Placed,
+  History(const analysis::Facts &Analysis, const Placement &Placed,
           unsigned Number);
 
   const std::vector<Step> &steps() const { return Steps; }

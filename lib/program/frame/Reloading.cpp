@@ -4,28 +4,28 @@ namespace ksplit::program {
 using namespace analysis;
 using Holds = AccessIndex::Holds;
 
-Reloading::Reloading(const Facts &Known, const Overlap &Aliases,
+Reloading::Reloading(const Facts &Analysis, const Overlap &Aliases,
                      const History &Past, bool ReplaysGuards)
-    : Pointers(Known.pointers()), OnTheWay(Aliases, Holds::Stores),
+    : Pointers(Analysis.pointers()), OnTheWay(Aliases, Holds::Stores),
       OffTheWay(Aliases, Holds::Stores), Anywhere(Aliases, Holds::Stores) {
-  for (auto [Index, Each] : llvm::enumerate(Past.steps())) {
-    if (ReplaysGuards && Each.Diverts)
+  for (auto [Index, Passed] : llvm::enumerate(Past.steps())) {
+    if (ReplaysGuards && Passed.Diverts)
       EndOfReplayedByAll = Index + 1;
-    if (Each.Does.Does & model::Synchronizing)
+    if (Passed.Does.Does & model::Synchronizing)
       EndOfSynchronized = Index + 1;
-    if (Each.DeferredTo < Past.number())
-      OnTheWay.add(Each.Does, Index);
+    if (Passed.DeferredTo < Past.number())
+      OnTheWay.add(Passed.Does, Index);
   }
   if (Past.offTheWay().Does & model::Synchronizing)
     EndOfSynchronized = std::max(EndOfSynchronized, EndOfReplayedByAll);
   OffTheWay.add(Past.offTheWay());
-  Anywhere.add(Known.effects());
+  Anywhere.add(Analysis.effects());
 }
 
 bool Reloading::isUnchanged(const Access &Load, size_t Index,
                             LaunchChecks *Checks) {
-  if (Load.IsShared || llvm::any_of(Load.Objects, [&](ObjectId Each) {
-        return Pointers.isPrivate(Each);
+  if (Load.IsShared || llvm::any_of(Load.Objects, [&](ObjectId Object) {
+        return Pointers.isPrivate(Object);
       }))
     return false;
   if (Index < EndOfSynchronized)

@@ -9,7 +9,7 @@ namespace ksplit::program {
 
 class Reloading {
 public:
-  Reloading(const analysis::Facts &Known, const analysis::Overlap &Aliases,
+  Reloading(const analysis::Facts &Analysis, const analysis::Overlap &Aliases,
             const History &Past, bool ReplaysGuards);
 
   /// True if nothing that ran since step \p Index can have changed what

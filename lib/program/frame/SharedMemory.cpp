@@ -10,34 +10,34 @@ static bool hasSharedMemory(const Kernel &Kernel) {
       Storage::Shared);
 }
 
-void Side::add(const Facts &Known, const Effects &More) {
-  const PointsTo &Pointers = Known.pointers();
+void Side::add(const Facts &Analysis, const Effects &More) {
+  const PointsTo &Pointers = Analysis.pointers();
   Does |= More.Does;
-  for (auto [Each, Times] : More.Accesses) {
+  for (auto [Touch, Times] : More.Accesses) {
     auto Note = [&](ObjectId Object) {
       const Variable *Named = Pointers.variableOf(Object);
       if (!Named || Named->Kind != Storage::Shared)
         return;
-      if (Each->Reads)
+      if (Touch->Reads)
         SharedRead.insert(Object);
-      if (Each->Writes)
+      if (Touch->Writes)
         SharedWritten.insert(Object);
     };
-    llvm::for_each(Each->Objects, Note);
-    if (!llvm::is_contained(Each->Objects, Pointers.anyMemory()))
+    llvm::for_each(Touch->Objects, Note);
+    if (!llvm::is_contained(Touch->Objects, Pointers.anyMemory()))
       continue;
     FollowsStoredPointer = true;
     llvm::for_each(Pointers.escaped(), Note);
   }
 }
 
-std::array<Side, 2> sidesOf(const Facts &Known, const Node &Root,
+std::array<Side, 2> sidesOf(const Facts &Analysis, const Node &Root,
                             unsigned Number) {
   std::array<Side, 2> Sides;
   Side *Current = Sides.data();
   auto Add = [&](const Node &Code) {
     if (Code.Own)
-      Current->add(Known, *Code.Own);
+      Current->add(Analysis, *Code.Own);
   };
   forEachNode(Root, [&](const Node &Code) {
     Current += Code.Part == Role::Cut && Code.Tag == Number;
@@ -48,8 +48,8 @@ std::array<Side, 2> sidesOf(const Facts &Known, const Node &Root,
   for (unsigned Index : pathToCut(Root, Number))
     if (Outer->Kind != Shape::Loop)
       Outer = &Outer->Children[Index];
-  for (Side &Each : Sides) {
-    Current = &Each;
+  for (Side &Half : Sides) {
+    Current = &Half;
     forEachNode(*Outer, Add);
   }
   return Sides;
@@ -60,37 +60,39 @@ std::array<Side, 2> sidesOf(const Facts &Known, const Node &Root,
 static void hoistTwins(const Kernel &Kernel, const Placement &Placed,
                        std::set<VariableId> &Hoisted) {
   std::set<VariableId> Twins;
-  for (const Variable &Each : Kernel.Variables)
-    if (Each.Kind == Storage::Shared && !Each.IsExtern && Each.SameAs != None)
-      Twins.insert(Each.SameAs);
-  forEachNode(Placed.Root, [&](const Node &Each) {
-    for (VariableId Id : Each.Declares)
+  for (const Variable &Named : Kernel.Variables)
+    if (Named.Kind == Storage::Shared && !Named.IsExtern &&
+        Named.SameAs != None)
+      Twins.insert(Named.SameAs);
+  forEachNode(Placed.Root, [&](const Node &Part) {
+    for (VariableId Id : Part.Declares)
       if (Twins.contains(objectOf(Kernel, Id)))
         Hoisted.insert(objectOf(Kernel, Id));
   });
   // A statement is rewritten whole.
-  forEachStatement(Kernel, [&](const Statement &Each) {
-    if (llvm::any_of(Each.Declares, [&](VariableId Id) {
+  forEachStatement(Kernel, [&](const Statement &Child) {
+    if (llvm::any_of(Child.Declares, [&](VariableId Id) {
           return Hoisted.contains(objectOf(Kernel, Id));
         }))
-      for (VariableId Id : Each.Declares)
+      for (VariableId Id : Child.Declares)
         if (Kernel.Variables[Id].Kind == Storage::Shared)
           Hoisted.insert(objectOf(Kernel, Id));
   });
 }
 
-llvm::Expected<bool>
-findSharedNeeds(const Facts &Known, const Placement &Placed, Placement &Needs) {
-  const Kernel &Kernel = Known.kernel();
+llvm::Expected<bool> findSharedNeeds(const Facts &Analysis,
+                                     const Placement &Placed,
+                                     Placement &Needs) {
+  const Kernel &Kernel = Analysis.kernel();
   if (!hasSharedMemory(Kernel))
     return false;
   for (auto [Index, At] : llvm::enumerate(Placed.Places)) {
-    auto [Before, After] = sidesOf(Known, Placed.Root, Index + 1);
+    auto [Before, After] = sidesOf(Analysis, Placed.Root, Index + 1);
     for (VariableId Id : After.SharedRead) {
       const Variable &Named = Kernel.Variables[Id];
       if (!Before.SharedWritten.contains(Id))
         continue;
-      if (Known.pointers().hasEscaped(Id) && After.FollowsStoredPointer)
+      if (Analysis.pointers().hasEscaped(Id) && After.FollowsStoredPointer)
         return fail({At, Problem::Escape,
                      "the address of the shared memory '" + Named.Name +
                          "' is stored in memory, where the next stage cannot "
@@ -118,36 +120,36 @@ static bool mayLoseStores(const Stage &Part) {
   if (Part.Arm == 0 || (Part.Does.Does & Collective) != WarpCollective)
     return false;
   bool Returns = false;
-  forEachNode(Part.Body, [&](const Node &Each) {
-    Returns |= Each.Kind == Shape::Jump && Each.Source && !Each.IsReplayed &&
-               Each.Target == Part.Body.Id;
+  forEachNode(Part.Body, [&](const Node &Child) {
+    Returns |= Child.Kind == Shape::Jump && Child.Source && !Child.IsReplayed &&
+               Child.Target == Part.Body.Id;
   });
   return Returns;
 }
 
-llvm::Error keepSharedMemory(const Facts &Known, Variant &Parts) {
-  if (!hasSharedMemory(Known.kernel()))
+llvm::Error keepSharedMemory(const Facts &Analysis, Variant &Built) {
+  if (!hasSharedMemory(Analysis.kernel()))
     return llvm::Error::success();
-  std::vector<Side> Uses(Parts.Stages.size());
-  for (auto [Part, Own] : llvm::zip(Parts.Stages, Uses))
-    Own.add(Known, Part.Does);
+  std::vector<Side> Uses(Built.Stages.size());
+  for (auto [Part, Own] : llvm::zip(Built.Stages, Uses))
+    Own.add(Analysis, Part.Does);
   auto Precedes = [&](size_t First, size_t Second) {
-    llvm::ArrayRef<unsigned> Loops = Parts.Stages[First].Within;
+    llvm::ArrayRef<unsigned> Loops = Built.Stages[First].Within;
     return First < Second ||
            (!Loops.empty() &&
             Loops.take_front() ==
-                llvm::ArrayRef(Parts.Stages[Second].Within).take_front());
+                llvm::ArrayRef(Built.Stages[Second].Within).take_front());
   };
-  for (auto [Writer, Part] : llvm::enumerate(Parts.Stages))
+  for (auto [Writer, Part] : llvm::enumerate(Built.Stages))
     for (VariableId Id : Uses[Writer].SharedWritten)
       for (size_t Reader = 0; Reader < Uses.size(); ++Reader)
         if (Precedes(Writer, Reader) && Uses[Reader].SharedRead.contains(Id)) {
           Part.SavesShared.insert(Id);
-          Parts.Stages[Reader].RestoresShared.insert(Id);
-          Parts.KeptShared.insert(Id);
+          Built.Stages[Reader].RestoresShared.insert(Id);
+          Built.KeptShared.insert(Id);
         }
   // A stage saves all of an object, also if it writes only a part.
-  for (auto [Index, Part] : llvm::enumerate(Parts.Stages)) {
+  for (auto [Index, Part] : llvm::enumerate(Built.Stages)) {
     for (VariableId Id : Part.SavesShared)
       for (size_t Earlier = 0; Earlier < Uses.size(); ++Earlier)
         if (Precedes(Earlier, Index) &&

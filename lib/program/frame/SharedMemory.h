@@ -16,20 +16,20 @@ struct Side {
   std::set<model::VariableId> SharedWritten;
   bool FollowsStoredPointer = false;
 
-  void add(const analysis::Facts &Known, const analysis::Effects &More);
+  void add(const analysis::Facts &Analysis, const analysis::Effects &More);
 };
 
 /// Before cut \p Number, and after it.
-std::array<Side, 2> sidesOf(const analysis::Facts &Known,
+std::array<Side, 2> sidesOf(const analysis::Facts &Analysis,
                             const analysis::Node &Root, unsigned Number);
 
 /// Fills in what \p Placed needs hoisted and kept. Returns whether it lacks
 /// any.
-llvm::Expected<bool> findSharedNeeds(const analysis::Facts &Known,
+llvm::Expected<bool> findSharedNeeds(const analysis::Facts &Analysis,
                                      const Placement &Placed, Placement &Needs);
 
 /// Decides what each stage restores and saves.
-llvm::Error keepSharedMemory(const analysis::Facts &Known, Variant &Parts);
+llvm::Error keepSharedMemory(const analysis::Facts &Analysis, Variant &Built);
 
 } // namespace ksplit::program
 

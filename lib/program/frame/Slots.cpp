@@ -4,14 +4,14 @@ namespace ksplit::program {
 using namespace analysis;
 
 std::vector<std::vector<unsigned>> assignSlots(const model::Kernel &Kernel,
-                                               const Variant &Parts) {
+                                               const Variant &Built) {
   std::vector<unsigned> BySave;
   std::map<unsigned, size_t> FirstSave;
   std::map<unsigned, size_t> LastRestore;
   std::map<unsigned, size_t> LastSave;
-  for (auto [Index, Each] : llvm::enumerate(Parts.Stages))
-    forEachNode(Each.Body, [&](const Node &Carry) {
-      if (Carry.Part != Role::Carry || !Parts.Fields[Carry.Tag].isInFrame())
+  for (auto [Index, Part] : llvm::enumerate(Built.Stages))
+    forEachNode(Part.Body, [&](const Node &Carry) {
+      if (Carry.Part != Role::Carry || !Built.Fields[Carry.Tag].isInFrame())
         return;
       (Carry.IsReplayed ? LastRestore : LastSave)[Carry.Tag] = Index;
       if (FirstSave.try_emplace(Carry.Tag, Index).second)
@@ -22,10 +22,10 @@ std::vector<std::vector<unsigned>> assignSlots(const model::Kernel &Kernel,
   // give each lane the same bytes. In a loop, an earlier stage runs again.
   std::vector<std::vector<unsigned>> Slots;
   for (unsigned Next : BySave) {
-    const model::Place &Own = Kernel.Places[Parts.Fields[Next].Place];
+    const model::Place &Own = Kernel.Places[Built.Fields[Next].Place];
     auto Free = llvm::find_if(Slots, [&](const std::vector<unsigned> &Slot) {
-      return Parts.Loops.empty() && !Own.Type.empty() &&
-             Kernel.Places[Parts.Fields[Slot.back()].Place].Type == Own.Type &&
+      return Built.Loops.empty() && !Own.Type.empty() &&
+             Kernel.Places[Built.Fields[Slot.back()].Place].Type == Own.Type &&
              LastRestore[Slot.back()] <= FirstSave[Next] &&
              LastSave[Slot.back()] < FirstSave[Next];
     });

@@ -8,7 +8,7 @@
 namespace ksplit::program {
 
 std::vector<std::vector<unsigned>> assignSlots(const model::Kernel &Kernel,
-                                               const Variant &Parts);
+                                               const Variant &Built);
 
 } // namespace ksplit::program
 

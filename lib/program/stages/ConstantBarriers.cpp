@@ -11,8 +11,8 @@ namespace {
 std::vector<Node> concealments(const Kernel &Kernel, const PlaceSet &Exposed,
                                const Node &Inner) {
   std::set<VariableId> Own;
-  forEachNode(Inner, [&](const Node &Each) {
-    Own.insert(Each.Declares.begin(), Each.Declares.end());
+  forEachNode(Inner, [&](const Node &Part) {
+    Own.insert(Part.Declares.begin(), Part.Declares.end());
   });
   std::vector<Node> All;
   for (PlaceId Id : Exposed) {
@@ -32,32 +32,32 @@ std::vector<Node> concealments(const Kernel &Kernel, const PlaceSet &Exposed,
 }
 
 /// Whether the compiler may write out every iteration, and fold each.
-bool mayUnrollFully(Facts &Known, const Node &Loop) {
+bool mayUnrollFully(Facts &Analysis, const Node &Loop) {
   constexpr double LongestUnasked = 256;
   std::optional<llvm::StringRef> Pragma = unrollPragmaOf(*Loop.Source);
   if (Pragma == "1")
     return false;
   return Loop.Iterations > 0 ? Pragma || Loop.Iterations <= LongestUnasked
-                             : endsByConstants(Known, *Loop.Source);
+                             : endsByConstants(Analysis, *Loop.Source);
 }
 
 class Concealer {
 public:
   std::optional<Diagnostic> Refusal;
 
-  Concealer(Facts &Known, const std::set<StatementId> &LeftOut)
-      : Known(Known), LeftOut(LeftOut) {}
+  Concealer(Facts &Analysis, const std::set<StatementId> &LeftOut)
+      : Analysis(Analysis), LeftOut(LeftOut) {}
 
   void visit(Node &Outer) {
-    if (Outer.IsRolled && !Known.exposedConstantsOf(*Outer.Source).empty() &&
-        mayUnrollFully(Known, Outer))
+    if (Outer.IsRolled && !Analysis.exposedConstantsOf(*Outer.Source).empty() &&
+        mayUnrollFully(Analysis, Outer))
       Refusal = {Outer.Source->Where, Problem::Approximate,
                  "unrolled, this loop gives a math function a constant "
                  "argument, so rolling it could change a result",
                  ""};
     if (Outer.Part == Role::Expansion && exposesArguments(Outer.Tag))
       Refusal = {Outer.Source->Where, Problem::Approximate,
-                 "'" + Known.kernel().Calls[Outer.Tag].Callee +
+                 "'" + Analysis.kernel().Calls[Outer.Tag].Callee +
                      "' is never inlined, and in a stage a math function in it "
                      "could get a constant argument",
                  "cut in the caller instead"};
@@ -80,14 +80,16 @@ public:
 private:
   /// A callee that stays a call sees a variable for each argument.
   bool exposesArguments(CallId Id) {
-    return Known.kernel().Calls[Id].IsNeverInlined &&
-           (Known.effectsOf(Id).Does & Approximate) && mayFoldConstants(Known);
+    return Analysis.kernel().Calls[Id].IsNeverInlined &&
+           (Analysis.effectsOf(Id).Does & Approximate) &&
+           mayFoldConstants(Analysis);
   }
 
   bool leavesOut(const Statement &Whole) const {
     return LeftOut.contains(Whole.Id) ||
-           llvm::any_of(Whole.Children,
-                        [&](const Statement &Each) { return leavesOut(Each); });
+           llvm::any_of(Whole.Children, [&](const Statement &Child) {
+             return leavesOut(Child);
+           });
   }
 
   bool losesPaths(const Node &Merge) const {
@@ -99,8 +101,8 @@ private:
       return false;
     // A callee's paths merge at its end only if it returns from the middle.
     unsigned Returns = 0;
-    forEachNode(Merge, [&](const Node &Each) {
-      Returns += Each.Kind == Shape::Jump && Each.Target == Merge.Id;
+    forEachNode(Merge, [&](const Node &Part) {
+      Returns += Part.Kind == Shape::Jump && Part.Target == Merge.Id;
     });
     return Merge.Kind == Shape::Loop ||
            Returns > (Merge.Source && !Merge.Children.empty() &&
@@ -109,40 +111,41 @@ private:
 
   /// Returns the concealments for the points beside \p Merge.
   std::vector<Node> concealWithin(Node &Merge) {
-    const PlaceSet &Exposed = Known.exposedConstantsOf(*Merge.Source);
+    const PlaceSet &Exposed = Analysis.exposedConstantsOf(*Merge.Source);
     if (Exposed.empty())
       return {};
-    if (Merge.Kind == Shape::Loop && mayUnrollFully(Known, Merge))
+    if (Merge.Kind == Shape::Loop && mayUnrollFully(Analysis, Merge))
       Refusal = {Merge.Source->Where, Problem::Approximate,
                  "if this loop is unrolled, a math function gets a constant "
                  "argument, and a cut in it could change that result",
                  "put '#pragma unroll 1' before the loop"};
     if (Merge.Kind == Shape::Loop || Merge.Kind == Shape::Switch) {
       Node &Body = Merge.Children[Merge.Kind == Shape::Loop ? 2 : 1];
-      std::vector<Node> AtEntry = concealments(Known.kernel(), Exposed, Body);
+      std::vector<Node> AtEntry =
+          concealments(Analysis.kernel(), Exposed, Body);
       std::vector<Node> Rebuilt;
       bool IsEntry = Merge.Kind == Shape::Loop;
-      for (Node &Each : Body.Children) {
-        if (std::exchange(IsEntry, Each.Kind == Shape::Label) && !IsEntry)
+      for (Node &Part : Body.Children) {
+        if (std::exchange(IsEntry, Part.Kind == Shape::Label) && !IsEntry)
           llvm::append_range(Rebuilt, AtEntry);
-        Rebuilt.push_back(std::move(Each));
+        Rebuilt.push_back(std::move(Part));
       }
       Body.Children = std::move(Rebuilt);
       Body.IsRearranged = true;
     }
-    return concealments(Known.kernel(), Exposed, Merge);
+    return concealments(Analysis.kernel(), Exposed, Merge);
   }
 
-  Facts &Known;
+  Facts &Analysis;
   const std::set<StatementId> &LeftOut;
 };
 
 } // namespace
 
-llvm::Error concealConstants(Facts &Known, const std::set<StatementId> &LeftOut,
-                             Node &Root) {
-  Concealer Pass(Known, LeftOut);
-  if (Known.effects().Does & Approximate)
+llvm::Error concealConstants(Facts &Analysis,
+                             const std::set<StatementId> &LeftOut, Node &Root) {
+  Concealer Pass(Analysis, LeftOut);
+  if (Analysis.effects().Does & Approximate)
     Pass.visit(Root);
   return Pass.Refusal ? fail(*Pass.Refusal) : llvm::Error::success();
 }

@@ -9,7 +9,7 @@ namespace ksplit::program {
 
 /// Adds Concealments where paths merge around the cuts of \p Root and around
 /// the statements that are left out.
-llvm::Error concealConstants(analysis::Facts &Known,
+llvm::Error concealConstants(analysis::Facts &Analysis,
                              const std::set<model::StatementId> &LeftOut,
                              analysis::Node &Root);
 

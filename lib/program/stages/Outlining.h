@@ -8,7 +8,7 @@ namespace ksplit::program {
 
 /// The one call of each of \p Statements. Fails if that could change a result.
 llvm::Expected<analysis::CallSet>
-findOutlined(analysis::Facts &Known,
+findOutlined(analysis::Facts &Analysis,
              const std::set<model::StatementId> &Statements);
 
 } // namespace ksplit::program

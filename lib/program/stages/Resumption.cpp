@@ -6,9 +6,9 @@ using namespace analysis;
 using namespace model;
 
 static Node emptyBlock() {
-  Node Made;
-  Made.IsScope = true;
-  return Made;
+  Node Block;
+  Block.IsScope = true;
+  return Block;
 }
 
 static std::shared_ptr<const Effects> restoreEffects(const Field &Restored) {
@@ -42,14 +42,14 @@ Node withoutChildren(const Node &Whole) {
 Resumer::Resumer(const model::Kernel &Kernel, const Placement &Placed,
                  const std::vector<Field> &Fields)
     : Kernel(Kernel), Placed(Placed), Fields(Fields) {
-  for (const Cut &Each : Placed.Cuts)
-    Deferred.insert(Each.Outputs.begin(), Each.Outputs.end());
+  for (const Cut &Planned : Placed.Cuts)
+    Deferred.insert(Planned.Outputs.begin(), Planned.Outputs.end());
 }
 
 Node Resumer::leave() const {
-  Node Made{Shape::Jump};
-  Made.Target = Placed.Root.Id;
-  return Made;
+  Node Jump{Shape::Jump};
+  Jump.Target = Placed.Root.Id;
+  return Jump;
 }
 
 /// Copies statements that the stage runs for the first time.
@@ -61,22 +61,22 @@ void Resumer::appendAhead(llvm::ArrayRef<Node> Statements, bool KeepsLabels,
       KeepsLabels &&
       llvm::is_contained(llvm::map_range(Statements, std::mem_fn(&Node::Kind)),
                          Shape::Label);
-  for (const Node &Each : Statements) {
-    IsReached |= KeepsLabels && Each.Kind == Shape::Label;
-    bool IsIdle = Deferred.contains(Each.Id) ||
-                  (Each.Kind == Shape::Label && !KeepsLabels) ||
-                  (Each.Part == Role::Cut && PassesCuts) ||
-                  (Each.Part == Role::Carry &&
-                   (PassesCuts || !Fields[Each.Tag].Constant.empty()));
+  for (const Node &Part : Statements) {
+    IsReached |= KeepsLabels && Part.Kind == Shape::Label;
+    bool IsIdle = Deferred.contains(Part.Id) ||
+                  (Part.Kind == Shape::Label && !KeepsLabels) ||
+                  (Part.Part == Role::Cut && PassesCuts) ||
+                  (Part.Part == Role::Carry &&
+                   (PassesCuts || !Fields[Part.Tag].Constant.empty()));
     // A later arm may use what this one declares.
-    if (!IsReached && !declaredBy(Each).empty() && HasArms)
-      Block.Children.push_back(declarationOf(Kernel, declaredBy(Each)));
+    if (!IsReached && !declaredBy(Part).empty() && HasArms)
+      Block.Children.push_back(declarationOf(Kernel, declaredBy(Part)));
     if (!IsReached || IsIdle) {
       Block.IsRearranged = true;
       continue;
     }
-    Block.Children.push_back(ahead(Each, PassesCuts));
-    if (Each.Part == Role::Cut)
+    Block.Children.push_back(ahead(Part, PassesCuts));
+    if (Part.Part == Role::Cut)
       Block.Children.push_back(leave());
     IsReached = !alwaysJumps(Block.Children.back());
   }
@@ -133,25 +133,25 @@ bool Resumer::onlyNames(const Node &Code) const {
 /// Copies the steps that are among the first \p End statements of \p Block.
 void Resumer::appendReplay(const Node &Block, unsigned End,
                            const Request &Asked, Node &Copy) const {
-  for (auto [Index, Each] : llvm::enumerate(Asked.Past.steps())) {
-    if (Each.At < Block.Children.data() || Each.At >= &Block.Children[End])
+  for (auto [Index, Passed] : llvm::enumerate(Asked.Past.steps())) {
+    if (Passed.At < Block.Children.data() || Passed.At >= &Block.Children[End])
       continue;
-    if (Each.At->Part == Role::Carry
-            ? Asked.Restored.contains(Each.At->Tag)
-            : Asked.How->Replayed.contains(Index) || onlyNames(*Each.At))
+    if (Passed.At->Part == Role::Carry
+            ? Asked.Restored.contains(Passed.At->Tag)
+            : Asked.How->Replayed.contains(Index) || onlyNames(*Passed.At))
       Copy.Children.push_back(
-          again(*Each.At, Asked.Past, Asked.How->ReplaysGuards));
-    else if (!Each.Declares.empty())
-      Copy.Children.push_back(declarationOf(Kernel, Each.Declares));
+          again(*Passed.At, Asked.Past, Asked.How->ReplaysGuards));
+    else if (!Passed.Declares.empty())
+      Copy.Children.push_back(declarationOf(Kernel, Passed.Declares));
     else
       continue;
     Node &Added = Copy.Children.back();
     if (Added.Part == Role::Declaration && !Added.Commented)
       Added.Commented =
-          Each.At->Commented ? Each.At->Commented : Each.At->Source;
+          Passed.At->Commented ? Passed.At->Commented : Passed.At->Source;
     if (Added.Part == Role::Carry)
       Added.Own = restoreEffects(Fields[Added.Tag]);
-    if (Each.DeferredTo == Asked.Past.number())
+    if (Passed.DeferredTo == Asked.Past.number())
       forEachNode(Added, [](Node &Part) { Part.IsReplayed = false; });
   }
 }

@@ -28,8 +28,8 @@ namespace {
 bool jumpsFromFixedText(const Node &Next, std::set<StatementId> &Blocks) {
   if (Next.isIndivisible()) {
     bool Jumps = false;
-    forEachNode(Next, [&](const Node &Each) {
-      Jumps |= Each.Kind == Shape::Jump && Blocks.contains(Each.Target);
+    forEachNode(Next, [&](const Node &Part) {
+      Jumps |= Part.Kind == Shape::Jump && Blocks.contains(Part.Target);
     });
     return Jumps;
   }
@@ -44,9 +44,9 @@ bool jumpsFromFixedText(const Node &Next, std::set<StatementId> &Blocks) {
 
 class Builder {
 public:
-  Builder(Facts &Known, const Overlap &Aliases, Placement Placed,
+  Builder(Facts &Analysis, const Overlap &Aliases, Placement Placed,
           Schedule Order)
-      : Known(Known), Kernel(Known.kernel()), Aliases(Aliases),
+      : Analysis(Analysis), Kernel(Analysis.kernel()), Aliases(Aliases),
         Placed(std::move(Placed)), Turns(std::move(Order.Turns)),
         Trees(Kernel, this->Placed, Result.Fields) {
     Result.Loops = std::move(Order.Loops);
@@ -59,8 +59,8 @@ public:
       Needs = needs();
       Result.Stages.clear();
       Result.Checks = {};
-      for (const Turn &Each : llvm::reverse(Turns))
-        if (llvm::Error Refusal = addStage(Each))
+      for (const Turn &When : llvm::reverse(Turns))
+        if (llvm::Error Refusal = addStage(When))
           return Refusal;
     } while (!Result.Loops.empty() && Needs != needs());
     Stage First{{}, Trees.start(), Kernel.Body.Where};
@@ -68,16 +68,16 @@ public:
       Result.Stages.push_back(std::move(First));
     std::ranges::reverse(Result.Stages);
     dropUnusedFields();
-    for (Stage &Each : Result.Stages)
-      if (llvm::Error Refusal = finish(Each))
+    for (Stage &Part : Result.Stages)
+      if (llvm::Error Refusal = finish(Part))
         return Refusal;
     Result.Expanded = Placed.Expanded;
     Result.Hoisted = Placed.Hoisted;
-    forEachNode(Placed.Root, [&](const Node &Each) {
-      if (Each.IsRolled)
-        Result.Rolled.insert(Each.Source->Where);
+    forEachNode(Placed.Root, [&](const Node &Part) {
+      if (Part.IsRolled)
+        Result.Rolled.insert(Part.Source->Where);
     });
-    if (llvm::Error Refusal = keepSharedMemory(Known, Result))
+    if (llvm::Error Refusal = keepSharedMemory(Analysis, Result))
       return Refusal;
     for (VariableId Id : Placed.Moved) {
       Result.Moved[Id] = Result.MovedBytes;
@@ -87,8 +87,8 @@ public:
     Result.Slots = assignSlots(Kernel, Result);
     for (const std::vector<unsigned> &Slot : Result.Slots)
       Result.FrameBytes += bytesOf(Result.Fields[Slot.front()]);
-    for (Stage &Each : Result.Stages)
-      tidy(Kernel, Each.Body);
+    for (Stage &Part : Result.Stages)
+      tidy(Kernel, Part.Body);
     return std::move(Result);
   }
 
@@ -98,8 +98,8 @@ private:
            Result.RegroupedCuts.size();
   }
 
-  unsigned bytesOf(const Field &Each) const {
-    return Each.isInFrame() ? Kernel.Places[Each.Place].Size : 0;
+  unsigned bytesOf(const Field &Carried) const {
+    return Carried.isInFrame() ? Kernel.Places[Carried.Place].Size : 0;
   }
 
   bool isRequired(const Node &Code, bool WithAllCuts) const {
@@ -157,18 +157,18 @@ private:
   }
 
   /// Returns whether anything is left.
-  bool trim(Stage &Made) const {
-    Slice Needed = neededIn(Made.Body);
-    bool HasWork = Needed.Kept.contains(&Made.Body);
-    Node Pruned = withoutChildren(Made.Body);
-    prune(Made.Body, Needed, Pruned);
-    Made.Body = std::move(Pruned);
+  bool trim(Stage &Built) const {
+    Slice Needed = neededIn(Built.Body);
+    bool HasWork = Needed.Kept.contains(&Built.Body);
+    Node Pruned = withoutChildren(Built.Body);
+    prune(Built.Body, Needed, Pruned);
+    Built.Body = std::move(Pruned);
     return HasWork;
   }
 
   void forEachCarry(llvm::function_ref<void(Node &)> Visit) {
-    for (Stage &Each : Result.Stages)
-      forEachNode(Each.Body, [&](Node &Part) {
+    for (Stage &Built : Result.Stages)
+      forEachNode(Built.Body, [&](Node &Part) {
         if (Part.Part == Role::Carry)
           Visit(Part);
       });
@@ -187,8 +187,8 @@ private:
       for (unsigned Tag = 0; Tag < Result.Fields.size(); ++Tag)
         if (!Restored.contains(Tag))
           Unused.insert(Tag);
-      for (Stage &Each : Result.Stages)
-        trim(Each);
+      for (Stage &Part : Result.Stages)
+        trim(Part);
     }
     forEachCarry([&](Node &Carry) {
       Carry.Tag -= std::distance(Unused.begin(), Unused.lower_bound(Carry.Tag));
@@ -197,24 +197,24 @@ private:
       Result.Fields.erase(Result.Fields.begin() + Tag);
   }
 
-  llvm::Error finish(Stage &Made) const {
+  llvm::Error finish(Stage &Built) const {
     std::set<StatementId> Blocks;
-    bool IsSound = !jumpsFromFixedText(Made.Body, Blocks);
-    forEachNode(Made.Body, [&](const Node &Each) {
-      if (Each.Part == Role::Carry)
-        (Each.IsReplayed ? Made.RestoredBytes : Made.SavedBytes) +=
-            bytesOf(Result.Fields[Each.Tag]);
-      IsSound &= !(Each.IsReplayed && Each.Own && Each.Own->isObservable());
+    bool IsSound = !jumpsFromFixedText(Built.Body, Blocks);
+    forEachNode(Built.Body, [&](const Node &Part) {
+      if (Part.Part == Role::Carry)
+        (Part.IsReplayed ? Built.RestoredBytes : Built.SavedBytes) +=
+            bytesOf(Result.Fields[Part.Tag]);
+      IsSound &= !(Part.IsReplayed && Part.Own && Part.Own->isObservable());
       // Such text cannot be given another jump.
-      IsSound &= !(Each.IsReplayed && Each.isIndivisible() &&
-                   Each.IsRearranged && !Made.AsksFrame);
+      IsSound &= !(Part.IsReplayed && Part.isIndivisible() &&
+                   Part.IsRearranged && !Built.AsksFrame);
     });
     if (!IsSound)
-      return fail({Made.From, Problem::Macro,
+      return fail({Built.From, Problem::Macro,
                    "the next stage needs a part of a macro's text, but cannot "
                    "run the rest",
                    "write that macro out"});
-    Made.Does = summarize(Kernel, Made.Body);
+    Built.Does = summarize(Kernel, Built.Body);
     return llvm::Error::success();
   }
 
@@ -229,16 +229,16 @@ private:
   std::set<unsigned> addCarries(const History &Past, const Crossing &How) {
     std::set<unsigned> Restored;
     std::multimap<Gap, Node, std::greater<>> Added;
-    for (const Carried &Each : llvm::reverse(How.Carries)) {
+    for (const Carried &Value : llvm::reverse(How.Carries)) {
       // Another stage may have asked for the same value at the same point.
-      Gap At = Past.steps()[Each.After].After;
+      Gap At = Past.steps()[Value.After].After;
       llvm::ArrayRef<Node> Saves = llvm::ArrayRef(blockAt(Past, At).Children)
                                        .drop_front(At.Index)
                                        .take_while([](const Node &Next) {
                                          return Next.Part == Role::Carry;
                                        });
       const Node *Shared = llvm::find_if(Saves, [&](const Node &Saved) {
-        return Result.Fields[Saved.Tag].Place == Each.What.Place;
+        return Result.Fields[Saved.Tag].Place == Value.What.Place;
       });
       Restored.insert(Shared != Saves.end() ? Shared->Tag
                                             : Result.Fields.size());
@@ -247,13 +247,13 @@ private:
       Node Save{Shape::Code, Role::Carry,
                 static_cast<unsigned>(Result.Fields.size())};
       auto Does = std::make_shared<Effects>();
-      if (Each.What.Constant.empty())
-        Does->Reads.set(Each.What.Place);
+      if (Value.What.Constant.empty())
+        Does->Reads.set(Value.What.Place);
       Save.Own = Does;
-      Save.Mentions = Each.What.Bases;
-      Save.Mentions.push_back(Kernel.Places[Each.What.Place].Owner);
+      Save.Mentions = Value.What.Bases;
+      Save.Mentions.push_back(Kernel.Places[Value.What.Place].Owner);
       Added.emplace(At, std::move(Save));
-      Result.Fields.push_back(Each.What);
+      Result.Fields.push_back(Value.What);
     }
     // Deepest and last first, so that the other positions stay valid.
     for (auto &[At, Save] : Added) {
@@ -266,43 +266,44 @@ private:
   llvm::Error addStage(const Turn &When) {
     unsigned Number = When.Number;
     const Location &At = Placed.Places[Number - 1];
-    History Past(Known, Placed, Number);
+    History Past(Analysis, Placed, Number);
     if (llvm::Error Refusal =
-            checkCut(Known, Aliases, Placed, Past, Result.Checks))
+            checkCut(Analysis, Aliases, Placed, Past, Result.Checks))
       return Refusal;
     Node Rest = Trees.resume({Past, When.Finishes});
     Demand Needs{neededIn(Rest)};
     Needs.KnowsItsThreads = mappingOf(When.Regrouping).findsItsThreads();
-    if (Known.effects().Does & Approximate)
+    if (Analysis.effects().Does & Approximate)
       Needs.Approximated = summarize(Kernel, Rest).ApproximateReads;
-    auto How = chooseCrossing(Known, Aliases, Past, Needs, At, Result.Checks);
+    auto How =
+        chooseCrossing(Analysis, Aliases, Past, Needs, At, Result.Checks);
     if (!How)
       return How.takeError();
 
     // The new saves are steps too, so the replayed ones get new numbers.
     std::vector<bool> IsReplayed;
-    for (auto [Index, Each] : llvm::enumerate(Past.steps()))
-      if (Each.At->Part != Role::Carry)
+    for (auto [Index, Passed] : llvm::enumerate(Past.steps()))
+      if (Passed.At->Part != Role::Carry)
         IsReplayed.push_back(How->Replayed.contains(Index));
     std::set<unsigned> Restored = addCarries(Past, *How);
-    History WithSaves(Known, Placed, Number);
+    History WithSaves(Analysis, Placed, Number);
     How->Replayed.clear();
     for (size_t Old = 0;
-         auto [Index, Each] : llvm::enumerate(WithSaves.steps()))
-      if (Each.At->Part != Role::Carry && IsReplayed[Old++])
+         auto [Index, Passed] : llvm::enumerate(WithSaves.steps()))
+      if (Passed.At->Part != Role::Carry && IsReplayed[Old++])
         How->Replayed.insert(Index);
 
-    Stage Made{When,
-               Trees.resume({WithSaves, When.Finishes, &*How, Restored}),
-               At,
-               {},
-               !How->ReplaysGuards};
-    for (const Step &Each : WithSaves.steps())
-      if (Each.DeferredTo == Number)
-        Made.OutputLines.push_back(Each.At->Source->Where.Line);
-    if (!trim(Made))
+    Stage Built{When,
+                Trees.resume({WithSaves, When.Finishes, &*How, Restored}),
+                At,
+                {},
+                !How->ReplaysGuards};
+    for (const Step &Passed : WithSaves.steps())
+      if (Passed.DeferredTo == Number)
+        Built.OutputLines.push_back(Passed.At->Source->Where.Line);
+    if (!trim(Built))
       return llvm::Error::success();
-    Result.Stages.push_back(std::move(Made));
+    Result.Stages.push_back(std::move(Built));
     if (Needs.KnowsItsThreads)
       Result.RegroupedCuts[Number] = When.Regrouping;
     else if (!How->ReplaysGuards)
@@ -310,7 +311,7 @@ private:
     return llvm::Error::success();
   }
 
-  Facts &Known;
+  Facts &Analysis;
   const model::Kernel &Kernel;
   const Overlap &Aliases;
   Placement Placed;

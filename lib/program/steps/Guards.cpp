@@ -11,7 +11,7 @@ public:
   std::vector<HostExpr> Needed;
   bool IsKnown = true;
 
-  explicit Collector(const Facts &Known) : Known(Known) {}
+  explicit Collector(const Facts &Analysis) : Analysis(Analysis) {}
 
   /// Returns whether \p Loop is below \p Outer.
   bool find(const Node &Outer, const Node &Loop) {
@@ -45,18 +45,19 @@ private:
   unsigned originsOf(const Expression &Source) const {
     unsigned Origins = Source.Op == Operation::Builtin ? FromThreadIndex : 0U;
     if (Source.Op == Operation::Load) {
-      std::optional<PlaceId> Id = Known.pointers().exactPlace(Source);
-      Origins |= Id ? Known.pointers().contentOf(*Id).Origins : FromMemory;
+      std::optional<PlaceId> Id = Analysis.pointers().exactPlace(Source);
+      Origins |= Id ? Analysis.pointers().contentOf(*Id).Origins : FromMemory;
     }
-    for (const Expression &Each : Source.Operands)
-      Origins |= originsOf(Each);
+    for (const Expression &Operand : Source.Operands)
+      Origins |= originsOf(Operand);
     return Origins;
   }
 
   void require(const Expression &Test, bool Outcome) {
     llvm::StringRef Operator =
         Test.IsOperator ? llvm::StringRef(Test.Text) : "";
-    if (std::optional<HostExpr> OnHost = hostCondition(Known, Test, nullptr)) {
+    if (std::optional<HostExpr> OnHost =
+            hostCondition(Analysis, Test, nullptr)) {
       Needed.push_back(Outcome ? *OnHost : !*OnHost);
     } else if (Operator == "!" || Operator == "bool") {
       require(Test.Operands[0], Outcome == (Operator == "bool"));
@@ -68,14 +69,14 @@ private:
     }
   }
 
-  const Facts &Known;
+  const Facts &Analysis;
 };
 
 } // namespace
 
-std::optional<HostExpr> conditionToReach(const Facts &Known, const Node &Root,
-                                         const Node &Loop) {
-  Collector Guards(Known);
+std::optional<HostExpr> conditionToReach(const Facts &Analysis,
+                                         const Node &Root, const Node &Loop) {
+  Collector Guards(Analysis);
   Guards.find(Root, Loop);
   if (!Guards.IsKnown)
     return std::nullopt;

@@ -9,9 +9,9 @@ namespace ksplit::program {
 
 /// What must hold of the arguments for a thread to get from \p Root to \p Loop.
 /// Nothing if that also depends on more than the threads' indices.
-std::optional<analysis::HostExpr> conditionToReach(const analysis::Facts &Known,
-                                                   const analysis::Node &Root,
-                                                   const analysis::Node &Loop);
+std::optional<analysis::HostExpr>
+conditionToReach(const analysis::Facts &Analysis, const analysis::Node &Root,
+                 const analysis::Node &Loop);
 
 } // namespace ksplit::program
 

@@ -20,11 +20,11 @@ public:
       if (!Repeated.Trips)
         continue;
       HostExpr Value = mostIterationsOf(Analysis, *Repeated.Trips);
-      auto Known = llvm::find(TripCounts, Value);
-      if (Known == TripCounts.end())
-        Known = TripCounts.insert(Known, Value);
+      auto Entry = llvm::find(TripCounts, Value);
+      if (Entry == TripCounts.end())
+        Entry = TripCounts.insert(Entry, Value);
       Count =
-          HostExpr::leaf(HostExpr::Sort::TripCount, Known - TripCounts.begin());
+          HostExpr::leaf(HostExpr::Sort::TripCount, Entry - TripCounts.begin());
     }
   }
 

@@ -76,8 +76,8 @@ public:
   Schedule Result;
   std::optional<Diagnostic> Refusal;
 
-  Scheduler(Facts &Known, const Placement &Placed)
-      : Known(Known), Placed(Placed) {}
+  Scheduler(Facts &Analysis, const Placement &Placed)
+      : Analysis(Analysis), Placed(Placed) {}
 
   void visit(const Node &Next, unsigned Arm = 0) {
     if (Next.Part == Role::Cut)
@@ -114,9 +114,9 @@ private:
   }
 
   std::optional<TripCount> tripsOf(const Node &Whole) {
-    std::optional<TripCount> Trips = tripCountOf(Known, *Whole.Source);
+    std::optional<TripCount> Trips = tripCountOf(Analysis, *Whole.Source);
     std::optional<HostExpr> IsReached =
-        conditionToReach(Known, Placed.Root, Whole);
+        conditionToReach(Analysis, Placed.Root, Whole);
     if (!Trips || !IsReached)
       return std::nullopt;
     Trips->IsReached = *IsReached;
@@ -125,9 +125,9 @@ private:
 
   static unsigned sliceOf(const Node &Whole) {
     unsigned Slice = 0;
-    forEachNode(Whole, [&](const Node &Each) {
-      if (Each.Part == Role::Countdown)
-        Slice = std::max(Slice, Each.Tag);
+    forEachNode(Whole, [&](const Node &Part) {
+      if (Part.Part == Role::Countdown)
+        Slice = std::max(Slice, Part.Tag);
     });
     return Slice;
   }
@@ -139,11 +139,11 @@ private:
       return Placed.Cuts[Next.Tag - 1].Every != 0;
     bool IsCounted = true;
     if (Next.Kind == Shape::Loop && holdsCut(Next)) {
-      Loop Made{Next.Source, tripsOf(Next), 1, 1};
-      Made.Slice = sliceOf(Next);
-      Made.Outer = std::exchange(Outer, Result.Loops.size());
-      IsCounted = Made.Trips.has_value();
-      Result.Loops.push_back(Made);
+      Loop Repeated{Next.Source, tripsOf(Next), 1, 1};
+      Repeated.Slice = sliceOf(Next);
+      Repeated.Outer = std::exchange(Outer, Result.Loops.size());
+      IsCounted = Repeated.Trips.has_value();
+      Result.Loops.push_back(Repeated);
     }
     for (const Node &Child : Next.Children)
       IsCounted &= countSliced(Child, Outer);
@@ -162,39 +162,40 @@ private:
     if (traitsOf(Whole) & Collective)
       visit(Whole.Children[2]);
     else
-      forEachNode(Whole, [&](const Node &Each) {
-        if (Each.Part == Role::Cut)
-          addCut(Each.Tag, 0);
+      forEachNode(Whole, [&](const Node &Part) {
+        if (Part.Part == Role::Cut)
+          addCut(Part.Tag, 0);
       });
     Within.pop_back();
   }
 
   void addLoop(const Node &Whole) {
-    Loop Made{Whole.Source};
-    Made.LikelyIterations = Whole.likelyIterations();
-    Made.Trips = tripsOf(Whole);
-    Made.DependsOnData = !Made.Trips;
+    Loop Repeated{Whole.Source};
+    Repeated.LikelyIterations = Whole.likelyIterations();
+    Repeated.Trips = tripsOf(Whole);
+    Repeated.DependsOnData = !Repeated.Trips;
     // Few threads may be left long before the count is reached.
-    forEachNode(Whole, [&](const Node &Each) {
-      if (Each.Part == Role::Cut &&
-          mappingOf(regroupingAt(Each.Tag)).findsItsThreads())
-        Made.Trips.reset();
+    forEachNode(Whole, [&](const Node &Part) {
+      if (Part.Part == Role::Cut &&
+          mappingOf(regroupingAt(Part.Tag)).findsItsThreads())
+        Repeated.Trips.reset();
     });
-    Made.Rounds =
-        Made.Trips ? static_cast<unsigned>(std::min(Made.LikelyIterations, 1e6))
+    Repeated.Rounds =
+        Repeated.Trips
+            ? static_cast<unsigned>(std::min(Repeated.LikelyIterations, 1e6))
         : !Within.empty() ? UsualInnerRounds
                           : UsualRounds;
     Within.push_back(Result.Loops.size());
-    Result.Loops.push_back(Made);
+    Result.Loops.push_back(Repeated);
     visit(Whole.Children[2]);
     Within.pop_back();
-    if (!Made.Trips)
+    if (!Repeated.Trips)
       for (unsigned Number : firstCutsOf(Whole))
         Result.Turns.push_back(
             {Number, Within, Whole.Source, 0, false, regroupingAt(Number)});
   }
 
-  Facts &Known;
+  Facts &Analysis;
   const Placement &Placed;
   std::vector<unsigned> Within;
 };
@@ -208,8 +209,8 @@ bool needsRounds(const Node &Loop) {
 }
 
 bool isSliced(const Node &Loop) {
-  return llvm::any_of(Loop.Children[2].Children, [](const Node &Each) {
-    return Each.Part == Role::Countdown;
+  return llvm::any_of(Loop.Children[2].Children, [](const Node &Part) {
+    return Part.Part == Role::Countdown;
   });
 }
 
@@ -219,8 +220,9 @@ std::set<unsigned> firstCutsOf(const Node &Loop) {
   return Search.Cuts;
 }
 
-llvm::Expected<Schedule> scheduleStages(Facts &Known, const Placement &Placed) {
-  Scheduler Order(Known, Placed);
+llvm::Expected<Schedule> scheduleStages(Facts &Analysis,
+                                        const Placement &Placed) {
+  Scheduler Order(Analysis, Placed);
   Order.visit(Placed.Root);
   if (Order.Refusal)
     return fail(*Order.Refusal);

@@ -17,7 +17,7 @@ struct Schedule {
   std::vector<Loop> Loops;
 };
 
-llvm::Expected<Schedule> scheduleStages(analysis::Facts &Known,
+llvm::Expected<Schedule> scheduleStages(analysis::Facts &Analysis,
                                         const Placement &Placed);
 
 /// False if every thread that meets a cut in \p Loop then leaves it.

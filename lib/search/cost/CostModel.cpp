@@ -71,12 +71,12 @@ struct Stream {
   double Bytes = 0;
 };
 
-void addToStreams(const Symbols &Values, const Access &Each,
+void addToStreams(const Symbols &Values, const Access &Touch,
                   std::vector<Stream> &Streams) {
   Sampler Sample(Values);
-  Stream Own{Sample.evaluate(*Each.Address, std::nullopt), 0, HUGE_VAL};
+  Stream Own{Sample.evaluate(*Touch.Address, std::nullopt), 0, HUGE_VAL};
   for (AtomId Id : std::set(Sample.Varying))
-    if (double Step = std::abs(Sample.evaluate(*Each.Address, Id) - Own.Start);
+    if (double Step = std::abs(Sample.evaluate(*Touch.Address, Id) - Own.Start);
         Step > 0) {
       constexpr double Neighbours = 4;
       Own.Reach = std::max(Own.Reach, Neighbours * Step);
@@ -89,7 +89,7 @@ void addToStreams(const Symbols &Values, const Access &Each,
   });
   if (Near == Streams.end())
     Near = Streams.insert(Near, Own);
-  Near->Bytes = std::min(Near->Bytes + static_cast<double>(Each.Source->Size),
+  Near->Bytes = std::min(Near->Bytes + static_cast<double>(Touch.Source->Size),
                          Near->Stride);
 }
 
@@ -101,43 +101,43 @@ double estimatedRegisters(const Profile &Work) {
 
 } // namespace
 
-Profile profileOf(const Facts &Known, const Effects &Does) {
+Profile profileOf(const Facts &Analysis, const Effects &Does) {
   Profile Result{Does.Cost};
   Result.LiveRegisters = Does.InnerRegisters;
   using Direction = std::pair<ObjectId, bool>;
   std::map<Direction, std::vector<Stream>> Streams;
   std::map<Direction, double> Swept;
   std::map<std::pair<unsigned, bool>, unsigned> Seen;
-  for (auto [Each, Times] : Does.Accesses) {
-    auto Size = static_cast<double>(std::max<uint64_t>(Each->Source->Size, 1));
-    if (Each->IsShared) {
+  for (auto [Touch, Times] : Does.Accesses) {
+    auto Size = static_cast<double>(std::max<uint64_t>(Touch->Source->Size, 1));
+    if (Touch->IsShared) {
       Result.SharedBytes += std::max(Size, 4.0) * Times;
       continue;
     }
-    Direction Way{Each->Objects.front(), Each->Writes};
-    if (!Each->Address) {
+    Direction Way{Touch->Objects.front(), Touch->Writes};
+    if (!Touch->Address) {
       // Nothing is known of its reuse; a loop mostly sweeps an array once.
       // A table that all threads read stays in the cache.
-      if (Known.pointers().addressOf(*Each->Source).Origins &
+      if (Analysis.pointers().addressOf(*Touch->Source).Origins &
           (FromMemory | FromThreadIndex))
         Swept[Way] = std::max(Swept[Way],
-                              Size * Times * (Each->IsIndirect ? 0.25 : 0.5));
-      Result.LoadedBytes += Each->Reads && !Each->IsIndirect
+                              Size * Times * (Touch->IsIndirect ? 0.25 : 0.5));
+      Result.LoadedBytes += Touch->Reads && !Touch->IsIndirect
                                 ? Size * std::min(Times, 0.3 * Times + 0.7)
                                 : 0;
       continue;
     }
-    unsigned Earlier = Seen[{Each->Identity, Each->Writes}]++;
+    unsigned Earlier = Seen[{Touch->Identity, Touch->Writes}]++;
     if (Earlier == 0)
-      addToStreams(Known.symbols(), *Each, Streams[Way]);
-    if (Each->Reads && Earlier <= 1)
+      addToStreams(Analysis.symbols(), *Touch, Streams[Way]);
+    if (Touch->Reads && Earlier <= 1)
       (Earlier == 0 ? Result.LoadedBytes : Result.ReusedBytes) += Size;
     if (Earlier > 0)
       Result.Cost.Instructions -= 1;
   }
   for (const auto &[Way, All] : Streams)
-    for (const Stream &Each : All)
-      Result.MemoryBytes += Each.Bytes;
+    for (const Stream &Traffic : All)
+      Result.MemoryBytes += Traffic.Bytes;
   for (const auto &[Way, Bytes] : Swept)
     Result.MemoryBytes += Bytes;
   Result.Cost.Instructions =
@@ -145,9 +145,9 @@ Profile profileOf(const Facts &Known, const Effects &Does) {
   return Result;
 }
 
-Profile profileOf(const Facts &Known, const program::Stage &Part) {
+Profile profileOf(const Facts &Analysis, const program::Stage &Part) {
   constexpr double PrologueInstructions = 15;
-  Profile Result = profileOf(Known, Part.Does);
+  Profile Result = profileOf(Analysis, Part.Does);
   Result.Cost.Instructions +=
       PrologueInstructions + (Part.SavedBytes + Part.RestoredBytes) / 8.0;
   Result.LoadedBytes += Part.RestoredBytes;
@@ -177,21 +177,22 @@ unsigned CostModel::nextRegisterStep(const Figures &Compiled) const {
   return toolchain::nextRegisterStep(Compiled, BlockThreads, Target);
 }
 
-double CostModel::clocks(const Profile &Given, const Figures &Compiled) const {
+double CostModel::clocks(const Profile &Estimate,
+                         const Figures &Compiled) const {
   toolchain::Occupancy Resident = occupancy(Compiled);
   if (Resident.Warps == 0)
     return HUGE_VAL;
   // Without loops, the code's size shows how much the compiler could share.
-  Profile Work = Given;
-  if (!Given.Cost.HasLoop && Compiled.CodeBytes != 0) {
+  Profile Work = Estimate;
+  if (!Estimate.Cost.HasLoop && Compiled.CodeBytes != 0) {
     constexpr double OnFastPaths = 0.85;
     Work.Cost = {};
     Work.Cost.add(
-        Given.Cost,
+        Estimate.Cost,
         std::clamp(OnFastPaths * Compiled.CodeBytes / InstructionBytes /
-                       std::max(Given.Cost.Instructions, 1.0),
+                       std::max(Estimate.Cost.Instructions, 1.0),
                    0.4, 1.0));
-    Work.Cost.DependentLoads = Given.Cost.DependentLoads;
+    Work.Cost.DependentLoads = Estimate.Cost.DependentLoads;
   }
   double Misses =
       std::clamp(8 * (Compiled.CodeBytes / InstructionCacheBytes - 1), 0.0,
@@ -219,8 +220,8 @@ double CostModel::clocks(const Profile &Given, const Figures &Compiled) const {
   // of the one overlaps the other.
   double Overlap = Resident.Blocks == 1 ? 1.5 : 2.5;
   double Sum = 0;
-  for (double Each : Bounds)
-    Sum += std::pow(Each, Overlap);
+  for (double Bound : Bounds)
+    Sum += std::pow(Bound, Overlap);
   return std::pow(Sum, 1 / Overlap);
 }
 

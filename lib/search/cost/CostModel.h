@@ -24,8 +24,9 @@ struct Profile {
   unsigned LiveRegisters = 0;
 };
 
-Profile profileOf(const analysis::Facts &Known, const analysis::Effects &Does);
-Profile profileOf(const analysis::Facts &Known, const program::Stage &Part);
+Profile profileOf(const analysis::Facts &Analysis,
+                  const analysis::Effects &Does);
+Profile profileOf(const analysis::Facts &Analysis, const program::Stage &Part);
 
 /// Clocks for which one warp alone would run, leaving out its plain loads.
 double latencyOf(const analysis::Work &Cost);

@@ -34,8 +34,8 @@ using Batch = std::vector<ProbeJob *>;
 
 std::string questionOf(const ProbeJob &Job) {
   std::string Others;
-  for (const toolchain::Compiler *Each : Job.In->Linked)
-    Others += Each->identity();
+  for (const toolchain::Compiler *Other : Job.In->Linked)
+    Others += Other->identity();
   return "probe " + Others + Job.Code.At.File + " " +
          std::to_string(Job.Code.At.Offset) + Job.Code.Arguments +
          Job.Code.Code;
@@ -56,17 +56,17 @@ void readFigures(const toolchain::FiguresByKernel &All, size_t Index,
     // As the mangled name spells the namespace and the function in it.
     std::string Space = emit::probeNamespace(Index);
     std::string Inner = std::to_string(Stage.size()) + Stage;
-    auto Found = llvm::find_if(All, [&](const auto &Each) {
-      llvm::StringRef Name = Each.first;
+    auto Figures = llvm::find_if(All, [&](const auto &Entry) {
+      llvm::StringRef Name = Entry.first;
       return Name.contains(Space + Inner) ||
              Name.contains(Space + "L" + Inner) || (Name == Stage);
     });
-    if (Found == All.end()) {
+    if (Figures == All.end()) {
       Job.Compiled.clear();
       Job.Error = "ptxas gave no figures for " + Stage;
       return;
     }
-    Job.Compiled.push_back(Found->second);
+    Job.Compiled.push_back(Figures->second);
   }
   Job.In->Nvcc.remember(
       questionOf(Job),
@@ -76,8 +76,8 @@ void readFigures(const toolchain::FiguresByKernel &All, size_t Index,
 llvm::Error compile(const Batch &Jobs) {
   const Source &In = *Jobs.front()->In;
   std::vector<const emit::Probe *> Probes;
-  for (const ProbeJob *Each : Jobs)
-    Probes.push_back(&Each->Code);
+  for (const ProbeJob *Job : Jobs)
+    Probes.push_back(&Job->Code);
   auto Changes = emit::insertProbes(In.path(), In.Read, Probes);
   if (!Changes)
     return Changes.takeError();
@@ -86,16 +86,16 @@ llvm::Error compile(const Batch &Jobs) {
     return Ran.takeError();
   if (Ran->Status == 0) {
     toolchain::FiguresByKernel All = toolchain::parseFigures(Ran->Output);
-    for (auto [Index, Each] : llvm::enumerate(Jobs))
-      readFigures(All, Index, *Each);
+    for (auto [Index, Job] : llvm::enumerate(Jobs))
+      readFigures(All, Index, *Job);
   } else if (Jobs.size() == 1) {
     logDetail("a candidate does not compile:\n" + Jobs.front()->Code.Code +
               Ran->Output);
     Jobs.front()->Error =
         toolchain::compileError(Ran->Output, In.Nvcc.compilation()).Message;
   } else {
-    for (ProbeJob *Each : Jobs)
-      if (llvm::Error Failure = compile({Each}))
+    for (ProbeJob *Job : Jobs)
+      if (llvm::Error Failure = compile({Job}))
         return Failure;
   }
   return llvm::Error::success();
@@ -108,9 +108,9 @@ llvm::Error runProbes(llvm::MutableArrayRef<ProbeJob> Probes, unsigned Jobs) {
   size_t Workers = llvm::hardware_concurrency(Jobs).compute_thread_count();
   std::map<std::pair<const Source *, size_t>, Batch> ByWorker;
   size_t Next = 0;
-  for (ProbeJob &Each : Probes)
-    if (!recall(Each))
-      ByWorker[{Each.In, Next++ % Workers}].push_back(&Each);
+  for (ProbeJob &Job : Probes)
+    if (!recall(Job))
+      ByWorker[{Job.In, Next++ % Workers}].push_back(&Job);
   std::vector<Batch> Batches;
   llvm::append_range(Batches, llvm::make_second_range(ByWorker));
 

@@ -42,23 +42,24 @@ static bool locate(const Node &Outer, const Node &Heaviest, HeavyPoint &Out) {
   return &Outer == &Heaviest;
 }
 
-static unsigned weightOf(Facts &Known, const Node &Code, const PlaceSet &Live) {
+static unsigned weightOf(Facts &Analysis, const Node &Code,
+                         const PlaceSet &Live) {
   double Loaded =
-      Code.Own->Cost.HasLoop ? 0 : profileOf(Known, *Code.Own).LoadedBytes;
-  return registersFor(Known.kernel(), Live) + Code.Own->InnerRegisters +
+      Code.Own->Cost.HasLoop ? 0 : profileOf(Analysis, *Code.Own).LoadedBytes;
+  return registersFor(Analysis.kernel(), Live) + Code.Own->InnerRegisters +
          static_cast<unsigned>(Loaded / 4);
 }
 
-static void addHeaviest(Facts &Known, const Statement &Body,
+static void addHeaviest(Facts &Analysis, const Statement &Body,
                         const std::string &Function,
                         std::vector<HeavyPoint> &Chain) {
-  const Kernel &Kernel = Known.kernel();
-  Node Root = Known.flowOf(Body);
+  const Kernel &Kernel = Analysis.kernel();
+  Node Root = Analysis.flowOf(Body);
   const Node *Heaviest = nullptr;
   PlaceSet LiveThere;
   HeavyPoint Point{{}, Function};
   auto Compare = [&](const Node &Code, const PlaceSet &Live) {
-    unsigned Registers = weightOf(Known, Code, Live);
+    unsigned Registers = weightOf(Analysis, Code, Live);
     if (Registers < Point.Registers || Code.Source->Where.File.empty() ||
         Code.Source->IsParameter)
       return;
@@ -74,31 +75,31 @@ static void addHeaviest(Facts &Known, const Statement &Body,
   listLargest(Kernel, LiveThere, Point);
   locate(Root, *Heaviest, Point);
   Chain.push_back(Point);
-  std::vector<CallId> Callees = Known.calleesOf(*Heaviest->Own);
+  std::vector<CallId> Callees = Analysis.calleesOf(*Heaviest->Own);
   auto RegistersOf = [&](CallId Id) {
-    return Known.effectsOf(Id).InnerRegisters;
+    return Analysis.effectsOf(Id).InnerRegisters;
   };
   if (auto Fullest = std::ranges::max_element(Callees, {}, RegistersOf);
       Fullest != Callees.end() && 3 * RegistersOf(*Fullest) >= Point.Registers)
-    addHeaviest(Known, Kernel.Calls[*Fullest].Body,
+    addHeaviest(Analysis, Kernel.Calls[*Fullest].Body,
                 Kernel.Calls[*Fullest].Callee, Chain);
 }
 
-std::vector<HeavyPoint> findWeight(Facts &Known) {
+std::vector<HeavyPoint> findWeight(Facts &Analysis) {
   std::vector<HeavyPoint> Chain;
-  addHeaviest(Known, Known.kernel().Body, Known.kernel().Name, Chain);
+  addHeaviest(Analysis, Analysis.kernel().Body, Analysis.kernel().Name, Chain);
   return Chain;
 }
 
-std::map<unsigned, unsigned> liveRegistersByLine(Facts &Known,
+std::map<unsigned, unsigned> liveRegistersByLine(Facts &Analysis,
                                                  const Statement &Body) {
   std::map<unsigned, unsigned> Most;
   auto Note = [&](const Node &Code, const PlaceSet &Live) {
     if (const Location &At = Code.Source->Where;
         At.File == Body.Where.File && !Code.Source->IsParameter)
-      Most[At.Line] = std::max(Most[At.Line], weightOf(Known, Code, Live));
+      Most[At.Line] = std::max(Most[At.Line], weightOf(Analysis, Code, Live));
   };
-  slice(Known.kernel(), Known.flowOf(Body),
+  slice(Analysis.kernel(), Analysis.flowOf(Body),
         {[](const Node &) { return true; }, {}, Note});
   return Most;
 }

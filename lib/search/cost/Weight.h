@@ -23,11 +23,11 @@ struct HeavyPoint {
 };
 
 /// The kernel's heaviest statement, then that of the callee in it, and so on.
-std::vector<HeavyPoint> findWeight(analysis::Facts &Known);
+std::vector<HeavyPoint> findWeight(analysis::Facts &Analysis);
 
 /// For the lines of the kernel's or a callee's \p Body that have code, the most
 /// that is live there.
-std::map<unsigned, unsigned> liveRegistersByLine(analysis::Facts &Known,
+std::map<unsigned, unsigned> liveRegistersByLine(analysis::Facts &Analysis,
                                                  const model::Statement &Body);
 
 } // namespace ksplit::search

@@ -21,7 +21,7 @@ void collectArms(const Node &Branch, std::vector<Statements> &Arms) {
     Arms.push_back(Otherwise);
     return;
   }
-  auto IsLabel = [](const Node &Each) { return Each.Kind == Shape::Label; };
+  auto IsLabel = [](const Node &Part) { return Part.Kind == Shape::Label; };
   for (Statements Rest =
            Statements(Branch.Children[1].Children).drop_until(IsLabel);
        !Rest.empty();) {
@@ -32,11 +32,11 @@ void collectArms(const Node &Branch, std::vector<Statements> &Arms) {
 }
 
 /// Outside a loop, the thread's index alone mostly sets apart whole warps.
-bool differsBetweenLanes(const Facts &Known, const Effects &Selector,
+bool differsBetweenLanes(const Facts &Analysis, const Effects &Selector,
                          const PlaceSet &Changing) {
   bool Differs = !Selector.Accesses.empty();
   for (model::PlaceId Id : Selector.Reads)
-    Differs |= (Known.pointers().contentOf(Id).Origins &
+    Differs |= (Analysis.pointers().contentOf(Id).Origins &
                 (FromMemory | (Changing.test(Id) ? FromThreadIndex : 0))) != 0;
   return Differs;
 }
@@ -52,14 +52,14 @@ class Finder {
 public:
   std::vector<Branch> Found;
 
-  explicit Finder(const Facts &Known) : Known(Known) {}
+  explicit Finder(const Facts &Analysis) : Analysis(Analysis) {}
 
   void visit(const Node &Next, model::StatementId Following) {
     if (Next.isIndivisible() || add(Next, Following))
       return;
     if (Next.Kind == Shape::Loop) {
       llvm::SaveAndRestore Enter(Changing,
-                                 summarize(Known.kernel(), Next).Writes);
+                                 summarize(Analysis.kernel(), Next).Writes);
       llvm::SaveAndRestore Within(IsInLoop, true);
       return visit(Next.Children[2], model::None);
     }
@@ -76,35 +76,35 @@ private:
     // Less work than this does not repay the trip through a queue.
     constexpr double LeastInstructions = 150;
     if ((Next.Kind != Shape::If && Next.Kind != Shape::Switch) ||
-        !differsBetweenLanes(Known, *Next.Children[0].Own, Changing))
+        !differsBetweenLanes(Analysis, *Next.Children[0].Own, Changing))
       return false;
-    Branch Made{{}, Following, IsInLoop};
-    collectArms(Next, Made.HeavyArms);
-    llvm::erase_if(Made.HeavyArms, [&](Statements Arm) {
+    Branch Fork{{}, Following, IsInLoop};
+    collectArms(Next, Fork.HeavyArms);
+    llvm::erase_if(Fork.HeavyArms, [&](Statements Arm) {
       double Instructions = 0;
-      for (const Node &Each : Arm)
-        Instructions += summarize(Known.kernel(), Each).Cost.Instructions;
+      for (const Node &Part : Arm)
+        Instructions += summarize(Analysis.kernel(), Part).Cost.Instructions;
       return Instructions < LeastInstructions;
     });
-    Made.IsInLoop &= !llvm::all_of(Made.HeavyArms, [&](Statements Arm) {
+    Fork.IsInLoop &= !llvm::all_of(Fork.HeavyArms, [&](Statements Arm) {
       return Next.Kind == Shape::If && Arm.back().Kind == Shape::Jump &&
              !Arm.back().continues();
     });
-    if (!Made.HeavyArms.empty())
-      Found.push_back(Made);
+    if (!Fork.HeavyArms.empty())
+      Found.push_back(Fork);
     // A lone heavy arm may be a guard around the branch that matters.
-    return Made.HeavyArms.size() > 1;
+    return Fork.HeavyArms.size() > 1;
   }
 
-  const Facts &Known;
+  const Facts &Analysis;
   PlaceSet Changing;
   bool IsInLoop = false;
 };
 
-unsigned registersIn(const Facts &Known, Statements Arm) {
+unsigned registersIn(const Facts &Analysis, Statements Arm) {
   Node Block;
   Block.Children = Arm;
-  return summarize(Known.kernel(), Block).InnerRegisters;
+  return summarize(Analysis.kernel(), Block).InnerRegisters;
 }
 
 plan::Cut queueAt(model::StatementId At, bool IsAfter = false) {
@@ -127,49 +127,49 @@ std::vector<plan::Cut> queuesFor(llvm::ArrayRef<Statements> Arms,
 
 } // namespace
 
-std::vector<std::vector<plan::Cut>> findQueues(const Facts &Known,
+std::vector<std::vector<plan::Cut>> findQueues(const Facts &Analysis,
                                                const Node &Root) {
-  Finder Search(Known);
+  Finder Search(Analysis);
   Search.visit(Root, model::None);
   std::vector<std::vector<plan::Cut>> Proposals;
-  for (const Branch &Each : Search.Found) {
+  for (const Branch &Fork : Search.Found) {
     // With one heavy arm, all threads may well take it, and a queue only costs.
     // In a loop that cost ends with the rounds.
-    if (Each.HeavyArms.size() == 1 && !Each.IsInLoop)
+    if (Fork.HeavyArms.size() == 1 && !Fork.IsInLoop)
       continue;
-    std::vector<std::vector<Statements>> Choices = {Each.HeavyArms};
+    std::vector<std::vector<Statements>> Choices = {Fork.HeavyArms};
     // An arm with few registers may as well stay in the loop.
     unsigned Most = 0;
-    for (Statements Arm : Each.HeavyArms)
-      Most = std::max(Most, registersIn(Known, Arm));
-    std::vector<Statements> Heaviest = Each.HeavyArms;
+    for (Statements Arm : Fork.HeavyArms)
+      Most = std::max(Most, registersIn(Analysis, Arm));
+    std::vector<Statements> Heaviest = Fork.HeavyArms;
     llvm::erase_if(Heaviest, [&](Statements Arm) {
-      return 3 * registersIn(Known, Arm) < Most;
+      return 3 * registersIn(Analysis, Arm) < Most;
     });
-    if (Each.IsInLoop && Heaviest.size() < Each.HeavyArms.size())
+    if (Fork.IsInLoop && Heaviest.size() < Fork.HeavyArms.size())
       Choices.push_back(Heaviest);
     for (const std::vector<Statements> &Arms : Choices) {
       // What follows the branch goes with each arm, or gets stages of its own.
       Proposals.push_back(queuesFor(Arms, false));
-      if (Each.IsInLoop)
+      if (Fork.IsInLoop)
         Proposals.push_back(queuesFor(Arms, true));
-      else if (Each.Next != model::None)
+      else if (Fork.Next != model::None)
         Proposals.emplace_back(queuesFor(Arms, false))
-            .push_back(queueAt(Each.Next));
+            .push_back(queueAt(Fork.Next));
     }
   }
   return Proposals;
 }
 
-bool cutsHeavyArm(Facts &Known, const plan::Variant &Planned) {
+bool cutsHeavyArm(Facts &Analysis, const plan::Variant &Planned) {
   llvm::Expected<program::Placement> Placed =
-      program::placeCuts(Known, Planned);
+      program::placeCuts(Analysis, Planned);
   if (!Placed)
     return !llvm::errorToBool(Placed.takeError());
-  Finder Search(Known);
+  Finder Search(Analysis);
   Search.visit(Placed->Root, model::None);
-  return llvm::any_of(Search.Found, [](const Branch &Each) {
-    return llvm::any_of(Each.HeavyArms, [](Statements Arm) {
+  return llvm::any_of(Search.Found, [](const Branch &Fork) {
+    return llvm::any_of(Fork.HeavyArms, [](Statements Arm) {
       return llvm::any_of(Arm, holdsCut);
     });
   });

@@ -54,9 +54,9 @@ static void takeCaps(const Subject &Kernel, const Candidate &Capped,
       Stage.Compiled = Lighter.Compiled;
       Settings = Cap;
     }
-  plan::Plan Chosen = Plain.Plan;
-  Chosen.setStageSettings(All);
-  Plain = withPlan(Kernel, Plain, std::move(Chosen));
+  plan::Plan Kept = Plain.Plan;
+  Kept.setStageSettings(All);
+  Plain = withPlan(Kernel, Plain, std::move(Kept));
 }
 
 llvm::Error tryCaps(std::vector<Trial> &Trials, const Wishes &Asked) {

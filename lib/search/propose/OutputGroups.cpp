@@ -22,11 +22,11 @@ public:
   std::vector<unsigned> Outputs;
 
   Grouper(const Subject &In, const Node &Block) : In(In) {
-    for (auto [Index, Each] : llvm::enumerate(Block.Children)) {
-      Steps.push_back(summarize(In.kernel(), Each));
+    for (auto [Index, Child] : llvm::enumerate(Block.Children)) {
+      Steps.push_back(summarize(In.kernel(), Child));
       Profiles.push_back(profileOf(*In.Analysis, Steps.back()));
-      if (Each.Part == Role::Original && Steps.back().writesMemory() &&
-          program::isOutput(In.kernel(), Each))
+      if (Child.Part == Role::Original && Steps.back().writesMemory() &&
+          program::isOutput(In.kernel(), Child))
         Outputs.push_back(Index);
     }
     // Each takes a pass over the block.
@@ -42,17 +42,17 @@ public:
   Assignment share(unsigned Count) {
     std::vector<unsigned> BySize(Outputs.size());
     std::iota(BySize.begin(), BySize.end(), 0);
-    std::ranges::sort(BySize, {}, [&](unsigned Each) {
-      return std::pair(Feeders[Each].count(), Each);
+    std::ranges::sort(BySize, {}, [&](unsigned Output) {
+      return std::pair(Feeders[Output].count(), Output);
     });
     std::array<Assignment, 2> Starts = {Assignment(Outputs.size()),
                                         Assignment(Outputs.size())};
-    for (auto [Rank, Each] : llvm::enumerate(BySize))
-      Starts[0][Rank] = Starts[1][Each] = Rank * Count / Outputs.size();
-    for (Assignment &Each : Starts)
-      improve(Each, Count);
-    return *std::ranges::min_element(Starts, {}, [&](const Assignment &Each) {
-      return clocks(Each, Count);
+    for (auto [Rank, Output] : llvm::enumerate(BySize))
+      Starts[0][Rank] = Starts[1][Output] = Rank * Count / Outputs.size();
+    for (Assignment &Groups : Starts)
+      improve(Groups, Count);
+    return *std::ranges::min_element(Starts, {}, [&](const Assignment &Groups) {
+      return clocks(Groups, Count);
     });
   }
 
@@ -101,8 +101,8 @@ private:
     double Total = 0;
     for (unsigned Group = 0; Group < Count; ++Group) {
       std::vector<bool> Members;
-      for (unsigned Each : Groups)
-        Members.push_back(Each == Group);
+      for (unsigned Member : Groups)
+        Members.push_back(Member == Group);
       if (!llvm::is_contained(Members, true))
         return HUGE_VAL;
       auto [Entry, IsNew] = Predicted.try_emplace(Members);
@@ -148,8 +148,8 @@ private:
 
 std::vector<std::vector<plan::Cut>>
 groupOutputs(const Subject &In, const Node &Block, unsigned Count) {
-  if (llvm::count_if(Block.Children, [](const Node &Each) {
-        return Each.Part == Role::Original;
+  if (llvm::count_if(Block.Children, [](const Node &Part) {
+        return Part.Part == Role::Original;
       }) < Count)
     return {};
   Grouper Groups(In, Block);

@@ -14,25 +14,26 @@ namespace {
 /// for this much on an H100. Below it, batches would cost more than that does.
 constexpr unsigned LeastStackToMove = 32 * 1024;
 
-void moveArrays(Facts &Known, unsigned StackBytes, unsigned BlockThreads,
+void moveArrays(Facts &Analysis, unsigned StackBytes, unsigned BlockThreads,
                 plan::Variant &Planned, Rescue &Out) {
   std::set<VariableId> Moved;
-  for (VariableId Id : largeLocals(Known.kernel()))
-    if (std::optional<Diagnostic> Why = program::whyUnmovable(Known, Id); !Why)
+  for (VariableId Id : largeLocals(Analysis.kernel()))
+    if (std::optional<Diagnostic> Why = program::whyUnmovable(Analysis, Id);
+        !Why)
       Moved.insert(Id);
     else if (!Out.Shortfall)
       Out.Shortfall = Why;
   if (Moved.empty())
     return;
-  Planned.Settings.Moved = declarationsOf(Known.kernel(), Moved);
+  Planned.Settings.Moved = declarationsOf(Analysis.kernel(), Moved);
   Out.Purposes.emplace_back("its large arrays are in scratch");
   Out.Limits.HasNoFallback |= StackBytes > LargestStack;
   constexpr uint64_t UsualCapMiB = 256;
   uint64_t Bytes = 0;
   for (VariableId Id : Moved)
-    Bytes += program::movedBytesOf(Known.kernel().Variables[Id]);
+    Bytes += program::movedBytesOf(Analysis.kernel().Variables[Id]);
   if (uint64_t Needed = (Bytes * BlockThreads >> 20) + 1; Needed > UsualCapMiB)
-    Out.Shortfall = {Known.kernel().Where, Problem::Stack,
+    Out.Shortfall = {Analysis.kernel().Where, Problem::Stack,
                      formatv("the arrays of a block of {0} threads exceed the "
                              "default cap on scratch",
                              BlockThreads),
@@ -44,8 +45,8 @@ public:
   std::vector<plan::Cut> Cuts;
   std::optional<Diagnostic> Refusal;
 
-  Slicer(Facts &Known, unsigned Iterations)
-      : Known(Known), Iterations(Iterations) {}
+  Slicer(Facts &Analysis, unsigned Iterations)
+      : Analysis(Analysis), Iterations(Iterations) {}
 
   /// \p Times is how often the loops around it, since the last sliced one, run
   /// it.
@@ -55,8 +56,8 @@ public:
                  "a loop that a goto makes is not sliced",
                  "write it as a for or a while"};
     if (Next.Kind == Shape::Code)
-      for (CallId Id : Known.effectsOf(Next).Calls)
-        visit(Known.kernel().Calls[Id].Body, Times);
+      for (CallId Id : Analysis.effectsOf(Next).Calls)
+        visit(Analysis.kernel().Calls[Id].Body, Times);
     if (Next.Kind != Shape::Loop) {
       for (const Statement &Child : Next.Children)
         visit(Child, Times);
@@ -64,14 +65,15 @@ public:
     }
     // The header alone does not show that the body leaves the counter alone.
     // Only a range has a number for its Span, and its counter has no name.
-    double Length = !Next.Span || Next.Span->Value || tripCountOf(Known, Next)
-                        ? Known.iterationsOf(Next)
-                        : 0;
+    double Length =
+        !Next.Span || Next.Span->Value || tripCountOf(Analysis, Next)
+            ? Analysis.iterationsOf(Next)
+            : 0;
     bool IsSliced =
         (Length == 0 || (Length > 1 && Times * Length > Iterations)) &&
         add(Next);
     // The threads of a barrier must count alike, and inner loops may differ.
-    if (!IsSliced || (traitsOf(Known.flowOf(Next)) & Collective) == 0)
+    if (!IsSliced || (traitsOf(Analysis.flowOf(Next)) & Collective) == 0)
       visit(Next.Children[2], IsSliced ? 1 : Times * std::max(Length, 1.0));
   }
 
@@ -83,7 +85,7 @@ private:
     plan::Cut Top{.At = Loop.Children[2].Children.front().Id,
                   .Every = Iterations};
     auto Alone = program::buildProgram(
-        Known, {},
+        Analysis, {},
         {.Variants = {{.Cuts = {Top}}}, .Limits = {.HasNoFallback = true}});
     if (Alone) {
       Cuts.push_back(Top);
@@ -96,20 +98,20 @@ private:
     return false;
   }
 
-  Facts &Known;
+  Facts &Analysis;
   unsigned Iterations;
 };
 
-void slice(Facts &Known, const Demands &Asked, plan::Variant &Planned,
+void slice(Facts &Analysis, const Demands &Asked, plan::Variant &Planned,
            Rescue &Out) {
   Planned.Settings.BatchBlocks = Asked.SliceBlocks;
   if (Asked.SliceBlocks)
     Out.Purposes.push_back(formatv("a launch has at most {0} block{1}",
                                    Asked.SliceBlocks,
                                    Asked.SliceBlocks == 1 ? "" : "s"));
-  Slicer Loops(Known, Asked.SliceIterations);
+  Slicer Loops(Analysis, Asked.SliceIterations);
   if (Asked.SliceIterations)
-    Loops.visit(Known.kernel().Body);
+    Loops.visit(Analysis.kernel().Body);
   if (!Loops.Cuts.empty())
     Out.Purposes.push_back(
         formatv("a launch runs about {0} iterations", Asked.SliceIterations));
@@ -130,8 +132,8 @@ unsigned launchableRegisters(const CostModel &Model) {
 
 std::vector<VariableId> largeLocals(const Kernel &Kernel) {
   std::vector<VariableId> Large;
-  for (auto [Id, Each] : llvm::enumerate(Kernel.Variables))
-    if (program::isLargeLocal(Each))
+  for (auto [Id, Named] : llvm::enumerate(Kernel.Variables))
+    if (program::isLargeLocal(Named))
       Large.push_back(Id);
   std::ranges::sort(Large, std::greater(), [&](VariableId Id) {
     return std::pair(Kernel.Variables[Id].Size, ~Id);
@@ -141,11 +143,11 @@ std::vector<VariableId> largeLocals(const Kernel &Kernel) {
 
 Rescue planRescue(const Subject &Kernel, const Demands &Asked,
                   plan::Variant &Planned) {
-  Facts &Known = *Kernel.Analysis;
+  Facts &Analysis = *Kernel.Analysis;
   const CostModel &Model = Kernel.Model;
   Rescue Out;
   const toolchain::Figures &Whole = Model.measured();
-  unsigned Bound = Known.kernel().MostThreads;
+  unsigned Bound = Analysis.kernel().MostThreads;
   if (!Kernel.blockIsAssumed() &&
       Whole.Registers > launchableRegisters(Model) &&
       (Bound == 0 || Model.blockThreads() <= Bound)) {
@@ -160,8 +162,8 @@ Rescue planRescue(const Subject &Kernel, const Demands &Asked,
         formatv("each stage fits {0} registers", Asked.MostRegisters));
   }
   if (Whole.StackBytes >= LeastStackToMove)
-    moveArrays(Known, Whole.StackBytes, Model.blockThreads(), Planned, Out);
-  slice(Known, Asked, Planned, Out);
+    moveArrays(Analysis, Whole.StackBytes, Model.blockThreads(), Planned, Out);
+  slice(Analysis, Asked, Planned, Out);
   return Out;
 }
 

@@ -34,17 +34,17 @@ std::string whyLight(const Decision &Verdict) {
 std::string whyNoCut(const Decision &Verdict) {
   constexpr double NearlyAll = 0.8;
   double Whole = latencyOf(Verdict.Kernel->Analysis->effects().Cost);
-  for (auto [Id, Each] : llvm::enumerate(Verdict.kernel().Calls))
-    if (Each.Obstacle && !Each.Obstacle->Where.File.empty() &&
+  for (auto [Id, Site] : llvm::enumerate(Verdict.kernel().Calls))
+    if (Site.Obstacle && !Site.Obstacle->Where.File.empty() &&
         latencyOf(
             Verdict.Kernel->Analysis->effectsOf(static_cast<model::CallId>(Id))
                 .Cost) >= NearlyAll * Whole)
       return "its work is in the call at " +
-             ksplit::describe(Each.Obstacle->Where) + ", and " +
-             Each.Obstacle->Message;
-  for (const HeavyPoint &Each : Verdict.Kernel->Weight)
-    if (Each.Loop)
-      return "its work is in the loop at " + ksplit::describe(*Each.Loop) +
+             ksplit::describe(Site.Obstacle->Where) + ", and " +
+             Site.Obstacle->Message;
+  for (const HeavyPoint &Point : Verdict.Kernel->Weight)
+    if (Point.Loop)
+      return "its work is in the loop at " + ksplit::describe(*Point.Loop) +
              ", whose iterations are too short to cut";
   return "no cut leaves work on both sides";
 }
@@ -80,33 +80,34 @@ void dropHopeless(const CostModel &Model, std::vector<Candidate> &Ranked) {
   });
 }
 
-void addDispatches(const SearchSpace &Space, Shortlist &Found) {
+void addDispatches(const SearchSpace &Space, Shortlist &Listed) {
   for (bool OnDevice : {false, true}) {
     auto Dispatch = findDispatch(Space.Kernel, OnDevice);
     if (!Dispatch) {
-      Found.Refusal = toDiagnostic(Dispatch.takeError());
+      Listed.Refusal = toDiagnostic(Dispatch.takeError());
       continue;
     }
     std::optional<Candidate> &Arms = *Dispatch;
     if (Arms && !OnDevice)
-      llvm::append_range(Found.Candidates, findChainsOfArms(Space, Arms->Plan));
+      llvm::append_range(Listed.Candidates,
+                         findChainsOfArms(Space, Arms->Plan));
     if (Arms)
-      Found.Candidates.push_back(std::move(*Arms));
+      Listed.Candidates.push_back(std::move(*Arms));
   }
 }
 
 std::vector<Candidate> searchCandidates(const SearchSpace &Space,
                                         Decision &Verdict) {
-  Shortlist Found = findCuts(Space);
+  Shortlist Listed = findCuts(Space);
   if (!Space.Limits.needsCopy() && !Space.Limits.HasNoFallback)
-    addDispatches(Space, Found);
-  std::vector<Candidate> &Best = Found.Candidates;
-  if (Best.empty() && Found.Refusal)
-    refuse(Verdict, *Found.Refusal);
+    addDispatches(Space, Listed);
+  std::vector<Candidate> &Best = Listed.Candidates;
+  if (Best.empty() && Listed.Refusal)
+    refuse(Verdict, *Listed.Refusal);
   else if (Best.empty())
     Verdict.Reason = whyNoCut(Verdict);
   else
-    Verdict.Missed = Found.Missed;
+    Verdict.Missed = Listed.Missed;
   std::ranges::sort(Best, isBetter);
   // Where even the guess shows a loss, one candidate is enough to say why.
   bool IsHopeless = !Best.empty() && !Space.Limits.needsCopy() &&
@@ -203,11 +204,11 @@ std::vector<Candidate> shortlist(const Wishes &Asked,
     return follow(*Entry, Stored.Path, Verdict, Out);
   SearchSpace Space{Kernel, Needed.Limits, /*IsThorough=*/Asked.Tunes};
   if (Planned == plan::Variant()) {
-    std::vector<Candidate> Found = searchCandidates(Space, Verdict);
+    std::vector<Candidate> Listed = searchCandidates(Space, Verdict);
     if (!Asked.Tunes && !Asked.Force && Needed.Purposes.empty())
       if (std::optional<Candidate> Capped = findCapped(Kernel))
-        Found.push_back(std::move(*Capped));
-    return Found;
+        Listed.push_back(std::move(*Capped));
+    return Listed;
   }
   auto Only = makeRegrouped(Space, Planned, /*IsAsked=*/true);
   if (!Only) {

@@ -10,43 +10,44 @@ using namespace model;
 namespace {
 
 /// An iteration must repay a trip through the frame.
-bool isWorthCutting(const Facts &Known, const Node &Loop) {
+bool isWorthCutting(const Facts &Analysis, const Node &Loop) {
   constexpr double LeastLatency = 1000;
   return Loop.Source->Resumed &&
-         latencyOf(summarize(Known.kernel(), Loop.Children[2]).Cost) >=
+         latencyOf(summarize(Analysis.kernel(), Loop.Children[2]).Cost) >=
              LeastLatency;
 }
 
 /// The calls that a cut could enter.
-void collectExpandable(Facts &Known, const Statement &From, double Times,
-                       CallSet &Found) {
-  if (From.Indivisible ||
-      (From.Kind == Shape::Loop && !isWorthCutting(Known, Known.flowOf(From))))
+void collectExpandable(Facts &Analysis, const Statement &From, double Times,
+                       CallSet &Calls) {
+  if (From.Indivisible || (From.Kind == Shape::Loop &&
+                           !isWorthCutting(Analysis, Analysis.flowOf(From))))
     return;
   if (From.Kind == Shape::Loop)
-    Times *= Known.flowOf(From).likelyIterations();
+    Times *= Analysis.flowOf(From).likelyIterations();
   for (const Statement &Child : From.Children)
-    collectExpandable(Known, Child, Times, Found);
+    collectExpandable(Analysis, Child, Times, Calls);
   if (From.Kind != Shape::Code)
     return;
   // A cut before or after a light call is as good as one in it.
   constexpr double LeastShare = 0.1;
-  for (CallId Id : Known.effectsOf(From).Calls)
-    if (!Known.kernel().Calls[Id].Obstacle &&
-        Times * latencyOf(Known.effectsOf(Id).Cost) >=
-            LeastShare * latencyOf(Known.effects().Cost)) {
-      Found.insert(Id);
-      collectExpandable(Known, Known.kernel().Calls[Id].Body, Times, Found);
+  for (CallId Id : Analysis.effectsOf(From).Calls)
+    if (!Analysis.kernel().Calls[Id].Obstacle &&
+        Times * latencyOf(Analysis.effectsOf(Id).Cost) >=
+            LeastShare * latencyOf(Analysis.effects().Cost)) {
+      Calls.insert(Id);
+      collectExpandable(Analysis, Analysis.kernel().Calls[Id].Body, Times,
+                        Calls);
     }
 }
 
 bool cooperates(const Node &Statement) {
-  bool Found = false;
-  forEachNode(Statement, [&](const Node &Each) {
-    Found |= Each.Own && ((Each.Own->Does & Collective) != 0 ||
-                          Each.Own->usesSharedMemory());
+  bool Cooperates = false;
+  forEachNode(Statement, [&](const Node &Part) {
+    Cooperates |= Part.Own && ((Part.Own->Does & Collective) != 0 ||
+                               Part.Own->usesSharedMemory());
   });
-  return Found;
+  return Cooperates;
 }
 
 /// Finds the points between statements, and the blocks that hold them.
@@ -67,15 +68,15 @@ public:
   /// Where threads start or cease to work together.
   std::vector<StatementId> Borders;
 
-  Surveyor(const Facts &Known, const Node &Root, double Latency)
-      : Known(Known), Total(std::max(Latency, 1.0)) {
+  Surveyor(const Facts &Analysis, const Node &Root, double Latency)
+      : Analysis(Analysis), Total(std::max(Latency, 1.0)) {
     auto Record = [&](const Node &Code, const PlaceSet &After) {
       PlaceSet Before = After;
       Before.intersectWithComplement(Code.Own->Kills);
       Before |= Code.Own->Reads;
-      LiveBefore[&Code] = registersFor(Known.kernel(), Before);
+      LiveBefore[&Code] = registersFor(Analysis.kernel(), Before);
     };
-    slice(Known.kernel(), Root,
+    slice(Analysis.kernel(), Root,
           {[](const Node &) { return true; }, {}, Record});
     visit(Root, 0, 1);
   }
@@ -83,7 +84,7 @@ public:
 private:
   void visit(const Node &Next, unsigned Depth, double Times) {
     if (Next.Kind == Shape::Code || Next.isIndivisible() ||
-        (Next.Kind == Shape::Loop && !isWorthCutting(Known, Next)))
+        (Next.Kind == Shape::Loop && !isWorthCutting(Analysis, Next)))
       return forEachRun(Next, Times, [&](const Node &Code, double Runs) {
         Done += Runs * latencyOf(Code.Own->Cost);
       });
@@ -124,7 +125,7 @@ private:
     }
   }
 
-  const Facts &Known;
+  const Facts &Analysis;
   double Total;
   double Done = 0;
   llvm::DenseMap<const Node *, unsigned> LiveBefore;
@@ -136,36 +137,36 @@ std::vector<StatementId> thinOut(llvm::ArrayRef<Surveyor::Point> Points) {
   constexpr double Edge = 0.02;
   std::map<int, Surveyor::Point> Best;
   for (bool TakesEdges : {false, true}) {
-    for (const Surveyor::Point &Each : Points) {
-      if (!TakesEdges && (Each.Progress < Edge || Each.Progress > 1 - Edge))
+    for (const Surveyor::Point &Site : Points) {
+      if (!TakesEdges && (Site.Progress < Edge || Site.Progress > 1 - Edge))
         continue;
       int Key = TakesEdges ? static_cast<int>(Best.size() % Slices)
-                           : static_cast<int>(Each.Progress * Slices);
-      if (Surveyor::Point &Held = Best.try_emplace(Key, Each).first->second;
-          Each.Burden < Held.Burden)
-        Held = Each;
+                           : static_cast<int>(Site.Progress * Slices);
+      if (Surveyor::Point &Held = Best.try_emplace(Key, Site).first->second;
+          Site.Burden < Held.Burden)
+        Held = Site;
     }
     if (!Best.empty())
       break;
   }
-  std::vector<StatementId> Chosen;
-  for (const auto &[Key, Each] : Best)
-    Chosen.push_back(Each.At);
-  return Chosen;
+  std::vector<StatementId> Thinned;
+  for (const auto &[Key, Site] : Best)
+    Thinned.push_back(Site.At);
+  return Thinned;
 }
 
 } // namespace
 
-Node flowToSurvey(Facts &Known, const plan::StatementIds &Dead) {
+Node flowToSurvey(Facts &Analysis, const plan::StatementIds &Dead) {
   CallSet Expandable;
-  collectExpandable(Known, Known.kernel().Body, 1, Expandable);
-  Node Root = Known.flowOf(Known.kernel().Body, Expandable);
-  program::leaveOut(Known.kernel(), Dead, Root);
+  collectExpandable(Analysis, Analysis.kernel().Body, 1, Expandable);
+  Node Root = Analysis.flowOf(Analysis.kernel().Body, Expandable);
+  program::leaveOut(Analysis.kernel(), Dead, Root);
   return Root;
 }
 
-Survey survey(const Facts &Known, const Node &Root, double Latency) {
-  Surveyor Walk(Known, Root, Latency);
+Survey survey(const Facts &Analysis, const Node &Root, double Latency) {
+  Surveyor Walk(Analysis, Root, Latency);
   Survey Result{thinOut(Walk.Points), Walk.Borders, Walk.Blocks};
   llvm::append_range(Result.Points, Walk.Tops);
   return Result;

@@ -18,16 +18,16 @@ static bool isBare(const NamedPlan &Plan) {
 static bool isLong(const Contender &Base) {
   constexpr unsigned LongBytes = 100 * 1024;
   unsigned Bytes = 0;
-  for (const SettingsSpace &Each : Base.Stages)
-    Bytes += Each.Compiled.CodeBytes;
+  for (const SettingsSpace &Space : Base.Stages)
+    Bytes += Space.Compiled.CodeBytes;
   return Bytes > LongBytes;
 }
 
 void Tuner::add(const Contender &Base, NamedPlan Plan) {
   // An uncut kernel has no stages to compare within one round.
   bool MayRepeat = Round == Rounds || !Plan.isUncut();
-  if (llvm::none_of(Entrants, [&](const Entrant &Each) {
-        return Each.Plan == Plan && (Each.Round == Round || !MayRepeat);
+  if (llvm::none_of(Entrants, [&](const Entrant &Rival) {
+        return Rival.Plan == Plan && (Rival.Round == Round || !MayRepeat);
       }))
     Entrants.push_back({std::move(Plan), &Base, Round});
 }
@@ -40,17 +40,17 @@ void Tuner::addSettings(const Contender &Base,
   NamedPlan Plan = Base.Plan;
   std::vector<std::vector<plan::StageSettings>> Settings;
   size_t Most = 0;
-  for (SettingsSpace Each : Base.Stages) {
+  for (SettingsSpace Space : Base.Stages) {
     size_t Stage = Settings.size();
     bool IsShort = Plain && Stage < Plain->StageMilliseconds.size() &&
                    Plain->StageMilliseconds[Stage] <
                        LeastShare * Plain->Total.Milliseconds;
     if (Plain) {
-      Each.UserBlock = Plain->BlockThreads;
-      Each.ThreadsEach = Plain->ThreadsEach;
+      Space.UserBlock = Plain->BlockThreads;
+      Space.ThreadsEach = Plain->ThreadsEach;
     }
     Settings.push_back(IsShort ? std::vector<plan::StageSettings>()
-                               : settingsIn(Each));
+                               : settingsIn(Space));
     Most = std::max(Most, Settings.back().size());
   }
   for (size_t Index = 0; Index < Most; ++Index) {
@@ -106,28 +106,28 @@ void Tuner::refine() {
   constexpr double Hopeless = 0.8;
   constexpr double FarBehind = 0.85;
   std::vector<const Entrant *> Ranked;
-  for (const Entrant &Each : Entrants)
-    if (Each.gain() > Hopeless)
-      Ranked.push_back(&Each);
+  for (const Entrant &Rival : Entrants)
+    if (Rival.gain() > Hopeless)
+      Ranked.push_back(&Rival);
   std::ranges::sort(Ranked, std::greater(), &Entrant::gain);
   const Entrant *Leader = best(false);
   // The best split, the best with another number of stages, and the best uncut
   // one, whose block is now known.
   std::set<size_t> StageCounts;
   bool HasUncut = false;
-  for (const Entrant *Each : Ranked) {
-    const Contender &Base = *Each->Base;
+  for (const Entrant *Rival : Ranked) {
+    const Contender &Base = *Rival->Base;
     if (Base.Plan.isUncut()
             ? std::exchange(HasUncut, true)
             : StageCounts.size() >= (isLong(Base) ? 1 : 2) ||
-                  Each->gain() < FarBehind * Leader->gain() ||
-                  Each->gain() < Hopeless * Ranked.front()->gain() ||
+                  Rival->gain() < FarBehind * Leader->gain() ||
+                  Rival->gain() < Hopeless * Ranked.front()->gain() ||
                   !StageCounts.insert(Base.Stages.size()).second)
       continue;
-    add(Base, Each->Plan);
-    addSettings(Base, Each->Measured);
-    if (Each == Leader)
-      addVariations(*Each);
+    add(Base, Rival->Plan);
+    addSettings(Base, Rival->Measured);
+    if (Rival == Leader)
+      addVariations(*Rival);
     if (!Base.Plan.isUncut())
       Refined.push_back(&Base);
   }
@@ -138,21 +138,21 @@ void Tuner::combine(const Contender &Base) {
   const Entrant *BestVariation = nullptr;
   std::vector<plan::StageSettings> Stages = Base.Plan.stageSettings();
   std::vector<double> Fastest(Stages.size(), HUGE_VAL);
-  for (const Entrant &Each : Entrants) {
-    if (Each.Base != &Base || !Each.Measured || Each.Round != 2)
+  for (const Entrant &Rival : Entrants) {
+    if (Rival.Base != &Base || !Rival.Measured || Rival.Round != 2)
       continue;
-    if (!Best || Each.gain() > Best->gain())
-      Best = &Each;
-    NamedPlan Plain = Each.Plan;
+    if (!Best || Rival.gain() > Best->gain())
+      Best = &Rival;
+    NamedPlan Plain = Rival.Plan;
     Plain.setStageSettings(Base.Plan.stageSettings());
-    if (Plain == Each.Plan &&
-        (!BestVariation || Each.gain() > BestVariation->gain()))
-      BestVariation = &Each;
+    if (Plain == Rival.Plan &&
+        (!BestVariation || Rival.gain() > BestVariation->gain()))
+      BestVariation = &Rival;
     if (Plain != Base.Plan)
       continue;
     for (auto [Setting, Least, Own, Time] :
-         llvm::zip(Stages, Fastest, Each.Plan.stageSettings(),
-                   Each.Measured->StageMilliseconds))
+         llvm::zip(Stages, Fastest, Rival.Plan.stageSettings(),
+                   Rival.Measured->StageMilliseconds))
       if ((1 + LeastSpread / 2) * Time < Least) {
         Least = Time;
         Setting = Own;
@@ -170,11 +170,11 @@ void Tuner::combine(const Contender &Base) {
 std::vector<Entrant *> Tuner::enter() {
   size_t Earlier = Entrants.size();
   if (++Round == 1) {
-    for (const Contender &Each : Contenders)
-      if (isBare(Each.Plan))
-        addSettings(Each, std::nullopt);
+    for (const Contender &Base : Contenders)
+      if (isBare(Base.Plan))
+        addSettings(Base, std::nullopt);
       else
-        add(Each, Each.Plan);
+        add(Base, Base.Plan);
   } else if (Round == 2) {
     refine();
   } else {
@@ -183,14 +183,14 @@ std::vector<Entrant *> Tuner::enter() {
     if (const Entrant *Split = bestOf(false, false);
         Refined.empty() && Split && Split->gain() > 1)
       add(*Split->Base, Split->Plan);
-    for (const Contender *Each : Refined)
-      combine(*Each);
+    for (const Contender *Base : Refined)
+      combine(*Base);
     if (Setting && (Setting->gain() > 1 || Entrants.size() > Earlier))
       add(*Setting->Base, Setting->Plan);
   }
   std::vector<Entrant *> Entered;
-  for (Entrant &Each : llvm::drop_begin(Entrants, Earlier))
-    Entered.push_back(&Each);
+  for (Entrant &Rival : llvm::drop_begin(Entrants, Earlier))
+    Entered.push_back(&Rival);
   return Entered;
 }
 
@@ -199,29 +199,31 @@ const Entrant *Tuner::bestOf(bool Uncut, bool MustBeDecisive) const {
     return std::pair(Of->Round == Rounds, Of->gain());
   };
   const Entrant *Best = nullptr;
-  for (const Entrant &Each : Entrants) {
+  for (const Entrant &Rival : Entrants) {
     // Settings seldom cause a fault, so a split's own is taken for its cuts'.
     bool WasRejected = llvm::any_of(Entrants, [&](const Entrant &Other) {
-      return Other.IsFaulty && (Each.Plan.isUncut() ? Other.Plan == Each.Plan
-                                                    : Other.Base == Each.Base);
+      return Other.IsFaulty &&
+             (Rival.Plan.isUncut() ? Other.Plan == Rival.Plan
+                                   : Other.Base == Rival.Base);
     });
-    if (Each.Measured && Each.Plan.isUncut() == Uncut && !WasRejected &&
-        (isDecisive(Each.Round) || !MustBeDecisive) &&
-        (!Best || Rank(&Each) > Rank(Best)))
-      Best = &Each;
+    if (Rival.Measured && Rival.Plan.isUncut() == Uncut && !WasRejected &&
+        (isDecisive(Rival.Round) || !MustBeDecisive) &&
+        (!Best || Rank(&Rival) > Rank(Best)))
+      Best = &Rival;
   }
   return Best;
 }
 
 const Entrant *Tuner::choice() const {
-  const Entrant *Chosen = nullptr;
+  const Entrant *Winner = nullptr;
   // A split must also beat the setting, which is the smaller change.
-  for (const Entrant *Each : {best(true), best(false)})
-    if (Each && Each->Measured &&
-        Each->gain() > (Chosen ? Chosen->gain() : 1) *
-                           (1 + std::max(Each->Measured->Spread, LeastSpread)))
-      Chosen = Each;
-  return Chosen;
+  for (const Entrant *Rival : {best(true), best(false)})
+    if (Rival && Rival->Measured &&
+        Rival->gain() >
+            (Winner ? Winner->gain() : 1) *
+                (1 + std::max(Rival->Measured->Spread, LeastSpread)))
+      Winner = Rival;
+  return Winner;
 }
 
 } // namespace ksplit::search

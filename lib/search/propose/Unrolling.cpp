@@ -13,16 +13,16 @@ class LoopFinder {
 public:
   std::multimap<double, StatementId, std::greater<>> ByWork;
 
-  explicit LoopFinder(Facts &Known) : Known(Known) {}
+  explicit LoopFinder(Facts &Analysis) : Analysis(Analysis) {}
 
   void visit(const Node &Next, double Times) {
     if (Next.isIndivisible())
       return;
     if (Next.Own)
       for (CallId Id : Next.Own->Calls)
-        if (const Call &Made = Known.kernel().Calls[Id];
-            !Made.Obstacle && Known.effectsOf(Id).Cost.HasLoop)
-          visit(Known.flowOf(Made.Body), Times);
+        if (const Call &Site = Analysis.kernel().Calls[Id];
+            !Site.Obstacle && Analysis.effectsOf(Id).Cost.HasLoop)
+          visit(Analysis.flowOf(Site.Body), Times);
     if (Next.Kind == Shape::Loop)
       consider(Next, Times);
     for (const Node &Child : Next.Children)
@@ -34,7 +34,7 @@ private:
   void consider(const Node &Loop, double Times) {
     constexpr double LeastShare = 0.15;
     std::optional<llvm::StringRef> Pragma = unrollPragmaOf(*Loop.Source);
-    Effects Body = summarize(Known.kernel(), Loop.Children[2]);
+    Effects Body = summarize(Analysis.kernel(), Loop.Children[2]);
     double Work = Times * Loop.likelyIterations() * latencyOf(Body.Cost);
     bool MayBeUnrolled = Pragma
                              ? *Pragma != "1"
@@ -43,21 +43,21 @@ private:
     // An array stays in registers only while its indices are constants.
     bool IndexesArray = false;
     for (PlaceId Id : Body.Reads | Body.Writes)
-      IndexesArray |= Known.kernel().Places[Id].IsAggregate;
+      IndexesArray |= Analysis.kernel().Places[Id].IsAggregate;
     if (MayBeUnrolled && !IndexesArray &&
-        Work >= LeastShare * latencyOf(Known.effects().Cost))
+        Work >= LeastShare * latencyOf(Analysis.effects().Cost))
       ByWork.emplace(Work, Loop.Id);
   }
 
-  Facts &Known;
+  Facts &Analysis;
 };
 
 } // namespace
 
-std::vector<plan::Variant> findUnrolled(Facts &Known) {
+std::vector<plan::Variant> findUnrolled(Facts &Analysis) {
   constexpr size_t MostTried = 3;
-  LoopFinder Search(Known);
-  Search.visit(Known.flowOf(Known.kernel().Body), 1);
+  LoopFinder Search(Analysis);
+  Search.visit(Analysis.flowOf(Analysis.kernel().Body), 1);
   std::vector<plan::Variant> Variants;
   for (const auto &[Work, Id] : Search.ByWork)
     if (Variants.size() < MostTried)
@@ -65,22 +65,22 @@ std::vector<plan::Variant> findUnrolled(Facts &Known) {
   return Variants;
 }
 
-std::vector<plan::Variant> findInlined(Facts &Known) {
+std::vector<plan::Variant> findInlined(Facts &Analysis) {
   constexpr size_t MostTried = 2;
   constexpr unsigned LeastRegisters = 32;
   // By callee, as the calls of one then share its code.
   std::map<std::string, std::pair<unsigned, plan::Variant>> ByCallee;
-  Node Root = Known.flowOf(Known.kernel().Body);
+  Node Root = Analysis.flowOf(Analysis.kernel().Body);
   forEachNode(Root, [&](const Node &Block) {
-    for (const Node &Each : Block.Children) {
-      if (Block.Kind != Shape::Block || !Each.Own ||
-          Each.Own->Calls.size() != 1 ||
-          Each.Own->InnerRegisters < LeastRegisters)
+    for (const Node &Part : Block.Children) {
+      if (Block.Kind != Shape::Block || !Part.Own ||
+          Part.Own->Calls.size() != 1 ||
+          Part.Own->InnerRegisters < LeastRegisters)
         continue;
       auto &[Registers, Planned] =
-          ByCallee[Known.kernel().Calls[Each.Own->Calls.front()].Callee];
-      Registers = std::max(Registers, Each.Own->InnerRegisters);
-      Planned.Settings.Outlined.insert(Each.Id);
+          ByCallee[Analysis.kernel().Calls[Part.Own->Calls.front()].Callee];
+      Registers = std::max(Registers, Part.Own->InnerRegisters);
+      Planned.Settings.Outlined.insert(Part.Id);
     }
   });
   auto Ranked = llvm::to_vector<0>(llvm::make_second_range(ByCallee));
