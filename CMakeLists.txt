@@ -38,6 +38,16 @@ function(ksplit_find_archives result)
   set(${result} "$<LINK_GROUP:RESCAN,${archives}>" PARENT_SCOPE)
 endfunction()
 
+# Precompiled. None is ksplit's own, so no edit rebuilds everything.
+set(KSPLIT_COMMON_HEADERS
+  <algorithm> <chrono> <cmath> <deque> <filesystem> <functional> <future> <map>
+  <memory> <mutex> <numeric> <optional> <set> <string> <variant> <vector>
+  <llvm/ADT/DenseMap.h> <llvm/ADT/STLExtras.h> <llvm/ADT/SetVector.h>
+  <llvm/ADT/StringExtras.h> <llvm/ADT/StringMap.h> <llvm/Support/Error.h>
+  <llvm/Support/FileSystem.h> <llvm/Support/FormatVariadic.h>
+  <llvm/Support/Path.h> <llvm/Support/Process.h> <llvm/Support/Regex.h>
+  <llvm/Support/VirtualFileSystem.h>)
+
 add_library(ksplit-settings INTERFACE)
 target_include_directories(ksplit-settings INTERFACE ${PROJECT_SOURCE_DIR}/lib)
 target_include_directories(ksplit-settings SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
@@ -46,6 +56,8 @@ target_compile_definitions(ksplit-settings INTERFACE
 target_compile_options(ksplit-settings INTERFACE
   -Wall -Wextra -Wno-missing-field-initializers
   -ffunction-sections -fdata-sections
+  # So that ccache can keep a precompiled header.
+  "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>"
   $<$<BOOL:${KSPLIT_WARNINGS_AS_ERRORS}>:-Werror>)
 target_link_options(ksplit-settings INTERFACE
   -Wl,--gc-sections -Wl,--as-needed -static-libstdc++ -static-libgcc)

@@ -21,6 +21,9 @@ foreach(folder support toolchain model frontend analysis plan program emit
   list(FILTER sources EXCLUDE REGEX /measure/checker/)
   add_library(ksplit-${folder} STATIC ${sources})
   target_link_libraries(ksplit-${folder} PUBLIC ${below})
+  if(NOT folder MATCHES "^(support|frontend)$")
+    target_precompile_headers(ksplit-${folder} REUSE_FROM ksplit-support)
+  endif()
   set(below ksplit-${folder})
 endforeach()
 
@@ -28,9 +31,11 @@ endforeach()
 get_target_property(spdlog_headers spdlog::spdlog INTERFACE_INCLUDE_DIRECTORIES)
 set_source_files_properties(support/Log.cpp PROPERTIES
   INCLUDE_DIRECTORIES "${spdlog_headers}"
-  COMPILE_DEFINITIONS "SPDLOG_FMT_EXTERNAL;FMT_HEADER_ONLY")
+  COMPILE_DEFINITIONS "SPDLOG_FMT_EXTERNAL;FMT_HEADER_ONLY"
+  SKIP_PRECOMPILE_HEADERS ON)
 
-target_precompile_headers(ksplit-frontend PRIVATE
+target_precompile_headers(ksplit-support PRIVATE ${KSPLIT_COMMON_HEADERS})
+target_precompile_headers(ksplit-frontend PRIVATE ${KSPLIT_COMMON_HEADERS}
   <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/ExprCXX.h>
   <clang/AST/StmtCXX.h> <clang/AST/DynamicRecursiveASTVisitor.h>
   <clang/Lex/Preprocessor.h>)

@@ -19,12 +19,15 @@ function(ksplit_add_unit_tests target folder library)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${target} ${sources})
   target_link_libraries(${target} PRIVATE ${library} GTest::gmock_main)
-  target_precompile_headers(${target} PRIVATE <gmock/gmock.h>)
+  target_precompile_headers(${target} PRIVATE <gmock/gmock.h> ${ARGN})
+  # Optimizing a test takes longer than running it.
+  target_compile_options(${target} PRIVATE -O0)
   gtest_discover_tests(${target} TEST_PREFIX unit/ DISCOVERY_MODE PRE_TEST
     PROPERTIES LABELS unit ENVIRONMENT ${environment})
 endfunction()
 
-ksplit_add_unit_tests(ksplit-unit-tests unit ksplit-driver)
+ksplit_add_unit_tests(ksplit-unit-tests unit ksplit-driver
+  ${KSPLIT_COMMON_HEADERS})
 # A program of its own, as the executor defines CUDA's macros.
 ksplit_add_unit_tests(ksplit-runtime-tests unit/runtime ksplit-executor)
 # Each file decides what stream 0 means, and the linter has other rules there.
