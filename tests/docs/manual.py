@@ -3,7 +3,8 @@
 
 The commands of an `sh` block are run, with no GPU. The lines of a `text` block
 must be in what the block before it printed, but for their numbers. A ksplit
-command in any other block must have options that ksplit takes.
+command in any other block must have options that ksplit takes. So must one in
+a block of the README whose commands the tutorial runs too.
 """
 
 import argparse
@@ -44,11 +45,22 @@ def check_shown(lines: list[str], output: str) -> None:
             raise Failure(f"'{line}' is not in:\n{output}")
 
 
-def check_blocks(text: str, folder: Path) -> None:
+def commands_in(block: str) -> set[str]:
+    return {" ".join(line.partition(" #")[0].split())
+            for line in block.splitlines()}
+
+
+def run_by_tutorial() -> set[str]:
+    text = (REPOSITORY / "docs" / "tutorial.md").read_text()
+    return {each for language, block in BLOCK.findall(text)
+            if language == "sh" for each in commands_in(block)}
+
+
+def check_blocks(text: str, folder: Path, run_elsewhere: set[str]) -> None:
     output = ""
     for language, block in BLOCK.findall(text):
         lines = block.splitlines()
-        if language == "sh":
+        if language == "sh" and not commands_in(block) <= run_elsewhere:
             output = "".join(run(line, folder) for line in lines)
         elif language == "text":
             check_shown(lines, output)
@@ -91,9 +103,7 @@ def options(folder: Path) -> set[str]:
 def lay_out(page: Path, folder: Path) -> None:
     if page.name == "trees.md":
         shutil.copytree(INPUTS / "trees" / "project", folder)
-        folder /= "include"
-        for header in (INPUTS / "workloads").glob("*.cuh"):
-            shutil.copy(header, folder)
+        shutil.copy(INPUTS / "workloads" / "routines.cuh", folder / "include")
         return
     for name in ("workloads", "examples"):
         shutil.copytree(INPUTS / name, folder, dirs_exist_ok=True)
@@ -114,7 +124,8 @@ def main() -> int:
         lay_out(given.page, folder)
         try:
             check_links(given.page)
-            check_blocks(text, folder)
+            check_blocks(text, folder, run_by_tutorial()
+                         if given.page.name == "README.md" else set())
             if given.page.name == "diagnostics.md":
                 check_listed(diagnostics(), text)
             if given.page.name == "commands.md":

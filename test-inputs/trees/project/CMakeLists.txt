@@ -1,4 +1,4 @@
-# The tests add harness.cuh and routines.cuh of the workloads to include/.
+# The tests add routines.cuh of the workloads to include/.
 cmake_minimum_required(VERSION 3.25)
 project(consumer LANGUAGES CUDA)
 enable_testing()
@@ -13,12 +13,6 @@ target_compile_definitions(app PRIVATE SIZE=10)
 target_link_libraries(app PRIVATE parts)
 set_target_properties(app PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
 
-if(KSPLIT_GIT)
-  include(FetchContent)
-  FetchContent_Declare(KSplit GIT_REPOSITORY ${KSPLIT_GIT} GIT_TAG main)
-  FetchContent_MakeAvailable(KSplit)
-else()
-  find_package(KSplit REQUIRED)
-endif()
-ksplit_target(app ARGS 1000000 all 3)
+find_package(KSplit REQUIRED)
+ksplit_target(app ARGS 1000000)
 ksplit_target(parts OPTIONS --force)

@@ -1,5 +1,4 @@
 #include "chain.cuh"
-#include "harness.cuh"
 #include "wave.cuh"
 #ifndef __CUDA_ARCH__
 #include "launches.h"
@@ -8,12 +7,20 @@ void launchByMacro(const double *, const int *, double *, int);
 void launchByAddress(const double *, const int *, double *, int);
 #endif
 
+template <class T> static T *zeros(int n) {
+  T *data = nullptr;
+  cudaMalloc(&data, n * sizeof(T));
+  cudaMemset(data, 0, n * sizeof(T));
+  return data;
+}
+
 int main(int argc, char **argv) {
-  int n = problemSize(argc, argv);
-  double *in = randomArray<double>(n, unitInterval);
-  int *links = randomArray<int>(kTableSize, [](auto &g) { return g() % kTableSize; });
-  measure("direct", n, [&](double *out) { chain<SIZE><<<(n + 127) / 128, 128>>>(in, links, out, n); });
-  measure("macro", n, [&](double *out) { launchByMacro(in, links, out, n); });
-  measure("address", n, [&](double *out) { launchByAddress(in, links, out, n); });
-  measure("library", n, [&](double *out) { startWave(in, out, n); });
+  int n = argc > 1 ? atoi(argv[1]) : 1000000;
+  double *in = zeros<double>(n), *out = zeros<double>(n);
+  int *links = zeros<int>(kTableSize);
+  chain<SIZE><<<(n + 127) / 128, 128>>>(in, links, out, n);
+  launchByMacro(in, links, out, n);
+  launchByAddress(in, links, out, n);
+  startWave(in, out, n);
+  return cudaDeviceSynchronize() != cudaSuccess;
 }
