@@ -19,12 +19,15 @@ function(ksplit_add_unit_tests target folder library)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${target} ${sources})
   target_link_libraries(${target} PRIVATE ${library} GTest::gmock_main)
-  target_precompile_headers(${target} PRIVATE <gmock/gmock.h>)
+  target_precompile_headers(${target} PRIVATE <gmock/gmock.h> ${ARGN})
+  # Optimizing a test takes longer than running it.
+  target_compile_options(${target} PRIVATE -O0)
   gtest_discover_tests(${target} TEST_PREFIX unit/ DISCOVERY_MODE PRE_TEST
     PROPERTIES LABELS unit ENVIRONMENT ${environment})
 endfunction()
 
-ksplit_add_unit_tests(ksplit-unit-tests unit ksplit-driver)
+ksplit_add_unit_tests(ksplit-unit-tests unit ksplit-driver
+  ${KSPLIT_COMMON_HEADERS})
 # A program of its own, as the executor defines CUDA's macros.
 ksplit_add_unit_tests(ksplit-runtime-tests unit/runtime ksplit-executor)
 # Each file decides what stream 0 means, and the linter has other rules there.
@@ -107,6 +110,11 @@ foreach(file ${PROJECT_SOURCE_DIR}/README.md ${files})
     ${CMAKE_CURRENT_SOURCE_DIR}/docs/manual.py ${program} ${file})
 endforeach()
 set_tests_properties(cli/fetch_content PROPERTIES TIMEOUT 3600)
+
+# The longest start first, so that none is left to run alone at the end.
+set_tests_properties(cli/fetch_content PROPERTIES COST 300)
+set_tests_properties(cli/cmake_ninja cli/in_place differential/random
+  docs/recipes docs/trees docs/tutorial PROPERTIES COST 100)
 
 ksplit_add_test(gpu all Python3::Interpreter
   ${CMAKE_CURRENT_SOURCE_DIR}/gpu/run.py ${program})

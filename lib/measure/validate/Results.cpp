@@ -128,36 +128,36 @@ void Results::addProcess(llvm::StringRef Text, bool TimedOut) {
   for (llvm::StringRef Line : llvm::split(Text, '\n')) {
     // A process that was killed may leave half a line.
     auto Parsed = llvm::expectedToOptional(llvm::json::parse(Line));
-    const Record *Line = Parsed ? Parsed->getAsObject() : nullptr;
-    if (!Line)
+    const Record *Entry = Parsed ? Parsed->getAsObject() : nullptr;
+    if (!Entry)
       continue;
-    std::string Event = text(*Line, "event");
-    std::string Name = text(*Line, "kernel");
+    std::string Event = text(*Entry, "event");
+    std::string Name = text(*Entry, "kernel");
     WasEnded |= Event == "enough";
     if (Event == "proved")
       ++Checks[Name];
     if (Event == "stalled")
-      Stall = "the program was ended, as " + text(*Line, "reason");
+      Stall = "the program was ended, as " + text(*Entry, "reason");
     if (Event == "started" || Event == "stalled" || Event == "enough" ||
         Event == "proved")
       continue;
     PassResult &Kernel = Kernels[Name];
     if (Event == "launches") {
-      Launches[{Name, text(*Line, "obstacle")}] = number(*Line, "count");
-    } else if (text(*Line, "token") != Token) {
+      Launches[{Name, text(*Entry, "obstacle")}] = number(*Entry, "count");
+    } else if (text(*Entry, "token") != Token) {
       Kernel.Unchecked[WrongBuild] += Event == "compared" ? 1 : 0;
     } else if (Event == "compared") {
-      addComparison(Kernel, *Line, Strict);
-      Device = text(*Line, "device");
+      addComparison(Kernel, *Entry, Strict);
+      Device = text(*Entry, "device");
     } else if (Event == "timed") {
       addTiming(Kernel, *Line);
     } else if (Event == "unchecked") {
-      ++Kernel.Unchecked[text(*Line, "reason")];
+      ++Kernel.Unchecked[text(*Entry, "reason")];
     } else if (Event == "fault") {
       InSplit.clear();
       conclude(Kernel, Verdict::Different,
                "the split failed where the original did not: " +
-                   text(*Line, "reason"));
+                   text(*Entry, "reason"));
     } else {
       InSplit = Event == "split-began" ? Name : "";
     }
