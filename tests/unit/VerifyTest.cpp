@@ -88,7 +88,8 @@ TEST(Verify, NoticesEachKindOfDamage) {
        {"int step =", "short step ="},
        {"Real work_result", "int work_result"},
        {"old * next", "i * next"},
-       {"inline namespace", "using Count = char; struct More { Count k; }; //"},
+       {"inline namespace",
+        "using Count = char; struct More { Count k; }; inline namespace"},
        {"Field<Real>", "Field<Absent>"}});
   EXPECT_THAT(
       Found,

@@ -150,7 +150,7 @@ void Results::addProcess(llvm::StringRef Text, bool TimedOut) {
       addComparison(Kernel, *Entry, Strict);
       Device = text(*Entry, "device");
     } else if (Event == "timed") {
-      addTiming(Kernel, *Line);
+      addTiming(Kernel, *Entry);
     } else if (Event == "unchecked") {
       ++Kernel.Unchecked[text(*Entry, "reason")];
     } else if (Event == "fault") {
