@@ -74,10 +74,11 @@ void tidyUp(const std::string &Folder, llvm::ArrayRef<Change> Changes) {
   for (const Change &Each : Changes) {
     std::ignore = fs::remove(stagedPathOf(Each.Path));
     // Only an empty folder can be removed.
-    if (std::string Parent = parentPath(Each.Path);
-        Parent != Folder && !fs::is_symlink_file(Parent) &&
-        fs::is_directory(Parent))
-      std::ignore = fs::remove(Parent);
+    for (std::string Parent = parentPath(Each.Path);
+         Parent != Folder && isWithin(Parent, Folder) &&
+         !fs::is_symlink_file(Parent) && fs::is_directory(Parent) &&
+         !fs::remove(Parent);)
+      Parent = parentPath(Parent);
   }
   std::ignore = fs::remove(joinPath(Folder, JournalName));
 }
