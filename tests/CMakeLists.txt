@@ -107,12 +107,11 @@ foreach(file ${PROJECT_SOURCE_DIR}/README.md ${files})
   ksplit_add_test(docs ${name} Python3::Interpreter
     ${CMAKE_CURRENT_SOURCE_DIR}/docs/manual.py ${program} ${file})
 endforeach()
-set_tests_properties(cli/fetch_content PROPERTIES TIMEOUT 3600)
 
 # The longest start first, so that none is left to run alone at the end.
-set_tests_properties(cli/fetch_content PROPERTIES COST 300)
-set_tests_properties(cli/cmake_ninja cli/in_place differential/random
-  docs/recipes docs/trees docs/tutorial PROPERTIES COST 100)
+set_tests_properties(cli/cmake_ninja cli/fetch_content cli/in_place
+  differential/random docs/recipes docs/trees docs/tuning docs/tutorial
+  PROPERTIES COST 100)
 
 ksplit_add_test(gpu all Python3::Interpreter
   ${CMAKE_CURRENT_SOURCE_DIR}/gpu/run.py ${program})
