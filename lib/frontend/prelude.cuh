@@ -2,6 +2,12 @@
 // nvcc declares. Nothing here is ever compiled to code.
 #pragma clang system_header
 
+// Texture and surface functions are known by their names, and Clang's bodies
+// for them would take a third of a small file's parse.
+#define __CLANG_CUDA_TEXTURE_INTRINSICS_H__
+template <class... Operands>
+__attribute__((device)) void __nv_tex_surf_handler(Operands...);
+
 // Clang gives the index variables types of its own that cannot be copied.
 #define threadIdx __clang_threadIdx
 #define blockIdx __clang_blockIdx
