@@ -2,9 +2,9 @@
 #include "emit/Edits.h"
 #include "emit/MemoryDescription.h"
 #include "rewrite/Tree.h"
+#include "support/Checksum.h"
 #include "support/Trees.h"
 #include "toolchain/Includes.h"
-#include "clang/Lex/Lexer.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace ksplit::rewrite {
@@ -14,21 +14,6 @@ using namespace model;
 namespace {
 
 using Tokens = llvm::ArrayRef<StringRef>;
-
-/// Each is a part of \p Text.
-std::vector<StringRef> tokensOf(const std::string &Text) {
-  clang::LangOptions Language;
-  Language.CPlusPlus = Language.CPlusPlus11 = Language.CPlusPlus14 = true;
-  Language.LineComment = Language.RawStringLiterals = true;
-  clang::Lexer Raw({}, Language, Text.data(), Text.data(),
-                   Text.data() + Text.size());
-  std::vector<StringRef> All;
-  for (clang::Token Next;
-       Raw.LexFromRawLexer(Next), Next.isNot(clang::tok::eof);)
-    All.emplace_back(Raw.getBufferLocation() - Next.getLength(),
-                     Next.getLength());
-  return All;
-}
 
 /// The runtime's main header that a file includes, or nothing.
 std::string runtimeOf(const std::string &Path, StringRef Text) {

@@ -13,6 +13,15 @@ llvm::StringRef afterBrackets(llvm::StringRef Text, char Bracket) {
   return Text;
 }
 
+/// What starts a new line under the code at \p Offset. None if that does not
+/// start its own line, or if a macro's definition goes on there.
+std::optional<std::string> newLineUnder(llvm::StringRef Text, unsigned Offset) {
+  llvm::StringRef Before = Text.take_front(Offset).rtrim(" \t");
+  if (!Before.ends_with("\n") || Before.rtrim().ends_with("\\"))
+    return std::nullopt;
+  return "\n" + Text.slice(Before.size(), Offset).str();
+}
+
 void rewriteDirect(const LaunchSite &Site, const Kernel &Launched,
                    const std::string &Name, emit::Edits &Out) {
   const std::string &File = Site.Where.File;
@@ -34,12 +43,15 @@ void rewriteDirect(const LaunchSite &Site, const Kernel &Launched,
   // As in a launch, the configuration is evaluated before the arguments.
   std::set<std::string> Taken;
   std::string Launch = freshName(Launched, "configuration", Taken);
+  std::optional<std::string> NewLine = newLineUnder(Text, Site.Begin);
   Out.replace(File, Site.Begin, Site.NameEnd,
-              "[&](const ksplit2::Launch &" + Launch + ") { " + Name);
+              "[&](const ksplit2::Launch &" + Launch + ") {" +
+                  (NewLine ? *NewLine + "  " : " ") + Name);
   Out.replace(File, Site.ConfigurationOpen, Site.ArgumentsBegin,
               "(" + Launch + Separator);
   Out.replace(File, Site.End - 1, Site.End,
-              "); }(ksplit2::launch(" + Configuration.str() + "))");
+              ");" + NewLine.value_or(" ") + "}(ksplit2::launch(" +
+                  Configuration.str() + "))");
 }
 
 void rewriteLaunch(const LaunchSite &Site, const emit::Family &Group,
