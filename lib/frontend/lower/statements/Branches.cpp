@@ -145,7 +145,7 @@ Statement lowerResult(Activation &Current, VariableId Result, QualType Type,
   const std::string &Name = Current.Model.Variables[Result].Name;
   std::string Prefix =
       Type->isReferenceType()
-          ? Name + " = ksplit::addressOf<" +
+          ? Name + " = ksplit2::addressOf<" +
                 Current.Names.declare(Type.getNonReferenceType()) + ">("
       : Type->isScalarType() ? Name + " = "
                              : "ksplit2::assign(" + Name + ", ";
