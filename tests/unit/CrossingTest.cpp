@@ -68,7 +68,8 @@ TEST(Crossing, LoadsAgainIfTheStrideIsNotZero) {
         "auto j = " + Index +
         "; double x = a[j]; a[j + 2 * n] = heavy(x);" CUT "b[i] = x;");
     EXPECT_THAT(Made.Fields, IsEmpty()) << Index;
-    EXPECT_THAT(Made.Checks, ElementsAre(HasSubstr("requireNonZero("))) << Index;
+    EXPECT_THAT(Made.Checks, ElementsAre(HasSubstr("requireNonZero(")))
+        << Index;
   }
 }
 

@@ -2,7 +2,7 @@
 #include "llvm/ADT/STLExtras.h"
 
 namespace ksplit::analysis {
-using Sort = HostExpr::Sort;
+using HostSort = HostExpr::Sort;
 
 namespace {
 
@@ -25,7 +25,7 @@ struct Comparison {
 /// Both sides of a comparison have one type. A constant that int64_t does not
 /// hold, or whose neighbours it does not, would be out of order.
 bool isBound(const HostExpr &Side) {
-  return Side.Kind == Sort::Integer && Side.Value != INT64_MAX &&
+  return Side.Kind == HostSort::Integer && Side.Value != INT64_MAX &&
          Side.Value != INT64_MIN && (Side.Type.Signed || Side.Value >= 0);
 }
 
@@ -71,7 +71,7 @@ private:
   }
 
   Formula formulaOf(const HostExpr &Test) {
-    if (Test.Kind == Sort::Integer)
+    if (Test.Kind == HostSort::Integer)
       return {{}, Test.isTrue()};
     if (Test.is("&&") || Test.is("||")) {
       Formula Junction{{}, Test.is("||")};

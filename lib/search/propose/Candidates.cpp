@@ -153,7 +153,8 @@ plan::StatementIds deadStatementsOf(const SearchSpace &In) {
 } // namespace
 
 llvm::Expected<Candidate> makeRegrouped(const SearchSpace &In,
-                                        plan::Variant Planned, bool IsAsked) {
+                                        const plan::Variant &Planned,
+                                        bool IsAsked) {
   auto Plain = makeCandidate(In.Kernel, In.planOf(Planned));
   if (IsAsked && Plain && Plain->Stages.empty())
     return fail({In.Kernel.kernel().Where, Problem::Cut,

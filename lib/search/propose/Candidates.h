@@ -23,7 +23,8 @@ struct SearchSpace {
 /// Its cuts regroup their threads where they call for that, and the code allows
 /// it. \p IsAsked if the user chose them.
 llvm::Expected<Candidate> makeRegrouped(const SearchSpace &In,
-                                        plan::Variant Planned, bool IsAsked);
+                                        const plan::Variant &Planned,
+                                        bool IsAsked);
 
 struct Shortlist {
   std::vector<Candidate> Candidates;
