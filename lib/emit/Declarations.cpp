@@ -7,8 +7,9 @@ using namespace model;
 using llvm::formatv;
 
 static std::string qualifiedType(const Variable &Named) {
-  return Named.IsVolatile ? "volatile ksplit2::Identity<" + Named.Type + ">"
-                          : Named.Type;
+  return Named.IsVolatile
+             ? "volatile " + inRuntime("Identity<") + Named.Type + ">"
+             : Named.Type;
 }
 
 std::string movedDeclaration(const Kernel &Kernel,
@@ -46,11 +47,12 @@ std::optional<std::string> relocatedDeclaration(const Kernel &Kernel,
     // nothing uses it.
     if (Named.Type.empty() || DeclaresType)
       Lines.push_back(formatv("auto &{0} = *[&] {{ {1}\nreturn "
-                              "&ksplit2::sharedAs<decltype({0})>({2}); }();",
-                              Named.Name, Text, Room));
+                              "&{3}<decltype({0})>({2}); }();",
+                              Named.Name, Text, Room, inRuntime("sharedAs")));
     else
-      Lines.push_back(formatv("auto &{0} = ksplit2::sharedAs<{1}>({2});",
-                              Named.Name, qualifiedType(Named), Room));
+      Lines.push_back(formatv("auto &{0} = {1}<{2}>({3});", Named.Name,
+                              inRuntime("sharedAs"), qualifiedType(Named),
+                              Room));
   }
   return Lines.empty() ? std::nullopt : std::optional(llvm::join(Lines, " "));
 }

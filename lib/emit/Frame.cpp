@@ -2,7 +2,6 @@
 #include "emit/StageValues.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/xxhash.h"
 
 namespace ksplit::emit {
 using llvm::formatv;
@@ -23,19 +22,10 @@ void printFrame(const model::Kernel &Kernel, const program::Variant &Variant,
                                       : Declaration);
   }
   if (!Variant.RecordedCuts.empty())
-    Members.push_back("ksplit2::Field<uint8_t> " + Names.Record + ";");
-  // An unnamed namespace would make nvcc's stubs ambiguous beside the user's
-  // own.
-  uint64_t Hash =
-      llvm::xxh3_64bits(Kernel.Scope + Names.Frame + llvm::join(Members, ""));
-  Out.line("inline namespace layout_" + llvm::utohexstr(uint32_t(Hash), true) +
-           " { // Another library may have a frame of this name.");
-  Out.open(formatv("struct {0} : ksplit2::WarpFrame</*BytesPerThread=*/{1}> {{",
-                   Names.Frame, Variant.FrameBytes));
-  for (const std::string &Member : Members)
-    Out.line(Member);
-  Out.close("};");
-  Out.line("}");
+    Members.push_back(inRuntime("Field<uint8_t> ") + Names.Record + ";");
+  Out.record(formatv("struct {0} : {1}<{2}>", Names.Frame,
+                     inRuntime("WarpFrame"), Variant.FrameBytes),
+             Members);
 }
 
 } // namespace ksplit::emit

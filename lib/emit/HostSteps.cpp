@@ -2,6 +2,7 @@
 #include "analysis/host/HostText.h"
 #include "emit/Stages.h"
 #include "emit/mappings/MappingPrinter.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace ksplit::emit {
@@ -17,23 +18,42 @@ public:
         Names(Names), Out(Out), Run(localName(Kernel, "run")),
         Text{Kernel, localName(Kernel, "launch")} {}
 
-  void print() {
+  void print(const std::string &LastCall) {
     printValues();
-    for (const program::Case &Choice : Program.Steps) {
-      std::string Test = testOf(Choice);
-      bool IsFirst = &Choice == &Program.Steps.front();
-      if (IsFirst && Test.empty())
-        return printCase(Choice);
-      std::string Head = Test.empty() ? "{" : "if (" + Test + ") {";
-      Out.indent(IsFirst ? 0 : -1);
-      Out.open((IsFirst ? "" : "} else ") + Head);
-      printCase(Choice);
-    }
-    if (!Program.Steps.empty())
-      Out.close();
+    const program::Select &Cases = Program.Steps;
+    if (Cases.empty() || !testOf(Cases.front()).empty())
+      printChoice();
+    else if (plainLaunchOf(Cases.front()))
+      printCase(Cases.front());
+    else
+      return printCase(Cases.front(), LastCall);
+    if (!LastCall.empty())
+      Out.line(Run + "." + LastCall + ";");
   }
 
 private:
+  void printChoice() {
+    bool IsBraced =
+        !llvm::all_of(Program.Steps, [&](const program::Case &Choice) {
+          return plainLaunchOf(Choice) && preparationsOf(Choice).empty();
+        });
+    for (const program::Case &Choice : Program.Steps) {
+      std::vector<std::string> Words;
+      if (&Choice != &Program.Steps.front()) {
+        Out.indent(-1);
+        Words.emplace_back(IsBraced ? "} else" : "else");
+      }
+      if (std::string Test = testOf(Choice); !Test.empty())
+        Words.push_back("if (" + Test + ")");
+      Out.open(llvm::join(Words, " ") + (IsBraced ? " {" : ""));
+      printCase(Choice);
+    }
+    if (IsBraced)
+      Out.close();
+    else if (!Program.Steps.empty())
+      Out.indent(-1);
+  }
+
   bool usesRanges() const {
     bool Uses = !Program.TripCounts.empty();
     for (const program::Case &Choice : Program.Steps)
@@ -49,9 +69,9 @@ private:
   void printValues() {
     // The user may have a Range too, or even a parameter of that name.
     if (Kernel.LocalIdentifiers.contains("Range") || Kernel.Name == "Range")
-      Text.Range = "ksplit2::Range";
+      Text.Range = inRuntime("Range");
     else if (usesRanges())
-      Out.line("using ksplit2::Range;");
+      Out.line("using " + inRuntime("Range;"));
     for (auto [Index, Count] : llvm::enumerate(Program.TripCounts)) {
       Text.TripCounts.push_back(localName(
           Kernel, "trips" + (Index ? "_" + std::to_string(Index + 1) : "")));
@@ -62,22 +82,29 @@ private:
 
   /// Empty if it always holds.
   std::string testOf(const program::Case &Choice) const {
-    std::string Test = Choice.Test.isTrue() ? "" : Text.of(Choice.Test);
     if (!Choice.LeastThreads)
-      return Test;
-    bool IsLoose = Choice.Test.Kind == HostExpr::Sort::Operator &&
-                   Choice.Test.Operands.size() > 1 && !Choice.Test.is("&&") &&
-                   !Choice.Test.isComparison();
-    if (!Test.empty())
-      Test = (IsLoose ? "(" + Test + ")" : Test) + " && ";
-    return formatv("{0}{1}.hasThreads({2})", Test, Run, Choice.LeastThreads);
+      return Choice.Test.isTrue() ? "" : Text.of(Choice.Test);
+    // The test of the size joins the tree as one more of the wrapper's values.
+    analysis::HostText Extended = Text;
+    Extended.TripCounts.push_back(
+        formatv("{0}.hasThreads({1})", Run, Choice.LeastThreads));
+    return Extended.of(HostExpr::allOf(
+        {Choice.Test,
+         HostExpr::leaf(HostExpr::Sort::TripCount,
+                        static_cast<int64_t>(Text.TripCounts.size()))}));
   }
 
-  void printNeeds(const program::Variant &Variant, const VariantNames &Own) {
+  /// The calls on the run that come before the stages.
+  std::vector<std::string> preparationsOf(const program::Case &Choice) const {
+    const program::Variant &Variant = Program.Variants[Choice.Variant];
+    const VariantNames &Own = Names.Variants[Choice.Variant];
+    std::vector<std::string> Calls;
+    for (const analysis::Precondition &Needed : Choice.Requires)
+      Calls.push_back(Text.of(Needed));
     auto Add = [&](bool Applies, const char *Member,
                    const llvm::Twine &Value = "") {
       if (Applies)
-        Out.line(Run + "." + Member + "(" + Value + ");");
+        Calls.push_back(formatv("{0}({1})", Member, Value));
     };
     Add(!Variant.KeptShared.empty(), "keepShared",
         "sizeof(" + Own.SharedStruct + ")");
@@ -89,26 +116,32 @@ private:
     Add(Variant.MovedBytes, "keepArrays", llvm::Twine(Variant.MovedBytes));
     Add(Variant.BatchBlocks, "limitBatches", llvm::Twine(Variant.BatchBlocks));
     Add(Variant.waitsForLoops(), "waitForLoops");
+    return Calls;
   }
 
-  void printCase(const program::Case &Choice) {
+  /// Null unless the case is one launch, in the user's own configuration.
+  const program::Launch *plainLaunchOf(const program::Case &Choice) const {
+    const auto *Only = Choice.Steps.size() == 1
+                           ? std::get_if<program::Launch>(&Choice.Steps.front())
+                           : nullptr;
+    return Only && printerFor(*Only).launchesAsWritten(siteOf(*Only)) ? Only
+                                                                      : nullptr;
+  }
+
+  /// \p Chained is a call on the result of `stages`.
+  void printCase(const program::Case &Choice, const std::string &Chained = "") {
     const VariantNames &Own = Names.Variants[Choice.Variant];
-    for (const analysis::Precondition &Needed : Choice.Requires)
-      Out.line(Run + "." + Text.of(Needed) + ";");
-    printNeeds(Program.Variants[Choice.Variant], Own);
-    if (const auto *Only =
-            Choice.Steps.size() == 1
-                ? std::get_if<program::Launch>(&Choice.Steps.front())
-                : nullptr;
-        Only && printerFor(*Only).launchesAsWritten(siteOf(*Only)))
+    for (const std::string &Call : preparationsOf(Choice))
+      Out.line(Run + "." + Call + ";");
+    if (const program::Launch *Only = plainLaunchOf(Choice))
       return Out.line(Run + ".stage(" + operandsOf(*Only) + ");");
     Out.open(formatv("{0}.stages([&]({1} &{2}) {{", Run,
                      Own.MappingType.empty()
-                         ? "ksplit2::Grid<" + Own.Frame + ">"
+                         ? inRuntime("Grid<") + Own.Frame + ">"
                          : Own.MappingType + "::Grid",
                      Choice.Steps.empty() ? "" : localName(Kernel, "grid")));
     printSequence(Choice.Steps);
-    Out.close("});");
+    Out.close(Chained.empty() ? "});" : "})." + Chained + ";");
   }
 
   StageSite siteOf(const program::Launch &Step) const {
@@ -137,11 +170,11 @@ private:
         continue;
       }
       const auto &Loop = std::get<program::Repeat>(Next);
-      Out.open(formatv("ksplit2::{0}, [&] {{ // the loop on line {1}",
-                       Loop.Times
-                           ? "repeat(" + Text.of(*Loop.Times)
-                           : "repeatUntilDone(" + localName(Kernel, "grid"),
-                       Loop.Line));
+      Out.open(inRuntime(
+          formatv("{0}, [&] {{ // the loop on line {1}",
+                  Loop.Times ? "repeat(" + Text.of(*Loop.Times)
+                             : "repeatUntilDone(" + localName(Kernel, "grid"),
+                  Loop.Line)));
       printSequence(Loop.Body);
       Out.close("});");
     }
@@ -158,8 +191,9 @@ private:
 
 } // namespace
 
-void printHostSteps(const SplitKernel &Split, const Names &Names, Writer &Out) {
-  StepPrinter(Split, Names, Out).print();
+void printHostSteps(const SplitKernel &Split, const Names &Names, Writer &Out,
+                    const std::string &LastCall) {
+  StepPrinter(Split, Names, Out).print(LastCall);
 }
 
 } // namespace ksplit::emit

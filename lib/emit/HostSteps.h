@@ -8,7 +8,9 @@
 namespace ksplit::emit {
 
 /// As calls on the wrapper's `run`.
-void printHostSteps(const SplitKernel &Split, const Names &Names, Writer &Out);
+/// \p LastCall, if any, is that of the member of the run that follows them.
+void printHostSteps(const SplitKernel &Split, const Names &Names, Writer &Out,
+                    const std::string &LastCall = "");
 
 } // namespace ksplit::emit
 

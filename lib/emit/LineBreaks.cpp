@@ -55,10 +55,9 @@ std::vector<BreakPoint> breaksInCode(StringRef Text) {
 } // namespace
 
 std::vector<std::string> breakLine(StringRef Text, size_t Margin) {
-  constexpr size_t Width = 100;
   // A break that much further on is worth one more level of brackets.
   constexpr int ColumnsPerLevel = 20;
-  if (Margin + Text.size() <= Width)
+  if (Margin + Text.size() <= LineWidth)
     return {Text.str()};
   bool IsComment = Text.starts_with("// ");
   std::vector<BreakPoint> Points =
@@ -67,7 +66,7 @@ std::vector<std::string> breakLine(StringRef Text, size_t Margin) {
   std::string Lead;
   size_t Start = 0;
   auto Fits = [&](size_t End) {
-    return Margin + Lead.size() + End - Start <= Width;
+    return Margin + Lead.size() + End - Start <= LineWidth;
   };
   auto Worth = [](const BreakPoint &Point) {
     return static_cast<int>(Point.Offset) - ColumnsPerLevel * Point.Depth;

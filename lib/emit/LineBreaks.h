@@ -7,6 +7,8 @@
 
 namespace ksplit::emit {
 
+constexpr size_t LineWidth = 100;
+
 /// The lines for \p Text, each of which will start \p Margin columns in.
 std::vector<std::string> breakLine(llvm::StringRef Text, size_t Margin);
 

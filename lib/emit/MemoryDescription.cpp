@@ -37,7 +37,7 @@ void printMemoryDescription(const Facts &Analysis, Writer &Out) {
         !llvm::StringRef(Held.Type).contains("(*)(")) {
       std::string Name = argumentText(Kernel, Id);
       Unlisted.erase(Kernel.Variables.size() + Id);
-      Listed.push_back("ksplit2::argument(" + stringLiteral(Name) + ", " +
+      Listed.push_back(inRuntime("argument(") + stringLiteral(Name) + ", " +
                        Name + ", " +
                        Describe(Held.Pointee, Kernel.Variables.size() + Id));
     }
@@ -51,7 +51,7 @@ void printMemoryDescription(const Facts &Analysis, Writer &Out) {
     if (Named.Kind != Storage::Global || Named.SameAs != None || !MayChange)
       continue;
     if (!Named.Symbol.empty())
-      Listed.push_back("ksplit2::symbol(" + stringLiteral(Named.Name) + ", " +
+      Listed.push_back(inRuntime("symbol(") + stringLiteral(Named.Name) + ", " +
                        Named.Symbol + ", " + Describe(Named.Holds, Id));
     // Without its type, another order of its sums would pass for a fault.
     else if (Atomics.contains(Id) && !Named.Holds.Reals.empty())
@@ -61,10 +61,10 @@ void printMemoryDescription(const Facts &Analysis, Writer &Out) {
   std::vector<std::string> Values;
   if (!Unlisted.empty())
     for (const Parameter &Declared : Kernel.Parameters)
-      Values.push_back("ksplit2::bytesOf(" +
+      Values.push_back(inRuntime("bytesOf(") +
                        Kernel.Variables[Declared.Id].Name + ")");
   Out.line((Refusal.empty() ? "nullptr" : stringLiteral(Refusal)) + ",");
-  Out.line("ksplit2::thisModule(),");
+  Out.line(inRuntime("thisModule(),"));
   Out.line("{" + llvm::join(Listed, ", ") + "},");
   Out.line("/*writesAnywhere=*/" + llvm::toStringRef(!Unlisted.empty()) + ",");
   Out.line("{" + llvm::join(Values, ", ") + "}");

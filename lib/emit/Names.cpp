@@ -15,7 +15,9 @@ static VariantNames namesOf(const model::Kernel &Kernel,
   if (Variant.FrameBytes != 0)
     Names.Frame = Fresh("Frame");
   if (const MappingPrinter *Declarer = declarerOf(Variant))
-    Names.MappingType = Fresh(Declarer->typeName());
+    Names.MappingType = Declarer->needsTypeName(Variant)
+                            ? Fresh(Declarer->typeName())
+                            : Declarer->type(Variant, Names);
   if (!Variant.KeptShared.empty())
     Names.SharedStruct = Fresh("Shared");
   std::set<std::string> Locals;

@@ -3,6 +3,7 @@
 #define KSPLIT_EMIT_NAMES_H
 
 #include "program/Program.h"
+#include "support/RuntimeNames.h"
 
 namespace ksplit::emit {
 
@@ -21,7 +22,7 @@ struct VariantNames {
   std::map<model::VariableId, std::string> Shared;
 
   std::string frameType() const {
-    return Frame.empty() ? "ksplit2::NoFrame" : Frame;
+    return Frame.empty() ? inRuntime("NoFrame") : Frame;
   }
 };
 

@@ -10,9 +10,14 @@ using llvm::formatv;
 /// A type's alignment divides its size.
 static std::string roomFor(const Variable &Named) {
   constexpr uint64_t Widest = 128;
-  return formatv("ksplit2::Bytes<{0}, {1}>", Named.Size,
-                 std::max<uint64_t>(llvm::MinAlign(Named.Size, Widest),
-                                    Named.ExtraAlignment));
+  return inRuntime(
+      formatv("Bytes<{0}, {1}>", Named.Size,
+              std::max<uint64_t>(llvm::MinAlign(Named.Size, Widest),
+                                 Named.ExtraAlignment)));
+}
+
+static bool isDeclaredByStage(const Kernel &Kernel, VariableId Id) {
+  return Kernel.Variables[Id].IsScoped && !Kernel.Variables[Id].IsExtern;
 }
 
 /// Those of a copy between scratch and shared memory.
@@ -30,15 +35,30 @@ static std::string copyOperands(const StageSite &Site, VariableId Id,
                                 : "");
 }
 
+/// True if threads must really exit, as the stage's own barriers or warp
+/// intrinsics would wait for them. Only those that suspend then save.
+static bool savesWithSuspended(const program::Stage &Stage) {
+  return !Stage.SavesShared.empty() && (Stage.Does.Does & Collective) != 0;
+}
+
+static bool suspendsOnlyAtEnd(const Node &Body) {
+  llvm::ArrayRef<Node> Rest = Body.Children;
+  if (!Rest.empty() && Rest.back().Kind == Shape::Jump)
+    Rest = Rest.drop_back();
+  return !Rest.empty() && Rest.back().Part == Role::Cut &&
+         llvm::none_of(Rest.drop_back(), holdsCut);
+}
+
 void printSharedStruct(const Kernel &Kernel, const program::Variant &Variant,
                        const VariantNames &Names, Writer &Out) {
-  Out.open("struct " + Names.SharedStruct +
-           " { // What a block keeps between stages.");
+  std::vector<std::string> Members;
   for (VariableId Id : Variant.KeptShared)
     if (!Kernel.Variables[Id].IsExtern)
-      Out.line(roomFor(Kernel.Variables[Id]) + " " + Names.Shared.at(Id) + ";");
-  Out.line("alignas(16) unsigned " + localName(Kernel, "tickets") + ";");
-  Out.close("};");
+      Members.push_back(roomFor(Kernel.Variables[Id]) + " " +
+                        Names.Shared.at(Id) + ";");
+  Members.push_back("alignas(16) unsigned " + localName(Kernel, "tickets") +
+                    ";");
+  Out.record("struct " + Names.SharedStruct, Members);
 }
 
 void printSharedPrologue(const StageSite &Site, Writer &Out) {
@@ -46,10 +66,14 @@ void printSharedPrologue(const StageSite &Site, Writer &Out) {
   const program::Stage &Stage = Site.Stage;
   std::set<VariableId> Used = Stage.RestoresShared;
   Used.insert(Stage.SavesShared.begin(), Stage.SavesShared.end());
-  if (!Used.empty())
-    Out.line(formatv("auto &{1} = {2}.sharedOf<{0}>(blockIdx);",
-                     Site.Names.SharedStruct, Site.local("shared"),
-                     Site.local("batch")));
+  bool RestoresOne = Stage.RestoresShared.size() == 1 &&
+                     isDeclaredByStage(Kernel, *Stage.RestoresShared.begin());
+  std::string Kept = formatv("{0}.sharedOf<{1}>(blockIdx)", Site.local("batch"),
+                             Site.Names.SharedStruct);
+  if (!Used.empty() && (!RestoresOne || !Stage.SavesShared.empty())) {
+    Out.line("auto &" + Site.local("shared") + " = " + Kept + ";");
+    Kept = Site.local("shared");
+  }
   forEachNode(Stage.Body, [&](const Node &Part) {
     for (VariableId Id : Part.Declares)
       if (Site.Variant.Hoisted.contains(objectOf(Kernel, Id)))
@@ -59,23 +83,29 @@ void printSharedPrologue(const StageSite &Site, Writer &Out) {
     if (Kernel.Variables[Id].IsExtern)
       Out.line("extern __shared__ uint4 " + Site.local("dynamicShared") +
                "[];");
-    else if (Kernel.Variables[Id].IsScoped)
+    else if (Kernel.Variables[Id].IsScoped &&
+             !(RestoresOne && Stage.RestoresShared.contains(Id)))
       Out.line("__shared__ " + roomFor(Kernel.Variables[Id]) + " " +
                Site.Names.Shared.at(Id) + ";");
+  if (RestoresOne)
+    return Out.line(runtimeMacro(
+        formatv("RESTORE_SHARED({0}, {1});",
+                Site.Names.Shared.at(*Stage.RestoresShared.begin()), Kept)));
   for (VariableId Id : Stage.RestoresShared)
-    Out.line(
-        formatv("ksplit2::Team().{0}({1});",
+    Out.line(inRuntime(
+        formatv("Team().{0}({1});",
                 Id == *Stage.RestoresShared.rbegin() ? "copyAndWait" : "copy",
-                copyOperands(Site, Id, /*Saves=*/false)));
+                copyOperands(Site, Id, /*Saves=*/false))));
 }
 
 void printSharedEpilogue(const StageSite &Site, Writer &Out) {
   const std::set<VariableId> &Saved = Site.Stage.SavesShared;
-  std::string Team = "ksplit2::Team()";
-  if (savesWithSuspended(Site.Stage)) {
+  std::string Team = inRuntime("Team()");
+  if (notesSuspension(Site))
     Out.exitIf("!" + Site.local("suspends"));
-    Team = formatv("ksplit2::Team::gather({0}.{1})", Site.local("shared"),
-                   Site.local("tickets"));
+  if (savesWithSuspended(Site.Stage)) {
+    Team = inRuntime(formatv("Team::gather({0}.{1})", Site.local("shared"),
+                             Site.local("tickets")));
     if (Saved.size() > 1)
       Out.line(formatv("const auto {0} = {1};", Site.local("team"),
                        std::exchange(Team, Site.local("team"))));
@@ -87,8 +117,18 @@ void printSharedEpilogue(const StageSite &Site, Writer &Out) {
                      copyOperands(Site, Id, /*Saves=*/true)));
 }
 
-bool savesWithSuspended(const program::Stage &Stage) {
-  return !Stage.SavesShared.empty() && (Stage.Does.Does & Collective) != 0;
+bool returnsToSave(const StageSite &Site) {
+  const program::Stage &Stage = Site.Stage;
+  // At the end of the statements, one of the user's names could hide another.
+  return !Stage.SavesShared.empty() &&
+         !(savesWithSuspended(Stage) && suspendsOnlyAtEnd(Stage.Body) &&
+           llvm::all_of(Stage.SavesShared, [&](VariableId Id) {
+             return isDeclaredByStage(Site.kernel(), Id);
+           }));
+}
+
+bool notesSuspension(const StageSite &Site) {
+  return savesWithSuspended(Site.Stage) && returnsToSave(Site);
 }
 
 bool needsDynamicShared(const StageSite &Site) {

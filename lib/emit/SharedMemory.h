@@ -16,9 +16,10 @@ void printSharedStruct(const model::Kernel &Kernel,
 void printSharedPrologue(const StageSite &Site, Writer &Out);
 void printSharedEpilogue(const StageSite &Site, Writer &Out);
 
-/// True if threads must really exit, as the stage's own barriers or warp
-/// intrinsics would wait for them. Only those that suspend then save.
-bool savesWithSuspended(const program::Stage &Stage);
+/// The statements stand in a lambda, so that the saves follow each `return`.
+bool returnsToSave(const StageSite &Site);
+/// A thread sets `suspends` at a cut, as only those that do so save.
+bool notesSuspension(const StageSite &Site);
 
 /// False if the stage can be launched without the user's dynamic shared memory.
 bool needsDynamicShared(const StageSite &Site);

@@ -85,7 +85,7 @@ private:
       for (CallId Id : Code.Own->Calls)
         if (const Call &Site = Kernel.Calls[Id]; Variant.Outlined.contains(Id))
           return Text.insert(Site.TextOffset + Site.TextLength, "; })")
-              .insert(Site.TextOffset, "ksplit2::outOfLine([&] { return ");
+              .insert(Site.TextOffset, inRuntime("outOfLine([&] { return "));
     std::ranges::sort(Calls, std::greater(), &Call::TextOffset);
     for (const Call *Site : Calls) {
       if (llvm::StringRef(Text).rtrim("; \n").size() == Site->TextLength &&
@@ -165,7 +165,50 @@ private:
     Labels.erase(Block.Id);
   }
 
+  /// A class or an enumeration may give `!` another meaning.
+  std::string negationOf(const Node &Test) {
+    std::string Text = textOf(Test);
+    const Expression &Code = Test.Source->Code;
+    if (Code.IsOperator &&
+        llvm::is_contained({"==", "!=", "<", "<=", ">", ">=", "&&", "||"},
+                           llvm::StringRef(Code.Text)))
+      return "!(" + Text + ")";
+    if (llvm::any_of(Test.Mentions, [&](VariableId Id) {
+          const Variable &Named = Kernel.Variables[Id];
+          return Named.Name == Text && Named.Type == "bool";
+        }))
+      return "!" + Text;
+    return llvm::is_contained(Text, ',') ? "!bool((" + Text + "))"
+                                         : "!bool(" + Text + ")";
+  }
+
+  /// One of the user's, which is printed as it was written.
+  static bool isOneStatement(const Node &Branch) {
+    if (Branch.Children.size() != 1)
+      return false;
+    const Node &Only = Branch.Children.front();
+    return Only.Kind == Shape::Code && Only.Part == Role::Original &&
+           Only.Source && Only.Source->Text.ends_with(';') &&
+           Only.Source->PrefixLength == 0 && !Only.isIndivisible() &&
+           !Only.Commented && Only.Expanded.empty() && Only.Declares.empty();
+  }
+
+  void printUnbraced(const Node &Branch) {
+    Out.indent();
+    printStatements(Branch, {});
+    Out.indent(-1);
+  }
+
   void printIf(const Node &If, const Ends &After) {
+    // The branch itself stays, as products are not fused across it.
+    // Verification compares the condition as the user wrote it.
+    if (If.Part != Role::Countdown && !Out.marksOrigins() &&
+        printsNothing(If.Children[1], After) &&
+        !printsNothing(If.Children[2], After)) {
+      Out.userText("if (" + negationOf(If.Children[0]) + ")",
+                   If.Source->Where.Column);
+      return printBraced(If.Children[2], After);
+    }
     if (If.Part == Role::Countdown)
       Out.line("if (" + localName(Kernel, "iterations") +
                "++ >= " + llvm::Twine(If.Children[0].Tag) + ")");
@@ -180,10 +223,33 @@ private:
       printJump(Then.Children[0]);
       return Out.indent(-1);
     }
+    if (If.Source && !If.Source->Text.empty() &&
+        !llvm::is_contained(If.Source->Text, '{') && isOneStatement(Then) &&
+        (!HasElse || isOneStatement(If.Children[2]))) {
+      printUnbraced(Then);
+      if (HasElse) {
+        Out.line("else");
+        printUnbraced(If.Children[2]);
+      }
+      return;
+    }
     printBraced(Then, After);
     if (HasElse) {
       Out.append(" else");
       printBraced(If.Children[2], After);
+    }
+  }
+
+  void noteShortCases(const Statement &Body) {
+    auto IsLabel = [](const Statement &Part) {
+      return Part.Kind == Shape::Label;
+    };
+    for (llvm::ArrayRef<Statement> Rest = Body.Children; !Rest.empty();) {
+      const Statement &First = Rest.consume_front();
+      llvm::ArrayRef<Statement> Arm = Rest.take_until(IsLabel);
+      if (IsLabel(First) && !Arm.empty() &&
+          Arm.back().Where.Line == First.Where.Line)
+        ShortCases[&First] = Arm.size();
     }
   }
 
@@ -198,6 +264,7 @@ private:
     if (Next.Kind == Shape::Switch) {
       Out.userText("switch (" + textOf(Next.Children[0]) + ")",
                    Source.Where.Column);
+      noteShortCases(Source.Children[1]);
       return printBraced(Next.Children[1], {});
     }
     std::string Written =
@@ -268,7 +335,7 @@ private:
   }
 
   void printCut(unsigned Number) {
-    if (savesWithSuspended(Site.Stage))
+    if (notesSuspension(Site))
       Out.line(localName(Kernel, "suspends") + " = true;");
     if (std::string Call = handOverAt(Number); !Call.empty())
       return Out.line(Call + ";");
@@ -319,6 +386,21 @@ private:
     while (!Rest.empty() && printsNothing(Rest.back(), After))
       Rest = Rest.drop_back();
     while (!Rest.empty()) {
+      size_t Length = 1 + Rest.drop_front()
+                              .take_until([](const Node &Part) {
+                                return Part.Kind == Shape::Label;
+                              })
+                              .size();
+      printArm(Rest, Length, After);
+      Rest = Rest.drop_front(Length);
+    }
+  }
+
+  /// The first \p Length of \p Rest, of which only the first may be a label.
+  void printArm(llvm::ArrayRef<Node> Rest, size_t Length, const Ends &After) {
+    auto Short = ShortCases.find(Rest.front().Source);
+    std::optional<size_t> Start;
+    for (size_t Later = Rest.size() - Length; Rest.size() > Later;) {
       const Node &Next = Rest.consume_front();
       if (Next.Part == Role::Cut && !handOverAt(Next.Tag).empty() &&
           !Rest.empty() && Rest.front().Kind == Shape::Jump &&
@@ -336,8 +418,12 @@ private:
         Out.directive("#pragma unroll 1");
       if (Next.Source)
         Out.locate(Next.Source->Where);
+      if (Next.Kind == Shape::Label)
+        Start = Out.text().size();
       printStatement(Next, Rest, Rest.empty() ? After : Ends());
     }
+    if (Start && Short != ShortCases.end())
+      Out.joinStatements(*Start, Short->second);
   }
 
   struct Label {
@@ -354,6 +440,9 @@ private:
   StageValues Values;
   /// Of the blocks being printed, which only a goto can leave.
   std::map<StatementId, Label> Labels;
+  /// The labels whose arms the user wrote on their lines, with the number of
+  /// statements.
+  std::map<const Statement *, size_t> ShortCases;
 };
 
 } // namespace

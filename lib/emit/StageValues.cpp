@@ -9,14 +9,14 @@ static std::string valueType(const Place &Held) {
   if (!Held.Type.empty())
     return Held.Type;
   return Held.IsPointer ? "void *"
-                        : "ksplit2::Bytes<" + std::to_string(Held.Size) + ", " +
-                              std::to_string(Held.Alignment) + ">";
+                        : inRuntime("Bytes<") + std::to_string(Held.Size) +
+                              ", " + std::to_string(Held.Alignment) + ">";
 }
 
 std::string fieldType(const model::Kernel &Kernel, const program::Field &Held) {
   const Place &At = Kernel.Places[Held.Place];
-  return At.IsPointer ? "ksplit2::PointerField"
-                      : "ksplit2::Field<" + valueType(At) + ">";
+  return At.IsPointer ? inRuntime("PointerField")
+                      : inRuntime("Field<") + valueType(At) + ">";
 }
 
 void StageValues::begin(const Node &Root) {
@@ -37,7 +37,7 @@ void StageValues::printRecord(unsigned Cut) {
 }
 
 void StageValues::printConcealment(PlaceId Id) {
-  Out.line("ksplit2::conceal(" + placeOf({"", Id}) + ");");
+  Out.line(inRuntime("conceal(") + placeOf({"", Id}) + ");");
 }
 
 void StageValues::printAlias(VariableId Id) {
@@ -55,7 +55,7 @@ std::string StageValues::placeOf(const program::Field &Held) const {
   std::string Name = nameOf(At.Owner, Held);
   if (At.Path)
     return Name + *At.Path;
-  return "ksplit2::memberAt<" + valueType(At) + ", " +
+  return inRuntime("memberAt<") + valueType(At) + ", " +
          std::to_string(At.Offset) + ">(" + Name + ")";
 }
 
@@ -82,7 +82,7 @@ std::string StageValues::restoredValue(unsigned Tag) const {
     return "";
   std::string Type = At.Type;
   if (Type.empty())
-    Type = Owner.IsReference ? "ksplit2::Identity<" + Owner.Type + "> *"
+    Type = Owner.IsReference ? inRuntime("Identity<") + Owner.Type + "> *"
                              : "std::decay_t<decltype(" + placeOf(Held) + ")>";
   return member(Tag) + (Held.PointsOnlyToBase ? ".loadOffset<" : ".load<") +
          Type + ">(" + Lane + basesOf(Held) + ")";
@@ -97,7 +97,7 @@ void StageValues::printCarry(const Node &Carry) {
   std::string Where = placeOf(Held);
   if (!Carry.IsReplayed) {
     if (Owner.IsReference)
-      Where = "ksplit2::addressOf<" + Owner.Type + ">(" + Where + ")";
+      Where = inRuntime("addressOf<") + Owner.Type + ">(" + Where + ")";
     return Out.line(member(Carry.Tag) +
                     (Held.PointsOnlyToBase ? ".saveOffset(" : ".save(") + Lane +
                     ", " + Where + basesOf(Held) + ");");
@@ -110,7 +110,7 @@ void StageValues::printCarry(const Node &Carry) {
   } else if (Value.empty()) {
     Out.line(member(Carry.Tag) + ".restore(" + Lane + ", " + Where + ");");
   } else if (Owner.IsConst || At.IsConst) {
-    Out.line("ksplit2::assign(" + Where + ", " + Value + ");");
+    Out.line(inRuntime("assign(") + Where + ", " + Value + ");");
   } else {
     Out.line(Where + " = " + Value + ";");
   }
@@ -152,7 +152,7 @@ void StageValues::printDeclaration(VariableId Id,
           : "";
   if (Named.IsConst || Named.IsReference || Named.HasConstructor) {
     std::string Room = freshName(Kernel, Named.Name + "_storage", Taken);
-    Out.line(Aligned + "ksplit2::Storage<std::remove_cv_t<" + Named.Type +
+    Out.line(Aligned + inRuntime("Storage<std::remove_cv_t<") + Named.Type +
              ">> " + Room + ";");
     Out.line(Named.IsReference ? Named.Declarator + " = " + Room + ".value;"
                                : (Named.IsConst ? "const auto &" : "auto &") +

@@ -3,6 +3,7 @@
 #include "emit/Frame.h"
 #include "emit/SharedMemory.h"
 #include "emit/StageBody.h"
+#include "emit/Warnings.h"
 #include "emit/mappings/MappingPrinter.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -15,24 +16,27 @@ using llvm::formatv;
 
 namespace {
 
-std::string shortPlace(const Location &At) {
+/// With its file, if that is not the kernel's.
+std::string shortPlace(const StageSite &Site, const Location &At) {
+  if (At.File == Site.kernel().Where.File)
+    return describeLines(At.Line);
   std::string Name = stringLiteral(llvm::sys::path::filename(At.File));
   return Name.substr(1, Name.size() - 2) + ":" + std::to_string(At.Line);
 }
 
-std::string describeStage(const StageSite &Site) {
+std::string describePart(const StageSite &Site) {
   const program::Stage &Stage = Site.Stage;
-  std::string From =
-      (Stage.IsAfter ? "the end of " : "") + shortPlace(Stage.From);
+  std::string Place = shortPlace(Site, Stage.From);
+  std::string From = (Stage.IsAfter ? "After " : "From ") + Place;
   if (Site.Variant.Stages.size() == 1)
-    return "the whole kernel";
+    return Site.Variant.LeftOut.empty() ? "The whole kernel" : "The kernel";
   if (Stage.Finishes)
-    return formatv("from {0}, all that is left of the loop on line {1}", From,
-                   Stage.Finishes->Where.Line);
+    return From + ", the rest of the loop on " +
+           shortPlace(Site, Stage.Finishes->Where);
   if (!Stage.OutputLines.empty())
-    return "the stores on " + describeLines(Stage.OutputLines) +
+    return "The stores on " + describeLines(Stage.OutputLines) +
            ", and what feeds them";
-  if (std::string Own = printerOf(Stage.Mapping).describe(Site, From);
+  if (std::string Own = printerOf(Stage.Mapping).describe(Site, Place);
       !Own.empty())
     return Own;
   if (!Stage.Within.empty())
@@ -40,8 +44,17 @@ std::string describeStage(const StageSite &Site) {
   if (&Stage == &Site.Variant.Stages.back())
     return From + " to the end";
   const program::Stage &Next = *std::next(&Stage);
-  return From + " up to " + shortPlace(Next.From) +
+  return From + " up to " + shortPlace(Site, Next.From) +
          (Next.OutputLines.empty() ? "" : ", less the later stages' stores");
+}
+
+std::string commentOn(const StageSite &Site) {
+  const program::Variant &Variant = Site.Variant;
+  return "// " + describePart(Site) +
+         (Variant.LeftOut.empty() ? ""
+                                  : ", less the arms from " +
+                                        describeLines(Variant.leftOutLines())) +
+         ".";
 }
 
 std::string boundsOf(const SplitKernel &Split,
@@ -105,10 +118,10 @@ void printStatements(const StageSite &Site, Writer &Out) {
     Out.exitIf(formatv("!__syncthreads_or({0} == {1})", recordedCut(Site),
                        Stage.Number));
   printSharedPrologue(Site, Out);
-  if (savesWithSuspended(Stage))
+  if (notesSuspension(Site))
     Out.line("bool " + Site.local("suspends") + " = false;");
-  if (Saves)
-    Out.open("[&]() KSPLIT2_INLINED {");
+  if (returnsToSave(Site))
+    Out.open("[&]() " + runtimeMacro("INLINED {"));
   printRecordTest(Site, Out);
   // The user's own blockDim may not share a scope with its stand-in.
   bool NeedsScope =
@@ -121,10 +134,10 @@ void printStatements(const StageSite &Site, Writer &Out) {
   printStageBody(Site, Out);
   if (NeedsScope)
     Out.close();
-  if (Saves) {
+  if (returnsToSave(Site))
     Out.close("}();");
+  if (Saves)
     printSharedEpilogue(Site, Out);
-  }
 }
 
 void printStage(const SplitKernel &Split, const StageSite &Site,
@@ -135,22 +148,29 @@ void printStage(const SplitKernel &Split, const StageSite &Site,
   for (const Parameter *Declared : parametersOf(Site))
     Parameters.push_back(Declared->Text);
   llvm::append_range(Parameters, Mapping.parameters(Site));
+  size_t Start = Out.text().size();
   Out.locate(Kernel.Where);
   printTemplateHead(Kernel, false, Out);
-  Out.list("static __global__ void " + boundsOf(Split, Site.Stage.Settings) +
-               Name,
+  Out.list(runtimeMacro("STAGE ") + boundsOf(Split, Site.Stage.Settings) + Name,
            Parameters, " {");
   Out.indent();
+  // The comment follows the line that says which threads these are.
+  size_t HeadEnd = Out.text().size();
   if (Site.Stage.Settings.SpillThreads)
-    Out.line("KSPLIT2_SPILL_TO_SHARED();");
+    Out.line(runtimeMacro("SPILL_TO_SHARED();"));
   printInOwnPass(Split, Out, [&] {
     if (!Site.Variant.Guard.isTrue())
       Out.exitIf(HostText{Kernel}.ofTest(!Site.Variant.Guard));
+    size_t EntryStart = Out.text().size();
     Mapping.printEntry(Site, Out);
+    if (EntryStart == HeadEnd &&
+        llvm::StringRef(Out.text()).drop_front(HeadEnd).count('\n') == 1)
+      HeadEnd = Out.text().size();
     printStatements(Site, Out);
     Mapping.printExit(Site, Out);
   });
   Out.close();
+  Out.annotate(HeadEnd, Start, commentOn(Site));
 }
 
 void printTypes(const Kernel &Kernel, const program::Variant &Variant,
@@ -159,7 +179,8 @@ void printTypes(const Kernel &Kernel, const program::Variant &Variant,
     printSharedStruct(Kernel, Variant, Names, Out);
   if (!Names.Frame.empty())
     printFrame(Kernel, Variant, Names, Out);
-  if (const MappingPrinter *Declarer = declarerOf(Variant))
+  if (const MappingPrinter *Declarer = declarerOf(Variant);
+      Declarer && Declarer->needsTypeName(Variant))
     Out.line("using " + Names.MappingType + " = " +
              Declarer->type(Variant, Names) + ";");
   Out.blankLine();
@@ -233,22 +254,20 @@ void printStages(const SplitKernel &Split, const Names &Names, Writer &Out) {
   const program::Program &Program = *Split.Program;
   for (auto [Variant, Own] : llvm::zip(Program.Variants, Names.Variants))
     printTypes(Split.kernel(), Variant, Own, Out);
-  Out.line("KSPLIT2_BEGIN_STAGES");
-  size_t Number = 0;
+  std::vector<StageSite> Sites;
   for (auto [Variant, Own] : llvm::zip(Program.Variants, Names.Variants))
-    for (auto [Stage, Name] : llvm::zip(Variant.Stages, Own.Stages)) {
-      StageSite Site{*Split.Analysis, Variant, Stage, Own};
-      if (++Number > 1)
-        Out.blankLine();
-      Out.line(formatv("// Stage {0} of {1}: {2}{3}.", Number,
-                       Program.stages().size(), describeStage(Site),
-                       Variant.LeftOut.empty()
-                           ? ""
-                           : ", less the arms from " +
-                                 describeLines(Variant.leftOutLines())));
-      printStage(Split, Site, Name, Out);
-    }
-  Out.line("KSPLIT2_END_STAGES");
+    for (const program::Stage &Stage : Variant.Stages)
+      Sites.push_back({*Split.Analysis, Variant, Stage, Own});
+  bool Silences = llvm::any_of(Sites, mayDrawWarnings);
+  if (Silences)
+    Out.line(runtimeMacro("BEGIN_STAGES"));
+  for (auto [Site, Name] : llvm::zip(Sites, Names.stages())) {
+    if (&Site != &Sites.front())
+      Out.blankLine();
+    printStage(Split, Site, Name, Out);
+  }
+  if (Silences)
+    Out.line(runtimeMacro("END_STAGES"));
   Out.blankLine();
 }
 

@@ -34,7 +34,7 @@ std::vector<std::string> hostParameters(const Kernel &Kernel) {
 void printHead(const Family &Group, const std::string &Test, bool WithDefaults,
                llvm::StringRef Tail, Writer &Out) {
   const Kernel &Kernel = Group.kernel();
-  std::vector<std::string> Parameters = {"const ksplit2::Launch &" +
+  std::vector<std::string> Parameters = {"const " + inRuntime("Launch &") +
                                          localName(Kernel, "launch")};
   std::vector<std::string> Texts = hostParameters(Kernel);
   for (auto [Declared, Text] : llvm::zip(Kernel.Parameters, Texts)) {
@@ -73,8 +73,6 @@ void printInstance(const Family &Group, llvm::ArrayRef<SplitKernel> Splits,
     if (!Spellings.back().Fallback.empty())
       printFallback(Split, Spellings.back(), Out);
   }
-  Out.line("// Runs the stages, or " + Kernel.Name +
-           " where they would be wrong or slower.");
   Out.locate(Kernel.Where);
   openWrapper(Group, instanceTest(Kernel), WithDefaults, Out);
   printWrapperBody(Splits, Spellings, Purpose, Group.IsSealed, Out);

@@ -40,7 +40,7 @@ std::string sealsOf(const SplitKernel &Split) {
   // As wide as a seal, so that the lines stay put when it is known.
   if (Seals.empty())
     Seals.push_back(formatv("{0:x16}", 0));
-  return "ksplit2::sealed({" + llvm::join(Seals, ", ") + "}" +
+  return inRuntime("sealed({") + llvm::join(Seals, ", ") + "}" +
          (Kernel.Name == Kernel.DisplayName
               ? ""
               : ", " + stringLiteral(Kernel.Name)) +
@@ -72,26 +72,42 @@ std::string termsOf(const SplitKernel &Split, const Names &Names, Form Purpose,
       Names.Fallback + templateArguments(Kernel));
   if (IsSealed)
     return sealsOf(Split) + Terms;
-  return Terms.empty() ? "" : "ksplit2::Terms()" + Terms;
+  return Terms.empty() ? "" : inRuntime("Terms()") + Terms;
 }
 
-void printPlan(const SplitKernel &Split, const Names &Names, Form Purpose,
-               bool IsSealed, Writer &Out) {
+/// The arguments of the runtime's Plan that follow its name.
+std::string planOperands(const SplitKernel &Split, const Names &Names,
+                         Form Purpose, bool IsSealed) {
   const Kernel &Kernel = Split.kernel();
   std::vector<std::string> Stages = Names.stages();
   for (auto [Stage, Name] : llvm::zip(Split.Program->stages(), Stages)) {
     Name += templateArguments(Kernel);
     if (Stage->Settings.SpillThreads)
-      Name = "ksplit2::spilling(" + Name + ")";
+      Name = inRuntime("spilling(") + Name + ")";
   }
   std::string Terms = termsOf(Split, Names, Purpose, IsSealed);
-  // A check loads the stages when it needs them.
-  Out.line(formatv(
-      Purpose == Form::Plain ? "KSPLIT2_PLAN({0}, {1}, {2}, {{{3}}{4});"
-                             : "static ksplit2::Plan {0}({1}, {2}, {{{3}}{4});",
-      localName(Kernel, "plan"),
-      stringLiteral(Kernel.DisplayName + Split.Label), originalOf(Kernel),
-      llvm::join(Stages, ", "), Terms.empty() ? "" : ", " + Terms));
+  return formatv("{0}, {{{1}}{2}", originalOf(Kernel), llvm::join(Stages, ", "),
+                 Terms.empty() ? "" : ", " + Terms);
+}
+
+/// One whose stages are loaded with its kernel.
+std::string announcedPlan(const SplitKernel &Split, const Names &Names,
+                          bool IsSealed) {
+  std::string Name = Split.kernel().DisplayName + Split.Label;
+  bool IsPlain = Name == Split.kernel().Name &&
+                 Name == originalOf(Split.kernel()) && llvm::isASCII(Name);
+  return runtimeMacro(IsPlain ? "PLAN("
+                              : "NAMED_PLAN(" + stringLiteral(Name) + ", ") +
+         planOperands(Split, Names, Form::Plain, IsSealed) + ")";
+}
+
+/// A check loads the stages when it needs them.
+void printCheckedPlan(const SplitKernel &Split, const Names &Names,
+                      Form Purpose, bool IsSealed, Writer &Out) {
+  Out.line(formatv("static {0} {1}({2}, {3});", inRuntime("Plan"),
+                   localName(Split.kernel(), "plan"),
+                   stringLiteral(Split.kernel().DisplayName + Split.Label),
+                   planOperands(Split, Names, Purpose, IsSealed)));
 }
 
 /// The end of a call that takes the kernel's memory, the kernel and its
@@ -112,14 +128,14 @@ void printContest(llvm::ArrayRef<SplitKernel> Splits,
   bool MayShrink =
       !Kernel.LocalIdentifiers.contains("gridDim") &&
       (Splits.front().Analysis->effects().HiddenDoes & ReadsBlockIndex) == 0;
-  Out.line(formatv("ksplit2::Contest {0}({1});", Contest,
-                   localName(Kernel, "launch")));
+  Out.line(inRuntime(
+      formatv("Contest {0}({1});", Contest, localName(Kernel, "launch"))));
   for (auto [Split, Own] : llvm::zip(Splits, Names)) {
     Out.line("{");
-    printPlan(Split, Own, Form::Comparing, /*IsSealed=*/false, Out);
-    Out.line(formatv("ksplit2::Entrant {0}({1}, {2});",
-                     localName(Kernel, "run"), Contest,
-                     localName(Kernel, "plan")));
+    printCheckedPlan(Split, Own, Form::Comparing, /*IsSealed=*/false, Out);
+    Out.line(
+        inRuntime(formatv("Entrant {0}({1}, {2});", localName(Kernel, "run"),
+                          Contest, localName(Kernel, "plan"))));
     printHostSteps(Split, Own, Out);
   }
   Out.line(formatv("{0}.hold({1}, /*mayShrink=*/{2},", Contest,
@@ -132,8 +148,9 @@ void printContest(llvm::ArrayRef<SplitKernel> Splits,
 } // namespace
 
 void printOriginalLaunch(const Kernel &Kernel, Writer &Out) {
-  Out.line(formatv("ksplit2::launchOriginal({0}, {1}{2});", originalOf(Kernel),
-                   localName(Kernel, "launch"), argumentsOf(Kernel)));
+  Out.line(
+      inRuntime(formatv("launchOriginal({0}, {1}{2});", originalOf(Kernel),
+                        localName(Kernel, "launch"), argumentsOf(Kernel))));
 }
 
 void printWrapperBody(llvm::ArrayRef<SplitKernel> Splits,
@@ -144,14 +161,19 @@ void printWrapperBody(llvm::ArrayRef<SplitKernel> Splits,
   assert(Splits.size() == 1 && "a wrapper has one plan");
   const Kernel &Kernel = Splits.front().kernel();
   std::string Run = localName(Kernel, "run");
-  printPlan(Splits.front(), Names.front(), Purpose, IsSealed, Out);
-  Out.line(formatv("ksplit2::{0} {1}({2}, {3});",
-                   Purpose == Form::Plain ? "Run" : "CheckedRun", Run,
-                   localName(Kernel, "plan"), localName(Kernel, "launch")));
+  std::string Launch = localName(Kernel, "launch");
+  if (Purpose == Form::Plain) {
+    Out.line(formatv("{0} {1}({2}, {3});", inRuntime("Run"), Run,
+                     announcedPlan(Splits.front(), Names.front(), IsSealed),
+                     Launch));
+    return printHostSteps(Splits.front(), Names.front(), Out,
+                          "orElse(" + originalOf(Kernel) + argumentsOf(Kernel) +
+                              ")");
+  }
+  printCheckedPlan(Splits.front(), Names.front(), Purpose, IsSealed, Out);
+  Out.line(formatv("{0} {1}({2}, {3});", inRuntime("CheckedRun"), Run,
+                   localName(Kernel, "plan"), Launch));
   printHostSteps(Splits.front(), Names.front(), Out);
-  if (Purpose == Form::Plain)
-    return Out.line(Run + ".orElse(" + originalOf(Kernel) +
-                    argumentsOf(Kernel) + ");");
   Out.line(Run + ".orElse(");
   printCheckedOperands(Splits.front(), Out);
 }

@@ -75,6 +75,47 @@ void Writer::append(const llvm::Twine &Text) {
   Written.insert(Written.size() - 1, Text.str());
 }
 
+void Writer::joinStatements(size_t Offset, size_t Most) {
+  if (Offset >= Written.size())
+    return;
+  llvm::SmallVector<llvm::StringRef> Lines;
+  llvm::StringRef(Written).drop_front(Offset).drop_back().split(Lines, '\n');
+  std::string Joined = Lines.front().str();
+  for (llvm::StringRef Line : llvm::drop_begin(Lines)) {
+    if (llvm::StringRef(Joined).contains("//") || !Line.ends_with(";") ||
+        Line.contains("R\"") || !Line.consume_front(margin()) ||
+        Line.starts_with(" "))
+      return;
+    Joined += " " + Line.str();
+  }
+  if (Lines.size() <= Most + 1 && Joined.size() <= LineWidth &&
+      !Joined.starts_with('#'))
+    Written.replace(Offset, std::string::npos, Joined + "\n");
+}
+
+void Writer::record(const llvm::Twine &Head,
+                    llvm::ArrayRef<std::string> Members) {
+  constexpr size_t MostOnOneLine = 2;
+  std::string Whole = (Head + " { " + llvm::join(Members, " ") + " };").str();
+  if (Members.size() <= MostOnOneLine &&
+      margin().size() + Whole.size() <= LineWidth)
+    return line(Whole);
+  open(Head + " {");
+  for (const std::string &Member : Members)
+    line(Member);
+  close("};");
+}
+
+void Writer::annotate(size_t End, size_t Otherwise,
+                      const std::string &Comment) {
+  llvm::StringRef Line = llvm::StringRef(Written).take_front(End - 1);
+  Line = Line.substr(Line.rfind('\n') + 1);
+  if (Line.size() + 1 + Comment.size() <= LineWidth)
+    Written.insert(End - 1, " " + Comment);
+  else
+    Written.insert(Otherwise, llvm::join(breakLine(Comment, 0), "\n") + "\n");
+}
+
 void Writer::list(const llvm::Twine &Head, llvm::ArrayRef<std::string> Items,
                   const llvm::Twine &Tail) {
   line(Head + "(" + llvm::join(Items, ", ") + ")" + Tail);

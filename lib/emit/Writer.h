@@ -38,6 +38,11 @@ public:
   void lead(llvm::StringRef Text);
   /// Adds to the last line.
   void append(const llvm::Twine &Text);
+  /// Moves the statements after the line at \p Offset of the text onto that
+  /// line, if they fit and are at most \p Most.
+  void joinStatements(size_t Offset, size_t Most);
+  /// On one line, if there are few \p Members and they fit.
+  void record(const llvm::Twine &Head, llvm::ArrayRef<std::string> Members);
   /// `Head(Items)Tail`.
   void list(const llvm::Twine &Head, llvm::ArrayRef<std::string> Items,
             const llvm::Twine &Tail);
@@ -50,6 +55,10 @@ public:
   void indent(int Levels = 1) { Depth += Levels; }
   void open(const llvm::Twine &Text);
   void close(const llvm::Twine &Text = "}");
+
+  /// Puts \p Comment after the line that ends at \p End of the text. Where it
+  /// does not fit, it goes on lines of its own at \p Otherwise.
+  void annotate(size_t End, size_t Otherwise, const std::string &Comment);
 
   const std::string &text() const { return Written; }
 

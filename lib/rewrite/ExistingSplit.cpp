@@ -3,6 +3,7 @@
 #include "emit/MemoryDescription.h"
 #include "rewrite/Tree.h"
 #include "support/Checksum.h"
+#include "support/RuntimeNames.h"
 #include "support/Trees.h"
 #include "toolchain/Includes.h"
 #include "llvm/ADT/StringExtras.h"
@@ -76,6 +77,16 @@ std::string literalAt(Tokens Rest) {
   return '"' + Content + '"';
 }
 
+/// As a literal. \p Rest starts with the declaration of a Run.
+std::string planNameIn(Tokens Rest) {
+  Rest = Rest.drop_until([](StringRef Word) { return Word == "("; });
+  if (startsWith(Rest, {"(", runtimeMacro("NAMED_PLAN"), "("}))
+    return literalAt(Rest.drop_front(3));
+  return startsWith(Rest, {"(", runtimeMacro("PLAN"), "("}) && Rest.size() > 3
+             ? emit::stringLiteral(Rest[3])
+             : "";
+}
+
 class WrapperFinder {
 public:
   WrapperFinder(llvm::ArrayRef<const Unit *> Units, ExistingSplit &Split,
@@ -86,12 +97,9 @@ public:
   void checkWrappers(const std::string &Path, const std::string &Text,
                      llvm::ArrayRef<Generated> Blocks) {
     std::vector<StringRef> All = tokensOf(Text);
-    std::string Name;
+    std::string Namespace = runtimeNamespace();
     for (Tokens Rest = All; !Rest.empty(); Rest = Rest.drop_front()) {
-      if (startsWith(Rest, {"KSPLIT2_PLAN", "("}))
-        Name = literalAt(Rest.drop_until(
-            [](StringRef Word) { return Word.starts_with("\""); }));
-      if (!startsWith(Rest, {"ksplit2", "::", "Run"}))
+      if (!startsWith(Rest, {Namespace, "::", "Run"}))
         continue;
       unsigned Type = Rest[2].begin() - Text.data();
       unsigned Line = StringRef(Text).take_front(Type).count('\n') + 1;
@@ -101,7 +109,8 @@ public:
           Rest, std::array<StringRef, 3>{".", "orElse", "("});
       if (Before.empty() || Call.empty())
         continue;
-      std::shared_ptr<const Kernel> Original = findOriginal(Name, Before);
+      std::shared_ptr<const Kernel> Original =
+          findOriginal(planNameIn(Rest), Before);
       if (!Original) {
         Split.Stale.insert(staleAt(Before.back()));
         continue;

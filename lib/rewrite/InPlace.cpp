@@ -3,6 +3,7 @@
 #include "rewrite/Tree.h"
 #include "rewrite/Undo.h"
 #include "support/Checksum.h"
+#include "support/RuntimeNames.h"
 #include "support/Transaction.h"
 #include "toolchain/Includes.h"
 #include "llvm/ADT/StringExtras.h"
@@ -59,7 +60,7 @@ findUnusedRuntime(const std::string &Root, const FileContents &Changes) {
   std::set<std::string> InUse = runtimesInUse(Root, Changes);
   // What this run writes is all that its own version has.
   if (llvm::any_of(llvm::make_first_range(Changes), isRuntimeFile))
-    InUse.erase(RuntimeVersion);
+    InUse.erase(runtimeVersionFolder());
   auto Headers = findRuntime(Root);
   if (Headers)
     std::erase_if(*Headers, [&](const std::string &Path) {
@@ -101,7 +102,7 @@ checkOtherFiles(const std::string &Root, const FileContents &Read,
     addGeneratedKernels(Content, Own);
     for (const std::string &Kernel : Before)
       if (!(After.contains(Kernel) && Own.contains(Kernel) &&
-            runtimesOf(Text).contains(RuntimeVersion)) &&
+            runtimesOf(Text).contains(runtimeVersionFolder())) &&
           Text.contains(RuntimeFolder) && Text.contains(Kernel + "_split"))
         return fail({{Path},
                      Problem::Generated,

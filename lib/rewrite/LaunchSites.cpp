@@ -1,4 +1,5 @@
 #include "rewrite/LaunchSites.h"
+#include "support/RuntimeNames.h"
 
 namespace ksplit::rewrite {
 using namespace model;
@@ -35,7 +36,7 @@ void rewriteDirect(const LaunchSite &Site, const Kernel &Launched,
     Out.replace(File, Site.Begin, Site.NameEnd, Name);
     Out.replace(File, Site.ConfigurationOpen,
                 Site.ConfigurationEnd - Configuration.size(),
-                "(ksplit2::launch(");
+                "(" + inRuntime("launch("));
     Out.replace(File, Site.ConfigurationEnd, Site.ArgumentsBegin,
                 ")" + Gap.str() + Separator);
     return;
@@ -45,12 +46,12 @@ void rewriteDirect(const LaunchSite &Site, const Kernel &Launched,
   std::string Launch = freshName(Launched, "configuration", Taken);
   std::optional<std::string> NewLine = newLineUnder(Text, Site.Begin);
   Out.replace(File, Site.Begin, Site.NameEnd,
-              "[&](const ksplit2::Launch &" + Launch + ") {" +
+              "[&](const " + inRuntime("Launch &") + Launch + ") {" +
                   (NewLine ? *NewLine + "  " : " ") + Name);
   Out.replace(File, Site.ConfigurationOpen, Site.ArgumentsBegin,
               "(" + Launch + Separator);
   Out.replace(File, Site.End - 1, Site.End,
-              ");" + NewLine.value_or(" ") + "}(ksplit2::launch(" +
+              ");" + NewLine.value_or(" ") + "}(" + inRuntime("launch(") +
                   Configuration.str() + "))");
 }
 
@@ -68,10 +69,11 @@ void rewriteLaunch(const LaunchSite &Site, const emit::Family &Group,
     return rewriteDirect(Site, Launched, Name, Out);
   Name += Text.slice(Site.NameEnd, Site.End);
   if (Site.Form == LaunchForm::InMacro)
-    Out.replace(File, Site.Begin, Site.End, "KSPLIT2_THROUGH(" + Name + ")");
+    Out.replace(File, Site.Begin, Site.End,
+                runtimeMacro("THROUGH(") + Name + ")");
   else
     Out.replace(File, Site.ConfigurationOpen, Site.ArgumentsBegin,
-                "ksplit2::launchKernel((&" + Name + "), ");
+                inRuntime("launchKernel((&") + Name + "), ");
 }
 
 /// A site as all the source files see it.

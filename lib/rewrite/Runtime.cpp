@@ -2,6 +2,7 @@
 #include "rewrite/Tree.h"
 #include "support/Checksum.h"
 #include "support/Diagnostic.h"
+#include "support/RuntimeNames.h"
 #include "support/Trees.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -27,7 +28,7 @@ std::string shippedFolder() {
 } // namespace
 
 std::string runtimeIn(const std::string &Root) {
-  return joinPath(joinPath(Root, RuntimeFolder), RuntimeVersion);
+  return joinPath(joinPath(Root, RuntimeFolder), runtimeVersionFolder());
 }
 
 llvm::Error addRuntime(const std::string &Root, FileContents &Files) {

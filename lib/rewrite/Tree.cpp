@@ -2,6 +2,7 @@
 #include "rewrite/LaunchSites.h"
 #include "rewrite/Runtime.h"
 #include "rewrite/Undo.h"
+#include "support/RuntimeNames.h"
 #include "clang/Format/Format.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
@@ -44,6 +45,8 @@ llvm::Error insertGenerated(const emit::Family &Group, const Anchor &At,
   std::string End = "End of the code generated from " + Name + ".";
   End = Rest.empty() || Rest.starts_with("\n") ? "// " + End
                                                : "/* " + End + " */";
+  if (Code.ends_with("\n}\n"))
+    Code.back() = ' ';
   if (Settings.MapsLines)
     End +=
         "\n" +
@@ -107,8 +110,8 @@ bool isRuntimeFile(llvm::StringRef Path) {
 }
 
 bool isCurrentRuntime(llvm::StringRef Path) {
-  return Path.ends_with(std::string(RuntimeFolder) + "/" + RuntimeVersion +
-                        "/ksplit.cuh");
+  return Path.ends_with(std::string(RuntimeFolder) + "/" +
+                        runtimeVersionFolder() + "/ksplit.cuh");
 }
 
 llvm::Expected<Rewrite> rewriteTree(llvm::ArrayRef<const Unit *> Units,

@@ -7,10 +7,9 @@
 
 namespace ksplit::rewrite {
 
-/// In the root, the folder that gets the runtime's headers.
+/// In the root, the folder that gets the runtime's headers. Each version has a
+/// folder of its own in that.
 constexpr const char *RuntimeFolder = "ksplit_runtime";
-/// Within that. Each version of the runtime has a folder of its own.
-constexpr const char *RuntimeVersion = "v2";
 
 bool isRuntimeFile(llvm::StringRef Path);
 /// True for the main header of this version.

@@ -8,7 +8,7 @@
 
 namespace ksplit::rewrite {
 
-/// The lines before generated \p Code, by which an edit of it shows.
+/// The comment before generated \p Code, by which an edit of it shows.
 std::string openingComment(llvm::StringRef Kernel, llvm::StringRef Fingerprints,
                            llvm::StringRef Code);
 

@@ -5,6 +5,11 @@
 
 #include "frame.cuh"
 
+/// Declares shared memory, and fills it from the member of `kept` of that name.
+#define KSPLIT2_RESTORE_SHARED(name, kept)                                     \
+  __shared__ decltype((kept).name) name;                                       \
+  ::ksplit2::Team().copyAndWait(name, (kept).name)
+
 namespace ksplit2 {
 
 /// Shared memory that was declared elsewhere, under the user's type.

@@ -26,6 +26,10 @@ template <class T> __device__ unsigned char *bytesOf(const volatile T &value) {
 } // namespace detail
 
 /// The base of what a warp carries between stages.
+///
+/// Another library may have a frame of the same name, and the linker keeps one
+/// instance of a template for both. So each template that steps through frames
+/// has their size among its arguments.
 template <size_t BytesPerThread> struct WarpFrame {
   static constexpr size_t kWarpBytes = kLanes * BytesPerThread;
 };

@@ -5,6 +5,9 @@
 #include "basics.h"
 #include <cuda_runtime.h>
 
+/// For the names that a macro declares, whether or not the stage needs them.
+#define KSPLIT2_UNUSED __attribute__((unused))
+
 namespace ksplit2 {
 
 constexpr unsigned kLanes = 32;
@@ -81,7 +84,7 @@ struct Batch {
   }
 
   /// The frame of this thread's warp.
-  template <class Frame>
+  template <class Frame, size_t = sizeof(Frame)>
   __device__ Frame &frameIn(Frame *frames, uint3 block) const {
     unsigned warps = (detail::threadsInBlock() + kLanes - 1) / kLanes;
     return frames[position(block) * warps + detail::threadInBlock() / kLanes];

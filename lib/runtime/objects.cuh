@@ -4,8 +4,11 @@
 
 #include "frame.cuh"
 
-// A stage holds only part of the code, so some of it is unused or unreachable.
-// No jump may pass an initializer.
+/// Static, because each file that sees a stage has a plan of its own.
+#define KSPLIT2_STAGE static __global__ void
+
+// Around stages in which some of the code may be unused or unreachable. No jump
+// may pass an initializer.
 #ifdef __NVCC__
 #define KSPLIT2_BEGIN_STAGES                                                   \
   _Pragma("nv_diagnostic push")                                                \

@@ -6,16 +6,22 @@
 #include "loading.cuh"
 #include "seal.cuh"
 
-/// Declares `name`, a Plan that is made from the other arguments, and whose
-/// stages are loaded whenever its kernel is.
-#define KSPLIT2_PLAN(name, ...)                                                \
-  struct KsplitSite {                                                          \
-    static ::ksplit2::Plan &ksplitPlan() {                                     \
-      static ::ksplit2::Plan ksplitOnly(__VA_ARGS__);                          \
-      return ksplitOnly;                                                       \
-    }                                                                          \
-  };                                                                           \
-  ::ksplit2::Plan &name = ::ksplit2::detail::Announced<KsplitSite>::plan()
+/// The Plan that is made from these arguments, once. Its stages are loaded
+/// whenever its kernel is.
+#define KSPLIT2_NAMED_PLAN(...)                                                \
+  []() -> ::ksplit2::Plan & {                                                  \
+    struct KsplitSite {                                                        \
+      static ::ksplit2::Plan &ksplitPlan() {                                   \
+        static ::ksplit2::Plan ksplitOnly(__VA_ARGS__);                        \
+        return ksplitOnly;                                                     \
+      }                                                                        \
+    };                                                                         \
+    return ::ksplit2::detail::Announced<KsplitSite>::plan();                   \
+  }()
+
+/// One that has the name of its kernel.
+#define KSPLIT2_PLAN(kernel, ...)                                              \
+  KSPLIT2_NAMED_PLAN(#kernel, kernel, __VA_ARGS__)
 
 namespace ksplit2 {
 

@@ -88,7 +88,7 @@ public:
   void waitForLoops() { needs.waits = true; }
 
   /// `launchAll` will be called for each batch, with the grid that it takes.
-  template <class Closure> void stages(Closure launchAll) {
+  template <class Closure> Run &stages(Closure launchAll) {
     using AnyGrid = decltype(detail::gridOf(&Closure::operator()));
     needs.warpBytes = AnyGrid::kWarpBytes;
     // A graph must not hold the scratch.
@@ -96,13 +96,14 @@ public:
                 !detail::isCaptured(launch.stream),
             detail::capturedStream());
     if (obstacle)
-      return;
+      return *this;
     closure = ::new Closure(launchAll);
     destroy = [](void *held) { ::delete static_cast<Closure *>(held); };
     invoke = [](void *held, const Launcher &launcher, void *scratch) {
       AnyGrid grid(launcher, scratch);
       (*static_cast<Closure *>(held))(grid);
     };
+    return *this;
   }
 
   /// For a variant that is one stage, in the user's blocks.

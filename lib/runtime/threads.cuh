@@ -4,19 +4,32 @@
 #define KSPLIT2_RUNTIME_THREADS_CUH
 
 #include "launcher.cuh"
+#include "objects.cuh"
 
 /// Gives threadIdx and the like the values that they have for `thread`.
 #define KSPLIT2_THREAD(thread, threads)                                        \
-  const uint3 threadIdx = (thread).index;                                      \
-  const dim3 blockDim = (threads).wholeBlock;                                  \
-  const uint3 blockIdx = (thread).block;                                       \
-  const dim3 gridDim = (threads).wholeGrid
+  KSPLIT2_UNUSED const uint3 threadIdx = (thread).index;                       \
+  KSPLIT2_UNUSED const dim3 blockDim = (threads).wholeBlock;                   \
+  KSPLIT2_UNUSED const uint3 blockIdx = (thread).block;                        \
+  KSPLIT2_UNUSED const dim3 gridDim = (threads).wholeGrid
 
 /// Also declares its warp's `frame`, and its `lane` in that.
 #define KSPLIT2_THREAD_WITH(frame, lane, thread, threads)                      \
   KSPLIT2_THREAD(thread, threads);                                             \
-  auto &frame = (thread).warpFrame;                                            \
-  const unsigned lane = (thread).warpLane
+  KSPLIT2_UNUSED auto &frame = (thread).warpFrame;                             \
+  KSPLIT2_UNUSED const unsigned lane = (thread).warpLane
+
+/// The parameters of a lambda that `threads` runs for each of its threads: the
+/// names of KSPLIT2_THREAD_WITH.
+#define KSPLIT2_EACH_WITH(frame, lane, thread, threads)                        \
+  (KSPLIT2_UNUSED decltype(threads)::Thread & thread,                          \
+   KSPLIT2_UNUSED const uint3 threadIdx, KSPLIT2_UNUSED const dim3 blockDim,   \
+   KSPLIT2_UNUSED const uint3 blockIdx, KSPLIT2_UNUSED const dim3 gridDim,     \
+   KSPLIT2_UNUSED decltype(thread.warpFrame) frame,                            \
+   KSPLIT2_UNUSED const unsigned lane) KSPLIT2_INLINED
+
+/// Those of KSPLIT2_THREAD.
+#define KSPLIT2_EACH(thread, threads) KSPLIT2_EACH_WITH(, , thread, threads)
 
 namespace ksplit2 {
 
@@ -77,8 +90,11 @@ unsigned residentBlocks(void (*stage)(Parameters...), unsigned threads) {
 
 } // namespace detail
 
-template <class Frame> class Threads : public MappedThreads {
+template <class Frame, size_t = sizeof(Frame)>
+class Threads : public MappedThreads {
 public:
+  using Thread = ksplit2::Thread<Frame>;
+
   Threads(const Launch &launch, const Batch &batch, Frame *frames)
       : wholeGrid(batch.wholeGrid), wholeBlock(launch.block), batch(batch),
         blockSlots(unsigned(volume(launch.block) + kLanes - 1) / kLanes *
@@ -96,7 +112,7 @@ public:
   /// Whether this thread stands for none of the user's.
   __device__ bool isSpare() const { return !isUsed(ownSlot()); }
   /// The one that it stands for.
-  __device__ Thread<Frame> own() const { return threadIn(ownSlot()); }
+  __device__ Thread own() const { return threadIn(ownSlot()); }
 
 protected:
   __device__ static unsigned ownSlot() {
@@ -109,7 +125,7 @@ protected:
            (threads == blockSlots || slot % blockSlots < threads);
   }
 
-  __device__ __forceinline__ Thread<Frame> threadIn(unsigned slot) const {
+  __device__ __forceinline__ Thread threadIn(unsigned slot) const {
     uint3 block = detail::unflatten(slot / blockSlots, batch.grid);
     return {detail::unflatten(slot % blockSlots, wholeBlock),
             {batch.first.x + block.x, batch.first.y + block.y,
@@ -118,10 +134,28 @@ protected:
             slot % kLanes};
   }
 
+  /// `body` takes the thread alone, or the parameters of KSPLIT2_EACH.
+  template <class Body>
+  __device__ __forceinline__ void call(Body &body, Thread &thread) const {
+    call(body, thread, 0);
+  }
+
   Batch batch;
   unsigned blockSlots;
   unsigned slots;
   Frame *frames;
+
+private:
+  template <class Body>
+  __device__ __forceinline__ auto call(Body &body, Thread &thread, int) const
+      -> decltype(body(thread)) {
+    body(thread);
+  }
+  template <class Body>
+  __device__ __forceinline__ void call(Body &body, Thread &thread, long) const {
+    body(thread, thread.index, wholeBlock, thread.block, wholeGrid,
+         thread.warpFrame, thread.warpLane);
+  }
 };
 
 } // namespace ksplit2

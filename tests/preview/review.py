@@ -106,7 +106,7 @@ class Review(unittest.TestCase):
         self.assertEqual(self.finish("y", "q", "n"), ["one"])
         self.start()
         source = self.root / "a.cu"
-        edited = source.read_text().replace("// Stage 1", "// My stage 1")
+        edited = source.read_text().replace("// From line", "// From my line")
         source.write_text(edited)
         self.assertIn("has changed since ksplit read it",
                       self.press("n", "q", "n"))

@@ -29,9 +29,9 @@ TEST(Undo, StopsAtAnEditOfAnyLine) {
   for (auto [Old, New] :
        std::initializer_list<Replacement>{{"0b).", "0b). Mine."},
                                           {"(0a", "mine (0a"},
-                                          {"// Edit", "// Mine.\n// Edit"},
-                                          {"again.", "again. Mine."},
-                                          {"Edit the kernel", "Do not touch"},
+                                          {"Do not", "\n// Mine.\n// Do not"},
+                                          {"edit.", "edit. Mine."},
+                                          {"Do not edit", "Do not touch"},
                                           {"\n// Stage", " Mine.\n// Stage"},
                                           {"Stage 1", "Stage one"},
                                           {"// End", "// Mine.\n// End"},
@@ -42,7 +42,8 @@ TEST(Undo, StopsAtAnEditOfAnyLine) {
 
 TEST(Undo, ReadsCommentsThatWereBrokenElsewhere) {
   for (auto [Old, New] : std::initializer_list<Replacement>{
-           {"0b).\n// Edit", "\n// 0b). Edit"},
+           {"0b). Do", "\n// 0b).\n// Do"},
+           {"\n// End of the", " // End of\n  // the"},
            {"Checksum ", "Checksum\n// "},
            {"\n// Stage", " Stage\n//"},
            {"generated from k.", "generated from\n// k."},

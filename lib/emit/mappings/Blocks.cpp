@@ -10,8 +10,8 @@ namespace {
 class BlocksPrinter : public MappingPrinter {
 public:
   std::vector<std::string> parameters(const StageSite &Site) const override {
-    return {formatv("const ksplit2::Threads<{0}> {1}", Site.Names.frameType(),
-                    Site.local("threads"))};
+    return {formatv("const {0}<{1}> {2}", inRuntime("Threads"),
+                    Site.Names.frameType(), Site.local("threads"))};
   }
 
   void printEntry(const StageSite &Site, Writer &Out) const override {
@@ -22,10 +22,15 @@ public:
     printThreadStandIns(Site, Threads, Out);
   }
 
+  bool drawsNoWarning(const StageSite &Site) const override {
+    return !hidesBuiltin(Site.kernel());
+  }
+
   std::string launch(const StageSite &Site,
                      const std::string &Operands) const override {
-    return formatv("ksplit2::launchInBlocks({0}, {1}, {2})", Site.local("grid"),
-                   Site.Stage.Settings.Block, Operands);
+    return inRuntime(formatv("launchInBlocks({0}, {1}, {2})",
+                             Site.local("grid"), Site.Stage.Settings.Block,
+                             Operands));
   }
 };
 

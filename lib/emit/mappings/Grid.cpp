@@ -11,9 +11,12 @@ namespace {
 class GridPrinter : public MappingPrinter {
 public:
   std::vector<std::string> parameters(const StageSite &Site) const override {
+    if (!Site.Names.Frame.empty() && Site.local("batch") == "batch" &&
+        Site.local("frames") == "frames")
+      return {runtimeMacro("FRAMES(" + Site.Names.Frame + ")")};
     std::vector<std::string> All;
     if (Site.Variant.runsInBatches())
-      All.push_back("ksplit2::Batch " + Site.local("batch"));
+      All.push_back(inRuntime("Batch ") + Site.local("batch"));
     if (!Site.Names.Frame.empty())
       All.push_back(Site.Names.Frame + " *__restrict__ " +
                     Site.local("frames"));
@@ -25,7 +28,7 @@ public:
       return;
     std::string Batch = Site.local("batch");
     std::vector<StandIn> StandIns;
-    std::string Macro = formatv("KSPLIT2_BLOCK({0})", Batch);
+    std::string Macro = runtimeMacro(formatv("BLOCK({0})", Batch));
     if (needsAllBlocks(Site))
       Out.exitIf("!" + Batch + ".holds(blockIdx)");
     else
@@ -38,13 +41,14 @@ public:
            formatv("{0}.frameIn({1}, blockIdx)", Batch, Frames)});
       StandIns.push_back(
           {"const unsigned ", Site.local("lane"), Batch + ".lane()"});
-      Macro = formatv("KSPLIT2_BLOCK_WITH({0}, {1}, {2}, {3})",
-                      Site.local("frame"), Site.local("lane"), Batch, Frames);
+      Macro = runtimeMacro(formatv("BLOCK_WITH({0}, {1}, {2}, {3})",
+                                   Site.local("frame"), Site.local("lane"),
+                                   Batch, Frames));
     }
     printStandIns(Site, StandIns, needsAllBlocks(Site) ? "" : Macro, Out);
     if (usesArrays(Site))
-      Out.line(formatv("const ksplit2::Arrays {0}({1}.arraysOf(blockIdx));",
-                       Site.local("arrays"), Batch));
+      Out.line(formatv("const {0} {1}({2}.arraysOf(blockIdx));",
+                       inRuntime("Arrays"), Site.local("arrays"), Batch));
   }
 
   std::string launch(const StageSite &Site,
@@ -57,6 +61,11 @@ public:
 
   bool launchesAsWritten(const StageSite &Site) const override {
     return !Site.Variant.runsInBatches() && takesDynamicShared(Site);
+  }
+
+  bool drawsNoWarning(const StageSite &Site) const override {
+    return !Site.Variant.runsInBatches() ||
+           (!needsAllBlocks(Site) && !hidesBuiltin(Site.kernel()));
   }
 
 private:

@@ -27,16 +27,28 @@ const MappingPrinter *declarerOf(const program::Variant &Variant) {
   return Declarer;
 }
 
+static bool isParameter(const Kernel &Kernel, llvm::StringRef Name) {
+  return llvm::any_of(Kernel.Parameters,
+                      [&](const Parameter &Declared) {
+                        return Kernel.Variables[Declared.Id].Name == Name;
+                      }) ||
+         llvm::any_of(Kernel.TemplateParameters,
+                      [&](const TemplateParameter &Declared) {
+                        return Declared.Name == Name;
+                      });
+}
+
+bool hidesBuiltin(const Kernel &Kernel) {
+  return llvm::any_of(BuiltinNames, [&](llvm::StringRef Name) {
+    return isParameter(Kernel, Name);
+  });
+}
+
 void printStandIns(const StageSite &Site, llvm::ArrayRef<StandIn> StandIns,
                    const std::string &Macro, Writer &Out) {
   const Kernel &Kernel = Site.kernel();
-  std::set<std::string> Parameters;
-  for (const Parameter &Declared : Kernel.Parameters)
-    Parameters.insert(Kernel.Variables[Declared.Id].Name);
-  for (const TemplateParameter &Declared : Kernel.TemplateParameters)
-    Parameters.insert(Declared.Name);
   auto IsHidden = [&](const StandIn &Local) {
-    return Parameters.contains(Local.Name);
+    return isParameter(Kernel, Local.Name);
   };
   if (!Macro.empty() && llvm::none_of(StandIns, IsHidden))
     return Out.line(Macro + ";");
@@ -55,21 +67,22 @@ void printThreadStandIns(const StageSite &Site, const std::string &Threads,
       {"const uint3 ", "blockIdx", Thread + ".block"},
       {"const dim3 ", "gridDim", Threads + ".wholeGrid"}};
   if (Site.Names.Frame.empty())
-    return printStandIns(Site, StandIns,
-                         formatv("KSPLIT2_THREAD({0}, {1})", Thread, Threads),
-                         Out);
+    return printStandIns(
+        Site, StandIns,
+        runtimeMacro(formatv("THREAD({0}, {1})", Thread, Threads)), Out);
   StandIns.push_back({"auto &", Site.local("frame"), Thread + ".warpFrame"});
   StandIns.push_back(
       {"const unsigned ", Site.local("lane"), Thread + ".warpLane"});
   printStandIns(Site, StandIns,
-                formatv("KSPLIT2_THREAD_WITH({0}, {1}, {2}, {3})",
-                        Site.local("frame"), Site.local("lane"), Thread,
-                        Threads),
+                runtimeMacro(formatv("THREAD_WITH({0}, {1}, {2}, {3})",
+                                     Site.local("frame"), Site.local("lane"),
+                                     Thread, Threads)),
                 Out);
 }
 
-std::string lambdaHead(const StageSite &Site, const std::string &Parameter) {
-  // One thread's change to a parameter must not reach the next.
+/// Each after a comma. One thread's change to a parameter must not reach the
+/// next.
+static std::string copiedParameters(const StageSite &Site) {
   std::string Copied;
   for (const model::Parameter *Declared : parametersOf(Site)) {
     const Variable &Named = Site.kernel().Variables[Declared->Id];
@@ -78,8 +91,33 @@ std::string lambdaHead(const StageSite &Site, const std::string &Parameter) {
             [&](PlaceId Id) { return Site.Stage.Does.Writes.test(Id); }))
       Copied += ", " + Named.Name;
   }
-  return formatv("[&{0}]({1}){2} KSPLIT2_INLINED {{", Copied, Parameter,
-                 Copied.empty() ? "" : " mutable");
+  return Copied;
+}
+
+std::string lambdaHead(const StageSite &Site, const std::string &Parameter) {
+  std::string Copied = copiedParameters(Site);
+  return formatv("[&{0}]({1}){2} {3} {{", Copied, Parameter,
+                 Copied.empty() ? "" : " mutable", runtimeMacro("INLINED"));
+}
+
+bool takesStandIns(const StageSite &Site) {
+  return !hidesBuiltin(Site.kernel()) && copiedParameters(Site).empty();
+}
+
+void openThreadLambda(const StageSite &Site, const llvm::Twine &Call,
+                      const std::string &Threads, const std::string &Type,
+                      Writer &Out) {
+  std::string Thread = Site.local("thread");
+  if (!takesStandIns(Site)) {
+    Out.open(Call + lambdaHead(Site, Type + "::Thread &" + Thread));
+    return printThreadStandIns(Site, Threads, Out);
+  }
+  std::string Macro = Site.Names.Frame.empty()
+                          ? "EACH("
+                          : "EACH_WITH(" + Site.local("frame") + ", " +
+                                Site.local("lane") + ", ";
+  Out.open(Call + "[&] " + runtimeMacro(Macro) + Thread + ", " + Threads +
+           ") {");
 }
 
 bool needsAllBlocks(const StageSite &Site) {

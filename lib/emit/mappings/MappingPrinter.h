@@ -22,7 +22,10 @@ public:
                              const std::string &Operands) const = 0;
   /// That launch is the user's own, with another kernel.
   virtual bool launchesAsWritten(const StageSite &) const { return false; }
-  /// For the stage's comment, where its lines do not say it.
+  /// Its own lines declare no name that nvcc could call unused.
+  virtual bool drawsNoWarning(const StageSite &) const { return false; }
+  /// The stage's comment, where its lines do not say enough. It is given the
+  /// place of the cut, such as "line 7".
   virtual std::string describe(const StageSite &, const std::string &) const {
     return "";
   }
@@ -32,6 +35,8 @@ public:
   /// If not empty, the variant gets a type of this name. Its member `Grid`
   /// launches the stages.
   virtual llvm::StringRef typeName() const { return ""; }
+  /// If not, the type is written out where it is needed.
+  virtual bool needsTypeName(const program::Variant &) const { return true; }
   virtual std::string type(const program::Variant &,
                            const VariantNames &) const {
     return "";
@@ -54,6 +59,10 @@ struct StandIn {
   std::string Value;
 };
 
+/// Whether a parameter has the name of threadIdx or the like, so that the
+/// runtime's macros cannot declare those.
+bool hidesBuiltin(const model::Kernel &Kernel);
+
 /// Declares them one by one, but for those that a parameter hides. If none is
 /// hidden, \p Macro does all that.
 void printStandIns(const StageSite &Site, llvm::ArrayRef<StandIn> StandIns,
@@ -65,6 +74,14 @@ void printThreadStandIns(const StageSite &Site, const std::string &Threads,
 
 /// Of a function that holds the statements, and runs for several threads.
 std::string lambdaHead(const StageSite &Site, const std::string &Parameter);
+
+/// Ends \p Call with such a function, for \p Threads of type \p Type, and opens
+/// it with the stand-ins in scope.
+void openThreadLambda(const StageSite &Site, const llvm::Twine &Call,
+                      const std::string &Threads, const std::string &Type,
+                      Writer &Out);
+/// Whether that function gets its stand-ins as parameters, from a macro.
+bool takesStandIns(const StageSite &Site);
 
 /// A callee reads blockIdx, where no local can stand in for it. The stage is
 /// launched on the whole grid, and the blocks outside the batch leave.

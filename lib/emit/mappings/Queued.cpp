@@ -12,25 +12,36 @@ unsigned queueAt(const program::Variant &Variant, unsigned Cut) {
                        Variant.RegroupedCuts.find(Cut));
 }
 
+/// The number of its queues says all about them.
+bool isBare(const program::Variant &Variant) {
+  return Variant.FrameBytes == 0 && Variant.Loops.empty();
+}
+
 /// Its statements are a function that the queues call for each thread.
 class QueueUser : public MappingPrinter {
 public:
   std::vector<std::string> parameters(const StageSite &Site) const override {
-    return {"const " + Site.Names.MappingType + " " + Site.local("queues")};
+    if (isBare(Site.Variant) && Site.local("queues") == "queues")
+      return {runtimeMacro(
+          formatv("QUEUES({0})", Site.Variant.RegroupedCuts.size()))};
+    return {Site.Names.MappingType + " " + Site.local("queues")};
   }
 
   void printExit(const StageSite &, Writer &Out) const override {
     Out.close("});");
   }
 
+  bool drawsNoWarning(const StageSite &Site) const override {
+    return takesStandIns(Site);
+  }
+
 protected:
   /// \p Call is up to the function.
   static void openBody(const StageSite &Site, const llvm::Twine &Call,
                        Writer &Out) {
-    Out.open(Site.local("queues") + "." + Call +
-             lambdaHead(Site, Site.Names.MappingType + "::Thread &" +
-                                  Site.local("thread")));
-    printThreadStandIns(Site, Site.local("queues"), Out);
+    std::string Queues = Site.local("queues");
+    openThreadLambda(Site, Queues + "." + Call, Queues, Site.Names.MappingType,
+                     Out);
   }
 };
 
@@ -38,8 +49,7 @@ class QueuedPrinter : public QueueUser {
 public:
   void printEntry(const StageSite &Site, Writer &Out) const override {
     openBody(Site,
-             formatv("drain{0}({1}, ",
-                     holdsCut(Site.Stage.Body) ? "</*Suspends=*/true>" : "",
+             formatv("{0}({1}, ", holdsCut(Site.Stage.Body) ? "relay" : "drain",
                      queueAt(Site.Variant, Site.Stage.Number)),
              Out);
   }
@@ -51,9 +61,9 @@ public:
                    Site.Stage.Settings.Block, Operands);
   }
 
-  std::string describe(const StageSite &,
-                       const std::string &From) const override {
-    return "the threads queued at " + From;
+  std::string describe(const StageSite &Site,
+                       const std::string &Place) const override {
+    return (Site.Stage.IsAfter ? "Queued after " : "Queued at ") + Place;
   }
 
   std::string handOver(const StageSite &Site, unsigned Cut) const override {
@@ -63,11 +73,15 @@ public:
 
   llvm::StringRef typeName() const override { return "Queues"; }
 
+  bool needsTypeName(const program::Variant &Variant) const override {
+    return !isBare(Variant);
+  }
+
   std::string type(const program::Variant &Variant,
                    const VariantNames &Names) const override {
-    return formatv("ksplit2::Queues<{0}, {1}{2}>", Names.frameType(),
-                   Variant.RegroupedCuts.size(),
-                   Variant.Loops.empty() ? "" : ", /*InRounds=*/true");
+    return inRuntime(formatv(
+        "Queues<{0}, {1}{2}>", Names.frameType(), Variant.RegroupedCuts.size(),
+        Variant.Loops.empty() ? "" : ", /*InRounds=*/true"));
   }
 };
 
@@ -76,7 +90,7 @@ public:
   std::vector<std::string> parameters(const StageSite &Site) const override {
     std::vector<std::string> All = QueueUser::parameters(Site);
     if (!Site.Stage.Settings.Block)
-      All.insert(All.begin(), "ksplit2::Batch " + Site.local("batch"));
+      All.insert(All.begin(), inRuntime("Batch ") + Site.local("batch"));
     return All;
   }
 
@@ -99,9 +113,10 @@ public:
         Site, formatv("{0}, {1}.batch, {1}.queues", Operands, Grid));
   }
 
-  std::string describe(const StageSite &,
-                       const std::string &From) const override {
-    return From + " up to the queues";
+  std::string describe(const StageSite &Site,
+                       const std::string &Place) const override {
+    return (Site.Stage.IsAfter ? "After " : "From ") + Place +
+           " up to the queues";
   }
 };
 

@@ -10,13 +10,13 @@ namespace {
 class StridedPrinter : public MappingPrinter {
 public:
   std::vector<std::string> parameters(const StageSite &Site) const override {
-    return {"ksplit2::Batch " + Site.local("batch")};
+    return {inRuntime("Batch ") + Site.local("batch")};
   }
 
   void printEntry(const StageSite &Site, Writer &Out) const override {
     std::string WholeGrid = Site.local("batch") + ".wholeGrid";
-    Out.open(formatv("ksplit2::forEachBlock({0}, {1}", WholeGrid,
-                     lambdaHead(Site, "const uint3 blockIdx")));
+    Out.open(inRuntime(formatv("forEachBlock({0}, {1}", WholeGrid,
+                               lambdaHead(Site, "const uint3 blockIdx"))));
     printStandIns(Site, {{"const dim3 ", "gridDim", WholeGrid}}, "", Out);
   }
 
@@ -26,8 +26,8 @@ public:
 
   std::string launch(const StageSite &Site,
                      const std::string &Operands) const override {
-    return formatv("ksplit2::launchStrided({0}, {1})", Site.local("grid"),
-                   Operands);
+    return inRuntime(
+        formatv("launchStrided({0}, {1})", Site.local("grid"), Operands));
   }
 };
 

@@ -5,6 +5,7 @@
 #include "frontend/lower/expressions/Builders.h"
 #include "frontend/lower/state/Activation.h"
 #include "frontend/lower/state/Refusals.h"
+#include "support/RuntimeNames.h"
 
 namespace ksplit::frontend {
 using namespace clang;
@@ -91,11 +92,11 @@ std::string resultText(Activation &Current, const Expr *Source, QualType Type,
   if (Type->isLValueReferenceType())
     return "(*" + Name + ")";
   // An rvalue must stay one, or another overload could be chosen.
-  return Type->isReferenceType() ? "ksplit2::move(*" + Name + ")"
+  return Type->isReferenceType() ? inRuntime("move(*") + Name + ")"
          : Type->isArithmeticType() &&
                  !Current.Shared.BoundToReferences.contains(Source)
              ? Name
-             : "ksplit2::move(" + Name + ")";
+             : inRuntime("move(") + Name + ")";
 }
 
 Expression finishCall(Activation &Current, model::Call Site,

@@ -2,6 +2,7 @@
 #include "frontend/lower/expressions/Builders.h"
 #include "frontend/lower/state/Refusals.h"
 #include "frontend/lower/statements/StatementText.h"
+#include "support/RuntimeNames.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/ExprCXX.h"
@@ -62,7 +63,7 @@ public:
     if (!This->isImplicit() && isOwn(This))
       replace(This->getSourceRange(),
               (overloadsAddress(This->getType()->getPointeeCXXRecordDecl())
-                   ? "ksplit2::addressOf("
+                   ? inRuntime("addressOf(")
                    : "(&") +
                   Callee.SelfName + ")");
     return true;
@@ -100,7 +101,7 @@ public:
       return true;
     }
     replace(Member->getSourceRange(),
-            "ksplit2::memberAt<" + Type + ", " +
+            inRuntime("memberAt<") + Type + ", " +
                 std::to_string(offsetOf(Callee.Context, Field)) + ">(" +
                 Callee.SelfName + " /* " + Field->getNameAsString() + " */)");
     return true;

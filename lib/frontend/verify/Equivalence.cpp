@@ -1,4 +1,5 @@
 #include "frontend/verify/Equivalence.h"
+#include "support/RuntimeNames.h"
 
 namespace ksplit::frontend {
 using namespace clang;
@@ -130,7 +131,7 @@ bool isInRuntime(const Decl *Declared) {
        Scope = Scope->getParent())
     if (const auto *Space = dyn_cast<NamespaceDecl>(Scope))
       Outermost = Space;
-  return Outermost && Outermost->getName() == "ksplit2";
+  return Outermost && Outermost->getName() == runtimeNamespace();
 }
 
 } // namespace ksplit::frontend

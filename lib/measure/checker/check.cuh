@@ -286,6 +286,11 @@ public:
     takesAnyVariant = true;
   }
 
+  template <class Closure> CheckedRun &stages(Closure launchAll) {
+    Run::stages(launchAll);
+    return *this;
+  }
+
   template <class Original, class... Arguments>
   void orElse(const Memory &memory, Original *kernel, Arguments &...arguments) {
     hold(plan.name, /*mayShrink=*/false, memory, kernel, arguments...);

@@ -66,11 +66,11 @@ bool needsNoBraces(const Kernel &Kernel, const Node &Block) {
   return !IsNeeded;
 }
 
-void tidy(const Kernel &Kernel, Node &Body) {
+static void tidyPart(const Kernel &Kernel, Node &Body) {
   if (!Body.IsRearranged || Body.isIndivisible())
     return;
   for (Node &Child : Body.Children)
-    tidy(Kernel, Child);
+    tidyPart(Kernel, Child);
   if (Body.Kind == Shape::Switch && Body.Children[1].IsRearranged)
     dropEmptyCases(Body);
   if (Body.Kind != Shape::Block)
@@ -78,6 +78,64 @@ void tidy(const Kernel &Kernel, Node &Body) {
   if (Body.IsScope)
     dropUnusedDeclarations(Body);
   spliceBareBlocks(Kernel, Body);
+}
+
+/// Whether the name of \p Id can mean nothing else in \p Root, or to those of
+/// its statements that come \p Later.
+static bool mayOutliveScope(const Kernel &Kernel, VariableId Id,
+                            const Node &Root, llvm::ArrayRef<Node> Later) {
+  llvm::StringRef Name = Kernel.Variables[Id].Name;
+  auto IsNamesake = [&](VariableId Other) {
+    return Other != Id && Kernel.Variables[Other].Name == Name;
+  };
+  bool IsTaken = llvm::any_of(Kernel.Parameters, [&](const Parameter &Other) {
+    return IsNamesake(Other.Id);
+  });
+  forEachNode(Root, [&](const Node &Part) {
+    IsTaken |= llvm::any_of(Part.Declares, IsNamesake);
+  });
+  return !IsTaken && llvm::none_of(Kernel.Macros, [&](const MacroUse &Macro) {
+    return llvm::StringRef(Macro.Definition).contains(Name);
+  }) && llvm::all_of(Later, [&](const Node &Next) {
+    return Next.Kind == Shape::Code && Next.Part == Role::Original &&
+           Next.Source && Next.Expanded.empty() &&
+           !llvm::StringRef(Next.Source->Text).contains(Name);
+  });
+}
+
+/// The scope of a loop that the stage resumes, if only plain statements follow.
+static void spliceLastLoop(const Kernel &Kernel, Node &Root) {
+  std::vector<Node> &All = Root.Children;
+  auto Last = llvm::find_if(llvm::reverse(All), [](const Node &Child) {
+    return Child.Kind != Shape::Code;
+  });
+  if (Last == All.rend() || Last->Kind != Shape::Block ||
+      Last->Part != Role::Original || !Last->IsRearranged ||
+      Last->Children.empty() ||
+      Last->Children.back().Part != Role::Continuation)
+    return;
+  auto Scope = std::prev(Last.base());
+  llvm::ArrayRef<Node> Later(std::to_address(Last.base()),
+                             All.end() - Last.base());
+  Node Rest = *Scope;
+  for (Node &Child : Rest.Children)
+    if (llvm::all_of(Child.Declares, [&](VariableId Id) {
+          return mayOutliveScope(Kernel, Id, Root, Later);
+        }))
+      Child.Declares.clear();
+  const Statement *Commented = Rest.Commented ? Rest.Commented : Rest.Source;
+  if (!needsNoBraces(Kernel, Rest) || !Rest.Mentions.empty() ||
+      (Commented && !llvm::StringRef(Commented->Lead).trim().empty()))
+    return;
+  std::vector<Node> Inner = std::move(Scope->Children);
+  All.insert(All.erase(Scope), std::move_iterator(Inner.begin()),
+             std::move_iterator(Inner.end()));
+}
+
+void tidy(const Kernel &Kernel, Node &Body) {
+  tidyPart(Kernel, Body);
+  if (Body.IsRearranged && !Body.isIndivisible())
+    spliceLastLoop(Kernel, Body);
 }
 
 } // namespace ksplit::program

@@ -5,22 +5,27 @@
 #include "../frame.cuh"
 #include "../launcher.cuh"
 
+/// A stage's last two parameters, `batch` and `frames`. In a struct, the
+/// pointer would lose its __restrict__.
+#define KSPLIT2_FRAMES(Frame) ::ksplit2::Batch batch, Frame *__restrict__ frames
+
 /// Gives blockIdx and gridDim the values that they have in the user's launch.
 #define KSPLIT2_BLOCK(batch)                                                   \
-  const uint3 blockIdx = (batch).originalBlock();                              \
-  const dim3 gridDim = (batch).wholeGrid
+  KSPLIT2_UNUSED const uint3 blockIdx = (batch).originalBlock();               \
+  KSPLIT2_UNUSED const dim3 gridDim = (batch).wholeGrid
 
 /// Also declares the warp's frame, and the thread's lane in it.
 #define KSPLIT2_BLOCK_WITH(ownFrame, ownLane, batch, frames)                   \
   KSPLIT2_BLOCK(batch);                                                        \
-  auto &ownFrame = (batch).frameIn(frames, blockIdx);                          \
-  const unsigned ownLane = (batch).lane()
+  KSPLIT2_UNUSED auto &ownFrame = (batch).frameIn(frames, blockIdx);           \
+  KSPLIT2_UNUSED const unsigned ownLane = (batch).lane()
 
 namespace ksplit2 {
 
 /// A stage gets its own arguments and then, if it takes them, the batch and the
 /// frames.
-template <class Frame = NoFrame> class Grid : public Launcher {
+template <class Frame = NoFrame, size_t = sizeof(Frame)>
+class Grid : public Launcher {
   static_assert(Frame::kWarpBytes == 0 || Frame::kWarpBytes == sizeof(Frame),
                 "ksplit: stale, or the host sees other types");
 

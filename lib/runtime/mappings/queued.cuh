@@ -10,6 +10,11 @@
 #include "../threads.cuh"
 #include "grid.cuh"
 
+/// A stage's last parameter, `queues`, where threads join one of `count` queues
+/// and carry nothing.
+#define KSPLIT2_QUEUES(count)                                                  \
+  ::ksplit2::Queues<::ksplit2::NoFrame, count> queues
+
 namespace ksplit2 {
 
 constexpr unsigned kGenerations = 4;
@@ -25,7 +30,8 @@ template <class Frame, unsigned Count, bool InRounds = false> struct Queued {
   Frame frame;
 };
 
-template <class Frame, unsigned Count, bool InRounds = false>
+template <class Frame, unsigned Count, bool InRounds = false,
+          size_t FrameBytes = sizeof(Frame)>
 class Queues : public Threads<Frame> {
   using Scratch = Queued<Frame, Count, InRounds>;
 
@@ -55,14 +61,25 @@ public:
     unsigned slot = this->batch.position(block) * this->blockSlots +
                     detail::threadInBlock();
     Thread thread(threadIdx, block, this->frames[slot / kLanes], slot % kLanes);
-    body(thread);
+    this->call(body, thread);
     appendByBlock(thread.waitsIn, slot);
   }
 
-  /// Runs `body` for each thread in `queue`. It may queue them again only if
-  /// `Suspends`.
-  template <bool Suspends = false, class Body>
+  /// Runs `body` for each thread in `queue`.
+  template <class Body>
   __device__ __forceinline__ void drain(unsigned queue, Body body) const {
+    runAll</*Suspends=*/false>(queue, body);
+  }
+
+  /// As `drain`, for a `body` that may put its thread into a queue again.
+  template <class Body>
+  __device__ __forceinline__ void relay(unsigned queue, Body body) const {
+    runAll</*Suspends=*/true>(queue, body);
+  }
+
+private:
+  template <bool Suspends, class Body>
+  __device__ __forceinline__ void runAll(unsigned queue, Body body) const {
     constexpr unsigned kLast = kGenerations - 1;
     if (InRounds && blockIdx.x == 0 && threadIdx.x == 0)
       count(queue, 1) = 0;
@@ -79,13 +96,12 @@ public:
     }
   }
 
-private:
   /// Returns the queue that the thread waits in. Each thread gets a copy of
   /// `body`, which holds the parameters that the stage changes.
   template <class Body>
   __device__ __forceinline__ int run(unsigned slot, Body body) const {
     Thread thread = this->threadIn(slot);
-    body(thread);
+    this->call(body, thread);
     return thread.waitsIn;
   }
 
@@ -149,8 +165,9 @@ private:
 };
 
 /// A stage's last parameter takes the queues.
-template <class Frame, unsigned Count, bool InRounds>
-class Queues<Frame, Count, InRounds>::Grid : public ksplit2::Grid<Frame> {
+template <class Frame, unsigned Count, bool InRounds, size_t FrameBytes>
+class Queues<Frame, Count, InRounds, FrameBytes>::Grid
+    : public ksplit2::Grid<Frame> {
 public:
   static constexpr size_t kWarpBytes = sizeof(Scratch);
 

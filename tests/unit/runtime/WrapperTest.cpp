@@ -164,8 +164,7 @@ __global__ void announcedStage() {}
 
 /// Never called.
 [[gnu::used]] void announcedWrapper(const ksplit2::Launch &shape) {
-  KSPLIT2_PLAN(plan, "announced", announced, {announcedStage});
-  runsStages(plan, shape);
+  runsStages(KSPLIT2_PLAN(announced, {announcedStage}), shape);
 }
 
 TEST_F(Wrapper, ItsStagesAreKnownBeforeItsFirstCall) {

@@ -7,6 +7,7 @@
 #include "frontend/lower/statements/Declarations.h"
 #include "frontend/lower/statements/StatementText.h"
 #include "frontend/lower/statements/Statements.h"
+#include "support/RuntimeNames.h"
 
 namespace ksplit::frontend {
 using namespace clang;
@@ -123,7 +124,7 @@ static std::optional<std::string> wrapperOf(const Expr *Returned, QualType Type,
     const auto *Construction = dyn_cast<CXXConstructExpr>(unwrap(Returned));
     if (Construction && Construction != Written &&
         !Construction->getConstructor()->isCopyOrMoveConstructor())
-      return "ksplit2::Identity<" + TypeText + ">";
+      return inRuntime("Identity<") + TypeText + ">";
     return std::nullopt;
   }
   // A local that is returned is converted as an rvalue.
@@ -132,7 +133,7 @@ static std::optional<std::string> wrapperOf(const Expr *Returned, QualType Type,
         return Cast && Cast->isXValue() &&
                Cast->getSubExpr()->IgnoreParens() == Written;
       }))
-    return "ksplit2::move";
+    return inRuntime("move");
   return std::nullopt;
 }
 
@@ -145,10 +146,10 @@ Statement lowerResult(Activation &Current, VariableId Result, QualType Type,
   const std::string &Name = Current.Model.Variables[Result].Name;
   std::string Prefix =
       Type->isReferenceType()
-          ? Name + " = ksplit2::addressOf<" +
+          ? Name + " = " + inRuntime("addressOf<") +
                 Current.Names.declare(Type.getNonReferenceType()) + ">("
       : Type->isScalarType() ? Name + " = "
-                             : "ksplit2::assign(" + Name + ", ";
+                             : inRuntime("assign(") + Name + ", ";
   std::string Suffix = Type->isScalarType() ? ";" : ");";
   if (std::optional<std::string> Opening =
           wrapperOf(Returned, Type, Current.Model.Variables[Result].Type)) {
