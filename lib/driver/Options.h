@@ -38,7 +38,6 @@ struct Options {
   std::string Build;
   std::string Run;
   unsigned TimeoutSeconds = 0;
-  unsigned BudgetSeconds = 0;
   /// Empty for the one in the root, which need not exist.
   std::string PlanFile;
   std::string StepsFolder;

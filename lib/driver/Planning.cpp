@@ -1,4 +1,5 @@
 #include "driver/Planning.h"
+#include "driver/Profiling.h"
 #include "driver/Sealing.h"
 #include "driver/Verification.h"
 #include "present/Diff.h"
@@ -64,10 +65,16 @@ planKernels(const Options &Invocation) {
     Plans->MustStop = !IsInBuild;
     return Plans;
   }
-  if (llvm::Error Failure =
-          decideVerified(Plans->Sources, Invocation.Asked, Plans->Stored,
-                         Invocation.IsInteractive)
-              .moveInto(Plans->Outcome))
+  search::Wishes Asked = Invocation.Asked;
+  if (Asked.Tunes)
+    if (llvm::Error Failure = profileProgram(Invocation, *Plans))
+      return Failure;
+  if (!Plans->Pending.empty())
+    return Plans;
+  Asked.Seen = Plans->Seen;
+  if (llvm::Error Failure = decideVerified(Plans->Sources, Asked, Plans->Stored,
+                                           Invocation.IsInteractive)
+                                .moveInto(Plans->Outcome))
     return Failure;
   // The kernel may be another target's.
   if (IsInBuild)
@@ -111,6 +118,9 @@ rewriteSources(const Planned &Plans, const Options &Invocation,
   auto Rewritten = rewriteSilently(Plans, Invocation, Splits, Purpose);
   if (!Rewritten)
     return Rewritten.takeError();
+  // It has no stages, and most of its kernels will not be split.
+  if (Purpose == emit::Form::Profiling)
+    return std::move(Rewritten->Files);
   if (llvm::Error Failure =
           verifySplits(Plans.Sources, Splits, Invocation.Asked.Jobs))
     return Failure;
@@ -202,6 +212,7 @@ requestFor(const Planned &Plans, const Options &Invocation,
       Invocation.TimeoutSeconds,
       Invocation.StepsFolder};
   Request.Tunes = Purpose == emit::Form::Comparing;
+  Request.Profiles = Purpose == emit::Form::Profiling;
   for (const search::Source &File : Plans.Sources)
     for (const auto &[Path, Content] : File.Read.Sources)
       Request.SourceDigest += llvm::xxh3_64bits(Content);

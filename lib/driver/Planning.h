@@ -12,6 +12,10 @@ struct Planned {
   std::vector<toolchain::Compilation> Compilations;
   std::deque<search::Source> Sources;
   plan::PlanFile Stored;
+  /// For `tune`, if the program could be run.
+  std::optional<search::Usage> Seen;
+  /// As measure::Validation::Pending, for that run. Nothing is decided then.
+  std::string Pending;
   search::Decisions Outcome;
   /// The files that could not be read. The others go on.
   std::vector<Diagnostic> Unread;

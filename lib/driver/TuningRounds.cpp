@@ -1,8 +1,10 @@
 #include "driver/TuningRounds.h"
 #include "analysis/flow/Unset.h"
 #include "measure/tune/Scores.h"
+#include "plan/Naming.h"
 #include "present/Standings.h"
 #include "search/StoredPlans.h"
+#include "search/cost/Trials.h"
 #include "support/Log.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Threading.h"
@@ -17,10 +19,9 @@ static std::string describe(const search::Decision &Verdict,
          present::describePlan(One.Plan) + ")";
 }
 
-TuningRounds::TuningRounds(const Planned &Plans, const Options &Invocation,
-                           std::optional<Clock::time_point> Deadline)
-    : Plans(Plans), Invocation(Invocation), Deadline(Deadline) {
-  for (const search::Decision &Verdict : Plans.Outcome.Kernels)
+TuningRounds::TuningRounds(Planned &Plans, const Options &Invocation)
+    : Plans(Plans), Invocation(Invocation) {
+  for (search::Decision &Verdict : Plans.Outcome.Kernels)
     if (!Verdict.Contenders.empty())
       Kernels.emplace_back(Verdict,
                            search::Tuner(search::contendersOf(Verdict)));
@@ -50,8 +51,9 @@ std::vector<TuningRounds::Field> TuningRounds::divide(Field All) const {
 /// so. It is not for a round that may be the last.
 Arguments TuningRounds::parallelFlags(const toolchain::Implied &Nvcc) const {
   std::string Flag = "--split-compile=" + std::to_string(Invocation.Asked.Jobs);
-  bool MayBeLast = Round == search::Tuner::Rounds ||
-                   (Deadline && search::Tuner::isDecisive(Round));
+  bool MayBeLast =
+      Round == search::Tuner::Rounds ||
+      (Invocation.Asked.Deadline && search::Tuner::isDecisive(Round));
   if (Nvcc.hasParallelOptimizer() && !MayBeLast)
     return {Flag};
   return Nvcc.hasParallelPtxas() ? Arguments{"-Xptxas=" + Flag} : Arguments();
@@ -71,7 +73,7 @@ TuningRounds::requestOf(const Field &Some) {
   if (!Request)
     return Request.takeError();
   Request->EnoughChecks = llvm::sum_of(llvm::make_second_range(Enough));
-  Request->Deadline = Deadline;
+  Request->Deadline = Invocation.Asked.Deadline;
   Request->IsStrict = search::Tuner::isDecisive(Round);
   Request->ExtraFlags =
       parallelFlags(Some.front().For->Kernel->In->Nvcc.settings());
@@ -195,8 +197,29 @@ TuningRounds::conclude(Field Some, llvm::Expected<measure::Validation> Result) {
   return Again;
 }
 
+llvm::Error TuningRounds::admitCombinations() {
+  std::vector<search::Trial> Trials;
+  for (Kernel &Tuned : Kernels) {
+    const search::Subject &Own = *Tuned.Verdict.Kernel;
+    Trials.push_back({&Tuned.Verdict});
+    for (const plan::NamedPlan &Named : Tuned.Choices.combinations())
+      if (auto Built = llvm::expectedToOptional(search::makeReachable(
+              Own, llvm::cantFail(plan::resolvePlan(*Own.Analysis, Named)))))
+        Trials.back().Candidates.push_back(std::move(*Built));
+  }
+  if (llvm::Error Failure = search::compileAll(Trials, Invocation.Asked.Jobs,
+                                               Invocation.Asked.Deadline))
+    return Failure;
+  for (auto [Tuned, Done] : llvm::zip_equal(Kernels, Trials))
+    for (const search::Candidate &Compiled : Done.Candidates)
+      Tuned.Choices.admit(search::contenderOf(*Tuned.Verdict.Kernel, Compiled));
+  return llvm::Error::success();
+}
+
 llvm::Error TuningRounds::runRound() {
-  ++Round;
+  if (++Round == 2)
+    if (llvm::Error Failure = admitCombinations())
+      return Failure;
   Field Waiting;
   for (Kernel &Tuned : Kernels)
     for (search::Entrant *One : Tuned.Choices.enter())

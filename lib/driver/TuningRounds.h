@@ -9,10 +9,8 @@ namespace ksplit::driver {
 
 class TuningRounds {
 public:
-  using Clock = std::chrono::steady_clock;
-
   struct Kernel {
-    const search::Decision &Verdict;
+    search::Decision &Verdict;
     search::Tuner Choices;
   };
   std::deque<Kernel> Kernels;
@@ -21,8 +19,7 @@ public:
   /// As measure::Validation::Pending.
   std::string Pending;
 
-  TuningRounds(const Planned &Plans, const Options &Invocation,
-               std::optional<Clock::time_point> Deadline);
+  TuningRounds(Planned &Plans, const Options &Invocation);
 
   /// Builds the next round's entrants into the program, and runs that.
   llvm::Error runRound();
@@ -36,6 +33,7 @@ private:
 
   using Field = std::vector<Starter>;
 
+  llvm::Error admitCombinations();
   /// Into programs that compile side by side. A kernel stays in one.
   std::vector<Field> divide(Field All) const;
   Arguments parallelFlags(const toolchain::Implied &Nvcc) const;
@@ -51,7 +49,6 @@ private:
 
   const Planned &Plans;
   const Options &Invocation;
-  std::optional<Clock::time_point> Deadline;
   unsigned Round = 0;
   /// By kernel, in the program's first whole run.
   std::map<std::string, uint64_t> Checks;

@@ -1,5 +1,6 @@
 #include "emit/Frame.h"
 #include "emit/StageValues.h"
+#include "emit/mappings/MappingPrinter.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -9,6 +10,8 @@ using llvm::formatv;
 void printFrame(const model::Kernel &Kernel, const program::Variant &Variant,
                 const VariantNames &Names, Writer &Out) {
   std::vector<std::string> Members;
+  for (const FrameMember &Own : frameMembersOf(Variant))
+    Members.push_back(Own.Type + " " + Own.Name + ";");
   for (llvm::ArrayRef<unsigned> Slot : Variant.Slots) {
     // The fields of a slot have one type.
     std::string Declaration =

@@ -28,6 +28,8 @@ static VariantNames namesOf(const model::Kernel &Kernel,
           Kernel, Kernel.Variables[Id].Name + "_shared", Locals);
   Names.Record = localName(Kernel, "resumeAt");
   std::set<std::string> Members = {Names.Record, "kWarpBytes"};
+  for (const FrameMember &Own : frameMembersOf(Variant))
+    Members.insert(Own.Name);
   Names.Fields.resize(Variant.Fields.size());
   // The fields were found from the last cut to the first.
   for (size_t Index = Names.Fields.size(); Index-- > 0;) {

@@ -1,5 +1,6 @@
 #include "emit/StageNames.h"
 #include "analysis/flow/Slice.h"
+#include "analysis/host/HostText.h"
 #include "emit/Names.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -131,6 +132,24 @@ std::string suffixOfLacking(Facts &Analysis, const program::Variant &Variant) {
   return Suffix;
 }
 
+std::string suffixOfConstants(const model::Kernel &Kernel,
+                              const program::Variant &Variant) {
+  constexpr size_t MostNamed = 2;
+  std::string Suffix = "for";
+  for (const HostExpr &Test :
+       llvm::ArrayRef(Variant.Constants).take_front(MostNamed))
+    Test.forEachPart([&](const HostExpr &Part) {
+      if (Part.Kind == HostExpr::Sort::Argument)
+        Suffix += "_" + asWord(argumentText(Kernel, Part.Value));
+      if (Part.Kind == HostExpr::Sort::Integer)
+        Suffix += (Part.Value < 0 ? "_minus" : "_") +
+                  asWord(std::to_string(Part.Value));
+    });
+  if (size_t Count = Variant.Constants.size(); Count > MostNamed)
+    Suffix += "_and_" + std::to_string(Count - MostNamed) + "_more";
+  return Suffix;
+}
+
 } // namespace
 
 std::vector<std::string> stageSuffixes(Facts &Analysis,
@@ -138,7 +157,9 @@ std::vector<std::string> stageSuffixes(Facts &Analysis,
   std::vector<std::string> Suffixes;
   for (const program::Variant &Variant : Program.Variants) {
     if (Variant.Stages.size() == 1) {
-      Suffixes.push_back(Variant.LeftOut.empty()
+      Suffixes.push_back(!Variant.Constants.empty()
+                             ? suffixOfConstants(Analysis.kernel(), Variant)
+                         : Variant.LeftOut.empty()
                              ? suffixOfWhole(Variant)
                              : suffixOfLacking(Analysis, Variant));
       continue;

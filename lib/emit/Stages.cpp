@@ -103,10 +103,29 @@ void printRecordTest(const StageSite &Site, Writer &Out) {
   std::string Record = Site.local("frame") + "." + Site.Names.Record;
   if (IsRecorded)
     Out.exitIf(formatv("{0} != {1}", recordedCut(Site), Stage.Number));
+  if (Stage.Number == 0)
+    for (const FrameMember &Own : frameMembersOf(Site.Variant))
+      Out.line(formatv("{0}.{1}.{2}({3});", Site.local("frame"), Own.Name,
+                       Own.Start, Site.local("lane")));
   // A stage that runs again must not find the same thread waiting.
   if ((Stage.Number == 0 && !Site.Variant.RecordedCuts.empty()) ||
       (IsRecorded && !Stage.Within.empty()))
     Out.line(Record + ".save(" + Site.local("lane") + ", uint8_t(0));");
+}
+
+/// The tests of those among the stage's own parameters.
+std::vector<HostExpr> constantsOf(const StageSite &Site) {
+  std::vector<HostExpr> Tests;
+  for (const HostExpr &Test : Site.Variant.Constants)
+    Test.forEachPart([&](const HostExpr &Part) {
+      // A later stage may restore a changed parameter, but only after this.
+      if (Part.Kind == HostExpr::Sort::Argument &&
+          llvm::any_of(parametersOf(Site), [&](const Parameter *Declared) {
+            return Declared->Id == Site.kernel().Places[Part.Value].Owner;
+          }))
+        Tests.push_back(Test);
+    });
+  return Tests;
 }
 
 /// The user's statements, with what keeps their shared memory around them.
@@ -123,6 +142,9 @@ void printStatements(const StageSite &Site, Writer &Out) {
   if (returnsToSave(Site))
     Out.open("[&]() " + runtimeMacro("INLINED {"));
   printRecordTest(Site, Out);
+  // The names keep their types, and are no constants to the language.
+  for (const HostExpr &Test : constantsOf(Site))
+    Out.line("__builtin_assume(" + HostText{Site.kernel()}.of(Test) + ");");
   // The user's own blockDim may not share a scope with its stand-in.
   bool NeedsScope =
       llvm::any_of(Site.kernel().Variables, [](const Variable &Named) {

@@ -12,6 +12,8 @@ enum class Form {
   Checking,
   /// It does so for several splits of one kernel, for `tune`.
   Comparing,
+  /// It has no stages, and notes the arguments of each launch.
+  Profiling,
 };
 
 /// One kernel definition: a plain kernel, or the split instances of a template.

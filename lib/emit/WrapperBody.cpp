@@ -2,6 +2,8 @@
 #include "emit/HostSteps.h"
 #include "emit/MemoryDescription.h"
 #include "emit/Stages.h"
+#include "emit/mappings/MappingPrinter.h"
+#include "program/stages/Constants.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -66,7 +68,12 @@ std::string termsOf(const SplitKernel &Split, const Names &Names, Form Purpose,
   Add(Program.isUncut() && !Program.Limits.HasNoFallback &&
           !Program.Variants.front().takesScratch(),
       "uncut");
-  Add(Program.leavesOutArms() || Program.Variants.size() > 1, "byDispatch");
+  Add(Program.dispatches(), "byDispatch");
+  std::set<std::string> Helpers;
+  for (const program::Stage *Stage : Program.stages())
+    Helpers.insert(printerOf(Stage->Mapping).helpers());
+  Helpers.erase("");
+  Add(!Helpers.empty(), "helpedBy", "{" + llvm::join(Helpers, ", ") + "}");
   Add(Split.IsAdaptive, "adaptively");
   Add(!Names.Fallback.empty(), "fallingBackOn",
       Names.Fallback + templateArguments(Kernel));
@@ -145,6 +152,18 @@ void printContest(llvm::ArrayRef<SplitKernel> Splits,
   printOriginalLaunch(Kernel, Out);
 }
 
+void printProfiled(const SplitKernel &Split, Writer &Out) {
+  const Kernel &Kernel = Split.kernel();
+  std::vector<std::string> Arguments;
+  for (const auto &[Name, Id] : program::integerArgumentsOf(*Split.Analysis))
+    Arguments.push_back(
+        formatv("{{{0}, int64_t({1})}", stringLiteral(Name), Name));
+  Out.line(inRuntime(formatv(
+      "noteLaunch({0}, {1}, {{{2}});", stringLiteral(Kernel.DisplayName),
+      localName(Kernel, "launch"), llvm::join(Arguments, ", "))));
+  printOriginalLaunch(Kernel, Out);
+}
+
 } // namespace
 
 void printOriginalLaunch(const Kernel &Kernel, Writer &Out) {
@@ -158,6 +177,8 @@ void printWrapperBody(llvm::ArrayRef<SplitKernel> Splits,
                       Writer &Out) {
   if (Purpose == Form::Comparing)
     return printContest(Splits, Names, Out);
+  if (Purpose == Form::Profiling)
+    return printProfiled(Splits.front(), Out);
   assert(Splits.size() == 1 && "a wrapper has one plan");
   const Kernel &Kernel = Splits.front().kernel();
   std::string Run = localName(Kernel, "run");

@@ -48,7 +48,8 @@ KSPLIT_MEMBERS(LaunchSite, Where, Form, Kernels, Obstacle, Begin, NameEnd,
 KSPLIT_MEMBERS(Generated, Where, Kernel, Fingerprint)
 KSPLIT_MEMBERS(Export, Function, Arguments, Result)
 KSPLIT_MEMBERS(Unit, Path, Kernels, Exports, Launches, HostPassLaunches,
-               Sources, Restored, Removed, CutMarkers, Warnings, Errors)
+               Sources, Restored, Removed, CutMarkers, SortKeys, Warnings,
+               Errors)
 
 void store(const Unit &Read, ArchiveWriter &Out) { Out.all(Read); }
 

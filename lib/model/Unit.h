@@ -93,8 +93,9 @@ struct Unit {
   /// Those that it did write into.
   std::set<std::string> Restored;
   std::vector<Generated> Removed;
-  /// Each `// ksplit: cut`.
+  /// Each `// ksplit: cut` and `// ksplit: sort`, and the keys of the latter.
   std::vector<Location> CutMarkers;
+  std::map<Location, std::vector<std::string>> SortKeys;
   std::vector<Diagnostic> Warnings;
   /// What Clang rejected. nvcc may still accept it.
   std::vector<Diagnostic> Errors;

@@ -21,12 +21,12 @@ static BasicPlan<To> translate(const BasicPlan<From> &Source,
     std::string Path = "variants/" + std::to_string(Result.Variants.size());
     BasicVariant<To> &Copy = Result.Variants.emplace_back();
     Copy.Assumes = {TranslateAll(Assumes.LeftOut, Path + "/without"),
-                    Assumes.LeastThreads};
+                    Assumes.LeastThreads, Assumes.Constants};
     for (const BasicCut<From> &Cut : Cuts) {
       std::string Own = Path + "/cuts/" + std::to_string(Copy.Cuts.size());
       Copy.Cuts.push_back({Translate(Cut.At, Own), Cut.IsAfter,
                            TranslateAll(Cut.Outputs, Own + "/outputs"),
-                           Cut.Every, Cut.Regrouping});
+                           Cut.Every, Cut.Regrouping, Cut.Order});
     }
     Copy.Settings = {TranslateAll(Settings.Rolled, Path + "/rolled"),
                      TranslateAll(Settings.Outlined, Path + "/noinline"),

@@ -41,6 +41,26 @@ struct Limits {
   auto operator<=>(const Limits &) const = default;
 };
 
+/// The order in which threads go on from a cut.
+struct Order {
+  static constexpr size_t MostKeys = 2;
+  static constexpr unsigned LeastBins = 2;
+  static constexpr unsigned UsualBins = 1 << 16;
+  static constexpr unsigned MostBins = 1 << 18;
+
+  /// Numbers in scope at the cut, such as `p.energy`. The first counts most.
+  std::vector<std::string> Keys;
+  /// How many different values of the keys are told apart.
+  unsigned Bins = UsualBins;
+  /// A thread stays among its neighbours in the grid.
+  bool IsLocal = false;
+
+  auto operator<=>(const Order &) const = default;
+};
+
+/// The values of integer arguments, by names such as `model.order`.
+using Constants = std::map<std::string, int64_t>;
+
 /// Statements are lists of ids in memory, and of names in the plan file.
 template <typename Statements> struct BasicCut {
   /// The cut stands before this statement, or after it.
@@ -53,6 +73,12 @@ template <typename Statements> struct BasicCut {
   /// cuts this often.
   unsigned Every = 0;
   MappingKind Regrouping = NoRegrouping;
+  plan::Order Order;
+
+  void sortBy(plan::Order Wanted) {
+    Regrouping = MappingKind::Sorted;
+    Order = std::move(Wanted);
+  }
 
   auto operator<=>(const BasicCut &) const = default;
 };
@@ -62,6 +88,7 @@ template <typename Statements> struct BasicAssumptions {
   Statements LeftOut;
   /// For each multiprocessor, where the plan's own figure is too low.
   unsigned LeastThreads = 0;
+  plan::Constants Constants;
 
   auto operator<=>(const BasicAssumptions &) const = default;
 };
@@ -107,9 +134,15 @@ template <typename Statements> struct BasicPlan {
       return !Variant.Assumes.LeftOut.empty();
     });
   }
+  bool hasConstants() const {
+    return std::ranges::any_of(Variants, [](const auto &Variant) {
+      return !Variant.Assumes.Constants.empty();
+    });
+  }
   /// The whole kernel, with other settings.
   bool isUncut() const {
-    return Variants.size() == 1 && Variants[0].Cuts.empty() && !leavesOutArms();
+    return Variants.size() == 1 && Variants[0].Cuts.empty() &&
+           !leavesOutArms() && !hasConstants();
   }
   /// Those of all variants, in order.
   std::vector<StageSettings> stageSettings() const {

@@ -1,4 +1,5 @@
 #include "plan/PlanYaml.h"
+#include "plan/Constants.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace ksplit::plan {
@@ -80,6 +81,21 @@ std::string MappingTraits<Limits>::validate(IO &, Limits &Limits) {
   return isRegisterCap(Limits.Registers) ? "" : WrongCap;
 }
 
+/// Empty if nothing is wrong with it.
+static std::string checkOrder(const NamedCut &Cut) {
+  if (Cut.Regrouping != MappingKind::Sorted)
+    return Cut.Order == Order()
+               ? ""
+               : "'by', 'bins' and 'local' go with 'regroup: sort'";
+  if (Cut.Order.Keys.empty() || Cut.Order.Keys.size() > Order::MostKeys)
+    return "'regroup: sort' takes one or two keys in 'by'";
+  if (Cut.Order.Bins < Order::LeastBins || Cut.Order.Bins > Order::MostBins)
+    return ("'bins' must be from " + Twine(Order::LeastBins) + " to " +
+            Twine(Order::MostBins))
+        .str();
+  return "";
+}
+
 void MappingTraits<NamedCut>::mapping(IO &Text, NamedCut &Cut) {
   std::string Before = Cut.IsAfter ? "" : Cut.At;
   std::string After = Cut.IsAfter ? Cut.At : "";
@@ -88,6 +104,9 @@ void MappingTraits<NamedCut>::mapping(IO &Text, NamedCut &Cut) {
   Text.mapOptional("outputs", Cut.Outputs);
   Text.mapOptional("every", Cut.Every, 0U);
   Text.mapOptional("regroup", Cut.Regrouping, NoRegrouping);
+  Text.mapOptional("by", Cut.Order.Keys);
+  Text.mapOptional("bins", Cut.Order.Bins, Order::UsualBins);
+  Text.mapOptional("local", Cut.Order.IsLocal, false);
   Cut.At = Before + After;
   Cut.IsAfter = Before.empty();
   if (Text.outputting() || Text.error())
@@ -96,9 +115,17 @@ void MappingTraits<NamedCut>::mapping(IO &Text, NamedCut &Cut) {
     Text.setError("a cut takes one of 'before' and 'after'");
   else if (!Cut.Outputs.empty() && !Cut.IsAfter)
     Text.setError("'outputs' goes with 'after'");
+  else if (std::string Fault = checkOrder(Cut); !Fault.empty())
+    Text.setError(Fault);
 }
 
 void MappingTraits<NamedVariant>::mapping(IO &Text, NamedVariant &Variant) {
+  std::string Assumed = describe(Variant.Assumes.Constants);
+  Text.mapOptional("assume", Assumed, "");
+  if (!Text.outputting() && !Assumed.empty())
+    if (Error Fault =
+            parseConstants(Assumed).moveInto(Variant.Assumes.Constants))
+      return Text.setError("'assume' " + toString(std::move(Fault)));
   // The library writes an empty list if it is the first key.
   if (!Text.outputting() || !Variant.Assumes.LeftOut.empty())
     Text.mapOptional("without", Variant.Assumes.LeftOut);

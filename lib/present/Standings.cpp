@@ -1,4 +1,5 @@
 #include "present/Standings.h"
+#include "plan/Constants.h"
 #include "search/mappings/MappingModel.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -15,10 +16,9 @@ static std::string describeCuts(const plan::NamedVariant &Variant) {
 }
 
 static std::string describeSchedule(const plan::NamedPlan &Plan) {
-  if (Plan.isUncut())
-    return "no cut";
   if (Plan.Variants.size() == 1 && !Plan.leavesOutArms())
-    return describeCuts(Plan.Variants.front());
+    return Plan.Variants[0].Cuts.empty() ? "no cut"
+                                         : describeCuts(Plan.Variants[0]);
   std::string Text = formatv("dispatch of {0}", Plan.Variants.size());
   for (auto [Index, Variant] : llvm::enumerate(Plan.Variants))
     if (!Variant.Cuts.empty())
@@ -34,6 +34,14 @@ std::string describePlan(const plan::NamedPlan &Plan) {
   };
   for (const plan::NamedVariant &Variant : Plan.Variants) {
     const auto &Settings = Variant.Settings;
+    Add(!Variant.Assumes.Constants.empty(),
+        "for " + plan::describe(Variant.Assumes.Constants));
+    for (const plan::NamedCut &Cut : Variant.Cuts)
+      Add(!Cut.Order.Keys.empty(),
+          "by " + llvm::join(Cut.Order.Keys, " and ") +
+              (Cut.Order.IsLocal
+                   ? " among neighbours"
+                   : " in " + std::to_string(Cut.Order.Bins) + " bins"));
     for (const std::string &Loop : Settings.Rolled)
       Add(true, "no unrolling at " + Loop);
     Add(!Settings.Outlined.empty(),
@@ -43,8 +51,9 @@ std::string describePlan(const plan::NamedPlan &Plan) {
         formatv("batches of {0} blocks", Settings.BatchBlocks));
   }
   for (auto [Index, Stage] : llvm::enumerate(Plan.stageSettings())) {
-    std::string Text =
-        Plan.isUncut() ? "" : formatv("stage {0}", Index + 1).str();
+    std::string Text = Plan.stageSettings().size() == 1
+                           ? ""
+                           : formatv("stage {0}", Index + 1).str();
     if (Stage.Registers)
       Text += formatv(" at most {0} registers", Stage.Registers);
     if (Stage.Block)
@@ -66,7 +75,7 @@ plan::StoredPlan withPlanOf(const Entrant *Winner, plan::StoredPlan Entry) {
 }
 
 void printStandings(llvm::raw_ostream &Out, const plan::StoredPlan &Entry,
-                    const search::Tuner &Done) {
+                    const search::Tuner &Done, std::optional<double> Share) {
   constexpr double Loss = 0.98;
   Out << Entry.Kernel;
   const Entrant *Winner = Done.choice();
@@ -76,7 +85,10 @@ void printStandings(llvm::raw_ostream &Out, const plan::StoredPlan &Entry,
     return;
   }
   const plan::Measurement &Whole = Any->Measured->Total;
-  Out << formatv(", {0} threads on {1}\n", Whole.Threads, Whole.Device)
+  Out << formatv(", {0} threads on {1}", Whole.Threads, Whole.Device)
+      << (Share
+              ? formatv(", {0:F0}% of the kernels' time\n", 100 * *Share).str()
+              : "\n")
       << formatv("  {0,-13}{1,10:F4} ms{2}\n", "original",
                  Whole.OriginalMilliseconds, Winner ? "" : "  (chosen)");
   for (bool Uncut : {true, false})
@@ -104,8 +116,8 @@ static json::Value toJson(const plan::StoredPlan &Entry, const Entrant *One) {
                     {"round", One->Round},
                     {"fault", One->IsFaulty},
                     {"failure", json::fixUTF8(One->Failure)}};
-  if (One->Plan == One->Base->Plan && std::isfinite(One->Base->PredictedGain))
-    Keys["predictedSpeedup"] = One->Base->PredictedGain;
+  if (One->Plan == One->Base->Plan && One->Base->PredictedGain)
+    Keys["predictedSpeedup"] = *One->Base->PredictedGain;
   if (!One->Measured)
     return Keys;
   Keys["speedUp"] = One->gain();
@@ -118,11 +130,13 @@ static json::Value toJson(const plan::StoredPlan &Entry, const Entrant *One) {
   return Keys;
 }
 
-json::Value toJson(const plan::StoredPlan &Entry, const search::Tuner &Done) {
+json::Value toJson(const plan::StoredPlan &Entry, const search::Tuner &Done,
+                   std::optional<double> Share) {
   json::Array Candidates;
   for (const Entrant &Rival : Done.entrants())
     Candidates.push_back(toJson(Entry, &Rival));
   return json::Object{{"name", Entry.Kernel},
+                      {"share", Share},
                       {"bestSetting", toJson(Entry, Done.best(true))},
                       {"bestSplit", toJson(Entry, Done.best(false))},
                       {"chosen", toJson(Entry, Done.choice())},

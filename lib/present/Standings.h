@@ -14,10 +14,12 @@ std::string describePlan(const plan::NamedPlan &Plan);
 plan::StoredPlan withPlanOf(const search::Entrant *Winner,
                             plan::StoredPlan Entry);
 
+/// \p Share is the kernel's, of the time of all in the program.
 void printStandings(llvm::raw_ostream &Out, const plan::StoredPlan &Entry,
-                    const search::Tuner &Done);
+                    const search::Tuner &Done, std::optional<double> Share);
 llvm::json::Value toJson(const plan::StoredPlan &Entry,
-                         const search::Tuner &Done);
+                         const search::Tuner &Done,
+                         std::optional<double> Share);
 
 } // namespace ksplit::present
 

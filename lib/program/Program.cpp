@@ -1,6 +1,7 @@
 #include "program/Program.h"
 #include "analysis/host/Simplify.h"
 #include "program/cuts/Arms.h"
+#include "program/stages/Constants.h"
 #include "program/stages/Settings.h"
 #include "program/stages/Stages.h"
 
@@ -55,17 +56,21 @@ private:
   llvm::Error checkSelection() const {
     if (Plan.Limits.HasNoFallback &&
         (Plan.Variants.size() != 1 || Plan.leavesOutArms() ||
-         Plan.Variants[0].Assumes.LeastThreads || Plan.LeastThreads))
-      return misfit("limits", "a plan that never runs the original takes one "
-                              "variant, with no 'without' or 'least-threads'");
+         Plan.hasConstants() || Plan.Variants[0].Assumes.LeastThreads ||
+         Plan.LeastThreads))
+      return misfit("limits",
+                    "a plan that never runs the original takes one "
+                    "variant, with no 'assume', 'without' or 'least-threads'");
     if (!Plan.IsSelectedOnDevice)
       return llvm::Error::success();
     for (auto [Index, Planned] : llvm::enumerate(Plan.Variants))
       if (!Planned.Cuts.empty() || !Planned.Settings.Moved.empty() ||
-          Planned.Settings.BatchBlocks || Planned.Assumes.LeastThreads)
-        return misfit("variants/" + llvm::Twine(Index),
-                      "a variant that the device selects takes no 'cuts', "
-                      "'scratch', 'batch' or 'least-threads'");
+          Planned.Settings.BatchBlocks || Planned.Assumes.LeastThreads ||
+          !Planned.Assumes.Constants.empty())
+        return misfit(
+            "variants/" + llvm::Twine(Index),
+            "a variant that the device selects takes no 'assume', 'cuts', "
+            "'scratch', 'batch' or 'least-threads'");
     // The original could not be kept from running.
     if (Plan.Variants.size() < 2 ||
         !Plan.Variants.back().Assumes.LeftOut.empty())
@@ -79,12 +84,17 @@ private:
     auto Lacking = armsAt(Arms, Planned.Assumes.LeftOut);
     if (!Lacking)
       return plan::blame(Key, Path + "/without", Lacking.takeError());
-    HostExpr Holds = noneRuns(*Lacking);
+    auto Constants = testsOf(Analysis, Planned.Assumes.Constants);
+    if (!Constants)
+      return plan::blame(Key, Path + "/assume", Constants.takeError());
+    HostExpr Holds =
+        HostExpr::allOf({HostExpr::allOf(*Constants), noneRuns(*Lacking)});
     std::string Part;
     auto Built =
         buildStages(Analysis, Aliases, Planned, statementsOf(*Lacking), &Part);
     if (!Built)
       return plan::blame(Key, Path + "/" + Part, Built.takeError());
+    Built->Constants = std::move(*Constants);
     Built->Holds = simplify(Holds, Declined);
     if (Plan.IsSelectedOnDevice)
       Built->Guard = simplify(HostExpr::allOf({Declined, Holds}));
@@ -120,6 +130,12 @@ std::vector<const Stage *> Program::stages() const {
 bool Program::leavesOutArms() const {
   return llvm::any_of(Variants, [](const Variant &Variant) {
     return !Variant.LeftOut.empty();
+  });
+}
+
+bool Program::hasConstants() const {
+  return llvm::any_of(Variants, [](const Variant &Variant) {
+    return !Variant.Constants.empty();
   });
 }
 

@@ -21,8 +21,13 @@ struct Program {
   /// Of all variants, in order.
   std::vector<const Stage *> stages() const;
   bool leavesOutArms() const;
+  bool hasConstants() const;
+  /// The arguments decide which stages run, or whether any do.
+  bool dispatches() const {
+    return leavesOutArms() || hasConstants() || Variants.size() > 1;
+  }
   /// The whole kernel, with other settings.
-  bool isUncut() const { return stages().size() == 1 && !leavesOutArms(); }
+  bool isUncut() const { return stages().size() == 1 && !dispatches(); }
   analysis::CallSet expandedCalls() const;
   std::set<Location> rolledLoops() const;
 };

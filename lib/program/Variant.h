@@ -69,6 +69,9 @@ struct Stage : Turn {
   /// Trimmed to what the stage needs.
   analysis::Node Body;
   Location From;
+  /// That of its cut, and the places of the keys.
+  plan::Order Order;
+  std::vector<model::PlaceId> Keys;
   /// Of the outputs that waited for it.
   std::vector<unsigned> OutputLines;
   /// The frame or the mapping says which threads are its own, as it does not
@@ -86,10 +89,12 @@ struct Stage : Turn {
 };
 
 struct Variant {
-  /// The launch leads to none of the arms that it lacks.
+  /// The launch has its constants, and leads to none of the arms that it lacks.
   analysis::HostExpr Holds = analysis::HostExpr::truth(true);
   /// Those arms, each as its statements.
   std::vector<std::vector<const model::Statement *>> LeftOut;
+  /// The parts of Holds that each give an argument its value.
+  std::vector<analysis::HostExpr> Constants;
   /// Its stages leave at once unless this is true.
   analysis::HostExpr Guard = analysis::HostExpr::truth(true);
   /// If it lacks any: what the original does in the launches that it is for.

@@ -23,6 +23,7 @@ struct Launch;
 #include "mappings/blocks.cuh"
 #include "mappings/grid.cuh"
 #include "mappings/queued.cuh"
+#include "mappings/sorted.cuh"
 #include "mappings/strided.cuh"
 #include "objects.cuh"
 #include "rounds.cuh"

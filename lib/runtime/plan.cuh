@@ -48,6 +48,7 @@ struct Terms {
   bool isAdaptive = false;
   bool isOneLaunch = true;
   Kernel fallback;
+  detail::Vector<Kernel> helpers;
   detail::Seals seals;
 
   /// Launches with fewer threads for each multiprocessor run the original.
@@ -82,6 +83,11 @@ struct Terms {
   /// Each stage goes to the stream by itself, so that it can be timed.
   Terms &stageByStage() {
     isOneLaunch = false;
+    return *this;
+  }
+  /// Kernels of the runtime's own, which are loaded as the stages are.
+  Terms &helpedBy(std::initializer_list<Kernel> kernels) {
+    helpers.append(kernels.begin(), kernels.size());
     return *this;
   }
   /// This copy of the kernel runs wherever the original would.
@@ -134,6 +140,8 @@ public:
   detail::Vector<Kernel> takeCompanions() {
     __atomic_store_n(&hasCompanions, true, __ATOMIC_RELAXED);
     detail::Vector<Kernel> companions = stages;
+    for (Kernel helper : terms.helpers)
+      companions.add(helper);
     if (terms.fallback.address)
       companions.add(terms.fallback);
     return companions;

@@ -129,7 +129,7 @@ protected:
   const char *whyNoStages() const {
     return obstacle || closure ? obstacle
            : isTooSmall        ? detail::smallGrid()
-                               : "the arguments select the heaviest arm";
+                               : "no variant is for these arguments";
   }
 
   /// `launcher` has all but the batch. Returns the number of batches, or zero

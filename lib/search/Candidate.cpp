@@ -130,6 +130,13 @@ bool Candidate::isChainOfArm(size_t Variant) const {
   return selectsVariants(*Program) && !Plan.Variants[Variant].Cuts.empty();
 }
 
+bool Candidate::isPredictable() const {
+  return !Plan.hasConstants() &&
+         llvm::all_of(Program->stages(), [](const program::Stage *Stage) {
+           return modelOf(Stage->Mapping).isPredictable();
+         });
+}
+
 std::vector<toolchain::Figures> Candidate::figures() const {
   std::vector<toolchain::Figures> All;
   for (const StageEstimate &Stage : Stages)
@@ -169,6 +176,19 @@ llvm::Expected<Candidate> makeCandidate(const Subject &Kernel, plan::Plan Plan,
   Built.IsVacuous = repeatsTheWhole(Kernel, Built);
   Built.predict(Kernel.Model);
   return Built;
+}
+
+llvm::Expected<Candidate> makeReachable(const Subject &Kernel,
+                                        plan::Plan Plan) {
+  auto Whole = makeCandidate(Kernel, Plan);
+  if (!Whole)
+    return Whole;
+  Plan.Variants.clear();
+  for (auto [Planned, Built] :
+       llvm::zip_equal(Whole->Plan.Variants, Whole->Program->Variants))
+    if (!Built.Holds.isFalse())
+      Plan.Variants.push_back(Planned);
+  return Plan == Whole->Plan ? std::move(Whole) : makeCandidate(Kernel, Plan);
 }
 
 Candidate withPlan(const Subject &Kernel, const Candidate &Old,

@@ -40,6 +40,8 @@ struct Candidate {
   double gainIn(const CostModel &Model) const;
   /// True for a variant with cuts in a plan that selects by the arguments.
   bool isChainOfArm(size_t Variant) const;
+  /// False if its gain comes from what the model does not see.
+  bool isPredictable() const;
   std::vector<toolchain::Figures> figures() const;
   /// Sets the Clocks from the stages' figures.
   void predict(const CostModel &Model);
@@ -53,6 +55,9 @@ inline bool isBetter(const Candidate &Left, const Candidate &Right) {
 /// With guessed figures.
 llvm::Expected<Candidate> makeCandidate(const Subject &Kernel, plan::Plan Plan,
                                         plan::Blame Key = nullptr);
+
+/// Likewise, but without the variants that no launch can reach.
+llvm::Expected<Candidate> makeReachable(const Subject &Kernel, plan::Plan Plan);
 
 /// \p Plan has the stages of \p Old, which keep their figures.
 Candidate withPlan(const Subject &Kernel, const Candidate &Old,

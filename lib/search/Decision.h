@@ -5,7 +5,9 @@
 #include "emit/Site.h"
 #include "plan/PlanFile.h"
 #include "search/Candidate.h"
+#include "search/Usage.h"
 #include "search/propose/Rescue.h"
+#include "support/Deadline.h"
 #include "llvm/Support/GlobPattern.h"
 
 namespace ksplit::search {
@@ -22,6 +24,12 @@ struct Wishes {
   bool Tunes = false;
   /// The wrappers choose by their own timings.
   bool IsAdaptive = false;
+  /// Each gives a variant to the kernels that have these arguments.
+  std::vector<plan::Constants> Assumed;
+  /// For `tune`, once the program has run.
+  std::optional<Usage> Seen;
+  /// No kernel is searched, and no candidate compiled, after this.
+  ksplit::Deadline Deadline;
 };
 
 /// What binds the planner's hands for one kernel.

@@ -1,4 +1,5 @@
 #include "search/Planner.h"
+#include "search/Assumed.h"
 #include "search/Lookup.h"
 #include "search/Thresholds.h"
 #include "search/propose/Caps.h"
@@ -174,7 +175,7 @@ llvm::Expected<Decisions> decide(const std::deque<Source> &Sources,
     llvm::append_range(Out.Warnings, Own.Warnings);
     llvm::append_range(Out.Errors, Own.Errors);
   }
-  if (llvm::Error Failure = compileAll(Trials, Asked.Jobs))
+  if (llvm::Error Failure = compileAll(Trials, Asked.Jobs, Asked.Deadline))
     return Failure;
   llvm::for_each(Trials, judgeChainsOfArms);
   if (!Asked.Tunes)
@@ -183,6 +184,8 @@ llvm::Expected<Decisions> decide(const std::deque<Source> &Sources,
     return Failure;
   for (Trial &Done : Trials)
     conclude(Done, Asked, Out);
+  if (llvm::Error Failure = addAssumed(Asked, Out))
+    return Failure;
   return Out;
 }
 

@@ -48,8 +48,8 @@ static size_t takeEditedVariant(const CutChange &Change, plan::Plan &Plan) {
     }
   if (Plan.IsSelectedOnDevice)
     Plan = {.Limits = Plan.Limits};
-  if (Plan.Variants.empty() ||
-      (Plan.leavesOutArms() && Plan.Variants.back().Cuts.empty()))
+  if (Plan.Variants.empty() || ((Plan.leavesOutArms() || Plan.hasConstants()) &&
+                                Plan.Variants.back().Cuts.empty()))
     Plan.Variants.emplace_back();
   return Plan.Variants.size() - 1;
 }
@@ -98,7 +98,8 @@ llvm::Error changeCuts(Decision &Verdict, const CutChange &Change) {
   }
   // The stages will be others, and so may be their mappings.
   for (plan::Cut &Cut : Edited.Cuts)
-    Cut.Regrouping = plan::NoRegrouping;
+    if (Cut.Order.Keys.empty())
+      Cut.Regrouping = plan::NoRegrouping;
   llvm::sort(Edited.Cuts);
   Edited.Cuts.erase(llvm::unique(Edited.Cuts), Edited.Cuts.end());
   Edited.Settings.Stages.clear();

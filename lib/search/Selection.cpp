@@ -88,8 +88,11 @@ std::vector<Selected> selectKernels(const std::deque<Source> &Sources,
                                     const Wishes &Asked, Decisions &Out) {
   warnIfStale(Sources, Out);
   std::set<Location> Cuts(Asked.Cuts.begin(), Asked.Cuts.end());
-  for (const Source &File : Sources)
+  std::map<Location, std::vector<std::string>> SortKeys;
+  for (const Source &File : Sources) {
     Cuts.insert(File.Read.CutMarkers.begin(), File.Read.CutMarkers.end());
+    SortKeys.insert(File.Read.SortKeys.begin(), File.Read.SortKeys.end());
+  }
 
   std::vector<Selected> All;
   std::set<std::pair<Location, std::string>> Seen;
@@ -101,7 +104,9 @@ std::vector<Selected> selectKernels(const std::deque<Source> &Sources,
       Selected Choice{&File, Defined};
       std::set<plan::Cut> Own;
       for (const Location &Where : Cuts)
-        for (const plan::Cut &Marked : program::cutsAt(*Defined, Where)) {
+        for (plan::Cut &Marked : program::cutsAt(*Defined, Where)) {
+          if (auto Keys = SortKeys.find(Where); Keys != SortKeys.end())
+            Marked.sortBy({Keys->second});
           Own.insert(Marked);
           Unused.erase(Where);
         }

@@ -15,7 +15,7 @@ plan::StoredPlan entryFor(const Subject &Kernel, const std::string &Root) {
   std::string Content = std::to_string(Kernel.kernel().Fingerprint) +
                         llvm::join(llvm::make_second_range(Names), " ");
   for (const plan::Cut &Marked : Kernel.Marked)
-    Content += Names[Marked.At];
+    Content += Names[Marked.At] + llvm::join(Marked.Order.Keys, ",");
   return {Kernel.kernel().DisplayName,
           relativePath(Kernel.kernel().Where.File, Root),
           "sm_" + Kernel.nvcc().Architecture,
@@ -38,12 +38,13 @@ static bool areTwins(const Candidate &One, const Candidate &Other) {
     return std::tuple(Variant.FrameBytes, Variant.RegroupedCuts.size(),
                       Variant.Holds, Variant.Guard);
   };
-  return One.Stages.size() > 1 && One.figures() == Other.figures() &&
+  return One.Stages.size() > 1 && One.isPredictable() &&
+         One.figures() == Other.figures() &&
          std::ranges::equal(One.Program->Variants, Other.Program->Variants, {},
                             ShapeOf, ShapeOf);
 }
 
-static Contender contenderOf(const Subject &Kernel, const Candidate &Compiled) {
+Contender contenderOf(const Subject &Kernel, const Candidate &Compiled) {
   const toolchain::Implied &Nvcc = Kernel.nvcc();
   const program::Program &Program = *Compiled.Program;
   Contender Own{plan::namePlan(*Kernel.Analysis, Compiled.Plan)};
@@ -59,7 +60,8 @@ static Contender contenderOf(const Subject &Kernel, const Candidate &Compiled) {
     Own.Variants.push_back(
         {Variant.RegroupedCuts.empty() ? Variant.FrameBytes : 0,
          Variant.hasOpenLoop()});
-  Own.PredictedGain = Kernel.Model.originalClocks() / Compiled.Clocks;
+  if (Compiled.isPredictable() && std::isfinite(Kernel.Model.originalClocks()))
+    Own.PredictedGain = Kernel.Model.originalClocks() / Compiled.Clocks;
   return Own;
 }
 

@@ -14,6 +14,8 @@ plan::StoredPlan entryFor(const Subject &Kernel, const std::string &Root);
 plan::StoredPlan entryOfChoice(const Decision &Verdict,
                                const std::string &Root);
 
+Contender contenderOf(const Subject &Kernel, const Candidate &Compiled);
+
 std::vector<Contender> contendersOf(const Decision &Verdict);
 
 /// Fails if the plan does not fit the kernel, at the key that is to blame.

@@ -37,6 +37,9 @@ static unsigned predictThreshold(const Decision &Verdict) {
   constexpr double ClearLoss = 0.97;
   const CostModel &Model = Verdict.model();
   const Candidate &Best = *Verdict.Best;
+  // Two waves of the lightest threads repay a few short launches.
+  if (!Best.isPredictable())
+    return 2 * Model.target().Warps * toolchain::WarpSize;
   if (Verdict.IsAdaptive)
     return Model.leastThreads(
         std::min(Best.Clocks, Model.originalClocks() / ClearGain),

@@ -33,6 +33,13 @@ template <class T> using Operand = std::remove_cv_t<T>;
 
 } // namespace executor
 
+inline void __builtin_assume_(bool holds) {
+  if (!holds)
+    std::abort();
+}
+// A false assumption must not pass unseen.
+#define __builtin_assume __builtin_assume_
+
 inline void __syncthreads() { executor::meetBlock(false); }
 inline int __syncthreads_count(int predicate) {
   return executor::meetBlock(predicate).agreeing;

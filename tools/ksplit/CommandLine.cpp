@@ -1,5 +1,6 @@
 #include "Configuration.h"
 #include "Subcommands.h"
+#include "plan/Constants.h"
 #include "support/Log.h"
 #include "support/Progress.h"
 #include "llvm/ADT/StringExtras.h"
@@ -21,7 +22,8 @@ constexpr const char *Overview = R"(splits heavy CUDA kernels into lighter ones
 
 nvcc's flags follow --, or come from compile_commands.json.
 The nearest .ksplit file sets defaults; --dump-config shows them.
-`// ksplit: cut` asks for a cut; `// ksplit: skip` leaves a kernel alone.
+`// ksplit: cut` asks for a cut, and `// ksplit: sort KEY` for sorted threads.
+`// ksplit: skip` leaves a kernel alone.
 Exit status: 0 done; 1 a mismatch, a refused cut or bad input; 2 wrong usage;
 3 nothing could be checked.
 )";
@@ -40,6 +42,9 @@ llvm::Expected<search::Wishes> readWishes(const Flags &Parsed) {
                         Parsed.SliceBlocks, Parsed.SliceIterations},
                        static_cast<bool>(Parsed.Tune),
                        Parsed.Adaptive};
+  if (Parsed.Tune && Parsed.Budget)
+    Asked.Deadline = std::chrono::steady_clock::now() +
+                     std::chrono::seconds(Parsed.Budget.getValue());
   // ptxas raises a lower cap to its own least.
   for (auto [Flag, Least, Most] :
        {std::tuple(&Parsed.BlockSize, 1U, 1024U),
@@ -59,6 +64,10 @@ llvm::Expected<search::Wishes> readWishes(const Flags &Parsed) {
                    "': " + llvm::toString(Pattern.takeError()));
     Asked.Kernels.push_back(std::move(*Pattern));
   }
+  for (const std::string &Text : Parsed.Assumed)
+    if (llvm::Error Fault =
+            plan::parseConstants(Text).moveInto(Asked.Assumed.emplace_back()))
+      return wrong("--assume " + llvm::toString(std::move(Fault)));
   for (llvm::StringRef Word : Parsed.Cuts) {
     auto [File, Number] = Word.rsplit(':');
     Location Where{canonicalPath(File), 0, 1};
@@ -136,7 +145,6 @@ llvm::Error readOptions(const Flags &Parsed, Options &Out) {
   Out.Build = Parsed.Build;
   Out.Run = Parsed.Run;
   Out.TimeoutSeconds = Parsed.Timeout;
-  Out.BudgetSeconds = Parsed.Budget;
   Out.PlanFile = PathOf(Parsed.PlanFile);
   Out.StepsFolder = PathOf(Parsed.Steps);
   if (llvm::Error Failure = readWarningRules(Parsed).moveInto(Out.WarningRules))

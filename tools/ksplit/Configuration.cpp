@@ -23,6 +23,17 @@ void mapFlag(llvm::yaml::IO &Text, const char *Key, cl::opt<T> &Flag,
     Flag = Value;
 }
 
+void mapList(llvm::yaml::IO &Text, const char *Key,
+             cl::list<std::string> &Flag) {
+  Arguments Values;
+  if (Text.outputting())
+    Values = Flag;
+  Text.mapOptional(Key, Values);
+  if (Flag.empty())
+    for (const std::string &Value : Values)
+      Flag.push_back(Value);
+}
+
 void mapPath(llvm::yaml::IO &Text, const char *Key, cl::opt<std::string> &Flag,
              const std::string &Folder) {
   std::string Path = Text.outputting() ? Flag.getValue() : "";
@@ -52,13 +63,8 @@ template <> struct llvm::yaml::MappingTraits<ksplit::tool::Contents> {
     Text.mapOptional("nvcc-flags", Nvcc);
     if (!Parsed.Nvcc && !Parsed.BuildFolder.getNumOccurrences())
       Parsed.Nvcc = Nvcc;
-    ksplit::Arguments Kernels;
-    if (Text.outputting())
-      Kernels = Parsed.Kernels;
-    Text.mapOptional("kernels", Kernels);
-    if (Parsed.Kernels.empty())
-      for (const std::string &Glob : Kernels)
-        Parsed.Kernels.push_back(Glob);
+    mapList(Text, "kernels", Parsed.Kernels);
+    mapList(Text, "assume", Parsed.Assumed);
     mapFlag(Text, "force", Parsed.Force);
     mapFlag(Text, "adaptive", Parsed.Adaptive, Parsed.Validate || Parsed.Tune);
     mapFlag(Text, "block-size", Parsed.BlockSize);

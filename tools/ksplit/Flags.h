@@ -42,6 +42,9 @@ struct Flags {
   cl::list<std::string> Cuts{
       "cut", cl::desc("Cut before the first statement from this line on"),
       cl::value_desc("FILE:LINE"), cl::sub(All), cl::cat(Own)};
+  cl::list<std::string> Assumed{
+      "assume", cl::desc("Add a variant for these values of integer arguments"),
+      cl::value_desc("'NAME == VALUE'"), cl::sub(All), cl::cat(Own)};
   cl::opt<bool> Force{
       "force", cl::desc("Split where no gain is predicted, and at any size"),
       cl::sub(All), cl::cat(Own)};

@@ -6,6 +6,13 @@
 
 namespace ksplit::tool {
 
+static std::optional<double> shareOf(const Planned &Plans,
+                                     const search::Decision &Verdict) {
+  const std::string &Name = Verdict.kernel().DisplayName;
+  return Plans.Seen && Plans.Seen->contains(Name) ? Plans.Seen->at(Name).Share
+                                                  : std::nullopt;
+}
+
 static void printResults(const Planned &Plans, const TuningRounds &All,
                          const Options &Invocation) {
   llvm::json::Array Kernels;
@@ -16,25 +23,35 @@ static void printResults(const Planned &Plans, const TuningRounds &All,
                            ? Verdict.Reason
                            : "it cannot run as it is")
                    << "\n";
+  // Of the kernels' time, what the chosen plans save.
+  std::optional<double> Saved;
   for (const auto &[Verdict, Choices] : All.Kernels) {
+    std::optional<double> Share = shareOf(Plans, Verdict);
+    if (const search::Entrant *Winner = Choices.choice(); Share)
+      Saved =
+          Saved.value_or(0) + (Winner ? *Share * (1 - 1 / Winner->gain()) : 0);
     plan::StoredPlan Entry =
         search::entryFor(*Verdict.Kernel, Invocation.Asked.Root);
     if (Invocation.Output == Format::Json)
-      Kernels.push_back(present::toJson(Entry, Choices));
+      Kernels.push_back(present::toJson(Entry, Choices, Share));
     else
-      present::printStandings(llvm::outs(), Entry, Choices);
+      present::printStandings(llvm::outs(), Entry, Choices, Share);
   }
+  std::optional<double> Gain;
+  if (Saved)
+    Gain = 1 / (1 - *Saved);
+  if (Gain && Invocation.Output == Format::Text)
+    llvm::outs() << llvm::formatv("all of the program's kernels: {0:F2}x\n",
+                                  *Gain);
   if (Invocation.Output == Format::Json)
     llvm::outs() << llvm::formatv(
-        "{0:2}\n", llvm::json::Value(llvm::json::Object{
-                       {"version", 1}, {"kernels", std::move(Kernels)}}));
+        "{0:2}\n",
+        llvm::json::Value(llvm::json::Object{{"version", 1},
+                                             {"speedUp", Gain},
+                                             {"kernels", std::move(Kernels)}}));
 }
 
 int tune(const Options &Invocation) {
-  std::optional<TuningRounds::Clock::time_point> Deadline;
-  if (Invocation.BudgetSeconds)
-    Deadline = TuningRounds::Clock::now() +
-               std::chrono::seconds(Invocation.BudgetSeconds);
   if (Invocation.Run.empty() && Invocation.StepsFolder.empty() &&
       !measure::hasGpu())
     print(llvm::errs(), Severity::Warning,
@@ -47,7 +64,10 @@ int tune(const Options &Invocation) {
     return failWith(Plans.takeError());
   if ((*Plans)->MustStop)
     return Failed;
-  TuningRounds All(**Plans, Invocation, Deadline);
+  if (!(*Plans)->Pending.empty())
+    return askToRun((*Plans)->Pending);
+  TuningRounds All(**Plans, Invocation);
+  All.RanOutOfTime = hasPassed(Invocation.Asked.Deadline);
   for (unsigned Round = 0; Round < search::Tuner::Rounds && !All.RanOutOfTime;
        ++Round) {
     if (llvm::Error Failure = All.runRound())
@@ -76,10 +96,14 @@ int tune(const Options &Invocation) {
       return failWith(std::move(Failure));
     llvm::errs() << "ksplit: wrote " << displayPath(Path) << "\n";
   }
-  return (*Plans)->exitStatus(All.HasFault ? Failed
-                              : HasMeasured || All.Kernels.empty()
-                                  ? Done
-                                  : NothingChecked);
+  bool HasMissed = All.RanOutOfTime || !All.Kernels.empty() ||
+                   llvm::any_of((*Plans)->Seen.value_or(search::Usage()),
+                                [](const auto &Own) {
+                                  return Own.second.Arguments.empty();
+                                });
+  return (*Plans)->exitStatus(All.HasFault                ? Failed
+                              : HasMeasured || !HasMissed ? Done
+                                                          : NothingChecked);
 }
 
 } // namespace ksplit::tool

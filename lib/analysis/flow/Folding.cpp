@@ -42,11 +42,25 @@ public:
   /// An approximate call gets an exposed constant, or any constant.
   bool IsFolded = false;
   bool FoldsAny = false;
+  /// The first statement that made it IsFolded.
+  std::optional<Location> FoldedAt;
 
   Interpreter(Facts &Analysis, const Statement &Watched)
       : Analysis(Analysis), Watched(Watched),
         Changing(
             summarize(Analysis.kernel(), Analysis.flowOf(Watched)).Writes) {}
+
+  /// For a watched kernel. Any branch may then fold and any loop unroll, so a
+  /// constant is also exposed in a place that has several definitions.
+  void assume(const std::map<PlaceId, int64_t> &Arguments,
+              llvm::function_ref<bool(const Statement &)> HasIteration) {
+    for (auto [Id, Value] : Arguments) {
+      Current.Constant.set(Id);
+      MayAbsorb |= Value >= -1 && Value <= 1;
+    }
+    Current.Exposed = Current.Constant;
+    Runs = HasIteration;
+  }
 
   /// Of the watched loop, after a run.
   bool endsByConstants() {
@@ -74,6 +88,8 @@ public:
       IsCounted |= counts(Part.Code);
     if (Part.Kind == Shape::Code) {
       evaluate(Part.Code);
+      if (IsFolded && !FoldedAt)
+        FoldedAt = Part.Where;
     } else if (Part.Kind == Shape::Jump) {
       (Part.Continues ? Continued : Left)[Part.Target].join(
           std::exchange(Current, {}));
@@ -148,7 +164,7 @@ private:
       runIteration(Loop);
     } while (Head.join(Current));
     // A loop of constant length runs, and so overwrites, at least once.
-    if (Analysis.iterationsOf(Loop) == 0)
+    if (Analysis.iterationsOf(Loop) == 0 && !(Runs && Runs(Loop)))
       Current = Head;
   }
 
@@ -186,7 +202,9 @@ private:
           forget(Id);
         if (Stored != Knowledge::Nothing)
           Current.Constant.set(Id);
-        if (Stored == Knowledge::Exposed)
+        if (Stored == Knowledge::Exposed ||
+            (Runs && Stored == Knowledge::Constant &&
+             Pointers.definitionOf(Id).Count > 1))
           Current.Exposed.set(Id);
         if (IsInWatchedLoop && Stored != Knowledge::Constant)
           (Stored == Knowledge::Exposed ? Counters : Varying).set(Id);
@@ -212,6 +230,51 @@ private:
     for (const Expression &Operand : Operands)
       Best = std::max(Best, evaluate(Operand));
     return Best;
+  }
+
+  /// One assumed operand may be enough: `i * 0` and `i % 1` are constants, and
+  /// the compiler has other ways to work out `pow(x, 2)` or a fast `x / 3`.
+  Knowledge evaluateOperands(const Expression &Code) {
+    Knowledge Combined = Knowledge::Constant;
+    bool IsAssumed = false;
+    for (const Expression &Operand : Code.Operands) {
+      Combined = combine(Combined, evaluate(Operand));
+      IsAssumed |= Runs && isAssumed(Operand);
+    }
+    IsFolded |= IsAssumed && (Code.Does & Approximate) != 0;
+    bool Absorbs = Code.Op == Operation::Multiply ||
+                   (Code.IsOperator && (Code.Text == "%" || Code.Text == "&"));
+    return IsAssumed && MayAbsorb && Absorbs ? Knowledge::Exposed : Combined;
+  }
+
+  /// True if it is worked out from assumed arguments and constants alone.
+  bool isAssumed(const Expression &Value) const {
+    bool ReadsOne = false;
+    unsigned Parts = 0;
+    return isFixed(Value, ReadsOne, Parts) && ReadsOne;
+  }
+
+  bool isFixed(const Expression &Value, bool &ReadsOne, unsigned &Parts) const {
+    // This also ends a cycle of definitions.
+    constexpr unsigned MostParts = 64;
+    if (++Parts > MostParts || Value.Op == Operation::Builtin)
+      return false;
+    if (Value.Op != Operation::Load)
+      return llvm::all_of(Value.Operands, [&](const Expression &Operand) {
+        return isFixed(Operand, ReadsOne, Parts);
+      });
+    PlaceId Id = Analysis.pointers().exactPlace(Value).value_or(None);
+    for (; Id != None && Current.Constant.test(Id) && ++Parts <= MostParts;
+         Id = Analysis.pointers().definitionOf(Id).CopyOf) {
+      const Definition &Defined = Analysis.pointers().definitionOf(Id);
+      if (Defined.Count == 0)
+        return ReadsOne = true;
+      if (Defined.Count > 1)
+        return false;
+      if (Defined.Source)
+        return isFixed(*Defined.Source, ReadsOne, Parts);
+    }
+    return false;
   }
 
   Knowledge evaluate(const Expression &Code) {
@@ -245,7 +308,7 @@ private:
     }
     default:
       Result = Code.Does & Summarized ? evaluateBest(Code.Operands)
-                                      : evaluateAll(Code.Operands);
+                                      : evaluateOperands(Code);
     }
     IsFolded |= (Code.Does & Approximate) != 0 && Result == Knowledge::Exposed;
     FoldsAny |= (Code.Does & Approximate) != 0 && Result != Knowledge::Nothing;
@@ -266,6 +329,10 @@ private:
   std::map<StatementId, State> Heads;
   std::map<StatementId, State> Left;
   std::map<StatementId, State> Continued;
+
+  /// Null unless arguments are assumed.
+  llvm::function_ref<bool(const Statement &)> Runs;
+  bool MayAbsorb = false;
 
   bool IsInWatchedLoop = false;
   /// What that loop gives an unknown value, and what it works out from the
@@ -290,6 +357,17 @@ bool endsByConstants(Facts &Analysis, const Statement &Loop) {
   Interpreter Search(Analysis, Loop);
   Search.run(Analysis.kernel().Body);
   return Search.endsByConstants();
+}
+
+std::optional<Location>
+findFoldedBy(Facts &Analysis, const std::map<PlaceId, int64_t> &Arguments,
+             llvm::function_ref<bool(const Statement &)> Runs) {
+  if ((Analysis.effects().Does & Approximate) == 0)
+    return std::nullopt;
+  Interpreter Search(Analysis, Analysis.kernel().Body);
+  Search.assume(Arguments, Runs);
+  Search.run(Analysis.kernel().Body);
+  return Search.FoldedAt;
 }
 
 bool mayFoldConstants(Facts &Analysis) {

@@ -18,6 +18,14 @@ bool endsByConstants(Facts &Analysis, const model::Statement &Loop);
 /// True if any approximate call of the kernel may have constant arguments.
 bool mayFoldConstants(Facts &Analysis);
 
+/// Where an approximate call may get a constant argument only because these
+/// \p Arguments are constants, if anywhere. \p Runs says of a loop that it then
+/// has an iteration.
+std::optional<Location>
+findFoldedBy(Facts &Analysis,
+             const std::map<model::PlaceId, int64_t> &Arguments,
+             llvm::function_ref<bool(const model::Statement &)> Runs);
+
 } // namespace ksplit::analysis
 
 #endif

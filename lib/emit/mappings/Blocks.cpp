@@ -15,11 +15,7 @@ public:
   }
 
   void printEntry(const StageSite &Site, Writer &Out) const override {
-    std::string Threads = Site.local("threads");
-    Out.exitIf(Threads + ".isSpare()");
-    Out.line(
-        formatv("const auto {0} = {1}.own();", Site.local("thread"), Threads));
-    printThreadStandIns(Site, Threads, Out);
+    printOwnThread(Site, Out);
   }
 
   bool drawsNoWarning(const StageSite &Site) const override {

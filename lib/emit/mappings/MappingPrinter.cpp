@@ -27,6 +27,14 @@ const MappingPrinter *declarerOf(const program::Variant &Variant) {
   return Declarer;
 }
 
+std::vector<FrameMember> frameMembersOf(const program::Variant &Variant) {
+  std::vector<FrameMember> Members;
+  for (plan::MappingKind Kind : llvm::make_second_range(Variant.RegroupedCuts))
+    if (std::optional<FrameMember> Own = printerOf(Kind).frameMember())
+      Members.push_back(*Own);
+  return Members;
+}
+
 static bool isParameter(const Kernel &Kernel, llvm::StringRef Name) {
   return llvm::any_of(Kernel.Parameters,
                       [&](const Parameter &Declared) {
@@ -78,6 +86,14 @@ void printThreadStandIns(const StageSite &Site, const std::string &Threads,
                                      Site.local("frame"), Site.local("lane"),
                                      Thread, Threads)),
                 Out);
+}
+
+void printOwnThread(const StageSite &Site, Writer &Out) {
+  std::string Threads = Site.local("threads");
+  Out.exitIf(Threads + ".isSpare()");
+  Out.line(
+      formatv("const auto {0} = {1}.own();", Site.local("thread"), Threads));
+  printThreadStandIns(Site, Threads, Out);
 }
 
 /// Each after a comma. One thread's change to a parameter must not reach the

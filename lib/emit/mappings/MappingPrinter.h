@@ -8,6 +8,13 @@
 
 namespace ksplit::emit {
 
+struct FrameMember {
+  std::string Type;
+  std::string Name;
+  /// A method that takes the lane.
+  std::string Start;
+};
+
 class MappingPrinter {
 public:
   virtual ~MappingPrinter() = default;
@@ -32,6 +39,13 @@ public:
 
   /// Of a regrouping: the call by which a thread is handed over at a cut.
   virtual std::string handOver(const StageSite &, unsigned) const { return ""; }
+  /// Of a regrouping: its own member of the frame, and what each thread of the
+  /// first stage does to that.
+  virtual std::optional<FrameMember> frameMember() const {
+    return std::nullopt;
+  }
+  /// The runtime's kernels that its launch needs.
+  virtual std::string helpers() const { return ""; }
   /// If not empty, the variant gets a type of this name. Its member `Grid`
   /// launches the stages.
   virtual llvm::StringRef typeName() const { return ""; }
@@ -47,6 +61,8 @@ const MappingPrinter &printerOf(plan::MappingKind Kind);
 
 /// The one with a typeName among those of the stages, or null.
 const MappingPrinter *declarerOf(const program::Variant &Variant);
+
+std::vector<FrameMember> frameMembersOf(const program::Variant &Variant);
 
 #define MAPPING(Kind, Name) const MappingPrinter &printerOf##Kind();
 #include "plan/Mappings.def"
@@ -71,6 +87,10 @@ void printStandIns(const StageSite &Site, llvm::ArrayRef<StandIn> StandIns,
 /// For the runtime's Thread in `thread`, which is one of \p Threads.
 void printThreadStandIns(const StageSite &Site, const std::string &Threads,
                          Writer &Out);
+
+/// The entry of a stage whose parameter `threads` gives each GPU thread one of
+/// the user's, or none.
+void printOwnThread(const StageSite &Site, Writer &Out);
 
 /// Of a function that holds the statements, and runs for several threads.
 std::string lambdaHead(const StageSite &Site, const std::string &Parameter);

@@ -26,6 +26,17 @@ std::optional<std::string> markerWord(StringRef Comment) {
   return Groups[1].str();
 }
 
+/// What follows `sort` in its marker, up to the first word that no comma joins.
+std::vector<std::string> keysOf(StringRef Comment) {
+  static const llvm::Regex Key("^[ \t]*([^ \t\r\n,*]+)[ \t]*(,?)");
+  std::vector<std::string> Keys;
+  SmallVector<StringRef, 3> Groups;
+  for (StringRef Rest = Comment.split("sort").second; Key.match(Rest, &Groups);
+       Rest = Groups[2].empty() ? "" : Rest.drop_front(Groups[0].size()))
+    Keys.push_back(Groups[1].str());
+  return Keys;
+}
+
 /// Grows a range to its whole lines, if only blanks share them.
 std::pair<unsigned, unsigned> wholeLines(StringRef Content, unsigned Begin,
                                          unsigned End) {
@@ -230,12 +241,16 @@ void SourceText::describeFiles(model::Unit &Out) {
       if (!Word || *Word == "skip")
         continue;
       Location Where = locate(Sources, locationOf(Id, Comment.Begin));
-      if (*Word == "cut")
+      if (*Word == "sort")
+        Out.SortKeys[Where] =
+            keysOf(Read.Content.slice(Comment.Begin, Comment.End));
+      if (*Word == "cut" || *Word == "sort")
         Out.CutMarkers.push_back(Where);
       else
         Out.Warnings.push_back({Where, Problem::Marker,
                                 "unknown marker 'ksplit: " + *Word + "'",
-                                "write 'ksplit: cut' or 'ksplit: skip'"});
+                                "write 'ksplit: cut', 'ksplit: sort KEY' or "
+                                "'ksplit: skip'"});
     }
   }
   for (const auto &Macro : Macros.macros())

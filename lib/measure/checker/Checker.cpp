@@ -1,5 +1,6 @@
 // The library's entry points: counts launches, samples them, and writes this
 // process's result file.
+#include "Profiler.h"
 #include "Sampler.h"
 #include "Stall.h"
 #include "Stopwatch.h"
@@ -76,8 +77,10 @@ void start(const Settings &Setup) {
     Session &State = session();
     State.Given = Setup;
     std::ifstream(Setup.EnoughFile) >> State.EnoughChecks;
-    State.TrackingFailure = startTracking();
     report(Record("started", "", ""));
+    if (Setup.Profiles)
+      return startProfiling(report);
+    State.TrackingFailure = startTracking();
     std::atexit(reportCounts);
   });
 }
@@ -148,6 +151,7 @@ extern "C" [[gnu::visibility("default")]] const Library KsplitChecker = {
     sample,
     check,
     Stopwatch::lap,
-    setTakingScratch};
+    setTakingScratch,
+    noteLaunch};
 
 } // namespace ksplit::checker

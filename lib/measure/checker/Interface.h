@@ -31,6 +31,11 @@ struct Value {
   size_t Bytes;
 };
 
+struct Integer {
+  const char *Name;
+  int64_t Value;
+};
+
 /// One of the splits that a launch could run.
 struct Candidate {
   const char *Name;
@@ -93,6 +98,8 @@ struct Settings {
   bool Timed;
   /// Also times each stage, and smaller grids.
   bool Tunes;
+  /// Launches are only noted.
+  bool Profiles;
   /// The longest wait for the GPU.
   unsigned PatienceSeconds;
 };
@@ -117,6 +124,9 @@ struct Library {
   void (*Lap)(unsigned Stage);
   /// As setTakingScratch.
   void (*TakingScratch)(bool IsOn);
+  /// As noteLaunch.
+  void (*Note)(const char *Kernel, uint64_t Threads, const Integer *Arguments,
+               size_t Count);
 };
 
 } // namespace checker

@@ -151,6 +151,7 @@ void timeSplits(Runner &Versions, const std::vector<const Candidate *> &Splits,
                                      Launch.Configuration[4] *
                                      Launch.Configuration[5])
             .add("leastThreads", Least[&Tried])
+            .add("shrinks", Launch.MayShrink)
             .add("multiprocessors", multiprocessors())
             .add("belowThreshold", Tried.BelowThreshold));
   }

@@ -81,7 +81,7 @@ inline const checker::Library *checkerLibrary() {
     if (library) {
       library->Start({KSPLIT_CHECK_RESULTS, KSPLIT_CHECK_ENOUGH,
                       KSPLIT_CHECK_TIMED, KSPLIT_CHECK_TUNES,
-                      KSPLIT_CHECK_PATIENCE});
+                      KSPLIT_CHECK_PROFILES, KSPLIT_CHECK_PATIENCE});
     } else if (FILE *file = fopen(KSPLIT_CHECK_LOAD_ERROR, "w")) {
       const char *reason = dlerror();
       fputs(reason ? reason : "", file);
@@ -124,6 +124,14 @@ inline dim3 halved(dim3 grid, unsigned times) {
 }
 
 } // namespace detail
+
+/// For the run that shows which kernels matter, and with which arguments.
+inline void noteLaunch(const char *kernel, const Launch &launch,
+                       std::initializer_list<checker::Integer> arguments) {
+  if (const checker::Library *library = detail::checkerLibrary())
+    library->Note(kernel, volume(launch.grid) * volume(launch.block),
+                  arguments.begin(), arguments.size());
+}
 
 class Contest;
 

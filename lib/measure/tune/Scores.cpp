@@ -5,18 +5,40 @@
 
 namespace ksplit::measure {
 
-/// Above each smaller launch that lost, and where all the winners still won.
+/// From which size a launch wins. Where a part of its grid does not stand for a
+/// smaller problem, that is once it fills the GPU and repays its stages.
+static uint64_t winningSizeOf(const Timing &Launch) {
+  constexpr uint64_t TwoWaves = 4096;
+  constexpr double StageMilliseconds = 0.01;
+  if (Launch.WasShrunk)
+    return Launch.LeastThreads;
+  double Share = StageMilliseconds *
+                 static_cast<double>(Launch.StageMilliseconds.size() + 1) /
+                 (Launch.OriginalMilliseconds - Launch.SplitMilliseconds);
+  return std::max(TwoWaves * Launch.Multiprocessors,
+                  static_cast<uint64_t>(std::min(Share, 1.0) *
+                                        static_cast<double>(Launch.Threads)));
+}
+
+/// Where the launches that save most still won, and above each smaller one that
+/// lost. One that is about as large as the longest lost for another reason.
 static uint64_t leastThreadsOf(llvm::ArrayRef<Timing> Launches,
                                const Timing &Longest) {
-  uint64_t Least = 0;
-  for (const Timing &Launch : Launches)
-    if (Launch.LeastThreads)
-      Least = std::max(Least, Launch.LeastThreads);
-    else if (Launch.Threads < Longest.Threads && Launch.speedUp() != 1)
-      Least = std::max(Least, 2 * Launch.Threads);
   // The longest launch must pass, also on a larger GPU of its kind.
   uint64_t Most = Longest.Threads * 4 / 5;
-  return Least ? std::min(Least, Most) : Most;
+  uint64_t Least = 0;
+  std::map<uint64_t, double> SavedFrom;
+  for (const Timing &Launch : Launches)
+    if (Launch.LeastThreads)
+      SavedFrom[winningSizeOf(Launch)] +=
+          Launch.OriginalMilliseconds - Launch.SplitMilliseconds;
+    else if (Launch.Threads < Most && Launch.speedUp() < 1)
+      Least = std::max(Least, 2 * Launch.Threads);
+  double Wanted = llvm::sum_of(llvm::make_second_range(SavedFrom)) / 2;
+  for (auto [Threads, Saved] : SavedFrom)
+    if ((Wanted -= Saved) < 0)
+      return std::min(std::max(Least, Threads), Most);
+  return Most;
 }
 
 /// As if each launch ran split, or a setting would look faster for each one
@@ -59,9 +81,11 @@ search::Score scoreOf(llvm::ArrayRef<Timing> Launches,
     Total.Total.Milliseconds += Launch.SplitMilliseconds;
     Total.LeastGain = std::min(Total.LeastGain, Launch.speedUp());
   }
+  Total.Spread /= Total.Total.OriginalMilliseconds;
+  Total.Total.OriginalMilliseconds /= static_cast<double>(Launches.size());
+  Total.Total.Milliseconds /= static_cast<double>(Launches.size());
   Total.StageMilliseconds =
       stageTimesOf(Launches, Total.Total.OriginalMilliseconds);
-  Total.Spread /= Total.Total.OriginalMilliseconds;
   return Total;
 }
 

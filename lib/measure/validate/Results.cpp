@@ -81,6 +81,7 @@ void addTiming(PassResult &Kernel, const Record &Line) {
     Times.StageMilliseconds.push_back(std::strtod(Number.c_str(), nullptr) /
                                       1e6);
   Times.LeastThreads = number(Line, "leastThreads");
+  Times.WasShrunk = number(Line, "shrinks") != 0;
   Times.BlockThreads = number(Line, "blockThreads");
   Times.Multiprocessors = number(Line, "multiprocessors");
   if (Times.SplitMilliseconds <= 0 || Times.OriginalMilliseconds <= 0)
@@ -129,7 +130,7 @@ void Results::addProcess(llvm::StringRef Text, bool TimedOut) {
     // A process that was killed may leave half a line.
     auto Parsed = llvm::expectedToOptional(llvm::json::parse(Line));
     const Record *Entry = Parsed ? Parsed->getAsObject() : nullptr;
-    if (!Entry)
+    if (!Entry || Profile.add(*Entry))
       continue;
     std::string Event = text(*Entry, "event");
     std::string Name = text(*Entry, "kernel");

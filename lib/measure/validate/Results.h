@@ -2,6 +2,7 @@
 #ifndef KSPLIT_MEASURE_VALIDATE_RESULTS_H
 #define KSPLIT_MEASURE_VALIDATE_RESULTS_H
 
+#include "measure/tune/UsageLog.h"
 #include "measure/validate/Pass.h"
 
 namespace ksplit::measure {
@@ -21,7 +22,8 @@ public:
 
   PassResult resultFor(const std::string &Kernel) const;
   bool hasMismatch() const;
-  bool hasLaunches() const { return !Kernels.empty(); }
+  bool hasLaunches() const { return !Kernels.empty() || !Profile.empty(); }
+  search::Usage usage() const { return Profile.usage(); }
   const std::string &device() const { return Device; }
   /// The kernel whose split was running when time ran out, if any.
   const std::string &interrupted() const { return Interrupted; }
@@ -48,6 +50,7 @@ private:
   std::string Interrupted;
   std::string Stall;
   std::map<std::string, PassResult> Kernels;
+  UsageLog Profile;
 };
 
 KernelValidation combine(std::string Name, PassResult Strict,

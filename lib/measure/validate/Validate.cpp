@@ -88,6 +88,7 @@ llvm::Expected<Validation> runPasses(const ValidationRequest &Request,
           "the split of '" + Kernel + "' was running; " + Failure->Remedy;
     return fail(*Failure);
   }
+  Result.Seen = ByPass.front().usage();
   Result.Device = ByPass.front().device();
   for (const std::string &Name : Request.Kernels)
     Result.Kernels.push_back(combine(Name, ByPass.front().resultFor(Name),
@@ -161,8 +162,7 @@ llvm::Expected<Validation> validate(const ValidationRequest &Request) {
   bool HasGpu = hasGpu();
   bool WillRun = HasGpu || mayRunElsewhere(Request);
   auto Passes = build(Request, Workspace->path(), WillRun);
-  if (Request.Deadline &&
-      std::chrono::steady_clock::now() >= *Request.Deadline) {
+  if (hasPassed(Request.Deadline)) {
     llvm::consumeError(Passes.takeError());
     Validation Result = nothingChecked(Request, "the time ran out");
     Result.RanOutOfTime = true;

@@ -3,11 +3,11 @@
 #ifndef KSPLIT_MEASURE_VALIDATE_VALIDATE_H
 #define KSPLIT_MEASURE_VALIDATE_VALIDATE_H
 
+#include "search/Usage.h"
+#include "support/Deadline.h"
 #include "support/Diagnostic.h"
 #include "support/Files.h"
 #include "toolchain/Nvcc.h"
-#include <chrono>
-#include <optional>
 
 namespace ksplit::measure {
 
@@ -34,6 +34,8 @@ struct ValidationRequest {
   /// The wrappers compare candidates, and the program's own end is of no
   /// interest.
   bool Tunes = false;
+  /// The wrappers have no stages, and the run only shows how they are used.
+  bool Profiles = false;
   /// Without the strict pass, a verdict shows only gross faults.
   bool IsStrict = true;
   /// For nvcc, in every pass.
@@ -41,7 +43,7 @@ struct ValidationRequest {
   /// The program is ended after this many checks. Zero if unknown.
   uint64_t EnoughChecks = 0;
   /// Builds and runs are ended then, and what they found so far counts.
-  std::optional<std::chrono::steady_clock::time_point> Deadline;
+  ksplit::Deadline Deadline;
 };
 
 /// In rising order of concern, once a kernel has been checked at all.
@@ -69,6 +71,8 @@ struct Timing {
   uint64_t LeastThreads = 0;
   unsigned BlockThreads = 0;
   unsigned Multiprocessors = 0;
+  /// Smaller parts of its grid were timed too.
+  bool WasShrunk = true;
 
   double speedUp() const { return OriginalMilliseconds / SplitMilliseconds; }
 };
@@ -119,6 +123,8 @@ struct Validation {
   /// By kernel, the launches that proved anything. Empty unless the program is
   /// one process.
   std::map<std::string, uint64_t> Checks;
+  /// Of a run that profiles: the kernels that were launched.
+  search::Usage Seen;
 };
 
 /// Fails if the program cannot be built, or if it fails for a reason that is

@@ -1,5 +1,6 @@
 #include "program/cuts/Placement.h"
 #include "analysis/flow/Slice.h"
+#include "program/cuts/Keys.h"
 #include "program/cuts/Lifetimes.h"
 #include "program/cuts/Reconvergence.h"
 #include "program/frame/History.h"
@@ -143,6 +144,16 @@ Node cutNode(const Cut &Planned, unsigned Tag) {
   Guarded.Children = {Test, Arm, Arm};
   Guarded.Children[1].Children.push_back(std::move(Suspension));
   return Guarded;
+}
+
+void readKeys(const Kernel &Kernel, llvm::ArrayRef<PlaceId> Keys,
+              Node &Suspension) {
+  auto Does = std::make_shared<Effects>();
+  for (PlaceId Key : Keys) {
+    Does->Reads.set(Key);
+    Suspension.Mentions.push_back(Kernel.Places[Key].Owner);
+  }
+  Suspension.Own = Does;
 }
 
 /// Marks the way to the statements whose text changes, and rolls the loops.
@@ -359,6 +370,7 @@ static llvm::Expected<Placement> place(Facts &Analysis,
     }
     if (llvm::any_of(Cuts, [&](Cut Other) {
           Other.Regrouping = plan::NoRegrouping;
+          Other.Order = {};
           return Other == Cut{*Meeting};
         }))
       return fail({Places[Index], Problem::Collective,
@@ -373,6 +385,11 @@ static llvm::Expected<Placement> place(Facts &Analysis,
   if (llvm::Error Refusal = concealConstants(Analysis, Dead, Result.Root))
     return Refusal;
 
+  std::vector<std::vector<PlaceId>> Keys(Cuts.size());
+  for (auto [Planned, Where, Own] : llvm::zip_equal(Cuts, Places, Keys))
+    if (llvm::Error Refusal =
+            keysOf(Analysis.kernel(), Planned, Where).moveInto(Own))
+      return Refusal;
   forEachNode(Result.Root, [&](Node &Part) {
     if (Part.Kind == Shape::Block && Part.IsRearranged)
       dissolveGroups(Part);
@@ -380,6 +397,8 @@ static llvm::Expected<Placement> place(Facts &Analysis,
       return;
     Result.Cuts.push_back(Cuts[Part.Tag]);
     Result.Places.push_back(Places[Part.Tag]);
+    Result.Keys.push_back(Keys[Part.Tag]);
+    readKeys(Analysis.kernel(), Keys[Part.Tag], Part);
     Part.Tag = Result.Cuts.size();
   });
   return Result;

@@ -14,6 +14,8 @@ struct Placement {
   /// took different ways meet again at a cut before a barrier.
   std::vector<Cut> Cuts;
   std::vector<Location> Places;
+  /// Of each cut's order.
+  std::vector<std::vector<model::PlaceId>> Keys;
   analysis::CallSet Expanded;
   /// See SharedMemory.h.
   std::set<model::VariableId> Hoisted;

@@ -25,6 +25,8 @@ public:
   /// Of a regrouping: the stage after the cut runs only the threads that wait
   /// there. It needs no guards, and a loop around the cut no trip count.
   virtual bool findsItsThreads() const { return false; }
+  /// Of a regrouping: what it keeps in the frame for each thread.
+  virtual unsigned frameBytes() const { return 0; }
 };
 
 const Mapping &mappingOf(plan::MappingKind Kind);

@@ -84,6 +84,8 @@ public:
       Result.MovedBytes += movedBytesOf(Kernel.Variables[Id]);
     }
     Result.FrameBytes = !Result.RecordedCuts.empty();
+    for (plan::MappingKind Kind : llvm::make_second_range(Result.RegroupedCuts))
+      Result.FrameBytes += mappingOf(Kind).frameBytes();
     Result.Slots = assignSlots(Kernel, Result);
     for (const std::vector<unsigned> &Slot : Result.Slots)
       Result.FrameBytes += bytesOf(Result.Fields[Slot.front()]);
@@ -296,6 +298,8 @@ private:
     Stage Built{When,
                 Trees.resume({WithSaves, When.Finishes, &*How, Restored}),
                 At,
+                Placed.Cuts[Number - 1].Order,
+                Placed.Keys[Number - 1],
                 {},
                 !How->ReplaysGuards};
     for (const Step &Passed : WithSaves.steps())

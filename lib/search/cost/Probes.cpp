@@ -103,10 +103,14 @@ llvm::Error compile(const Batch &Jobs) {
 
 } // namespace
 
-llvm::Error runProbes(llvm::MutableArrayRef<ProbeJob> Probes, unsigned Jobs) {
+llvm::Error runProbes(llvm::MutableArrayRef<ProbeJob> Probes, unsigned Jobs,
+                      Deadline Until) {
   // nvcc takes a second over the headers, whatever follows them.
   size_t Workers = llvm::hardware_concurrency(Jobs).compute_thread_count();
   std::map<std::pair<const Source *, size_t>, Batch> ByWorker;
+  // No batch is broken off, so a deadline calls for short ones.
+  if (Until)
+    Workers = std::max<size_t>(Workers, Probes.size() / 2);
   size_t Next = 0;
   for (ProbeJob &Job : Probes)
     if (!recall(Job))
@@ -118,6 +122,8 @@ llvm::Error runProbes(llvm::MutableArrayRef<ProbeJob> Probes, unsigned Jobs) {
   llvm::Error Failures = llvm::Error::success();
   withProgress("batches of candidates compiled", Batches.size(), Jobs,
                [&](size_t Index) {
+                 if (hasPassed(Until))
+                   return;
                  llvm::Error Failure = compile(Batches[Index]);
                  std::scoped_lock Hold(Lock);
                  Failures =

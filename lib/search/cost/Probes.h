@@ -4,6 +4,7 @@
 
 #include "emit/Probe.h"
 #include "search/Source.h"
+#include "support/Deadline.h"
 
 namespace ksplit::search {
 
@@ -15,7 +16,8 @@ struct ProbeJob {
   std::string Error;
 };
 
-llvm::Error runProbes(llvm::MutableArrayRef<ProbeJob> Probes, unsigned Jobs);
+llvm::Error runProbes(llvm::MutableArrayRef<ProbeJob> Probes, unsigned Jobs,
+                      Deadline Until);
 
 } // namespace ksplit::search
 

@@ -30,6 +30,10 @@ static void logCandidate(const Decision &Verdict, const Candidate &Tried,
 /// Returns whether it compiled.
 static bool takeFigures(Decision &Verdict, const ProbeJob &Probe,
                         Candidate &Tried) {
+  if (Probe.Compiled.empty() && Probe.Error.empty()) {
+    Verdict.Reason = "the time ran out";
+    return false;
+  }
   if (Probe.Compiled.empty()) {
     if (!Verdict.Refusal)
       Verdict.Refusal = {Verdict.kernel().Where, Problem::Stage,
@@ -47,7 +51,8 @@ static bool takeFigures(Decision &Verdict, const ProbeJob &Probe,
   return true;
 }
 
-llvm::Error compileAll(std::vector<Trial> &Trials, unsigned Jobs) {
+llvm::Error compileAll(std::vector<Trial> &Trials, unsigned Jobs,
+                       Deadline Until) {
   std::vector<ProbeJob> Probes;
   for (auto &[Verdict, Candidates] : Trials)
     llvm::erase_if(Candidates, [&](const Candidate &Tried) {
@@ -59,7 +64,7 @@ llvm::Error compileAll(std::vector<Trial> &Trials, unsigned Jobs) {
         Verdict->Refusal = Why;
       return !Code;
     });
-  if (llvm::Error Failure = runProbes(Probes, Jobs))
+  if (llvm::Error Failure = runProbes(Probes, Jobs, Until))
     return Failure;
   auto Probe = Probes.begin();
   for (auto &[Verdict, Candidates] : Trials) {

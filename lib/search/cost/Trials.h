@@ -13,7 +13,9 @@ struct Trial {
 };
 
 /// Drops what does not compile, notes why in its decision, and ranks the rest.
-llvm::Error compileAll(std::vector<Trial> &Trials, unsigned Jobs);
+/// What has not been started by \p Until is dropped too.
+llvm::Error compileAll(std::vector<Trial> &Trials, unsigned Jobs,
+                       Deadline Until = {});
 
 } // namespace ksplit::search
 

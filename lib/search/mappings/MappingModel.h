@@ -23,6 +23,8 @@ public:
   }
   /// Its gain comes from the data, which the model can only guess.
   virtual bool gainsByData() const { return false; }
+  /// The model has at least a guess at that gain.
+  virtual bool isPredictable() const { return true; }
   /// By which the grid must exceed the size at which the launches are repaid.
   virtual unsigned sizeMargin() const { return 1; }
 
@@ -31,6 +33,10 @@ public:
   /// Cuts that ask for it, below \p Root.
   virtual std::vector<std::vector<plan::Cut>>
   propose(const analysis::Facts &, const analysis::Node &) const {
+    return {};
+  }
+  /// For one that is not predictable: single cuts that `tune` should time.
+  virtual std::vector<plan::Cut> proposeToMeasure(analysis::Facts &) const {
     return {};
   }
   /// Whether cuts that regroup nothing had better ask for it. \p IsAsked if the

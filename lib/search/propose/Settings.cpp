@@ -4,10 +4,11 @@
 namespace ksplit::search {
 using namespace toolchain;
 
+constexpr unsigned LeastCap = 32;
+
 /// The next steps in occupancy, down to two fifths of the registers.
 static std::vector<unsigned> capsFor(const SettingsSpace &In, unsigned Block,
                                      size_t Most) {
-  constexpr unsigned LeastCap = 32;
   std::vector<unsigned> Caps;
   for (Figures Capped = In.Compiled; In.MayCap && Caps.size() < Most;) {
     Capped.Registers = nextRegisterStep(Capped, Block, In.Target);
@@ -15,6 +16,23 @@ static std::vector<unsigned> capsFor(const SettingsSpace &In, unsigned Block,
         5 * Capped.Registers < 2 * In.Compiled.Registers)
       break;
     Caps.push_back(Capped.Registers);
+  }
+  return Caps;
+}
+
+/// Spills cost little in shared memory, so these go deeper: the next step, and
+/// those at a half and at a quarter of the registers.
+static std::set<unsigned> spillingCapsFor(const SettingsSpace &In,
+                                          unsigned Block) {
+  std::set<unsigned> Caps;
+  for (unsigned Divisor : {1, 2, 4}) {
+    Figures Above = In.Compiled;
+    // A little over the fraction, so that 250 registers give 128 and 64.
+    if (Divisor > 1)
+      Above.Registers = Above.Registers / Divisor * 9 / 8;
+    unsigned Cap = nextRegisterStep(Above, Block, In.Target);
+    if (In.MayCap && Cap >= (Divisor > 1 ? 3 * LeastCap / 2 : LeastCap))
+      Caps.insert(Cap);
   }
   return Caps;
 }
@@ -59,7 +77,7 @@ std::vector<plan::StageSettings> settingsIn(const SettingsSpace &In) {
   for (unsigned Cap : capsFor(In, Block, Block > SmallBlock ? 2 : 3))
     All.push_back({Cap, In.OwnBlock});
   if (In.MaySpill)
-    for (unsigned Cap : capsFor(In, Block, Block > SmallBlock ? 1 : 2))
+    for (unsigned Cap : spillingCapsFor(In, Block))
       All.push_back({Cap, In.OwnBlock, Block});
   if (In.MayReshape) {
     bool IsLight = In.Compiled.Registers <= LightRegisters;
@@ -67,6 +85,9 @@ std::vector<plan::StageSettings> settingsIn(const SettingsSpace &In) {
     for (unsigned Other : {SmallBlock, 256U, 512U})
       if (Other != Block && (Other == SmallBlock || IsLight))
         All.push_back({0, Other});
+    // Regrouped warps end far apart, and the last holds its block's room.
+    if (In.OwnBlock == SmallBlock)
+      All.push_back({0, 2 * WarpSize});
     if (Block > SmallBlock)
       for (unsigned Cap : capsFor(In, SmallBlock, 2))
         All.push_back({Cap, SmallBlock});

@@ -5,6 +5,7 @@
 #include "search/mappings/MappingModel.h"
 #include "search/propose/Caps.h"
 #include "search/propose/Dispatch.h"
+#include "search/propose/Experiments.h"
 
 namespace ksplit::search {
 using namespace toolchain;
@@ -190,8 +191,12 @@ std::vector<Candidate> shortlist(const Wishes &Asked,
   if (Entry && Entry->keepsOriginal())
     Verdict.Reason =
         "its plan in " + displayPath(Stored.Path) + " keeps the original";
-  if (!Entry && !Verdict.Asked.IsFromUser && !Asked.Force &&
-      Needed.Purposes.empty())
+  if (hasPassed(Asked.Deadline))
+    Verdict.Reason = "the time ran out";
+  else if (usageOf(Asked, Kernel))
+    Verdict.Reason = whyNotTuned(Asked, Verdict);
+  else if (!Entry && !Verdict.Asked.IsFromUser && !Asked.Force &&
+           Needed.Purposes.empty())
     Verdict.Reason = whyLight(Verdict);
   if (!Verdict.Reason.empty() && Asked.Needs.SliceIterations)
     Verdict.Reason =
@@ -208,6 +213,8 @@ std::vector<Candidate> shortlist(const Wishes &Asked,
     if (!Asked.Tunes && !Asked.Force && Needed.Purposes.empty())
       if (std::optional<Candidate> Capped = findCapped(Kernel))
         Listed.push_back(std::move(*Capped));
+    if (Asked.Tunes)
+      llvm::append_range(Listed, findExperiments(Asked, Kernel));
     return Listed;
   }
   auto Only = makeRegrouped(Space, Planned, /*IsAsked=*/true);
@@ -216,8 +223,10 @@ std::vector<Candidate> shortlist(const Wishes &Asked,
     return {};
   }
   std::vector<Candidate> All = {std::move(*Only)};
-  if (Asked.Tunes)
+  if (Asked.Tunes) {
     addUncut(Space, All);
+    llvm::append_range(All, findExperiments(Asked, Kernel));
+  }
   return All;
 }
 

@@ -1,4 +1,5 @@
 #include "search/propose/Tuner.h"
+#include "search/propose/Combinations.h"
 #include "llvm/ADT/STLExtras.h"
 #include <cmath>
 #include <set>
@@ -10,8 +11,7 @@ using plan::NamedPlan;
 constexpr double LeastSpread = 0.02;
 
 static bool isBare(const NamedPlan &Plan) {
-  return Plan.isUncut() && Plan.Variants[0].Settings.Rolled.empty() &&
-         Plan.Variants[0].Settings.Outlined.empty();
+  return Plan.isUncut() && !hasEdits(Plan);
 }
 
 /// Each of its entrants takes seconds to compile.
@@ -87,18 +87,54 @@ void Tuner::addVariations(const Entrant &Split) {
       Own.BatchBlocks =
           CachedBytes / Space.FrameBytes / Timed->BlockThreads + 1;
   });
-  // By index, as adding moves the end.
-  for (size_t Index = 0, Count = Entrants.size(); Index < Count; ++Index) {
-    const Entrant &Other = Entrants[Index];
-    // One that changed nothing in the whole kernel will not in a stage.
-    if (!Other.Plan.isUncut() || Other.gain() <= 0.9 ||
-        std::abs(Other.gain() - 1) <= LeastSpread / 2)
-      continue;
-    Vary([&](Settings &Own, const VariantSpace &) {
-      Own.Rolled = Other.Plan.Variants.front().Settings.Rolled;
-      Own.Outlined = Other.Plan.Variants.front().Settings.Outlined;
-    });
-  }
+}
+
+const Entrant *
+Tuner::leaderOf(llvm::function_ref<bool(const NamedPlan &)> Test) const {
+  const Entrant *Leader = nullptr;
+  for (const Entrant &Rival : Entrants)
+    if (Rival.Round == 1 && Rival.Measured && Test(Rival.Base->Plan) &&
+        (!Leader || Rival.gain() > Leader->gain()))
+      Leader = &Rival;
+  return Leader;
+}
+
+const Entrant *Tuner::bestConstants() const {
+  // They may pay only with a cap.
+  constexpr double Hopeless = 0.9;
+  // Each further constant is a way for another problem to miss the variant.
+  constexpr double Margin = 1.05;
+  auto CountOf = [](const NamedPlan &Plan) {
+    return Plan.Variants.front().Assumes.Constants.size();
+  };
+  const Entrant *Best = leaderOf(std::mem_fn(&NamedPlan::hasConstants));
+  if (!Best || Best->gain() < Hopeless)
+    return nullptr;
+  const Entrant *Fewer = leaderOf([&](const NamedPlan &Plan) {
+    return Plan.hasConstants() && CountOf(Plan) < CountOf(Best->Plan);
+  });
+  return Fewer && Fewer->gain() > Margin &&
+                 Best->gain() < Margin * Fewer->gain()
+             ? Fewer
+             : Best;
+}
+
+std::vector<NamedPlan> Tuner::combinations() const {
+  std::vector<Part> Parts;
+  if (const Entrant *Split = leaderOf([](const NamedPlan &Plan) {
+        return !Plan.isUncut() && !Plan.hasConstants();
+      }))
+    Parts.push_back({Split->Plan, Split->gain()});
+  for (const Entrant &Rival : Entrants)
+    if (Rival.Plan.isUncut() && hasEdits(Rival.Plan))
+      Parts.push_back({Rival.Plan, Rival.gain()});
+  if (const Entrant *Constants = bestConstants())
+    Parts.push_back({Constants->Plan, Constants->gain()});
+  return combinationsOf(Parts);
+}
+
+void Tuner::admit(Contender Combination) {
+  Combinations.push_back(std::move(Combination));
 }
 
 void Tuner::refine() {
@@ -107,10 +143,11 @@ void Tuner::refine() {
   constexpr double FarBehind = 0.85;
   std::vector<const Entrant *> Ranked;
   for (const Entrant &Rival : Entrants)
-    if (Rival.gain() > Hopeless)
+    if (Rival.gain() > Hopeless && !Rival.Plan.hasConstants())
       Ranked.push_back(&Rival);
   std::ranges::sort(Ranked, std::greater(), &Entrant::gain);
   const Entrant *Leader = best(false);
+  const Entrant *Constants = bestConstants();
   // The best split, the best with another number of stages, and the best uncut
   // one, whose block is now known.
   std::set<size_t> StageCounts;
@@ -119,7 +156,8 @@ void Tuner::refine() {
     const Contender &Base = *Rival->Base;
     if (Base.Plan.isUncut()
             ? std::exchange(HasUncut, true)
-            : StageCounts.size() >= (isLong(Base) ? 1 : 2) ||
+            : StageCounts.size() >=
+                      (isLong(Base) || !Combinations.empty() ? 1 : 2) ||
                   Rival->gain() < FarBehind * Leader->gain() ||
                   Rival->gain() < Hopeless * Ranked.front()->gain() ||
                   !StageCounts.insert(Base.Stages.size()).second)
@@ -130,6 +168,23 @@ void Tuner::refine() {
       addVariations(*Rival);
     if (!Base.Plan.isUncut())
       Refined.push_back(&Base);
+  }
+  // What gains with few registers may lose with many, so each change gets its
+  // own settings.
+  std::vector<const Contender *> Others;
+  llvm::append_range(Others, llvm::make_pointer_range(Combinations));
+  if (Constants)
+    Others.push_back(Constants->Base);
+  for (const Contender *Base : Others) {
+    // Only the launch's shape is known yet.
+    std::optional<Score> Shape =
+        leaderOf([](const NamedPlan &) { return true; })->Measured;
+    if (Shape)
+      Shape->StageMilliseconds.clear();
+    add(*Base, Base->Plan);
+    addSettings(*Base, Shape);
+    if (!Base->Plan.isUncut())
+      Refined.push_back(Base);
   }
 }
 

@@ -1,6 +1,6 @@
 // Chooses, for one kernel, what to measure next, and in the end what to keep.
-// First come the planner's splits and the uncut kernel's settings, then the
-// settings of the best splits, then each stage's best together.
+// First comes each change alone. Then the best are combined, and get their
+// settings. Last comes each stage's best together.
 #ifndef KSPLIT_SEARCH_PROPOSE_TUNER_H
 #define KSPLIT_SEARCH_PROPOSE_TUNER_H
 
@@ -12,7 +12,7 @@ namespace ksplit::search {
 
 /// Over all the launches that were sampled.
 struct Score {
-  /// The threads are those of the longest launch, and the times are sums.
+  /// The threads are those of the longest launch, and the times are means.
   plan::Measurement Total;
   /// Of its times and the original's, as a share of the medians.
   double Spread = 0;
@@ -42,7 +42,7 @@ struct Contender {
   plan::NamedPlan Plan;
   std::vector<SettingsSpace> Stages;
   std::vector<VariantSpace> Variants;
-  double PredictedGain = 0;
+  std::optional<double> PredictedGain;
 };
 
 struct Entrant {
@@ -66,7 +66,12 @@ public:
   static bool isDecisive(unsigned Round) { return Round != 2; }
 
   explicit Tuner(std::vector<Contender> Contenders)
-      : Contenders(std::move(Contenders)) {}
+      : Contenders(Contenders.begin(), Contenders.end()) {}
+
+  /// After the first round: plans that join its winners. The caller compiles
+  /// them, and admits those that it can build.
+  std::vector<plan::NamedPlan> combinations() const;
+  void admit(Contender Combination);
 
   /// The next round's entrants, for the caller to measure.
   std::vector<Entrant *> enter();
@@ -82,10 +87,15 @@ private:
   void add(const Contender &Base, plan::NamedPlan Plan);
   void addSettings(const Contender &Base, const std::optional<Score> &Plain);
   void addVariations(const Entrant &Split);
+  /// Of the first round, the best whose contender passes \p Test.
+  const Entrant *
+  leaderOf(llvm::function_ref<bool(const plan::NamedPlan &)> Test) const;
+  const Entrant *bestConstants() const;
   void refine();
   void combine(const Contender &Base);
 
-  std::vector<Contender> Contenders;
+  std::deque<Contender> Contenders;
+  std::deque<Contender> Combinations;
   std::deque<Entrant> Entrants;
   std::vector<const Contender *> Refined;
   unsigned Round = 0;
