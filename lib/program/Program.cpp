@@ -84,17 +84,17 @@ private:
     auto Lacking = armsAt(Arms, Planned.Assumes.LeftOut);
     if (!Lacking)
       return plan::blame(Key, Path + "/without", Lacking.takeError());
-    auto Constants = testsOf(Analysis, Planned.Assumes.Constants);
+    auto Constants = specialize(Analysis, Planned.Assumes.Constants);
     if (!Constants)
       return plan::blame(Key, Path + "/assume", Constants.takeError());
-    HostExpr Holds =
-        HostExpr::allOf({HostExpr::allOf(*Constants), noneRuns(*Lacking)});
+    HostExpr Holds = HostExpr::allOf(
+        {HostExpr::allOf(Constants->Tests), noneRuns(*Lacking)});
     std::string Part;
-    auto Built =
-        buildStages(Analysis, Aliases, Planned, statementsOf(*Lacking), &Part);
+    auto Built = buildStages(Analysis, Aliases, Planned, statementsOf(*Lacking),
+                             &Part, Constants->Concealed);
     if (!Built)
       return plan::blame(Key, Path + "/" + Part, Built.takeError());
-    Built->Constants = std::move(*Constants);
+    Built->Constants = std::move(Constants->Tests);
     Built->Holds = simplify(Holds, Declined);
     if (Plan.IsSelectedOnDevice)
       Built->Guard = simplify(HostExpr::allOf({Declined, Holds}));

@@ -129,7 +129,7 @@ protected:
   const char *whyNoStages() const {
     return obstacle || closure ? obstacle
            : isTooSmall        ? detail::smallGrid()
-                               : "no variant is for these arguments";
+                               : "the arguments fit no variant";
   }
 
   /// `launcher` has all but the batch. Returns the number of batches, or zero

@@ -44,6 +44,7 @@ public:
   bool FoldsAny = false;
   /// The first statement that made it IsFolded.
   std::optional<Location> FoldedAt;
+  Concealments Concealable;
 
   Interpreter(Facts &Analysis, const Statement &Watched)
       : Analysis(Analysis), Watched(Watched),
@@ -53,7 +54,9 @@ public:
   /// For a watched kernel. Any branch may then fold and any loop unroll, so a
   /// constant is also exposed in a place that has several definitions.
   void assume(const std::map<PlaceId, int64_t> &Arguments,
-              llvm::function_ref<bool(const Statement &)> HasIteration) {
+              llvm::function_ref<bool(const Statement &)> HasIteration,
+              const Concealments &Barriers) {
+    Concealed = Barriers;
     for (auto [Id, Value] : Arguments) {
       Current.Constant.set(Id);
       MayAbsorb |= Value >= -1 && Value <= 1;
@@ -98,15 +101,21 @@ public:
       if (Switch == &Watched)
         expose(Current);
     } else if (Part.Kind == Shape::If) {
+      bool Stays = Runs && isUnknown(Part.Children[0].Code) &&
+                   exitsOf(Analysis.flowOf(Part)).empty();
       run(Part.Children[0]);
-      either([&] { run(Part.Children[1]); }, [&] { run(Part.Children[2]); });
+      either([&] { run(Part.Children[1]); }, [&] { run(Part.Children[2]); },
+             Stays);
     } else if (Part.Kind == Shape::Switch) {
       run(Part.Children[0]);
       llvm::SaveAndRestore Keep(AtSelector, Current);
       llvm::SaveAndRestore Enter(Switch, &Part);
       run(Part.Children[1]);
       Current.join(AtSelector);
+    } else if (Part.Kind == Shape::Loop && Runs) {
+      runAssumedLoop(Part);
     } else if (Part.Kind == Shape::Loop) {
+      run(Part.Children[0]);
       runLoop(Part);
     } else {
       for (const Statement &Child : Part.Children)
@@ -137,12 +146,17 @@ private:
   }
 
   void either(llvm::function_ref<void()> First,
-              llvm::function_ref<void()> Second) {
+              llvm::function_ref<void()> Second, bool StaysABranch = false) {
     State Other = Current;
     First();
     std::swap(Current, Other);
     Second();
+    PlaceSet InBoth = Current.Constant & Other.Constant;
     Current.join(Other);
+    if (StaysABranch) {
+      Current.Constant = InBoth;
+      Current.Exposed &= InBoth;
+    }
   }
 
   void runIteration(const Statement &Loop) {
@@ -152,8 +166,61 @@ private:
     run(Loop.Children[3]);
   }
 
-  void runLoop(const Statement &Loop) {
+  void runAssumedLoop(const Statement &Loop) {
     run(Loop.Children[0]);
+    const Expression &Test = Loop.Children[1].Code;
+    bool IsUnknown = isUnknown(Test) && !Loop.TestsLast;
+    bool WasUnknown = readsAssumed(Test);
+    // What a loop of unknown length carries around, the compiler cannot know.
+    PlaceSet Carried;
+    if (IsUnknown)
+      for (PlaceId Id :
+           summarize(Analysis.kernel(), Analysis.flowOf(Loop)).Writes)
+        if (!Analysis.kernel().Places[Id].IsAggregate)
+          Carried.set(Id);
+    auto ForgetCarried = [&] {
+      for (PlaceId Id : Carried)
+        forget(Id);
+    };
+    PlaceSet Earlier = std::exchange(Subscripted, {});
+    ForgetCarried();
+    runLoop(Loop);
+    if (auto Jumped = Left.extract(Loop.Id))
+      Current.join(Jumped.mapped());
+    ForgetCarried();
+    if (WasUnknown)
+      for (PlaceId Id : Subscripted &Current.Constant) {
+        const Place &Held = Analysis.kernel().Places[Id];
+        const Variable &Owner = Analysis.kernel().Variables[Held.Owner];
+        if (Held.IsPointer || Owner.Name.empty() || Owner.IsResult)
+          continue;
+        Concealable.insert({Loop.Id, Id});
+        if (Concealed.contains({Loop.Id, Id}))
+          forget(Id);
+      }
+    Subscripted |= Earlier;
+  }
+
+  /// True if no part of the test can be worked out beforehand.
+  bool isUnknown(const Expression &Test) {
+    if (Test.Op == Operation::Choice || (Test.IsOperator && Test.Text == "!") ||
+        (Test.Op == Operation::Sequence && Test.Operands.size() == 1))
+      return llvm::all_of(
+          llvm::ArrayRef(Test.Operands).take_front(2),
+          [&](const Expression &Operand) { return isUnknown(Operand); });
+    llvm::SaveAndRestore Keep(Current);
+    return evaluate(Test) == Knowledge::Nothing;
+  }
+
+  bool readsAssumed(const Expression &Value) const {
+    return isAssumed(Value) ||
+           (Value.Op != Operation::Load &&
+            llvm::any_of(Value.Operands, [&](const Expression &Operand) {
+              return readsAssumed(Operand);
+            }));
+  }
+
+  void runLoop(const Statement &Loop) {
     // Kept from earlier visits, so that nested loops settle at once.
     State &Head = Heads[Loop.Id];
     Head.join(Current);
@@ -200,6 +267,8 @@ private:
       for (PlaceId Id : Pointers.placesAt(At, Store.Size)) {
         if (Pointers.covers(Written, Store.Size, Id))
           forget(Id);
+        if (Runs && !At.Offset)
+          Subscripted.set(Id);
         if (Stored != Knowledge::Nothing)
           Current.Constant.set(Id);
         if (Stored == Knowledge::Exposed ||
@@ -302,8 +371,14 @@ private:
       return Result;
     case Operation::Choice: {
       Knowledge Test = evaluate(Code.Operands[0]);
+      Knowledge Least = Result;
       either([&] { Result = evaluate(Code.Operands[1]); },
-             [&] { Result = std::max(Result, evaluate(Code.Operands[2])); });
+             [&] { Least = evaluate(Code.Operands[2]); });
+      std::tie(Least, Result) =
+          std::pair(std::min(Least, Result), std::max(Least, Result));
+      if (Runs && Test == Knowledge::Nothing && Code.Text != "&&" &&
+          Code.Text != "||" && Least == Knowledge::Nothing)
+        return Least;
       return Test == Knowledge::Nothing ? Result : combine(Test, Result);
     }
     default:
@@ -333,6 +408,9 @@ private:
   /// Null unless arguments are assumed.
   llvm::function_ref<bool(const Statement &)> Runs;
   bool MayAbsorb = false;
+  Concealments Concealed;
+  /// The arrays that were written at an index that is no plain constant.
+  PlaceSet Subscripted;
 
   bool IsInWatchedLoop = false;
   /// What that loop gives an unknown value, and what it works out from the
@@ -359,15 +437,31 @@ bool endsByConstants(Facts &Analysis, const Statement &Loop) {
   return Search.endsByConstants();
 }
 
-std::optional<Location>
-findFoldedBy(Facts &Analysis, const std::map<PlaceId, int64_t> &Arguments,
-             llvm::function_ref<bool(const Statement &)> Runs) {
+AssumedFolding findFoldingBy(Facts &Analysis,
+                             const std::map<PlaceId, int64_t> &Arguments,
+                             llvm::function_ref<bool(const Statement &)> Runs) {
+  AssumedFolding Result;
   if ((Analysis.effects().Does & Approximate) == 0)
-    return std::nullopt;
-  Interpreter Search(Analysis, Analysis.kernel().Body);
-  Search.assume(Arguments, Runs);
-  Search.run(Analysis.kernel().Body);
-  return Search.FoldedAt;
+    return Result;
+  Concealments Possible;
+  auto FoldedWith = [&](const Concealments &Concealed) {
+    Interpreter Search(Analysis, Analysis.kernel().Body);
+    Search.assume(Arguments, Runs, Concealed);
+    Search.run(Analysis.kernel().Body);
+    Possible = std::move(Search.Concealable);
+    return Search.FoldedAt;
+  };
+  if (!FoldedWith({}))
+    return Result;
+  Concealments All = Result.Needed = Possible;
+  if ((Result.Folded = FoldedWith(All)))
+    return Result;
+  for (const auto &One : llvm::reverse(All)) {
+    Result.Needed.erase(One);
+    if (FoldedWith(Result.Needed))
+      Result.Needed.insert(One);
+  }
+  return Result;
 }
 
 bool mayFoldConstants(Facts &Analysis) {

@@ -352,9 +352,14 @@ static llvm::Expected<Placement> place(Facts &Analysis,
             expose(Analysis, Id, Relocated.contains(Id), Result.Expanded))
       return Refusal;
 
+  for (StatementId Loop : llvm::make_first_range(Result.Concealed))
+    if (llvm::Error Refusal = expose(Analysis, Loop, false, Result.Expanded))
+      return Refusal;
+
   Result.Root = Analysis.flowOf(Analysis.kernel().Body, Result.Expanded);
   markChanged(Changed, Result.Root);
   leaveOut(Analysis.kernel(), Dead, Result.Root);
+  concealAfterLoops(Analysis.kernel(), Result.Concealed, Result.Root);
   for (auto [Index, Planned] : llvm::enumerate(Cuts))
     if (!insertCut(Result.Root, Planned, Index))
       return fail({Places[Index], Problem::Cut, "the cut is inside a statement",
@@ -406,8 +411,9 @@ static llvm::Expected<Placement> place(Facts &Analysis,
 
 llvm::Expected<Placement> placeCuts(Facts &Analysis,
                                     const plan::Variant &Planned,
-                                    const plan::StatementIds &Dead) {
-  Placement Needs;
+                                    const plan::StatementIds &Dead,
+                                    const Concealments &Concealed) {
+  Placement Needs{.Concealed = Concealed};
   if (!Planned.Settings.Moved.empty())
     forEachStatement(Analysis.kernel(), [&](const Statement &Next) {
       if (Planned.Settings.Moved.contains(Next.Id))

@@ -3,6 +3,7 @@
 #ifndef KSPLIT_PROGRAM_CUTS_PLACEMENT_H
 #define KSPLIT_PROGRAM_CUTS_PLACEMENT_H
 
+#include "analysis/flow/Folding.h"
 #include "program/Variant.h"
 
 namespace ksplit::program {
@@ -21,12 +22,14 @@ struct Placement {
   std::set<model::VariableId> Hoisted;
   bool KeepsShared = false;
   std::set<model::VariableId> Moved;
+  analysis::Concealments Concealed;
 };
 
 /// \p Dead are the statements of the arms that the variant leaves out.
-llvm::Expected<Placement> placeCuts(analysis::Facts &Analysis,
-                                    const plan::Variant &Planned,
-                                    const plan::StatementIds &Dead = {});
+llvm::Expected<Placement>
+placeCuts(analysis::Facts &Analysis, const plan::Variant &Planned,
+          const plan::StatementIds &Dead = {},
+          const analysis::Concealments &Concealed = {});
 
 /// Takes the \p Dead statements out of \p Tree. Returns whether that changed.
 bool leaveOut(const model::Kernel &Kernel, const plan::StatementIds &Dead,

@@ -1,5 +1,4 @@
 #include "program/stages/ConstantBarriers.h"
-#include "analysis/flow/Folding.h"
 
 namespace ksplit::program {
 using namespace analysis;
@@ -141,6 +140,28 @@ private:
 };
 
 } // namespace
+
+bool concealAfterLoops(const Kernel &Kernel, const Concealments &Concealed,
+                       Node &Tree) {
+  if (Concealed.empty())
+    return false;
+  bool Holds = false;
+  std::vector<Node> Rebuilt;
+  for (Node &Child : Tree.Children) {
+    Holds |= concealAfterLoops(Kernel, Concealed, Child);
+    PlaceSet Arrays;
+    for (auto [Loop, Id] : Concealed)
+      if (Child.Kind == Shape::Loop && Child.Id == Loop)
+        Arrays.set(Id);
+    std::vector<Node> After = concealments(Kernel, Arrays, Child);
+    Holds |= !After.empty();
+    Rebuilt.push_back(std::move(Child));
+    llvm::append_range(Rebuilt, After);
+  }
+  Tree.Children = std::move(Rebuilt);
+  Tree.IsRearranged |= Holds;
+  return Holds;
+}
 
 llvm::Error concealConstants(Facts &Analysis,
                              const std::set<StatementId> &LeftOut, Node &Root) {

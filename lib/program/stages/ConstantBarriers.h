@@ -3,7 +3,7 @@
 #ifndef KSPLIT_PROGRAM_STAGES_CONSTANTBARRIERS_H
 #define KSPLIT_PROGRAM_STAGES_CONSTANTBARRIERS_H
 
-#include "analysis/flow/Facts.h"
+#include "analysis/flow/Folding.h"
 
 namespace ksplit::program {
 
@@ -12,6 +12,11 @@ namespace ksplit::program {
 llvm::Error concealConstants(analysis::Facts &Analysis,
                              const std::set<model::StatementId> &LeftOut,
                              analysis::Node &Root);
+
+/// Returns whether \p Tree holds any of those loops.
+bool concealAfterLoops(const model::Kernel &Kernel,
+                       const analysis::Concealments &Concealed,
+                       analysis::Node &Tree);
 
 } // namespace ksplit::program
 

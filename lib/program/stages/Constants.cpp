@@ -1,5 +1,4 @@
 #include "program/stages/Constants.h"
-#include "analysis/flow/Folding.h"
 #include "analysis/host/HostText.h"
 #include "analysis/host/HostValues.h"
 #include "llvm/Support/CheckedArithmetic.h"
@@ -53,12 +52,12 @@ static std::optional<int64_t> valueUnder(const Kernel &Kernel,
                          : std::nullopt;
 }
 
-llvm::Expected<std::vector<HostExpr>> testsOf(Facts &Analysis,
-                                              const plan::Constants &Assumed) {
+llvm::Expected<Specialization> specialize(Facts &Analysis,
+                                          const plan::Constants &Assumed) {
   const Kernel &Kernel = Analysis.kernel();
   std::vector<HostExpr> Tests;
   if (Assumed.empty())
-    return Tests;
+    return Specialization();
   std::map<std::string, PlaceId> Arguments = integerArgumentsOf(Analysis);
   std::map<PlaceId, int64_t> Values;
   for (const auto &[Name, Value] : Assumed) {
@@ -82,12 +81,13 @@ llvm::Expected<std::vector<HostExpr>> testsOf(Facts &Analysis,
         Loop.Span ? hostValue(Analysis, *Loop.Span) : std::nullopt;
     return Span && valueUnder(Kernel, Assumed, *Span).value_or(0) > 0;
   };
-  if (std::optional<Location> Folded = findFoldedBy(Analysis, Values, Runs))
+  auto [Concealed, Folded] = findFoldingBy(Analysis, Values, Runs);
+  if (Folded)
     return fail({*Folded, Problem::Approximate,
                  "with these constants a math function here may get a "
                  "constant argument, which could change its result",
                  "assume fewer arguments"});
-  return Tests;
+  return Specialization{std::move(Tests), std::move(Concealed)};
 }
 
 } // namespace ksplit::program

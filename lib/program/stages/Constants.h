@@ -2,6 +2,7 @@
 #ifndef KSPLIT_PROGRAM_STAGES_CONSTANTS_H
 #define KSPLIT_PROGRAM_STAGES_CONSTANTS_H
 
+#include "analysis/flow/Folding.h"
 #include "program/Variant.h"
 
 namespace ksplit::program {
@@ -11,10 +12,15 @@ namespace ksplit::program {
 std::map<std::string, model::PlaceId>
 integerArgumentsOf(const analysis::Facts &Analysis);
 
-/// A test for each of \p Assumed. Fails if one is no such argument, or if it
-/// could change a result.
-llvm::Expected<std::vector<analysis::HostExpr>>
-testsOf(analysis::Facts &Analysis, const plan::Constants &Assumed);
+struct Specialization {
+  /// One for each argument.
+  std::vector<analysis::HostExpr> Tests;
+  analysis::Concealments Concealed;
+};
+
+/// Fails if one of \p Assumed is no such argument, or could change a result.
+llvm::Expected<Specialization> specialize(analysis::Facts &Analysis,
+                                          const plan::Constants &Assumed);
 
 } // namespace ksplit::program
 

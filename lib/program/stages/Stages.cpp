@@ -338,14 +338,15 @@ llvm::Error failAsTooLong(const Kernel &Kernel) {
 llvm::Expected<Variant> buildStages(Facts &Analysis, const Overlap &Aliases,
                                     const plan::Variant &Planned,
                                     const plan::StatementIds &Dead,
-                                    plan::Blame Key) {
+                                    plan::Blame Key,
+                                    const Concealments &Concealed) {
   if (llvm::Error Misfit = checkRequests(Analysis, Planned, Key))
     return Misfit;
   auto BlameCuts = [&](llvm::Error Refusal) {
     return plan::blame(Key, Planned.Cuts.size() == 1 ? "cuts/0" : "cuts",
                        std::move(Refusal));
   };
-  auto Placed = placeCuts(Analysis, Planned, Dead);
+  auto Placed = placeCuts(Analysis, Planned, Dead, Concealed);
   if (!Placed)
     return BlameCuts(Placed.takeError());
   auto Order = scheduleStages(Analysis, *Placed);

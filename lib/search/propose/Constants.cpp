@@ -60,7 +60,8 @@ std::vector<Constants> variantsFor(Facts &Analysis, const KernelUsage &Seen,
     Fixed.insert(Name);
     std::vector<Constants> More = commonValuesOf(Seen, Fixed, Most);
     if (More.empty() || llvm::any_of(More, [&](const Constants &Values) {
-          return !llvm::expectedToOptional(program::testsOf(Analysis, Values));
+          return !llvm::expectedToOptional(
+              program::specialize(Analysis, Values));
         }))
       Fixed.erase(Name);
     else
