@@ -88,8 +88,8 @@ TEST(Verify, NoticesEachKindOfDamage) {
        {"int step =", "short step ="},
        {"Real work_result", "int work_result"},
        {"old * next", "i * next"},
-       {"inline namespace",
-        "using Count = char; struct More { Count k; }; inline namespace"},
+       {"struct kernel_Frame",
+        "using Count = char; struct More { Count k; }; struct kernel_Frame"},
        {"Field<Real>", "Field<Absent>"}});
   EXPECT_THAT(
       Found,
