@@ -10,7 +10,7 @@ namespace ksplit::emit {
 struct VariantNames {
   /// Empty if nothing is carried.
   std::string Frame;
-  /// Of the type that a mapping declares for the variant, if one does.
+  /// The type that a mapping has for the variant, if one does, or its alias.
   std::string MappingType;
   std::vector<std::string> Stages;
   std::vector<std::string> Fields;

@@ -130,7 +130,7 @@ __global__ void onlyOnTheWayOut(int *a, int n) {
     a[i] *= 2;
 }
 
-// A queue would only cost, as all threads come back for the barrier or the shuffle. These run as chains.
+// All threads come back for the barrier or the shuffle, so a queue would only cost.
 __global__ void untilAllAgree(int *a) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   int x = a[i];
