@@ -23,7 +23,8 @@ double gainOf(const Decision &Verdict) {
   return Verdict.Asked.Followed && Verdict.Asked.Followed->Measured
              ? Verdict.Asked.Followed->Measured->OriginalMilliseconds /
                    Verdict.Asked.Followed->Measured->Milliseconds
-             : Verdict.predictedGain();
+         : Verdict.Best->isPredictable() ? Verdict.predictedGain()
+                                         : 1;
 }
 
 void printRanking(llvm::raw_ostream &Out,

@@ -92,7 +92,7 @@ void printStage(llvm::raw_ostream &Out, const Decision &Verdict, size_t Index) {
       Verdict.Best->Program->Variants[Estimate.Variant];
   const program::Stage &Stage = *Verdict.Best->Program->stages()[Index];
   Out << formatv("    stage {0}  ", Index + 1);
-  if (Verdict.Best->Plan.leavesOutArms() && Variant.Stages.size() == 1)
+  if (Verdict.Best->Program->dispatches() && Variant.Stages.size() == 1)
     Out << (Variant.LeftOut.empty()
                 ? "the whole kernel"
                 : "without the arms from " +
@@ -160,7 +160,8 @@ void printVariantHead(llvm::raw_ostream &Out, const Decision &Verdict,
       << (Tests.empty() ? ""
           : Index == 0  ? "if "
                         : ", if ")
-      << llvm::join(Tests, " and ") << ": " << describeCuts(Best, Index, Gain)
+      << llvm::join(Tests, " and ")
+      << (Best.isPredictable() ? ": " + describeCuts(Best, Index, Gain) : "")
       << "\n";
 }
 
@@ -193,7 +194,7 @@ void printStages(llvm::raw_ostream &Out, const Decision &Verdict) {
   const Candidate &Best = *Verdict.Best;
   size_t Next = 0;
   for (auto [Index, Variant] : llvm::enumerate(Best.Program->Variants)) {
-    if (Best.isChainOfArm(Index))
+    if (Best.isChainOfArm(Index) || Best.Plan.hasConstants())
       printVariantHead(Out, Verdict, Index);
     for (size_t End = Next + Variant.Stages.size(); Next < End; ++Next)
       printStage(Out, Verdict, Next);
@@ -236,6 +237,11 @@ std::string verdict(const Decision &Verdict) {
   if (!Verdict.Asked.Purposes.empty())
     return formatv("{0} stage{1}, so that {2}", Stages, Plural,
                    llvm::join(Verdict.Asked.Purposes, " and "));
+  if (Best.Plan.hasConstants())
+    return formatv("split into {0} variant{1} for constant arguments; `ksplit "
+                   "validate` measures the gain",
+                   Best.Plan.Variants.size(),
+                   Best.Plan.Variants.size() == 1 ? "" : "s");
   if (std::set<Location> Loops = Best.Program->rolledLoops();
       !Loops.empty() && Stages == 1)
     return formatv(
@@ -286,7 +292,7 @@ void printKernel(llvm::raw_ostream &Out, const Decision &Verdict) {
 
 bool dependsOnData(const Decision &Verdict) {
   const program::Program &Program = *Verdict.Best->Program;
-  bool Depends = Program.leavesOutArms();
+  bool Depends = Program.leavesOutArms() || !Verdict.Best->isPredictable();
   for (const program::Stage *Stage : Program.stages())
     Depends |= Stage->AsksFrame || Stage->Does.Cost.IsGuessed;
   return Depends;

@@ -77,7 +77,7 @@ json::Value stageJson(const Decision &Verdict, const program::Stage &Stage,
       Stage.Finishes ? locationJson(Stage.Finishes->Where) : nullptr;
   Keys["blockThreads"] = orNull(Stage.Settings.Block);
   Keys["runsIf"] =
-      Verdict.Best->Plan.leavesOutArms()
+      Verdict.Best->Plan.leavesOutArms() || Verdict.Best->Plan.hasConstants()
           ? json::Value(text(
                 analysis::HostText{Verdict.kernel()}.ofTest(Variant.Holds)))
           : nullptr;
@@ -98,7 +98,7 @@ json::Value frameJson(const model::Kernel &Kernel,
 }
 
 llvm::StringRef scheduleOf(const plan::Plan &Plan) {
-  if (Plan.leavesOutArms())
+  if (Plan.leavesOutArms() || Plan.hasConstants())
     return "dispatch";
   plan::MappingKind Regrouping = regroupingOf(Plan.Variants.front());
   return Regrouping == plan::NoRegrouping ? "chain" : plan::nameOf(Regrouping);
@@ -138,7 +138,8 @@ json::Value planJson(const Decision &Verdict) {
       {"movedArrays", std::move(Moved)},
       {"rolledLoops", std::move(Rolled)},
       {"schedule", scheduleOf(Best.Plan)},
-      {"predictedSpeedup", Verdict.predictedGain()},
+      {"predictedSpeedup",
+       Best.isPredictable() ? json::Value(Verdict.predictedGain()) : nullptr},
       {"dependsOnData", dependsOnData(Verdict)},
       {"adaptive", Verdict.IsAdaptive},
       {"variants", std::move(Variants)},

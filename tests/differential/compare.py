@@ -82,6 +82,8 @@ def check_batches(expected: Result, split: Path, arguments: list[str]) -> bool:
             break
         check_same(expected, found, f"split with KSPLIT_SCRATCH_MB={cap}")
         batched = batched or " batches" in found.log
+        if re.search(r"in \d\d+ batches", found.log):
+            break
     return batched
 
 

@@ -13,7 +13,7 @@ from typing import Optional
 import random_forms as forms
 
 SCHEDULES = ["marked", "marked", "chain", "queue", "dispatch",
-             "device-dispatch", "planned", "mixed", "variants"]
+             "device-dispatch", "planned", "mixed", "variants", "sort"]
 # Few, so that they often hide each other and ksplit's own.
 NAMES = ["x", "y", "z", "w", "sum", "frame", "lane", "batch"]
 CUT = "// ksplit: cut"
@@ -439,8 +439,8 @@ class Writer:
 
     def body(self) -> list[str]:
         shape = self.dice.choice(
-            ["guarded", "strided"] + ["tiled"] * 2 * (
-                self.made.schedule != "queue"))
+            {"queue": ["guarded", "strided"], "sort": ["guarded"]}.get(
+                self.made.schedule, ["guarded", "strided", "tiled", "tiled"]))
         self.has_shuffles = shape == "tiled" and self.chance(0.3)
         scope = Scope({"i": "fixed", "seed": "scalar", "given": "pair"},
                       has_barriers=shape == "tiled",
@@ -451,6 +451,8 @@ class Writer:
         lines += self.block(scope, 5)
         start = ["const int t = threadIdx.y * blockDim.x + threadIdx.x;",
                  "int i = blockIdx.x * 64 + t;"]
+        if self.made.schedule == "sort":
+            start += ["int trips = in[i] % 7;", "float level = in[i + 1];"]
         if shape == "strided":
             return indented([*start, "for (; i < 2 * n; i += 64 * gridDim.x) "
                              "{", *lines, "}"])
@@ -472,12 +474,24 @@ class Writer:
         name = self.made.name
         queued = {"queue": 1, "mixed": 0.5, "variants": 0.3}.get(
             self.made.schedule, 0)
-        listed = ", ".join(
-            f"{{before: {name}+{line}, regroup: "
-            f"{'queue' if self.chance(queued) else 'grid'}}}"
-            for line in cuts if line not in without)
+        kept = [line for line in cuts if line not in without]
+        ways = ["queue" if self.chance(queued) else "grid" for _ in kept]
+        if self.made.schedule == "sort":
+            ways[0] = self.dice.choice([
+                "sort, by: [trips]", "sort, by: [trips, level], bins: 99",
+                "sort, by: [level], local: true"])
+        listed = ", ".join(f"{{before: {name}+{line}, regroup: {way}}}"
+                           for line, way in zip(kept, ways))
         arm = f"{name}+{without.start}" if without else ""
         return f"{{without: [{arm}], cuts: [{listed}]}}"
+
+    def assuming(self, variant: str) -> str:
+        """At times, it takes the launch's arguments to be constants."""
+        if not self.chance(0.2):
+            return variant
+        has_mode = self.made.schedule == "variants"
+        tests = "n == 171" + " && mode == 1" * has_mode
+        return f"{{assume: {tests}, {variant[1:]}" + f", {variant}" * has_mode
 
     def plan(self, body: list[str]) -> str:
         schedule = self.made.schedule
@@ -488,13 +502,17 @@ class Writer:
             return f"arms: auto, select-on-device: {on_device}"
         cuts = [index + 2 for index, line in enumerate(body)
                 if line.strip() == CUT]
+        if schedule == "sort":
+            # Outside all loops, and after the keys.
+            cuts.insert(0, body.index("    return;") + 2)
         if schedule != "variants":
-            return f"variants: [{self.variant(cuts)}]"
+            return f"variants: [{self.assuming(self.variant(cuts))}]"
         first, second, end = (index + 1 for index, line in enumerate(body)
                               if line.endswith(ARM))
         variants = [
             self.variant(cuts * self.chance(0.6), range(first, second)),
-            self.variant(cuts, range(second, end * self.chance(0.7)))]
+            self.assuming(
+                self.variant(cuts, range(second, end * self.chance(0.7))))]
         return f"variants: [{', '.join(variants)}]"
 
     def write(self) -> Kernel:

@@ -1,6 +1,7 @@
 #include "grid.h"
 #include "machine.h"
 #include <algorithm>
+#include <array>
 #include <memory>
 #include <span>
 #include <ucontext.h>
@@ -17,11 +18,15 @@ constexpr unsigned kMostThreads = 1024;
 constexpr size_t kMostSharedBytes = size_t{227} * 1024;
 constexpr size_t kStackBytes = size_t{1024} * 1024;
 constexpr size_t kPoisonedStackBytes = size_t{16} * 1024;
+/// At its top, where a fiber waits for its next thread.
+constexpr size_t kKeptStackBytes = 1024;
+
+using Registers = std::array<void *, 5>;
 
 enum class State { Ready, AtBarrier, AtWarpCall, Exited };
 
 struct Fiber {
-  ucontext_t context;
+  Registers registers;
   std::unique_ptr<char[]> stack;
   uint3 index;
   State state;
@@ -35,31 +40,57 @@ struct Fiber {
 
 static Fiber fibers[kMostThreads];
 static Fiber *running;
-static ucontext_t scheduler;
+static Registers scheduler;
 static void (*threadBody)(void *);
 static void *threadContext;
 static size_t launches;
 alignas(16) static unsigned char sharedMemory[kMostSharedBytes];
 
-static void runThread() {
-  threadBody(threadContext);
-  running->state = State::Exited;
+// swapcontext would make a system call at each switch.
+[[gnu::noinline]] static void resume(Registers &to) {
+  __builtin_longjmp(to.data(), 1);
 }
 
-/// The stack is wiped and moves with each launch, so that a pointer to an
-/// earlier stage's local does not work by luck.
+[[gnu::noinline]] static void switchFibers(Registers &from, Registers &to) {
+  if (__builtin_setjmp(from.data()) == 0)
+    resume(to);
+}
+
+/// The stack moves with each launch, so that a pointer to an earlier stage's
+/// local does not work by luck.
+[[gnu::noinline]] static void runThread() {
+  void *volatile gap = __builtin_alloca(kKeptStackBytes + launches % 7 * 1024);
+  threadBody(threadContext);
+  (void)gap;
+}
+
+static void runThreads() {
+  while (true) {
+    switchFibers(running->registers, scheduler);
+    runThread();
+    running->state = State::Exited;
+  }
+}
+
+[[gnu::noinline]] static void create(Fiber &fiber) {
+  static ucontext_t context;
+  fiber.stack = std::make_unique_for_overwrite<char[]>(kStackBytes);
+  getcontext(&context);
+  context.uc_stack.ss_sp = fiber.stack.get();
+  context.uc_stack.ss_size = kStackBytes;
+  makecontext(&context, runThreads, 0);
+  running = &fiber;
+  if (__builtin_setjmp(scheduler.data()) == 0)
+    setcontext(&context);
+}
+
 static void start(Fiber &fiber, uint3 index) {
   if (!fiber.stack)
-    fiber.stack = std::make_unique_for_overwrite<char[]>(kStackBytes);
+    create(fiber);
   std::memset(&fiber.stack[kStackBytes - kPoisonedStackBytes], 0xff,
-              kPoisonedStackBytes);
+              kPoisonedStackBytes - kKeptStackBytes);
   fiber.index = index;
   fiber.state = State::Ready;
-  getcontext(&fiber.context);
-  fiber.context.uc_stack.ss_sp = fiber.stack.get();
-  fiber.context.uc_stack.ss_size = kStackBytes - launches % 7 * 1024;
-  fiber.context.uc_link = &scheduler;
-  makecontext(&fiber.context, runThread, 0);
 }
 
 static void releaseWarpCall(std::span<Fiber> warp, unsigned mask) {
@@ -121,7 +152,7 @@ static void runBlock() {
         advanced = true;
         running = &fiber;
         threadIdx = fiber.index;
-        swapcontext(&scheduler, &fiber.context);
+        switchFibers(scheduler, fiber.registers);
       }
     releaseWarps(block);
     releaseBarrier(block);
@@ -166,7 +197,7 @@ unsigned lane() { return (running - fibers) % warpSize; }
 static void suspend(State state, uint64_t value) {
   running->state = state;
   running->value = value;
-  swapcontext(&running->context, &scheduler);
+  switchFibers(running->registers, scheduler);
 }
 
 BlockVote meetBlock(bool predicate) {

@@ -180,6 +180,14 @@ def tunes_variants(program: Program) -> None:
            in output, f"the plan was not followed:\n{stored}", output)
 
 
+def tunes_to(program: Program, wanted: str) -> None:
+    output = program.tool("tune", [])
+    expect("100% of the kernels' time" in output, "no share", output)
+    stored = (program.root / "ksplit.plan.yaml").read_text()
+    expect(wanted in " ".join(stored.split()), f"no {wanted}", stored)
+    validates(program)
+
+
 def tuning_survives(program: Program, script: str) -> None:
     """The first candidate of each round is harmed."""
     output = program.tool("tune", ["--build", program.harmed_build(script),
@@ -194,7 +202,7 @@ def runs_in_steps(program: Program) -> None:
         step = shlex.join(["env", "CUDA_VISIBLE_DEVICES=", str(program.ksplit),
                            subcommand, program.name, "--force", "--steps",
                            "../steps", "--", *FLAGS])
-        output = program.run(["sh", "-c", f"for round in 1 2 3 4; do {step} "
+        output = program.run(["sh", "-c", f"for _ in 1 2 3 4 5; do {step} "
                               "&& exit; ../steps/run; done; false"])
         expect(result in output, "the results were not read", output)
 
@@ -300,6 +308,10 @@ def all_tests() -> dict[str, tuple[Path, Test]]:
     tests = {f"tune/{name}": (EXAMPLES / "marked.cu", test)
              for name, test in tuning_tests.items()}
     tests["tune/variants"] = (EXAMPLES / "arm_chain.cu", tunes_variants)
+    for name, wanted in (("uneven_trips", "regroup: sort"),
+                         ("bounded_array", "layers == 32")):
+        tests[f"tune/{name}"] = (WORKLOADS / f"{name}.cu",
+                                 partial(tunes_to, wanted=wanted))
     for name, test in cell_tests.items():
         tests[f"cell_model/{name}"] = (CELL_MODEL, test)
     for name, situations in (("runtime", CHOICES), ("alone", LONE_CHOICES)):

@@ -104,6 +104,39 @@ TEST(Tuner, ALateFaultRulesOutTheSplitWithAnySettings) {
   EXPECT_TRUE(Choices.choice()->Plan.isUncut());
 }
 
+TEST(Tuner, JoinsTheWinnersAndTunesThemAgain) {
+  NamedPlan Cut{{{.Cuts = {{"k+1"}}, .Settings = {.Stages = {{}, {}}}}}};
+  NamedPlan Rolled{{{.Settings = {.Rolled = {"k+2"}, .Stages = {{}}}}}};
+  NamedPlan Fixed{
+      {{.Assumes = {.Constants = {{"n", 4}}}, .Settings = {.Stages = {{}}}}}};
+  Tuner Choices({{Cut, {stageOf(100), stageOf(100)}, {{}}},
+                 {Rolled, {stageOf(100)}, {{}}},
+                 {Fixed, {stageOf(100)}, {{}}}});
+  // All three pay together, and only with a cap.
+  auto Times = [](const Entrant &Of) {
+    bool IsBest = Of.Plan.Variants.size() == 2 &&
+                  Of.Plan.stageSettings()[0].Registers == 80;
+    return std::vector{IsBest ? 1.0 : 8.0};
+  };
+  play(Choices, 1, 0, Times);
+  NamedPlan Joined = Cut;
+  Joined.Variants[0].Settings.Rolled = {"k+2"};
+  Joined.Variants.push_back(Joined.Variants[0]);
+  Joined.Variants[0].Assumes.Constants = {{"n", 4}};
+  ASSERT_THAT(Choices.combinations(), ElementsAre(Joined));
+  Choices.admit({Joined, std::vector(4, stageOf(100)), {{}, {}}});
+  play(Choices, 2, 0, Times);
+  ASSERT_NE(Choices.choice(), nullptr);
+  EXPECT_DOUBLE_EQ(Choices.choice()->gain(), 10);
+}
+
+TEST(Settings, SpillToSharedMemoryFromDeepCaps) {
+  SettingsSpace Heavy = stageOf(242);
+  Heavy.MaySpill = true;
+  for (unsigned Cap : {168, 128, 64})
+    EXPECT_THAT(settingsIn(Heavy), Contains(StageSettings{Cap, 0, 128}));
+}
+
 TEST(Settings, FollowTheStepsInOccupancy) {
   EXPECT_THAT(settingsIn(stageOf(200)),
               ElementsAre(StageSettings{168}, StageSettings{128},
@@ -144,6 +177,26 @@ TEST(Scores, TheThresholdIsWhereTheSplitStillWon) {
             6400U);
 }
 
+TEST(Scores, TimesAreThoseOfOneLaunch) {
+  measure::Timing Launch = launchOf(800000, 4, 2, 50000);
+  Score Found = measure::scoreOf({Launch, Launch, Launch}, "");
+  EXPECT_DOUBLE_EQ(Found.Total.OriginalMilliseconds, 4);
+  EXPECT_DOUBLE_EQ(Found.Total.Milliseconds, 2);
+}
+
+TEST(Scores, OneDirectionThatGainsLittleDoesNotSetTheThreshold) {
+  measure::Timing Winner = launchOf(800000, 4, 2, 50000);
+  for (const measure::Timing &Other :
+       {launchOf(790000, 3, 3.1, 0), launchOf(800000, 3, 2.8, 800000)})
+    EXPECT_EQ(measure::scoreOf({Winner, Winner, Other}, "").LeastThreads, 500U);
+}
+
+TEST(Scores, AGridThatCannotShrinkWinsOnceItFillsTheDevice) {
+  measure::Timing Launch = launchOf(4000000, 4, 2, 4000000);
+  Launch.WasShrunk = false;
+  EXPECT_EQ(measure::scoreOf({Launch}, "").LeastThreads, 4096U);
+}
+
 TEST(Scores, ASmallLaunchThatLosesRunsTheOriginal) {
   Score Found = measure::scoreOf(
       {launchOf(800000, 4, 2, 50000), launchOf(60000, 1, 3, 0)}, "");
@@ -157,10 +210,10 @@ TEST(Scores, StagesAreTimedOverAllLaunches) {
   measure::Timing Losing = launchOf(60000, 1, 3, 0);
   Large.StageMilliseconds = {1.5, 0.5};
   EXPECT_THAT(measure::scoreOf({Large, Losing}, "").StageMilliseconds,
-              ElementsAre(1.875, 0.625));
+              ElementsAre(0.9375, 0.3125));
   Losing.StageMilliseconds = {1, 2};
   EXPECT_THAT(measure::scoreOf({Large, Losing}, "").StageMilliseconds,
-              ElementsAre(2.5, 2.5));
+              ElementsAre(1.25, 1.25));
 }
 
 TEST(Scores, ALargeLaunchThatLosesCounts) {

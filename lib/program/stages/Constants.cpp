@@ -1,7 +1,6 @@
 #include "program/stages/Constants.h"
 #include "analysis/host/HostText.h"
-#include "analysis/host/HostValues.h"
-#include "llvm/Support/CheckedArithmetic.h"
+#include "llvm/Support/MathExtras.h"
 
 namespace ksplit::program {
 using namespace analysis;
@@ -25,31 +24,30 @@ static bool fits(int64_t Value, IntegerType Type) {
                      : Value >= 0 && llvm::isUIntN(Type.Bits, Value);
 }
 
-/// Nothing if \p Value needs more than the \p Assumed arguments.
-static std::optional<int64_t> valueUnder(const Kernel &Kernel,
-                                         const plan::Constants &Assumed,
-                                         const HostExpr &Value) {
-  if (Value.Kind == HostExpr::Sort::Integer)
-    return Value.Value;
-  if (Value.Kind == HostExpr::Sort::Argument) {
-    auto Known = Assumed.find(argumentText(Kernel, Value.Value));
-    return Known == Assumed.end() ? std::nullopt : std::optional(Known->second);
-  }
-  std::vector<int64_t> Operands;
-  for (const HostExpr &Operand : Value.Operands) {
-    std::optional<int64_t> Known = valueUnder(Kernel, Assumed, Operand);
-    if (!Known)
+/// Nothing if \p Sum needs more than these \p Values.
+static std::optional<int64_t>
+valueUnder(const Symbols &Atoms, const std::map<PlaceId, int64_t> &Values,
+           const Polynomial &Sum) {
+  auto ValueOf = [&](const Atom &Part) -> std::optional<int64_t> {
+    if (Part.Kind == Atom::Sort::Argument && Values.contains(Part.Id))
+      return Values.at(Part.Id);
+    std::optional<int64_t> Inner = Part.Kind == Atom::Sort::Wrapped
+                                       ? valueUnder(Atoms, Values, Part.Inner)
+                                       : std::nullopt;
+    return Inner && fits(*Inner, {static_cast<uint8_t>(Part.Id), Part.Signed})
+               ? Inner
+               : std::nullopt;
+  };
+  int64_t Total = 0;
+  for (auto [Product, Term] : Sum.Terms) {
+    for (AtomId Id : Product)
+      if (std::optional<int64_t> Factor = ValueOf(Atoms.atom(Id));
+          !Factor || llvm::MulOverflow(Term, *Factor, Term))
+        return std::nullopt;
+    if (llvm::AddOverflow(Total, Term, Total))
       return std::nullopt;
-    Operands.push_back(*Known);
   }
-  if (Value.Kind == HostExpr::Sort::Convert && fits(Operands[0], Value.Type))
-    return Operands[0];
-  if (Operands.size() != 2)
-    return std::nullopt;
-  return Value.is("+")   ? llvm::checkedAdd(Operands[0], Operands[1])
-         : Value.is("-") ? llvm::checkedSub(Operands[0], Operands[1])
-         : Value.is("*") ? llvm::checkedMul(Operands[0], Operands[1])
-                         : std::nullopt;
+  return Total;
 }
 
 llvm::Expected<Specialization> specialize(Facts &Analysis,
@@ -77,9 +75,11 @@ llvm::Expected<Specialization> specialize(Facts &Analysis,
     Values[Named->second] = Value;
   }
   auto Runs = [&](const Statement &Loop) {
-    std::optional<HostExpr> Span =
-        Loop.Span ? hostValue(Analysis, *Loop.Span) : std::nullopt;
-    return Span && valueUnder(Kernel, Assumed, *Span).value_or(0) > 0;
+    std::optional<Polynomial> Span =
+        Loop.Span ? Analysis.valueOf(*Loop.Span) : std::nullopt;
+    int64_t Length =
+        Span ? valueUnder(Analysis.symbols(), Values, *Span).value_or(0) : 0;
+    return Length != 0 && (Length > 0) == (Loop.Stride > 0);
   };
   auto [Concealed, Folded] = findFoldingBy(Analysis, Values, Runs);
   if (Folded)

@@ -79,6 +79,12 @@ void Tuner::addVariations(const Entrant &Split) {
     Vary([&](Settings &Own, const VariantSpace &Space) {
       Own.Rounds = Space.HasOpenLoop ? Count : 0;
     });
+  NamedPlan Finer = Base.Plan;
+  for (plan::NamedVariant &Variant : Finer.Variants)
+    for (plan::NamedCut &Cut : Variant.Cuts)
+      if (!Cut.Order.Keys.empty() && !Cut.Order.IsLocal)
+        Cut.Order.Bins = std::min(4 * Cut.Order.Bins, plan::Order::MostBins);
+  add(Base, std::move(Finer));
   // Frames that stay in the L2 cache never travel to memory.
   constexpr uint64_t CachedBytes = 16 << 20;
   Vary([&](Settings &Own, const VariantSpace &Space) {
