@@ -47,14 +47,16 @@ std::vector<TuningRounds::Field> TuningRounds::divide(Field All) const {
   return Fields;
 }
 
+bool TuningRounds::mayBeLast() const {
+  return Round == search::Tuner::Rounds ||
+         (Invocation.Asked.Deadline && search::Tuner::isDecisive(Round));
+}
+
 /// A parallel ptxas gives the same code, but a parallel optimizer only nearly
 /// so. It is not for a round that may be the last.
 Arguments TuningRounds::parallelFlags(const toolchain::Implied &Nvcc) const {
   std::string Flag = "--split-compile=" + std::to_string(Invocation.Asked.Jobs);
-  bool MayBeLast =
-      Round == search::Tuner::Rounds ||
-      (Invocation.Asked.Deadline && search::Tuner::isDecisive(Round));
-  if (Nvcc.hasParallelOptimizer() && !MayBeLast)
+  if (Nvcc.hasParallelOptimizer() && !mayBeLast())
     return {Flag};
   return Nvcc.hasParallelPtxas() ? Arguments{"-Xptxas=" + Flag} : Arguments();
 }
@@ -75,6 +77,7 @@ TuningRounds::requestOf(const Field &Some) {
   Request->EnoughChecks = llvm::sum_of(llvm::make_second_range(Enough));
   Request->Deadline = Invocation.Asked.Deadline;
   Request->IsStrict = search::Tuner::isDecisive(Round);
+  Request->Shrinks = mayBeLast();
   Request->ExtraFlags =
       parallelFlags(Some.front().For->Kernel->In->Nvcc.settings());
   (Invocation.IsQuiet ? llvm::nulls() : llvm::errs()) << llvm::formatv(

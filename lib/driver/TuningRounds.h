@@ -36,6 +36,7 @@ private:
   llvm::Error admitCombinations();
   /// Into programs that compile side by side. A kernel stays in one.
   std::vector<Field> divide(Field All) const;
+  bool mayBeLast() const;
   Arguments parallelFlags(const toolchain::Implied &Nvcc) const;
   llvm::Expected<measure::ValidationRequest> requestOf(const Field &Some);
   /// Returns those that must run again.

@@ -188,6 +188,15 @@ def tunes_to(program: Program, wanted: str) -> None:
     validates(program)
 
 
+def tuned_plan_serves_smaller_grids(program: Program) -> None:
+    program.tool("tune", [])
+    program.run([str(program.ksplit), "split", program.name, "--in-place",
+                 "--", *FLAGS])
+    output = program.run([program.build(), "100"], KSPLIT_LOG="1")
+    expect(": split," in output and ": original," not in output,
+           "a quarter of the tuned size ran the original", output)
+
+
 def tuning_survives(program: Program, script: str) -> None:
     """The first candidate of each round is harmed."""
     output = program.tool("tune", ["--build", program.harmed_build(script),
@@ -308,6 +317,8 @@ def all_tests() -> dict[str, tuple[Path, Test]]:
     tests = {f"tune/{name}": (EXAMPLES / "marked.cu", test)
              for name, test in tuning_tests.items()}
     tests["tune/variants"] = (EXAMPLES / "arm_chain.cu", tunes_variants)
+    tests["tune/threshold"] = (HERE / "directions.cu",
+                               tuned_plan_serves_smaller_grids)
     for name, wanted in (("uneven_trips", "regroup: sort"),
                          ("bounded_array", "layers == 32")):
         tests[f"tune/{name}"] = (WORKLOADS / f"{name}.cu",

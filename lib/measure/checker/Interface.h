@@ -96,8 +96,10 @@ struct Settings {
   /// If this file holds a number, the program ends after that many checks.
   const char *EnoughFile;
   bool Timed;
-  /// Also times each stage, and smaller grids.
+  /// Also times each stage.
   bool Tunes;
+  /// Also times smaller grids.
+  bool Shrinks;
   /// Launches are only noted.
   bool Profiles;
   /// The longest wait for the GPU.

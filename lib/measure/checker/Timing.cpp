@@ -84,15 +84,17 @@ std::string timeStages(Runner &Versions, const Candidate &Split,
 }
 
 /// For each split that wins, the fewest threads down to which it does.
-std::map<const Candidate *, uint64_t>
-findLeastThreads(Runner &Versions, Field Winners, Heat Last, size_t Rounds) {
+std::map<const Candidate *, uint64_t> findLeastThreads(Runner &Versions,
+                                                       Field Winners, Heat Last,
+                                                       size_t Rounds,
+                                                       bool Shrinks) {
   constexpr double ClearGain = 1.03;
   std::map<const Candidate *, uint64_t> Least;
   for (unsigned Halvings = 1;; ++Halvings) {
     Winners = Last.thoseThatReach(ClearGain, Winners);
     for (const Candidate *Tried : Winners)
       Least[Tried] = Last.Threads;
-    if (Winners.empty() || !Versions.Launch.MayShrink)
+    if (Winners.empty() || !Shrinks)
       return Least;
     uint64_t Before = Last.Threads;
     Last = runHeat(Versions, Winners, Rounds, Halvings);
@@ -113,8 +115,10 @@ uint64_t multiprocessors() {
 } // namespace
 
 void timeSplits(Runner &Versions, const std::vector<const Candidate *> &Splits,
-                bool Tunes) {
+                const Settings &Setup) {
   const Request &Launch = Versions.Launch;
+  bool Tunes = Setup.Tunes;
+  bool Shrinks = Setup.Shrinks && Launch.MayShrink;
   // One run is enough for a long one that loses by this much.
   constexpr double Hopeless = 0.65;
   constexpr size_t FewRounds = 3;
@@ -127,7 +131,7 @@ void timeSplits(Runner &Versions, const std::vector<const Candidate *> &Splits,
   Whole.Taken.merge(WarmUp.Taken);
   std::map<const Candidate *, uint64_t> Least;
   if (Tunes)
-    Least = findLeastThreads(Versions, Hopeful, Whole, Rounds / 2 | 1);
+    Least = findLeastThreads(Versions, Hopeful, Whole, Rounds / 2 | 1, Shrinks);
 
   const Times &Original = Whole.Taken.at(nullptr);
   for (size_t Index = 0; Index < Launch.CandidateCount; ++Index) {
@@ -151,7 +155,7 @@ void timeSplits(Runner &Versions, const std::vector<const Candidate *> &Splits,
                                      Launch.Configuration[4] *
                                      Launch.Configuration[5])
             .add("leastThreads", Least[&Tried])
-            .add("shrinks", Launch.MayShrink)
+            .add("shrinks", Shrinks)
             .add("multiprocessors", multiprocessors())
             .add("belowThreshold", Tried.BelowThreshold));
   }

@@ -8,7 +8,7 @@ namespace ksplit::checker {
 
 /// With \p Tunes also stage by stage, and on ever smaller parts of the grid.
 void timeSplits(Runner &Versions, const std::vector<const Candidate *> &Splits,
-                bool Tunes);
+                const Settings &Setup);
 
 } // namespace ksplit::checker
 

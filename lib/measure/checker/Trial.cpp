@@ -105,7 +105,7 @@ std::optional<uint64_t> compareAndTime(Runner &Versions,
       Passed.push_back(&Tried);
   }
   if (Setup.Timed && HasEffect)
-    timeSplits(Versions, Passed, Setup.Tunes);
+    timeSplits(Versions, Passed, Setup);
   return HasEffect ? std::optional(Nanoseconds) : std::nullopt;
 }
 

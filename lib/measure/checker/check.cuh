@@ -81,7 +81,8 @@ inline const checker::Library *checkerLibrary() {
     if (library) {
       library->Start({KSPLIT_CHECK_RESULTS, KSPLIT_CHECK_ENOUGH,
                       KSPLIT_CHECK_TIMED, KSPLIT_CHECK_TUNES,
-                      KSPLIT_CHECK_PROFILES, KSPLIT_CHECK_PATIENCE});
+                      KSPLIT_CHECK_SHRINKS, KSPLIT_CHECK_PROFILES,
+                      KSPLIT_CHECK_PATIENCE});
     } else if (FILE *file = fopen(KSPLIT_CHECK_LOAD_ERROR, "w")) {
       const char *reason = dlerror();
       fputs(reason ? reason : "", file);

@@ -30,6 +30,7 @@ std::string settingsHeader(const Pass &Build, llvm::StringRef Checker,
   Define("ENOUGH", Build.enough());
   Out << "#define KSPLIT_CHECK_TIMED " << llvm::toStringRef(!Build.Strict)
       << "\n#define KSPLIT_CHECK_TUNES " << llvm::toStringRef(Request.Tunes)
+      << "\n#define KSPLIT_CHECK_SHRINKS " << llvm::toStringRef(Request.Shrinks)
       << "\n#define KSPLIT_CHECK_PROFILES "
       << llvm::toStringRef(Request.Profiles)
       << "\n#define KSPLIT_CHECK_PATIENCE " << Patience << "\n";

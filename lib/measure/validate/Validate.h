@@ -34,6 +34,8 @@ struct ValidationRequest {
   /// The wrappers compare candidates, and the program's own end is of no
   /// interest.
   bool Tunes = false;
+  /// The winners are timed again on parts of the grid.
+  bool Shrinks = false;
   /// The wrappers have no stages, and the run only shows how they are used.
   bool Profiles = false;
   /// Without the strict pass, a verdict shows only gross faults.
