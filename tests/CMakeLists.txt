@@ -76,6 +76,10 @@ ksplit_add_test(differential linked ${compare}
   ${inputs}/linked/near.cu ${inputs}/linked/far.cu --root ${inputs})
 ksplit_add_test(differential settings ${compare} ${inputs}/plans/settings.cu
   "--flags=--plan '${inputs}/plans/settings.yaml'")
+foreach(name tables unrolling)
+  ksplit_add_test(differential ${name} ${compare} ${inputs}/plans/${name}.cu
+    --root ${inputs} "--flags=--plan '${inputs}/plans/${name}.yaml'")
+endforeach()
 ksplit_add_test(differential namesakes ${compare} ${inputs}/plans/namesakes.cu
   --root ${inputs} "--flags=--plan '${inputs}/plans/namesakes.yaml'")
 ksplit_add_test(differential assumed ${compare} ${inputs}/plans/assumed.cu

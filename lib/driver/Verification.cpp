@@ -59,7 +59,8 @@ llvm::Expected<Mismatches> verifyIn(const Source &In,
       continue;
     Unverified.push_back(&Draft);
     Drafts.push_back({Draft.Kernel, emit::probeNamespace(Drafts.size()),
-                      Draft.Stages.size()});
+                      Draft.Stages.size(),
+                      !Split.Program->edits().Tables.empty()});
   }
   Mismatches Faulty;
   if (Drafts.empty())
@@ -117,10 +118,17 @@ bool holdsTextOf(const model::Statement &Body, unsigned Function) {
 }
 
 /// \p Faulty with no expansion of the callees that \p Faults are in. If they
-/// are all in its own text, it is not split at all.
+/// are all in its own text, it is not split at all. Static tables go first.
 std::shared_ptr<const Kernel> withObstacles(const Kernel &Faulty,
                                             llvm::ArrayRef<Mismatch> Faults) {
   auto Limited = std::make_shared<Kernel>(Faulty);
+  if (const Mismatch *Fault =
+          llvm::find_if(Faults, std::mem_fn(&Mismatch::HasTables));
+      Fault != Faults.end()) {
+    for (model::Table &Local : Limited->Tables)
+      Local.Obstacle = Fault->Cause;
+    return Limited;
+  }
   bool IsInCallee = false;
   for (const Mismatch &Fault : Faults)
     for (model::Call &Site : Limited->Calls)

@@ -1,4 +1,5 @@
 #include "emit/Names.h"
+#include "emit/Copies.h"
 #include "emit/StageNames.h"
 #include "emit/mappings/MappingPrinter.h"
 #include "llvm/ADT/StringExtras.h"
@@ -52,6 +53,7 @@ Names::Names(analysis::Facts &Analysis, const program::Program &Program,
       Own.Stages.push_back(
           model::freshName(Kernel, Kernel.Name + "_" + *Suffix++, Taken));
   }
+  nameCopies(Kernel, Program, Variants, Taken);
   if (Program.Limits.needsCopy())
     Fallback = model::freshName(Kernel, Kernel.Name + "_capped", Taken);
 }

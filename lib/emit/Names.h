@@ -2,6 +2,7 @@
 #ifndef KSPLIT_EMIT_NAMES_H
 #define KSPLIT_EMIT_NAMES_H
 
+#include "emit/Renaming.h"
 #include "program/Program.h"
 #include "support/RuntimeNames.h"
 
@@ -20,6 +21,7 @@ struct VariantNames {
   std::string SharedStruct;
   /// Of the shared memory that is hoisted or kept.
   std::map<model::VariableId, std::string> Shared;
+  CopyNames Copies;
 
   std::string frameType() const {
     return Frame.empty() ? inRuntime("NoFrame") : Frame;

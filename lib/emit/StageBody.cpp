@@ -411,11 +411,15 @@ private:
       }
       const Statement *Commented =
           Next.Commented ? Next.Commented : Next.Source;
+      bool IsUnrolled =
+          Next.Kind == Shape::Loop && Variant.Edited.Unrolled.contains(Next.Id);
       if (Commented && Next.Part != Role::Expansion)
-        Out.lead(Next.IsRolled ? withoutUnrolling(Commented->Lead)
-                               : Commented->Lead);
+        Out.lead(Next.IsRolled || IsUnrolled ? withoutUnrolling(Commented->Lead)
+                                             : Commented->Lead);
       if (Next.IsRolled)
         Out.directive("#pragma unroll 1");
+      if (IsUnrolled)
+        Out.directive("#pragma unroll");
       if (Next.Source)
         Out.locate(Next.Source->Where);
       if (Next.Kind == Shape::Label)

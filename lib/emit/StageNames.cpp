@@ -104,6 +104,8 @@ std::string suffixOfWhole(const program::Variant &Variant) {
   for (const auto &[Applies, Word] :
        {std::pair<bool, std::string>(!Variant.Rolled.empty(), "rolled"),
         {!Variant.Outlined.empty(), "noinline"},
+        {!Variant.Edited.Tables.empty(), "static_tables"},
+        {!Variant.Edited.Unrolled.empty(), "unrolled"},
         {!Variant.Moved.empty(), "in_scratch"},
         {Settings.Registers, "cap" + std::to_string(Settings.Registers)},
         {Settings.SpillThreads, "spilling"},

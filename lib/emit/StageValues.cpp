@@ -1,4 +1,5 @@
 #include "emit/StageValues.h"
+#include "emit/Copies.h"
 #include "emit/Declarations.h"
 
 namespace ksplit::emit {
@@ -138,6 +139,8 @@ bool StageValues::isRestoredAtOnce(VariableId Id,
 void StageValues::printDeclaration(VariableId Id,
                                    llvm::ArrayRef<Node> Following) {
   const Variable &Named = Kernel.Variables[Id];
+  if (Variant.Edited.Declarations.contains(Id))
+    return printTable(Kernel, Variant.Edited, Id, Out);
   if (Variant.Moved.contains(Id)) {
     Out.line(movedDeclaration(Kernel, Variant, Id, false));
     return printAlias(Id);

@@ -1,5 +1,6 @@
 #include "emit/Stages.h"
 #include "analysis/host/HostText.h"
+#include "emit/Copies.h"
 #include "emit/Frame.h"
 #include "emit/SharedMemory.h"
 #include "emit/StageBody.h"
@@ -153,7 +154,9 @@ void printStatements(const StageSite &Site, Writer &Out) {
       });
   if (NeedsScope)
     Out.open("{");
+  Out.callCopies(Site.Names.Copies);
   printStageBody(Site, Out);
+  Out.callCopies({});
   if (NeedsScope)
     Out.close();
   if (returnsToSave(Site))
@@ -280,9 +283,12 @@ void printStages(const SplitKernel &Split, const Names &Names, Writer &Out) {
   for (auto [Variant, Own] : llvm::zip(Program.Variants, Names.Variants))
     for (const program::Stage &Stage : Variant.Stages)
       Sites.push_back({*Split.Analysis, Variant, Stage, Own});
-  bool Silences = llvm::any_of(Sites, mayDrawWarnings);
+  bool HasCopies = !Program.edits().Copies.empty();
+  bool Silences = HasCopies || llvm::any_of(Sites, mayDrawWarnings);
   if (Silences)
     Out.line(runtimeMacro("BEGIN_STAGES"));
+  if (HasCopies)
+    printInOwnPass(Split, Out, [&] { printCopies(Split, Names, Out); });
   for (auto [Site, Name] : llvm::zip(Sites, Names.stages())) {
     if (&Site != &Sites.front())
       Out.blankLine();

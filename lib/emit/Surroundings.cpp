@@ -18,6 +18,13 @@ const Anchor &anchorOf(llvm::ArrayRef<SplitKernel> Splits) {
               Split.kernel().Anchors[Split.kernel().Calls[Id].EarliestAnchor];
           Needed.Offset > Latest->Offset)
         Latest = &Needed;
+  for (const SplitKernel &Split : Splits)
+    for (unsigned Index : Split.Program->edits().Copies)
+      if (const Anchor &Needed =
+              Split.kernel()
+                  .Anchors[Split.kernel().Routines[Index].EarliestAnchor];
+          Needed.Offset > Latest->Offset)
+        Latest = &Needed;
   return *Latest;
 }
 
@@ -29,6 +36,9 @@ llvm::Error withMacros(llvm::ArrayRef<SplitKernel> Splits, Writer &Out,
     for (CallId Id : Split.Program->expandedCalls())
       Uses.insert(Split.kernel().Calls[Id].Macros.begin(),
                   Split.kernel().Calls[Id].Macros.end());
+    for (unsigned Index : Split.Program->edits().Copies)
+      Uses.insert(Split.kernel().Routines[Index].Macros.begin(),
+                  Split.kernel().Routines[Index].Macros.end());
     for (const MacroUse &Use : Uses)
       if (Definitions.try_emplace(Use.Name, Use.Definition).first->second !=
           Use.Definition)

@@ -2,6 +2,7 @@
 #ifndef KSPLIT_EMIT_WRITER_H
 #define KSPLIT_EMIT_WRITER_H
 
+#include "emit/Renaming.h"
 #include "model/Origin.h"
 #include "support/Diagnostic.h"
 #include "llvm/ADT/ArrayRef.h"
@@ -19,8 +20,11 @@ public:
   bool marksOrigins() const { return MarksOrigins; }
   std::string userPiece(llvm::StringRef Text, model::Piece Kind,
                         const model::Origin &From = {}) const {
-    return MarksOrigins ? model::marked(Text, Kind, From) : Text.str();
+    std::string Piece = renamed(Text, Copies);
+    return MarksOrigins ? model::marked(Piece, Kind, From) : Piece;
   }
+  /// From now on, userPiece has its text call these.
+  void callCopies(CopyNames Names) { Copies = std::move(Names); }
 
   /// If lines are mapped, the next one counts as that of \p Where.
   void locate(const Location &Where);
@@ -67,6 +71,7 @@ private:
 
   bool MapsLines;
   bool MarksOrigins = false;
+  CopyNames Copies;
   /// Written only if a line follows, as text may be appended to the last one.
   Location Next;
   std::string Written;

@@ -246,6 +246,43 @@ struct Import {
   Diagnostic Missing;
 };
 
+/// A local array that holds only constants, and whose elements are only read.
+struct Table {
+  /// "function/array", as the plan file has it.
+  std::string Name;
+  /// Of the array's name, as in each Variable that it is.
+  Location Where;
+  /// An initializer that gives all its elements.
+  std::string Values;
+  /// The assignments that fill it, if its declaration does not.
+  unsigned Fills = 0;
+  /// Why it cannot be made static.
+  std::optional<Diagnostic> Obstacle;
+};
+
+/// A part of a function's text.
+struct Passage {
+  std::string Text;
+  /// Once this one of Kernel::Tables is static, Edited stands for the Text.
+  unsigned TableIndex = None;
+  std::string Edited;
+};
+
+/// A device function on the way to a table, which can be copied whole.
+struct Routine {
+  std::string Name;
+  Location Where;
+  /// Its namespaces that are not around the kernel, such as "::a::b".
+  std::vector<std::string> Namespaces;
+  /// Its definition, with internal linkage.
+  std::vector<Passage> Text;
+  /// The names of the functions that it calls.
+  std::set<std::string> Callees;
+  /// As in Call.
+  unsigned EarliestAnchor = 0;
+  std::set<MacroUse> Macros;
+};
+
 struct Parameter {
   VariableId Id = 0;
   /// With its name, and without its default argument.
@@ -306,6 +343,9 @@ struct Kernel {
   std::vector<unsigned> BodyLines;
   /// The names that meant something else in a stage, and so are qualified.
   std::set<std::string> Qualified;
+  std::vector<Table> Tables;
+  /// Each after those that it calls.
+  std::vector<Routine> Routines;
 
   /// The end of the kernel, then the ends of callees that are defined later.
   std::vector<Anchor> Anchors;

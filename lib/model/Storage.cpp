@@ -31,15 +31,20 @@ KSPLIT_MEMBERS(Call, Callee, IsConditional, IsNeverInlined, Body, SummaryOf,
                Result, FirstLocal, EndLocal, TextOffset, TextLength, ResultText,
                Obstacle, EarliestAnchor, Macros)
 KSPLIT_MEMBERS(Import, LinkName, Call, Arguments, Missing)
+KSPLIT_MEMBERS(Table, Name, Where, Values, Fills, Obstacle)
+KSPLIT_MEMBERS(Passage, Text, TableIndex, Edited)
+KSPLIT_MEMBERS(Routine, Name, Where, Namespaces, Text, Callees, EarliestAnchor,
+               Macros)
 KSPLIT_MEMBERS(Parameter, Id, Text, Default)
 KSPLIT_MEMBERS(TemplateParameter, Name, Text, Default, Test, Argument)
 KSPLIT_MEMBERS(Kernel, Name, Scope, Reopened, DisplayName, MangledName, Where,
                Fingerprint, Parameters, TemplateParameters, ForwardDeclarations,
                HasInternalLinkage, IsOverloaded, MostThreads, IsSkipped,
                Obstacle, Imports, Body, Variables, Places, Calls,
-               StatementCount, Functions, BodyLines, Qualified, Anchors,
-               BodyOffset, BodyLength, Macros, Conditions, DependsOnDevicePass,
-               DependsOnArchitecture, Identifiers, LocalIdentifiers)
+               StatementCount, Functions, BodyLines, Qualified, Tables,
+               Routines, Anchors, BodyOffset, BodyLength, Macros, Conditions,
+               DependsOnDevicePass, DependsOnArchitecture, Identifiers,
+               LocalIdentifiers)
 KSPLIT_MEMBERS(LaunchSite, Where, Form, Kernels, Obstacle, Begin, NameEnd,
                ConfigurationOpen, ConfigurationBegin, ConfigurationEnd,
                ArgumentsBegin, End, Arguments, Defaults, HasArguments,

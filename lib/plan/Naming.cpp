@@ -33,7 +33,9 @@ static BasicPlan<To> translate(const BasicPlan<From> &Source,
                      TranslateAll(Settings.Moved, Path + "/scratch"),
                      Settings.Rounds,
                      Settings.BatchBlocks,
-                     Settings.Stages};
+                     Settings.Stages,
+                     TranslateAll(Settings.Unrolled, Path + "/unrolled"),
+                     Settings.StaticTables};
   }
   return Result;
 }

@@ -107,7 +107,12 @@ template <typename Statements> struct BasicSettings {
   unsigned BatchBlocks = 0;
   /// One for each stage, or none.
   std::vector<StageSettings> Stages;
+  /// Loops that are unrolled in full.
+  Statements Unrolled;
+  /// The tables that become static, by model::Table::Name.
+  std::vector<std::string> StaticTables;
 
+  bool hasEdits() const { return !Unrolled.empty() || !StaticTables.empty(); }
   auto operator<=>(const BasicSettings &) const = default;
 };
 

@@ -132,6 +132,8 @@ void MappingTraits<NamedVariant>::mapping(IO &Text, NamedVariant &Variant) {
   Text.mapOptional("least-threads", Variant.Assumes.LeastThreads, 0U);
   mapCutsAndSettings(Text, Variant);
   Text.mapOptional("scratch", Variant.Settings.Moved);
+  Text.mapOptional("static", Variant.Settings.StaticTables);
+  Text.mapOptional("unrolled", Variant.Settings.Unrolled);
 }
 
 void MappingTraits<NamedPlan>::mapping(IO &Text, NamedPlan &Plan) {

@@ -2,6 +2,7 @@
 #include "analysis/host/HostText.h"
 #include "emit/Stages.h"
 #include "plan/Naming.h"
+#include "present/EditReport.h"
 #include "present/Findings.h"
 #include "present/Standings.h"
 #include "program/mappings/Mapping.h"
@@ -202,12 +203,14 @@ void printStages(llvm::raw_ostream &Out, const Decision &Verdict) {
         Next == Best.Stages.size())
       printFrame(Out, Verdict.kernel(), Variant);
   }
+  printEdits(Out, Verdict);
   if (!Verdict.Splits)
     return;
   if (std::vector<std::string> Checks = describeChecks(Verdict);
       !Checks.empty())
     Out << "    runs if  " << llvm::join(Checks, "; ") << "\n";
-  if (dependsOnData(Verdict) && Verdict.Asked.Purposes.empty())
+  if (dependsOnData(Verdict) && !Best.Program->isOnlyEdited() &&
+      Verdict.Asked.Purposes.empty())
     Out << "    note     the gain depends on the data: branches or loops "
            "decide how much each stage does\n";
 }
@@ -242,6 +245,8 @@ std::string verdict(const Decision &Verdict) {
                    "validate` measures the gain",
                    Best.Plan.Variants.size(),
                    Best.Plan.Variants.size() == 1 ? "" : "s");
+  if (Best.Program->isOnlyEdited())
+    return describeEdits(Verdict);
   if (std::set<Location> Loops = Best.Program->rolledLoops();
       !Loops.empty() && Stages == 1)
     return formatv(

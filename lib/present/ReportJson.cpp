@@ -132,7 +132,16 @@ json::Value planJson(const Decision &Verdict) {
   json::Array Rolled;
   for (const Location &Loop : Program.rolledLoops())
     Rolled.push_back(locationJson(Loop));
+  program::SmallEdits Edited = Program.edits();
+  json::Array Tables;
+  for (unsigned Index : Edited.Tables)
+    Tables.push_back(text(Kernel.Tables[Index].Name));
+  json::Array Unrolled;
+  for (const Location &Loop : Edited.unrolledLoops())
+    Unrolled.push_back(locationJson(Loop));
   return json::Object{
+      {"staticTables", std::move(Tables)},
+      {"unrolledLoops", std::move(Unrolled)},
       {"purposes", Verdict.Asked.Purposes},
       {"keptShared", std::move(Kept)},
       {"movedArrays", std::move(Moved)},

@@ -46,6 +46,10 @@ std::string describePlan(const plan::NamedPlan &Plan) {
       Add(true, "no unrolling at " + Loop);
     Add(!Settings.Outlined.empty(),
         "no inlining at " + llvm::join(Settings.Outlined, ", "));
+    Add(!Settings.StaticTables.empty(),
+        "static " + llvm::join(Settings.StaticTables, ", "));
+    Add(!Settings.Unrolled.empty(),
+        "unrolling at " + llvm::join(Settings.Unrolled, ", "));
     Add(Settings.Rounds, formatv("{0} rounds", Settings.Rounds));
     Add(Settings.BatchBlocks,
         formatv("batches of {0} blocks", Settings.BatchBlocks));

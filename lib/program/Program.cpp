@@ -153,6 +153,13 @@ std::set<Location> Program::rolledLoops() const {
   return All;
 }
 
+SmallEdits Program::edits() const {
+  SmallEdits All;
+  for (const Variant &Variant : Variants)
+    All.add(Variant.Edited);
+  return All;
+}
+
 llvm::Expected<Program> buildProgram(Facts &Analysis, const SameArguments &Same,
                                      const plan::Plan &Plan, plan::Blame Key) {
   auto Built = ProgramBuilder(Analysis, Same, Plan, Key).build();

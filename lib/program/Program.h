@@ -30,6 +30,10 @@ struct Program {
   bool isUncut() const { return stages().size() == 1 && !dispatches(); }
   analysis::CallSet expandedCalls() const;
   std::set<Location> rolledLoops() const;
+  /// Of all variants.
+  SmallEdits edits() const;
+  /// The cost model knows no stack, so it has no figure for such a program.
+  bool isOnlyEdited() const { return isUncut() && !edits().empty(); }
 };
 
 /// Fails with the reason if the plan is not safe, or does not fit the kernel.

@@ -5,6 +5,7 @@
 #include "analysis/host/TripCount.h"
 #include "analysis/memory/Overlap.h"
 #include "plan/Plan.h"
+#include "program/edits/SmallEdits.h"
 
 namespace ksplit::program {
 
@@ -122,6 +123,7 @@ struct Variant {
   /// The calls that are kept from being inlined.
   analysis::CallSet Outlined;
   analysis::CallSet Expanded;
+  SmallEdits Edited;
   /// Of one thread.
   unsigned FrameBytes = 0;
   /// The most in one batch. Zero for no limit.

@@ -131,7 +131,7 @@ bool Candidate::isChainOfArm(size_t Variant) const {
 }
 
 bool Candidate::isPredictable() const {
-  return !Plan.hasConstants() &&
+  return !Plan.hasConstants() && !Program->isOnlyEdited() &&
          llvm::all_of(Program->stages(), [](const program::Stage *Stage) {
            return modelOf(Stage->Mapping).isPredictable();
          });

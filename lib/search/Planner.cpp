@@ -4,6 +4,7 @@
 #include "search/Thresholds.h"
 #include "search/propose/Caps.h"
 #include "search/propose/Dispatch.h"
+#include "search/propose/Editing.h"
 #include "search/propose/Shortlisting.h"
 #include "support/Progress.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -184,6 +185,8 @@ llvm::Expected<Decisions> decide(const std::deque<Source> &Sources,
     return Failure;
   for (Trial &Done : Trials)
     conclude(Done, Asked, Out);
+  if (llvm::Error Failure = tryEdits(Out.Kernels, Asked, Stored))
+    return Failure;
   if (llvm::Error Failure = addAssumed(Asked, Out))
     return Failure;
   return Out;

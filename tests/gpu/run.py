@@ -343,6 +343,9 @@ def all_tests() -> dict[str, tuple[Path, Test]]:
     tests["settings"] = (
         INPUTS / "plans" / "settings.cu",
         partial(validates, options=["--plan", "settings.yaml"]))
+    tests["stack_arrays"] = (EXAMPLES / "stack_arrays.cu",
+                             partial(validates, options=["--kernel=tiled"]))
+    tests["local_table"] = (WORKLOADS / "local_table.cu", validates)
     tests["adaptive"] = (WORKLOADS / "divergent_switch.cu", adapts)
     tests["struct-sums"] = (HERE / "struct_sums.cu", sums_are_noise)
     tests["huge"] = (HERE / "huge.cu", huge_grid_fits)

@@ -15,8 +15,9 @@ using testing::HasSubstr;
 /// Old text and new, for the printed stages alone.
 using Damage = std::pair<std::string, std::string>;
 
-/// For each kernel of \p Code, split at its markers, or for its first under
-/// each of \p Damages: the line and the message of the first mismatch, or "".
+/// For each kernel of \p Code, split at its markers and with static tables, or
+/// for its first under each of \p Damages: the line and the message of the
+/// first mismatch, or "".
 std::vector<std::string> mismatchesIn(const std::string &Code,
                                       llvm::ArrayRef<Damage> Damages = {}) {
   TemporaryFolder Folder = llvm::cantFail(TemporaryFolder::create());
@@ -36,6 +37,8 @@ std::vector<std::string> mismatchesIn(const std::string &Code,
     plan::Variant Wanted;
     for (const Location &Marker : Read.CutMarkers)
       llvm::append_range(Wanted.Cuts, program::cutsAt(*Kernel, Marker));
+    for (const model::Table &Local : Kernel->Tables)
+      Wanted.Settings.StaticTables.push_back(Local.Name);
     program::Program Parts =
         llvm::cantFail(program::buildProgram(Analysis, {}, {{Wanted}}));
     Probes.push_back(llvm::cantFail(emit::makeDraft(
@@ -60,6 +63,31 @@ std::vector<std::string> mismatchesIn(const std::string &Code,
                                    : std::to_string(Found[0].Cause.Where.Line) +
                                          ": " + Found[0].Cause.Message);
   return Firsts;
+}
+
+TEST(Verify, ComparesCopiesAndStaticTables) {
+  EXPECT_THAT(mismatchesIn(
+                  R"(__device__ int look(int at) {
+        int t[2]; t[0] = 11; t[1] = 12;
+        return t[at] + 5;
+      }
+      __device__ int outer(int at) { int u[2] = {at, 3}; return look(u[at]); }
+      __global__ void kernel(int *a) {
+        short own[2] = {21, 22};
+        a[0] = outer(own[a[1]]);
+      })",
+                  {{"11, 12", "12, 11"},
+                   {"21, 22", "21"},
+                   {"+ 5", "+ 6"},
+                   {"const int t[2]", "const short t[2]"},
+                   {"int u[2] = {at", "static int u[2] = {0"},
+                   {"return t[at]", "at = 0; return t[at]"}}),
+              ElementsAre("", HasSubstr("'t' would have another value"),
+                          HasSubstr("'own' would have another value"),
+                          HasSubstr("this would have another value"),
+                          HasSubstr("'t' would have another type"),
+                          HasSubstr("'u' would have another lifetime"),
+                          HasSubstr("this would be read in another way")));
 }
 
 TEST(Verify, NoticesEachKindOfDamage) {

@@ -45,6 +45,8 @@ public:
   /// The first statement that made it IsFolded.
   std::optional<Location> FoldedAt;
   Concealments Concealable;
+  /// Their constant elements count as exposed.
+  std::set<VariableId> Arrays;
 
   Interpreter(Facts &Analysis, const Statement &Watched)
       : Analysis(Analysis), Watched(Watched),
@@ -244,6 +246,7 @@ private:
     const PointsTo &Pointers = Analysis.pointers();
     Knowledge Most = Knowledge::Nothing;
     for (const Target &At : Pointers.addressOf(Load).Targets) {
+      Knowledge Before = std::exchange(Most, Knowledge::Nothing);
       const Variable *Object = Pointers.variableOf(At.Object);
       if (Object && Object->Kind == Storage::Constant && Object->IsConst)
         Most = std::max(Most, Address);
@@ -252,6 +255,9 @@ private:
           Most = std::max(Most, combine(Address, Current.Exposed.test(Id)
                                                      ? Knowledge::Exposed
                                                      : Knowledge::Constant));
+      if (Most == Knowledge::Constant && Arrays.contains(At.Object))
+        Most = Knowledge::Exposed;
+      Most = std::max(Most, Before);
     }
     return Most;
   }
@@ -346,6 +352,38 @@ private:
     return false;
   }
 
+  bool namesArrays(const Expression &Code) {
+    if (Code.Op == Operation::Call)
+      return namesArrays(Code.Id);
+    return (Code.Op == Operation::Address && Arrays.contains(Code.Id)) ||
+           llvm::any_of(Code.Operands, [&](const Expression &Operand) {
+             return namesArrays(Operand);
+           });
+  }
+
+  bool namesArrays(const Statement &Part) {
+    return namesArrays(Part.Code) ||
+           llvm::any_of(Part.Children, [&](const Statement &Child) {
+             return namesArrays(Child);
+           });
+  }
+
+  bool namesArrays(CallId Id) {
+    if (auto Known = NamesArrays.find(Id); Known != NamesArrays.end())
+      return Known->second;
+    const Call &Site = Analysis.kernel().Calls[Id];
+    bool Does = Site.SummaryOf == None ? namesArrays(Site.Body)
+                                       : namesArrays(Site.SummaryOf);
+    return NamesArrays[Id] = Does;
+  }
+
+  void runCall(const Call &Site) {
+    llvm::SaveAndRestore Enter(HidesArrays, !Arrays.empty() &&
+                                                Site.SummaryOf != None &&
+                                                namesArrays(Site.SummaryOf));
+    run(Site.Body);
+  }
+
   Knowledge evaluate(const Expression &Code) {
     Knowledge Result = Knowledge::Constant;
     switch (Code.Op) {
@@ -363,7 +401,7 @@ private:
       return Result;
     }
     case Operation::Call:
-      run(Analysis.kernel().Calls[Code.Id].Body);
+      runCall(Analysis.kernel().Calls[Code.Id]);
       return Result;
     case Operation::Sequence:
       for (const Expression &Operand : Code.Operands)
@@ -385,6 +423,8 @@ private:
       Result = Code.Does & Summarized ? evaluateBest(Code.Operands)
                                       : evaluateOperands(Code);
     }
+    if ((Code.Does & Summarized) != 0 && HidesArrays)
+      Result = Knowledge::Exposed;
     IsFolded |= (Code.Does & Approximate) != 0 && Result == Knowledge::Exposed;
     FoldsAny |= (Code.Does & Approximate) != 0 && Result != Knowledge::Nothing;
     if (Code.Does & Summarized)
@@ -419,6 +459,10 @@ private:
   PlaceSet Counters;
   std::set<const Statement *> WaysOut;
   bool IsCounted = false;
+
+  /// In the summary of a callee that has one of the Arrays.
+  bool HidesArrays = false;
+  std::map<CallId, bool> NamesArrays;
 };
 
 } // namespace
@@ -468,6 +512,15 @@ bool mayFoldConstants(Facts &Analysis) {
   Interpreter Search(Analysis, Analysis.kernel().Body);
   Search.run(Analysis.kernel().Body);
   return Search.FoldsAny;
+}
+
+bool mayFoldElements(Facts &Analysis, const std::set<VariableId> &Arrays) {
+  if ((Analysis.effects().Does & Approximate) == 0 || Arrays.empty())
+    return false;
+  Interpreter Search(Analysis, Analysis.kernel().Body);
+  Search.Arrays = Arrays;
+  Search.run(Analysis.kernel().Body);
+  return Search.IsFolded;
 }
 
 } // namespace ksplit::analysis

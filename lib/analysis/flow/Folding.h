@@ -36,6 +36,11 @@ findFoldingBy(Facts &Analysis,
               const std::map<model::PlaceId, int64_t> &Arguments,
               llvm::function_ref<bool(const model::Statement &)> Runs);
 
+/// True if what is read from \p Arrays at a constant index may make the
+/// arguments of an approximate call constants.
+bool mayFoldElements(Facts &Analysis,
+                     const std::set<model::VariableId> &Arrays);
+
 } // namespace ksplit::analysis
 
 #endif

@@ -8,6 +8,7 @@
 #include "frontend/lower/state/Refusals.h"
 #include "frontend/lower/statements/StatementText.h"
 #include "frontend/lower/statements/Statements.h"
+#include "frontend/tables/Routines.h"
 #include "llvm/ADT/StableHashing.h"
 
 namespace ksplit::frontend {
@@ -99,6 +100,8 @@ lowerKernel(const FunctionDecl *Kernel, SourceText &Text,
   Model->Body.Id = Root.Body;
   if (Root.Obstacle)
     refuseKernel(*Model, *Root.Obstacle);
+  if (!Model->Obstacle)
+    describeTables(Root);
   Shared.Anchors.finish();
   finishModel(Shared);
   return Model;

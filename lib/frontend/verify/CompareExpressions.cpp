@@ -87,7 +87,8 @@ bool Comparison::compareOperand(const Expr *Source, const Expr *Printed,
       !compareFunctions(Source, Printed, Original.Functions,
                         Reparsed.Functions))
     return false;
-  if (!std::ranges::equal(
+  if (!isTableMadeConst(Original, Reparsed) &&
+      !std::ranges::equal(
           Original.Casts, Reparsed.Casts,
           [&](const CastExpr *Left, const CastExpr *Right) {
             return Left->getCastKind() == Right->getCastKind() &&
@@ -188,6 +189,10 @@ bool Comparison::compareBinding(const Expr *Source, const Expr *Printed,
   if (Copies.same(Original, Reparsed) ||
       (Original && Reparsed && standsFor(Original, Reparsed)))
     return true;
+  if (isa_and_nonnull<FunctionDecl>(Original) && isBesideStage(Reparsed) &&
+      !Copies.originalOf(Reparsed))
+    return compareCopy(cast<FunctionDecl>(Original),
+                       cast<FunctionDecl>(Reparsed));
   const NamedDecl *Declaration = Original ? Original : Reparsed;
   return differ(
       Source->getExprLoc(), Printed->getExprLoc(),

@@ -62,6 +62,8 @@ bool Comparison::compare(const Stmt *Source, const Stmt *Printed) {
     return compareOperand(cast<Expr>(Source), cast<Expr>(Printed));
   if (Source->getStmtClass() != Printed->getStmtClass())
     return differ(Source->getBeginLoc(), Printed->getBeginLoc());
+  if (const auto *Block = dyn_cast<CompoundStmt>(Source))
+    return compareBlocks(Block, cast<CompoundStmt>(Printed));
   if (const auto *List = dyn_cast<DeclStmt>(Source)) {
     bool IsSame = true;
     for (auto [Original, Reparsed] :
@@ -130,6 +132,8 @@ bool Comparison::compare(const Decl *Source, const Decl *Printed) {
 
 bool Comparison::compareVariable(const VarDecl *Source,
                                  const VarDecl *Printed) {
+  if (Source->hasLocalStorage() && Printed->isStaticLocal())
+    return compareTable(Source, Printed);
   const auto *Parts = dyn_cast<DecompositionDecl>(Source);
   ArrayRef<BindingDecl *> Original;
   ArrayRef<BindingDecl *> Reparsed;

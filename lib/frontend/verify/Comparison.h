@@ -83,11 +83,28 @@ private:
   bool differ(const clang::Decl *Source, const clang::Decl *Printed,
               const llvm::Twine &How);
 
+  // CompareEdits.cpp
+  /// True for a function that was printed beside the stage.
+  bool isBesideStage(const clang::NamedDecl *Printed) const;
+  bool compareCopy(const clang::FunctionDecl *Source,
+                   const clang::FunctionDecl *Printed);
+  /// True for such a table, or its row, that becomes a pointer to be indexed.
+  bool isTableMadeConst(const Converted &Source,
+                        const Converted &Printed) const;
+  bool compareTable(const clang::VarDecl *Source,
+                    const clang::VarDecl *Printed);
+  bool compareBlocks(const clang::CompoundStmt *Source,
+                     const clang::CompoundStmt *Printed);
+
   const clang::ASTContext &Context;
   const clang::FunctionDecl *Stage;
   llvm::ArrayRef<model::Mark> Results;
   const clang::FunctionDecl *Writer = nullptr;
   Equivalence Copies;
+  /// The user's arrays that were printed as static tables.
+  llvm::DenseSet<const clang::Decl *> Tables;
+  /// The assignments that the initializer of a static table stands for.
+  llvm::DenseSet<const clang::Stmt *> Fills;
   /// The parameters of expanded callees, each with the function that calls.
   llvm::DenseMap<const clang::Decl *, const clang::FunctionDecl *> Callers;
 };

@@ -204,6 +204,7 @@ private:
     if (Faults.size() == MostMismatches)
       return;
     Mismatch &Added = Faults.emplace_back();
+    Added.HasTables = Printed.HasTables;
     Added.Function = Within ? Within->From.Function : 0;
     Added.Cause = {whereIs(Fault, Within), Problem::Meaning,
                    "in a stage, " + Fault.What,

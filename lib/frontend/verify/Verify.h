@@ -15,6 +15,7 @@ struct Draft {
   /// Holds them, and nothing else.
   std::string Namespace;
   size_t Stages = 0;
+  bool HasTables = false;
 };
 
 struct Mismatch {
@@ -24,6 +25,8 @@ struct Mismatch {
   unsigned Function = 0;
   /// Qualifying these may help.
   std::set<std::string> Names;
+  /// Its draft has static tables, which may be the cause.
+  bool HasTables = false;
 };
 
 /// For each of \p Drafts. \p Texts stand in for the files, and hold them all.

@@ -347,7 +347,8 @@ static llvm::Expected<Placement> place(Facts &Analysis,
     if (llvm::Error Refusal = Admit(Planned))
       return Refusal;
 
-  for (StatementId Id : llvm::concat<const StatementId>(Dead, Changed))
+  for (StatementId Id : llvm::concat<const StatementId>(
+           Dead, Changed, Planned.Settings.Unrolled))
     if (llvm::Error Refusal =
             expose(Analysis, Id, Relocated.contains(Id), Result.Expanded))
       return Refusal;

@@ -9,6 +9,8 @@
 #include "program/stages/Stages.h"
 #include "program/cuts/Requests.h"
 #include "program/cuts/Safety.h"
+#include "program/edits/StaticTables.h"
+#include "program/edits/Unrolling.h"
 #include "program/frame/SharedMemory.h"
 #include "program/frame/Slots.h"
 #include "program/mappings/Mapping.h"
@@ -349,6 +351,13 @@ llvm::Expected<Variant> buildStages(Facts &Analysis, const Overlap &Aliases,
   auto Placed = placeCuts(Analysis, Planned, Dead, Concealed);
   if (!Placed)
     return BlameCuts(Placed.takeError());
+  SmallEdits Edited;
+  if (llvm::Error Refusal = makeStatic(Analysis, Planned.Settings.StaticTables,
+                                       Placed->Root, Edited))
+    return plan::blame(Key, "static", std::move(Refusal));
+  if (llvm::Error Refusal =
+          unroll(Analysis, Planned.Settings.Unrolled, Placed->Root, Edited))
+    return plan::blame(Key, "unrolled", std::move(Refusal));
   auto Order = scheduleStages(Analysis, *Placed);
   if (!Order)
     return BlameCuts(Order.takeError());
@@ -361,6 +370,7 @@ llvm::Expected<Variant> buildStages(Facts &Analysis, const Overlap &Aliases,
   if (!Built)
     return BlameCuts(Built.takeError());
   Built->Whole = std::move(Whole);
+  Built->Edited = std::move(Edited);
   if (llvm::Error Refusal = findOutlined(Analysis, Planned.Settings.Outlined)
                                 .moveInto(Built->Outlined))
     return plan::blame(Key, "noinline", std::move(Refusal));

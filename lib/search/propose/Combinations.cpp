@@ -5,7 +5,8 @@ namespace ksplit::search {
 using plan::NamedPlan;
 using Settings = plan::BasicSettings<plan::Names>;
 
-constexpr std::array Edits = {&Settings::Rolled, &Settings::Outlined};
+constexpr std::array Edits = {&Settings::Rolled, &Settings::Outlined,
+                              &Settings::Unrolled, &Settings::StaticTables};
 
 bool hasEdits(const NamedPlan &Plan) {
   return llvm::any_of(Plan.Variants, [](const plan::NamedVariant &Variant) {

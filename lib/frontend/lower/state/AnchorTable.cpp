@@ -54,6 +54,8 @@ void AnchorTable::finish() {
   std::set<model::MacroUse> Uses = Model.Macros;
   for (const model::Call &Site : Model.Calls)
     Uses.insert(Site.Macros.begin(), Site.Macros.end());
+  for (const model::Routine &Copied : Model.Routines)
+    Uses.insert(Copied.Macros.begin(), Copied.Macros.end());
   for (auto [Anchor, Point] : llvm::zip(Model.Anchors, Points))
     for (const model::MacroUse &Use : Uses)
       Anchor.Macros[Use.Name] = Text.definitionAt(Use.Name, Point);
