@@ -27,6 +27,15 @@ static std::string describeStack(const search::Decision &Verdict) {
                     .str());
 }
 
+/// The first of the kernel's callees whose body only the linker sees.
+static const model::Call *calleeInOtherFile(const search::Subject &Kernel) {
+  for (const model::Call &Site : Kernel.kernel().Calls)
+    if (!Kernel.In->Linked.empty() && !Site.Body.Where.File.empty() &&
+        !Kernel.In->Read.Sources.contains(Site.Body.Where.File))
+      return &Site;
+  return nullptr;
+}
+
 std::vector<Finding> findingsOf(const search::Decision &Verdict) {
   constexpr unsigned LeastStackToShow = 4096;
   std::vector<Finding> All;
@@ -46,6 +55,13 @@ std::vector<Finding> findingsOf(const search::Decision &Verdict) {
                                         Verdict.Unrolled->second)});
   if (Verdict.Kernel->Compiled.StackBytes >= LeastStackToShow)
     All.push_back({"stack", describeStack(Verdict)});
+  if (const model::Call *Far = calleeInOtherFile(*Verdict.Kernel))
+    All.push_back(
+        {"call",
+         formatv(
+             "'{0}' at {1} is in another source file, so it is not inlined, "
+             "and ksplit copies no code between files; try it in a header",
+             Far->Callee, describe(Far->Body.Where))});
   unsigned Multiprocessors = Verdict.model().target().Multiprocessors;
   if (Verdict.Kernel->Launches.SmallestBlock &&
       2 * Verdict.Kernel->Launches.SmallestBlock <= WarpSize)
