@@ -93,3 +93,19 @@ WAITS = [
     "for (;;) if ($name(counts)) goto ${name}_done; ${name}_done:;",
     "UNTIL($name(counts) > 2);",
 ]
+
+# Each declares a table of constants, and reads it. A cut could go at $cut.
+TABLES = [
+    ["unsigned $name[4] = {3, 1u << 20, MIX(5u, 64u)};", "$cut",
+     "FOLD($name[in[i] % 4]);", "$cut", "FOLD($name[a[4 * i] & 1]);"],
+    ["const double $name[][2] = {{0.5, 9}, {77, 1e3}};", "$cut",
+     "FOLD(unsigned($name[i & 1][in[i] & 1] * 3));"],
+    ["short $name[3];", "$name[2] = 7;", "$cut", "FOLD(in[i]);",
+     "$name[0] = 70000;;", "$name[1] = -2.5;", "$cut",
+     "FOLD(i & 2 ? $name[in[i] % 3] : $name[1]);"],
+]
+FREED_ARRAY = [
+    "unsigned freed[3];", "for (int k = 0; k < 3; ++k) $unrolled",
+    "  freed[k] = in[i + k] + a[4 * i];", "$cut",
+    "for (int k = 2; k >= 0; --k) { $unrolled",
+    "  if (freed[k] % 5 == 0) break;", "  FOLD(freed[k]);", "}"]

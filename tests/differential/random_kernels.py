@@ -21,6 +21,8 @@ CUT = "// ksplit: cut"
 KEPT_CUT = "// kept cut"
 # Where each of two arms starts, and where the second ends.
 ARM = "// arm"
+# After the header of a loop that the plan unrolls.
+UNROLLED = "// unrolled"
 PARAMETERS = ("const unsigned *in, unsigned *a, unsigned *b, "
               "unsigned *counts, int n, int mode")
 ARGUMENTS = "in, a, b, counts, n, mode, i"
@@ -122,6 +124,9 @@ class Writer:
         self.callees: list[list[str]] = []
         self.counters = 0
         self.has_shuffles = False
+        # As the plan file names them.
+        self.tables: list[str] = []
+        self.unrolled: list[str] = []
 
     def chance(self, probability: float) -> bool:
         return self.dice.random() < probability
@@ -406,6 +411,35 @@ class Writer:
         body.insert(self.dice.choice(places), f"  {{ {wait} }}")
         self.made.waits = True
 
+    def insert_at_cut(self, lines: list[str], added: list[str]) -> None:
+        places = [index for index, line in enumerate(lines)
+                  if line.strip() == CUT]
+        if places:
+            at = self.dice.choice(places)
+            lines[at:at] = indented(["{", *indented(added), "}"])
+
+    def table(self, function: str) -> list[str]:
+        name = self.fresh("table")
+        self.tables.append(f"{function}/{name}")
+        return [Template(line).substitute(name=name, cut=CUT)
+                for line in self.dice.choice(forms.TABLES)]
+
+    def add_edits(self, body: list[str]) -> None:
+        if self.chance(0.6):
+            self.insert_at_cut(body, self.table(self.made.name))
+        if self.chance(0.6):
+            leaf = self.fresh(f"{self.made.name}_")
+            for caller in [body, *self.callees]:
+                if caller is body or self.chance(0.5):
+                    self.insert_at_cut(caller, [f"{leaf}(in, a, i);"])
+            self.callees.insert(0, [
+                f"__device__ void {leaf}(const unsigned *in, unsigned *a, "
+                "int i) {", *indented(self.table(leaf)), "}"])
+        if self.chance(0.5):
+            self.insert_at_cut(body, [
+                Template(line).substitute(cut=CUT, unrolled=UNROLLED)
+                for line in forms.FREED_ARRAY])
+
     def block(self, scope: Scope, most: int = 3,
               taken: Optional[set[str]] = None) -> list[str]:
         taken = set(taken or ())
@@ -483,7 +517,11 @@ class Writer:
         listed = ", ".join(f"{{before: {name}+{line}, regroup: {way}}}"
                            for line, way in zip(kept, ways))
         arm = f"{name}+{without.start}" if without else ""
-        return f"{{without: [{arm}], cuts: [{listed}]}}"
+        tables, unrolled = (
+            ", ".join(each for each in names if self.chance(0.8))
+            for names in (self.tables, self.unrolled))
+        return (f"{{without: [{arm}], cuts: [{listed}], static: [{tables}], "
+                f"unrolled: [{unrolled}]}}")
 
     def assuming(self, variant: str) -> str:
         """At times, it takes the launch's arguments to be constants."""
@@ -505,6 +543,8 @@ class Writer:
         if schedule == "sort":
             # Outside all loops, and after the keys.
             cuts.insert(0, body.index("    return;") + 2)
+        self.unrolled = [f"{self.made.name}+{index + 1}" for index, line
+                         in enumerate(body) if line.endswith(UNROLLED)]
         if schedule != "variants":
             return f"variants: [{self.assuming(self.variant(cuts))}]"
         first, second, end = (index + 1 for index, line in enumerate(body)
@@ -521,6 +561,8 @@ class Writer:
         body = self.body()
         if not is_template and self.chance(0.08):
             self.add_wait(body)
+        if self.chance(0.5):
+            self.add_edits(body)
         lines = [line for callee in self.callees for line in callee]
         lines = self.keep_cuts(
             lines, self.dice.randint(0, 2) * (made.schedule == "marked"))
