@@ -217,9 +217,12 @@ private:
           !Written->isInherited() && Written->getLocation().isMacroID() &&
           At.File == Whole.File)
         Whole.Begin = std::min(Whole.Begin, At.Begin);
-    Edits Linkage;
-    if (Pattern->getStorageClass() != SC_Static)
-      Linkage[Whole.Begin] = {0, "static "};
+    std::string Prefix =
+        Pattern->getStorageClass() == SC_Static ? "" : "static ";
+    // The host's compiler would warn, as only stages call the copy.
+    if (Pattern->hasAttr<CUDAHostAttr>() && !Pattern->isInlined())
+      Prefix += "__attribute__((unused)) ";
+    Edits Linkage = {{Whole.Begin, {0, Prefix}}};
     if (const FunctionTemplateDecl *Template =
             Pattern->getDescribedFunctionTemplate())
       Whole.Begin =
