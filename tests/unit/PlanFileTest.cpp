@@ -121,7 +121,7 @@ TEST(PlanFile, SaysWhatIsWrong) {
             "6: unknown key 'schedule'");
   EXPECT_EQ(Complaint(Today +
                       "  variants: [{cuts: [{before: k+1, regroup: feed}]}]\n"),
-            "6: 'regroup' takes one of queue, grid");
+            "6: 'regroup' takes one of queue, sort, grid");
   EXPECT_EQ(Complaint(Today + "  arms: auto\n  variants: [{without: [k+1]}]\n"),
             "7: with 'arms: auto', a variant takes only 'stages'");
   EXPECT_EQ(Complaint(Start + "---\n" + Start),
