@@ -113,6 +113,8 @@ private:
                        return Kernel.Variables[Id].IsExtern;
                      }),
         "keepDynamicShared");
+    Add(!Variant.SharedTables.empty(), "keepTables",
+        "sizeof(" + Own.TablesStruct + ")");
     Add(Variant.MovedBytes, "keepArrays", llvm::Twine(Variant.MovedBytes));
     Add(Variant.BatchBlocks, "limitBatches", llvm::Twine(Variant.BatchBlocks));
     Add(Variant.waitsForLoops(), "waitForLoops");

@@ -21,9 +21,11 @@ static VariantNames namesOf(const model::Kernel &Kernel,
                             : Declarer->type(Variant, Names);
   if (!Variant.KeptShared.empty())
     Names.SharedStruct = Fresh("Shared");
+  if (!Variant.SharedTables.empty())
+    Names.TablesStruct = Fresh("Tables");
   std::set<std::string> Locals;
   for (model::VariableId Id : llvm::concat<const model::VariableId>(
-           Variant.Hoisted, Variant.KeptShared))
+           Variant.Hoisted, Variant.KeptShared, Variant.SharedTables))
     if (!Names.Shared.contains(Id))
       Names.Shared[Id] = model::freshName(
           Kernel, Kernel.Variables[Id].Name + "_shared", Locals);

@@ -19,6 +19,8 @@ struct VariantNames {
   std::string Record;
   /// Empty if no shared memory is kept.
   std::string SharedStruct;
+  /// Empty if there are no tables.
+  std::string TablesStruct;
   /// Of the shared memory that is hoisted or kept.
   std::map<model::VariableId, std::string> Shared;
   CopyNames Copies;

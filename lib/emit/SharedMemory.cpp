@@ -1,4 +1,5 @@
 #include "emit/SharedMemory.h"
+#include "emit/SharedTables.h"
 #include "program/frame/SharedMemory.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -8,7 +9,7 @@ using namespace model;
 using llvm::formatv;
 
 /// A type's alignment divides its size.
-static std::string roomFor(const Variable &Named) {
+std::string roomFor(const Variable &Named) {
   constexpr uint64_t Widest = 128;
   return inRuntime(
       formatv("Bytes<{0}, {1}>", Named.Size,
@@ -38,7 +39,8 @@ static std::string copyOperands(const StageSite &Site, VariableId Id,
 /// True if threads must really exit, as the stage's own barriers or warp
 /// intrinsics would wait for them. Only those that suspend then save.
 static bool savesWithSuspended(const program::Stage &Stage) {
-  return !Stage.SavesShared.empty() && (Stage.Does.Does & Collective) != 0;
+  return !Stage.SavesShared.empty() && (Stage.Does.Does & Collective) != 0 &&
+         !Stage.AllThreadsMeet;
 }
 
 static bool suspendsOnlyAtEnd(const Node &Body) {
@@ -84,6 +86,7 @@ void printSharedPrologue(const StageSite &Site, Writer &Out) {
       Out.line("extern __shared__ uint4 " + Site.local("dynamicShared") +
                "[];");
     else if (Kernel.Variables[Id].IsScoped &&
+             !Stage.RestoresTables.contains(Id) &&
              !(RestoresOne && Stage.RestoresShared.contains(Id)))
       Out.line("__shared__ " + roomFor(Kernel.Variables[Id]) + " " +
                Site.Names.Shared.at(Id) + ";");
@@ -119,6 +122,8 @@ void printSharedEpilogue(const StageSite &Site, Writer &Out) {
 
 bool returnsToSave(const StageSite &Site) {
   const program::Stage &Stage = Site.Stage;
+  if (savesTables(Site))
+    return true;
   // At the end of the statements, one of the user's names could hide another.
   return !Stage.SavesShared.empty() &&
          !(savesWithSuspended(Stage) && suspendsOnlyAtEnd(Stage.Body) &&

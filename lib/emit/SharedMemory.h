@@ -7,6 +7,9 @@
 
 namespace ksplit::emit {
 
+/// A type of the variable's size and alignment.
+std::string roomFor(const model::Variable &Named);
+
 void printSharedStruct(const model::Kernel &Kernel,
                        const program::Variant &Variant,
                        const VariantNames &Names, Writer &Out);

@@ -3,6 +3,7 @@
 #include "emit/Copies.h"
 #include "emit/Frame.h"
 #include "emit/SharedMemory.h"
+#include "emit/SharedTables.h"
 #include "emit/StageBody.h"
 #include "emit/Warnings.h"
 #include "emit/mappings/MappingPrinter.h"
@@ -163,6 +164,7 @@ void printStatements(const StageSite &Site, Writer &Out) {
     Out.close("}();");
   if (Saves)
     printSharedEpilogue(Site, Out);
+  printTableSaves(Site, Out);
 }
 
 void printStage(const SplitKernel &Split, const StageSite &Site,
@@ -186,6 +188,7 @@ void printStage(const SplitKernel &Split, const StageSite &Site,
   printInOwnPass(Split, Out, [&] {
     if (!Site.Variant.Guard.isTrue())
       Out.exitIf(HostText{Kernel}.ofTest(!Site.Variant.Guard));
+    printTableRestores(Site, Out);
     size_t EntryStart = Out.text().size();
     Mapping.printEntry(Site, Out);
     if (EntryStart == HeadEnd &&
@@ -202,6 +205,8 @@ void printTypes(const Kernel &Kernel, const program::Variant &Variant,
                 const VariantNames &Names, Writer &Out) {
   if (!Names.SharedStruct.empty())
     printSharedStruct(Kernel, Variant, Names, Out);
+  if (!Names.TablesStruct.empty())
+    printTablesStruct(Kernel, Variant, Names, Out);
   if (!Names.Frame.empty())
     printFrame(Kernel, Variant, Names, Out);
   if (const MappingPrinter *Declarer = declarerOf(Variant);

@@ -65,6 +65,9 @@ void printKept(llvm::raw_ostream &Out, const model::Kernel &Kernel,
   }
   if (!Names.empty())
     Out << "    shared   each block keeps " << llvm::join(Names, ", ") << "\n";
+  for (model::VariableId Id : Built.SharedTables)
+    Out << formatv("    table    all blocks get one copy of {0} ({1} B)\n",
+                   Kernel.Variables[Id].Name, Kernel.Variables[Id].Size);
   Names.clear();
   for (model::VariableId Id : llvm::make_first_range(Built.Moved))
     Names.push_back(

@@ -121,7 +121,8 @@ json::Value planJson(const Decision &Verdict) {
                                     {"frame", frameJson(Kernel, Variant)},
                                     {"leastThreadsPerMultiprocessor",
                                      orNull(Planned.Assumes.LeastThreads)}});
-    for (model::VariableId Id : Variant.KeptShared)
+    for (model::VariableId Id : llvm::concat<const model::VariableId>(
+             Variant.KeptShared, Variant.SharedTables))
       Kept.push_back(text(Kernel.Variables[Id].Name));
     for (model::VariableId Id : llvm::make_first_range(Variant.Moved))
       Moved.push_back(text(Kernel.Variables[Id].Name));

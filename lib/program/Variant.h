@@ -87,6 +87,10 @@ struct Stage : Turn {
   /// The shared memory that it takes from scratch first, and leaves there last.
   std::set<model::VariableId> RestoresShared;
   std::set<model::VariableId> SavesShared;
+  /// Those of the variant's SharedTables that it reads.
+  std::set<model::VariableId> RestoresTables;
+  /// Of the first stage, where threads regroup later. See cuts/Attendance.h.
+  bool AllThreadsMeet = false;
 };
 
 struct Variant {
@@ -115,6 +119,8 @@ struct Variant {
   std::set<model::VariableId> Hoisted;
   /// Shared memory that outlives a stage. Of several names, the first.
   std::set<model::VariableId> KeptShared;
+  /// The same, but kept once for all blocks. See frame/SharedTables.h.
+  std::set<model::VariableId> SharedTables;
   /// Locals in scratch, each with the bytes a thread that come before it.
   std::map<model::VariableId, uint64_t> Moved;
   uint64_t MovedBytes = 0;

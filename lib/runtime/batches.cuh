@@ -16,6 +16,8 @@ struct Needs {
   /// Of a block's static shared memory.
   size_t sharedBytes = 0;
   bool keepsDynamicShared = false;
+  /// For a whole batch.
+  size_t tableBytes = 0;
   /// For each thread.
   size_t arrayBytes = 0;
   uint64_t mostBlocks = UINT64_MAX;
@@ -86,18 +88,19 @@ uint64_t runBatches(const Terms &terms, const Needs &needs,
   uint64_t ownBytes = arraysOffset + threads * needs.arrayBytes;
   uint64_t blockBytes =
       ownBytes + roundUp(threads, kLanes) / kLanes * needs.warpBytes;
-  uint64_t flagBytes = needs.waits ? kAlignment : 0;
+  uint64_t commonBytes =
+      (needs.waits ? kAlignment : 0) + roundUp(needs.tableBytes, kAlignment);
   auto shapeWithin = [&](uint64_t bytes) {
-    uint64_t fitting = (bytes - flagBytes) / blockBytes;
+    uint64_t fitting = (bytes - commonBytes) / blockBytes;
     return batchShape(launch.grid,
                       fitting < needs.mostBlocks ? fitting : needs.mostBlocks);
   };
-  if (flagBytes + blockBytes > settings().scratchBytes)
+  if (commonBytes + blockBytes > settings().scratchBytes)
     return stop(noScratch);
   uint64_t most = volume(shapeWithin(settings().scratchBytes));
   uint64_t fewest = fewestBlocks(terms, launch);
-  Scratch held({flagBytes + most * blockBytes,
-                flagBytes + (fewest < most ? fewest : most) * blockBytes,
+  Scratch held({commonBytes + most * blockBytes,
+                commonBytes + (fewest < most ? fewest : most) * blockBytes,
                 !terms.originalCanRun},
                launch.stream);
   auto *scratch = static_cast<unsigned char *>(held.memory());
@@ -106,10 +109,10 @@ uint64_t runBatches(const Terms &terms, const Needs &needs,
   dim3 shape = shapeWithin(held.size());
   return run(shape, [&](Batch batch) {
     if (poison)
-      enqueueFill(scratch, 0xff, flagBytes + volume(shape) * blockBytes,
+      enqueueFill(scratch, 0xff, commonBytes + volume(shape) * blockBytes,
                   launch.stream);
     batch.waiting = reinterpret_cast<unsigned *>(scratch);
-    batch.blocks = scratch + flagBytes;
+    batch.blocks = scratch + commonBytes;
     batch.blockBytes = ownBytes;
     batch.arraysOffset = unsigned(arraysOffset);
     batch.dynamicBytes = unsigned(dynamicBytes);

@@ -79,6 +79,10 @@ struct Batch {
   template <class Shared> __device__ Shared &sharedOf(uint3 block) const {
     return *reinterpret_cast<Shared *>(blocks + position(block) * blockBytes);
   }
+  /// Shared memory that is alike in all blocks. It ends where `blocks` start.
+  template <class Tables> __device__ Tables &tables() const {
+    return *reinterpret_cast<Tables *>(blocks - sizeof(Tables));
+  }
   __device__ unsigned char *arraysOf(uint3 block) const {
     return blocks + position(block) * blockBytes + arraysOffset;
   }

@@ -83,6 +83,7 @@ public:
 
   void keepShared(size_t bytes) { needs.sharedBytes = bytes; }
   void keepDynamicShared() { needs.keepsDynamicShared = true; }
+  void keepTables(size_t bytes) { needs.tableBytes = bytes; }
   void keepArrays(size_t bytesPerThread) { needs.arrayBytes = bytesPerThread; }
   void limitBatches(uint64_t blocks) { needs.mostBlocks = blocks; }
   void waitForLoops() { needs.waits = true; }

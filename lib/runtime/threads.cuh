@@ -114,6 +114,10 @@ public:
   /// The one that it stands for.
   __device__ Thread own() const { return threadIn(ownSlot()); }
 
+  template <class Tables> __device__ Tables &tables() const {
+    return batch.tables<Tables>();
+  }
+
 protected:
   __device__ static unsigned ownSlot() {
     return blockIdx.x * blockDim.x + threadIdx.x;

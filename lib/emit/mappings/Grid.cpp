@@ -23,6 +23,8 @@ public:
     return All;
   }
 
+  const char *batchHolder() const override { return "batch"; }
+
   void printEntry(const StageSite &Site, Writer &Out) const override {
     if (!Site.Variant.runsInBatches())
       return;

@@ -21,6 +21,8 @@ public:
 
   /// Those that follow the user's.
   virtual std::vector<std::string> parameters(const StageSite &Site) const = 0;
+  /// The one of those that knows the batch.
+  virtual const char *batchHolder() const { return "threads"; }
   /// What stands before and after the user's statements.
   virtual void printEntry(const StageSite &Site, Writer &Out) const = 0;
   virtual void printExit(const StageSite &, Writer &) const {}

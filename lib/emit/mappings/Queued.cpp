@@ -27,6 +27,8 @@ public:
     return {Site.Names.MappingType + " " + Site.local("queues")};
   }
 
+  const char *batchHolder() const override { return "queues"; }
+
   void printExit(const StageSite &, Writer &Out) const override {
     Out.close("});");
   }

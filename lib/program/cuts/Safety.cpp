@@ -44,8 +44,14 @@ llvm::Error checkOutputs(const Facts &Analysis, const Overlap &Aliases,
 } // namespace
 
 bool needsNeighbours(const Stage &Asked, Traits Forbidden) {
+  auto IsOfTheBlock = [&](const Access *Touch) {
+    return llvm::any_of(Touch->Objects, [&](ObjectId Object) {
+      return Touch->IsShared && !Asked.RestoresTables.contains(Object);
+    });
+  };
   return (Asked.Does.Does & (Forbidden | Asynchronous)) != 0 ||
-         Asked.Does.usesSharedMemory();
+         llvm::any_of(llvm::make_first_range(Asked.Does.Accesses),
+                      IsOfTheBlock);
 }
 
 bool needsItsBlock(const Stage &Asked) {

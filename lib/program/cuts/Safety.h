@@ -14,7 +14,8 @@ llvm::Error checkCut(const analysis::Facts &Analysis,
 /// True if the stage's threads work together, or a callee reads their indices.
 bool needsItsBlock(const Stage &Asked);
 
-/// True if they use shared memory, asynchronous copies, or one of \p Forbidden.
+/// True if they use shared memory other than tables, asynchronous copies, or
+/// one of \p Forbidden.
 bool needsNeighbours(const Stage &Asked, model::Traits Forbidden);
 
 /// True if the statement does nothing but store to device memory.

@@ -22,6 +22,19 @@ llvm::Error checkAlone(const Stage &Asked, model::Traits Forbidden) {
                       "keep those in a kernel of their own");
 }
 
+/// Appending takes a little static shared memory, of which a kernel has 48 KiB.
+llvm::Error checkRoom(const model::Kernel &Kernel, const Stage &Asked) {
+  constexpr uint64_t MostBytes = uint64_t{47} * 1024;
+  uint64_t Bytes = 0;
+  for (const model::Variable &Named : Kernel.Variables)
+    if (Named.Kind == model::Storage::Shared && Named.SameAs == model::None)
+      Bytes += Named.Size;
+  if (Bytes <= MostBytes || !Asked.Does.usesSharedMemory())
+    return llvm::Error::success();
+  return refuseQueues(Asked.From, "it has over 47 KiB of static shared memory",
+                      "");
+}
+
 class QueuedRules : public Mapping {
 public:
   bool takes(const Variant &, const Stage &Asked) const override {
@@ -69,8 +82,10 @@ public:
   }
 
   /// It keeps its warps, but appending takes a barrier of its own.
-  llvm::Error check(const model::Kernel &, const Variant &,
+  llvm::Error check(const model::Kernel &Kernel, const Variant &,
                     const Stage &Asked) const override {
+    if (Asked.AllThreadsMeet && (Asked.Does.Does & model::Asynchronous) == 0)
+      return checkRoom(Kernel, Asked);
     // Threads that another cut has sent elsewhere are still in the warp.
     return checkAlone(Asked, Asked.Number == 0 ? model::Traits{model::Barrier}
                                                : model::Collective);

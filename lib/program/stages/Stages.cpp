@@ -12,6 +12,7 @@
 #include "program/edits/StaticTables.h"
 #include "program/edits/Unrolling.h"
 #include "program/frame/SharedMemory.h"
+#include "program/frame/SharedTables.h"
 #include "program/frame/Slots.h"
 #include "program/mappings/Mapping.h"
 #include "program/stages/Outlining.h"
@@ -80,6 +81,8 @@ public:
         Result.Rolled.insert(Part.Source->Where);
     });
     if (llvm::Error Refusal = keepSharedMemory(Analysis, Result))
+      return Refusal;
+    if (llvm::Error Refusal = findSharedTables(Analysis, Aliases, Result))
       return Refusal;
     for (VariableId Id : Placed.Moved) {
       Result.Moved[Id] = Result.MovedBytes;

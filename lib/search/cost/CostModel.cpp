@@ -154,7 +154,8 @@ Profile profileOf(const Facts &Analysis, const program::Stage &Part) {
   Result.MemoryBytes +=
       Part.SavedBytes + Part.RestoredBytes + Part.AsksFrame * 2;
   Result.Cost.DependentLoads += Part.AsksFrame;
-  Result.Cost.DependentLoads += 2 * !Part.RestoresShared.empty();
+  Result.Cost.DependentLoads +=
+      2 * !(Part.RestoresShared.empty() && Part.RestoresTables.empty());
   return Result;
 }
 
