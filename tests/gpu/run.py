@@ -354,7 +354,8 @@ def all_tests() -> dict[str, tuple[Path, Test]]:
                        ("large_arrays", large_arrays_fit),
                        ("long_running", slices_agree)):
         tests[name] = (EXAMPLES / f"{name}.cu", test)
-    for source in (INPUTS / "cuts" / "shared.cu", EXAMPLES / "histogram.cu"):
+    for source in (INPUTS / "cuts" / "shared.cu", EXAMPLES / "histogram.cu",
+                   INPUTS / "cuts" / "shared_tables.cu"):
         for tool in ("racecheck", "synccheck"):
             tests[f"{tool}/{source.stem}"] = (source,
                                               partial(is_clean, tool=tool))

@@ -124,7 +124,8 @@ private:
     for (auto [Touch, Times] : Code.Own->Accesses)
       if (Touch->Reads && !isAlike(*Touch))
         return refuse(Where, "may depend on memory that the kernel writes",
-                      "fill it from an argument that is __restrict__");
+                      "fill it from an array of its own, through a "
+                      "__restrict__ argument");
     return llvm::Error::success();
   }
 
