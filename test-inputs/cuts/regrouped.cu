@@ -54,10 +54,24 @@ __global__ void thenShuffled(const int *kinds, double *data) {
   data[i] = x + __shfl_xor_sync(~0u, x, 1);
 }
 
+// This gets no queue: the lanes that have left would wait to append, and the
+// shuffle for them.
+__global__ void shuffledAfterExits(const int *kinds, double *data, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n)
+    return;
+  data[i] += __shfl_sync(~0u, data[i], 0);
+  if (kinds[i] % 2) {
+    // ksplit: cut
+    data[i] = settle(data[i]);
+  }
+}
+
 int main() {
   constexpr int kAll = kGrid * kBlock;
   thenReduced<<<kGrid, kBlock>>>(integers(), reals(), reals(kAll), kCount);
   afterExits<<<kGrid, kBlock>>>(integers(), reals(), kCount);
   thenShuffled<<<kGrid, kBlock>>>(integers(kAll), reals(kAll));
+  shuffledAfterExits<<<kGrid, kBlock>>>(integers(), reals(), kCount);
   return finish();
 }

@@ -1,4 +1,5 @@
 #include "analysis/host/HostText.h"
+#include "support/RuntimeNames.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -95,8 +96,8 @@ std::string HostText::of(const HostExpr &Value) const {
   case Convert:
     return nameOf(Value.Type) + "(" + listOf(Value.Operands) + ")";
   case Load:
-    return formatv("ksplit2::loadAt<{0}>({1})", nameOf(Value.Type),
-                   listOf(Value.Operands));
+    return inRuntime(formatv("loadAt<{0}>({1})", nameOf(Value.Type),
+                             listOf(Value.Operands)));
   case Range:
     return this->Range + (Value.Operands.empty()
                               ? "::unknown()"
@@ -107,7 +108,7 @@ std::string HostText::of(const HostExpr &Value) const {
     return formatv("{0}.as<{1}>()", operandOf(Value.Operands[0], Value, true),
                    nameOf(Value.Type));
   case Call:
-    return "ksplit2::" + Value.Name + "(" + listOf(Value.Operands) + ")";
+    return inRuntime(Value.Name + "(" + listOf(Value.Operands) + ")");
   case Members:
     return "{" + listOf(Value.Operands) + "}";
   }

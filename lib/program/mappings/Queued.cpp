@@ -61,7 +61,7 @@ public:
                    "a variant may have at most " + std::to_string(MostQueues) +
                        " queues",
                    ""});
-    return llvm::Error::success();
+    return checkRoom(Kernel, Asked);
   }
 
   unsigned usualBlock(const Stage &) const override { return 128; }
@@ -84,11 +84,11 @@ public:
   /// It keeps its warps, but appending takes a barrier of its own.
   llvm::Error check(const model::Kernel &Kernel, const Variant &,
                     const Stage &Asked) const override {
-    if (Asked.AllThreadsMeet && (Asked.Does.Does & model::Asynchronous) == 0)
-      return checkRoom(Kernel, Asked);
-    // Threads that another cut has sent elsewhere are still in the warp.
-    return checkAlone(Asked, Asked.Number == 0 ? model::Traits{model::Barrier}
-                                               : model::Collective);
+    // A thread that is done waits there, where the user's would miss it.
+    if (!Asked.AllThreadsMeet || (Asked.Does.Does & model::Asynchronous) != 0)
+      if (llvm::Error Refusal = checkAlone(Asked, model::Collective))
+        return Refusal;
+    return checkRoom(Kernel, Asked);
   }
 
   /// Each block appends with one atomic a queue, so large ones pay.

@@ -138,10 +138,11 @@ private:
                          const Statement &Heavy) {
     StatementId First = Heavy.Id;
     for (const Statement &Earlier : llvm::reverse(Passed)) {
-      PlaceSet Written = effectsOf(Earlier).Writes;
-      if (Earlier.IsParameter ||
+      Effects Does = effectsOf(Earlier);
+      // Sorted threads cannot work together, as they do to fill a table.
+      if (Earlier.IsParameter || (Does.Does & Collective) != 0 ||
           llvm::any_of(Order.Keys, [&](const std::string &Name) {
-            return Written.test(PlacesByName[Name]);
+            return Does.Writes.test(PlacesByName[Name]);
           }))
         break;
       First = Earlier.Id;
