@@ -111,6 +111,24 @@ __global__ void inPlanes(const double *weights, const int *kinds, double *out) {
   out[i] = settle(table[kind][threadIdx.x]);
 }
 
+// The stage that feeds the queue is the second, and has blocks of its own.
+template <class Real>
+__global__ void fedLater(const double *weights, const int *kinds, Real *out, int n) {
+  __shared__ Real table[kBlock];
+  table[threadIdx.x] = Real(weights[threadIdx.x]);
+  __syncthreads();
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n)
+    return;
+  out[i] += table[i % 7];
+  // ksplit: cut
+  out[i] *= table[kinds[i] % kBlock];
+  if (kinds[i] % 3 == 0) {
+    // ksplit: cut
+    out[i] += Real(settle(table[threadIdx.x ^ 1]));
+  }
+}
+
 // Each launch has other weights.
 int main() {
   constexpr int kAll = kGrid * kBlock;
@@ -121,6 +139,7 @@ int main() {
     sorted<<<kGrid, kBlock>>>(weights, integers(), reals(), kCount);
     besideATile<<<kGrid, kBlock>>>(weights, integers(kAll), reals(kAll), reals(kAll));
     inPlanes<<<dim3(3, 2), dim3(7, 5)>>>(weights, integers(), reals());
+    fedLater<<<kGrid, kBlock>>>(weights, integers(), reals<float>(), kCount);
   }
   return finish();
 }

@@ -131,6 +131,28 @@ __global__ void barrierInCallee(int *in, int *out, int n) {
   out[blockIdx.x * 64 + threadIdx.x] = table[kind];
 }
 
+__global__ void barrierInAssembly(int *in, int *out, int n) {
+  // CHECK: shared_tables.cu:[[@LINE+1]]:{{[0-9]+}}: error: threads cannot be regrouped, as the shared memory 'table' is filled by code with a barrier or a warp intrinsic that some threads may not reach [ksplit-shared-memory]
+  __shared__ int table[64];
+  table[threadIdx.x] = in[threadIdx.x];
+  asm volatile("bar.sync 0;" ::: "memory");
+  int kind = in[blockIdx.x * 64 + threadIdx.x];
+  // ksplit: sort kind
+  out[blockIdx.x * 64 + threadIdx.x] = table[kind];
+}
+
+__global__ void addressStored(int *in, int *out, int n) {
+  // CHECK: shared_tables.cu:[[@LINE+1]]:{{[0-9]+}}: error: threads cannot be regrouped, as the shared memory 'table' has its address stored in memory [ksplit-shared-memory]
+  __shared__ int table[64];
+  table[threadIdx.x] = in[threadIdx.x];
+  __shared__ int *entries[64];
+  entries[threadIdx.x] = table;
+  __syncthreads();
+  int kind = in[blockIdx.x * 64 + threadIdx.x];
+  // ksplit: sort kind
+  out[blockIdx.x * 64 + threadIdx.x] = table[kind];
+}
+
 __global__ void dynamic(int *in, int *out, int n) {
   // CHECK: shared_tables.cu:[[@LINE+1]]:{{[0-9]+}}: error: threads cannot be regrouped, as the shared memory 'table' is dynamic [ksplit-shared-memory]
   extern __shared__ int table[];
@@ -164,6 +186,8 @@ void start(int *in, int *out) {
   leavesEarly<<<2, 64>>>(in, out, 64);
   barrierInBranch<<<2, 64>>>(in, out, 64);
   barrierInCallee<<<2, 64>>>(in, out, 64);
+  barrierInAssembly<<<2, 64>>>(in, out, 64);
+  addressStored<<<2, 64>>>(in, out, 64);
   dynamic<<<2, 64, 256>>>(in, out, 64);
   writtenLater<<<2, 64>>>(in, out, 64);
 }

@@ -39,6 +39,17 @@ TEST(SortKeys, OneSteersAndOnePicksTheLoads) {
                           "kernel+6 kind,energy 65536"));
 }
 
+TEST(SortKeys, TheCutFollowsTheFillOfATable) {
+  EXPECT_THAT(sortsOf(R"(int trips = count[i];
+__shared__ double table[64];
+table[threadIdx.x] = b[threadIdx.x];
+__syncthreads();
+double sum = 0;
+for (int k = 0; k < trips; ++k) sum += heavy(table[k]);
+a[i] = sum;)"),
+              ElementsAre("kernel+6 trips 4096", "kernel+6 trips local"));
+}
+
 TEST(SortKeys, AnIndexOrAValueThatSteersNothingIsNone) {
   EXPECT_THAT(sortsOf(R"(int row = 2 * i + 1, half = n / 2;
 double x = a[i];
