@@ -84,6 +84,8 @@ ksplit_add_test(differential namesakes ${compare} ${inputs}/plans/namesakes.cu
   --root ${inputs} "--flags=--plan '${inputs}/plans/namesakes.yaml'")
 ksplit_add_test(differential assumed ${compare} ${inputs}/plans/assumed.cu
   --root ${inputs} "--flags=--plan '${inputs}/plans/assumed.yaml'")
+ksplit_add_test(differential fed_later ${compare} ${inputs}/plans/fed_later.cu
+  --root ${inputs} "--flags=--plan '${inputs}/plans/fed_later.yaml'")
 foreach(name open_loops counted_loops shared)
   ksplit_add_test(differential sliced-${name} ${compare}
     ${inputs}/cuts/${name}.cu "--flags=--slice-iterations 2")

@@ -111,9 +111,9 @@ __global__ void inPlanes(const double *weights, const int *kinds, double *out) {
   out[i] = settle(table[kind][threadIdx.x]);
 }
 
-// The stage that feeds the queue is the second, and has blocks of its own.
+// Threads pass from one queue to the next.
 template <class Real>
-__global__ void fedLater(const double *weights, const int *kinds, Real *out, int n) {
+__global__ void relayed(const double *weights, const int *kinds, Real *out, int n) {
   __shared__ Real table[kBlock];
   table[threadIdx.x] = Real(weights[threadIdx.x]);
   __syncthreads();
@@ -139,7 +139,7 @@ int main() {
     sorted<<<kGrid, kBlock>>>(weights, integers(), reals(), kCount);
     besideATile<<<kGrid, kBlock>>>(weights, integers(kAll), reals(kAll), reals(kAll));
     inPlanes<<<dim3(3, 2), dim3(7, 5)>>>(weights, integers(), reals());
-    fedLater<<<kGrid, kBlock>>>(weights, integers(), reals<float>(), kCount);
+    relayed<<<kGrid, kBlock>>>(weights, integers(), reals<float>(), kCount);
   }
   return finish();
 }
