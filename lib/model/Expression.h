@@ -94,7 +94,7 @@ enum class Operation {
   Address,
   /// Builtin Id / 3, component Id % 3.
   Builtin,
-  /// Size bytes at operand 0.
+  /// Size bytes at operand 0. Id may be a key of Kernel::Enumerators.
   Load,
   /// Operand 1 to Size bytes at operand 0.
   Store,
@@ -142,6 +142,9 @@ struct Expression {
   /// Text is the C++ operator that gives this integer from its operands, or
   /// "null" or "nonnull" for a test of a pointer.
   bool IsOperator = false;
+  /// Text is the comparison of two floats or doubles, "bool" for the test of
+  /// one, or "double" for a float that is widened.
+  bool IsRealOperator = false;
   /// A Load of only some of its bytes' bits.
   bool IsBitField = false;
   Traits Does = 0;

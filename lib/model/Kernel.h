@@ -300,6 +300,8 @@ struct Kernel {
   std::vector<Place> Places;
   std::deque<Call> Calls;
   StatementId StatementCount = 0;
+  /// The values of each enumeration that is loaded, by a hash of its name.
+  std::map<unsigned, std::set<int64_t>> Enumerators;
   /// The mangled names of the kernel and of the callees that have text, and the
   /// line on which the body of each starts.
   std::vector<std::string> Functions;

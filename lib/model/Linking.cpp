@@ -120,6 +120,8 @@ private:
   void appendVariables(const Kernel &Function) {
     VariableId FirstVariable = Into.Variables.size();
     PlaceId FirstPlace = Into.Places.size();
+    Into.Enumerators.insert(Function.Enumerators.begin(),
+                            Function.Enumerators.end());
     for (Place Slot : Function.Places) {
       Slot.Owner += FirstVariable;
       Into.Places.push_back(std::move(Slot));

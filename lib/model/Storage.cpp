@@ -8,7 +8,8 @@ KSPLIT_MEMBERS(Diagnostic, Where, Name, Message, Remedy)
 namespace ksplit::model {
 
 KSPLIT_MEMBERS(Expression, Op, Operands, Id, Size, Value, Bits, Signed,
-               IsProduct, IsOperator, IsBitField, Does, Work, Text)
+               IsProduct, IsOperator, IsRealOperator, IsBitField, Does, Work,
+               Text)
 KSPLIT_MEMBERS(Element, Size, Reals)
 KSPLIT_MEMBERS(Place, Owner, Offset, Size, Alignment, Path, Type, IsPointer,
                IsRestrict, IsConst, IsArithmetic, IsInteger, Bits, Signed,
@@ -37,9 +38,10 @@ KSPLIT_MEMBERS(Kernel, Name, Scope, Reopened, DisplayName, MangledName, Where,
                Fingerprint, Parameters, TemplateParameters, ForwardDeclarations,
                HasInternalLinkage, IsOverloaded, MostThreads, IsSkipped,
                Obstacle, Imports, Body, Variables, Places, Calls,
-               StatementCount, Functions, BodyLines, Qualified, Anchors,
-               BodyOffset, BodyLength, Macros, Conditions, DependsOnDevicePass,
-               DependsOnArchitecture, Identifiers, LocalIdentifiers)
+               StatementCount, Enumerators, Functions, BodyLines, Qualified,
+               Anchors, BodyOffset, BodyLength, Macros, Conditions,
+               DependsOnDevicePass, DependsOnArchitecture, Identifiers,
+               LocalIdentifiers)
 KSPLIT_MEMBERS(LaunchSite, Where, Form, Kernels, Obstacle, Begin, NameEnd,
                ConfigurationOpen, ConfigurationBegin, ConfigurationEnd,
                ArgumentsBegin, End, Arguments, Defaults, HasArguments,

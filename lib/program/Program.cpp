@@ -90,7 +90,7 @@ private:
       Built->Guard = simplify(HostExpr::allOf({Declined, Holds}));
     for (const Arm *Left : *Lacking) {
       Built->LeftOut.push_back(Left->Statements);
-      for (const UniformLoad &Load : Left->Loads)
+      for (const UniformLoad &Load : Left->Met.Loads)
         staysTheSame(Analysis, Aliases, Load, &Built->Checks);
     }
     if (llvm::Error Misfit =

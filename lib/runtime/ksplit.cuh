@@ -17,6 +17,7 @@ struct Launch;
 // Constructors here name their parameters after their members.
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wshadow"
+#include "arguments.cuh"
 #include "block_memory.cuh"
 #include "frame.cuh"
 #include "indirect.cuh"

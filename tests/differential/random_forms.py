@@ -43,6 +43,18 @@ CONSTANT_TESTS = ["if (__GNUC__ >= 5)", "if constexpr (__GNUC__ == 4)",
                   "if (ARCHITECTURE >= 900)",
                   "if constexpr (ARCHITECTURE < 900)"]
 
+# Each is true in some launches and false in others, alike in all threads.
+UNIFORM_TESTS = [
+    "mode == 0", "mode == 1", "mode != 1", "mode < 1", "mode == 2",
+    "options.isExact()", "!options.isOff()", "options.order() >= 2",
+    "options.level < 0", "options.strength > 0", "options.strength <= 0.75",
+    "options.strength != 0", "0.5f < options.getGain()",
+    "options.getGain() >= 1.5", "bool(options.getGain())"]
+LADDERS = [[f"options.order() >= {rung}" for rung in (1, 2, 3)],
+           [f"mode > {rung}" for rung in (0, 1)],
+           [f"options.strength > {rung}" for rung in (0, 0.5, 1)],
+           ["mode & 1", "options.getGain() < 1", "options.isExact()"]]
+
 # assembly.py must know each instruction.
 ASSEMBLY = [
     'asm("mad.lo.u32 %0, %1, 31, %0;" : "+r"($local) : "r"($value));',

@@ -22,8 +22,8 @@ KEPT_CUT = "// kept cut"
 # Where each of two arms starts, and where the second ends.
 ARM = "// arm"
 PARAMETERS = ("const unsigned *in, unsigned *a, unsigned *b, "
-              "unsigned *counts, int n, int mode")
-ARGUMENTS = "in, a, b, counts, n, mode, i"
+              "unsigned *counts, int n, int mode, Options options")
+ARGUMENTS = "in, a, b, counts, n, mode, options, i"
 
 PRELUDE = """#include <cstdio>
 #define MIX(u, v) ((u) * 2654435761u ^ (v) >> 3)
@@ -44,6 +44,24 @@ PRELUDE = """#include <cstdio>
 #endif
 struct Pair { unsigned key; double real; unsigned parts[2]; };
 struct Base { unsigned member; };
+struct Level { short level; };
+class Options : public Level {
+  enum class Kind : unsigned char { Off, Rough, Exact } kind;
+  float gain;
+
+public:
+  double strength;
+  Options(int mode, double real)
+      : Level{short(mode - 1)}, kind(Kind(mode)), gain(real), strength(real) {}
+  __device__ bool isExact() const { return kind == Kind::Exact; }
+  __device__ bool isOff() const { return kind == Kind::Off; }
+  __device__ const float &getGain() const { return gain; }
+  __device__ int order() const {
+    if (isOff())
+      return 1;
+    return level > 0 ? 3 : level + 2;
+  }
+};
 __constant__ int deviceMode = 1;
 
 // Takes 96 registers.
@@ -60,19 +78,29 @@ __device__ unsigned heavy(unsigned seed) {
 
 constexpr int kThreads = 3 * 64, kWords = 4 * 2 * kThreads;
 unsigned *in, *a, *b, *counts;
+// In one allocation, and in four.
+unsigned *layouts[2][4];
 
 // The arrays start equal for each kernel, and the hash of all is printed.
 template <class Launch> void test(const char *name, Launch launch) {
-  static unsigned host[4 * kWords];
+  static unsigned host[kWords];
+  const double reals[] = {0, 0.75, 2, __builtin_nan(""), -1, 1e-40};
   unsigned state = 1;
-  for (unsigned &word : host)
-    word = (state = state * 1664525u + 1013904223u) >> 4;
-  cudaMemcpy(in, host, sizeof host, cudaMemcpyHostToDevice);
-  for (int mode = 0; mode < 3; ++mode)
-    launch(mode);
-  cudaMemcpy(host, in, sizeof host, cudaMemcpyDeviceToHost);
-  for (unsigned word : host)
-    state = (state << 5 | state >> 27) * 2654435761u + word;
+  for (auto &arrays : layouts) {
+    for (unsigned *array : arrays) {
+      for (unsigned &word : host)
+        word = (state = state * 1664525u + 1013904223u) >> 4;
+      cudaMemcpy(array, host, sizeof host, cudaMemcpyHostToDevice);
+    }
+    in = arrays[0], a = arrays[1], b = arrays[2], counts = arrays[3];
+    for (int run = 0; run < 6; ++run)
+      launch(run % 3, Options(run % 3, reals[run]));
+    for (unsigned *array : arrays) {
+      cudaMemcpy(host, array, sizeof host, cudaMemcpyDeviceToHost);
+      for (unsigned word : host)
+        state = (state << 5 | state >> 27) * 2654435761u + word;
+    }
+  }
   printf("%s %08x %d\\n", name, state, int(cudaGetLastError()));
 }
 """
@@ -167,6 +195,16 @@ class Writer:
     def condition(self, scope: Scope) -> str:
         return f"{self.value(scope, 1)} % {self.dice.randint(2, 5)} == 1"
 
+    def uniform_test(self) -> str:
+        first, second = self.dice.sample(forms.UNIFORM_TESTS, 2)
+        return self.dice.choice([first, first, first, f"!({first})",
+                                 f"({first} && {second})",
+                                 f"({first} || {second})"])
+
+    def partly_uniform_test(self, scope: Scope) -> str:
+        return self.dice.choice([" && ", " || "]).join(self.dice.sample(
+            [self.uniform_test(), self.condition(scope)], 2))
+
     def declaration(self, scope: Scope, taken: set[str]) -> list[str]:
         name = self.dice.choice([each for each in NAMES if each not in taken])
         taken.add(name)
@@ -212,12 +250,14 @@ class Writer:
             jumps.append(scope.returns.format(self.value(scope)))
         if not jumps:
             return self.assignment(scope)
-        return [f"if ({self.condition(scope)})",
-                f"  {self.dice.choice(jumps)}"]
+        test = self.dice.choice([self.condition(scope)] * 3 + [
+            self.uniform_test(), self.partly_uniform_test(scope)])
+        return [f"if ({test})", f"  {self.dice.choice(jumps)}"]
 
     def branch(self, scope: Scope) -> list[str]:
         is_uniform = self.chance(0.25)
-        test = (f"mode {self.dice.choice(['==', '!=', '<'])} 1" if is_uniform
+        test = (self.uniform_test() if is_uniform
+                else self.partly_uniform_test(scope) if self.chance(0.15)
                 else self.condition(scope))
         lines = [f"if ({test}) {{", *self.block(scope.inner(is_uniform))]
         if self.chance(0.5):
@@ -225,7 +265,8 @@ class Writer:
         return [*lines, "}"]
 
     def switch(self, scope: Scope) -> list[str]:
-        selector = self.dice.choice(["mode", f"{self.value(scope, 1)} % 5"])
+        selector = self.dice.choice(["mode", "options.order()",
+                                     *[f"{self.value(scope, 1)} % 5"] * 2])
         lines = [f"switch ({selector}) {{"]
         for label in self.dice.sample(
                 ["case 0:", "case 1: case 3:", "case 2:", "default:"], 3):
@@ -252,7 +293,8 @@ class Writer:
         may_jump = not body.has_barriers
         body = replace(body, may_break=may_jump, may_continue=may_jump)
         body.variables[counter] = "fixed"
-        bound = self.dice.choice(["3", "mode + 1", "mode"] if is_uniform
+        bound = self.dice.choice(["3", "mode + 1", "mode", "options.order()"]
+                                 if is_uniform
                                  else ["i % 4", "int(in[i] % 8)"])
         test = f"++{counter} <= {bound}"
         if not is_uniform and self.chance(0.5):
@@ -428,11 +470,47 @@ class Writer:
                      CUT, f"FOLD({old});"]
         return indented([*lines, CUT, f"FOLD({self.value(scope)});"])
 
+    def ladder(self, scope: Scope) -> list[str]:
+        rungs = self.dice.choice(forms.LADDERS)
+        lines: list[str] = []
+        for rung in rungs:
+            lines += [f"if ({rung}) {{", *self.block(scope.inner(), 1),
+                      *["  FOLD(heavy(in[i]));"] * (
+                          rung == rungs[-1] or self.chance(0.5)), "}"]
+        return lines
+
+    def heavy_rest(self, scope: Scope) -> list[str]:
+        """Heavy code that an early exit skips."""
+        test = self.dice.choice([self.dice.choice(forms.UNIFORM_TESTS)] * 2 + [
+            f"{self.dice.choice(forms.UNIFORM_TESTS)} || in[i] % 3 == 0"])
+        if self.chance(0.5):
+            inner = Scope({"v": "scalar", "i": "fixed"}, 2,
+                          returns="return {};")
+            name = self.define(
+                f"__device__ unsigned @({PARAMETERS}, int i, unsigned v) {{",
+                [f"  if ({test})", "    return v + 1;", *self.block(inner, 2),
+                 "  return heavy(v);"])
+            return [f"seed = {name}({ARGUMENTS}, {self.value(scope)});",
+                    "FOLD(seed);"]
+        counter = self.fresh("k")
+        return [f"for (int {counter} = 0; {counter} < 2; ++{counter}) {{",
+                "  FOLD(3u);", f"  if ({test})",
+                f"    {self.dice.choice(['break', 'continue'])};",
+                *self.block(scope.inner(), 2), "  FOLD(heavy(in[i]));", "}"]
+
     def heavy_arms(self, scope: Scope) -> list[str]:
-        selector = ("deviceMode" if self.made.schedule == "device-dispatch"
-                    else "mode")
+        schedule = self.made.schedule
+        if schedule == "planned" or (schedule == "dispatch"
+                                     and self.chance(0.6)):
+            return indented(
+                self.dice.choice([self.ladder, self.heavy_rest])(scope))
+        test = self.dice.choice(forms.UNIFORM_TESTS)
+        if schedule == "device-dispatch":
+            test = (f"deviceMode == {self.dice.randrange(3)}"
+                    + f" {self.dice.choice(['&&', '||'])} {test}"
+                    * self.chance(0.5))
         return indented([
-            f"if ({selector} == {self.dice.randrange(3)}) {{",
+            f"if ({test}) {{",
             f"  FOLD(7u); {ARM}", *self.block(scope.inner(), 1),
             "  FOLD(heavy(in[i]));", "} else {", f"  FOLD(9u); {ARM}",
             *self.block(scope.inner(), 1), f"}} {ARM}"])
@@ -446,7 +524,8 @@ class Writer:
                       has_barriers=shape == "tiled",
                       may_continue=shape == "strided",
                       returns=None if self.has_shuffles else "return;")
-        has_arms = self.made.schedule.endswith(("dispatch", "variants"))
+        has_arms = self.made.schedule.endswith(("dispatch", "variants")) or (
+            self.made.schedule == "planned" and self.chance(0.6))
         lines = self.heavy_arms(scope) if has_arms else []
         lines += self.block(scope, 5)
         start = ["const int t = threadIdx.y * blockDim.x + threadIdx.x;",
@@ -522,7 +601,8 @@ class Writer:
         other = self.dice.choice(["b", "b", "b", "mode == 1 ? a : b"])
         made.launch = (f"{made.name}{'<int>' * is_template}"
                        f"<<<3, {block}, 256>>>(in, a, {other}, counts, "
-                       "kThreads - 21, mode, 5, Pair{3, 0.5, {8, 9}});")
+                       "kThreads - 21, mode, options, 5, "
+                       "Pair{3, 0.5, {8, 9}});")
         return made
 
 
@@ -530,8 +610,11 @@ def write_program(kernels: list[Kernel]) -> str:
     return "\n".join([
         PRELUDE, *(each.text for each in kernels), "int main() {",
         "  cudaMalloc(&in, 4 * kWords * sizeof *in);",
-        "  a = in + kWords, b = a + kWords, counts = b + kWords;",
-        *(f'  test("{each.name}", [](int mode) {{ {each.launch} }});'
+        "  for (int k = 0; k < 4; ++k) {",
+        "    layouts[0][k] = in + k * kWords;",
+        "    cudaMalloc(&layouts[1][k], kWords * sizeof *in);", "  }",
+        *(f'  test("{each.name}", [](int mode, Options options) {{ '
+          f'{each.launch} }});'
           for each in kernels if not each.waits), "}", ""])
 
 

@@ -11,7 +11,7 @@ import sys
 import zlib
 from pathlib import Path
 
-PARAMETERS = "PKjPjS{0}_S{0}_iij4Pair"
+PARAMETERS = "PKjPjS{0}_S{0}_ii7Optionsj4Pair"
 
 
 def symbols_in(text: str) -> list[str]:

@@ -17,7 +17,7 @@ HostExpr compare(int64_t Which, const char *Operator, int64_t Bound) {
 std::string textOf(const HostExpr &Value) {
   model::Kernel Kernel;
   Kernel.Variables = {{"mode"}, {"n"}};
-  Kernel.Places = {{0}, {1}};
+  Kernel.Places = {{.Owner = 0, .Path = ""}, {.Owner = 1, .Path = ""}};
   return HostText{Kernel}.ofTest(Value);
 }
 

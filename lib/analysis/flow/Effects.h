@@ -43,8 +43,8 @@ struct Work {
     Doubles += More.Doubles * Times;
     Stall += More.Stall * Times;
     DependentLoads += More.DependentLoads * Times;
-    IsGuessed |= More.IsGuessed;
-    HasLoop |= More.HasLoop;
+    IsGuessed |= More.IsGuessed && Times != 0;
+    HasLoop |= More.HasLoop && Times != 0;
   }
 };
 

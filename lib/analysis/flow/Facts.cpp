@@ -1,6 +1,7 @@
 #include "analysis/flow/Facts.h"
 #include "analysis/flow/Folding.h"
 #include "analysis/flow/Slice.h"
+#include "analysis/host/Branches.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace ksplit::analysis {
@@ -178,6 +179,7 @@ private:
 
 Facts::Facts(std::shared_ptr<const model::Kernel> Model)
     : Kernel(std::move(Model)), Pointers(*Kernel), Values(*Kernel, Pointers) {
+  RuledOut = findRuledOut(*this);
   Whole = summarize(*Kernel, flowOf(Kernel->Body));
 }
 
@@ -330,6 +332,7 @@ void Facts::appendFlow(const Statement &Source, const CallSet &Expanded,
   Flow.Declares = Source.Declares;
   Flow.Mentions = Source.Mentions;
   Flow.IsScope = Source.IsScope;
+  Flow.IsRuledOut = RuledOut.contains(Source.Id);
   if (Source.Kind == Shape::Code) {
     Flow.Own = sharedEffectsOf(Source);
     llvm::copy_if(Flow.Own->Calls, std::back_inserter(Flow.Expanded),

@@ -59,6 +59,7 @@ private:
       OfCode;
   std::map<model::CallId, Effects> OfCalls;
   std::map<model::StatementId, PlaceSet> Exposed;
+  std::set<model::StatementId> RuledOut;
   Effects Whole;
 };
 

@@ -50,6 +50,8 @@ bool alwaysJumps(const Node &Last) {
 
 void forEachRun(const Node &Root, double Times,
                 llvm::function_ref<void(const Node &, double)> Visit) {
+  if (Root.IsRuledOut)
+    Times = 0;
   if (Root.Kind == Shape::Code)
     Visit(Root, Times);
 

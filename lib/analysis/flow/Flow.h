@@ -58,6 +58,8 @@ struct Node {
   bool IsReplayed = false;
   /// A Loop that gets `#pragma unroll 1`.
   bool IsRolled = false;
+  /// A constant condition keeps it from running, so it costs nothing.
+  bool IsRuledOut = false;
 
   double likelyIterations() const {
     constexpr double Guess = 16;

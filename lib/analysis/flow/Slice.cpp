@@ -239,14 +239,17 @@ Effects summarize(const model::Kernel &Kernel, const Node &Root) {
         Total.Constants.erase(Id);
   });
   forEachNode(Root, [&](const Node &Part) {
+    if (Part.IsRuledOut)
+      return;
     Total.Cost.HasLoop |= Part.Kind == Shape::Loop;
     Total.Cost.IsGuessed |= Part.Kind == Shape::Loop && Part.Iterations == 0;
   });
   auto Always = [](const Node &) { return true; };
   auto Measure = [&](const Node &Code, const PlaceSet &Live) {
-    Total.InnerRegisters =
-        std::max(Total.InnerRegisters,
-                 registersFor(Kernel, Live) + Code.Own->InnerRegisters);
+    if (!Code.IsRuledOut)
+      Total.InnerRegisters =
+          std::max(Total.InnerRegisters,
+                   registersFor(Kernel, Live) + Code.Own->InnerRegisters);
   };
   Total.Reads = slice(Kernel, Root, {Always, {}, Measure}).LiveIn;
   Total.Kills.intersectWithComplement(

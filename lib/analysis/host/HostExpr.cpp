@@ -53,6 +53,19 @@ HostExpr HostExpr::convert(IntegerType Type, HostExpr Operand) {
   return {Sort::Convert, {std::move(Operand)}, "", 0, Type};
 }
 
+HostExpr HostExpr::compare(std::string Operator, HostExpr Left,
+                           HostExpr Right) {
+  auto IsOrdered = [](const HostExpr &Side) {
+    return Side.Kind == Sort::Integer && (Side.Type.Signed || Side.Value >= 0);
+  };
+  if (!IsOrdered(Left) || !IsOrdered(Right))
+    return apply(std::move(Operator), {std::move(Left), std::move(Right)});
+  if (Left.Value == Right.Value)
+    return truth(Operator.ends_with('=') && Operator != "!=");
+  return truth(Operator == "!=" ||
+               Operator.front() == (Left.Value < Right.Value ? '<' : '>'));
+}
+
 HostExpr HostExpr::allOf(llvm::ArrayRef<HostExpr> Tests) {
   return junction("&&", false, Tests);
 }

@@ -19,7 +19,7 @@ struct HostExpr {
   enum class Sort {
     /// Value, of Type. As a truth, it is 0 or 1.
     Integer,
-    /// Value, as a double.
+    /// Value, as a double. Or the literal Name, if there is one.
     Real,
     /// The value that place Value has at launch.
     Argument,
@@ -31,6 +31,9 @@ struct HostExpr {
     TripCount,
     /// Name, on one or two operands. && and || take any number, and ?: three.
     Operator,
+    /// Name, between two floating-point numbers. For a NaN both `a < b` and
+    /// `a >= b` are false, so no comparison is another's opposite.
+    RealComparison,
     /// The operand, as Type.
     Convert,
     /// A Type in device memory, at a pointer plus bytes. Only for a stage.
@@ -64,6 +67,8 @@ struct HostExpr {
     return {Sort::Operator, std::move(Operands), std::move(Operator)};
   }
   static HostExpr convert(IntegerType Type, HostExpr Operand);
+  /// Of two integers of one type. It folds constants.
+  static HostExpr compare(std::string Operator, HostExpr Left, HostExpr Right);
   /// These two flatten their operands, and fold the constant ones.
   static HostExpr allOf(llvm::ArrayRef<HostExpr> Tests);
   static HostExpr anyOf(llvm::ArrayRef<HostExpr> Tests);

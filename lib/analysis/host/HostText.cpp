@@ -26,7 +26,8 @@ static int precedenceOf(const HostExpr &Operation) {
     return 5;
   if (Operation.is("+") || Operation.is("-"))
     return 4;
-  if (Operation.isComparison())
+  if (Operation.isComparison() ||
+      Operation.Kind == HostExpr::Sort::RealComparison)
     return 3;
   if (Operation.is("&&") || Operation.is("||"))
     return 2;
@@ -35,7 +36,15 @@ static int precedenceOf(const HostExpr &Operation) {
 
 std::string argumentText(const model::Kernel &Kernel, model::PlaceId Id) {
   const model::Place &Held = Kernel.Places[Id];
-  return Kernel.Variables[Held.Owner].Name + Held.Path.value_or("");
+  const std::string &Name = Kernel.Variables[Held.Owner].Name;
+  if (Held.Path)
+    return Name + *Held.Path;
+  return formatv("ksplit2::memberOf<{0}>({1}, {2})",
+                 Held.IsPointer               ? "const void *"
+                 : Held.Bits != 0             ? nameOf({Held.Bits, Held.Signed})
+                 : Held.Size == sizeof(float) ? "float"
+                                              : "double",
+                 Name, Held.Offset);
 }
 
 std::string HostText::listOf(llvm::ArrayRef<HostExpr> Values) const {
@@ -50,7 +59,8 @@ std::string HostText::operandOf(const HostExpr &Operand, const HostExpr &Outer,
   bool IsBare = true;
   if (Operand.Kind == HostExpr::Sort::Integer)
     IsBare = Operand.Value >= 0 || Outer.Operands.size() > 1;
-  else if (Operand.Kind == HostExpr::Sort::Operator && !Operand.is("bool"))
+  else if ((Operand.Kind == HostExpr::Sort::Operator && !Operand.is("bool")) ||
+           Operand.Kind == HostExpr::Sort::RealComparison)
     IsBare =
         Operand.Operands.size() == 1
             ? Around == 2 || Around == 1
@@ -80,7 +90,7 @@ std::string HostText::of(const HostExpr &Value) const {
   case Integer:
     return literalOf(Value);
   case Real:
-    return std::to_string(Value.Value) + ".0";
+    return Value.Name.empty() ? std::to_string(Value.Value) + ".0" : Value.Name;
   case Argument:
     return argumentText(Kernel, Value.Value);
   case Address:
@@ -91,6 +101,7 @@ std::string HostText::of(const HostExpr &Value) const {
   case TripCount:
     return TripCounts[Value.Value];
   case Operator:
+  case RealComparison:
     return operationOf(Value);
   case Convert:
     return nameOf(Value.Type) + "(" + listOf(Value.Operands) + ")";

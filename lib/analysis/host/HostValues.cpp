@@ -1,4 +1,6 @@
 #include "analysis/host/HostValues.h"
+#include "analysis/host/Returns.h"
+#include <cmath>
 
 namespace ksplit::analysis {
 using namespace model;
@@ -21,70 +23,120 @@ bool mayTrap(const Expression &Binary) {
   return (Binary.Text == "<<" || Binary.Text == ">>") && !Right;
 }
 
-/// Follows an expression through its variables, back to the arguments.
+/// The operand that gives a sequence its value.
+const Expression &lastOf(const Expression &Source) {
+  const Expression *Last = &Source;
+  while (Last->Op == Operation::Sequence && !Last->Operands.empty())
+    Last = &Last->Operands.back();
+  return *Last;
+}
+
+/// It is 0 or 1.
+bool isTruth(const HostExpr &Value) {
+  if (Value.Kind == HostExpr::Sort::Integer)
+    return Value.Value == 0 || Value.Value == 1;
+  if (Value.is("?:"))
+    return isTruth(Value.Operands[1]) && isTruth(Value.Operands[2]);
+  return Value.isComparison() || Value.Kind == HostExpr::Sort::RealComparison ||
+         Value.is("bool") || Value.is("!") || Value.is("&&") || Value.is("||");
+}
+
+/// \p Value as a truth, in the form that Simplify.h can reason about.
+HostExpr asTest(const HostExpr &Value) {
+  if (Value.Kind == HostExpr::Sort::Integer)
+    return HostExpr::truth(Value.isTrue());
+  if (!isTruth(Value) && !Value.is("?:"))
+    return Value;
+  if (Value.isComparison() || Value.Kind == HostExpr::Sort::RealComparison)
+    return Value;
+  std::vector<HostExpr> Tests;
+  for (const HostExpr &Operand : Value.Operands)
+    Tests.push_back(asTest(Operand));
+  if (Value.is("?:"))
+    return HostExpr::anyOf({HostExpr::allOf({Tests[0], Tests[1]}),
+                            HostExpr::allOf({!Tests[0], Tests[2]})});
+  if (Value.is("!"))
+    return !Tests[0];
+  return Value.is("||") ? HostExpr::anyOf(Tests) : HostExpr::allOf(Tests);
+}
+
+/// Whether \p Id gets one value, and keeps it.
+bool isFixed(const Facts &Analysis, PlaceId Id) {
+  const Kernel &Kernel = Analysis.kernel();
+  VariableId Owner = Kernel.Places[Id].Owner;
+  return !Analysis.pointers().hasEscaped(Owner) &&
+         Analysis.pointers().definitionOf(Id).Count ==
+             (Kernel.Variables[Owner].Kind == Storage::Parameter ? 0 : 1);
+}
+
+/// Of the call that gives \p Source its value, if it has several.
+std::vector<Return> returnsBehind(const Facts &Analysis,
+                                  const Expression &Source) {
+  if (Source.Op != Operation::Sequence || Source.Operands.empty())
+    return {};
+  const Expression &Last = Source.Operands.back();
+  if (Last.Op != Operation::Load || Source.Operands.size() < 2 ||
+      Source.Operands.end()[-2].Op != Operation::Call)
+    return returnsBehind(Analysis, Last);
+  const Call &Site = Analysis.kernel().Calls[Source.Operands.end()[-2].Id];
+  std::optional<PlaceId> Id = Analysis.pointers().exactPlace(Last);
+  if (!Id || Analysis.kernel().Places[*Id].Owner != Site.Result ||
+      Analysis.kernel().Places[*Id].Bits == 0 || isFixed(Analysis, *Id))
+    return {};
+  return returnsOf(Site);
+}
+
+/// Follows an expression through its variables and calls, back to the
+/// arguments.
 class Tracer {
 public:
-  Tracer(const Facts &Analysis, std::vector<UniformLoad> *Loads)
+  Trace Met;
+
+  Tracer(const Facts &Analysis, LoadFilter IsSteady, bool TakesReals)
       : Kernel(Analysis.kernel()), Pointers(Analysis.pointers()),
-        Analysis(Analysis), Loads(Loads) {}
+        Analysis(Analysis), IsSteady(IsSteady), TakesReals(TakesReals) {}
 
   MaybeExpr conditionOf(const Expression &Source) {
-    if (Source.Op == Operation::Sequence && Source.Operands.size() == 1)
-      return conditionOf(Source.Operands.front());
-    llvm::StringRef Operator =
-        Source.IsOperator ? llvm::StringRef(Source.Text) : "";
-    if (Operator == "bool" || Operator == "!") {
-      MaybeExpr Inner = conditionOf(Source.Operands[0]);
-      return Inner && Operator == "!" ? !*Inner : Inner;
-    }
-    if (Operator.ends_with("null")) {
-      std::optional<Address> At = addressOf(Source.Operands[0]);
-      if (!At || At->Base.Kind != HostExpr::Sort::Argument || At->Bytes != 0 ||
-          !At->Indices.empty())
-        return std::nullopt;
-      return Operator == "null" ? !At->Base : At->Base;
-    }
-    if (Operator != "&&" && Operator != "||")
-      return valueOf(Source);
-    MaybeExpr Left = conditionOf(Source.Operands[0]);
-    MaybeExpr Right = conditionOf(Source.Operands[1]);
-    if (!Left || !Right)
-      return std::nullopt;
-    return (Operator == "&&" ? HostExpr::allOf
-                             : HostExpr::anyOf)({*Left, *Right});
+    MaybeExpr Value = valueOf(Source);
+    return Value ? asTest(*Value) : Value;
   }
 
   MaybeExpr valueOf(const Expression &Source) {
-    if (++Parts > MostParts || (Source.Does & ~MakesPointer) != 0)
+    if (++Parts > MostParts)
+      return fail("it has too many parts");
+    if ((Source.Does & ~MakesPointer) != 0)
       return std::nullopt;
-    if (Source.Op == Operation::Sequence && Source.Operands.size() == 1)
-      return valueOf(Source.Operands.front());
+    if (Source.Op == Operation::Sequence)
+      return sequenceOf(Source);
     if (Source.Op == Operation::Constant)
       return constantOf(Source);
     if (Source.Op == Operation::Load)
       return loadOf(Source);
-    if (Source.IsOperator && Source.Text.ends_with("null")) {
-      MaybeExpr Test = conditionOf(Source);
-      return Test ? HostExpr::apply("bool", {*Test}) : Test;
-    }
+    if (Source.IsRealOperator)
+      return TakesReals ? realComparisonOf(Source) : std::nullopt;
+    if (Source.IsOperator && Source.Text.ends_with("null"))
+      return nullTestOf(Source);
+    if (Source.Op == Operation::Reduce && !Source.IsOperator)
+      return fail("it computes with floating-point numbers or pointers");
+    bool IsJunction = Source.Op == Operation::Choice && Source.IsOperator;
     std::vector<HostExpr> Operands;
-    for (const Expression &Operand : Source.Operands) {
-      // The third operand of && and || only stands for their short cut.
-      if (Source.Op == Operation::Choice && Operands.size() == 2)
-        break;
+    // The third operand of && and || only stands for their short cut.
+    for (const Expression &Operand :
+         llvm::ArrayRef(Source.Operands).drop_back(IsJunction)) {
       MaybeExpr Value = valueOf(Operand);
       if (!Value)
         return std::nullopt;
       Operands.push_back(std::move(*Value));
     }
-    if (Source.Op == Operation::Convert)
-      return HostExpr::convert(typeOf(Source), Operands[0]);
-    if (!Source.IsOperator || (Operands.size() == 2 && mayTrap(Source)))
-      return std::nullopt;
-    return HostExpr::apply(Source.Text, std::move(Operands));
+    return operationOf(Source, std::move(Operands));
   }
 
 private:
+  std::nullopt_t fail(const llvm::Twine &Why, bool IsInMemory = false) {
+    Met.add({{}, {}, Why.str(), IsInMemory});
+    return std::nullopt;
+  }
+
   static MaybeExpr constantOf(const Expression &Source) {
     if (!Source.Value || *Source.Value == INT64_MIN)
       return std::nullopt;
@@ -94,48 +146,202 @@ private:
     return Number;
   }
 
-  /// Whether \p Id gets one value, and keeps it.
-  bool isFixed(PlaceId Id) const {
-    VariableId Owner = Kernel.Places[Id].Owner;
-    return !Pointers.hasEscaped(Owner) &&
-           Pointers.definitionOf(Id).Count ==
-               (Kernel.Variables[Owner].Kind == Storage::Parameter ? 0 : 1);
+  MaybeExpr operationOf(const Expression &Source,
+                        std::vector<HostExpr> Operands) {
+    if (Source.Op == Operation::Convert)
+      return HostExpr::convert(typeOf(Source), Operands[0]);
+    if (Source.Op == Operation::Choice && !Source.IsOperator)
+      return HostExpr::apply("?:", std::move(Operands));
+    if (Source.Op == Operation::Intrinsic && !Source.Text.empty())
+      return fail("it calls '" + Source.Text + "'");
+    if (!Source.IsOperator)
+      return std::nullopt;
+    if (Operands.size() == 2 && mayTrap(Source))
+      return fail(
+          "its '" + Source.Text +
+          "' is not by a positive constant, and could trap on the host");
+    HostExpr Value = HostExpr::apply(Source.Text, std::move(Operands));
+    return Value.isComparison()
+               ? HostExpr::compare(Value.Name, Value.Operands[0],
+                                   Value.Operands[1])
+               : Value;
+  }
+
+  MaybeExpr nullTestOf(const Expression &Source) {
+    std::optional<Address> At = addressOf(Source.Operands[0]);
+    if (!At || At->Base.Kind != HostExpr::Sort::Argument || At->Bytes != 0 ||
+        !At->Indices.empty())
+      return std::nullopt;
+    return HostExpr::apply(Source.Text == "null" ? "!" : "bool", {At->Base});
+  }
+
+  /// What comes before the last operand reaches it only through variables.
+  MaybeExpr sequenceOf(const Expression &Source) {
+    if (Source.Operands.empty())
+      return std::nullopt;
+    std::vector<Return> Ways = returnsBehind(Analysis, Source);
+    if (Ways.empty())
+      return valueOf(lastOf(Source));
+    const Place &Result = Kernel.Places[*Pointers.exactPlace(lastOf(Source))];
+    MaybeExpr Whole;
+    for (const Return &Way : llvm::reverse(Ways)) {
+      MaybeExpr Value = storedIn(Result, *Way.Value);
+      if (!Value)
+        return std::nullopt;
+      std::vector<HostExpr> Tests;
+      // A test that failed has led to an earlier way.
+      for (auto [Test, Outcome] : Way.Tests) {
+        MaybeExpr Holds = Outcome ? conditionOf(*Test) : HostExpr::truth(true);
+        if (!Holds)
+          return std::nullopt;
+        Tests.push_back(std::move(*Holds));
+      }
+      Whole =
+          !Whole
+              ? *Value
+              : HostExpr::apply("?:", {HostExpr::allOf(Tests), *Value, *Whole});
+    }
+    return Whole;
+  }
+
+  MaybeExpr storedIn(const Place &Held, const Expression &Source) {
+    MaybeExpr Value = valueOf(Source);
+    if (!Value)
+      return std::nullopt;
+    IntegerType Type{Held.Bits, Held.Signed};
+    auto HasType = [&](const auto &Typed) {
+      return IntegerType{Typed.Bits, Typed.Signed} == Type;
+    };
+    // What is narrower than an int becomes one wherever it is used.
+    bool Fits = Value->Kind == HostExpr::Sort::Argument
+                    ? HasType(Kernel.Places[Value->Value])
+                : Type.Bits < 32 ? isTruth(*Value)
+                                 : HasType(lastOf(Source));
+    return Fits ? *Value : HostExpr::convert(Type, *Value);
   }
 
   bool isArgument(PlaceId Id) const {
-    const Place &Held = Kernel.Places[Id];
-    return Kernel.Variables[Held.Owner].Kind == Storage::Parameter && Held.Path;
+    return Kernel.Variables[Kernel.Places[Id].Owner].Kind == Storage::Parameter;
+  }
+
+  std::nullopt_t failAsChanging(PlaceId Id) {
+    const Variable &Owner = Kernel.Variables[Kernel.Places[Id].Owner];
+    std::string Name = "'" + Owner.Name + "'";
+    if (Pointers.hasEscaped(Kernel.Places[Id].Owner))
+      return fail("the address of " + Name + " is stored in memory");
+    if (isArgument(Id))
+      return fail("the kernel may change " + Name);
+    if (Owner.IsResult)
+      return fail("ksplit cannot follow the ways in which a callee returns");
+    // A loop's counter is no option of the launch.
+    if (Owner.Name.empty() || Pointers.definitionOf(Id).Repeats)
+      return std::nullopt;
+    if (Kernel.Places[Id].Path != "")
+      return fail("ksplit cannot follow a member of " + Name);
+    return fail(Name + " is assigned more than once");
+  }
+
+  /// The argument, or the place with an expression, that \p Id is a copy of.
+  std::optional<PlaceId> originalOf(PlaceId Id) {
+    const Place &Read = Kernel.Places[Id];
+    while (Id != None && ++Parts <= MostParts) {
+      const Place &Held = Kernel.Places[Id];
+      // The bits must be read as the type that they were written as.
+      if (Held.Bits != Read.Bits || Held.Signed != Read.Signed ||
+          (Held.Bits == 0 && (!Held.IsArithmetic || Held.IsInteger)))
+        return std::nullopt;
+      if (!isFixed(Analysis, Id))
+        return failAsChanging(Id);
+      const Definition &Defined = Pointers.definitionOf(Id);
+      if (isArgument(Id) || Defined.Source)
+        return Id;
+      Id = Defined.CopyOf;
+    }
+    return std::nullopt;
+  }
+
+  std::nullopt_t failAsPart(const Expression &Load) {
+    if (llvm::all_of(Pointers.addressOf(Load).Targets, [&](const Target &At) {
+          const Variable *Object = Pointers.variableOf(At.Object);
+          return Object && Object->Kind == Storage::Parameter && At.Offset;
+        }))
+      return fail("it reads a part of an array, of a union, or of a struct "
+                  "that is packed, has bit-fields or has virtual functions");
+    return std::nullopt;
   }
 
   MaybeExpr loadOf(const Expression &Load) {
     std::optional<PlaceId> Id = Pointers.exactPlace(Load);
-    if (Load.Bits == 0)
+    MaybeExpr Value = Id ? placeOf(*Id, Load) : deviceLoadOf(Load);
+    if (Value && Load.Id != 0)
+      Met.Enumerations.emplace(*Value, Load.Id);
+    return Value || Id ? Value : failAsPart(Load);
+  }
+
+  MaybeExpr placeOf(PlaceId Id, const Expression &Load) {
+    const Place &Read = Kernel.Places[Id];
+    IntegerType Type{Read.Bits, Read.Signed};
+    // The load of a result, or of a struct, has no type of its own.
+    if (Read.Bits == 0 || (Load.Bits != 0 && typeOf(Load) != Type))
       return std::nullopt;
-    if (!Id)
-      return Loads ? deviceLoadOf(Load) : std::nullopt;
-    while (++Parts <= MostParts) {
-      const Place &Held = Kernel.Places[*Id];
-      const Definition &Defined = Pointers.definitionOf(*Id);
-      // The bits must be read as the type that they were written as.
-      if (Held.Bits != Load.Bits || Held.Signed != Load.Signed || !isFixed(*Id))
-        break;
-      if (isArgument(*Id)) {
-        HostExpr Argument = HostExpr::leaf(HostExpr::Sort::Argument, *Id);
-        return Held.IsArithmetic ? Argument
-                                 : HostExpr::convert(typeOf(Load), Argument);
-      }
-      if (Defined.Source) {
-        MaybeExpr Value = valueOf(*Defined.Source);
-        bool HasType =
-            typeOf(*Defined.Source) == typeOf(Load) && Load.Bits >= 32;
-        return Value && !HasType ? HostExpr::convert(typeOf(Load), *Value)
-                                 : Value;
-      }
-      if (Defined.CopyOf == None)
-        break;
-      Id = Defined.CopyOf;
+    std::optional<PlaceId> Original = originalOf(Id);
+    if (!Original)
+      return std::nullopt;
+    if (!isArgument(*Original))
+      return storedIn(Read, *Pointers.definitionOf(*Original).Source);
+    HostExpr Argument = HostExpr::leaf(HostExpr::Sort::Argument, *Original);
+    const Place &Held = Kernel.Places[*Original];
+    return Held.IsArithmetic || !Held.Path ? Argument
+                                           : HostExpr::convert(Type, Argument);
+  }
+
+  /// An argument or a literal. Widening changes no comparison.
+  MaybeExpr realOf(const Expression &Written) {
+    const Expression &Source = lastOf(Written);
+    if (++Parts > MostParts || (Source.Does & ~MakesPointer) != 0)
+      return std::nullopt;
+    if (Source.IsRealOperator && Source.Text == "double")
+      return realOf(Source.Operands[0]);
+    if (Source.Op == Operation::Constant) {
+      double Number = 0;
+      if (Source.Value ||
+          llvm::StringRef(Source.Text).rtrim('f').getAsDouble(Number) ||
+          std::fpclassify(Number) == FP_SUBNORMAL ||
+          std::fpclassify(static_cast<float>(Number)) == FP_SUBNORMAL)
+        return fail(
+            "it compares with a constant that is subnormal or not finite");
+      return HostExpr{HostExpr::Sort::Real, {}, Source.Text};
     }
-    return std::nullopt;
+    if (Source.Op != Operation::Load)
+      return fail("it computes with floating-point numbers, which the host "
+                  "may round differently");
+    std::optional<PlaceId> Id = Pointers.exactPlace(Source);
+    if (!Id)
+      return addressOf(Source.Operands[0])
+                 ? fail("it compares a floating-point number in device memory",
+                        true)
+                 : failAsPart(Source);
+    std::optional<PlaceId> Original =
+        Kernel.Places[*Id].Bits == 0 ? originalOf(*Id) : std::nullopt;
+    if (!Original || Kernel.Places[*Id].Size < sizeof(float))
+      return std::nullopt;
+    return isArgument(*Original)
+               ? HostExpr::leaf(HostExpr::Sort::Argument, *Original)
+               : realOf(*Pointers.definitionOf(*Original).Source);
+  }
+
+  MaybeExpr realComparisonOf(const Expression &Source) {
+    if (Source.Text == "double")
+      return std::nullopt;
+    bool IsTest = Source.Text == "bool";
+    MaybeExpr Left = realOf(Source.Operands[0]);
+    MaybeExpr Right = IsTest ? HostExpr{HostExpr::Sort::Real, {}, "0"}
+                             : realOf(Source.Operands[1]);
+    if (!Left || !Right)
+      return std::nullopt;
+    return HostExpr{HostExpr::Sort::RealComparison,
+                    {*Left, *Right},
+                    IsTest ? "!=" : Source.Text};
   }
 
   /// A pointer argument or a variable, and bytes from there.
@@ -146,7 +352,8 @@ private:
     std::vector<HostExpr> Indices;
   };
 
-  std::optional<Address> addressOf(const Expression &Source) {
+  std::optional<Address> addressOf(const Expression &Written) {
+    const Expression &Source = lastOf(Written);
     if (++Parts > MostParts)
       return std::nullopt;
     if (Source.Op == Operation::Narrow)
@@ -181,7 +388,7 @@ private:
 
   std::optional<Address> pointerIn(PlaceId Id) {
     if (Id == None || ++Parts > MostParts || !Kernel.Places[Id].IsPointer ||
-        !isFixed(Id))
+        !isFixed(Analysis, Id))
       return std::nullopt;
     if (isArgument(Id))
       return Address{HostExpr::leaf(HostExpr::Sort::Argument, Id)};
@@ -191,6 +398,8 @@ private:
   }
 
   MaybeExpr deviceLoadOf(const Expression &Load) {
+    if (!IsSteady || Load.Bits == 0)
+      return std::nullopt;
     std::optional<Address> At = addressOf(Load.Operands[0]);
     // Where a bit-field lies within its bytes, the model does not say.
     if (!At || Load.IsBitField)
@@ -198,31 +407,136 @@ private:
     HostExpr Bytes = HostExpr::integer(At->Bytes);
     for (const HostExpr &Index : At->Indices)
       Bytes = Bytes.isFalse() ? Index : HostExpr::apply("+", {Bytes, Index});
-    Loads->push_back(
-        {&Load,
-         {HostExpr::Sort::Load, {At->Base, Bytes}, "", 0, typeOf(Load)}});
-    return Loads->back().Value;
+    UniformLoad Loaded{
+        &Load, {HostExpr::Sort::Load, {At->Base, Bytes}, "", 0, typeOf(Load)}};
+    if (!IsSteady(Loaded))
+      return fail("the kernel may write the memory that it reads", true);
+    Met.Loads.push_back(Loaded);
+    return Loaded.Value;
   }
 
   const model::Kernel &Kernel;
   const PointsTo &Pointers;
   const Facts &Analysis;
-  std::vector<UniformLoad> *Loads;
+  LoadFilter IsSteady;
+  bool TakesReals;
+  unsigned Parts = 0;
+};
+
+/// Takes apart a test of which the host knows only some parts.
+class Weakener {
+public:
+  Weakener(const Facts &Analysis, LoadFilter IsSteady, Trace &Met)
+      : Analysis(Analysis), IsSteady(IsSteady), Met(Met) {}
+
+  HostExpr neededFor(const Expression &Test, bool Outcome) {
+    if (++Parts > MostParts)
+      return HostExpr::truth(true);
+    if (MaybeExpr Value = hostSelector(Analysis, Test, IsSteady, Met))
+      return HostExpr::anyOf(
+          {isInDoubt(*Value), Outcome ? asTest(*Value) : !asTest(*Value)});
+    if (std::vector<Return> Ways = returnsBehind(Analysis, Test); !Ways.empty())
+      return neededFor(Ways, Outcome);
+    const Expression &Source = lastOf(Test);
+    llvm::StringRef Operator =
+        Source.IsOperator ? llvm::StringRef(Source.Text) : "";
+    if (Operator == "!" || Operator == "bool")
+      return neededFor(Source.Operands[0], Outcome == (Operator == "bool"));
+    if (Operator == "&&" || Operator == "||")
+      return ((Operator == "&&") == Outcome
+                  ? HostExpr::allOf
+                  : HostExpr::anyOf)({neededFor(Source.Operands[0], Outcome),
+                                      neededFor(Source.Operands[1], Outcome)});
+    const Expression *Stored = definitionOf(Source);
+    return Stored ? neededFor(*Stored, Outcome) : HostExpr::truth(true);
+  }
+
+private:
+  HostExpr neededFor(llvm::ArrayRef<Return> Ways, bool Outcome) {
+    std::vector<HostExpr> Choices;
+    for (const Return &Way : Ways) {
+      std::vector<HostExpr> Needs;
+      for (auto [Test, Taken] : Way.Tests)
+        Needs.push_back(neededFor(*Test, Taken));
+      Needs.push_back(neededFor(*Way.Value, Outcome));
+      Choices.push_back(HostExpr::allOf(Needs));
+    }
+    return HostExpr::anyOf(Choices);
+  }
+
+  const Expression *definitionOf(const Expression &Load) const {
+    std::optional<PlaceId> Id = Load.Op == Operation::Load && Load.Does == 0
+                                    ? Analysis.pointers().exactPlace(Load)
+                                    : std::nullopt;
+    return Id && Analysis.kernel().Places[*Id].Bits != 0 &&
+                   isFixed(Analysis, *Id)
+               ? Analysis.pointers().definitionOf(*Id).Source
+               : nullptr;
+  }
+
+  const Facts &Analysis;
+  LoadFilter IsSteady;
+  Trace &Met;
   unsigned Parts = 0;
 };
 
 } // namespace
 
+void Trace::add(const Trace &More) {
+  for (const UniformLoad &Load : More.Loads)
+    if (!llvm::is_contained(
+            llvm::map_range(Loads, std::mem_fn(&UniformLoad::Source)),
+            Load.Source))
+      Loads.push_back(Load);
+  Enumerations.insert(More.Enumerations.begin(), More.Enumerations.end());
+  if (Obstacle.empty())
+    std::tie(Obstacle, IsInMemory) = std::tie(More.Obstacle, More.IsInMemory);
+}
+
 std::optional<HostExpr> hostValue(const Facts &Analysis,
                                   const Expression &Source,
                                   std::vector<UniformLoad> *Loads) {
-  return Tracer(Analysis, Loads).valueOf(Source);
+  auto Any = [](const UniformLoad &) { return true; };
+  Tracer Search(Analysis, Loads ? LoadFilter(Any) : nullptr,
+                /*TakesReals=*/false);
+  MaybeExpr Value = Search.valueOf(Source);
+  if (Loads)
+    llvm::append_range(*Loads, Search.Met.Loads);
+  return Value;
 }
 
 std::optional<HostExpr> hostCondition(const Facts &Analysis,
                                       const Expression &Source,
                                       std::vector<UniformLoad> *Loads) {
-  return Tracer(Analysis, Loads).conditionOf(Source);
+  MaybeExpr Value = hostValue(Analysis, Source, Loads);
+  return Value ? asTest(*Value) : Value;
+}
+
+std::optional<HostExpr> hostSelector(const Facts &Analysis,
+                                     const Expression &Source,
+                                     LoadFilter IsSteady, Trace &Met) {
+  Tracer Search(Analysis, IsSteady, /*TakesReals=*/true);
+  MaybeExpr Value = Search.valueOf(Source);
+  if (!Value)
+    Search.Met = {{}, {}, Search.Met.Obstacle, Search.Met.IsInMemory};
+  Met.add(Search.Met);
+  return Value;
+}
+
+HostExpr isInDoubt(const HostExpr &Value) {
+  std::vector<HostExpr> Doubts;
+  Value.forEachPart([&](const HostExpr &Part) {
+    if (Part.Kind == HostExpr::Sort::RealComparison)
+      for (const HostExpr &Side : Part.Operands)
+        if (Side.Kind == HostExpr::Sort::Argument)
+          Doubts.push_back(!HostExpr{HostExpr::Sort::Call, {Side}, "isPlain"});
+  });
+  return HostExpr::anyOf(Doubts);
+}
+
+HostExpr neededFor(const Facts &Analysis, const Expression &Test, bool Outcome,
+                   LoadFilter IsSteady, Trace &Met) {
+  return Weakener(Analysis, IsSteady, Met).neededFor(Test, Outcome);
 }
 
 } // namespace ksplit::analysis

@@ -60,6 +60,10 @@ public:
     assert(Addresses.contains(&Access) && "not an access of this kernel");
     return Addresses.at(&Access);
   }
+  /// False in a call that was lowered, but that nothing makes.
+  bool isAccess(const model::Expression &Code) const {
+    return Addresses.contains(&Code);
+  }
   const Value &contentOf(model::PlaceId Place) const { return Contents[Place]; }
   const Definition &definitionOf(model::PlaceId Place) const {
     return Definitions[Place];

@@ -18,10 +18,11 @@ static void addMeaning(const model::Expression &Code, uint64_t &Hash) {
   if (Code.Op == model::Operation::Compute &&
       Code.Text == model::RepeatedOperand)
     return;
+  // The tokens show a real operator, and stored plans have a hash without it.
   Hash = llvm::stable_hash_combine(
       {Hash, static_cast<uint64_t>(Code.Op), Code.Size,
        static_cast<uint64_t>(Code.Value.value_or(0)),
-       llvm::xxh3_64bits(Code.Text)});
+       llvm::xxh3_64bits(Code.IsRealOperator ? llvm::StringRef() : Code.Text)});
   for (const model::Expression &Operand : Code.Operands)
     addMeaning(Operand, Hash);
 }

@@ -3,23 +3,13 @@
 #ifndef KSPLIT_PROGRAM_CUTS_ARMS_H
 #define KSPLIT_PROGRAM_CUTS_ARMS_H
 
-#include "analysis/host/HostValues.h"
+#include "analysis/host/Branches.h"
 #include "analysis/memory/Overlap.h"
 #include "plan/Plan.h"
 
 namespace ksplit::program {
 
-struct Arm {
-  std::vector<const model::Statement *> Statements;
-  /// Holds whenever the arm runs.
-  analysis::HostExpr Runs;
-  /// What that reads of device memory.
-  std::vector<analysis::UniformLoad> Loads;
-  /// The arm that holds this one, by its position in the list.
-  std::optional<size_t> Within;
-  /// The statement by which a plan names it. None if it is empty.
-  model::StatementId First = model::None;
-};
+using analysis::Arm;
 
 /// Outer arms come before those in them.
 std::vector<Arm> findArms(analysis::Facts &Analysis,

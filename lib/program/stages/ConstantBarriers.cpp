@@ -92,11 +92,23 @@ private:
            });
   }
 
+  /// What follows a `break` or a `continue` merges with it only at the loop.
+  bool leavesOutRest(const Statement &Whole) const {
+    if (Whole.Kind == Shape::Switch || LeftOut.contains(Whole.Id))
+      return false;
+    return llvm::any_of(Whole.Children, [&](const Statement &Child) {
+      return (Whole.Kind == Shape::Block && LeftOut.contains(Child.Id)) ||
+             leavesOutRest(Child);
+    });
+  }
+
   bool losesPaths(const Node &Merge) const {
     if (Merge.Part == Role::Countdown)
       return false;
     if (Merge.Kind == Shape::If || Merge.Kind == Shape::Switch)
       return holdsCut(Merge) || leavesOut(*Merge.Source);
+    if (Merge.Kind == Shape::Loop && leavesOutRest(*Merge.Source))
+      return true;
     if (!holdsCut(Merge) && (Merge.Kind != Shape::Block || LeftOut.empty()))
       return false;
     // A callee's paths merge at its end only if it returns from the middle.

@@ -35,7 +35,8 @@ Node withoutChildren(const Node &Whole) {
              Whole.IsScope,
              Whole.IsRearranged,
              Whole.IsReplayed,
-             Whole.IsRolled};
+             Whole.IsRolled,
+             Whole.IsRuledOut};
   return Shell;
 }
 

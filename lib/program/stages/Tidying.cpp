@@ -50,6 +50,14 @@ static void dropEmptyCases(Node &Switch) {
       }))
     return;
   Body.erase(Tail, Body.end());
+  // So is one that only leaves, unless an earlier arm falls into it.
+  for (auto Next = Body.begin(); Next != Body.end();) {
+    auto First = std::find_if_not(Next, Body.end(), IsLabel);
+    bool IsEmpty = First != Next && First != Body.end() &&
+                   First->Kind == Shape::Jump && First->Target == Switch.Id &&
+                   (Next == Body.begin() || Next[-1].Kind == Shape::Jump);
+    Next = IsEmpty ? Body.erase(Next, First + 1) : Next + 1;
+  }
 }
 
 bool needsNoBraces(const Kernel &Kernel, const Node &Block) {

@@ -88,7 +88,7 @@ llvm::Expected<plan::Plan> planDispatch(const Subject &Kernel, bool OnDevice) {
     for (const program::Arm *Left : Heavy) {
       if (Left->First != model::None)
         Planned.Assumes.LeftOut.insert(Left->First);
-      Dispatch.IsSelectedOnDevice |= !Left->Loads.empty();
+      Dispatch.IsSelectedOnDevice |= !Left->Met.Loads.empty();
     }
     auto Built = program::buildStages(Analysis, Overlap(Analysis), Planned,
                                       program::statementsOf(Heavy), nullptr);

@@ -228,6 +228,21 @@ Expression lowerAddress(Activation &Current, const Expr *Source) {
   return refuseUnsupported(Current, Source->getExprLoc(), "this expression");
 }
 
+/// Returns the key of its enumerators, or zero for another type.
+static unsigned noteEnumeration(model::Kernel &Model, QualType Type) {
+  const EnumDecl *Enumeration = Type->getAsEnumDecl();
+  if (!Enumeration || Enumeration->enumerators().empty())
+    return 0;
+  unsigned Key =
+      model::hashOfName(
+          Type.getCanonicalType().getUnqualifiedType().getAsString()) |
+      1;
+  if (auto [Entry, IsNew] = Model.Enumerators.try_emplace(Key); IsNew)
+    for (const EnumConstantDecl *Named : Enumeration->enumerators())
+      Entry->second.insert(Named->getInitVal().extOrTrunc(64).getSExtValue());
+  return Key;
+}
+
 Expression lowerLoad(Activation &Current, const Expr *Source) {
   Source = unwrap(Source);
   if (Source->isPRValue())
@@ -261,6 +276,7 @@ Expression lowerLoad(Activation &Current, const Expr *Source) {
   Expression Code = makeAccess(Current.Context, Operation::Load,
                                Source->getType(), std::move(Operands));
   Code.IsBitField = Source->refersToBitField();
+  Code.Id = noteEnumeration(Current.Model, Source->getType());
   return Code;
 }
 

@@ -39,6 +39,20 @@ static model::Expression asOperator(model::Expression Code, StringRef Spelling,
   return Code;
 }
 
+static bool isFloatOrDouble(QualType Type) {
+  return Type->isSpecificBuiltinType(BuiltinType::Float) ||
+         Type->isSpecificBuiltinType(BuiltinType::Double);
+}
+
+static model::Expression asRealOperator(model::Expression Code,
+                                        StringRef Spelling, QualType Operands) {
+  if (Code.Op != Operation::Constant && isFloatOrDouble(Operands)) {
+    Code.IsRealOperator = true;
+    Code.Text = Spelling;
+  }
+  return Code;
+}
+
 static unsigned orderingsOf(BinaryOperatorKind Op) {
   auto IsOneOf = [&](auto... Kinds) { return ((Op == Kinds) || ...); };
   return (IsOneOf(BO_LT, BO_LE, BO_NE) ? model::Less : 0U) |
@@ -186,6 +200,9 @@ static Expression lowerBinary(Activation &Current,
   if (Code.Op == Operation::Reduce)
     Code.Id = orderingsOf(Source->getOpcode());
   Code.IsProduct = Op == Operation::Multiply && Code.Op == Operation::Reduce;
+  if (Source->isRelationalOp() || Source->isEqualityOp())
+    Code = asRealOperator(std::move(Code), Source->getOpcodeStr(),
+                          Left->getType());
   return asOperator(std::move(Code), Source->getOpcodeStr(), Left->getType());
 }
 
@@ -254,6 +271,14 @@ static Expression lowerCast(Activation &Current, const CastExpr *Source) {
   case CK_PointerToBoolean:
     return asOperator(Convert(Operation::Reduce, 1), "nonnull",
                       Source->getType());
+  case CK_FloatingToBoolean:
+    return asRealOperator(Convert(Operation::Reduce, 1), "bool",
+                          Operand->getType());
+  case CK_FloatingCast:
+    if (Source->getType()->isSpecificBuiltinType(BuiltinType::Double))
+      return asRealOperator(Convert(Operation::Reduce, 1), "double",
+                            Operand->getType());
+    [[fallthrough]];
   default:
     return Convert(Operation::Reduce, 1);
   }

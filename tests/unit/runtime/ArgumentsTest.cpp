@@ -1,0 +1,23 @@
+#include "Chain.h"
+
+namespace {
+
+template <class Real> void expectPlainUnlessNanOrSubnormal() {
+  using Limits = std::numeric_limits<Real>;
+  for (Real Sign : {Real(1), Real(-1)}) {
+    for (Real Value :
+         {Real(0), Limits::min(), Real(1), Limits::max(), Limits::infinity()})
+      EXPECT_TRUE(ksplit2::isPlain(Sign * Value)) << Value;
+    for (Real Value :
+         {Limits::denorm_min(), Limits::min() - Limits::denorm_min(),
+          Limits::quiet_NaN()})
+      EXPECT_FALSE(ksplit2::isPlain(Sign * Value)) << Value;
+  }
+}
+
+TEST(Arguments, ArePlainUnlessNanOrSubnormal) {
+  expectPlainUnlessNanOrSubnormal<float>();
+  expectPlainUnlessNanOrSubnormal<double>();
+}
+
+} // namespace
