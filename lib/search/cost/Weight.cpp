@@ -1,6 +1,7 @@
 #include "search/cost/Weight.h"
 #include "analysis/flow/Slice.h"
 #include "search/cost/CostModel.h"
+#include "search/cost/StackArrays.h"
 
 namespace ksplit::search {
 using namespace analysis;
@@ -42,15 +43,70 @@ static bool locate(const Node &Outer, const Node &Heaviest, HeavyPoint &Out) {
   return &Outer == &Heaviest;
 }
 
-static unsigned weightOf(Facts &Analysis, const Node &Code,
-                         const PlaceSet &Live) {
-  double Loaded =
-      Code.Own->Cost.HasLoop ? 0 : profileOf(Analysis, *Code.Own).LoadedBytes;
-  return registersFor(Analysis.kernel(), Live) + Code.Own->InnerRegisters +
-         static_cast<unsigned>(Loaded / 4);
-}
+namespace {
 
-static void addHeaviest(Facts &Analysis, const Statement &Body,
+/// Counts registers, without what is in memory.
+class Scale {
+public:
+  explicit Scale(Facts &Analysis)
+      : Analysis(Analysis), OnStack(findStackArrays(Analysis)) {}
+
+  PlaceSet inRegisters(PlaceSet Live) const {
+    Live.intersectWithComplement(OnStack);
+    return Live;
+  }
+
+  unsigned weightOf(const Node &Code, const PlaceSet &Live) {
+    return liveAt(Code, Live) + loadedBy(*Code.Own);
+  }
+
+  unsigned weightOf(CallId Id) {
+    const Call &Site = Analysis.kernel().Calls[Id];
+    if (OnStack.empty())
+      return Analysis.effectsOf(Id).InnerRegisters;
+    if (Site.SummaryOf != None)
+      return weightOf(Site.SummaryOf);
+    if (auto Cached = OfCalls.find(Id); Cached != OfCalls.end())
+      return Cached->second;
+    unsigned Most = 0;
+    slice(Analysis.kernel(), Analysis.flowOf(Site.Body),
+          {[](const Node &) { return true; },
+           {},
+           [&](const Node &Code, const PlaceSet &Live) {
+             Most = std::max(Most, liveAt(Code, Live));
+           }});
+    return OfCalls[Id] = Most;
+  }
+
+private:
+  unsigned liveAt(const Node &Code, const PlaceSet &Live) {
+    if (Code.IsRuledOut)
+      return 0;
+    unsigned Inner = 0;
+    for (CallId Id : Code.Own->Calls)
+      Inner = std::max(Inner, weightOf(Id));
+    return registersFor(Analysis.kernel(), inRegisters(Live)) + Inner;
+  }
+
+  unsigned loadedBy(Effects Does) const {
+    // A larger object is copied piece by piece.
+    constexpr uint64_t LargestHeld = 256;
+    if (Does.Cost.HasLoop)
+      return 0;
+    std::erase_if(Does.Accesses, [](const auto &Touch) {
+      return Touch.first->Source->Size > LargestHeld;
+    });
+    return static_cast<unsigned>(profileOf(Analysis, Does).LoadedBytes / 4);
+  }
+
+  Facts &Analysis;
+  PlaceSet OnStack;
+  std::map<CallId, unsigned> OfCalls;
+};
+
+} // namespace
+
+static void addHeaviest(Facts &Analysis, Scale &Weights, const Statement &Body,
                         const std::string &Function,
                         std::vector<HeavyPoint> &Chain) {
   const Kernel &Kernel = Analysis.kernel();
@@ -59,13 +115,13 @@ static void addHeaviest(Facts &Analysis, const Statement &Body,
   PlaceSet LiveThere;
   HeavyPoint Point{{}, Function};
   auto Compare = [&](const Node &Code, const PlaceSet &Live) {
-    unsigned Registers = weightOf(Analysis, Code, Live);
+    unsigned Registers = Weights.weightOf(Code, Live);
     if (Registers < Point.Registers || Code.Source->Where.File.empty() ||
         Code.Source->IsParameter)
       return;
     Point.Registers = Registers;
     Heaviest = &Code;
-    LiveThere = Live;
+    LiveThere = Weights.inRegisters(Live);
   };
   slice(Kernel, Root, {[](const Node &) { return true; }, {}, Compare});
   if (!Heaviest)
@@ -76,28 +132,29 @@ static void addHeaviest(Facts &Analysis, const Statement &Body,
   locate(Root, *Heaviest, Point);
   Chain.push_back(Point);
   std::vector<CallId> Callees = Analysis.calleesOf(*Heaviest->Own);
-  auto RegistersOf = [&](CallId Id) {
-    return Analysis.effectsOf(Id).InnerRegisters;
-  };
+  auto RegistersOf = [&](CallId Id) { return Weights.weightOf(Id); };
   if (auto Fullest = std::ranges::max_element(Callees, {}, RegistersOf);
       Fullest != Callees.end() && 3 * RegistersOf(*Fullest) >= Point.Registers)
-    addHeaviest(Analysis, Kernel.Calls[*Fullest].Body,
+    addHeaviest(Analysis, Weights, Kernel.Calls[*Fullest].Body,
                 Kernel.Calls[*Fullest].Callee, Chain);
 }
 
 std::vector<HeavyPoint> findWeight(Facts &Analysis) {
   std::vector<HeavyPoint> Chain;
-  addHeaviest(Analysis, Analysis.kernel().Body, Analysis.kernel().Name, Chain);
+  Scale Weights(Analysis);
+  addHeaviest(Analysis, Weights, Analysis.kernel().Body, Analysis.kernel().Name,
+              Chain);
   return Chain;
 }
 
 std::map<unsigned, unsigned> liveRegistersByLine(Facts &Analysis,
                                                  const Statement &Body) {
   std::map<unsigned, unsigned> Most;
+  Scale Weights(Analysis);
   auto Note = [&](const Node &Code, const PlaceSet &Live) {
     if (const Location &At = Code.Source->Where;
         At.File == Body.Where.File && !Code.Source->IsParameter)
-      Most[At.Line] = std::max(Most[At.Line], weightOf(Analysis, Code, Live));
+      Most[At.Line] = std::max(Most[At.Line], Weights.weightOf(Code, Live));
   };
   slice(Analysis.kernel(), Analysis.flowOf(Body),
         {[](const Node &) { return true; }, {}, Note});
