@@ -63,6 +63,13 @@ ksplit_add_test(differential modes ${compare}
   ${inputs}/examples/modes.cu --may-carry-nothing)
 ksplit_add_test(differential arm_chain ${compare}
   ${inputs}/examples/arm_chain.cu --args 700)
+ksplit_add_test(differential selectors ${compare}
+  ${inputs}/dispatch/selectors.cu --may-carry-nothing)
+ksplit_add_test(differential order_ladder ${compare}
+  ${inputs}/dispatch/order_ladder.cu --args "4 4096" --may-carry-nothing)
+ksplit_add_test(differential two_species ${compare}
+  ${inputs}/dispatch/two_species.cu --args 700 --may-carry-nothing
+  "--flags=--plan '${inputs}/dispatch/two_species.yaml'")
 ksplit_add_test(differential materials ${compare}
   ${inputs}/examples/materials.cu --may-carry-nothing)
 ksplit_add_test(differential large_arrays ${compare}

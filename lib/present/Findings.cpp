@@ -1,4 +1,6 @@
 #include "present/Findings.h"
+#include "search/mappings/MappingModel.h"
+#include "search/propose/Obstacles.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -27,6 +29,13 @@ static std::string describeStack(const search::Decision &Verdict) {
                     .str());
 }
 
+static bool regroups(const search::Decision &Verdict) {
+  return Verdict.Splits &&
+         llvm::any_of(Verdict.Best->Plan.Variants, [](const auto &Planned) {
+           return search::regroupingOf(Planned) != plan::NoRegrouping;
+         });
+}
+
 std::vector<Finding> findingsOf(const search::Decision &Verdict) {
   constexpr unsigned LeastStackToShow = 4096;
   std::vector<Finding> All;
@@ -46,6 +55,15 @@ std::vector<Finding> findingsOf(const search::Decision &Verdict) {
                                         Verdict.Unrolled->second)});
   if (Verdict.Kernel->Compiled.StackBytes >= LeastStackToShow)
     All.push_back({"stack", describeStack(Verdict)});
+  if (std::optional<Diagnostic> Obstacle = search::findKeptArm(*Verdict.Kernel))
+    All.push_back(
+        {"dispatch", formatv("no variant can leave out the arm at {0}: {1}",
+                             describe(Obstacle->Where), Obstacle->Message)});
+  if (Verdict.LongShot && !regroups(Verdict))
+    All.push_back(
+        {"queue", formatv("a queue at {0} may pay if few threads of a "
+                          "warp get there; `ksplit tune` measures it",
+                          describe(*Verdict.LongShot))});
   unsigned Multiprocessors = Verdict.model().target().Multiprocessors;
   if (Verdict.Kernel->Launches.SmallestBlock &&
       2 * Verdict.Kernel->Launches.SmallestBlock <= WarpSize)

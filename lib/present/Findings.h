@@ -7,7 +7,7 @@
 namespace ksplit::present {
 
 struct Finding {
-  /// "resources", "unrolling", "stack" or "launch".
+  /// "resources", "unrolling", "stack", "dispatch", "queue" or "launch".
   const char *Kind;
   std::string Text;
 };

@@ -8,6 +8,7 @@ namespace ksplit::search {
 
 /// A smaller predicted gain is within the model's error.
 constexpr double ClearGain = 1.25;
+constexpr double ClearLoss = 0.97;
 
 struct StageEstimate {
   unsigned Variant = 0;
@@ -32,6 +33,8 @@ struct Candidate {
   double Rank = 0;
   /// One stage is nearly the whole kernel over again.
   bool IsVacuous = false;
+  /// Its variants are there to be compiled, and thinned out. See Options.h.
+  bool IsSampling = false;
   /// Why its cuts regroup no threads, although they call for that.
   std::optional<Diagnostic> Missed;
 

@@ -45,6 +45,8 @@ struct Decision {
   std::optional<Candidate> Rejected;
   /// The loop whose unrolling costs most registers, and those left without it.
   std::optional<std::pair<Location, unsigned>> Unrolled;
+  /// Where a queue may pay, although only a measurement can tell.
+  std::optional<Location> LongShot;
   bool Splits = false;
   bool IsAdaptive = false;
   /// Why it is not split.

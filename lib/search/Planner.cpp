@@ -1,8 +1,10 @@
 #include "search/Planner.h"
 #include "search/Lookup.h"
 #include "search/Thresholds.h"
+#include "search/cost/Leanest.h"
 #include "search/propose/Caps.h"
 #include "search/propose/Dispatch.h"
+#include "search/propose/Options.h"
 #include "search/propose/Shortlisting.h"
 #include "support/Progress.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -36,11 +38,13 @@ void judgeUnrolling(Trial &Done) {
   });
 }
 
-void judgeChainsOfArms(Trial &Done) {
+void judgeVariants(Trial &Done, bool WillBeTimed) {
   if (Done.For->Asked.Followed)
     return;
+  adoptSample(*Done.For->Kernel, Done.Candidates);
   for (const Candidate &Tried : std::exchange(Done.Candidates, {}))
-    if (Candidate Judged = withGainingChains(*Done.For->Kernel, Tried);
+    if (Candidate Judged =
+            withGainingChains(*Done.For->Kernel, Tried, WillBeTimed);
         llvm::none_of(Done.Candidates, [&](const Candidate &Other) {
           return Other.Plan == Judged.Plan;
         }))
@@ -76,6 +80,39 @@ std::string whyNoGain(const Decision &Verdict, const Candidate &Best) {
   return llvm::formatv("the best split is predicted at {0:F2}x, short of the "
                        "{1:F2}x that is a clear gain: {2}",
                        Verdict.predictedGain(), ClearGain, Cause);
+}
+
+/// Puts first the best that loses in no launch, if that is a clear gain too.
+/// Returns why the first may lose, or nothing.
+std::string preferSafe(const Subject &Kernel, std::vector<Candidate> &Ranked) {
+  auto Gains = [&](const Candidate &Tried) {
+    return !Tried.IsVacuous && Kernel.worstGain([&](const CostModel &Model) {
+      return Tried.gainIn(Model);
+    }) >= ClearGain;
+  };
+  Leanest First = predictLeanest(Kernel, Ranked.front(), 0);
+  if (!First.loses())
+    return "";
+  if (auto Safe = llvm::find_if(
+          llvm::drop_begin(Ranked),
+          [&](const Candidate &Tried) {
+            return Gains(Tried) && !predictLeanest(Kernel, Tried, 0).loses();
+          });
+      Safe != Ranked.end()) {
+    std::rotate(Ranked.begin(), Safe, Safe + 1);
+    return "";
+  }
+  return llvm::formatv(
+      "the best split could run at {0:F2}x, as its frames cost the same {1}; "
+      "`ksplit tune` can measure it",
+      First.Gain,
+      First.IdleLines.empty()
+          ? "however little work its loops do"
+          : llvm::formatv(
+                "if the arguments switch off the arm{0} from line{0} {1:$[, ]}",
+                First.IdleLines.size() == 1 ? "" : "s",
+                llvm::iterator_range(First.IdleLines))
+                .str());
 }
 
 void warnOfSpills(const Decision &Verdict, Decisions &Out) {
@@ -120,6 +157,9 @@ void conclude(Trial &Done, const Wishes &Asked, Decisions &Out) {
     return;
   }
   std::ranges::sort(Done.Candidates, isBetter);
+  bool IsAskedFor = IsRescue || Verdict.Asked.IsFromUser || Asked.Force;
+  std::string Risk =
+      IsAskedFor ? "" : preferSafe(*Verdict.Kernel, Done.Candidates);
   Verdict.Best =
       std::make_unique<Candidate>(std::move(Done.Candidates.front()));
   Done.Candidates.erase(Done.Candidates.begin());
@@ -131,11 +171,13 @@ void conclude(Trial &Done, const Wishes &Asked, Decisions &Out) {
       Asked.IsAdaptive && !IsRescue && !Best.Plan.Limits.HasNoFallback;
   double Gain = Verdict.predictedGain();
   Verdict.Splits =
-      IsRescue || Verdict.Asked.IsFromUser || Asked.Force ||
-      (Gain >= ClearGain && Best.Program->rolledLoops().empty()) ||
+      IsAskedFor ||
+      (Gain >= ClearGain && Best.Program->rolledLoops().empty() &&
+       Risk.empty()) ||
       (Verdict.IsAdaptive && Gain >= PossibleGain && !Best.IsVacuous);
   if (!Verdict.Splits) {
-    Verdict.Reason = whyNoGain(Verdict, Best);
+    Verdict.Reason =
+        Gain >= ClearGain && !Risk.empty() ? Risk : whyNoGain(Verdict, Best);
     return;
   }
   warnOfSpills(Verdict, Out);
@@ -176,7 +218,8 @@ llvm::Expected<Decisions> decide(const std::deque<Source> &Sources,
   }
   if (llvm::Error Failure = compileAll(Trials, Asked.Jobs))
     return Failure;
-  llvm::for_each(Trials, judgeChainsOfArms);
+  for (Trial &Done : Trials)
+    judgeVariants(Done, Asked.Tunes);
   if (!Asked.Tunes)
     llvm::for_each(Trials, judgeUnrolling);
   if (llvm::Error Failure = tryCaps(Trials, Asked))

@@ -1,9 +1,10 @@
 #include "search/Thresholds.h"
+#include "search/cost/Leanest.h"
 #include "search/mappings/MappingModel.h"
 
 namespace ksplit::search {
 
-static double launchesOf(const program::Variant &Variant) {
+double launchesOf(const program::Variant &Variant) {
   double All = 0;
   for (const program::Stage &Stage : Variant.Stages) {
     double Times = 1;
@@ -14,15 +15,18 @@ static double launchesOf(const program::Variant &Variant) {
   return All;
 }
 
-unsigned leastThreadsOf(const CostModel &Model, const Candidate &Compiled,
+unsigned leastThreadsOf(const Subject &Kernel, const Candidate &Compiled,
                         size_t Variant) {
+  const CostModel &Model = Kernel.Model;
   const program::Variant &Built = Compiled.Program->Variants[Variant];
   unsigned Margin = 1;
   for (const program::Stage &Stage : Built.Stages)
     Margin = std::max(Margin, modelOf(Stage.Mapping).sizeMargin());
-  return Margin * Model.leastThreads(Model.originalClocks() /
-                                         Compiled.gainOf(Variant, Model),
-                                     launchesOf(Built));
+  return std::max(Margin *
+                      Model.leastThreads(Model.originalClocks() /
+                                             Compiled.gainOf(Variant, Model),
+                                         launchesOf(Built)),
+                  predictLeanest(Kernel, Compiled, Variant).LeastThreads);
 }
 
 /// Of the variants that have no threshold of their own.
@@ -34,7 +38,6 @@ static double commonLaunchesOf(const Candidate &Best) {
 }
 
 static unsigned predictThreshold(const Decision &Verdict) {
-  constexpr double ClearLoss = 0.97;
   const CostModel &Model = Verdict.model();
   const Candidate &Best = *Verdict.Best;
   if (Verdict.IsAdaptive)
@@ -44,7 +47,7 @@ static unsigned predictThreshold(const Decision &Verdict) {
   if (Verdict.predictedGain() < ClearLoss)
     return plan::NeverWorthwhile;
   if (!Best.Plan.leavesOutArms())
-    return leastThreadsOf(Model, Best, 0);
+    return leastThreadsOf(*Verdict.Kernel, Best, 0);
   // The arm that runs may be so short that the wrapper's own time shows, or
   // that of the stages that leave at once.
   unsigned Margin = Best.Plan.IsSelectedOnDevice ? 8 : 2;
@@ -65,7 +68,7 @@ void setThresholds(Decision &Verdict, bool Force) {
       RunsAlways || Plan.Limits.HasNoFallback ? 0 : predictThreshold(Verdict);
   for (auto [Index, Planned] : llvm::enumerate(Plan.Variants)) {
     unsigned Own = !RunsAlways && Verdict.Best->isChainOfArm(Index)
-                       ? leastThreadsOf(Verdict.model(), *Verdict.Best, Index)
+                       ? leastThreadsOf(*Verdict.Kernel, *Verdict.Best, Index)
                        : 0;
     Planned.Assumes.LeastThreads = Own > Plan.LeastThreads ? Own : 0;
   }

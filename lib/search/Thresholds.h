@@ -6,8 +6,10 @@
 
 namespace ksplit::search {
 
+double launchesOf(const program::Variant &Variant);
+
 /// For each multiprocessor, the threads that repay one variant's launches.
-unsigned leastThreadsOf(const CostModel &Model, const Candidate &Compiled,
+unsigned leastThreadsOf(const Subject &Kernel, const Candidate &Compiled,
                         size_t Variant);
 
 /// Puts them into the plan of the Best.

@@ -338,6 +338,7 @@ def all_tests() -> dict[str, tuple[Path, Test]]:
     schedules = [EXAMPLES / f"{name}.cu" for name in
                  ("modes", "materials", "transport", "histogram", "unrolled",
                   "arm_chain")]
+    schedules.append(INPUTS / "dispatch" / "selectors.cu")
     for source in [*sorted((INPUTS / "cuts").glob("*.cu")), *schedules]:
         tests[f"validate/{source.stem}"] = (source, validates)
         tests[f"memcheck/{source.stem}"] = (source, is_clean)

@@ -109,6 +109,8 @@ Profile profileOf(const Facts &Analysis, const Effects &Does) {
   std::map<Direction, double> Swept;
   std::map<std::pair<unsigned, bool>, unsigned> Seen;
   for (auto [Touch, Times] : Does.Accesses) {
+    if (Times == 0)
+      continue;
     auto Size = static_cast<double>(std::max<uint64_t>(Touch->Source->Size, 1));
     if (Touch->IsShared) {
       Result.SharedBytes += std::max(Size, 4.0) * Times;
@@ -161,6 +163,12 @@ Profile profileOf(const Facts &Analysis, const program::Stage &Part) {
 double latencyOf(const Work &Cost) {
   return 2 * Cost.Instructions + Cost.Doubles + 0.6 * Cost.Stall +
          CachedLatency * Cost.DependentLoads;
+}
+
+unsigned threadsToRepay(double SavedClocks, double Launches) {
+  return static_cast<unsigned>(
+             std::min(LaunchClocks * Launches / SavedClocks, 1e6)) *
+         WarpSize;
 }
 
 CostModel::CostModel(const toolchain::Architecture &Target,
@@ -246,12 +254,11 @@ Figures CostModel::guessFigures(const Profile &Work) const {
 
 unsigned CostModel::leastThreads(double SplitClocks, double Launches) const {
   // Occupancy cannot help until the original runs in several waves.
-  constexpr double Waves = 4;
+  constexpr unsigned Waves = 4;
   constexpr double Margin = 2;
   double Saved = std::max(originalClocks() - SplitClocks, 0.01 * SplitClocks);
-  double Warps = std::max(Waves * occupancy(Measured).Warps,
-                          Margin * LaunchClocks * Launches / Saved);
-  return static_cast<unsigned>(std::min(Warps, 1e6)) * WarpSize;
+  return std::max(Waves * occupancy(Measured).Warps * WarpSize,
+                  threadsToRepay(Saved, Margin * Launches));
 }
 
 } // namespace ksplit::search

@@ -31,6 +31,9 @@ Profile profileOf(const analysis::Facts &Analysis, const program::Stage &Part);
 /// Clocks for which one warp alone would run, leaving out its plain loads.
 double latencyOf(const analysis::Work &Cost);
 
+/// For each multiprocessor, where each warp saves so many clocks.
+unsigned threadsToRepay(double SavedClocks, double Launches);
+
 class CostModel {
 public:
   /// \p Whole and \p Measured are the original kernel's.

@@ -33,6 +33,11 @@ public:
   propose(const analysis::Facts &, const analysis::Node &) const {
     return {};
   }
+  /// Likewise, but such as only a measurement can justify.
+  virtual std::vector<std::vector<plan::Cut>>
+  proposeToMeasure(const analysis::Facts &, const analysis::Node &) const {
+    return {};
+  }
   /// Whether cuts that regroup nothing had better ask for it. \p IsAsked if the
   /// user chose them.
   virtual bool suits(analysis::Facts &, const plan::Variant &,

@@ -74,6 +74,11 @@ public:
     return findQueues(Analysis, Root);
   }
 
+  std::vector<std::vector<plan::Cut>>
+  proposeToMeasure(const Facts &Analysis, const Node &Root) const override {
+    return findLoneQueues(Analysis, Root);
+  }
+
   bool suits(Facts &Analysis, const plan::Variant &Planned,
              const program::Variant &Built, bool IsAsked) const override {
     return llvm::any_of(

@@ -1,5 +1,6 @@
 #include "search/mappings/QueuedArms.h"
 #include "analysis/flow/Slice.h"
+#include "analysis/host/HostValues.h"
 #include "program/cuts/Placement.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -41,21 +42,33 @@ bool differsBetweenLanes(const Facts &Analysis, const Effects &Selector,
   return Differs;
 }
 
+/// All threads load the same value for its test.
+bool isUniform(const Facts &Analysis, const Node &Fork) {
+  Trace Met;
+  return hostSelector(
+             Analysis, Fork.Children[0].Source->Code,
+             [](const UniformLoad &) { return true; }, Met)
+      .has_value();
+}
+
 struct Branch {
   std::vector<Statements> HeavyArms;
   /// The statement that follows it.
   model::StatementId Next = model::None;
   bool IsInLoop = false;
+  const Node *Source = nullptr;
 };
 
 class Finder {
 public:
   std::vector<Branch> Found;
+  /// Heavy code outside a loop, before which some threads leave.
+  std::vector<Statements> AfterExits;
 
   explicit Finder(const Facts &Analysis) : Analysis(Analysis) {}
 
   void visit(const Node &Next, model::StatementId Following) {
-    if (Next.isIndivisible() || add(Next, Following))
+    if (Next.isIndivisible() || Next.IsRuledOut || add(Next, Following))
       return;
     if (Next.Kind == Shape::Loop) {
       llvm::SaveAndRestore Enter(Changing,
@@ -68,24 +81,36 @@ public:
       model::StatementId After =
           Next.Kind == Shape::Block ? firstStatementOf(Rest) : model::None;
       visit(Child, After == model::None ? Following : After);
+      if (After != model::None && !IsInLoop && isEarlyExit(Child) &&
+          isHeavy(Rest))
+        AfterExits.push_back(Rest);
     }
   }
 
 private:
-  bool add(const Node &Next, model::StatementId Following) {
+  bool isHeavy(Statements Arm) const {
     // Less work than this does not repay the trip through a queue.
     constexpr double LeastInstructions = 150;
+    double Instructions = 0;
+    for (const Node &Part : Arm)
+      Instructions += summarize(Analysis.kernel(), Part).Cost.Instructions;
+    return Instructions >= LeastInstructions;
+  }
+
+  bool isEarlyExit(const Node &Next) const {
+    return Next.Kind == Shape::If && alwaysJumps(Next.Children[1]) &&
+           Next.Source && !isUniform(Analysis, Next) &&
+           differsBetweenLanes(Analysis, *Next.Children[0].Own, Changing);
+  }
+
+  bool add(const Node &Next, model::StatementId Following) {
     if ((Next.Kind != Shape::If && Next.Kind != Shape::Switch) ||
         !differsBetweenLanes(Analysis, *Next.Children[0].Own, Changing))
       return false;
-    Branch Fork{{}, Following, IsInLoop};
+    Branch Fork{{}, Following, IsInLoop, &Next};
     collectArms(Next, Fork.HeavyArms);
-    llvm::erase_if(Fork.HeavyArms, [&](Statements Arm) {
-      double Instructions = 0;
-      for (const Node &Part : Arm)
-        Instructions += summarize(Analysis.kernel(), Part).Cost.Instructions;
-      return Instructions < LeastInstructions;
-    });
+    llvm::erase_if(Fork.HeavyArms,
+                   [&](Statements Arm) { return !isHeavy(Arm); });
     Fork.IsInLoop &= !llvm::all_of(Fork.HeavyArms, [&](Statements Arm) {
       return Next.Kind == Shape::If && Arm.back().Kind == Shape::Jump &&
              !Arm.back().continues();
@@ -158,6 +183,25 @@ std::vector<std::vector<plan::Cut>> findQueues(const Facts &Analysis,
             .push_back(queueAt(Fork.Next));
     }
   }
+  return Proposals;
+}
+
+std::vector<std::vector<plan::Cut>> findLoneQueues(const Facts &Analysis,
+                                                   const Node &Root) {
+  Finder Search(Analysis);
+  Search.visit(Root, model::None);
+  std::vector<std::vector<plan::Cut>> Proposals;
+  for (const Branch &Fork : Search.Found) {
+    if (Fork.HeavyArms.size() > 1 || Fork.IsInLoop ||
+        isUniform(Analysis, *Fork.Source))
+      continue;
+    Proposals.push_back(queuesFor(Fork.HeavyArms, false));
+    if (Fork.Next != model::None)
+      Proposals.emplace_back(queuesFor(Fork.HeavyArms, false))
+          .push_back(queueAt(Fork.Next));
+  }
+  for (Statements Rest : Search.AfterExits)
+    Proposals.push_back({queueAt(firstStatementOf(Rest))});
   return Proposals;
 }
 

@@ -11,6 +11,10 @@ namespace ksplit::search {
 std::vector<std::vector<plan::Cut>> findQueues(const analysis::Facts &Analysis,
                                                const analysis::Node &Root);
 
+/// Those for a lone heavy arm outside a loop, which all threads may well take.
+std::vector<std::vector<plan::Cut>>
+findLoneQueues(const analysis::Facts &Analysis, const analysis::Node &Root);
+
 /// True if one of the cuts is in such an arm.
 bool cutsHeavyArm(analysis::Facts &Analysis, const plan::Variant &Planned);
 

@@ -1,5 +1,6 @@
 #include "search/propose/Candidates.h"
 #include "analysis/flow/Slice.h"
+#include "analysis/host/Simplify.h"
 #include "program/cuts/Arms.h"
 #include "search/mappings/MappingModel.h"
 #include "search/propose/Survey.h"
@@ -140,14 +141,18 @@ bool comesBack(const Candidate &Regrouped) {
       });
 }
 
+/// Of the arms that the variant lacks, or that no likely launch reaches.
 plan::StatementIds deadStatementsOf(const SearchSpace &In) {
-  if (In.Assumes.LeftOut.empty())
-    return {};
   Facts &Analysis = *In.Kernel.Analysis;
   std::vector<program::Arm> Arms =
       program::findArms(Analysis, Overlap(Analysis), /*MayLoad=*/false);
-  return program::statementsOf(
-      llvm::cantFail(program::armsAt(Arms, In.Assumes.LeftOut)));
+  std::vector<const program::Arm *> Dead =
+      llvm::cantFail(program::armsAt(Arms, In.Assumes.LeftOut));
+  HostExpr Usual = usualArguments(Analysis.kernel(), Arms);
+  for (const program::Arm &Taken : Arms)
+    if (!mayHold(HostExpr::allOf({Taken.Runs, Usual})))
+      Dead.push_back(&Taken);
+  return program::statementsOf(Dead);
 }
 
 } // namespace
@@ -187,6 +192,23 @@ llvm::Expected<Candidate> makeRegrouped(const SearchSpace &In,
     }
   }
   return Plain;
+}
+
+std::vector<Candidate> findLongShots(const SearchSpace &In) {
+  constexpr size_t MostKept = 2;
+  Facts &Analysis = *In.Kernel.Analysis;
+  Node Root = flowToSurvey(Analysis, deadStatementsOf(In));
+  std::vector<Candidate> All;
+  for (plan::MappingKind Kind : AllMappings)
+    for (const CutList &Cuts : modelOf(Kind).proposeToMeasure(Analysis, Root))
+      if (auto Built = llvm::expectedToOptional(
+              makeCandidate(In.Kernel, In.planOf({.Cuts = Cuts})));
+          Built && Built->Stages.size() > 1 &&
+          Built->Clocks < In.Kernel.Model.originalClocks())
+        All.push_back(std::move(*Built));
+  std::ranges::sort(All, isBetter);
+  All.resize(std::min(All.size(), MostKept));
+  return All;
 }
 
 Shortlist findCuts(const SearchSpace &In) {

@@ -37,6 +37,9 @@ struct Shortlist {
 /// Each has one variant.
 Shortlist findCuts(const SearchSpace &In);
 
+/// Those that gain with some data and lose with other, the likeliest first.
+std::vector<Candidate> findLongShots(const SearchSpace &In);
+
 /// Variants with no cut, each of which keeps one loop from being unrolled.
 std::vector<plan::Variant> findUnrolled(analysis::Facts &Analysis);
 /// Likewise for one heavy call from being inlined.

@@ -5,24 +5,38 @@
 #include "program/cuts/Placement.h"
 #include "program/stages/Stages.h"
 #include "search/Thresholds.h"
+#include "search/cost/Leanest.h"
+#include "search/cost/Scenarios.h"
 
 namespace ksplit::search {
 using namespace analysis;
 
-static std::vector<program::Arm> armsOf(const Subject &Kernel, bool OnDevice) {
+std::vector<program::Arm> armsOf(const Subject &Kernel, bool OnDevice) {
   return program::findArms(*Kernel.Analysis,
                            Overlap(*Kernel.Analysis, Kernel.Launches.Same),
                            OnDevice);
 }
 
-static HostExpr testOf(llvm::ArrayRef<program::Arm> Arms,
-                       const plan::Variant &Planned) {
+HostExpr testOf(llvm::ArrayRef<program::Arm> Arms,
+                const plan::Variant &Planned) {
   return program::noneRuns(
       llvm::cantFail(program::armsAt(Arms, Planned.Assumes.LeftOut)));
 }
 
+std::optional<Diagnostic> whyKept(Facts &Analysis, const program::Arm &Taken,
+                                  CallSet &Expanded) {
+  if (llvm::Error Refusal =
+          program::expose(Analysis, Taken.First, false, Expanded))
+    return toDiagnostic(std::move(Refusal));
+  return std::nullopt;
+}
+
 static unsigned warpsWith(const Subject &Kernel, const program::Arm &Alone) {
-  unsigned Warps = ~0U;
+  unsigned Warps = Kernel.Model.occupancy({}).Warps;
+  // nvcc drops what cannot run.
+  if (CallSet Expanded;
+      !mayHold(Alone.Runs) || whyKept(*Kernel.Analysis, Alone, Expanded))
+    return Warps;
   for (const model::Statement *Part : Alone.Statements) {
     Effects Touched =
         summarize(Kernel.kernel(), Kernel.Analysis->flowOf(*Part));
@@ -45,7 +59,7 @@ heavierThan(llvm::ArrayRef<program::Arm> Arms, llvm::ArrayRef<unsigned> Warps,
     if (Warps[Index] >= Needed)
       continue;
     if (std::optional<size_t> Outer = Arms[Index].Within;
-        Outer && Warps[Index] <= Warps[*Outer])
+        Outer && Warps[Index] < LeastStep * Warps[*Outer])
       Excused.insert(*Outer);
     if (!Excused.contains(Index))
       Heavy.insert(Heavy.begin(), &Arms[Index]);
@@ -57,7 +71,6 @@ heavierThan(llvm::ArrayRef<program::Arm> Arms, llvm::ArrayRef<unsigned> Warps,
 static std::vector<std::vector<const program::Arm *>>
 stepsInOccupancy(const Subject &Kernel, llvm::ArrayRef<program::Arm> Arms) {
   constexpr size_t MostVariants = 4;
-  constexpr double LeastStep = 1.3;
   const CostModel &Model = Kernel.Model;
   std::vector<unsigned> Warps;
   for (const program::Arm &Alone : Arms)
@@ -79,10 +92,50 @@ stepsInOccupancy(const Subject &Kernel, llvm::ArrayRef<program::Arm> Arms) {
   return LeftOut;
 }
 
+/// The outermost arms that cannot run where \p Premise holds, and are worth
+/// leaving out.
+static plan::Assumptions armsRuledOut(Facts &Analysis,
+                                      llvm::ArrayRef<program::Arm> Arms,
+                                      const HostExpr &Premise,
+                                      const plan::StatementIds &Chosen = {}) {
+  plan::Assumptions Assumes;
+  auto IsRuledOut = [&](const program::Arm &Taken) {
+    CallSet Expanded;
+    return Taken.First != model::None &&
+           workOf(Analysis, Taken).Instructions > 0 &&
+           !mayHold(HostExpr::allOf({Premise, Taken.Runs})) &&
+           !whyKept(Analysis, Taken, Expanded) &&
+           (Expanded.empty() || isSizeable(Analysis, Taken));
+  };
+  std::set<size_t> Gone;
+  for (auto [Index, Taken] : llvm::enumerate(Arms))
+    if (Taken.Within && Gone.contains(*Taken.Within)) {
+      Gone.insert(Index);
+    } else if (Chosen.contains(Taken.First) || IsRuledOut(Taken)) {
+      Gone.insert(Index);
+      Assumes.LeftOut.insert(Taken.First);
+    }
+  return Assumes;
+}
+
+llvm::Expected<bool> hasEffect(Facts &Analysis,
+                               llvm::ArrayRef<program::Arm> Arms,
+                               const plan::Variant &Planned) {
+  auto Built =
+      program::buildStages(Analysis, Overlap(Analysis), Planned,
+                           program::statementsOf(llvm::cantFail(
+                               program::armsAt(Arms, Planned.Assumes.LeftOut))),
+                           nullptr);
+  if (!Built)
+    return Built.takeError();
+  return !Built->Stages.empty();
+}
+
 llvm::Expected<plan::Plan> planDispatch(const Subject &Kernel, bool OnDevice) {
   Facts &Analysis = *Kernel.Analysis;
   std::vector<program::Arm> Arms = armsOf(Kernel, OnDevice);
   plan::Plan Dispatch;
+  HostExpr Declined = HostExpr::truth(true);
   for (const auto &Heavy : stepsInOccupancy(Kernel, Arms)) {
     plan::Variant Planned;
     for (const program::Arm *Left : Heavy) {
@@ -90,12 +143,22 @@ llvm::Expected<plan::Plan> planDispatch(const Subject &Kernel, bool OnDevice) {
         Planned.Assumes.LeftOut.insert(Left->First);
       Dispatch.IsSelectedOnDevice |= !Left->Met.Loads.empty();
     }
-    auto Built = program::buildStages(Analysis, Overlap(Analysis), Planned,
-                                      program::statementsOf(Heavy), nullptr);
-    if (!Built)
-      return Built.takeError();
-    if (!Built->Stages.empty() && !Planned.Assumes.LeftOut.empty())
-      Dispatch.Variants.push_back(std::move(Planned));
+    llvm::Expected<bool> Works = hasEffect(Analysis, Arms, Planned);
+    if (!Works)
+      return Works.takeError();
+    if (!*Works || Planned.Assumes.LeftOut.empty())
+      continue;
+    // The tests that select it may rule out lighter arms too.
+    HostExpr Holds = testOf(Arms, Planned);
+    HostExpr Premise = HostExpr::allOf({Declined, Holds});
+    if (plan::Variant Narrower{
+            armsRuledOut(Analysis, Arms, Premise, Planned.Assumes.LeftOut)};
+        mayHold(Premise) && Narrower != Planned &&
+        llvm::expectedToOptional(hasEffect(Analysis, Arms, Narrower))
+            .value_or(false))
+      Planned = std::move(Narrower);
+    Declined = HostExpr::allOf({Declined, !Holds});
+    Dispatch.Variants.push_back(std::move(Planned));
   }
   if (Dispatch.Variants.empty() || Dispatch.IsSelectedOnDevice != OnDevice)
     return plan::Plan();
@@ -104,15 +167,18 @@ llvm::Expected<plan::Plan> planDispatch(const Subject &Kernel, bool OnDevice) {
   return Dispatch;
 }
 
-/// Takes out the variants to which the earlier ones leave no launch.
-static void dropUnreachable(const Subject &Kernel, plan::Plan &Dispatch) {
+void dropUnreachable(const Subject &Kernel, plan::Plan &Dispatch) {
   std::vector<program::Arm> Arms = armsOf(Kernel, Dispatch.IsSelectedOnDevice);
+  HostExpr Usual = usualArguments(Kernel.kernel(), Arms);
   HostExpr Declined = HostExpr::truth(true);
   std::erase_if(Dispatch.Variants, [&](const plan::Variant &Planned) {
     HostExpr Holds = testOf(Arms, Planned);
-    bool IsReached = mayHold(HostExpr::allOf({Declined, Holds}));
+    // On the device, no original follows the last variant.
+    if (!(Dispatch.IsSelectedOnDevice && Planned.Assumes.LeftOut.empty()) &&
+        !mayHold(HostExpr::allOf({Declined, Holds, Usual})))
+      return true;
     Declined = HostExpr::allOf({Declined, !Holds});
-    return !IsReached;
+    return false;
   });
 }
 
@@ -123,8 +189,7 @@ llvm::Expected<std::optional<Candidate>> findDispatch(const Subject &Kernel,
     return Dispatch.takeError();
   if (!Dispatch->Variants.empty())
     dropUnreachable(Kernel, *Dispatch);
-  if (!Dispatch->leavesOutArms() ||
-      (OnDevice && !Dispatch->Variants.back().Assumes.LeftOut.empty()))
+  if (!Dispatch->leavesOutArms())
     return std::nullopt;
   auto Built = makeCandidate(Kernel, *Dispatch);
   if (!Built)
@@ -139,29 +204,6 @@ llvm::Expected<std::optional<Candidate>> findDispatch(const Subject &Kernel,
   return std::move(*Built);
 }
 
-/// The outermost arms that cannot run where \p Premise holds.
-static plan::Assumptions armsRuledOut(Facts &Analysis,
-                                      llvm::ArrayRef<program::Arm> Arms,
-                                      const HostExpr &Premise) {
-  plan::Assumptions Assumes;
-  std::set<size_t> Gone;
-  for (auto [Index, Arm] : llvm::enumerate(Arms)) {
-    if (Arm.Within && Gone.contains(*Arm.Within)) {
-      Gone.insert(Index);
-      continue;
-    }
-    CallSet Expanded;
-    if (Arm.First == model::None ||
-        mayHold(HostExpr::allOf({Premise, Arm.Runs})) ||
-        llvm::errorToBool(
-            program::expose(Analysis, Arm.First, false, Expanded)))
-      continue;
-    Gone.insert(Index);
-    Assumes.LeftOut.insert(Arm.First);
-  }
-  return Assumes;
-}
-
 /// One for each arm that all variants lack, or for all of them if they are
 /// many.
 static std::vector<plan::Assumptions>
@@ -171,17 +213,23 @@ launchesLeftOver(const Subject &Kernel, const plan::Plan &Dispatch) {
   HostExpr Declined = HostExpr::truth(true);
   for (const plan::Variant &Planned : Dispatch.Variants)
     Declined = HostExpr::allOf({Declined, !testOf(Arms, Planned)});
+  HostExpr Usual = usualArguments(Kernel.kernel(), Arms);
+  auto IsLikely = [&](const HostExpr &Premise) {
+    return mayHold(HostExpr::allOf({Premise, Usual}));
+  };
   std::vector<HostExpr> Premises;
   for (const program::Arm *Heavy : llvm::cantFail(
            program::armsAt(Arms, Dispatch.Variants.back().Assumes.LeftOut)))
-    Premises.push_back(HostExpr::allOf({Declined, Heavy->Runs}));
+    if (HostExpr Premise = HostExpr::allOf({Declined, Heavy->Runs});
+        IsLikely(Premise) && isSizeable(*Kernel.Analysis, *Heavy))
+      Premises.push_back(std::move(Premise));
   if (Premises.size() > MostSearched)
     Premises = {Declined};
   std::vector<plan::Assumptions> All;
   for (const HostExpr &Premise : Premises)
     if (plan::Assumptions Assumes =
             armsRuledOut(*Kernel.Analysis, Arms, Premise);
-        mayHold(Premise) && !llvm::is_contained(All, Assumes))
+        IsLikely(Premise) && !llvm::is_contained(All, Assumes))
       All.push_back(std::move(Assumes));
   // The first that fits runs, so the narrowest go first.
   std::ranges::sort(All, std::greater(), [](const plan::Assumptions &Assumes) {
@@ -220,7 +268,8 @@ std::vector<Candidate> findChainsOfArms(const SearchSpace &In,
   return All;
 }
 
-Candidate withGainingChains(const Subject &Kernel, const Candidate &Compiled) {
+Candidate withGainingChains(const Subject &Kernel, const Candidate &Compiled,
+                            bool WillBeTimed) {
   Candidate Kept = Compiled;
   plan::Plan Plan = Compiled.Plan;
   for (size_t Index = Plan.Variants.size(); Index-- > 0;) {
@@ -228,9 +277,10 @@ Candidate withGainingChains(const Subject &Kernel, const Candidate &Compiled) {
       continue;
     if (Kernel.worstGain([&](const CostModel &Model) {
           return Compiled.gainOf(Index, Model);
-        }) >= ClearGain) {
+        }) >= ClearGain &&
+        (WillBeTimed || !predictLeanest(Kernel, Compiled, Index).loses())) {
       Plan.Variants[Index].Assumes.LeastThreads =
-          leastThreadsOf(Kernel.Model, Compiled, Index);
+          leastThreadsOf(Kernel, Compiled, Index);
       continue;
     }
     Plan.Variants.erase(Plan.Variants.begin() + static_cast<ptrdiff_t>(Index));

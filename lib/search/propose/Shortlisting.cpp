@@ -5,6 +5,7 @@
 #include "search/mappings/MappingModel.h"
 #include "search/propose/Caps.h"
 #include "search/propose/Dispatch.h"
+#include "search/propose/Options.h"
 
 namespace ksplit::search {
 using namespace toolchain;
@@ -96,10 +97,21 @@ void addDispatches(const SearchSpace &Space, Shortlist &Listed) {
   }
 }
 
+/// `tune` tries them, and a report only names the likeliest.
+void addLongShots(const SearchSpace &Space, Decision &Verdict,
+                  std::vector<Candidate> &All) {
+  std::vector<Candidate> LongShots = findLongShots(Space);
+  if (!LongShots.empty())
+    Verdict.LongShot = LongShots.front().Program->stages()[1]->From;
+  if (Space.IsThorough)
+    llvm::append_range(All, LongShots);
+}
+
 std::vector<Candidate> searchCandidates(const SearchSpace &Space,
                                         Decision &Verdict) {
   Shortlist Listed = findCuts(Space);
-  if (!Space.Limits.needsCopy() && !Space.Limits.HasNoFallback)
+  bool MaySelect = !Space.Limits.needsCopy() && !Space.Limits.HasNoFallback;
+  if (MaySelect)
     addDispatches(Space, Listed);
   std::vector<Candidate> &Best = Listed.Candidates;
   if (Best.empty() && Listed.Refusal)
@@ -117,6 +129,11 @@ std::vector<Candidate> searchCandidates(const SearchSpace &Space,
                                                      : MostCompiled));
   if (Space.IsThorough)
     dropHopeless(Verdict.model(), Best);
+  if (MaySelect) {
+    if (std::optional<Candidate> Sample = sampleOptions(Space.Kernel))
+      Best.push_back(std::move(*Sample));
+    addLongShots(Space, Verdict, Best);
+  }
   addUncut(Space, Best);
   return std::move(Best);
 }

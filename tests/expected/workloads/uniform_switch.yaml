@@ -5,4 +5,4 @@ kernels:
     architecture: sm_90
     variants:
       - without: [uniformSwitch+10, uniformSwitch+13]
-      - without: [uniformSwitch+13]
+      - without: [uniformSwitch+7, uniformSwitch+13]
