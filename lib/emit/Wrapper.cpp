@@ -48,6 +48,10 @@ void printHead(const Family &Group, const std::string &Test, bool WithDefaults,
       Kernel.HasInternalLinkage || !Kernel.TemplateParameters.empty()
           ? "static inline "
           : "";
+  // All its launches may be such as stay with the original.
+  if (Kernel.HasInternalLinkage && Kernel.TemplateParameters.empty() &&
+      Tail != ";")
+    Linkage = runtimeMacro("UNUSED ") + Linkage;
   if (Kernel.TemplateParameters.empty())
     return Out.list(Linkage + "void " + Group.Wrapper, Parameters, Tail);
   Out.line(Linkage + "std::enable_if_t<" + Test + ">");

@@ -18,7 +18,8 @@ llvm::Expected<Constants> parseConstants(llvm::StringRef Text) {
     std::optional<int64_t> Value = parseValue(Right.trim());
     if (Left.trim().empty() || !Value)
       return llvm::createStringError(
-          "takes tests such as 'order == 4 && grid.halo == 2', and not '" +
+          "takes tests such as 'order == 4 && grid.halo == 2', with signed "
+          "64-bit values, and not '" +
           Text + "'");
     if (!Assumed.emplace(Left.trim(), *Value).second)
       return llvm::createStringError("names '" + Left.trim() + "' twice");

@@ -1,4 +1,6 @@
 #include "present/Findings.h"
+#include "search/mappings/MappingModel.h"
+#include "search/propose/Obstacles.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -36,6 +38,13 @@ static const model::Call *calleeInOtherFile(const search::Subject &Kernel) {
   return nullptr;
 }
 
+static bool regroups(const search::Decision &Verdict) {
+  return Verdict.Splits &&
+         llvm::any_of(Verdict.Best->Plan.Variants, [](const auto &Planned) {
+           return search::regroupingOf(Planned) != plan::NoRegrouping;
+         });
+}
+
 std::vector<Finding> findingsOf(const search::Decision &Verdict) {
   constexpr unsigned LeastStackToShow = 4096;
   std::vector<Finding> All;
@@ -62,6 +71,15 @@ std::vector<Finding> findingsOf(const search::Decision &Verdict) {
              "'{0}' at {1} is in another source file, so it is not inlined, "
              "and ksplit copies no code between files; try it in a header",
              Far->Callee, describe(Far->Body.Where))});
+  if (std::optional<Diagnostic> Obstacle = search::findKeptArm(*Verdict.Kernel))
+    All.push_back(
+        {"dispatch", formatv("no variant can leave out the arm at {0}: {1}",
+                             describe(Obstacle->Where), Obstacle->Message)});
+  if (Verdict.LongShot && !regroups(Verdict))
+    All.push_back(
+        {"queue", formatv("a queue at {0} may pay if few threads of a "
+                          "warp get there; `ksplit tune` measures it",
+                          describe(*Verdict.LongShot))});
   unsigned Multiprocessors = Verdict.model().target().Multiprocessors;
   if (Verdict.Kernel->Launches.SmallestBlock &&
       2 * Verdict.Kernel->Launches.SmallestBlock <= WarpSize)

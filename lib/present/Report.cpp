@@ -300,9 +300,10 @@ void printKernel(llvm::raw_ostream &Out, const Decision &Verdict) {
 
 bool dependsOnData(const Decision &Verdict) {
   const program::Program &Program = *Verdict.Best->Program;
-  bool Depends = Program.leavesOutArms() || !Verdict.Best->isPredictable();
+  bool Depends = Program.leavesOutArms();
   for (const program::Stage *Stage : Program.stages())
-    Depends |= Stage->AsksFrame || Stage->Does.Cost.IsGuessed;
+    Depends |=
+        !Stage->Keys.empty() || Stage->AsksFrame || Stage->Does.Cost.IsGuessed;
   return Depends;
 }
 

@@ -52,7 +52,18 @@ llvm::Error addAssumed(const Wishes &Asked, Decisions &Out) {
     auto Guessed = candidateFor(Verdict, Assumed);
     if (!Guessed) {
       Refuse(Verdict, toDiagnostic(Guessed.takeError()));
-    } else if (!Asked.Tunes) {
+      continue;
+    }
+    for (const plan::Constants &Values : Assumed)
+      if (llvm::none_of(Guessed->Plan.Variants, [&](const auto &Planned) {
+            return Planned.Assumes.Constants == Values;
+          }))
+        Out.Warnings.push_back(
+            {Verdict.kernel().Where, Problem::Unfollowed,
+             "--assume '" + plan::describe(Values) +
+                 "' gets no variant, as an earlier one takes its launches",
+             "give the narrower one first"});
+    if (!Asked.Tunes) {
       Verdict.Refusal.reset();
       Trials.push_back({&Verdict, {std::move(*Guessed)}});
     }
@@ -61,9 +72,10 @@ llvm::Error addAssumed(const Wishes &Asked, Decisions &Out) {
     Out.Errors.push_back(
         {{},
          Problem::Kernel,
-         "no kernel reads the integer arguments of --assume '" +
+         "no kernel has arguments that can be assumed as in '" +
              plan::describe(Values) + "'",
-         "name arguments that are passed by value, or their members"});
+         "name integers that it reads and that are passed by value, or a "
+         "struct's own public members; no bit-field, union or volatile"});
   if (llvm::Error Failure = compileAll(Trials, Asked.Jobs))
     return Failure;
   for (auto &[Verdict, Candidates] : Trials) {

@@ -70,7 +70,14 @@ __global__ void betweenBarriers(const int *kinds, double *data, int n) {
   data[i] += __syncthreads_count(data[i] > 0.4);
 }
 
+__global__ void byParameter(const int *kinds, double *data, int steps) {
+  steps += kinds[threadIdx.x] % 3;
+  // ksplit: sort steps
+  data[threadIdx.x] = walk(data[threadIdx.x], steps);
+}
+
 int main() {
+  byParameter<<<1, kBlock>>>(integers(), reals(), 1);
   constexpr int kBlocks = (kMany + kBlock - 1) / kBlock, kAll = kBlocks * kBlock;
   byTrips<<<kBlocks, kBlock>>>(integers(kMany), reals(kMany), integers(kMany), kMany);
   byTrips<<<kGrid, kBlock>>>(integers(), reals(), integers(), kCount);

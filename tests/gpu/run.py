@@ -355,7 +355,8 @@ def all_tests() -> dict[str, tuple[Path, Test]]:
                        ("long_running", slices_agree)):
         tests[name] = (EXAMPLES / f"{name}.cu", test)
     for source in (INPUTS / "cuts" / "shared.cu", EXAMPLES / "histogram.cu",
-                   INPUTS / "cuts" / "shared_tables.cu"):
+                   INPUTS / "cuts" / "shared_tables.cu",
+                   INPUTS / "cuts" / "sorted.cu"):
         for tool in ("racecheck", "synccheck"):
             tests[f"{tool}/{source.stem}"] = (source,
                                               partial(is_clean, tool=tool))
@@ -365,6 +366,7 @@ def all_tests() -> dict[str, tuple[Path, Test]]:
     schedules = [EXAMPLES / f"{name}.cu" for name in
                  ("modes", "materials", "transport", "histogram", "unrolled",
                   "arm_chain")]
+    schedules.append(INPUTS / "dispatch" / "selectors.cu")
     for source in [*sorted((INPUTS / "cuts").glob("*.cu")), *schedules]:
         tests[f"validate/{source.stem}"] = (source, validates)
         tests[f"memcheck/{source.stem}"] = (source, is_clean)

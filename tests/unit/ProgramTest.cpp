@@ -1,5 +1,6 @@
 #include "SplitFixture.h"
 #include "plan/Naming.h"
+#include "plan/PlanFile.h"
 
 namespace ksplit {
 namespace {

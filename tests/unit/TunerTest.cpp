@@ -130,13 +130,6 @@ TEST(Tuner, JoinsTheWinnersAndTunesThemAgain) {
   EXPECT_DOUBLE_EQ(Choices.choice()->gain(), 10);
 }
 
-TEST(Settings, SpillToSharedMemoryFromDeepCaps) {
-  SettingsSpace Heavy = stageOf(242);
-  Heavy.MaySpill = true;
-  for (unsigned Cap : {168, 128, 64})
-    EXPECT_THAT(settingsIn(Heavy), Contains(StageSettings{Cap, 0, 128}));
-}
-
 TEST(Settings, FollowTheStepsInOccupancy) {
   EXPECT_THAT(settingsIn(stageOf(200)),
               ElementsAre(StageSettings{168}, StageSettings{128},

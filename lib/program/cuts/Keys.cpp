@@ -30,7 +30,10 @@ static bool findScope(const Statement &Outer, const Cut &At,
 
 std::map<std::string, PlaceId> numbersAt(const Kernel &Kernel, const Cut &At) {
   std::vector<VariableId> Scope;
-  if (!findScope(Kernel.Body, At, Scope))
+  if (findScope(Kernel.Body, At, Scope))
+    for (const Parameter &Declared : Kernel.Parameters)
+      Scope.insert(Scope.begin(), Declared.Id);
+  else
     for (const Call &Site : Kernel.Calls)
       if (findScope(Site.Body, At, Scope))
         break;
@@ -40,8 +43,9 @@ std::map<std::string, PlaceId> numbersAt(const Kernel &Kernel, const Cut &At) {
   std::map<std::string, PlaceId> Numbers;
   for (const auto &[Name, Id] : Innermost) {
     const Variable &Named = Kernel.Variables[Id];
-    if (Name.empty() || Named.Kind != Storage::Local || Named.IsReference ||
-        Named.IsVolatile || Named.IsResult)
+    if (Name.empty() ||
+        (Named.Kind != Storage::Local && Named.Kind != Storage::Parameter) ||
+        Named.IsReference || Named.IsVolatile || Named.IsResult)
       continue;
     for (PlaceId Part = Named.FirstPlace; Part < Named.EndPlace; ++Part)
       if (const Place &Held = Kernel.Places[Part];
@@ -60,10 +64,11 @@ llvm::Expected<std::vector<PlaceId>> keysOf(const Kernel &Kernel, const Cut &At,
   for (const std::string &Name : At.Order.Keys) {
     auto Key = Numbers.find(Name);
     if (Key == Numbers.end())
-      return fail({Where, Problem::Sort,
-                   "the key '" + Name +
-                       "' is no local number that is in scope at the cut",
-                   "keep the key in a variable of its own"});
+      return fail(
+          {Where, Problem::Sort,
+           "the key '" + Name +
+               "' is no local number that is in scope at the cut",
+           "copy the key to a variable of its own, which is no reference"});
     Keys.push_back(Key->second);
   }
   return Keys;

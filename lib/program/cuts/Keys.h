@@ -6,8 +6,8 @@
 
 namespace ksplit::program {
 
-/// By their names, the numbers among the locals of its function that are in
-/// scope at \p At.
+/// By their names, the numbers among the locals and parameters of its function
+/// that are in scope at \p At.
 std::map<std::string, model::PlaceId> numbersAt(const model::Kernel &Kernel,
                                                 const Cut &At);
 

@@ -35,8 +35,13 @@ public:
   propose(const analysis::Facts &, const analysis::Node &) const {
     return {};
   }
+  /// Likewise, but such as only a measurement can justify.
+  virtual std::vector<std::vector<plan::Cut>>
+  proposeToMeasure(const analysis::Facts &, const analysis::Node &) const {
+    return {};
+  }
   /// For one that is not predictable: single cuts that `tune` should time.
-  virtual std::vector<plan::Cut> proposeToMeasure(analysis::Facts &) const {
+  virtual std::vector<plan::Cut> proposeOrders(analysis::Facts &) const {
     return {};
   }
   /// Whether cuts that regroup nothing had better ask for it. \p IsAsked if the

@@ -14,7 +14,7 @@ public:
   bool isPredictable() const override { return false; }
 
   std::vector<plan::Cut>
-  proposeToMeasure(analysis::Facts &Analysis) const override {
+  proposeOrders(analysis::Facts &Analysis) const override {
     return findSorts(Analysis);
   }
 

@@ -32,8 +32,7 @@ std::vector<Candidate> findExperiments(const Wishes &Asked,
   std::vector<plan::Plan> Plans;
   if (Kernel.Marked.empty())
     for (plan::MappingKind Kind : AllMappings)
-      for (const plan::Cut &Cut :
-           modelOf(Kind).proposeToMeasure(*Kernel.Analysis))
+      for (const plan::Cut &Cut : modelOf(Kind).proposeOrders(*Kernel.Analysis))
         Plans.push_back({{{.Cuts = {Cut}}}});
   std::vector<std::vector<plan::Constants>> Lists = {assumedOf(Asked, Kernel)};
   if (const KernelUsage *Seen = usageOf(Asked, Kernel);
