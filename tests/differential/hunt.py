@@ -104,8 +104,10 @@ class Hunter:
             executor.build(folder / "split", [SOURCE], self.library,
                            COMPILER).rename(folder / "app")
         else:
-            executor.execute(["nvcc", *FLAGS, f"split/{SOURCE}", "-o", "app"],
-                             folder)
+            # The stand-in makes no machine code, and so no seals.
+            trust = ["-DKSPLIT_TRUST_STAGES"] * (not self.has_real_nvcc)
+            executor.execute(["nvcc", *FLAGS, *trust, f"split/{SOURCE}", "-o",
+                              "app"], folder)
         (folder / "counts").write_text(json.dumps(counts))
 
 
@@ -134,7 +136,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--per-file", type=int, default=50)
     parser.add_argument("--gpu", action="store_true", help="of sm_90 or later")
     parser.add_argument("--real-nvcc", action="store_true",
-                        help="compile the stages also for the CPU executor")
+                        help="plan with nvcc's own figures, and seal")
     parser.add_argument("--least-share", type=float, default=0.7,
                         help="of the kernels with no wait, must run split")
     parser.add_argument("--build-only", action="store_true")
@@ -152,7 +154,7 @@ def hunt(options: argparse.Namespace, work: Path) -> Counter[str]:
     hunter = Hunter(options.ksplit.resolve(),
                     [] if options.gpu else [options.library.resolve()]
                     if options.library else executor.build_library(work),
-                    options.gpu or options.real_nvcc)
+                    options.real_nvcc)
     end = options.first + options.count
 
     def try_file(first: int) -> Counter[str]:
