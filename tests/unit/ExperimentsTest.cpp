@@ -76,8 +76,7 @@ TEST(AssumedArguments, NeverReachAMathFunction) {
        {"a[i] = __sinf(n);", "int m = n + 1; a[i] = pow(a[i], m);",
         "for (int k = 0; k < n; ++k) a[i + k] = __sinf(0.37f * k);",
         "float x = a[i]; if (n > 2) x = 1; a[i] = expf(x);",
-        "float x = 1; for (int k = 0; k < n; ++k) x = expf(x) + a[i]; b[i] = "
-        "x;"})
+        "float x = 1; for (int k = 0; k < n; ++k) x = expf(x) + a[k];"})
     EXPECT_EQ(specialized(Body), "approximate") << Body;
   EXPECT_EQ(specialized("a[i] = __sinf(i % n + 0.5f);", 1), "approximate");
 }

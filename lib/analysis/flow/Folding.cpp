@@ -498,7 +498,8 @@ AssumedFolding findFoldingBy(Facts &Analysis,
   if (!FoldedWith({}))
     return Result;
   Concealments All = Result.Needed = Possible;
-  if ((Result.Folded = FoldedWith(All)))
+  Result.Folded = FoldedWith(All);
+  if (Result.Folded)
     return Result;
   for (const auto &One : llvm::reverse(All)) {
     Result.Needed.erase(One);

@@ -35,9 +35,11 @@ static uint64_t leastThreadsOf(llvm::ArrayRef<Timing> Launches,
     else if (Launch.Threads < Most && Launch.speedUp() < 1)
       Least = std::max(Least, 2 * Launch.Threads);
   double Wanted = llvm::sum_of(llvm::make_second_range(SavedFrom)) / 2;
-  for (auto [Threads, Saved] : SavedFrom)
-    if ((Wanted -= Saved) < 0)
+  for (auto [Threads, Saved] : SavedFrom) {
+    if (Saved > Wanted)
       return std::min(std::max(Least, Threads), Most);
+    Wanted -= Saved;
+  }
   return Most;
 }
 

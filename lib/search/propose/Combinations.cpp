@@ -15,7 +15,7 @@ bool hasEdits(const NamedPlan &Plan) {
   });
 }
 
-static NamedPlan join(NamedPlan Base, const NamedPlan &Added) {
+static NamedPlan withChangesOf(NamedPlan Base, const NamedPlan &Added) {
   if (Added.hasConstants()) {
     std::vector<plan::Constants> Assumed;
     for (const plan::NamedVariant &Variant : Added.Variants)
@@ -30,7 +30,7 @@ static NamedPlan join(NamedPlan Base, const NamedPlan &Added) {
   return Base;
 }
 
-std::vector<NamedPlan> combinationsOf(llvm::ArrayRef<Part> Parts) {
+std::vector<NamedPlan> combinationsOf(llvm::ArrayRef<MeasuredPlan> Parts) {
   constexpr double NoLoss = 0.97;
   constexpr double ClearGain = 1.03;
   std::vector<NamedPlan> Plans;
@@ -40,7 +40,7 @@ std::vector<NamedPlan> combinationsOf(llvm::ArrayRef<Part> Parts) {
     for (const auto &[Plan, Gain] : Parts)
       // An edit that changed nothing in the whole kernel will not in a stage.
       if (Gain >= (Plan.isUncut() ? ClearGain : Least))
-        Joined = Count++ == 0 ? Plan : join(std::move(Joined), Plan);
+        Joined = Count++ == 0 ? Plan : withChangesOf(Joined, Plan);
     if (Count > 1 && !llvm::is_contained(Plans, Joined))
       Plans.push_back(std::move(Joined));
   }

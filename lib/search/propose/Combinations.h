@@ -7,7 +7,7 @@
 
 namespace ksplit::search {
 
-struct Part {
+struct MeasuredPlan {
   plan::NamedPlan Plan;
   double Gain = 0;
 };
@@ -17,7 +17,7 @@ bool hasEdits(const plan::NamedPlan &Plan);
 
 /// All of \p Parts that do not lose, and those that clearly gain. At most the
 /// first has cuts or arms, and at most the last has constants.
-std::vector<plan::NamedPlan> combinationsOf(llvm::ArrayRef<Part> Parts);
+std::vector<plan::NamedPlan> combinationsOf(llvm::ArrayRef<MeasuredPlan> Parts);
 
 } // namespace ksplit::search
 

@@ -25,7 +25,7 @@ std::vector<Constants> commonValuesOf(const KernelUsage &Seen,
   constexpr double LeastShare = 0.03;
   std::map<Constants, double> Shares;
   double All = llvm::sum_of(llvm::make_second_range(Seen.Arguments));
-  for (auto [Launch, Threads] : Seen.Arguments) {
+  for (const auto &[Launch, Threads] : Seen.Arguments) {
     Constants Some = Launch;
     std::erase_if(Some,
                   [&](const auto &Own) { return !Fixed.contains(Own.first); });

@@ -126,7 +126,7 @@ const Entrant *Tuner::bestConstants() const {
 }
 
 std::vector<NamedPlan> Tuner::combinations() const {
-  std::vector<Part> Parts;
+  std::vector<MeasuredPlan> Parts;
   if (const Entrant *Split = leaderOf([](const NamedPlan &Plan) {
         return !Plan.isUncut() && !Plan.hasConstants();
       }))
