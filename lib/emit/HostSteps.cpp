@@ -82,16 +82,21 @@ private:
 
   /// Empty if it always holds.
   std::string testOf(const program::Case &Choice) const {
-    if (!Choice.LeastThreads)
-      return Choice.Test.isTrue() ? "" : Text.of(Choice.Test);
-    // The test of the size joins the tree as one more of the wrapper's values.
+    // A test of the size joins the tree as one more of the wrapper's values.
     analysis::HostText Extended = Text;
-    Extended.TripCounts.push_back(
-        formatv("{0}.hasThreads({1})", Run, Choice.LeastThreads));
-    return Extended.of(HostExpr::allOf(
-        {Choice.Test,
-         HostExpr::leaf(HostExpr::Sort::TripCount,
-                        static_cast<int64_t>(Text.TripCounts.size()))}));
+    std::vector<HostExpr> Tests = {Choice.Test};
+    for (auto [Member, Threads] : {std::pair("hasThreads", Choice.LeastThreads),
+                                   {"hasAtMost", Choice.MostThreads}}) {
+      if (Threads == 0)
+        continue;
+      Tests.push_back(
+          HostExpr::leaf(HostExpr::Sort::TripCount,
+                         static_cast<int64_t>(Extended.TripCounts.size())));
+      Extended.TripCounts.push_back(
+          formatv("{0}.{1}({2})", Run, Member, Threads));
+    }
+    HostExpr All = HostExpr::allOf(Tests);
+    return All.isTrue() ? "" : Extended.of(All);
   }
 
   /// The calls on the run that come before the stages.

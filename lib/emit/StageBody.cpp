@@ -19,7 +19,7 @@ std::string withoutUnrolling(llvm::StringRef Lead) {
   return Pragma.sub("", Lead);
 }
 
-class Printer {
+class Printer : public BodyPrinter {
 public:
   Printer(const StageSite &Site, Writer &Out)
       : Site(Site), Kernel(Site.kernel()), Variant(Site.Variant), Out(Out),
@@ -35,6 +35,27 @@ public:
       Out.line("unsigned " + localName(Kernel, "iterations") + " = 0;");
     Values.begin(Root);
     printStatements(Root, {RootId});
+  }
+
+  void printChildren(const Node &Block) override { printStatements(Block, {}); }
+
+  void printReplacing(const Node &Code,
+                      std::vector<Replacement> Parts) override {
+    std::string Text = Code.Source->Text;
+    std::ranges::sort(Parts, std::greater(), &Replacement::Offset);
+    for (const Replacement &Part : Parts)
+      Text.replace(Part.Offset, Part.Length,
+                   Out.userPiece(Part.Text, Piece::Result));
+    Out.userText(Out.userPiece(Text, Piece::Whole, Code.Source->From),
+                 Code.Source->Where.Column);
+    Out.append(Code.Source->Trail);
+  }
+
+  std::string nameFor(const std::string &Wish, size_t Key) override {
+    auto [Entry, IsNew] = Names.try_emplace({Wish, Key});
+    if (IsNew)
+      Entry->second = freshName(Kernel, Wish, Taken);
+    return Entry->second;
   }
 
 private:
@@ -116,6 +137,7 @@ private:
     if (Next.Kind == Shape::Jump)
       return After.contains(Next.Target) && !Next.continues();
     return Next.Kind == Shape::Block && !Next.isIndivisible() &&
+           Next.Part != Role::OfMapping &&
            llvm::all_of(Next.Children, [&](const Node &Part) {
              return printsNothing(Part, After);
            });
@@ -353,6 +375,8 @@ private:
 
   void printStatement(const Node &Next, llvm::ArrayRef<Node> Following,
                       const Ends &After) {
+    if (Next.Part == Role::OfMapping)
+      return printerOf(Site.Stage.Mapping).printStep(Site, Next, *this, Out);
     if (Next.Part == Role::Carry)
       return Values.printCarry(Next);
     if (Next.Part == Role::ConstantBarrier)
@@ -410,7 +434,8 @@ private:
         continue;
       }
       const Statement *Commented =
-          Next.Commented ? Next.Commented : Next.Source;
+          Next.Commented || Next.Part == Role::OfMapping ? Next.Commented
+                                                         : Next.Source;
       bool IsUnrolled =
           Next.Kind == Shape::Loop && Variant.Edited.Unrolled.contains(Next.Id);
       if (Commented && Next.Part != Role::Expansion)
@@ -441,6 +466,7 @@ private:
   Writer &Out;
   StatementId RootId = None;
   std::set<std::string> Taken;
+  std::map<std::pair<std::string, size_t>, std::string> Names;
   StageValues Values;
   /// Of the blocks being printed, which only a goto can leave.
   std::map<StatementId, Label> Labels;

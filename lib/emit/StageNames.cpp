@@ -100,6 +100,8 @@ std::string suffixOf(const Purpose &Own, llvm::ArrayRef<Purpose> All) {
 
 std::string suffixOfWhole(const program::Variant &Variant) {
   const plan::StageSettings &Settings = Variant.Stages.front().Settings;
+  if (unsigned Lanes = Variant.Stages.front().Team.Lanes)
+    return "teams_of_" + std::to_string(Lanes);
   std::vector<std::string> Words;
   for (const auto &[Applies, Word] :
        {std::pair<bool, std::string>(!Variant.Rolled.empty(), "rolled"),

@@ -30,6 +30,9 @@ std::string describePart(const StageSite &Site) {
   const program::Stage &Stage = Site.Stage;
   std::string Place = shortPlace(Site, Stage.From);
   std::string From = (Stage.IsAfter ? "After " : "From ") + Place;
+  std::string Own = printerOf(Stage.Mapping).describe(Site, Place);
+  if (Site.Variant.Stages.size() == 1 && !Own.empty())
+    return Own;
   if (Site.Variant.Stages.size() == 1)
     return Site.Variant.LeftOut.empty() ? "The whole kernel" : "The kernel";
   if (Stage.Finishes)
@@ -38,8 +41,7 @@ std::string describePart(const StageSite &Site) {
   if (!Stage.OutputLines.empty())
     return "The stores on " + describeLines(Stage.OutputLines) +
            ", and what feeds them";
-  if (std::string Own = printerOf(Stage.Mapping).describe(Site, Place);
-      !Own.empty())
+  if (!Own.empty())
     return Own;
   if (!Stage.Within.empty())
     return From + " up to the next cut, in each round";
@@ -302,6 +304,11 @@ void printStages(const SplitKernel &Split, const Names &Names, Writer &Out) {
   if (Silences)
     Out.line(runtimeMacro("END_STAGES"));
   Out.blankLine();
+}
+
+std::string describeLoops(const std::set<unsigned> &Lines) {
+  return (Lines.size() == 1 ? "the loop on " : "the loops on ") +
+         describeLines(llvm::to_vector(Lines));
 }
 
 std::string describeLines(llvm::ArrayRef<unsigned> Lines) {

@@ -22,6 +22,9 @@ std::string templateArguments(const model::Kernel &Kernel);
 /// "lines 3, 7".
 std::string describeLines(llvm::ArrayRef<unsigned> Lines);
 
+/// "the loop on line 7", or several.
+std::string describeLoops(const std::set<unsigned> &Lines);
+
 } // namespace ksplit::emit
 
 #endif

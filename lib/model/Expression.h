@@ -130,6 +130,8 @@ struct Expression {
   Operation Op = Operation::Constant;
   std::vector<Expression> Operands;
   unsigned Id = 0;
+  /// Which of its statement's Terms it is, counted from one; else zero.
+  unsigned Term = 0;
   /// Zero for an access of unknown extent.
   uint64_t Size = 0;
   /// Of an integer constant.

@@ -145,6 +145,17 @@ struct HeaderParts {
   std::string Step;
 };
 
+/// A number within a statement of a loop, such as `f(x)` in `sum += w * f(x)`.
+/// It is evaluated whenever the statement is, and a value can replace its text.
+struct Term {
+  unsigned TextOffset = 0;
+  unsigned TextLength = 0;
+  Origin From;
+  std::string Type;
+  /// The term around it, as in Expression::Term.
+  unsigned Outer = 0;
+};
+
 struct Statement {
   Shape Kind = Shape::Block;
   StatementId Id = 0;
@@ -169,6 +180,8 @@ struct Statement {
   std::optional<HeaderParts> Resumed;
 
   Expression Code;
+  /// Outer ones first.
+  std::vector<Term> Terms;
   std::vector<VariableId> Declares;
   /// The local names that the text needs, evaluated or not.
   std::vector<VariableId> Mentions;
@@ -395,7 +408,7 @@ constexpr const char *GeneratedLocals[] = {
     "run",     "grid",          "launch",   "plan",     "batch",  "frames",
     "frame",   "lane",          "resumeAt", "queues",   "thread", "threads",
     "trips",   "shared",        "team",     "suspends", "arrays", "iterations",
-    "tickets", "dynamicShared", "contest"};
+    "tickets", "dynamicShared", "contest",  "lanes"};
 
 } // namespace ksplit::model
 

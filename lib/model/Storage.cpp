@@ -7,7 +7,7 @@ KSPLIT_MEMBERS(Diagnostic, Where, Name, Message, Remedy)
 
 namespace ksplit::model {
 
-KSPLIT_MEMBERS(Expression, Op, Operands, Id, Size, Value, Bits, Signed,
+KSPLIT_MEMBERS(Expression, Op, Operands, Id, Term, Size, Value, Bits, Signed,
                IsProduct, IsOperator, IsRealOperator, IsBitField, Does, Work,
                Text)
 KSPLIT_MEMBERS(Element, Size, Reals)
@@ -21,11 +21,12 @@ KSPLIT_MEMBERS(Variable, Name, Kind, Where, Size, FirstPlace, EndPlace,
                IsScoped, SameAs, Symbol, LinkName, Holds)
 KSPLIT_MEMBERS(Origin, Function, Begin, End)
 KSPLIT_MEMBERS(HeaderParts, Test, Step)
+KSPLIT_MEMBERS(Term, TextOffset, TextLength, From, Type, Outer)
 KSPLIT_MEMBERS(Statement, Kind, Id, Where, LastLine, Children, Lead, Trail,
                Text, From, PrefixLength, SuffixLength, LabelUses, Header,
-               Resumed, Code, Declares, Mentions, Target, IsScope, Indivisible,
-               IsUnstructured, GoesBack, IsAlwaysKept, IsParameter, IsDefault,
-               Continues, TestsLast, Span, Stride)
+               Resumed, Code, Terms, Declares, Mentions, Target, IsScope,
+               Indivisible, IsUnstructured, GoesBack, IsAlwaysKept, IsParameter,
+               IsDefault, Continues, TestsLast, Span, Stride)
 KSPLIT_MEMBERS(MacroUse, Name, Definition)
 KSPLIT_MEMBERS(Anchor, File, Offset, Macros)
 KSPLIT_MEMBERS(Call, Callee, IsConditional, IsNeverInlined, Body, SummaryOf,
@@ -54,8 +55,8 @@ KSPLIT_MEMBERS(LaunchSite, Where, Form, Kernels, Obstacle, Begin, NameEnd,
 KSPLIT_MEMBERS(Generated, Where, Kernel, Fingerprint)
 KSPLIT_MEMBERS(Export, Function, Arguments, Result)
 KSPLIT_MEMBERS(Unit, Path, Kernels, Exports, Launches, HostPassLaunches,
-               Sources, Restored, Removed, CutMarkers, SortKeys, Warnings,
-               Errors)
+               Sources, Restored, Removed, CutMarkers, SortKeys, TeamMarkers,
+               Warnings, Errors)
 
 void store(const Unit &Read, ArchiveWriter &Out) { Out.all(Read); }
 

@@ -96,6 +96,8 @@ struct Unit {
   /// Each `// ksplit: cut` and `// ksplit: sort`, and the keys of the latter.
   std::vector<Location> CutMarkers;
   std::map<Location, std::vector<std::string>> SortKeys;
+  /// Each 'ksplit: team', with its number of lanes or zero.
+  std::map<Location, unsigned> TeamMarkers;
   std::vector<Diagnostic> Warnings;
   /// What Clang rejected. nvcc may still accept it.
   std::vector<Diagnostic> Errors;

@@ -21,7 +21,8 @@ static BasicPlan<To> translate(const BasicPlan<From> &Source,
     std::string Path = "variants/" + std::to_string(Result.Variants.size());
     BasicVariant<To> &Copy = Result.Variants.emplace_back();
     Copy.Assumes = {TranslateAll(Assumes.LeftOut, Path + "/without"),
-                    Assumes.LeastThreads, Assumes.Constants};
+                    Assumes.LeastThreads, Assumes.Constants,
+                    Assumes.MostThreads};
     for (const BasicCut<From> &Cut : Cuts) {
       std::string Own = Path + "/cuts/" + std::to_string(Copy.Cuts.size());
       Copy.Cuts.push_back({Translate(Cut.At, Own), Cut.IsAfter,
@@ -36,6 +37,10 @@ static BasicPlan<To> translate(const BasicPlan<From> &Source,
                      Settings.Stages,
                      TranslateAll(Settings.Unrolled, Path + "/unrolled"),
                      Settings.StaticTables};
+    Copy.Settings.Team = {
+        Settings.Team.Lanes,
+        TranslateAll(Settings.Team.Loops, Path + "/team/loops"),
+        Settings.Team.LeastIterations};
   }
   return Result;
 }

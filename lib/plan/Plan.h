@@ -89,8 +89,24 @@ template <typename Statements> struct BasicAssumptions {
   /// For each multiprocessor, where the plan's own figure is too low.
   unsigned LeastThreads = 0;
   plan::Constants Constants;
+  /// For each multiprocessor. Zero for no limit.
+  unsigned MostThreads = 0;
 
   auto operator<=>(const BasicAssumptions &) const = default;
+};
+
+constexpr unsigned LeastLanes = 2;
+constexpr unsigned MostLanes = 32;
+
+/// Several lanes stand in for each thread, and share the iterations of loops.
+template <typename Statements> struct BasicTeam {
+  /// Zero for no team.
+  unsigned Lanes = 0;
+  Statements Loops;
+  /// The launch must give each loop of unknown length this many.
+  unsigned LeastIterations = 0;
+
+  auto operator<=>(const BasicTeam &) const = default;
 };
 
 template <typename Statements> struct BasicSettings {
@@ -111,6 +127,7 @@ template <typename Statements> struct BasicSettings {
   Statements Unrolled;
   /// The tables that become static, by model::Table::Name.
   std::vector<std::string> StaticTables;
+  BasicTeam<Statements> Team;
 
   bool hasEdits() const { return !Unrolled.empty() || !StaticTables.empty(); }
   auto operator<=>(const BasicSettings &) const = default;
@@ -121,6 +138,12 @@ template <typename Statements> struct BasicVariant {
   std::vector<BasicCut<Statements>> Cuts;
   BasicSettings<Statements> Settings;
 
+  bool hasTeam() const { return Settings.Team.Lanes != 0; }
+  /// A launch that its arms and constants fit may still pass it by.
+  bool dependsOnSize() const {
+    return Assumes.LeastThreads || Assumes.MostThreads ||
+           Settings.Team.LeastIterations;
+  }
   auto operator<=>(const BasicVariant &) const = default;
 };
 
@@ -144,10 +167,15 @@ template <typename Statements> struct BasicPlan {
       return !Variant.Assumes.Constants.empty();
     });
   }
+  bool hasTeam() const {
+    return std::ranges::any_of(
+        Variants, [](const auto &Variant) { return Variant.hasTeam(); });
+  }
+  bool assumesArguments() const { return leavesOutArms() || hasConstants(); }
   /// The whole kernel, with other settings.
   bool isUncut() const {
     return Variants.size() == 1 && Variants[0].Cuts.empty() &&
-           !leavesOutArms() && !hasConstants();
+           !assumesArguments() && !hasTeam();
   }
   /// Those of all variants, in order.
   std::vector<StageSettings> stageSettings() const {
@@ -171,6 +199,7 @@ template <typename Statements> struct BasicPlan {
 
 using StatementIds = std::set<model::StatementId>;
 using Cut = BasicCut<StatementIds>;
+using Team = BasicTeam<StatementIds>;
 using Assumptions = BasicAssumptions<StatementIds>;
 using Variant = BasicVariant<StatementIds>;
 using Plan = BasicPlan<StatementIds>;
@@ -178,6 +207,7 @@ using Plan = BasicPlan<StatementIds>;
 /// Those of StatementNames.h.
 using Names = std::vector<std::string>;
 using NamedCut = BasicCut<Names>;
+using NamedTeam = BasicTeam<Names>;
 using NamedVariant = BasicVariant<Names>;
 using NamedPlan = BasicPlan<Names>;
 

@@ -119,6 +119,18 @@ void MappingTraits<NamedCut>::mapping(IO &Text, NamedCut &Cut) {
     Text.setError(Fault);
 }
 
+void MappingTraits<NamedTeam>::mapping(IO &Text, NamedTeam &Team) {
+  Text.mapRequired("lanes", Team.Lanes);
+  Text.mapRequired("loops", Team.Loops);
+  Text.mapOptional("least-iterations", Team.LeastIterations, 0U);
+}
+
+std::string MappingTraits<NamedTeam>::validate(IO &, NamedTeam &Team) {
+  if (Team.Lanes < LeastLanes || Team.Lanes > MostLanes)
+    return "'lanes' must be from 2 to 32";
+  return Team.Loops.empty() ? "a team takes at least one loop" : "";
+}
+
 void MappingTraits<NamedVariant>::mapping(IO &Text, NamedVariant &Variant) {
   std::string Assumed = describe(Variant.Assumes.Constants);
   Text.mapOptional("assume", Assumed, "");
@@ -130,6 +142,8 @@ void MappingTraits<NamedVariant>::mapping(IO &Text, NamedVariant &Variant) {
   if (!Text.outputting() || !Variant.Assumes.LeftOut.empty())
     Text.mapOptional("without", Variant.Assumes.LeftOut);
   Text.mapOptional("least-threads", Variant.Assumes.LeastThreads, 0U);
+  Text.mapOptional("most-threads", Variant.Assumes.MostThreads, 0U);
+  Text.mapOptional("team", Variant.Settings.Team, NamedTeam());
   mapCutsAndSettings(Text, Variant);
   Text.mapOptional("scratch", Variant.Settings.Moved);
   Text.mapOptional("static", Variant.Settings.StaticTables);

@@ -32,6 +32,11 @@ template <> struct MappingTraits<ksplit::plan::NamedCut> {
   static void mapping(IO &Text, ksplit::plan::NamedCut &Cut);
 };
 
+template <> struct MappingTraits<ksplit::plan::NamedTeam> {
+  static void mapping(IO &Text, ksplit::plan::NamedTeam &Team);
+  static std::string validate(IO &, ksplit::plan::NamedTeam &Team);
+};
+
 template <> struct MappingTraits<ksplit::plan::NamedVariant> {
   static void mapping(IO &Text, ksplit::plan::NamedVariant &Variant);
 };

@@ -80,20 +80,35 @@ std::vector<Finding> findingsOf(const search::Decision &Verdict) {
         {"queue", formatv("a queue at {0} may pay if few threads of a "
                           "warp get there; `ksplit tune` measures it",
                           describe(*Verdict.LongShot))});
+  if (Verdict.Unshareable)
+    All.push_back(
+        {"team", formatv("{0}: {1}", describe(Verdict.Unshareable->Where),
+                         Verdict.Unshareable->Message)});
+  if (!Verdict.Shareable.empty() &&
+      !(Verdict.Splits && Verdict.Best->Plan.hasTeam())) {
+    std::vector<std::string> Places;
+    for (const Location &Loop : Verdict.Shareable)
+      Places.push_back(describe(Loop));
+    All.push_back(
+        {"team",
+         formatv("on a small grid, lanes can share the loop{0} at {1}; "
+                 "`ksplit tune` measures it",
+                 Places.size() == 1 ? "" : "s", llvm::join(Places, ", "))});
+  }
   unsigned Multiprocessors = Verdict.model().target().Multiprocessors;
   if (Verdict.Kernel->Launches.SmallestBlock &&
       2 * Verdict.Kernel->Launches.SmallestBlock <= WarpSize)
     All.push_back(
         {"launch",
          formatv("a block of {0} thread{1} leaves most of "
-                 "its warp idle, which no split can mend",
+                 "its warp idle",
                  Verdict.Kernel->Launches.SmallestBlock,
                  Verdict.Kernel->Launches.SmallestBlock == 1 ? "" : "s")});
   else if (Verdict.Kernel->Launches.SmallestGrid &&
            Verdict.Kernel->Launches.SmallestGrid <
                uint64_t{WarpSize} * Multiprocessors)
     All.push_back({"launch", formatv("a grid of {0} threads leaves most of the "
-                                     "GPU idle, which no split can mend",
+                                     "GPU idle",
                                      Verdict.Kernel->Launches.SmallestGrid)});
   return All;
 }

@@ -7,7 +7,8 @@
 namespace ksplit::present {
 
 struct Finding {
-  /// "resources", "unrolling", "stack", "dispatch", "queue" or "launch".
+  /// "resources", "unrolling", "stack", "dispatch", "queue", "team" or
+  /// "launch".
   const char *Kind;
   std::string Text;
 };

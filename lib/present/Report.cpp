@@ -96,7 +96,10 @@ void printStage(llvm::raw_ostream &Out, const Decision &Verdict, size_t Index) {
       Verdict.Best->Program->Variants[Estimate.Variant];
   const program::Stage &Stage = *Verdict.Best->Program->stages()[Index];
   Out << formatv("    stage {0}  ", Index + 1);
-  if (Verdict.Best->Program->dispatches() && Variant.Stages.size() == 1)
+  if (Stage.Team.Lanes)
+    Out << formatv("teams of {0} lanes share {1}", Stage.Team.Lanes,
+                   emit::describeLoops(Stage.Team.lines()));
+  else if (Verdict.Best->Program->dispatches() && Variant.Stages.size() == 1)
     Out << (Variant.LeftOut.empty()
                 ? "the whole kernel"
                 : "without the arms from " +
@@ -158,6 +161,13 @@ void printVariantHead(llvm::raw_ostream &Out, const Decision &Verdict,
     Tests.push_back(analysis::HostText{Verdict.kernel()}.ofTest(Holds));
   if (unsigned LeastThreads = Best.Plan.Variants[Index].Assumes.LeastThreads)
     Tests.push_back(describeThreads(LeastThreads));
+  const plan::Variant &Planned = Best.Plan.Variants[Index];
+  if (unsigned Most = Planned.Assumes.MostThreads)
+    Tests.push_back(formatv(
+        "the grid has at most {0} threads for each multiprocessor", Most));
+  if (unsigned Least = Planned.Settings.Team.LeastIterations)
+    Tests.push_back(
+        formatv("its loops may have {0} iterations or more", Least));
   double Gain = Verdict.Kernel->worstGain(
       [&](const CostModel &Model) { return Best.gainOf(Index, Model); });
   Out << "    variant  " << (Index == 0 ? "" : "otherwise")
@@ -185,7 +195,11 @@ std::vector<std::string> describeChecks(const Decision &Verdict) {
     if (!Variant.Checks.NonZero.empty() || !Variant.Checks.Gaps.empty())
       Add("strides keep the accesses apart");
   }
-  if (!Program.TripCounts.empty())
+  if (llvm::any_of(Program.Variants, [](const program::Variant &Variant) {
+        return llvm::any_of(Variant.Loops, [](const program::Loop &Repeated) {
+          return Repeated.Trips.has_value();
+        });
+      }))
     Add("the arguments bound the loop");
   if (Program.LeastThreads)
     Add(describeThreads(Program.LeastThreads));
@@ -198,12 +212,14 @@ void printStages(llvm::raw_ostream &Out, const Decision &Verdict) {
   const Candidate &Best = *Verdict.Best;
   size_t Next = 0;
   for (auto [Index, Variant] : llvm::enumerate(Best.Program->Variants)) {
-    if (Best.isChainOfArm(Index) || Best.Plan.hasConstants())
+    if (Best.isChainOfArm(Index) || Best.Plan.hasConstants() ||
+        (Best.Plan.hasTeam() && (Best.Plan.Variants.size() > 1 ||
+                                 Best.Plan.Variants[0].dependsOnSize())))
       printVariantHead(Out, Verdict, Index);
     for (size_t End = Next + Variant.Stages.size(); Next < End; ++Next)
       printStage(Out, Verdict, Next);
     if (Best.isChainOfArm(Index) || Variant.takesScratch() ||
-        Next == Best.Stages.size())
+        (Next == Best.Stages.size() && !Best.Plan.Variants[Index].hasTeam()))
       printFrame(Out, Verdict.kernel(), Variant);
   }
   printEdits(Out, Verdict);
@@ -218,25 +234,7 @@ void printStages(llvm::raw_ostream &Out, const Decision &Verdict) {
            "decide how much each stage does\n";
 }
 
-} // namespace
-
-std::string verdict(const Decision &Verdict) {
-  if (!Verdict.Splits)
-    return "left alone: " + Verdict.Reason;
-  if (Verdict.Asked.Followed) {
-    const std::optional<plan::Measurement> &Measured =
-        Verdict.Asked.Followed->Measured;
-    return "as the plan file says: " +
-           describePlan(
-               plan::namePlan(*Verdict.Kernel->Analysis, Verdict.Best->Plan)) +
-           (Measured ? formatv("; measured {0:F2}x on {1}",
-                               Measured->OriginalMilliseconds /
-                                   Measured->Milliseconds,
-                               Measured->Device)
-                           .str()
-                     : "");
-  }
-  const Candidate &Best = *Verdict.Best;
+std::string describeSplit(const Decision &Verdict, const Candidate &Best) {
   size_t Stages = Best.Stages.size();
   const char *Plural = Stages == 1 ? "" : "s";
   double Gain = Verdict.predictedGain();
@@ -267,6 +265,34 @@ std::string verdict(const Decision &Verdict) {
   return "split into " + describeCuts(Best, 0, Gain);
 }
 
+} // namespace
+
+std::string verdict(const Decision &Verdict) {
+  if (!Verdict.Splits)
+    return "left alone: " + Verdict.Reason;
+  if (Verdict.Asked.Followed) {
+    const std::optional<plan::Measurement> &Measured =
+        Verdict.Asked.Followed->Measured;
+    return "as the plan file says: " +
+           describePlan(
+               plan::namePlan(*Verdict.Kernel->Analysis, Verdict.Best->Plan)) +
+           (Measured ? formatv("; measured {0:F2}x on {1}",
+                               Measured->OriginalMilliseconds /
+                                   Measured->Milliseconds,
+                               Measured->Device)
+                           .str()
+                     : "");
+  }
+  const Candidate *Large = Verdict.withoutTeam();
+  std::string Text = Large ? describeSplit(Verdict, *Large) : "";
+  for (const plan::Variant &Planned : Verdict.Best->Plan.Variants)
+    if (Planned.hasTeam())
+      Text += formatv("{0}teams of {1} lanes{2}", Large ? "; " : "",
+                      Planned.Settings.Team.Lanes,
+                      Planned.Assumes.MostThreads ? " on a small grid" : "");
+  return Text;
+}
+
 void printKernel(llvm::raw_ostream &Out, const Decision &Verdict) {
   toolchain::Occupancy Resident =
       Verdict.model().occupancy(Verdict.Kernel->Compiled);
@@ -293,6 +319,10 @@ void printKernel(llvm::raw_ostream &Out, const Decision &Verdict) {
         << Verdict.Refusal->Remedy << "\n";
   if (Verdict.Best)
     printStages(Out, Verdict);
+  if (Verdict.Splits && !Verdict.withoutTeam() &&
+      !Verdict.WhyOnlySmallGrids.empty())
+    Out << "    note     other launches are left alone: "
+        << Verdict.WhyOnlySmallGrids << "\n";
   if (Verdict.Missed)
     Out << "    note     " << describe(Verdict.Missed->Where) << ": "
         << Verdict.Missed->Message << "\n";

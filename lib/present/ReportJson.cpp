@@ -77,10 +77,12 @@ json::Value stageJson(const Decision &Verdict, const program::Stage &Stage,
       Stage.Finishes ? locationJson(Stage.Finishes->Where) : nullptr;
   Keys["blockThreads"] = orNull(Stage.Settings.Block);
   Keys["runsIf"] =
-      Verdict.Best->Plan.leavesOutArms() || Verdict.Best->Plan.hasConstants()
+      Verdict.Best->Plan.assumesArguments()
           ? json::Value(text(
                 analysis::HostText{Verdict.kernel()}.ofTest(Variant.Holds)))
           : nullptr;
+  Keys["lanes"] = orNull(Stage.Team.Lanes);
+  Keys["sharedLoopLines"] = json::Array(Stage.Team.lines());
   Keys["registerCap"] = orNull(Stage.Settings.Registers);
   return Keys;
 }
@@ -98,9 +100,13 @@ json::Value frameJson(const model::Kernel &Kernel,
 }
 
 llvm::StringRef scheduleOf(const plan::Plan &Plan) {
-  if (Plan.leavesOutArms() || Plan.hasConstants())
+  if (Plan.assumesArguments())
     return "dispatch";
-  plan::MappingKind Regrouping = regroupingOf(Plan.Variants.front());
+  auto Large =
+      llvm::find_if_not(Plan.Variants, std::mem_fn(&plan::Variant::hasTeam));
+  if (Large == Plan.Variants.end())
+    return "team";
+  plan::MappingKind Regrouping = regroupingOf(*Large);
   return Regrouping == plan::NoRegrouping ? "chain" : plan::nameOf(Regrouping);
 }
 
@@ -117,10 +123,11 @@ json::Value planJson(const Decision &Verdict) {
   json::Array Checks;
   for (auto [Planned, Variant] :
        llvm::zip(Best.Plan.Variants, Program.Variants)) {
-    Variants.push_back(json::Object{{"leftOutLines", Variant.leftOutLines()},
-                                    {"frame", frameJson(Kernel, Variant)},
-                                    {"leastThreadsPerMultiprocessor",
-                                     orNull(Planned.Assumes.LeastThreads)}});
+    Variants.push_back(json::Object{
+        {"leftOutLines", Variant.leftOutLines()},
+        {"frame", frameJson(Kernel, Variant)},
+        {"leastThreadsPerMultiprocessor", orNull(Planned.Assumes.LeastThreads)},
+        {"mostThreadsPerMultiprocessor", orNull(Planned.Assumes.MostThreads)}});
     for (model::VariableId Id : llvm::concat<const model::VariableId>(
              Variant.KeptShared, Variant.SharedTables))
       Kept.push_back(text(Kernel.Variables[Id].Name));
@@ -149,7 +156,9 @@ json::Value planJson(const Decision &Verdict) {
       {"rolledLoops", std::move(Rolled)},
       {"schedule", scheduleOf(Best.Plan)},
       {"predictedSpeedup",
-       Best.isPredictable() ? json::Value(Verdict.predictedGain()) : nullptr},
+       Verdict.withoutTeam() && Verdict.withoutTeam()->isPredictable()
+           ? json::Value(Verdict.predictedGain())
+           : nullptr},
       {"dependsOnData", dependsOnData(Verdict)},
       {"adaptive", Verdict.IsAdaptive},
       {"variants", std::move(Variants)},

@@ -36,6 +36,8 @@ std::string describePlan(const plan::NamedPlan &Plan) {
     const auto &Settings = Variant.Settings;
     Add(!Variant.Assumes.Constants.empty(),
         "for " + plan::describe(Variant.Assumes.Constants));
+    Add(Variant.hasTeam(), formatv("teams of {0} at {1}", Settings.Team.Lanes,
+                                   llvm::join(Settings.Team.Loops, ", ")));
     for (const plan::NamedCut &Cut : Variant.Cuts)
       Add(!Cut.Order.Keys.empty(),
           "by " + llvm::join(Cut.Order.Keys, " and ") +

@@ -1,6 +1,7 @@
 #include "program/Program.h"
 #include "analysis/host/Simplify.h"
 #include "program/cuts/Arms.h"
+#include "program/mappings/Mapping.h"
 #include "program/stages/Constants.h"
 #include "program/stages/Settings.h"
 #include "program/stages/Stages.h"
@@ -31,7 +32,7 @@ public:
       auto Built = buildOne(Planned, Declined);
       if (!Built)
         return Built.takeError();
-      if (!Planned.Assumes.LeastThreads)
+      if (!Planned.dependsOnSize())
         Declined = HostExpr::allOf({Declined, !Built->Holds});
       Result.Variants.push_back(std::move(*Built));
     }
@@ -55,22 +56,22 @@ private:
 
   llvm::Error checkSelection() const {
     if (Plan.Limits.HasNoFallback &&
-        (Plan.Variants.size() != 1 || Plan.leavesOutArms() ||
-         Plan.hasConstants() || Plan.Variants[0].Assumes.LeastThreads ||
-         Plan.LeastThreads))
-      return misfit("limits",
-                    "a plan that never runs the original takes one "
-                    "variant, with no 'assume', 'without' or 'least-threads'");
+        (Plan.Variants.size() != 1 || Plan.assumesArguments() ||
+         Plan.Variants[0].dependsOnSize() || Plan.LeastThreads))
+      return misfit(
+          "limits",
+          "a plan that never runs the original takes one "
+          "variant, with no 'assume', 'without' or limit on its threads");
     if (!Plan.IsSelectedOnDevice)
       return llvm::Error::success();
     for (auto [Index, Planned] : llvm::enumerate(Plan.Variants))
       if (!Planned.Cuts.empty() || !Planned.Settings.Moved.empty() ||
-          Planned.Settings.BatchBlocks || Planned.Assumes.LeastThreads ||
-          !Planned.Assumes.Constants.empty())
+          Planned.Settings.BatchBlocks || Planned.dependsOnSize() ||
+          Planned.hasTeam() || !Planned.Assumes.Constants.empty())
         return misfit(
             "variants/" + llvm::Twine(Index),
             "a variant that the device selects takes no 'assume', 'cuts', "
-            "'scratch', 'batch' or 'least-threads'");
+            "'scratch', 'batch', 'team' or limit on its threads");
     // The original could not be kept from running.
     if (Plan.Variants.size() < 2 ||
         !Plan.Variants.back().Assumes.LeftOut.empty())
@@ -81,6 +82,10 @@ private:
 
   llvm::Expected<Variant> buildOne(const plan::Variant &Planned,
                                    const HostExpr &Declined) {
+    if (Planned.hasTeam() &&
+        (!Planned.Cuts.empty() || !Planned.Settings.Moved.empty()))
+      return misfit(Path + "/team",
+                    "a variant with a team takes no 'cuts' or 'scratch'");
     auto Lacking = armsAt(Arms, Planned.Assumes.LeftOut);
     if (!Lacking)
       return plan::blame(Key, Path + "/without", Lacking.takeError());
@@ -106,6 +111,11 @@ private:
     if (llvm::Error Misfit =
             applySettings(Analysis, Planned, Plan.Limits, *Built, &Part))
       return plan::blame(Key, Path + "/" + Part, std::move(Misfit));
+    for (Stage &Taken : Built->Stages)
+      if (llvm::Error Refusal =
+              mappingOf(Taken.Mapping)
+                  .adapt(Analysis, Aliases, Planned, *Built, Taken))
+        return plan::blame(Key, Path, std::move(Refusal));
     return Built;
   }
 
@@ -137,6 +147,11 @@ bool Program::hasConstants() const {
   return llvm::any_of(Variants, [](const Variant &Variant) {
     return !Variant.Constants.empty();
   });
+}
+
+bool Program::hasTeam() const {
+  return llvm::any_of(stages(),
+                      [](const Stage *Part) { return Part->Team.Lanes != 0; });
 }
 
 CallSet Program::expandedCalls() const {

@@ -22,12 +22,15 @@ struct Program {
   std::vector<const Stage *> stages() const;
   bool leavesOutArms() const;
   bool hasConstants() const;
+  bool hasTeam() const;
   /// The arguments decide which stages run, or whether any do.
   bool dispatches() const {
     return leavesOutArms() || hasConstants() || Variants.size() > 1;
   }
   /// The whole kernel, with other settings.
-  bool isUncut() const { return stages().size() == 1 && !dispatches(); }
+  bool isUncut() const {
+    return stages().size() == 1 && !dispatches() && !hasTeam();
+  }
   analysis::CallSet expandedCalls() const;
   std::set<Location> rolledLoops() const;
   /// Of all variants.

@@ -6,6 +6,7 @@
 #include "analysis/memory/Overlap.h"
 #include "plan/Plan.h"
 #include "program/edits/SmallEdits.h"
+#include "program/teams/Team.h"
 
 namespace ksplit::program {
 
@@ -91,6 +92,7 @@ struct Stage : Turn {
   std::set<model::VariableId> RestoresTables;
   /// Of the first stage, where threads regroup later. See cuts/Attendance.h.
   bool AllThreadsMeet = false;
+  program::Team Team;
 };
 
 struct Variant {

@@ -26,6 +26,7 @@ struct Launch;
 #include "mappings/queued.cuh"
 #include "mappings/sorted.cuh"
 #include "mappings/strided.cuh"
+#include "mappings/team.cuh"
 #include "objects.cuh"
 #include "rounds.cuh"
 #include "run.cuh"

@@ -62,6 +62,16 @@ public:
     return suffices || takesAnyVariant;
   }
 
+  /// Whether it has no more than this many for each.
+  bool hasAtMost(unsigned count) {
+    bool fits =
+        obstacle ||
+        double(volume(launch.grid)) * double(volume(launch.block)) <=
+            double(count) * detail::Device::current()->multiprocessors();
+    isTooLarge |= !fits;
+    return fits;
+  }
+
   // These call CUDA only while the stages may still run.
   void requireApart(Region left, Region right) {
     require(obstacle || apart(left, right), mayOverlap());
@@ -130,6 +140,7 @@ protected:
   const char *whyNoStages() const {
     return obstacle || closure ? obstacle
            : isTooSmall        ? detail::smallGrid()
+           : isTooLarge        ? "the grid is too large to gain"
                                : "the arguments fit no variant";
   }
 
@@ -158,6 +169,7 @@ protected:
   const Launch launch;
   /// For a variant that was passed over.
   bool isTooSmall = false;
+  bool isTooLarge = false;
   bool takesAnyVariant = false;
 
 private:

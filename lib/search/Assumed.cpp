@@ -1,5 +1,4 @@
 #include "search/Assumed.h"
-#include "analysis/flow/Hazards.h"
 #include "plan/Constants.h"
 #include "program/stages/Constants.h"
 #include "search/cost/Trials.h"
@@ -23,9 +22,7 @@ std::vector<plan::Constants> assumedOf(const Wishes &Asked,
 static llvm::Expected<Candidate>
 candidateFor(const Decision &Verdict, llvm::ArrayRef<plan::Constants> Assumed) {
   const Subject &Kernel = *Verdict.Kernel;
-  if (std::optional<Diagnostic> Hazard =
-          Kernel.Obstacle ? Kernel.Obstacle
-                          : analysis::findHazard(*Kernel.Analysis))
+  if (std::optional<Diagnostic> Hazard = Kernel.hazard())
     return fail(*Hazard);
   bool KeepsSplit = Verdict.Splits && !Verdict.Best->Plan.IsSelectedOnDevice &&
                     Verdict.Best->Plan.LeastThreads != plan::NeverWorthwhile;

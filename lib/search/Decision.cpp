@@ -3,8 +3,9 @@
 namespace ksplit::search {
 
 double Decision::predictedGain() const {
+  const Candidate *Large = withoutTeam();
   return Kernel->worstGain(
-      [&](const CostModel &Model) { return Best ? Best->gainIn(Model) : 1; });
+      [&](const CostModel &Model) { return Large ? Large->gainIn(Model) : 1; });
 }
 
 emit::SplitKernel Decision::split(const Candidate &Compiled) const {

@@ -55,6 +55,12 @@ struct Decision {
   std::optional<std::pair<Location, unsigned>> Unrolled;
   /// Where a queue may pay, although only a measurement can tell.
   std::optional<Location> LongShot;
+  /// The loops that a team could share, or else why a heavy one cannot be.
+  std::set<Location> Shareable;
+  std::optional<Diagnostic> Unshareable;
+  /// If the Best has a team: its other variants, or why it has none.
+  std::unique_ptr<Candidate> ForLargeGrids;
+  std::string WhyOnlySmallGrids;
   bool Splits = false;
   bool IsAdaptive = false;
   /// Why it is not split.
@@ -65,6 +71,10 @@ struct Decision {
 
   const model::Kernel &kernel() const { return Kernel->kernel(); }
   const CostModel &model() const { return Kernel->Model; }
+  /// The Best, less the planner's team. Null if that leaves nothing.
+  const Candidate *withoutTeam() const {
+    return Best && Best->Plan.hasTeam() ? ForLargeGrids.get() : Best.get();
+  }
   double predictedGain() const;
   /// Of a decision that has a Best.
   emit::SplitKernel split() const { return split(*Best); }

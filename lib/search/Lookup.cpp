@@ -53,6 +53,9 @@ const StoredPlan *findStored(const plan::PlanFile &Stored, const Wishes &Asked,
   if (Match->Fingerprint.empty() && !Verdict.Kernel->Marked.empty())
     return PassOver(Entry, Problem::Unfollowed, "has cuts of yours",
                     "take out the cuts or the entry");
+  if (Match->Fingerprint.empty() && !Verdict.Kernel->MarkedTeam.Loops.empty())
+    return PassOver(Entry, Problem::Unfollowed, "has a marker for a team",
+                    "take out the marker or the entry");
   if (!Match->Fingerprint.empty() && Match->Fingerprint != Now.Fingerprint)
     return PassOver(Match->Places.of("fingerprint"), Problem::Stale,
                     "or a callee has changed since it was tuned",

@@ -8,6 +8,7 @@
 #include "search/propose/Editing.h"
 #include "search/propose/Options.h"
 #include "search/propose/Shortlisting.h"
+#include "search/propose/Teams.h"
 #include "support/Progress.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -231,6 +232,8 @@ llvm::Expected<Decisions> decide(const std::deque<Source> &Sources,
   if (llvm::Error Failure = tryEdits(Out.Kernels, Asked, Stored))
     return Failure;
   if (llvm::Error Failure = addAssumed(Asked, Out))
+    return Failure;
+  if (llvm::Error Failure = tryTeams(Asked, Stored, Out))
     return Failure;
   return Out;
 }

@@ -48,8 +48,8 @@ static size_t takeEditedVariant(const CutChange &Change, plan::Plan &Plan) {
     }
   if (Plan.IsSelectedOnDevice)
     Plan = {.Limits = Plan.Limits};
-  if (Plan.Variants.empty() || ((Plan.leavesOutArms() || Plan.hasConstants()) &&
-                                Plan.Variants.back().Cuts.empty()))
+  if (Plan.Variants.empty() ||
+      (Plan.assumesArguments() && Plan.Variants.back().Cuts.empty()))
     Plan.Variants.emplace_back();
   return Plan.Variants.size() - 1;
 }
@@ -85,6 +85,8 @@ static llvm::Expected<Candidate> withVariant(const Subject &Kernel,
 
 llvm::Error changeCuts(Decision &Verdict, const CutChange &Change) {
   plan::Plan Plan = Verdict.Best->Plan;
+  // A team has no cuts to number or to change.
+  std::erase_if(Plan.Variants, std::mem_fn(&plan::Variant::hasTeam));
   size_t Index = takeEditedVariant(Change, Plan);
   plan::Variant &Edited = Plan.Variants[Index];
   if (Change.Added) {

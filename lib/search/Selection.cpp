@@ -27,6 +27,7 @@ static void readLaunches(const std::deque<Source> &Sources, Selected &Out) {
           std::min(Out.Launches.SmallestGrid - 1,
                    Site.GridBlocks * Site.BlockThreads - 1) +
           1;
+      Out.Launches.HasUnknownGrid |= Site.GridBlocks * Site.BlockThreads == 0;
       for (auto [Second, Text] : llvm::enumerate(Site.Arguments))
         for (size_t First = 0; First < Second; ++First)
           if (!llvm::is_contained({"", "0", "NULL", "nullptr"},
@@ -84,6 +85,39 @@ static void warnIfStale(const std::deque<Source> &Sources, Decisions &Out) {
              "--in-place` then generates it again, and --undo takes it out"});
 }
 
+/// Takes the markers that it uses out of \p Unused.
+static plan::Team markedTeamOf(const Kernel &Defined,
+                               const std::map<Location, unsigned> &Markers,
+                               std::map<Location, unsigned> &Unused) {
+  plan::Team Marked;
+  for (const auto &[Where, Lanes] : Markers)
+    for (const plan::Cut &Next : program::cutsAt(Defined, Where))
+      forEachStatement(Defined, [&](const Statement &Loop) {
+        if (Loop.Id != Next.At || Next.IsAfter || Loop.Kind != Shape::Loop)
+          return;
+        Marked.Loops.insert(Loop.Id);
+        Marked.Lanes = std::max(Marked.Lanes, Lanes);
+        Unused.erase(Where);
+      });
+  return Marked;
+}
+
+static std::map<Location, unsigned>
+teamMarkersOf(const std::deque<Source> &Sources, Decisions &Out) {
+  std::map<Location, unsigned> Markers;
+  for (const Source &File : Sources)
+    Markers.insert(File.Read.TeamMarkers.begin(), File.Read.TeamMarkers.end());
+  std::erase_if(Markers, [&](const auto &Marker) {
+    auto [Where, Lanes] = Marker;
+    if (Lanes == 0 || (plan::LeastLanes <= Lanes && Lanes <= plan::MostLanes))
+      return false;
+    Out.Errors.push_back({Where, Problem::Marker, "a team has 2 to 32 lanes",
+                          "leave the number out, and ksplit chooses it"});
+    return true;
+  });
+  return Markers;
+}
+
 std::vector<Selected> selectKernels(const std::deque<Source> &Sources,
                                     const Wishes &Asked, Decisions &Out) {
   warnIfStale(Sources, Out);
@@ -97,6 +131,8 @@ std::vector<Selected> selectKernels(const std::deque<Source> &Sources,
   std::vector<Selected> All;
   std::set<std::pair<Location, std::string>> Seen;
   std::set<Location> Unused = Cuts;
+  const std::map<Location, unsigned> Teams = teamMarkersOf(Sources, Out);
+  std::map<Location, unsigned> UnusedTeams = Teams;
   for (const Source &File : Sources)
     for (const auto &Defined : File.Read.Kernels) {
       if (!Seen.insert({Defined->Where, Defined->MangledName}).second)
@@ -110,6 +146,7 @@ std::vector<Selected> selectKernels(const std::deque<Source> &Sources,
           Own.insert(Marked);
           Unused.erase(Where);
         }
+      Choice.MarkedTeam = markedTeamOf(*Defined, Teams, UnusedTeams);
       // nvcc drops a kernel that nothing can launch.
       const toolchain::Figures *Compiled =
           toolchain::findFigures(File.Compiled, Defined->MangledName);
@@ -133,6 +170,11 @@ std::vector<Selected> selectKernels(const std::deque<Source> &Sources,
              "no statement that a kernel runs follows this cut in its function",
              "put it before a statement of a kernel, or of a function that a "
              "kernel calls, and not in a file that their body includes"});
+  for (const Location &Where : llvm::make_first_range(UnusedTeams))
+    Out.Warnings.push_back(
+        {Where, Problem::Team, "no loop that a kernel runs follows this marker",
+         "put it just before a 'for' of a kernel, or of a function that a "
+         "kernel calls"});
   if (All.empty() && !Asked.Kernels.empty())
     Out.Errors.push_back({{},
                           Problem::Kernel,

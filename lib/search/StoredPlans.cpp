@@ -16,6 +16,8 @@ plan::StoredPlan entryFor(const Subject &Kernel, const std::string &Root) {
                         llvm::join(llvm::make_second_range(Names), " ");
   for (const plan::Cut &Marked : Kernel.Marked)
     Content += Names[Marked.At] + llvm::join(Marked.Order.Keys, ",");
+  for (model::StatementId Loop : Kernel.MarkedTeam.Loops)
+    Content += Names[Loop] + " team " + std::to_string(Kernel.MarkedTeam.Lanes);
   return {Kernel.kernel().DisplayName,
           relativePath(Kernel.kernel().Where.File, Root),
           "sm_" + Kernel.nvcc().Architecture,

@@ -1,4 +1,5 @@
 #include "search/Subject.h"
+#include "analysis/flow/Hazards.h"
 #include <cmath>
 
 namespace ksplit::search {
@@ -26,6 +27,10 @@ Subject::worstGain(llvm::function_ref<double(const CostModel &)> Gain) const {
       Worst = std::min(Worst, Gain(Model.withBlock(
                                   std::min(Threads, Model.blockThreads()))));
   return std::isfinite(Worst) ? Worst : 1;
+}
+
+std::optional<Diagnostic> Subject::hazard() const {
+  return Obstacle ? Obstacle : analysis::findHazard(*Analysis);
 }
 
 } // namespace ksplit::search

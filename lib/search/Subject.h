@@ -15,6 +15,7 @@ struct LaunchShapes {
   unsigned SmallestBlock = 0;
   /// In threads.
   uint64_t SmallestGrid = 0;
+  bool HasUnknownGrid = false;
   analysis::SameArguments Same;
 };
 
@@ -25,6 +26,8 @@ struct Selected {
   LaunchShapes Launches;
   /// The cuts that markers and --cut ask for.
   std::vector<plan::Cut> Marked;
+  /// The loops that markers ask a team to share. It may have no Lanes yet.
+  plan::Team MarkedTeam;
   /// Why its file cannot be rewritten.
   std::optional<Diagnostic> Obstacle;
 };
@@ -38,6 +41,8 @@ struct Subject : Selected {
 
   const model::Kernel &kernel() const { return *Kernel; }
   const toolchain::Implied &nvcc() const { return In->Nvcc.settings(); }
+  /// Why it can have no plan at all.
+  std::optional<Diagnostic> hazard() const;
   /// No launch shows the block's size.
   bool blockIsAssumed() const { return Launches.LargestBlock == 0; }
   /// If the block is assumed, the least for the usual sizes.

@@ -12,6 +12,8 @@ struct KernelUsage {
   /// The integer arguments of a sample of its launches, each with the threads
   /// that were launched with them. Empty if it was never launched.
   std::map<plan::Constants, double> Arguments;
+  /// The sizes of those launches, in threads.
+  std::set<uint64_t> Grids;
 };
 
 /// By the kernels' display names.

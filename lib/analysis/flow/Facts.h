@@ -15,8 +15,14 @@ public:
   const model::Kernel &kernel() const { return *Kernel; }
   const PointsTo &pointers() const { return Pointers; }
   const Symbols &symbols() const { return Values; }
+  Symbols &symbols() { return Values; }
   std::optional<Polynomial> valueOf(const model::Expression &Source) {
     return Values.valueOf(Source);
+  }
+  /// Null if \p Source touches only the thread's own variables, or constants.
+  const Access *accessOf(const model::Expression &Source) const {
+    auto Known = Accesses.find(&Source);
+    return Known == Accesses.end() ? nullptr : &Known->second;
   }
   /// Of the whole kernel.
   const Effects &effects() const { return Whole; }

@@ -17,6 +17,8 @@ static std::string dumpAtom(const Facts &Analysis, const Atom &Factor) {
     return dumpExpression(Owner, {Operation::Builtin, {}, Factor.Id});
   case Atom::Sort::Address:
     return "&" + dumpVariable(Owner, Factor.Id);
+  case Atom::Sort::Unknown:
+    return "unknown#" + std::to_string(Factor.Id);
   case Atom::Sort::Wrapped:
     return (Factor.Signed ? "int" : "uint") + std::to_string(Factor.Id) + "(" +
            dumpSum(Analysis, Factor.Inner) + ")";

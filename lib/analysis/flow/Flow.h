@@ -24,6 +24,8 @@ enum class Role {
   ConstantBarrier,
   /// The condition of an If: whether the stage has run Tag iterations yet.
   Countdown,
+  /// Step Tag of the stage's mapping, which prints it.
+  OfMapping,
 };
 
 /// The Tag of an original Block: what it is the remains of.

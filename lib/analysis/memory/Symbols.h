@@ -20,6 +20,8 @@ struct Atom {
     Opaque,
     /// Inner, reduced to an integer type of Id bits.
     Wrapped,
+    /// A value of which nothing is known, but that it is the same for one Id.
+    Unknown,
   };
   Sort Kind;
   unsigned Id = 0;
@@ -35,6 +37,9 @@ public:
       : Kernel(Kernel), Pointers(Pointers) {}
 
   std::optional<Polynomial> valueOf(const model::Expression &Source);
+  /// \p Sum, after conversion to such an integer.
+  Polynomial wrap(const Polynomial &Sum, unsigned Bits, bool Signed);
+  Polynomial unknown(unsigned Id) { return intern({Atom::Sort::Unknown, Id}); }
   const Atom &atom(AtomId Id) const { return Atoms[Id]; }
 
   bool isPointer(AtomId Id) const;
@@ -49,7 +54,6 @@ public:
 private:
   std::optional<Polynomial> valueOf(model::PlaceId Place);
   Polynomial intern(Atom Value);
-  Polynomial wrap(const Polynomial &Sum, unsigned Bits, bool Signed);
 
   const model::Kernel &Kernel;
   const PointsTo &Pointers;

@@ -15,6 +15,25 @@ struct FrameMember {
   std::string Start;
 };
 
+/// Some text of a statement, and what stands in its place.
+struct Replacement {
+  size_t Offset = 0;
+  size_t Length = 0;
+  std::string Text;
+};
+
+/// What prints the user's statements, for a mapping that puts steps among them.
+class BodyPrinter {
+public:
+  virtual ~BodyPrinter() = default;
+
+  virtual void printChildren(const analysis::Node &Block) = 0;
+  virtual void printReplacing(const analysis::Node &Code,
+                              std::vector<Replacement> Parts) = 0;
+  /// A new name for a local, and the same again for the same \p Key.
+  virtual std::string nameFor(const std::string &Wish, size_t Key) = 0;
+};
+
 class MappingPrinter {
 public:
   virtual ~MappingPrinter() = default;
@@ -26,6 +45,11 @@ public:
   /// What stands before and after the user's statements.
   virtual void printEntry(const StageSite &Site, Writer &Out) const = 0;
   virtual void printExit(const StageSite &, Writer &) const {}
+  /// For a node of Role::OfMapping.
+  virtual void printStep(const StageSite &, const analysis::Node &,
+                         BodyPrinter &, Writer &) const {
+    llvm_unreachable("this mapping adds no steps");
+  }
   /// The wrapper's call. \p Operands are the stage and the user's arguments.
   virtual std::string launch(const StageSite &Site,
                              const std::string &Operands) const = 0;

@@ -1,5 +1,6 @@
 #include "frontend/source/SourceText.h"
 #include "clang/Lex/Lexer.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
 
 namespace ksplit::frontend {
@@ -35,6 +36,16 @@ std::vector<std::string> keysOf(StringRef Comment) {
        Rest = Groups[2].empty() ? "" : Rest.drop_front(Groups[0].size()))
     Keys.push_back(Groups[1].str());
   return Keys;
+}
+
+/// The number that follows `team` in its marker, or zero.
+unsigned lanesOf(StringRef Comment) {
+  unsigned Lanes = 0;
+  StringRef Digits =
+      Comment.split("team").second.ltrim(" \t").take_while(llvm::isDigit);
+  return Digits.empty()                   ? 0
+         : Digits.getAsInteger(10, Lanes) ? ~0U
+                                          : std::max(Lanes, 1U);
 }
 
 /// Grows a range to its whole lines, if only blanks share them.
@@ -246,11 +257,14 @@ void SourceText::describeFiles(model::Unit &Out) {
             keysOf(Read.Content.slice(Comment.Begin, Comment.End));
       if (*Word == "cut" || *Word == "sort")
         Out.CutMarkers.push_back(Where);
+      else if (*Word == "team")
+        Out.TeamMarkers[Where] =
+            lanesOf(Read.Content.slice(Comment.Begin, Comment.End));
       else
         Out.Warnings.push_back({Where, Problem::Marker,
                                 "unknown marker 'ksplit: " + *Word + "'",
-                                "write 'ksplit: cut', 'ksplit: sort KEY' or "
-                                "'ksplit: skip'"});
+                                "write 'ksplit: cut', 'ksplit: sort KEY', "
+                                "'ksplit: team' or 'ksplit: skip'"});
     }
   }
   for (const auto &Macro : Macros.macros())

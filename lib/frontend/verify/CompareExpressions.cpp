@@ -117,7 +117,8 @@ bool Comparison::isStandIn(const Expr *Source, const Expr *Printed) const {
   // A member that is not public is reached by its offset, or by its value.
   if (isa<MemberExpr, DeclRefExpr>(Source))
     return isa<CallExpr, CStyleCastExpr>(Printed);
-  return isa<CallExpr, ConditionalOperator, BinaryOperator>(Source) &&
+  return isa<CallExpr, ConditionalOperator, BinaryOperator, UnaryOperator,
+             ArraySubscriptExpr, ExplicitCastExpr>(Source) &&
          isResult(Printed);
 }
 

@@ -106,6 +106,7 @@ void noteLaunch(const char *Kernel, uint64_t Threads, const Integer *Arguments,
               " == " + std::to_string(Next->Value);
   profile().Report(Record("arguments", Kernel, "")
                        .add("values", Values)
+                       .add("grid", Threads)
                        .add("threads", std::exchange(Own.Threads, 0)));
 }
 

@@ -19,6 +19,7 @@ bool UsageLog::add(const llvm::json::Object &Line) {
             .value_or(plan::Constants());
     Kernels[Text("kernel")].Arguments[Values] +=
         Line.getNumber("threads").value_or(0);
+    Kernels[Text("kernel")].Grids.insert(Line.getInteger("grid").value_or(0));
   } else {
     return false;
   }

@@ -177,22 +177,6 @@ bool markChanged(const std::set<StatementId> &Changed, Node &Tree) {
   return Tree.IsRearranged || Changed.contains(Tree.Id);
 }
 
-/// The parts of `int a, b;` and of `return f();` become statements of \p Block.
-void dissolveGroups(Node &Block) {
-  std::vector<Node> Flat;
-  for (Node &Child : Block.Children) {
-    if (Child.Kind != Shape::Block || Child.IsScope || Child.isIndivisible() ||
-        Child.Children.empty()) {
-      Flat.push_back(std::move(Child));
-      continue;
-    }
-    Child.Children.front().Commented = Child.Source;
-    llvm::append_range(Child.Children.front().Mentions, Child.Mentions);
-    std::ranges::move(Child.Children, std::back_inserter(Flat));
-  }
-  Block.Children = std::move(Flat);
-}
-
 /// Steps back over the expanded calls that belong to a statement.
 size_t startOfStatement(const Node &Block, size_t Index) {
   while (Index > 0 && (Block.Children[Index - 1].Part == Role::Declaration ||
@@ -255,6 +239,21 @@ std::optional<Cut> firstFrom(const Statement &Block, const Location &Where) {
 }
 
 } // namespace
+
+void dissolveGroups(Node &Block) {
+  std::vector<Node> Flat;
+  for (Node &Child : Block.Children) {
+    if (Child.Kind != Shape::Block || Child.IsScope || Child.isIndivisible() ||
+        Child.Children.empty()) {
+      Flat.push_back(std::move(Child));
+      continue;
+    }
+    Child.Children.front().Commented = Child.Source;
+    llvm::append_range(Child.Children.front().Mentions, Child.Mentions);
+    std::ranges::move(Child.Children, std::back_inserter(Flat));
+  }
+  Block.Children = std::move(Flat);
+}
 
 bool leaveOut(const Kernel &Kernel, const std::set<StatementId> &Dead,
               Node &Tree) {
@@ -347,8 +346,9 @@ static llvm::Expected<Placement> place(Facts &Analysis,
     if (llvm::Error Refusal = Admit(Planned))
       return Refusal;
 
-  for (StatementId Id : llvm::concat<const StatementId>(
-           Dead, Changed, Planned.Settings.Unrolled))
+  for (StatementId Id :
+       llvm::concat<const StatementId>(Dead, Changed, Planned.Settings.Unrolled,
+                                       Planned.Settings.Team.Loops))
     if (llvm::Error Refusal =
             expose(Analysis, Id, Relocated.contains(Id), Result.Expanded))
       return Refusal;

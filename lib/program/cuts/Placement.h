@@ -31,6 +31,9 @@ placeCuts(analysis::Facts &Analysis, const plan::Variant &Planned,
           const plan::StatementIds &Dead = {},
           const analysis::Concealments &Concealed = {});
 
+/// The parts of `int a, b;` and of `return f();` become statements of \p Block.
+void dissolveGroups(analysis::Node &Block);
+
 /// Takes the \p Dead statements out of \p Tree. Returns whether that changed.
 bool leaveOut(const model::Kernel &Kernel, const plan::StatementIds &Dead,
               analysis::Node &Tree);

@@ -18,6 +18,11 @@ public:
                             const Stage &) const {
     return llvm::Error::success();
   }
+  /// Changes the statements of the stage that it took, or fails.
+  virtual llvm::Error adapt(analysis::Facts &, const analysis::Overlap &,
+                            const plan::Variant &, Variant &, Stage &) const {
+    return llvm::Error::success();
+  }
   /// Zero for the user's.
   virtual unsigned usualBlock(const Stage &) const { return 0; }
   /// Zero for no limit.

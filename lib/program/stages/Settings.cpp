@@ -42,6 +42,7 @@ static llvm::Error applyToStage(const analysis::Facts &Analysis,
   if (Settings.SpillThreads && !maySpillToShared(Analysis.kernel()))
     return misfit(Key, Path + "/spill-to-shared",
                   "it has dynamic shared memory, so no stage can spill there");
+  Target.Team.Lanes = Planned.Settings.Team.Lanes;
   Target.Mapping = chooseMapping(Built, Target);
   const Mapping &Rules = mappingOf(Target.Mapping);
   if (llvm::Error Refusal = Rules.check(Analysis.kernel(), Built, Target))

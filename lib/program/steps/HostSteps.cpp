@@ -10,22 +10,39 @@ void require(const Precondition &Needed, Case &Choice) {
     Choice.Requires.push_back(Needed);
 }
 
+/// The wrapper's name for the length of \p Loop.
+HostExpr countOf(const Facts &Analysis, const TripCount &Loop,
+                 std::vector<HostExpr> &TripCounts) {
+  HostExpr Value = mostIterationsOf(Analysis, Loop);
+  auto Entry = llvm::find(TripCounts, Value);
+  if (Entry == TripCounts.end())
+    Entry = TripCounts.insert(Entry, Value);
+  return HostExpr::leaf(HostExpr::Sort::TripCount, Entry - TripCounts.begin());
+}
+
+HostExpr testOf(const Facts &Analysis, const plan::Variant &Planned,
+                const Variant &Built, std::vector<HostExpr> &TripCounts) {
+  std::set<HostExpr> Counts;
+  unsigned Least = Planned.Settings.Team.LeastIterations;
+  for (const Stage &Part : Built.Stages)
+    for (const SharedLoop &Loop : Part.Team.Loops)
+      if (Loop.Trips && Least != 0)
+        Counts.insert(countOf(Analysis, *Loop.Trips, TripCounts));
+  std::vector<HostExpr> Tests = {Built.Holds};
+  for (const HostExpr &Count : Counts)
+    Tests.push_back(HostExpr::apply(">=", {Count, HostExpr::integer(Least)}));
+  return Counts.empty() ? Built.Holds : HostExpr::allOf(Tests);
+}
+
 /// Puts one variant's launches into the rounds of its loops.
 class Sequencer {
 public:
   Sequencer(const Facts &Analysis, const Variant &Source, unsigned Index,
             std::vector<HostExpr> &TripCounts)
       : Source(Source), Index(Index), Counts(Source.Loops.size()) {
-    for (auto [Repeated, Count] : llvm::zip(Source.Loops, Counts)) {
-      if (!Repeated.Trips)
-        continue;
-      HostExpr Value = mostIterationsOf(Analysis, *Repeated.Trips);
-      auto Entry = llvm::find(TripCounts, Value);
-      if (Entry == TripCounts.end())
-        Entry = TripCounts.insert(Entry, Value);
-      Count =
-          HostExpr::leaf(HostExpr::Sort::TripCount, Entry - TripCounts.begin());
-    }
+    for (auto [Repeated, Count] : llvm::zip(Source.Loops, Counts))
+      if (Repeated.Trips)
+        Count = countOf(Analysis, *Repeated.Trips, TripCounts);
   }
 
   void addTo(Case &Choice) {
@@ -98,7 +115,11 @@ Select arrangeSteps(const Facts &Analysis, const plan::Plan &Plan,
     if (!Plan.IsSelectedOnDevice && Built.Holds.isFalse())
       continue;
     if (!Plan.IsSelectedOnDevice)
-      Cases.push_back({Built.Holds, Planned.Assumes.LeastThreads, {}, Index});
+      Cases.push_back({testOf(Analysis, Planned, Built, TripCounts),
+                       Planned.Assumes.LeastThreads,
+                       Planned.Assumes.MostThreads,
+                       {},
+                       Index});
     else if (Cases.empty())
       Cases.emplace_back();
     Case &Choice = Cases.back();

@@ -26,8 +26,9 @@ struct Repeat {
 
 struct Case {
   analysis::HostExpr Test = analysis::HostExpr::truth(true);
-  /// For each multiprocessor. It is a part of the Test.
+  /// For each multiprocessor. They are a part of the Test.
   unsigned LeastThreads = 0;
+  unsigned MostThreads = 0;
   /// If one of them fails, the original runs.
   std::vector<analysis::Precondition> Requires;
   /// The one whose scratch and batches the steps have.

@@ -76,4 +76,22 @@ llvm::Error compileAll(std::vector<Trial> &Trials, unsigned Jobs,
   return llvm::Error::success();
 }
 
+llvm::Expected<std::vector<std::optional<Diagnostic>>>
+compileAside(std::vector<Trial> &Trials, unsigned Jobs, Deadline Until) {
+  std::vector<std::optional<Diagnostic>> Refusals;
+  std::vector<std::optional<Candidate>> Rejected;
+  for (const Trial &Next : Trials) {
+    Refusals.push_back(std::exchange(Next.For->Refusal, {}));
+    Rejected.push_back(Next.For->Rejected);
+  }
+  llvm::Error Failure = compileAll(Trials, Jobs, Until);
+  for (auto [Done, Refusal, Earlier] : llvm::zip(Trials, Refusals, Rejected)) {
+    std::swap(Done.For->Refusal, Refusal);
+    Done.For->Rejected = std::move(Earlier);
+  }
+  if (Failure)
+    return Failure;
+  return Refusals;
+}
+
 } // namespace ksplit::search

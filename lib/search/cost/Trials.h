@@ -17,6 +17,11 @@ struct Trial {
 llvm::Error compileAll(std::vector<Trial> &Trials, unsigned Jobs,
                        Deadline Until = {});
 
+/// Likewise, for candidates whose failure is no fault of the kernel's. Returns
+/// each trial's refusal, and leaves the decisions as they were.
+llvm::Expected<std::vector<std::optional<Diagnostic>>>
+compileAside(std::vector<Trial> &Trials, unsigned Jobs, Deadline Until);
+
 } // namespace ksplit::search
 
 #endif

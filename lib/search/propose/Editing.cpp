@@ -69,14 +69,7 @@ std::vector<Candidate> proposeEdits(Decision &Verdict) {
 
 /// An edit that does not compile is no fault of the kernel's.
 llvm::Error compileQuietly(std::vector<Trial> &Trials, const Wishes &Asked) {
-  std::vector<std::pair<std::optional<Diagnostic>, std::optional<Candidate>>>
-      Before;
-  for (const Trial &Next : Trials)
-    Before.emplace_back(Next.For->Refusal, Next.For->Rejected);
-  llvm::Error Failure = compileAll(Trials, Asked.Jobs, Asked.Deadline);
-  for (auto [Done, Kept] : llvm::zip(Trials, Before))
-    std::tie(Done.For->Refusal, Done.For->Rejected) = std::move(Kept);
-  return Failure;
+  return compileAside(Trials, Asked.Jobs, Asked.Deadline).takeError();
 }
 
 /// \p Block is that of the stage, or zero for the user's.

@@ -19,8 +19,9 @@ std::string whyNotTuned(const Wishes &Asked, const Decision &Verdict) {
   const KernelUsage *Seen = usageOf(Asked, *Verdict.Kernel);
   if (Seen->Arguments.empty())
     return "no launch of it that ksplit can rewrite ran";
-  bool IsNamed =
-      Asked.Force || !Asked.Kernels.empty() || Verdict.Asked.IsFromUser;
+  bool IsNamed = Asked.Force || !Asked.Kernels.empty() ||
+                 Verdict.Asked.IsFromUser ||
+                 !Verdict.Kernel->MarkedTeam.Loops.empty();
   if (IsNamed || Seen->Share.value_or(1) >= LeastShare)
     return "";
   return llvm::formatv("it takes {0:F1}% of the kernels' time",

@@ -1,5 +1,4 @@
 #include "search/propose/Shortlisting.h"
-#include "analysis/flow/Hazards.h"
 #include "search/Lookup.h"
 #include "search/StoredPlans.h"
 #include "search/mappings/MappingModel.h"
@@ -176,9 +175,7 @@ Rescue takeMandate(const Wishes &Asked, plan::Variant &Planned,
 bool isFreeOfHazards(const plan::StoredPlan *Entry, Decision &Verdict,
                      Decisions &Out) {
   const Subject &Kernel = *Verdict.Kernel;
-  std::optional<Diagnostic> Hazard =
-      Kernel.Obstacle ? Kernel.Obstacle
-                      : analysis::findHazard(*Kernel.Analysis);
+  std::optional<Diagnostic> Hazard = Kernel.hazard();
   if (!Hazard)
     return true;
   refuse(Verdict, *Hazard);

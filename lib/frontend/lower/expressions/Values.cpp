@@ -284,8 +284,7 @@ static Expression lowerCast(Activation &Current, const CastExpr *Source) {
   }
 }
 
-Expression lowerValue(Activation &Current, const Expr *Source) {
-  Source = unwrap(Source);
+static Expression lowerUnwrapped(Activation &Current, const Expr *Source) {
   llvm::SaveAndRestore Descend(Current.Shared.Size.OperandDepth,
                                Current.Shared.Size.OperandDepth + 1);
   if (Current.Shared.Size.isExceeded(Current, Source->getExprLoc()))
@@ -347,6 +346,14 @@ Expression lowerValue(Activation &Current, const Expr *Source) {
       Source->isEvaluatable(Current.Context))
     return constantOf(Source, Current.Context);
   return refuseUnsupported(Current, Source->getExprLoc(), "this expression");
+}
+
+Expression lowerValue(Activation &Current, const Expr *Source) {
+  Source = unwrap(Source);
+  Expression Code = lowerUnwrapped(Current, Source);
+  if (auto Term = Current.Terms.find(Source); Term != Current.Terms.end())
+    Code.Term = Term->second;
+  return Code;
 }
 
 } // namespace ksplit::frontend

@@ -83,6 +83,8 @@ struct Activation {
 
   HostStatement Within;
   std::vector<VariableId> Mentions;
+  /// Of the statement being lowered, numbered as in Expression::Term.
+  std::map<const clang::Expr *, unsigned> Terms;
   /// Set while lowering the parts of an indivisible statement.
   bool IsVerbatim = false;
   /// Set within `({ ... })`, where the model cannot show a jump.

@@ -23,6 +23,14 @@ Span spanOf(Activation &Current, const Stmt *Source) {
   return Whole;
 }
 
+model::Origin originOf(Activation &Current, Span Source) {
+  const FunctionDecl *Writer = Current.Function;
+  return {
+      Current.Shared.numberOf(Writer),
+      positionIn(Writer, Current.Text.locationOf(Source.File, Source.Begin)),
+      positionIn(Writer, Current.Text.locationOf(Source.File, Source.End))};
+}
+
 Statement startStatement(Activation &Current, Shape Kind, SourceLocation At,
                          Span Source) {
   Statement Lowered;
@@ -35,11 +43,7 @@ Statement startStatement(Activation &Current, Shape Kind, SourceLocation At,
   Lowered.LastLine = Lowered.Where.Line;
   if (Source) {
     Lowered.Text = Current.Text.text(Source, Current.Changes);
-    const FunctionDecl *Writer = Current.Function;
-    Lowered.From = {
-        Current.Shared.numberOf(Writer),
-        positionIn(Writer, Current.Text.locationOf(Source.File, Source.Begin)),
-        positionIn(Writer, Current.Text.locationOf(Source.File, Source.End))};
+    Lowered.From = originOf(Current, Source);
     for (auto Use = std::ranges::lower_bound(Current.LabelUses, Source.Begin,
                                              {}, &Span::Begin);
          Use != Current.LabelUses.end() && Source.contains(*Use); ++Use)

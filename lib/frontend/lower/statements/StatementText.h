@@ -19,6 +19,8 @@ Statement lowerCode(Activation &Current, clang::SourceLocation At, Span Source,
                     llvm::function_ref<Expression()> Lower,
                     llvm::StringRef Prefix = "", llvm::StringRef Suffix = "");
 
+model::Origin originOf(Activation &Current, Span Source);
+
 } // namespace ksplit::frontend
 
 #endif

@@ -11,6 +11,7 @@
 #include "frontend/lower/statements/Loops.h"
 #include "frontend/lower/statements/Pieces.h"
 #include "frontend/lower/statements/StatementText.h"
+#include "frontend/lower/statements/Terms.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace ksplit::frontend {
@@ -196,7 +197,12 @@ Statement lowerStatement(Activation &Current, const Stmt *Source) {
   if (Whole && Switch && !hasOnlyTopLevelCases(Switch))
     return lowerIndivisible(Current, Source, Whole, Bond::NestedLabels);
   unsigned Rewritten = Current.Rewritten;
+  llvm::SaveAndRestore Enter(Current.Terms, {});
+  std::vector<model::Term> Terms = findTerms(Current, Source, Whole);
   Statement Lowered = lowerByKind(Current, Source, Whole);
+  if (!Terms.empty() && Lowered.Kind == Shape::Code &&
+      Lowered.Text == Current.Text.text(Whole, Current.Changes))
+    Lowered.Terms = std::move(Terms);
   if (Current.Rewritten != Rewritten && Lowered.Kind != Shape::Code) {
     if (!Lowered.Indivisible)
       Lowered.Text.clear();

@@ -1,0 +1,196 @@
+#include "analysis/loops/Dependences.h"
+
+namespace ksplit::analysis {
+using namespace model;
+
+bool isPortable(const Facts &Analysis, PlaceId Id) {
+  const Place &Slot = Analysis.kernel().Places[Id];
+  const Variable &Named = Analysis.kernel().Variables[Slot.Owner];
+  return Slot.Path && !Slot.Type.empty() && !Named.IsReference &&
+         !Named.IsVolatile &&
+         llvm::none_of(Analysis.pointers().contentOf(Id).Targets,
+                       [&](const Target &At) {
+                         return Analysis.pointers().isPrivate(At.Object);
+                       });
+}
+
+/// Keeps the earlier in the text, so that messages do not vary.
+static void noteReader(const Nesting &Tree, const Node *&Known,
+                       const Node &Reader) {
+  if (!Known || Tree.precedes(Reader, *Known))
+    Known = &Reader;
+}
+
+std::map<PlaceId, const Node *> resultsOf(const TracedStage &Stage,
+                                          const Node &Part) {
+  std::map<PlaceId, const Node *> Results;
+  const PlaceSet Written = writesOf(Part);
+  if (Written.empty())
+    return Results;
+  for (const auto &[Reader, Done] : Stage.Whole.Fragments)
+    for (const auto &[Id, Read] : Done.Reads)
+      if (Written.test(Id) && !Stage.Tree.holds(Part, *Reader.Code) &&
+          llvm::any_of(Read.Writers, [&](const Node *Writer) {
+            return Stage.Tree.holds(Part, *Writer);
+          }))
+        noteReader(Stage.Tree, Results[Id], *Reader.Code);
+  return Results;
+}
+
+static llvm::Error refuse(const Location &Where, const llvm::Twine &Why,
+                          const char *Remedy = "") {
+  return fail({Where, Problem::Team, Why.str(), Remedy});
+}
+
+/// Returns whether no store of the loop can change its bound.
+static bool keepsBound(const TracedStage &Stage, const Node &Loop,
+                       const CodeTrace &Iteration, LaunchChecks *Checks) {
+  for (const Access *Bound :
+       llvm::make_first_range(Loop.Children[1].Own->Accesses))
+    for (const MemoryUse &Use : Iteration.Memory)
+      if (Use.Touch->Writes &&
+          !Stage.Aliases.separate(*Use.Touch, *Bound, false, Checks))
+        return false;
+  return true;
+}
+
+llvm::Expected<Dependences> Dependences::find(const TracedStage &Stage,
+                                              const Node &Loop) {
+  constexpr size_t MostUses = 2000;
+  const Location &Where = Loop.Source->Where;
+  const Node &Body = Loop.Children[2];
+  std::optional<Counter> Counted = counterOf(Stage.Analysis, Loop);
+  if (!Counted ||
+      !Stage.Tree.isVisible(
+          Stage.Analysis.kernel().Places[Counted->Place].Owner, Body))
+    return refuse(Where,
+                  "it has no integer counter that only its header changes, by "
+                  "a constant",
+                  "write it as 'for (int k = first; k < bound; ++k)'");
+  for (const Node *Exit : exitsOf(Body))
+    if (Exit->Target != Loop.Id || !Exit->continues())
+      return refuse(Exit->Source ? Exit->Source->Where : Where,
+                    "a thread may leave it early");
+  std::optional<CodeTrace> Iteration = traceIteration(Stage.Analysis, Loop);
+  if (!Iteration || Iteration->Memory.size() > MostUses)
+    return refuse(Where, "its body is too long to analyse");
+  if (!hasFixedBound(Stage.Analysis, Loop, *Counted) ||
+      !keepsBound(Stage, Loop, *Iteration, nullptr))
+    return refuse(Where,
+                  "its test is not one comparison of its counter with a bound "
+                  "that stays the same",
+                  "keep the bound in a variable");
+  Dependences Found;
+  Found.Counted = *Counted;
+  Found.Iteration = std::move(*Iteration);
+  if (auto Length = Stage.Whole.Loops.find(&Loop);
+      Length != Stage.Whole.Loops.end() && Length->second)
+    Found.Count = Length->second->Count;
+  Found.findLasting(Stage, Body);
+  Found.findPairs(Stage);
+  return Found;
+}
+
+IterationDistance Dependences::distances(Facts &Analysis) const {
+  constexpr unsigned LongestRound = 32;
+  return {Analysis, Counted,
+          std::min(LongestRound, Count.value_or(LongestRound))};
+}
+
+void Dependences::findLasting(const TracedStage &Stage, const Node &Body) {
+  for (const auto &[Writer, Done] : Iteration.Fragments)
+    for (PlaceId Id : Done.Writes)
+      Writers[Id].insert(Writer.Code);
+  for (const auto &[Reader, Done] : Iteration.Fragments)
+    for (const auto &[Id, Read] : Done.Reads)
+      if (Read.IsExposed && Writers.contains(Id))
+        noteReader(Stage.Tree, Lasting[Id], *Reader.Code);
+  Lasting.merge(resultsOf(Stage, Body));
+  for (PlaceId Id : llvm::make_first_range(Lasting))
+    if (std::optional<OwnCells> Cells = cellsOf(Stage, Body, Id))
+      Owned[Id] = *Cells;
+}
+
+std::optional<OwnCells> Dependences::cellsOf(const TracedStage &Stage,
+                                             const Node &Body,
+                                             PlaceId Id) const {
+  constexpr size_t MostBytes = 128;
+  auto Written = Iteration.WrittenCells.find(Id);
+  if (Written == Iteration.WrittenCells.end() ||
+      !isPortable(Stage.Analysis, Id) ||
+      !Stage.Tree.isVisible(Stage.Analysis.kernel().Places[Id].Owner, Body))
+    return std::nullopt;
+  std::vector<Cell> Cells(Written->second.begin(), Written->second.end());
+  const Cell First = Cells.front();
+  IterationDistance Distances = distances(Stage.Analysis);
+  std::optional<int64_t> Scale =
+      First.Base == Cell::Anywhere
+          ? std::nullopt
+          : Distances.scaleOf(Iteration.Bases[First.Base]);
+  if (!Scale || Cells.size() * First.Size > MostBytes)
+    return std::nullopt;
+  OwnCells Own{Id,
+               First.Size,
+               *Scale,
+               First.Offset - static_cast<int64_t>(
+                                  Stage.Analysis.kernel().Places[Id].Offset),
+               static_cast<unsigned>(Cells.size()),
+               Cells.size() > 1 ? Cells[1].Offset - First.Offset : 0};
+  for (Cell Expected = First; const Cell &Next : Cells) {
+    if (Next != Expected)
+      return std::nullopt;
+    Expected.Offset += Own.Step;
+  }
+  std::vector<Cell> Touched = Cells;
+  if (auto Read = Iteration.ReadCells.find(Id);
+      Read != Iteration.ReadCells.end())
+    llvm::append_range(Touched, Read->second);
+  for (const Cell &Stored : Cells)
+    for (const Cell &Other : Touched)
+      if (Other.Base != First.Base ||
+          Distances.collide(Stored.Offset - Other.Offset,
+                            *Scale * Counted.Stride, Stored.Size, Other.Size))
+        return std::nullopt;
+  // A constant that went through a lane would be one no longer.
+  if (llvm::none_of(Writers.at(Id), [&](const Node *Writer) {
+        auto Done = Stage.Whole.Fragments.find({Writer});
+        return Done != Stage.Whole.Fragments.end() &&
+               Done->second.Varies == Variation::Data;
+      }))
+    return std::nullopt;
+  return Own;
+}
+
+void Dependences::findPairs(const TracedStage &Stage) {
+  IterationDistance Distances = distances(Stage.Analysis);
+  for (const MemoryUse &Writer : Iteration.Memory) {
+    if (!Writer.Touch->Writes)
+      continue;
+    for (const MemoryUse &Other : Iteration.Memory) {
+      MemoryPair Both{&Writer, &Other, Distances.mayMeetWithin(Writer, Other),
+                      Distances.mayMeetAcross(Writer, Other, nullptr)};
+      if ((Both.MeetWithin || Both.MeetAcross) &&
+          !Stage.Aliases.separate(*Writer.Touch, *Other.Touch, false, nullptr))
+        Pairs.push_back(Both);
+    }
+  }
+}
+
+void Dependences::addChecks(const TracedStage &Stage, const Node &Loop,
+                            llvm::function_ref<bool(Fragment)> InOrder,
+                            LaunchChecks &Checks) const {
+  keepsBound(Stage, Loop, Iteration, &Checks);
+  IterationDistance Distances = distances(Stage.Analysis);
+  for (const MemoryUse &Writer : Iteration.Memory)
+    for (const MemoryUse &Other : Iteration.Memory) {
+      if (!Writer.Touch->Writes || (InOrder(Writer.By) && InOrder(Other.By)))
+        continue;
+      bool MayMeet = Distances.mayMeetAcross(Writer, Other, &Checks) ||
+                     Distances.mayMeetWithin(Writer, Other);
+      if (MayMeet &&
+          Stage.Aliases.separate(*Writer.Touch, *Other.Touch, false, nullptr))
+        Stage.Aliases.separate(*Writer.Touch, *Other.Touch, false, &Checks);
+    }
+}
+
+} // namespace ksplit::analysis

@@ -1,0 +1,262 @@
+// A stage in which several lanes stand in for each thread.
+#include "emit/Stages.h"
+#include "emit/mappings/MappingPrinter.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace ksplit::emit {
+using analysis::Node;
+using llvm::formatv;
+using program::TeamStep;
+
+namespace {
+
+class TeamStepPrinter {
+public:
+  TeamStepPrinter(const StageSite &Site, BodyPrinter &Body, Writer &Out)
+      : Kernel(Site.kernel()), Team(Site.Stage.Team),
+        Lanes(Site.local("lanes")), Body(Body), Out(Out) {}
+
+  void print(const Node &Next) {
+    using enum TeamStep::Sort;
+    const TeamStep &Step = Team.Steps[Next.Tag];
+    std::string Value =
+        Step.Handovers.empty() ? "" : elementOf(Step.Handovers.front());
+    switch (Step.Kind) {
+    case Round:
+      return printRound(Next, Step);
+    case Lead:
+      return printLead(Next, Step);
+    case Mark:
+      return Out.line(Value + ".set();");
+    case IfMarked:
+      return printBraced("if (" + Value + ".isSet())", Next);
+    case SaveTerm:
+      return printTerm(*Next.Source, Step.Item, Value);
+    case Save:
+      return Out.line(Value + ".save(" + textOf(Step.Item) + ");");
+    case Restore:
+      return Out.line(Value + ".restore(" + textOf(Step.Item) + ");");
+    case Initialize:
+      return Out.line(
+          Kernel.Variables[Kernel.Places[Step.Item].Owner].Declarator + " = " +
+          Value + ".get();");
+    case WithTerms:
+      return printWithTerms(Next, Step);
+    }
+  }
+
+private:
+  std::string textOf(model::PlaceId Id) const {
+    const model::Place &Slot = Kernel.Places[Id];
+    return Kernel.Variables[Slot.Owner].Name + Slot.Path.value_or("");
+  }
+
+  std::string nameOf(unsigned Handover) {
+    return Body.nameFor(asIdentifier(Team.Handovers[Handover].Name), Handover);
+  }
+
+  std::string indexOf(const analysis::ConstantLoop &Inner) const {
+    std::string Counter = textOf(Inner.Counted.Place);
+    std::string Steps =
+        Inner.Counted.Stride < 0
+            ? formatv("{0} - {1}", Inner.First, Counter).str()
+        : Inner.First == 0
+            ? Counter
+            : formatv("{0} {1} {2}", Counter, Inner.First < 0 ? '+' : '-',
+                      std::abs(Inner.First))
+                  .str();
+    int64_t Stride = std::abs(Inner.Counted.Stride);
+    return Stride == 1 ? Steps : formatv("({0}) / {1}", Steps, Stride).str();
+  }
+
+  std::string elementOf(unsigned Handover) {
+    std::string Text = nameOf(Handover);
+    for (const analysis::ConstantLoop &Inner : Team.Handovers[Handover].Indices)
+      Text += "[" + indexOf(Inner) + "]";
+    return Text;
+  }
+
+  /// Returns their names.
+  std::vector<std::string> declare(llvm::ArrayRef<unsigned> Handovers) {
+    std::vector<std::string> Names;
+    for (unsigned Index : Handovers) {
+      const program::Handover &Value = Team.Handovers[Index];
+      std::string Declarator = Names.emplace_back(nameOf(Index));
+      for (const analysis::ConstantLoop &Inner : Value.Indices)
+        Declarator += formatv("[{0}]", Inner.Count);
+      Out.line(inRuntime(Value.Type.empty() ? "Mark"
+                                            : "Handover<" + Value.Type + ">") +
+               " " + Declarator + ";");
+    }
+    return Names;
+  }
+
+  void printBraced(const std::string &Head, const Node &Block) {
+    Out.open(Head + " {");
+    Body.printChildren(Block);
+    Out.close();
+  }
+
+  void synchronize(const TeamStep &Step) {
+    if (Step.Synchronizes)
+      Out.line(Lanes + ".sync();");
+  }
+
+  void printTerm(const model::Statement &Source, unsigned Number,
+                 const std::string &Value) {
+    const model::Term &Part = Source.Terms[Number - 1];
+    Out.userText(
+        Value + ".save(" +
+            Out.userPiece(Source.Text.substr(Part.TextOffset, Part.TextLength),
+                          model::Piece::Whole, Part.From) +
+            ");",
+        Source.Where.Column);
+  }
+
+  void printWithTerms(const Node &Code, const TeamStep &Step) {
+    std::vector<Replacement> Parts;
+    for (auto [Number, Value] : llvm::zip_equal(Step.Terms, Step.Handovers)) {
+      const model::Term &Part = Code.Source->Terms[Number - 1];
+      Parts.push_back(
+          {Part.TextOffset, Part.TextLength, elementOf(Value) + ".get()"});
+    }
+    Body.printReplacing(Code, std::move(Parts));
+  }
+
+  void printLead(const Node &Block, const TeamStep &Step) {
+    std::vector<std::string> Values = declare(Step.Handovers);
+    synchronize(Step);
+    printBraced("if (" + Lanes + ".isFirst())", Block);
+    synchronize(Step);
+    if (!Values.empty())
+      Out.line(Lanes + ".followFirst(" + llvm::join(Values, ", ") + ");");
+  }
+
+  /// The iterations of each round, if that is a constant.
+  std::optional<unsigned> roundOf(const program::SharedLoop &Loop) const {
+    if (!Loop.Count ||
+        (*Loop.Count > Team.Lanes && *Loop.Count % Team.Lanes != 0))
+      return std::nullopt;
+    return std::min(*Loop.Count, Team.Lanes);
+  }
+
+  std::string takesPart(const program::SharedLoop &Loop,
+                        const std::string &Round) const {
+    if (std::optional<unsigned> Length = roundOf(Loop))
+      return formatv("{0}.isAmong({1})", Round, *Length);
+    return Round + ".takesPart(" +
+           Out.userPiece(Loop.Source->Resumed->Test, model::Piece::Test,
+                         Loop.Source->From) +
+           ")";
+  }
+
+  void printAhead(const Node &Ahead, const std::string &Head) {
+    if (exitsOf(Ahead).empty())
+      return printInside(Ahead, Head + " {", "}");
+    // A `continue` ends the lane's own iteration.
+    printInside(Ahead, Head + " do {", "} while (false);");
+  }
+
+  void printInside(const Node &Block, const std::string &Head,
+                   const char *Tail) {
+    Out.verbatim(Head);
+    Out.indent();
+    Body.printChildren(Block);
+    Out.close(Tail);
+  }
+
+  void printRound(const Node &Both, const TeamStep &Step) {
+    // Instructions of a turn. A longer one hides its own shuffles.
+    constexpr double LongestUnrolled = 40;
+    const program::SharedLoop &Loop = Team.Loops[Step.Item];
+    std::string Round = Body.nameFor("share", 0);
+    std::string Turn = Body.nameFor("turn", 0);
+    std::string Counter = textOf(Loop.Counted.Place);
+    std::vector<std::string> Values = declare(Step.Handovers);
+    std::vector<std::pair<std::string, std::string>> Arrays;
+    for (const analysis::OwnCells &Cells : Loop.Owned) {
+      std::string Array = textOf(Cells.Place);
+      Values.push_back(Body.nameFor(asIdentifier(Array) + "_own", Cells.Place));
+      Arrays.emplace_back(Values.back(), "(" + Array + ", " + Counter + ");");
+      Out.line(inRuntime(formatv(
+          "Cells<{0}, {1}, {2}{3}> {4};", Cells.Size, Cells.Scale, Cells.First,
+          Cells.Count == 1
+              ? ""
+              : formatv(", {0}, {1}", Cells.Count, Cells.Step).str(),
+          Values.back())));
+    }
+    synchronize(Step);
+    Out.line(formatv("auto {0} = {1}.share({2}, {3});", Round, Lanes, Counter,
+                     Loop.Counted.Stride));
+    printAhead(Both.Children[0], "if (" + takesPart(Loop, Round) + ")");
+    for (const auto &[Name, Operands] : Arrays)
+      Out.line(Name + ".save" + Operands);
+    synchronize(Step);
+    if (!Arrays.empty() || !Both.Children[1].Children.empty()) {
+      bool IsShort =
+          Loop.InOrder.Instructions + Loop.HandedWords <= LongestUnrolled;
+      Out.directive(IsShort || (roundOf(Loop) && !Loop.InOrder.HasLoop)
+                        ? "#pragma unroll"
+                        : "#pragma unroll 1");
+      Out.open(formatv("for (int {0} = 0; {0} < {1}; ++{0}) {{", Turn,
+                       roundOf(Loop).value_or(Team.Lanes)));
+      Values.insert(Values.begin(), Turn);
+      Out.line("if (!" + Round + ".enters(" + llvm::join(Values, ", ") + "))");
+      Out.line("  continue;");
+      for (const auto &[Name, Operands] : Arrays)
+        Out.line(Name + ".restore" + Operands);
+      Body.printChildren(Both.Children[1]);
+      Out.close();
+    }
+    Out.line(Round + ".end();");
+  }
+
+  const model::Kernel &Kernel;
+  const program::Team &Team;
+  std::string Lanes;
+  BodyPrinter &Body;
+  Writer &Out;
+};
+
+class TeamPrinter : public MappingPrinter {
+public:
+  std::vector<std::string> parameters(const StageSite &Site) const override {
+    return {formatv("const {0}<{1}> {2}", inRuntime("Teams"),
+                    Site.Stage.Team.Lanes, Site.local("threads"))};
+  }
+
+  void printEntry(const StageSite &Site, Writer &Out) const override {
+    printOwnThread(Site, Out);
+    Out.line(formatv("const {0}<{1}> {2};", inRuntime("Lanes"),
+                     Site.Stage.Team.Lanes, Site.local("lanes")));
+  }
+
+  void printStep(const StageSite &Site, const Node &Next, BodyPrinter &Body,
+                 Writer &Out) const override {
+    TeamStepPrinter(Site, Body, Out).print(Next);
+  }
+
+  std::string launch(const StageSite &Site,
+                     const std::string &Operands) const override {
+    return inRuntime(formatv("launchInTeams<{0}>({1}, {2}, {3})",
+                             Site.Stage.Team.Lanes, Site.local("grid"),
+                             Site.Stage.Settings.Block, Operands));
+  }
+
+  std::string describe(const StageSite &Site,
+                       const std::string &) const override {
+    return formatv("{0} lanes stand in for a thread, and share {1}",
+                   Site.Stage.Team.Lanes,
+                   describeLoops(Site.Stage.Team.lines()));
+  }
+};
+
+} // namespace
+
+const MappingPrinter &printerOfTeam() {
+  static const TeamPrinter Printer;
+  return Printer;
+}
+
+} // namespace ksplit::emit

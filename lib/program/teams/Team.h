@@ -1,0 +1,90 @@
+// What the lanes of a team do besides the user's statements. Each lane has all
+// of the thread's variables, and outside the shared loops they all agree.
+#ifndef KSPLIT_PROGRAM_TEAMS_TEAM_H
+#define KSPLIT_PROGRAM_TEAMS_TEAM_H
+
+#include "analysis/host/TripCount.h"
+#include "analysis/loops/Sharing.h"
+
+namespace ksplit::program {
+
+/// A value that one lane hands to the others.
+struct Handover {
+  std::string Name;
+  /// Empty for a mark, which says that the lane came by.
+  std::string Type;
+  unsigned Bytes = 0;
+  /// It has an element for each iteration of these.
+  std::vector<analysis::ConstantLoop> Indices;
+};
+
+/// What a node of Role::OfMapping stands for.
+struct TeamStep {
+  enum class Sort {
+    /// Each lane runs the first child for an iteration of its own. All run the
+    /// second for each of those in turn. Item is one of Team::Loops.
+    Round,
+    /// The first lane runs the children for all.
+    Lead,
+    Mark,
+    /// The children run if the lane of this turn set the mark.
+    IfMarked,
+    /// Item is the term of Source, as in Expression::Term.
+    SaveTerm,
+    /// For these three, Item is a place.
+    Save,
+    Restore,
+    /// Declares the variable, with the value.
+    Initialize,
+    /// The statement of Source, with values for its Terms.
+    WithTerms,
+  };
+
+  Sort Kind;
+  /// Of Team::Handovers. A Round or a Lead declares those that it has.
+  std::vector<unsigned> Handovers;
+  unsigned Item = 0;
+  std::vector<unsigned> Terms;
+  /// Lanes meet before and after it, as others may read what it writes.
+  bool Synchronizes = false;
+};
+
+struct SharedLoop {
+  const model::Statement *Source = nullptr;
+  analysis::Counter Counted;
+  std::optional<unsigned> Count;
+  std::vector<analysis::OwnCells> Owned;
+  /// How often it starts, and its length, as the kernel's Effects count them.
+  double Runs = 1;
+  double Iterations = 0;
+  /// Of one iteration: the original's, and its two parts.
+  analysis::Work Whole;
+  analysis::Work Ahead;
+  analysis::Work InOrder;
+  /// Shuffles of four bytes.
+  unsigned HandedWords = 0;
+  /// Why a part runs in order.
+  std::optional<Diagnostic> Dependence;
+  /// If there is no Count, and the host can work it out.
+  std::optional<analysis::TripCount> Trips;
+};
+
+struct Team {
+  /// Zero for no team.
+  unsigned Lanes = 0;
+  std::vector<SharedLoop> Loops;
+  std::vector<Handover> Handovers;
+  /// By Node::Tag.
+  std::vector<TeamStep> Steps;
+
+  std::set<unsigned> lines() const {
+    std::set<unsigned> Lines;
+    for (const SharedLoop &Loop : Loops)
+      Lines.insert(Loop.Source->Where.Line);
+    return Lines;
+  }
+};
+
+} // namespace ksplit::program
+
+#endif

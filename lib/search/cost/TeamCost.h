@@ -1,0 +1,45 @@
+// Predicts the time of a kernel on a small grid, with and without teams. There
+// a launch takes as long as one warp does by itself, until the warps of a
+// multiprocessor begin to wait for each other. Teams shorten the first, and
+// multiply the warps.
+#ifndef KSPLIT_SEARCH_COST_TEAMCOST_H
+#define KSPLIT_SEARCH_COST_TEAMCOST_H
+
+#include "search/Subject.h"
+
+namespace ksplit::search {
+
+/// Of a shared loop whose length only the launch knows.
+constexpr unsigned AssumedIterations = 32;
+
+/// For which one warp would run with the multiprocessor to itself.
+double soloClocksOf(const analysis::Work &Cost);
+
+/// Of each lane, for all of \p Loop's runs.
+analysis::Work teamWorkOf(const program::SharedLoop &Loop, unsigned Lanes);
+analysis::Work originalWorkOf(const program::SharedLoop &Loop);
+
+class TeamForecast {
+public:
+  TeamForecast(const Subject &Kernel,
+               llvm::ArrayRef<const program::SharedLoop *> Loops,
+               unsigned Lanes);
+
+  /// With this many threads for each multiprocessor.
+  double gainAt(double Threads) const;
+  double savedClocks() const;
+  /// The most threads for each at which it still gains \p LeastGain, or zero.
+  unsigned mostThreads(double LeastGain) const;
+
+private:
+  double clocksOf(const analysis::Work &Cost, double Warps) const;
+
+  const Subject &Kernel;
+  unsigned Lanes;
+  analysis::Work Original;
+  analysis::Work OfLane;
+};
+
+} // namespace ksplit::search
+
+#endif

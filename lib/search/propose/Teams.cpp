@@ -1,0 +1,275 @@
+#include "search/propose/Teams.h"
+#include "search/Lookup.h"
+#include "search/cost/TeamCost.h"
+#include "search/cost/Trials.h"
+#include "search/propose/Experiments.h"
+#include "search/propose/TeamLoops.h"
+#include "support/Log.h"
+#include "support/Process.h"
+
+namespace ksplit::search {
+using program::SharedLoop;
+
+namespace {
+
+/// For each multiprocessor. More keep it busy as they are.
+constexpr unsigned BusyThreads = 512;
+
+/// One warp for each scheduler, so that repeated work costs nothing.
+constexpr unsigned FreeLanes = 128;
+
+struct Proposal {
+  plan::Variant Planned;
+  double Gain = 0;
+};
+
+/// For each multiprocessor: those of the largest small launch that `tune` saw,
+/// or of one in the source. Zero if they are unknown, unset if all are large.
+std::optional<unsigned> smallGridOf(const Wishes &Asked,
+                                    const Subject &Kernel) {
+  unsigned Multiprocessors = Kernel.Model.target().Multiprocessors;
+  std::set<uint64_t> Grids = {Kernel.Launches.SmallestGrid};
+  if (const KernelUsage *Seen = usageOf(Asked, Kernel))
+    Grids = Seen->Grids;
+  else if (Kernel.Launches.HasUnknownGrid)
+    return 0;
+  for (uint64_t Threads : llvm::reverse(Grids))
+    if (Threads <= uint64_t{BusyThreads} * Multiprocessors)
+      return llvm::divideCeil(Threads, Multiprocessors);
+  return std::nullopt;
+}
+
+/// For the report: the loops that can be shared, or else why a heavy one
+/// cannot.
+void noteLoops(const TeamLoops &Found, Decision &Verdict) {
+  constexpr double Heavy = 0.5;
+  constexpr double LeastGain = 1.5;
+  for (const SharedLoop *Loop :
+       Found.bestFor(plan::MostLanes, LeastGain, false))
+    Verdict.Shareable.insert(Loop->Source->Where);
+  if (!Verdict.Shareable.empty())
+    return;
+  for (const TeamLoops::Loop &Loop : Found.all()) {
+    if (Loop.Share < Heavy)
+      continue;
+    if (Loop.Obstacle)
+      Verdict.Unshareable = Loop.Obstacle;
+    else if (Loop.Shared && Loop.Shared->Dependence)
+      Verdict.Unshareable = {
+          Loop.Shared->Dependence->Where, Problem::Team,
+          "too much of the loop on line " +
+              std::to_string(Loop.Source->Where.Line) +
+              " must run in order: " + Loop.Shared->Dependence->Message,
+          ""};
+    if (Verdict.Unshareable)
+      return;
+  }
+}
+
+/// The one that is sure to gain most on a grid of \p Threads.
+std::vector<Proposal> proposeClear(const Subject &Kernel,
+                                   const TeamLoops &Found, unsigned Threads) {
+  constexpr double ClearTeamGain = 2;
+  constexpr double LeastSavedClocks = 15'000;
+  constexpr double LoopGain = 1.5;
+  constexpr unsigned UsualThreads = 16;
+  std::vector<Proposal> Best;
+  for (unsigned Lanes : Found.likelyLanes()) {
+    std::vector<const SharedLoop *> Loops =
+        Found.bestFor(Lanes, LoopGain, true);
+    TeamForecast Forecast(Kernel, Loops, Lanes);
+    unsigned Most = std::min(Forecast.mostThreads(LoopGain), BusyThreads);
+    if (Found.leavesOpenLoop(Loops))
+      Most = std::min(Most, FreeLanes / Lanes);
+    Proposal Own{teamOf(Loops, Lanes),
+                 Forecast.gainAt(Threads ? Threads : UsualThreads)};
+    if (Own.Gain < ClearTeamGain || Most < std::max(Threads, 1U) ||
+        Forecast.savedClocks() < LeastSavedClocks)
+      continue;
+    Own.Planned.Assumes.MostThreads = Most;
+    if (!llvm::all_of(Loops,
+                      [](const SharedLoop *Loop) { return Loop->Count; }))
+      Own.Planned.Settings.Team.LeastIterations = AssumedIterations;
+    if (Best.empty() || Own.Gain > Best.front().Gain)
+      Best = {Own};
+  }
+  return Best;
+}
+
+/// It runs on the grid that was seen, and as far beyond as it should gain.
+unsigned reachOf(const TeamForecast &Forecast, unsigned Threads) {
+  return std::max(Forecast.mostThreads(ClearGain), Threads + Threads / 4 + 1);
+}
+
+std::vector<Proposal> proposeToTime(const Subject &Kernel,
+                                    const TeamLoops &Found, unsigned Threads) {
+  constexpr size_t MostTimed = 5;
+  constexpr double Hopeless = 0.9;
+  std::vector<Proposal> All;
+  for (unsigned Lanes : Found.likelyLanes())
+    for (double LoopGain : {1.1, 2.5}) {
+      std::vector<const SharedLoop *> Loops =
+          Found.bestFor(Lanes, LoopGain, false);
+      TeamForecast Forecast(Kernel, Loops, Lanes);
+      Proposal Own{teamOf(Loops, Lanes), Forecast.gainAt(Threads)};
+      Own.Planned.Assumes.MostThreads = reachOf(Forecast, Threads);
+      if (!Loops.empty() && Own.Gain > Hopeless &&
+          (All.empty() || All.back().Planned != Own.Planned))
+        All.push_back(std::move(Own));
+    }
+  std::ranges::sort(All, {}, [](const Proposal &Own) {
+    return std::pair(-Own.Gain, Own.Planned);
+  });
+  All.resize(std::min(All.size(), MostTimed));
+  return All;
+}
+
+/// With each number of lanes that may do, the best first.
+llvm::Expected<std::vector<Proposal>>
+proposeMarked(const Wishes &Asked, const Subject &Kernel, unsigned Threads) {
+  plan::Variant Marked;
+  Marked.Settings.Team = {plan::MostLanes, Kernel.MarkedTeam.Loops};
+  auto Built =
+      program::buildProgram(*Kernel.Analysis, Kernel.Launches.Same, {{Marked}});
+  if (!Built)
+    return Built.takeError();
+  std::vector<const SharedLoop *> Loops;
+  unsigned Longest = plan::LeastLanes;
+  for (const program::Stage *Stage : Built->stages())
+    for (const SharedLoop &Loop : Stage->Team.Loops) {
+      Loops.push_back(&Loop);
+      Longest = std::max(Longest, Loop.Count.value_or(plan::MostLanes));
+    }
+  std::vector<Proposal> All;
+  unsigned Lanes = Kernel.MarkedTeam.Lanes ? Kernel.MarkedTeam.Lanes
+                                           : std::min(Longest, plan::MostLanes);
+  do {
+    plan::Variant &Planned = All.emplace_back(teamOf(Loops, Lanes)).Planned;
+    Planned.Assumes.MostThreads =
+        Asked.Force
+            ? 0
+            : std::max(FreeLanes / Lanes, reachOf({Kernel, Loops, Lanes},
+                                                  Asked.Tunes ? Threads : 0));
+  } while (Asked.Tunes && !Kernel.MarkedTeam.Lanes && (Lanes /= 2) >= 4);
+  return All;
+}
+
+/// Whether the planner may add a variant of its own accord.
+bool isFree(const Wishes &Asked, const Decision &Verdict) {
+  return !Verdict.Asked.IsFromUser && Verdict.Asked.Purposes.empty() &&
+         !Verdict.IsAdaptive &&
+         (!Verdict.Splits ||
+          (!Asked.Force && !Verdict.Best->Plan.IsSelectedOnDevice));
+}
+
+llvm::Expected<std::vector<Proposal>>
+propose(const Wishes &Asked, const plan::PlanFile &Stored, Decision &Verdict) {
+  constexpr double LeastClocks = 5'000;
+  const Subject &Kernel = *Verdict.Kernel;
+  Decisions Unheard;
+  bool IsMarked = !Kernel.MarkedTeam.Loops.empty();
+  if (Kernel.kernel().IsSkipped || hasPassed(Asked.Deadline) ||
+      (usageOf(Asked, Kernel) && !whyNotTuned(Asked, Verdict).empty()) ||
+      findStored(Stored, Asked, Verdict, Unheard))
+    return std::vector<Proposal>();
+  std::optional<unsigned> Threads = smallGridOf(Asked, Kernel);
+  const analysis::Work &Cost = Kernel.Analysis->effects().Cost;
+  if (!IsMarked && (!Threads || !Cost.HasLoop ||
+                    (soloClocksOf(Cost) < LeastClocks && !Asked.Tunes)))
+    return std::vector<Proposal>();
+  if (std::optional<Diagnostic> Hazard = Kernel.hazard())
+    return fail(*Hazard);
+  if (IsMarked && !Verdict.Asked.Purposes.empty())
+    return fail({Kernel.kernel().Where, Problem::Team,
+                 "a kernel that needs a recipe's plan gets no team",
+                 "take out the marker"});
+  if (IsMarked)
+    return proposeMarked(Asked, Kernel, Threads.value_or(0));
+  TeamLoops Found(Kernel);
+  noteLoops(Found, Verdict);
+  if (!isFree(Asked, Verdict))
+    return std::vector<Proposal>();
+  return Asked.Tunes ? proposeToTime(Kernel, Found, *Threads)
+                     : proposeClear(Kernel, Found, *Threads);
+}
+
+/// \p Team beside what the kernel has for larger grids.
+plan::Plan joinedWith(const Decision &Verdict, const plan::Variant &Team) {
+  if (!Verdict.Splits || Verdict.Best->Plan.IsSelectedOnDevice ||
+      Verdict.Best->Plan.LeastThreads == plan::NeverWorthwhile)
+    return {{Team}};
+  plan::Plan Plan = Verdict.Best->Plan;
+  bool IsReached = true;
+  for (plan::Variant &Other : Plan.Variants) {
+    unsigned &Least = Other.Assumes.LeastThreads;
+    Least = std::max(Least, Plan.LeastThreads);
+    IsReached &= Least > Team.Assumes.MostThreads;
+  }
+  Plan.LeastThreads = 0;
+  Plan.Variants.insert(IsReached ? Plan.Variants.end() : Plan.Variants.begin(),
+                       Team);
+  return Plan;
+}
+
+void refuseMarker(Decision &Verdict, Diagnostic Why, Decisions &Out) {
+  if (Verdict.Kernel->MarkedTeam.Loops.empty())
+    return logDetail(Verdict.kernel().DisplayName +
+                     ": a team is refused: " + Why.Message);
+  if (!Verdict.Splits) {
+    Verdict.Reason = Why.Message;
+    Verdict.Refusal = Why;
+  }
+  Out.Errors.push_back(std::move(Why));
+}
+
+void take(Decision &Verdict, Candidate Joined) {
+  if (Joined.Plan.Variants.size() > 1)
+    Verdict.ForLargeGrids = std::move(Verdict.Best);
+  else if (Verdict.Best)
+    Verdict.Contenders.insert(Verdict.Contenders.begin(),
+                              std::move(*Verdict.Best));
+  Verdict.Best = std::make_unique<Candidate>(std::move(Joined));
+  if (!Verdict.Splits)
+    Verdict.WhyOnlySmallGrids = std::exchange(Verdict.Reason, "");
+  Verdict.Splits = true;
+  Verdict.Refusal.reset();
+}
+
+} // namespace
+
+llvm::Error tryTeams(const Wishes &Asked, const plan::PlanFile &Stored,
+                     Decisions &Out) {
+  std::vector<Trial> Trials(Out.Kernels.size());
+  std::vector<std::optional<Diagnostic>> Refusals(Trials.size());
+  inParallel(Trials.size(), Asked.Jobs, [&](size_t Index) {
+    Decision &Verdict = Out.Kernels[Index];
+    Trials[Index].For = &Verdict;
+    std::vector<Proposal> All;
+    if (llvm::Error Why = propose(Asked, Stored, Verdict).moveInto(All))
+      Refusals[Index] = toDiagnostic(std::move(Why));
+    for (const Proposal &Own : All)
+      if (auto Built =
+              makeCandidate(*Verdict.Kernel, joinedWith(Verdict, Own.Planned)))
+        Trials[Index].Candidates.push_back(std::move(*Built));
+      else
+        Refusals[Index] = toDiagnostic(Built.takeError());
+  });
+  std::vector<std::optional<Diagnostic>> Rejections;
+  if (llvm::Error Failure =
+          compileAside(Trials, Asked.Jobs, Asked.Deadline).moveInto(Rejections))
+    return Failure;
+  for (auto [Done, Refusal, Rejection] :
+       llvm::zip_equal(Trials, Refusals, Rejections)) {
+    Decision &Verdict = *Done.For;
+    if (Done.Candidates.empty() && (Refusal || Rejection))
+      refuseMarker(Verdict, Refusal ? *Refusal : *Rejection, Out);
+    else if (Asked.Tunes)
+      std::ranges::move(Done.Candidates,
+                        std::back_inserter(Verdict.Contenders));
+    else if (!Done.Candidates.empty())
+      take(Verdict, std::move(Done.Candidates.front()));
+  }
+  return llvm::Error::success();
+}
+
+} // namespace ksplit::search
