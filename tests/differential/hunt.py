@@ -21,6 +21,7 @@ from typing import Any
 import executor
 from executor import Failure
 from random_kernels import Writer, write_plans, write_program
+from random_teams import TeamWriter
 
 SOURCE = "random.cu"
 FLAGS = ["-std=c++17", "-arch=sm_90", "-fmad=false", "-w"]
@@ -48,10 +49,11 @@ class Hunter:
     # Empty for the GPU.
     library: list[Path]
     has_real_nvcc: bool
+    writer: type[Writer]
 
     def split(self, seeds: range, folder: Path) -> Counter[str]:
         """Returns how many kernels had each schedule or refusal."""
-        kernels = [Writer(seed).write() for seed in seeds]
+        kernels = [self.writer(seed).write() for seed in seeds]
         root = folder / "root"
         root.mkdir(parents=True)
         (root / SOURCE).write_text(write_program(kernels))
@@ -135,6 +137,8 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--count", type=int, default=50)
     parser.add_argument("--per-file", type=int, default=50)
     parser.add_argument("--gpu", action="store_true", help="of sm_90 or later")
+    parser.add_argument("--teams", action="store_true",
+                        help="kernels with loops that a team shares")
     parser.add_argument("--real-nvcc", action="store_true",
                         help="plan with nvcc's own figures, and seal")
     parser.add_argument("--least-share", type=float, default=0.7,
@@ -154,7 +158,7 @@ def hunt(options: argparse.Namespace, work: Path) -> Counter[str]:
     hunter = Hunter(options.ksplit.resolve(),
                     [] if options.gpu else [options.library.resolve()]
                     if options.library else executor.build_library(work),
-                    options.real_nvcc)
+                    options.real_nvcc, TeamWriter if options.teams else Writer)
     end = options.first + options.count
 
     def try_file(first: int) -> Counter[str]:
