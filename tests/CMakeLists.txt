@@ -93,6 +93,13 @@ ksplit_add_test(differential assumed ${compare} ${inputs}/plans/assumed.cu
   --root ${inputs} "--flags=--plan '${inputs}/plans/assumed.yaml'")
 ksplit_add_test(differential fed_later ${compare} ${inputs}/plans/fed_later.cu
   --root ${inputs} "--flags=--plan '${inputs}/plans/fed_later.yaml'")
+ksplit_add_test(differential common_arrays ${compare}
+  ${inputs}/plans/common_arrays.cu --root ${inputs} --may-carry-nothing
+  "--flags=--plan '${inputs}/plans/common_arrays.yaml'")
+foreach(kind turns check)
+  ksplit_add_test(differential sabotage-${kind} ${compare}
+    ${inputs}/cuts/teams.cu --sabotage ${kind})
+endforeach()
 foreach(name open_loops counted_loops shared)
   ksplit_add_test(differential sliced-${name} ${compare}
     ${inputs}/cuts/${name}.cu "--flags=--slice-iterations 2")
@@ -105,6 +112,10 @@ endforeach()
 ksplit_add_test(differential random Python3::Interpreter
   ${CMAKE_CURRENT_SOURCE_DIR}/differential/hunt.py ${program}
   --library $<TARGET_FILE:ksplit-executor> --count 100 --jobs 1)
+
+ksplit_add_test(differential random-teams Python3::Interpreter
+  ${CMAKE_CURRENT_SOURCE_DIR}/differential/hunt.py ${program} --teams
+  --library $<TARGET_FILE:ksplit-executor> --count 50 --jobs 1)
 
 set(expected Python3::Interpreter
     ${CMAKE_CURRENT_SOURCE_DIR}/expected/outputs.py ${program})

@@ -139,9 +139,14 @@ std::string suffixOfLacking(Facts &Analysis, const program::Variant &Variant) {
 std::string suffixOfConstants(const model::Kernel &Kernel,
                               const program::Variant &Variant) {
   constexpr size_t MostNamed = 2;
-  std::string Suffix = "for";
-  for (const HostExpr &Test :
-       llvm::ArrayRef(Variant.Constants).take_front(MostNamed))
+  std::vector<HostExpr> Numbers = Variant.Constants;
+  bool IsAligned = std::erase_if(Numbers, [](const HostExpr &Test) {
+    return Test.Operands.front().Kind == HostExpr::Sort::Call;
+  });
+  if (Numbers.empty())
+    return "aligned";
+  std::string Suffix = IsAligned ? "aligned_for" : "for";
+  for (const HostExpr &Test : llvm::ArrayRef(Numbers).take_front(MostNamed))
     Test.forEachPart([&](const HostExpr &Part) {
       if (Part.Kind == HostExpr::Sort::Argument)
         Suffix += "_" + asWord(argumentText(Kernel, Part.Value));
@@ -149,7 +154,7 @@ std::string suffixOfConstants(const model::Kernel &Kernel,
         Suffix += (Part.Value < 0 ? "_minus" : "_") +
                   asWord(std::to_string(Part.Value));
     });
-  if (size_t Count = Variant.Constants.size(); Count > MostNamed)
+  if (size_t Count = Numbers.size(); Count > MostNamed)
     Suffix += "_and_" + std::to_string(Count - MostNamed) + "_more";
   return Suffix;
 }

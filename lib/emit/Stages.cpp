@@ -132,6 +132,15 @@ std::vector<HostExpr> constantsOf(const StageSite &Site) {
   return Tests;
 }
 
+std::string assumptionOf(const Kernel &Kernel, const HostExpr &Test) {
+  const HostExpr &Left = Test.Operands.front();
+  if (Left.Kind != HostExpr::Sort::Call)
+    return "__builtin_assume(" + HostText{Kernel}.of(Test) + ");";
+  // nvcc draws no alignment from __builtin_assume.
+  std::string Pointer = HostText{Kernel}.of(Left.Operands.front());
+  return Pointer + " = " + inRuntime("aligned(") + Pointer + ");";
+}
+
 /// The user's statements, with what keeps their shared memory around them.
 void printStatements(const StageSite &Site, Writer &Out) {
   const program::Stage &Stage = Site.Stage;
@@ -148,7 +157,7 @@ void printStatements(const StageSite &Site, Writer &Out) {
   printRecordTest(Site, Out);
   // The names keep their types, and are no constants to the language.
   for (const HostExpr &Test : constantsOf(Site))
-    Out.line("__builtin_assume(" + HostText{Site.kernel()}.of(Test) + ");");
+    Out.line(assumptionOf(Site.kernel(), Test));
   // The user's own blockDim may not share a scope with its stand-in.
   bool NeedsScope =
       llvm::any_of(Site.kernel().Variables, [](const Variable &Named) {

@@ -1,4 +1,5 @@
 #include "emit/WrapperBody.h"
+#include "analysis/host/HostText.h"
 #include "emit/HostSteps.h"
 #include "emit/MemoryDescription.h"
 #include "emit/Stages.h"
@@ -158,6 +159,10 @@ void printProfiled(const SplitKernel &Split, Writer &Out) {
   for (const auto &[Name, Id] : program::integerArgumentsOf(*Split.Analysis))
     Arguments.push_back(
         formatv("{{{0}, int64_t({1})}", stringLiteral(Name), Name));
+  for (const auto &[Name, Id] : program::alignmentsOf(*Split.Analysis))
+    Arguments.push_back(
+        formatv("{{{0}, {1}}", stringLiteral(Name),
+                analysis::HostText{Kernel}.of(program::misalignmentOf(Id))));
   Out.line(inRuntime(formatv(
       "noteLaunch({0}, {1}, {{{2}});", stringLiteral(Kernel.DisplayName),
       localName(Kernel, "launch"), llvm::join(Arguments, ", "))));

@@ -21,8 +21,11 @@ llvm::Expected<Constants> parseConstants(llvm::StringRef Text) {
           "takes tests such as 'order == 4 && grid.halo == 2', with signed "
           "64-bit values, and not '" +
           Text + "'");
-    if (!Assumed.emplace(Left.trim(), *Value).second)
-      return llvm::createStringError("names '" + Left.trim() + "' twice");
+    auto [Argument, Modulus] = Left.split('%');
+    std::string Name = Argument.trim().str() +
+                       (Left.contains('%') ? " % " + Modulus.trim().str() : "");
+    if (!Assumed.emplace(Name, *Value).second)
+      return llvm::createStringError("names '" + Name + "' twice");
   }
   return Assumed;
 }

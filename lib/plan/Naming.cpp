@@ -40,7 +40,8 @@ static BasicPlan<To> translate(const BasicPlan<From> &Source,
     Copy.Settings.Team = {
         Settings.Team.Lanes,
         TranslateAll(Settings.Team.Loops, Path + "/team/loops"),
-        Settings.Team.LeastIterations};
+        Settings.Team.LeastIterations,
+        TranslateAll(Settings.Team.Arrays, Path + "/team/arrays")};
   }
   return Result;
 }

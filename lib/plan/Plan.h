@@ -105,6 +105,9 @@ template <typename Statements> struct BasicTeam {
   Statements Loops;
   /// The launch must give each loop of unknown length this many.
   unsigned LeastIterations = 0;
+  /// The declarations of the local arrays that its lanes have in common, in
+  /// shared memory.
+  Statements Arrays;
 
   auto operator<=>(const BasicTeam &) const = default;
 };

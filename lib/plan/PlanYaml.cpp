@@ -122,6 +122,7 @@ void MappingTraits<NamedCut>::mapping(IO &Text, NamedCut &Cut) {
 void MappingTraits<NamedTeam>::mapping(IO &Text, NamedTeam &Team) {
   Text.mapRequired("lanes", Team.Lanes);
   Text.mapRequired("loops", Team.Loops);
+  Text.mapOptional("arrays", Team.Arrays);
   Text.mapOptional("least-iterations", Team.LeastIterations, 0U);
 }
 

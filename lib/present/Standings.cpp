@@ -38,6 +38,8 @@ std::string describePlan(const plan::NamedPlan &Plan) {
         "for " + plan::describe(Variant.Assumes.Constants));
     Add(Variant.hasTeam(), formatv("teams of {0} at {1}", Settings.Team.Lanes,
                                    llvm::join(Settings.Team.Loops, ", ")));
+    Add(!Settings.Team.Arrays.empty(),
+        "common arrays at " + llvm::join(Settings.Team.Arrays, ", "));
     for (const plan::NamedCut &Cut : Variant.Cuts)
       Add(!Cut.Order.Keys.empty(),
           "by " + llvm::join(Cut.Order.Keys, " and ") +
@@ -91,7 +93,11 @@ void printStandings(llvm::raw_ostream &Out, const plan::StoredPlan &Entry,
     return;
   }
   const plan::Measurement &Whole = Any->Measured->Total;
-  Out << formatv(", {0} threads on {1}", Whole.Threads, Whole.Device)
+  Out << formatv(Any->Measured->HasSeveralSizes
+                     ? ", the mean of launches of several sizes on {1}, the "
+                       "longest with {0} threads"
+                     : ", {0} threads on {1}",
+                 Whole.Threads, Whole.Device)
       << (Share
               ? formatv(", {0:F0}% of the kernels' time\n", 100 * *Share).str()
               : "\n")
@@ -106,8 +112,10 @@ void printStandings(llvm::raw_ostream &Out, const plan::StoredPlan &Entry,
                      Rival == Winner ? "  (chosen)" : "");
   if (!Winner || !Winner->Measured)
     return;
-  Out << formatv("  runs from {0} threads for each multiprocessor\n",
-                 Winner->Measured->LeastThreads);
+  unsigned Most = Winner->Plan.Variants.front().Assumes.MostThreads;
+  Out << formatv("  runs from {0}{1} threads for each multiprocessor\n",
+                 Winner->Measured->LeastThreads,
+                 Most ? " to " + std::to_string(Most) : "");
   if (Winner->Measured->LeastGain < Loss)
     Out << formatv(
         "  note: the gain depends on the data, and one launch ran at "

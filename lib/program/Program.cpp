@@ -82,10 +82,6 @@ private:
 
   llvm::Expected<Variant> buildOne(const plan::Variant &Planned,
                                    const HostExpr &Declined) {
-    if (Planned.hasTeam() &&
-        (!Planned.Cuts.empty() || !Planned.Settings.Moved.empty()))
-      return misfit(Path + "/team",
-                    "a variant with a team takes no 'cuts' or 'scratch'");
     auto Lacking = armsAt(Arms, Planned.Assumes.LeftOut);
     if (!Lacking)
       return plan::blame(Key, Path + "/without", Lacking.takeError());
@@ -111,6 +107,11 @@ private:
     if (llvm::Error Misfit =
             applySettings(Analysis, Planned, Plan.Limits, *Built, &Part))
       return plan::blame(Key, Path + "/" + Part, std::move(Misfit));
+    if (Planned.hasTeam() &&
+        llvm::none_of(Built->Stages, [](const Stage &Part) {
+          return Part.Team.Lanes != 0 && Part.Regrouping == plan::NoRegrouping;
+        }))
+      return misfit(Path + "/team", "it has no stage that a team can run");
     for (Stage &Taken : Built->Stages)
       if (llvm::Error Refusal =
               mappingOf(Taken.Mapping)

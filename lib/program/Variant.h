@@ -139,7 +139,7 @@ struct Variant {
 
   bool takesScratch() const {
     return FrameBytes != 0 || !RegroupedCuts.empty() || !KeptShared.empty() ||
-           !Moved.empty();
+           !SharedTables.empty() || !Moved.empty();
   }
   bool runsInBatches() const { return takesScratch() || BatchBlocks != 0; }
   /// An outermost one, whose length the host does not know.

@@ -25,7 +25,8 @@ struct Needs {
   bool waits = false;
 
   bool takesScratch() const {
-    return warpBytes != 0 || sharedBytes != 0 || arrayBytes != 0;
+    return warpBytes != 0 || sharedBytes != 0 || tableBytes != 0 ||
+           arrayBytes != 0;
   }
 };
 
@@ -91,7 +92,8 @@ uint64_t runBatches(const Terms &terms, const Needs &needs,
   uint64_t commonBytes =
       (needs.waits ? kAlignment : 0) + roundUp(needs.tableBytes, kAlignment);
   auto shapeWithin = [&](uint64_t bytes) {
-    uint64_t fitting = (bytes - commonBytes) / blockBytes;
+    uint64_t fitting =
+        blockBytes ? (bytes - commonBytes) / blockBytes : UINT64_MAX;
     return batchShape(launch.grid,
                       fitting < needs.mostBlocks ? fitting : needs.mostBlocks);
   };

@@ -93,6 +93,17 @@ template <class T> __device__ void conceal(T &value) {
   }
 }
 
+/// In bytes, from the alignment of the widest access.
+inline int64_t misalignmentOf(const volatile void *pointer) {
+  return int64_t(reinterpret_cast<uintptr_t>(pointer) % 16);
+}
+
+template <class T> __device__ __forceinline__ T *aligned(T *pointer) {
+  return static_cast<T *>(__builtin_assume_aligned(
+      const_cast<const void *>(static_cast<const volatile void *>(pointer)),
+      16));
+}
+
 /// Makes a call as if its callee were __noinline__.
 template <class Call> __device__ __noinline__ auto outOfLine(Call call) {
   return call();

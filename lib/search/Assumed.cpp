@@ -11,6 +11,7 @@ std::vector<plan::Constants> assumedOf(const Wishes &Asked,
   if (Asked.Assumed.empty() || Kernel.kernel().IsSkipped)
     return Own;
   auto Arguments = program::integerArgumentsOf(*Kernel.Analysis);
+  Arguments.merge(program::alignmentsOf(*Kernel.Analysis));
   for (const plan::Constants &Values : Asked.Assumed)
     if (llvm::all_of(
             llvm::make_first_range(Values),

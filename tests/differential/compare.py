@@ -22,6 +22,9 @@ SABOTAGE = {
     "save": (r"(?m)^.*\.save\(.*$", ""),
     "lane": (r"\.save\((\w+),", r".save(\1 ^ 1,"),
     "frame": (r"\bframe(\.\w+\.save\()", r"frames[(&frame - frames) ^ 1]\1"),
+    # Of a team: its order, and the test that keeps its iterations apart.
+    "turns": (r"\.enters\(turn,", ".enters(turn ^ 1,"),
+    "check": (r"(?m)^.*\.requireNonZero\(.*$", ""),
 }
 # Frames differ in size, so no one cap gives every kernel several batches.
 SCRATCH_MB = [2.0 ** -power for power in range(-3, 14)]
@@ -111,6 +114,10 @@ def compare(options: argparse.Namespace, work: Path) -> None:
         raise Failure(f"the original does not run:\n{expected.log}")
     program = executor.build(split, names, library)
     found = executor.run(program, arguments)
+    if "launchInTeams" in (split / names[0]).read_text():
+        if not options.sabotage:
+            check_same(expected, found, "split")
+        found = executor.run(program, arguments, EXECUTOR_BACKWARDS="1")
     if options.sabotage:
         if found.status == 0 and found.output == expected.output:
             raise Failure("the sabotage went unnoticed")

@@ -29,7 +29,8 @@ STAND_IN = Path(__file__).resolve().with_name("stand_in_nvcc.py")
 # Clang takes a third of the time over the stages.
 COMPILER = shutil.which("clang++-22") or "g++"
 WAITS = "waits refused"
-SCRATCH_MB = ["256", "0.008"]
+SETTINGS = [{"KSPLIT_SCRATCH_MB": "256"},
+            {"KSPLIT_SCRATCH_MB": "0.008", "EXECUTOR_BACKWARDS": "1"}]
 
 
 def shape_of(plan: dict[str, Any]) -> str:
@@ -119,13 +120,13 @@ def compare(program: Path) -> int:
     if expected.status != 0 or not expected.output:
         raise Failure(f"the originals do not run:\n{expected.log[-999:]}")
     ran: set[str] = set()
-    for cap in SCRATCH_MB:
-        found = executor.run(program, [], KSPLIT_SCRATCH_MB=cap)
+    for settings in SETTINGS:
+        found = executor.run(program, [], **settings)
         if found.status != 0:
             raise Failure(f"exited with {found.status}:\n{found.log[-999:]}")
         if wrong := set(found.output) ^ set(expected.output):
             names = sorted({line.split()[0] for line in wrong})
-            raise Failure(f"with {cap} MB these differ: {' '.join(names)}")
+            raise Failure(f"with {settings} these differ: {' '.join(names)}")
         ran.update(re.findall(r"(?m)^ksplit: (\w+).*: split,", found.log))
     return len(ran)
 

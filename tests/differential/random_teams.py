@@ -11,6 +11,8 @@ from random_kernels import (ARGUMENTS, CUT, KEPT_CUT, NAMES, PARAMETERS,
                             Kernel, Scope, Writer, indented)
 
 SHARED = "// shared"
+# After an array that the lanes may have in common.
+ARRAY = "// array"
 LANES = [2, 3, 4, 5, 7, 8, 16, 32]
 
 # Each keeps its counter from 0 to 6.
@@ -26,8 +28,10 @@ STATE = [
     "const int trips = in[i] % 8;",
     "unsigned *row = counts + 200 + 7 * i;",
     "unsigned acc = in[i], last = 1, spare = 2;", "double real = 0.5;",
-    "unsigned cells[7] = {in[i + 1], 3}, wide[21] = {in[i + 2]};",
-    "unsigned scratch[3] = {4, 5, 6};", "Pair kept = {1, 1.5, {2, 3}};"]
+    f"unsigned cells[7] = {{}}; {ARRAY}", f"unsigned wide[21] = {{}}; {ARRAY}",
+    f"unsigned scratch[3]; {ARRAY}", "cells[0] = in[i + 1], wide[1] = acc;",
+    "for (int k = 0; k < 3; ++k) scratch[k] = 4 + k;",
+    "Pair kept = {1, 1.5, {2, 3}};"]
 
 RESULTS = [
     "FOLD(acc);", "FOLD(last);", "FOLD(unsigned(real * 1024));",
@@ -56,6 +60,7 @@ STATEMENTS = [
     "cells[j] = $u;", "cells[j] += $u;", "if ($c) cells[j] = $u;",
     "cells[j] = $u; cells[j] ^= cells[j] >> 3; acc += cells[j];",
     "cells[6 - j] = $u;", "if (j < 6) cells[j + 1] ^= $u;",
+    "wide[j + 7 * (scratch[1] % 3)] += $u;",
     "cells[$u % 7] += 1;", "wide[3 * j + 1] = $u;", "wide[2 * j] += $u;",
     "for (int k = 0; k < 3; ++k) wide[j + 7 * k] = $u + k;",
     "for (int k = 0; k < 3; ++k) wide[2 * j + k] ^= $u + k;",
@@ -155,10 +160,14 @@ class TeamWriter(Writer):
         else:
             first = len(body) + 1
             body += loops
-        shared = ", ".join(f"{holder}+{first + index}" for index, line
-                           in enumerate(loops) if line.endswith(SHARED))
+        shared, arrays = (
+            ", ".join(f"{holder}+{first + index}"
+                      for index, line in enumerate(loops)
+                      if line.endswith(mark) and self.chance(share))
+            for mark, share in ((SHARED, 1),
+                                (ARRAY, self.dice.choice([0, 0, 0.7]))))
         made.plan = (f"variants: [{{team: {{lanes: {self.dice.choice(LANES)}, "
-                     f"loops: [{shared}]}}}}]")
+                     f"loops: [{shared}], arrays: [{arrays}]}}}}]")
         made.text = "\n".join(
             [*(line for callee in self.callees for line in callee),
              f"__global__ void {made.name}({PARAMETERS}, unsigned seed, "

@@ -2,6 +2,7 @@
 #include "machine.h"
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <memory>
 #include <span>
 #include <ucontext.h>
@@ -139,6 +140,9 @@ static void releaseBarrier(std::span<Fiber> block) {
 }
 
 static void runBlock() {
+  // In their own order, lanes would hide a dependence between their iterations.
+  static const bool goesBackwards =
+      std::getenv("EXECUTOR_BACKWARDS") != nullptr;
   size_t threads = 0;
   for (unsigned z = 0; z < blockDim.z; ++z)
     for (unsigned y = 0; y < blockDim.y; ++y)
@@ -147,8 +151,9 @@ static void runBlock() {
   std::span<Fiber> block(fibers, threads);
   for (bool advanced = true; advanced;) {
     advanced = false;
-    for (Fiber &fiber : block)
-      if (fiber.state == State::Ready) {
+    for (size_t turn = 0; turn < threads; ++turn)
+      if (Fiber &fiber = block[goesBackwards ? threads - 1 - turn : turn];
+          fiber.state == State::Ready) {
         advanced = true;
         running = &fiber;
         threadIdx = fiber.index;

@@ -118,6 +118,22 @@ def is_clean(program: Program, arguments: Sequence[str] = (),
     expect(": split," in output, "nothing ran split", output)
 
 
+def shares_arrays(program: Program) -> None:
+    name = "plans/common_arrays"
+    common = [f"{name}.cu", "--root", ".", "--plan", f"{name}.yaml", "--",
+              *FLAGS]
+    output = program.run([str(program.ksplit), "validate", *common])
+    expect(len(re.findall(r"(?m)^\w+: identical", output)) == 2,
+           "a kernel did not pass", output)
+    program.run([str(program.ksplit), "split", "--in-place", *common])
+    program.run(["nvcc", *FLAGS, f"{name}.cu", "-o", "app"])
+    for tool in ("racecheck", "synccheck", "memcheck"):
+        output = program.run(["compute-sanitizer", "--tool", tool,
+                              "--error-exitcode", "1", "./app"],
+                             KSPLIT_LOG="1")
+        expect("climbs: split," in output, "no team ran", output)
+
+
 def batches_agree(program: Program, options: Sequence[str]) -> None:
     validates(program, [*options, "--args", "100003"], KSPLIT_SCRATCH_MB="1")
     output = program.run([program.build_split(options), "100003"],
@@ -320,7 +336,8 @@ def all_tests() -> dict[str, tuple[Path, Test]]:
     tests["tune/threshold"] = (HERE / "directions.cu",
                                tuned_plan_serves_smaller_grids)
     for name, wanted in (("uneven_trips", "regroup: sort"),
-                         ("bounded_array", "layers == 32")):
+                         ("bounded_array", "layers == 32"),
+                         ("pair_sum", "team:")):
         tests[f"tune/{name}"] = (WORKLOADS / f"{name}.cu",
                                  partial(tunes_to, wanted=wanted))
     for name, test in cell_tests.items():
@@ -340,6 +357,7 @@ def all_tests() -> dict[str, tuple[Path, Test]]:
                             partial(notices_edit, flags=["-DSTEPS=8"]))
     tests.update(verdicts.all_tests())
     tests["linked"] = (INPUTS / "linked", links)
+    tests["common_arrays"] = (INPUTS / "plans", shares_arrays)
     tests["settings"] = (
         INPUTS / "plans" / "settings.cu",
         partial(validates, options=["--plan", "settings.yaml"]))
@@ -356,7 +374,8 @@ def all_tests() -> dict[str, tuple[Path, Test]]:
         tests[name] = (EXAMPLES / f"{name}.cu", test)
     for source in (INPUTS / "cuts" / "shared.cu", EXAMPLES / "histogram.cu",
                    INPUTS / "cuts" / "shared_tables.cu",
-                   INPUTS / "cuts" / "sorted.cu"):
+                   INPUTS / "cuts" / "sorted.cu",
+                   INPUTS / "cuts" / "teams.cu"):
         for tool in ("racecheck", "synccheck"):
             tests[f"{tool}/{source.stem}"] = (source,
                                               partial(is_clean, tool=tool))

@@ -204,6 +204,9 @@ private:
     if (Code.Part == Role::Declaration)
       for (VariableId Id : Code.Declares)
         declare(Id);
+    if (Code.Part == Role::Carry)
+      for (PlaceId Id : Code.Own->Writes)
+        write(Id, wholeOf(Id), Variation::Data, true);
     return Code.Source && Code.Part == Role::Original ? visit(Code.Source->Code)
                                                       : Outcome();
   }
@@ -288,6 +291,23 @@ private:
     return IsUnordered ? Fresh : State.Values[Id] = Fresh;
   }
 
+  /// Of an integer in a local array that the iteration does not write.
+  std::optional<Polynomial> elementValue(const Expression &Load,
+                                         const Outcome &Address) {
+    llvm::ArrayRef<Target> Targets = Pointers.addressOf(Load).Targets;
+    if (!Changing || !Address.Value || Load.Bits == 0 || Load.IsBitField ||
+        Targets.size() != 1)
+      return std::nullopt;
+    auto Touched = Pointers.placesAt(Targets.front(), Load.Size);
+    if (Touched.size() != 1 || Changing->test(Touched[0]) ||
+        isPassing(Touched[0]))
+      return std::nullopt;
+    // The same bytes give another value as another type.
+    Polynomial Type = Polynomial::constant(2 * Load.Bits + Load.Signed);
+    return Analysis.symbols().unknown(
+        Touched[0], *Address.Value * Polynomial::constant(256) + Type);
+  }
+
   /// The integer or pointer that \p Code reads or writes as what it is.
   std::optional<PlaceId> scalarOf(const Expression &Code) const {
     std::optional<PlaceId> Id = Pointers.exactPlace(Code);
@@ -365,6 +385,8 @@ private:
     std::optional<Polynomial> Stored;
     if (Code.Op == Operation::Load && Scalar)
       Loaded.Value = loadedValue(Code, *Scalar);
+    else if (Code.Op == Operation::Load)
+      Loaded.Value = elementValue(Code, Address);
     else if (Scalar)
       Stored = storedValue(Code, *Scalar, Given);
     Loaded.Varies = std::max(Given.Varies, touch(Code, Address, Given.Varies));

@@ -106,27 +106,55 @@ void Dependences::findLasting(const TracedStage &Stage, const Node &Body) {
       if (Read.IsExposed && Writers.contains(Id))
         noteReader(Stage.Tree, Lasting[Id], *Reader.Code);
   Lasting.merge(resultsOf(Stage, Body));
-  for (PlaceId Id : llvm::make_first_range(Lasting))
-    if (std::optional<OwnCells> Cells = cellsOf(Stage, Body, Id))
+  for (const auto &[Id, Own] : Writers)
+    if (Stage.Common.test(Id) && !Lasting.contains(Id))
+      for (const Node *Writer : Own)
+        noteReader(Stage.Tree, Lasting[Id], *Writer);
+  for (PlaceId Id : llvm::make_first_range(Lasting)) {
+    if (!staysApart(Stage, Id))
+      continue;
+    if (Stage.Common.test(Id))
+      Owned[Id] = {Id};
+    else if (std::optional<OwnCells> Cells = cellsOf(Stage, Body, Id))
       Owned[Id] = *Cells;
+  }
+}
+
+/// Whether no iteration touches a cell that another of its round writes.
+bool Dependences::staysApart(const TracedStage &Stage, PlaceId Id) const {
+  auto Written = Iteration.WrittenCells.find(Id);
+  if (Written == Iteration.WrittenCells.end())
+    return false;
+  unsigned Base = Written->second.begin()->Base;
+  IterationDistance Distances = distances(Stage.Analysis);
+  std::optional<Polynomial> Growth =
+      Base == Cell::Anywhere ? std::nullopt
+                             : Distances.stepOf(Iteration.Bases[Base]);
+  std::optional<int64_t> Step = Growth ? Growth->asConstant() : std::nullopt;
+  std::set<Cell> Touched = Written->second;
+  if (auto Read = Iteration.ReadCells.find(Id);
+      Read != Iteration.ReadCells.end())
+    Touched.insert(Read->second.begin(), Read->second.end());
+  return Step && llvm::all_of(Touched, [&](const Cell &Other) {
+           return Other.Base == Base &&
+                  llvm::none_of(Written->second, [&](const Cell &Stored) {
+                    return Distances.collide(Stored.Offset - Other.Offset,
+                                             *Step, Stored.Size, Other.Size);
+                  });
+         });
 }
 
 std::optional<OwnCells> Dependences::cellsOf(const TracedStage &Stage,
                                              const Node &Body,
                                              PlaceId Id) const {
   constexpr size_t MostBytes = 128;
-  auto Written = Iteration.WrittenCells.find(Id);
-  if (Written == Iteration.WrittenCells.end() ||
-      !isPortable(Stage.Analysis, Id) ||
+  if (!isPortable(Stage.Analysis, Id) ||
       !Stage.Tree.isVisible(Stage.Analysis.kernel().Places[Id].Owner, Body))
     return std::nullopt;
-  std::vector<Cell> Cells(Written->second.begin(), Written->second.end());
+  auto Cells = llvm::to_vector(Iteration.WrittenCells.at(Id));
   const Cell First = Cells.front();
-  IterationDistance Distances = distances(Stage.Analysis);
   std::optional<int64_t> Scale =
-      First.Base == Cell::Anywhere
-          ? std::nullopt
-          : Distances.scaleOf(Iteration.Bases[First.Base]);
+      distances(Stage.Analysis).scaleOf(Iteration.Bases[First.Base]);
   if (!Scale || Cells.size() * First.Size > MostBytes)
     return std::nullopt;
   OwnCells Own{Id,
@@ -141,16 +169,6 @@ std::optional<OwnCells> Dependences::cellsOf(const TracedStage &Stage,
       return std::nullopt;
     Expected.Offset += Own.Step;
   }
-  std::vector<Cell> Touched = Cells;
-  if (auto Read = Iteration.ReadCells.find(Id);
-      Read != Iteration.ReadCells.end())
-    llvm::append_range(Touched, Read->second);
-  for (const Cell &Stored : Cells)
-    for (const Cell &Other : Touched)
-      if (Other.Base != First.Base ||
-          Distances.collide(Stored.Offset - Other.Offset,
-                            *Scale * Counted.Stride, Stored.Size, Other.Size))
-        return std::nullopt;
   // A constant that went through a lane would be one no longer.
   if (llvm::none_of(Writers.at(Id), [&](const Node *Writer) {
         auto Done = Stage.Whole.Fragments.find({Writer});

@@ -33,6 +33,14 @@ struct TracedStage {
   const Overlap &Aliases;
   const Nesting &Tree;
   const CodeTrace &Whole;
+  /// The arrays of which the lanes have one copy, and not one each.
+  PlaceSet Common;
+
+  /// True if all lanes would notice \p Code, so that only one may run it.
+  bool hasEffect(const Node &Code) const {
+    return Code.Own &&
+           (Code.Own->isObservable() || Code.Own->Writes.intersects(Common));
+  }
 };
 
 class Dependences {
@@ -50,7 +58,7 @@ public:
   /// The places among those that outlive an iteration, each with a statement
   /// that then reads it.
   std::map<model::PlaceId, const Node *> Lasting;
-  /// Those of them in which no two iterations meet.
+  /// Those of them in which no two iterations meet. A common one has no cells.
   std::map<model::PlaceId, OwnCells> Owned;
   /// Less those that can never meet.
   std::vector<MemoryPair> Pairs;
@@ -64,6 +72,7 @@ public:
 private:
   IterationDistance distances(Facts &Analysis) const;
   void findLasting(const TracedStage &Stage, const Node &Body);
+  bool staysApart(const TracedStage &Stage, model::PlaceId Id) const;
   std::optional<OwnCells> cellsOf(const TracedStage &Stage, const Node &Body,
                                   model::PlaceId Id) const;
   void findPairs(const TracedStage &Stage);

@@ -49,8 +49,9 @@ IterationDistance::IterationDistance(Facts &Analysis, Counter Counted,
 
 bool IterationDistance::isFixed(AtomId Id) const {
   const Atom &Asked = Values.atom(Id);
-  if (Asked.Kind == Atom::Sort::Unknown)
-    return Id != CounterAtom && Asked.Id < Places;
+  if (Asked.Kind == Atom::Sort::Unknown &&
+      (Id == CounterAtom || Asked.Id >= Places))
+    return false;
   return llvm::all_of(
       llvm::make_first_range(Asked.Inner.Terms),
       [&](const Monomial &Product) { return isFixed(Product); });
@@ -60,9 +61,10 @@ bool IterationDistance::isFixed(const Monomial &Product) const {
   return llvm::all_of(Product, [&](AtomId Id) { return isFixed(Id); });
 }
 
-/// By how much it grows in an iteration, if that is always the same.
 std::optional<Polynomial>
 IterationDistance::stepOf(const Polynomial &Address) const {
+  if (!isModest(Address))
+    return std::nullopt;
   Polynomial Step;
   for (auto [Factors, Coefficient] : Address.Terms) {
     if (isFixed(Factors))

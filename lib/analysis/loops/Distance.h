@@ -21,6 +21,8 @@ public:
 
   /// The bytes by which \p Base grows with the counter, if it is a multiple.
   std::optional<int64_t> scaleOf(const Polynomial &Base) const;
+  /// By how much it grows in an iteration, if that is always the same.
+  std::optional<Polynomial> stepOf(const Polynomial &Address) const;
   /// For two ranges that are \p Gap apart, and move by \p Step an iteration.
   bool collide(int64_t Gap, int64_t Step, int64_t FirstSize,
                int64_t SecondSize) const;
@@ -28,7 +30,7 @@ public:
 private:
   bool isFixed(AtomId Id) const;
   bool isFixed(const Monomial &Product) const;
-  std::optional<Polynomial> stepOf(const Polynomial &Address) const;
+
   bool movesWhenWrapped(const Polynomial &Address, int64_t Size) const;
 
   const Symbols &Values;

@@ -135,7 +135,7 @@ void Partition::order(const Node &Part, const Diagnostic &Why) {
 void Partition::repeat(const Node &Part, const Diagnostic &Why) {
   if (runsInOrder(Part))
     return;
-  if (Part.Kind != Shape::Code || Part.Own->isObservable() ||
+  if (Part.Kind != Shape::Code || Stage.hasEffect(Part) ||
       &movableAround(Part) != &Part)
     return order(Part, Why);
   Grew = true;
@@ -170,7 +170,7 @@ bool Partition::isWorthTaking(const Node &Code, unsigned Term) const {
              return storesProduct(*Writer) && !Ties.Owned.contains(Id);
            })))
         return false;
-      IsWorth |= Ties.Owned.contains(Id) ||
+      IsWorth |= Ties.Owned.contains(Id) || Stage.Common.test(Id) ||
                  llvm::any_of(Read.Writers, [&](const Node *Writer) {
                    return !HeaderCauses.contains(Writer);
                  });

@@ -204,7 +204,7 @@ private:
                  ? !storesProduct(*Writer) || Parts.runsInOrder(*Writer)
                  : RunsOnce && Stage.Tree.holds(Unit, *Writer);
     };
-    return &Unit != &Body && Slot.Size <= MostBytes &&
+    return &Unit != &Body && !Stage.Common.test(Id) && Slot.Size <= MostBytes &&
            isPortable(Stage.Analysis, Id) &&
            Stage.Tree.isVisible(Slot.Owner, Unit) &&
            llvm::all_of(Read.Writers, IsAtHand) &&
@@ -349,8 +349,16 @@ private:
             .insert(&Part);
     });
     Result.Mirrored = Parts.Mirrored;
-    llvm::append_range(Result.Owned, llvm::make_second_range(Ties.Owned));
-    Result.StoresAhead =
+    for (const auto &[Id, Cells] : Ties.Owned)
+      if (Stage.Common.test(Id))
+        Result.StoresAhead = true;
+      else
+        Result.Owned.push_back(Cells);
+    for (const auto *Cells :
+         {&Ties.Iteration.ReadCells, &Ties.Iteration.WrittenCells})
+      for (const auto &[Id, Own] : *Cells)
+        Result.CommonCells += Stage.Common.test(Id) ? Own.size() : 0;
+    Result.StoresAhead |=
         llvm::any_of(Ties.Iteration.Memory, [&](const MemoryUse &Use) {
           return Use.Touch->Writes && Parts.runsAhead(*Use.By.Code);
         });

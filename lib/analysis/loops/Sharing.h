@@ -32,6 +32,8 @@ struct Sharing {
   std::set<model::VariableId> Initialized;
   std::vector<OwnCells> Owned;
   bool StoresAhead = false;
+  /// Of the common arrays, those that an iteration touches.
+  unsigned CommonCells = 0;
   /// Of one iteration.
   Work Ahead;
   Work InOrder;

@@ -20,7 +20,8 @@ struct Atom {
     Opaque,
     /// Inner, reduced to an integer type of Id bits.
     Wrapped,
-    /// A value of which nothing is known, but that it is the same for one Id.
+    /// A value of which nothing is known, but that it follows from Id and
+    /// Inner.
     Unknown,
   };
   Sort Kind;
@@ -39,7 +40,9 @@ public:
   std::optional<Polynomial> valueOf(const model::Expression &Source);
   /// \p Sum, after conversion to such an integer.
   Polynomial wrap(const Polynomial &Sum, unsigned Bits, bool Signed);
-  Polynomial unknown(unsigned Id) { return intern({Atom::Sort::Unknown, Id}); }
+  Polynomial unknown(unsigned Id, Polynomial Inner = {}) {
+    return intern({Atom::Sort::Unknown, Id, false, std::move(Inner)});
+  }
   const Atom &atom(AtomId Id) const { return Atoms[Id]; }
 
   bool isPointer(AtomId Id) const;

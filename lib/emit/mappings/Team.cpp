@@ -15,7 +15,8 @@ class TeamStepPrinter {
 public:
   TeamStepPrinter(const StageSite &Site, BodyPrinter &Body, Writer &Out)
       : Kernel(Site.kernel()), Team(Site.Stage.Team),
-        Lanes(Site.local("lanes")), Body(Body), Out(Out) {}
+        Block(Site.Stage.Settings.Block), Lanes(Site.local("lanes")),
+        Body(Body), Out(Out) {}
 
   void print(const Node &Next) {
     using enum TeamStep::Sort;
@@ -41,6 +42,10 @@ public:
       return Out.line(
           Kernel.Variables[Kernel.Places[Step.Item].Owner].Declarator + " = " +
           Value + ".get();");
+    case Array:
+      return printArray(Step);
+    case Scope:
+      return printInside(Next, "{", "}");
     case WithTerms:
       return printWithTerms(Next, Step);
     }
@@ -92,15 +97,25 @@ private:
     return Names;
   }
 
-  void printBraced(const std::string &Head, const Node &Block) {
+  void printBraced(const std::string &Head, const Node &Inner) {
     Out.open(Head + " {");
-    Body.printChildren(Block);
+    Body.printChildren(Inner);
     Out.close();
   }
 
   void synchronize(const TeamStep &Step) {
     if (Step.Synchronizes)
       Out.line(Lanes + ".sync();");
+  }
+
+  void printArray(const TeamStep &Step) {
+    const model::Variable &Named = Kernel.Variables[Step.Item];
+    Out.line(formatv(
+        "auto &{0} = {1}.common<{2}, {3}, {4}>();", Named.Name, Lanes,
+        Named.Type, Block,
+        std::distance(Team.Arrays.begin(), Team.Arrays.find(Step.Item))));
+    if (Step.Synchronizes)
+      Out.line(Lanes + ".clear(" + Named.Name + ");");
   }
 
   void printTerm(const model::Statement &Source, unsigned Number,
@@ -124,10 +139,10 @@ private:
     Body.printReplacing(Code, std::move(Parts));
   }
 
-  void printLead(const Node &Block, const TeamStep &Step) {
+  void printLead(const Node &Inner, const TeamStep &Step) {
     std::vector<std::string> Values = declare(Step.Handovers);
     synchronize(Step);
-    printBraced("if (" + Lanes + ".isFirst())", Block);
+    printBraced("if (" + Lanes + ".isFirst())", Inner);
     synchronize(Step);
     if (!Values.empty())
       Out.line(Lanes + ".followFirst(" + llvm::join(Values, ", ") + ");");
@@ -158,11 +173,11 @@ private:
     printInside(Ahead, Head + " do {", "} while (false);");
   }
 
-  void printInside(const Node &Block, const std::string &Head,
+  void printInside(const Node &Inner, const std::string &Head,
                    const char *Tail) {
     Out.verbatim(Head);
     Out.indent();
-    Body.printChildren(Block);
+    Body.printChildren(Inner);
     Out.close(Tail);
   }
 
@@ -214,6 +229,7 @@ private:
 
   const model::Kernel &Kernel;
   const program::Team &Team;
+  unsigned Block;
   std::string Lanes;
   BodyPrinter &Body;
   Writer &Out;
@@ -222,8 +238,10 @@ private:
 class TeamPrinter : public MappingPrinter {
 public:
   std::vector<std::string> parameters(const StageSite &Site) const override {
-    return {formatv("const {0}<{1}> {2}", inRuntime("Teams"),
-                    Site.Stage.Team.Lanes, Site.local("threads"))};
+    return {formatv("const {0}<{1}{2}> {3}", inRuntime("Teams"),
+                    Site.Stage.Team.Lanes,
+                    Site.Names.Frame.empty() ? "" : ", " + Site.Names.Frame,
+                    Site.local("threads"))};
   }
 
   void printEntry(const StageSite &Site, Writer &Out) const override {

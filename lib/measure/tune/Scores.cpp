@@ -75,6 +75,7 @@ search::Score scoreOf(llvm::ArrayRef<Timing> Launches,
   Total.BlockThreads = Longest.BlockThreads;
   for (const Timing &Launch : Launches) {
     Total.Total.OriginalMilliseconds += Launch.OriginalMilliseconds;
+    Total.HasSeveralSizes |= Launch.Threads != Longest.Threads;
     Total.Spread += Launch.Spread * Launch.OriginalMilliseconds;
     if (Launch.Threads < Least) {
       Total.Total.Milliseconds += Launch.OriginalMilliseconds;

@@ -323,6 +323,8 @@ static llvm::Expected<Placement> place(Facts &Analysis,
   std::set<StatementId> Relocated;
   for (const std::set<VariableId> *Some : {&Result.Hoisted, &Result.Moved})
     Relocated.merge(declarationsOf(Analysis.kernel(), *Some));
+  Relocated.insert(Planned.Settings.Team.Arrays.begin(),
+                   Planned.Settings.Team.Arrays.end());
   std::set<StatementId> Changed = Relocated;
   Changed.insert(Planned.Settings.Rolled.begin(),
                  Planned.Settings.Rolled.end());

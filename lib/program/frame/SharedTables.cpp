@@ -139,15 +139,17 @@ private:
 } // namespace
 
 llvm::Error findSharedTables(Facts &Analysis, const Overlap &Aliases,
-                             Variant &Built) {
-  if (Built.RegroupedCuts.empty())
+                             bool EndsInTeams, Variant &Built) {
+  EndsInTeams &= Built.Stages.size() > 1;
+  if (Built.RegroupedCuts.empty() && !EndsInTeams)
     return llvm::Error::success();
   if (Stage &First = Built.Stages.front(); First.Number == 0)
     First.AllThreadsMeet = allThreadsMeet(Analysis, First.Body);
   // A stage whose threads work together is for its mapping to refuse.
   for (const Stage &Part : Built.Stages)
     if (Part.Number != 0 && (Part.Does.Does & Collective) == 0 &&
-        meetsRegrouping(Built, Part))
+        (meetsRegrouping(Built, Part) ||
+         (EndsInTeams && &Part == &Built.Stages.back())))
       Built.SharedTables.insert(Part.RestoresShared.begin(),
                                 Part.RestoresShared.end());
   for (VariableId Id : Built.SharedTables) {

@@ -17,7 +17,8 @@ namespace ksplit::program {
 /// Makes tables of the kept shared memory that regrouped threads read, or says
 /// why it is none. Adds to the variant's checks what that depends on.
 llvm::Error findSharedTables(analysis::Facts &Analysis,
-                             const analysis::Overlap &Aliases, Variant &Built);
+                             const analysis::Overlap &Aliases, bool EndsInTeams,
+                             Variant &Built);
 
 } // namespace ksplit::program
 

@@ -11,6 +11,17 @@ public:
     return Asked.Team.Lanes != 0;
   }
 
+  llvm::Error check(const model::Kernel &, const Variant &Owner,
+                    const Stage &Asked) const override {
+    if (Owner.Loops.empty() && Owner.RegroupedCuts.empty() &&
+        Owner.Moved.empty() && Asked.RestoresShared.empty())
+      return llvm::Error::success();
+    return fail({Asked.From, Problem::Team,
+                 "a team takes no variant with 'scratch', with a cut in a loop "
+                 "or one that regroups, or with shared memory that is no table",
+                 ""});
+  }
+
   llvm::Error adapt(analysis::Facts &Analysis, const analysis::Overlap &Aliases,
                     const plan::Variant &Planned, Variant &Owner,
                     Stage &Taken) const override {
@@ -18,7 +29,10 @@ public:
                     Owner.Checks);
   }
 
-  unsigned usualBlock(const Stage &) const override { return 128; }
+  /// A block's shared memory holds the arrays of few teams.
+  unsigned usualBlock(const Stage &Taken) const override {
+    return Taken.Team.HasArrays ? 32 : 128;
+  }
   /// A thread's position in its batch has 32 bits.
   unsigned mostBatchBlocks() const override { return 1 << 20; }
 };

@@ -19,6 +19,31 @@ std::map<std::string, PlaceId> integerArgumentsOf(const Facts &Analysis) {
   return Arguments;
 }
 
+std::map<std::string, PlaceId> alignmentsOf(const Facts &Analysis) {
+  const Kernel &Kernel = Analysis.kernel();
+  std::map<std::string, PlaceId> Pointers;
+  for (const Access *Touch :
+       llvm::make_first_range(Analysis.effects().Accesses))
+    for (ObjectId Object : Touch->Objects) {
+      std::optional<PlaceId> Id = Analysis.pointers().argumentOf(Object);
+      if (!Id)
+        continue;
+      // A stage assigns to it.
+      const Place &Held = Kernel.Places[*Id];
+      const Variable &Owner = Kernel.Variables[Held.Owner];
+      if (Held.IsPointer && Held.Path && !Held.IsAggregate && !Held.IsConst &&
+          !Owner.IsConst && !Owner.IsVolatile && !Owner.IsReference)
+        Pointers[argumentText(Kernel, *Id) + " % 16"] = *Id;
+    }
+  return Pointers;
+}
+
+HostExpr misalignmentOf(PlaceId Pointer) {
+  return {HostExpr::Sort::Call,
+          {HostExpr::leaf(HostExpr::Sort::Argument, Pointer)},
+          "misalignmentOf"};
+}
+
 static bool fits(int64_t Value, IntegerType Type) {
   return Type.Signed ? llvm::isIntN(Type.Bits, Value)
                      : Value >= 0 && llvm::isUIntN(Type.Bits, Value);
@@ -58,7 +83,16 @@ llvm::Expected<Specialization> specialize(Facts &Analysis,
     return Specialization();
   std::map<std::string, PlaceId> Arguments = integerArgumentsOf(Analysis);
   std::map<PlaceId, int64_t> Values;
+  std::map<std::string, PlaceId> Pointers = alignmentsOf(Analysis);
   for (const auto &[Name, Value] : Assumed) {
+    if (auto Pointer = Pointers.find(Name); Pointer != Pointers.end()) {
+      if (Value != 0)
+        return fail({Kernel.Where, Problem::Assume,
+                     "'" + Name + "' can only be assumed to be 0", ""});
+      Tests.push_back(HostExpr::apply(
+          "==", {misalignmentOf(Pointer->second), HostExpr::integer(0)}));
+      continue;
+    }
     auto Named = Arguments.find(Name);
     if (Named == Arguments.end())
       return fail({Kernel.Where, Problem::Assume,
@@ -74,6 +108,8 @@ llvm::Expected<Specialization> specialize(Facts &Analysis,
                HostExpr::integer(Value)}));
     Values[Named->second] = Value;
   }
+  if (Values.empty())
+    return Specialization{std::move(Tests)};
   auto Runs = [&](const Statement &Loop) {
     std::optional<Polynomial> Span =
         Loop.Span ? Analysis.valueOf(*Loop.Span) : std::nullopt;

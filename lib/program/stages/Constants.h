@@ -12,6 +12,12 @@ namespace ksplit::program {
 std::map<std::string, model::PlaceId>
 integerArgumentsOf(const analysis::Facts &Analysis);
 
+/// The pointers that can be assumed to be aligned, by names such as "out % 16".
+std::map<std::string, model::PlaceId>
+alignmentsOf(const analysis::Facts &Analysis);
+/// The value of such a name.
+analysis::HostExpr misalignmentOf(model::PlaceId Pointer);
+
 struct Specialization {
   /// One for each argument.
   std::vector<analysis::HostExpr> Tests;

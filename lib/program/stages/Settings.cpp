@@ -42,7 +42,9 @@ static llvm::Error applyToStage(const analysis::Facts &Analysis,
   if (Settings.SpillThreads && !maySpillToShared(Analysis.kernel()))
     return misfit(Key, Path + "/spill-to-shared",
                   "it has dynamic shared memory, so no stage can spill there");
-  Target.Team.Lanes = Planned.Settings.Team.Lanes;
+  if (Index + 1 == Built.Stages.size())
+    Target.Team = {Planned.Settings.Team.Lanes,
+                   !Planned.Settings.Team.Arrays.empty()};
   Target.Mapping = chooseMapping(Built, Target);
   const Mapping &Rules = mappingOf(Target.Mapping);
   if (llvm::Error Refusal = Rules.check(Analysis.kernel(), Built, Target))

@@ -55,7 +55,7 @@ public:
     Result.Loops = std::move(Order.Loops);
   }
 
-  llvm::Expected<Variant> build() {
+  llvm::Expected<Variant> build(bool EndsInTeams) {
     // In a loop a stage also saves for earlier ones, so their needs go around.
     size_t Needs = 0;
     do {
@@ -82,7 +82,8 @@ public:
     });
     if (llvm::Error Refusal = keepSharedMemory(Analysis, Result))
       return Refusal;
-    if (llvm::Error Refusal = findSharedTables(Analysis, Aliases, Result))
+    if (llvm::Error Refusal =
+            findSharedTables(Analysis, Aliases, EndsInTeams, Result))
       return Refusal;
     for (VariableId Id : Placed.Moved) {
       Result.Moved[Id] = Result.MovedBytes;
@@ -368,8 +369,8 @@ llvm::Expected<Variant> buildStages(Facts &Analysis, const Overlap &Aliases,
     return BlameCuts(failAsTooLong(Analysis.kernel()));
   Effects Whole =
       Dead.empty() ? Effects() : summarize(Analysis.kernel(), Placed->Root);
-  auto Built =
-      Builder(Analysis, Aliases, std::move(*Placed), std::move(*Order)).build();
+  auto Built = Builder(Analysis, Aliases, std::move(*Placed), std::move(*Order))
+                   .build(Planned.hasTeam());
   if (!Built)
     return BlameCuts(Built.takeError());
   Built->Whole = std::move(Whole);

@@ -181,6 +181,10 @@ Node divideLoop(const model::Kernel &Kernel, const Node &Loop,
        Loop.likelyIterations(), summarize(Kernel, Loop.Children[2]).Cost,
        Parts.Ahead, Parts.InOrder,
        wordsOf(Built, Halves.Handovers, Parts.Owned), Parts.Dependence});
+  // A load from shared memory and its address, in the model's terms.
+  constexpr Work CellAccess{2, 0, 2};
+  Built.Loops.back().Whole.add(CellAccess, Parts.CommonCells);
+  Built.Loops.back().Ahead.add(CellAccess, Parts.CommonCells);
   Node Round = Maker.step({Sort::Round,
                            Halves.Handovers,
                            static_cast<unsigned>(Built.Loops.size() - 1),

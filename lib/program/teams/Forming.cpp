@@ -1,7 +1,9 @@
 #include "program/teams/Forming.h"
 #include "program/cuts/Placement.h"
+#include "program/cuts/Safety.h"
 #include "program/frame/History.h"
 #include "program/stages/Resumption.h"
+#include "program/teams/CommonArrays.h"
 #include "program/teams/Fission.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -10,8 +12,10 @@ using namespace analysis;
 using namespace model;
 using Sort = TeamStep::Sort;
 
-const char *whyNoTeams(const Facts &Analysis, const Effects &Does) {
-  if ((Does.Does & (Collective | Asynchronous)) != 0 || Does.usesSharedMemory())
+/// Null if its threads can be teams.
+static const char *whyNoTeams(const Facts &Analysis, const Stage &Target) {
+  const Effects &Does = Target.Does;
+  if (needsNeighbours(Target, Collective))
     return "the kernel uses barriers, warp intrinsics or shared memory";
   // Two lanes could then read different values.
   if (Does.Does & (Fence | Volatile | Uncached))
@@ -28,11 +32,6 @@ const char *whyNoTeams(const Facts &Analysis, const Effects &Does) {
 }
 
 namespace {
-
-bool hasEffect(const Node &Part) {
-  return (Part.Own && Part.Own->isObservable()) ||
-         llvm::any_of(Part.Children, hasEffect);
-}
 
 class Former {
 public:
@@ -59,17 +58,31 @@ public:
   }
 
 private:
-  bool holdsShared(const Node &Part) const {
-    return llvm::any_of(llvm::make_first_range(Shared), [&](const Node *Loop) {
-      return Stage.Tree.holds(Part, *Loop);
+  bool hasEffect(const Node &Part) const {
+    return Stage.hasEffect(Part) ||
+           llvm::any_of(Part.Children,
+                        [&](const Node &Child) { return hasEffect(Child); });
+  }
+
+  bool declaresArray(const Node &Part) const {
+    return llvm::any_of(Part.Declares, [&](VariableId Id) {
+      return Target.Team.Arrays.contains(Id);
     });
   }
 
-  bool needsChange(const Node &Part) const {
-    return hasEffect(Part) || holdsShared(Part);
+  /// True for what cannot simply be given to the first lane.
+  bool needsAllLanes(const Node &Part) const {
+    return Shared.contains(&Part) || declaresArray(Part) ||
+           llvm::any_of(Part.Children, [&](const Node &Child) {
+             return needsAllLanes(Child);
+           });
   }
 
-  static bool hasParts(const Node &Part) {
+  bool needsChange(const Node &Part) const {
+    return hasEffect(Part) || needsAllLanes(Part);
+  }
+
+  bool hasParts(const Node &Part) const {
     return Part.Kind != Shape::Code && !isSolid(Part) &&
            llvm::none_of(Part.Children, [&](const Node &Child) {
              return Part.Kind != Shape::Block && hasEffect(Child) &&
@@ -94,14 +107,15 @@ private:
       for (const OwnCells &Cells : Parts.Owned)
         if (Written.test(Cells.Place))
           Places.insert(Cells.Place);
-    std::erase_if(Places,
-                  [&](PlaceId Id) { return Kernel.Places[Id].IsPadding; });
+    std::erase_if(Places, [&](PlaceId Id) {
+      return Kernel.Places[Id].IsPadding || Stage.Common.test(Id);
+    });
     return Places;
   }
 
   /// Whether a lane may load what \p Part stores.
   bool meetsLoads(const Node &Part) const {
-    bool Meets = false;
+    bool Meets = writesOf(Part).intersects(Stage.Common);
     forEachNode(Part, [&](const Node &Code) {
       if (!Code.Own)
         return;
@@ -139,7 +153,7 @@ private:
   }
 
   void lead(const Node &Source, const Node &Printed, Node &Block) {
-    if (!exitsOf(Source).empty() || holdsShared(Source))
+    if (!exitsOf(Source).empty() || needsAllLanes(Source))
       return refuse(Source,
                     "only one lane may run this, as its header or its macro "
                     "has an effect, but all must follow its jumps and loops",
@@ -198,15 +212,32 @@ private:
     return Built;
   }
 
+  void declareArrays(const Node &Declarer, Node &Block) {
+    for (VariableId Id : Declarer.Declares) {
+      bool Clears = Declarer.Part == Role::Original &&
+                    Kernel.Variables[Id].Starts == Initial::Zero;
+      Block.Children.push_back(
+          Target.Team.Arrays.contains(Id)
+              ? Maker.step({Sort::Array, {}, Id, {}, Clears})
+              : declarationOf(Kernel, Id));
+      Block.Children.back().Commented = Declarer.Source;
+    }
+  }
+
   void replicate(const Node &Source, const Node &Printed, Node &Block) {
     if (auto Own = Shared.find(&Source); Own != Shared.end())
       Block.Children.push_back(divide(Source, Own->second));
+    else if (declaresArray(Source))
+      declareArrays(Source, Block);
     else if (!needsChange(Source))
       Block.Children.push_back(Printed);
     else if (hasParts(Source) &&
-             (holdsShared(Source) || !exitsOf(Source).empty() ||
+             (needsAllLanes(Source) || !exitsOf(Source).empty() ||
               !yieldOf(Source).empty()))
       Block.Children.push_back(rebuild(Source));
+    else if (declaredBy(Source).empty() && !yieldOf(Source).empty())
+      lead(Source, Printed,
+           Block.Children.emplace_back(Maker.step({Sort::Scope})));
     else
       lead(Source, Printed, Block);
   }
@@ -239,6 +270,12 @@ llvm::Error refuseLoop(const Location &Loop, Diagnostic Why) {
 llvm::Error formTeam(Facts &Analysis, const Overlap &Aliases,
                      const plan::Team &Planned, Stage &Target,
                      LaunchChecks &Checks) {
+  for (StatementId Declaration : Planned.Arrays) {
+    llvm::Expected<VariableId> Id = commonArrayOf(Analysis, Declaration);
+    if (!Id)
+      return Id.takeError();
+    Target.Team.Arrays.insert(*Id);
+  }
   dissolveAllGroups(Target.Body);
   std::vector<const Node *> Loops;
   forEachNode(Target.Body, [&](const Node &Part) {
@@ -246,11 +283,12 @@ llvm::Error formTeam(Facts &Analysis, const Overlap &Aliases,
       Loops.push_back(&Part);
   });
   if (Loops.size() != Planned.Loops.size())
-    return fail({Target.From, Problem::Team,
-                 "a team takes loops whose work has an effect in its variant",
-                 ""});
+    return fail(
+        {Target.From, Problem::Team,
+         "a team takes loops after the last cut, whose work has an effect",
+         ""});
   const Location First = Loops.front()->Source->Where;
-  if (const char *Why = whyNoTeams(Analysis, Target.Does))
+  if (const char *Why = whyNoTeams(Analysis, Target))
     return refuseLoop(First, {First, Problem::Team, Why, ""});
   std::optional<CodeTrace> Whole = traceKernel(Analysis, Target.Body);
   if (!Whole)
@@ -258,6 +296,10 @@ llvm::Error formTeam(Facts &Analysis, const Overlap &Aliases,
         First, {First, Problem::Team, "the kernel is too long to analyse", ""});
   Nesting Tree(Analysis.kernel(), Target.Body);
   TracedStage Traced{Analysis, Aliases, Tree, *Whole};
+  for (VariableId Id : Target.Team.Arrays)
+    Traced.Common.set(Analysis.kernel().Variables[Id].FirstPlace);
+  if (llvm::Error Misfit = checkCommonArrays(Traced, Target, Loops))
+    return refuseLoop(First, toDiagnostic(std::move(Misfit)));
   std::map<const Node *, Sharing> Shared;
   for (const Node *Last = nullptr; const Node *Loop : Loops) {
     const Location &Where = Loop->Source->Where;

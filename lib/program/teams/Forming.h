@@ -8,11 +8,6 @@
 
 namespace ksplit::program {
 
-/// Why the threads of code that \p Does this cannot be teams, whatever the
-/// loop.
-const char *whyNoTeams(const analysis::Facts &Analysis,
-                       const analysis::Effects &Does);
-
 llvm::Error formTeam(analysis::Facts &Analysis,
                      const analysis::Overlap &Aliases,
                      const plan::Team &Planned, Stage &Target,

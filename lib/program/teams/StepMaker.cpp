@@ -5,9 +5,9 @@ using namespace analysis;
 using namespace model;
 
 Node newScope() {
-  Node Scope;
-  Scope.IsScope = Scope.IsRearranged = true;
-  return Scope;
+  Node Block;
+  Block.IsScope = Block.IsRearranged = true;
+  return Block;
 }
 
 Node StepMaker::step(TeamStep Step) {
@@ -15,12 +15,14 @@ Node StepMaker::step(TeamStep Step) {
   Node Made = newScope();
   Made.Part = Role::OfMapping;
   Made.Tag = Built.Steps.size();
-  if (!llvm::is_contained({Round, Lead, IfMarked}, Step.Kind)) {
+  if (!llvm::is_contained({Round, Lead, IfMarked, Scope}, Step.Kind)) {
     Made.Kind = Shape::Code;
     Made.Own = std::make_shared<Effects>();
   }
   if (llvm::is_contained({Save, Restore}, Step.Kind))
     Made.Mentions = {Kernel.Places[Step.Item].Owner};
+  if (Step.Kind == Array)
+    Made.Declares = {Step.Item};
   if (Step.Kind == Initialize)
     Made.Declares = {Kernel.Places[Step.Item].Owner};
   Built.Steps.push_back(std::move(Step));

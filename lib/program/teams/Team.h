@@ -36,6 +36,10 @@ struct TeamStep {
     Restore,
     /// Declares the variable, with the value.
     Initialize,
+    /// Declares the common array that is variable Item, and may clear it.
+    Array,
+    /// Keeps a Lead's handovers from a later `case`.
+    Scope,
     /// The statement of Source, with values for its Terms.
     WithTerms,
   };
@@ -72,7 +76,11 @@ struct SharedLoop {
 struct Team {
   /// Zero for no team.
   unsigned Lanes = 0;
+  /// Known before the Arrays are.
+  bool HasArrays = false;
   std::vector<SharedLoop> Loops;
+  /// Local arrays that are in shared memory, with one copy for each team.
+  std::set<model::VariableId> Arrays;
   std::vector<Handover> Handovers;
   /// By Node::Tag.
   std::vector<TeamStep> Steps;

@@ -20,19 +20,23 @@
 namespace ksplit2 {
 
 /// A warp holds whole teams, and its other lanes are spare.
-template <int Size> class Teams : public Threads<NoFrame> {
+template <int Size, class Frame = NoFrame> class Teams : public Threads<Frame> {
 public:
-  using Threads<NoFrame>::Threads;
+  Teams(const Launch &launch, const Batch &batch, Frame *frames)
+      : Threads<Frame>(launch, batch, frames) {}
 
   unsigned blocksOf(unsigned threads) const {
     unsigned teams = threads / kLanes * kTeamsEach;
-    return (slots + teams - 1) / teams;
+    return (this->slots + teams - 1) / teams;
   }
 
   __device__ bool isSpare() const {
-    return threadIdx.x % kLanes >= kTeamsEach * Size || !isUsed(ownSlot());
+    return threadIdx.x % kLanes >= kTeamsEach * Size ||
+           !this->isUsed(ownSlot());
   }
-  __device__ Thread own() const { return threadIn(ownSlot()); }
+  __device__ ksplit2::Thread<Frame> own() const {
+    return this->threadIn(ownSlot());
+  }
 
 private:
   static constexpr unsigned kTeamsEach = kLanes / Size;
@@ -77,6 +81,33 @@ public:
   template <class Counter>
   __device__ Share<Size, Counter> share(Counter &counter, int stride) const {
     return {*this, counter, stride};
+  }
+
+  /// The team's copy of local array `Number`, in a block of `Block` threads.
+  template <class Array, int Block, int Number>
+  __device__ __forceinline__ Array &common() const {
+    // Each team starts in the banks that follow the last one's.
+    constexpr size_t kBanks = 128;
+    constexpr size_t kRow = Size * alignof(Array) % kBanks;
+    constexpr size_t kStride =
+        sizeof(Array) + (kBanks + kRow - sizeof(Array) % kBanks) % kBanks;
+    constexpr unsigned kTeamsEach = kLanes / Size;
+    struct alignas(Array) Room {
+      unsigned char bytes[kStride];
+    };
+    __shared__ Room rooms[Block / kLanes * kTeamsEach];
+    return reinterpret_cast<Array &>(
+        rooms[threadIdx.x / kLanes * kTeamsEach + first / Size]);
+  }
+
+  template <class Array> __device__ void clear(Array &array) const {
+    using Element = std::remove_all_extents_t<Array>;
+    auto *elements = reinterpret_cast<Element *>(&array);
+    sync();
+    for (size_t each = index; each < sizeof(Array) / sizeof(Element);
+         each += Size)
+      elements[each] = Element();
+    sync();
   }
 
   const int index;
@@ -243,10 +274,10 @@ private:
 };
 
 /// The stage's last parameter takes the Teams.
-template <int Size, class Stage, class... Arguments>
-void launchInTeams(const Grid<> &grid, unsigned block, Stage stage,
+template <int Size, class Frame, class Stage, class... Arguments>
+void launchInTeams(const Grid<Frame> &grid, unsigned block, Stage stage,
                    Arguments &...arguments) {
-  Teams<Size> teams(grid.whole, grid.batch, grid.frames);
+  Teams<Size, Frame> teams(grid.whole, grid.batch, grid.frames);
   grid.send(stage, teams.blocksOf(block), block, 0, arguments..., teams);
 }
 

@@ -70,6 +70,45 @@ std::vector<Constants> variantsFor(Facts &Analysis, const KernelUsage &Seen,
   return Variants;
 }
 
+/// Whether a thread may touch neighbouring elements of \p Pointer's array, so
+/// that one wide access could do for several.
+bool hasNeighbours(const Facts &Analysis, model::PlaceId Pointer) {
+  constexpr int64_t Widest = 16;
+  constexpr double LongestUnrolled = 32;
+  std::set<Polynomial> Ends;
+  std::set<Polynomial> Starts;
+  for (auto [Touch, Times] : Analysis.effects().Accesses) {
+    auto Size = static_cast<int64_t>(Touch->Source->Size);
+    if (Analysis.pointers().argumentOf(Touch->Objects.front()) != Pointer ||
+        Size == 0 || Size >= Widest || Touch->Source->Does & model::Atomic)
+      continue;
+    if (!Touch->Address) {
+      if (Times >= 2 && Times <= LongestUnrolled && !Touch->IsIndirect &&
+          !Analysis.effects().Cost.IsGuessed)
+        return true;
+      continue;
+    }
+    Polynomial Moving = Analysis.symbols().varyingPart(*Touch->Address);
+    if (llvm::none_of(llvm::make_second_range(Moving.Terms),
+                      [&](int64_t Step) { return std::abs(Step) >= 2 * Size; }))
+      continue;
+    Starts.insert(*Touch->Address);
+    Ends.insert(*Touch->Address + Polynomial::constant(Size));
+  }
+  return llvm::any_of(
+      Ends, [&](const Polynomial &End) { return Starts.contains(End); });
+}
+
+/// Those that were aligned in every launch, and for which that may matter.
+Constants alignedPointersOf(const Facts &Analysis, const KernelUsage &Seen) {
+  Constants Aligned;
+  for (const auto &[Name, Id] : program::alignmentsOf(Analysis))
+    if (valuesOf(Seen, Name) == std::set<int64_t>{0} &&
+        hasNeighbours(Analysis, Id))
+      Aligned[Name] = 0;
+  return Aligned;
+}
+
 } // namespace
 
 std::vector<std::vector<Constants>>
@@ -105,6 +144,12 @@ findConstants(Facts &Analysis, const KernelUsage &Seen, unsigned CodeBytes) {
     if (auto Variants = variantsFor(Analysis, Seen, *Wanted, Most);
         !Variants.empty() && !llvm::is_contained(Lists, Variants))
       Lists.push_back(std::move(Variants));
+  if (Constants Aligned = alignedPointersOf(Analysis, Seen); !Aligned.empty()) {
+    if (!Lists.empty())
+      for (Constants &Values : Lists.emplace_back(std::vector(Lists.back())))
+        Values.insert(Aligned.begin(), Aligned.end());
+    Lists.push_back({Aligned});
+  }
   return Lists;
 }
 

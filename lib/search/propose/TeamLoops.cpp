@@ -1,16 +1,45 @@
 #include "search/propose/TeamLoops.h"
 #include "analysis/flow/Slice.h"
-#include "program/teams/Forming.h"
+#include "program/teams/CommonArrays.h"
 #include "search/cost/TeamCost.h"
+#include "support/Log.h"
 
 namespace ksplit::search {
 using analysis::Node;
 using program::SharedLoop;
 
-plan::Variant teamOf(llvm::ArrayRef<const SharedLoop *> Loops, unsigned Lanes) {
-  plan::Variant Planned;
+plan::Variant baseOfTeams(const Subject &Kernel) {
+  analysis::Facts &Analysis = *Kernel.Analysis;
+  plan::Variant Base;
+  bool FollowsFill = false;
+  for (const model::Statement &Next : Kernel.kernel().Body.Children) {
+    if (FollowsFill)
+      Base.Cuts = {{Next.Id}};
+    FollowsFill = (traitsOf(Analysis.flowOf(Next)) & model::Collective) != 0;
+  }
+  return FollowsFill ? plan::Variant() : Base;
+}
+
+plan::StatementIds findCommonArrays(const Subject &Kernel) {
+  // Lanes hand each other a smaller one about as fast.
+  constexpr uint64_t LeastBytes = 256;
+  constexpr size_t MostArrays = 16;
+  plan::StatementIds Declarations;
+  forEachStatement(Kernel.kernel(), [&](const model::Statement &Next) {
+    if (Declarations.size() < MostArrays && Next.Declares.size() == 1 &&
+        Kernel.kernel().Variables[Next.Declares.front()].Size >= LeastBytes &&
+        llvm::expectedToOptional(
+            program::commonArrayOf(*Kernel.Analysis, Next.Id)))
+      Declarations.insert(Next.Id);
+  });
+  return Declarations;
+}
+
+plan::Variant TeamLoops::variantOf(const SharedLoops &Shared,
+                                   unsigned Lanes) const {
+  plan::Variant Planned = Base;
   Planned.Settings.Team.Lanes = Lanes;
-  for (const SharedLoop *Loop : Loops)
+  for (const SharedLoop *Loop : Shared)
     Planned.Settings.Team.Loops.insert(Loop->Source->Id);
   return Planned;
 }
@@ -23,10 +52,11 @@ void TeamLoops::collect(const Node &Part, double Runs,
   if (Part.IsRuledOut)
     return;
   if (Part.Kind == model::Shape::Loop) {
-    double Share = Runs * soloClocksOf(summarize(Kernel.kernel(), Part).Cost) /
-                   WholeClocks;
-    if (Share >= LeastShare || Part.Iterations == 0) {
-      Loops.push_back({Part.Source, Outer, Share, Part.Iterations == 0});
+    analysis::Effects Does = summarize(Kernel.kernel(), Part);
+    Loop Found{Part.Source, Outer, Runs * soloClocksOf(Does.Cost) / WholeClocks,
+               Part.Iterations == 0, Does.Writes.intersects(Common)};
+    if (Found.Share >= LeastShare || Found.IsGuessed || Found.WritesCommon) {
+      Loops.push_back(Found);
       Outer = Loops.size() - 1;
     }
     Runs *= Part.likelyIterations();
@@ -45,19 +75,23 @@ void TeamLoops::collect(const Node &Part, double Runs,
   }
 }
 
-TeamLoops::TeamLoops(const Subject &Kernel)
-    : Kernel(Kernel), WholeClocks(std::max(
-                          1.0, soloClocksOf(Kernel.Analysis->effects().Cost))) {
+TeamLoops::TeamLoops(const Subject &Kernel, plan::Variant Base)
+    : Kernel(Kernel), Base(std::move(Base)),
+      WholeClocks(
+          std::max(1.0, soloClocksOf(Kernel.Analysis->effects().Cost))) {
   constexpr double LeastShare = 0.02;
   // Each costs a trace of the whole kernel.
   constexpr size_t MostStatements = 20'000;
-  constexpr size_t MostTried = 32;
+  constexpr size_t MostTried = 48;
   analysis::Facts &Analysis = *Kernel.Analysis;
+  forEachStatement(Kernel.kernel(), [&](const model::Statement &Next) {
+    if (this->Base.Settings.Team.Arrays.contains(Next.Id))
+      Common.set(Kernel.kernel().Variables[Next.Declares.front()].FirstPlace);
+  });
   collect(Analysis.flowOf(Kernel.kernel().Body), 1, std::nullopt);
   std::vector<Loop *> Heaviest;
   for (Loop &Found : Loops)
-    if (Found.Share >= LeastShare ||
-        Kernel.MarkedTeam.Loops.contains(Found.Source->Id))
+    if (Found.Share >= LeastShare || Found.WritesCommon)
       Heaviest.push_back(&Found);
   std::ranges::sort(Heaviest, {}, [](const Loop *Found) {
     return std::pair(-Found->Share, Found);
@@ -66,14 +100,18 @@ TeamLoops::TeamLoops(const Subject &Kernel)
       {Heaviest.size(), MostTried,
        1 + MostStatements / std::max(1U, Kernel.kernel().StatementCount)}));
   for (Loop *Tried : Heaviest) {
-    plan::Variant Alone;
-    Alone.Settings.Team = {plan::MostLanes, {Tried->Source->Id}};
+    plan::Variant Alone = variantOf({}, plan::MostLanes);
+    Alone.Settings.Team.Loops = {Tried->Source->Id};
     auto Built =
         program::buildProgram(Analysis, Kernel.Launches.Same, {{Alone}});
     if (!Built)
       Tried->Obstacle = toDiagnostic(Built.takeError());
-    else if (!Built->stages().empty())
-      Tried->Shared = Built->stages().front()->Team.Loops.front();
+    else
+      Tried->Shared = Built->stages().back()->Team.Loops.front();
+    if (const std::optional<Diagnostic> &Why =
+            Tried->Shared ? Tried->Shared->Dependence : Tried->Obstacle)
+      logDetail(describe(Tried->Source->Where) +
+                ": for a team: " + Why->Message);
   }
 }
 
@@ -82,11 +120,11 @@ bool TeamLoops::isWithin(const Loop &Inner, const Loop &Outer) const {
          (Inner.Outer && isWithin(Loops[*Inner.Outer], Outer));
 }
 
-std::vector<const SharedLoop *>
-TeamLoops::bestFor(unsigned Lanes, double LeastGain, bool OnlyCounted) const {
+SharedLoops TeamLoops::bestFor(unsigned Lanes, double LeastGain,
+                               bool OnlyCounted) const {
   struct Choice {
     double Saved = 0;
-    std::vector<const SharedLoop *> Shared;
+    SharedLoops Shared;
   };
   // The last stands for the kernel.
   std::vector<Choice> Within(Loops.size() + 1);
@@ -96,6 +134,9 @@ TeamLoops::bestFor(unsigned Lanes, double LeastGain, bool OnlyCounted) const {
         Own && (Own->Count || Own->Trips || !OnlyCounted)) {
       double Before = soloClocksOf(originalWorkOf(*Own));
       double After = soloClocksOf(teamWorkOf(*Own, Lanes));
+      // One lane would otherwise write all those elements, and the rest wait.
+      if (Loops[Index].WritesCommon && !Own->Dependence)
+        Before += After;
       if (Before >= LeastGain * After && Before - After >= Best.Saved)
         Best = {Before - After, {&*Own}};
     }
@@ -121,8 +162,7 @@ std::set<unsigned> TeamLoops::likelyLanes() const {
   return Lanes;
 }
 
-bool TeamLoops::leavesOpenLoop(
-    llvm::ArrayRef<const SharedLoop *> Shared) const {
+bool TeamLoops::leavesOpenLoop(const SharedLoops &Shared) const {
   return llvm::any_of(Loops, [&](const Loop &Open) {
     return Open.IsGuessed && llvm::none_of(Loops, [&](const Loop &Taken) {
              return Taken.Shared &&

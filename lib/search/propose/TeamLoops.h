@@ -6,6 +6,8 @@
 
 namespace ksplit::search {
 
+using SharedLoops = std::vector<const program::SharedLoop *>;
+
 class TeamLoops {
 public:
   struct Loop {
@@ -15,24 +17,26 @@ public:
     /// Of a thread's time.
     double Share = 0;
     bool IsGuessed = false;
-    /// One of these is set.
+    bool WritesCommon = false;
+    /// At most one of these is set.
     std::optional<program::SharedLoop> Shared;
     std::optional<Diagnostic> Obstacle;
   };
 
-  explicit TeamLoops(const Subject &Kernel);
+  /// \p Base has the cuts and the common arrays.
+  TeamLoops(const Subject &Kernel, plan::Variant Base);
 
   /// Outer ones first.
   llvm::ArrayRef<Loop> all() const { return Loops; }
   /// Those that save most with \p Lanes, if each is \p LeastGain times as fast.
   /// With \p OnlyCounted, the wrapper can work out their lengths.
-  std::vector<const program::SharedLoop *>
-  bestFor(unsigned Lanes, double LeastGain, bool OnlyCounted) const;
-  /// The numbers that divide its loops evenly.
+  SharedLoops bestFor(unsigned Lanes, double LeastGain, bool OnlyCounted) const;
+  plan::Variant variantOf(const SharedLoops &Shared, unsigned Lanes) const;
+  /// The lengths of its short loops, and the usual numbers below the longest.
   std::set<unsigned> likelyLanes() const;
   /// True if a loop of unknown length lies beside all of \p Shared. It may then
   /// be what takes the time.
-  bool leavesOpenLoop(llvm::ArrayRef<const program::SharedLoop *> Shared) const;
+  bool leavesOpenLoop(const SharedLoops &Shared) const;
 
 private:
   void collect(const analysis::Node &Part, double Runs,
@@ -40,12 +44,18 @@ private:
   bool isWithin(const Loop &Inner, const Loop &Outer) const;
 
   const Subject &Kernel;
+  plan::Variant Base;
+  analysis::PlaceSet Common;
   double WholeClocks;
   std::vector<Loop> Loops;
 };
 
-plan::Variant teamOf(llvm::ArrayRef<const program::SharedLoop *> Loops,
-                     unsigned Lanes);
+/// No cut, unless the kernel starts by filling shared memory. A stage in the
+/// user's blocks must then do that.
+plan::Variant baseOfTeams(const Subject &Kernel);
+
+/// The declarations of the large arrays that a team could have in common.
+plan::StatementIds findCommonArrays(const Subject &Kernel);
 
 } // namespace ksplit::search
 

@@ -6,6 +6,7 @@
 #include "search/propose/TeamLoops.h"
 #include "support/Log.h"
 #include "support/Process.h"
+#include "llvm/Support/FormatVariadic.h"
 
 namespace ksplit::search {
 using program::SharedLoop;
@@ -75,13 +76,12 @@ std::vector<Proposal> proposeClear(const Subject &Kernel,
   constexpr unsigned UsualThreads = 16;
   std::vector<Proposal> Best;
   for (unsigned Lanes : Found.likelyLanes()) {
-    std::vector<const SharedLoop *> Loops =
-        Found.bestFor(Lanes, LoopGain, true);
+    SharedLoops Loops = Found.bestFor(Lanes, LoopGain, true);
     TeamForecast Forecast(Kernel, Loops, Lanes);
     unsigned Most = std::min(Forecast.mostThreads(LoopGain), BusyThreads);
     if (Found.leavesOpenLoop(Loops))
       Most = std::min(Most, FreeLanes / Lanes);
-    Proposal Own{teamOf(Loops, Lanes),
+    Proposal Own{Found.variantOf(Loops, Lanes),
                  Forecast.gainAt(Threads ? Threads : UsualThreads)};
     if (Own.Gain < ClearTeamGain || Most < std::max(Threads, 1U) ||
         Forecast.savedClocks() < LeastSavedClocks)
@@ -103,15 +103,14 @@ unsigned reachOf(const TeamForecast &Forecast, unsigned Threads) {
 
 std::vector<Proposal> proposeToTime(const Subject &Kernel,
                                     const TeamLoops &Found, unsigned Threads) {
-  constexpr size_t MostTimed = 5;
+  constexpr size_t MostTimed = 4;
   constexpr double Hopeless = 0.9;
   std::vector<Proposal> All;
   for (unsigned Lanes : Found.likelyLanes())
     for (double LoopGain : {1.1, 2.5}) {
-      std::vector<const SharedLoop *> Loops =
-          Found.bestFor(Lanes, LoopGain, false);
+      SharedLoops Loops = Found.bestFor(Lanes, LoopGain, false);
       TeamForecast Forecast(Kernel, Loops, Lanes);
-      Proposal Own{teamOf(Loops, Lanes), Forecast.gainAt(Threads)};
+      Proposal Own{Found.variantOf(Loops, Lanes), Forecast.gainAt(Threads)};
       Own.Planned.Assumes.MostThreads = reachOf(Forecast, Threads);
       if (!Loops.empty() && Own.Gain > Hopeless &&
           (All.empty() || All.back().Planned != Own.Planned))
@@ -121,19 +120,24 @@ std::vector<Proposal> proposeToTime(const Subject &Kernel,
     return std::pair(-Own.Gain, Own.Planned);
   });
   All.resize(std::min(All.size(), MostTimed));
+  for (const Proposal &Own : All)
+    logDetail(llvm::formatv(
+        "{0}: teams of {1} on {2} loops are predicted at {3:F2}x",
+        Kernel.kernel().DisplayName, Own.Planned.Settings.Team.Lanes,
+        Own.Planned.Settings.Team.Loops.size(), Own.Gain));
   return All;
 }
 
 /// With each number of lanes that may do, the best first.
 llvm::Expected<std::vector<Proposal>>
 proposeMarked(const Wishes &Asked, const Subject &Kernel, unsigned Threads) {
-  plan::Variant Marked;
+  plan::Variant Marked = baseOfTeams(Kernel);
   Marked.Settings.Team = {plan::MostLanes, Kernel.MarkedTeam.Loops};
   auto Built =
       program::buildProgram(*Kernel.Analysis, Kernel.Launches.Same, {{Marked}});
   if (!Built)
     return Built.takeError();
-  std::vector<const SharedLoop *> Loops;
+  SharedLoops Loops;
   unsigned Longest = plan::LeastLanes;
   for (const program::Stage *Stage : Built->stages())
     for (const SharedLoop &Loop : Stage->Team.Loops) {
@@ -144,7 +148,8 @@ proposeMarked(const Wishes &Asked, const Subject &Kernel, unsigned Threads) {
   unsigned Lanes = Kernel.MarkedTeam.Lanes ? Kernel.MarkedTeam.Lanes
                                            : std::min(Longest, plan::MostLanes);
   do {
-    plan::Variant &Planned = All.emplace_back(teamOf(Loops, Lanes)).Planned;
+    plan::Variant &Planned = All.emplace_back(Marked).Planned;
+    Planned.Settings.Team.Lanes = Lanes;
     Planned.Assumes.MostThreads =
         Asked.Force
             ? 0
@@ -152,6 +157,36 @@ proposeMarked(const Wishes &Asked, const Subject &Kernel, unsigned Threads) {
                                                   Asked.Tunes ? Threads : 0));
   } while (Asked.Tunes && !Kernel.MarkedTeam.Lanes && (Lanes /= 2) >= 4);
   return All;
+}
+
+/// Whether it may load what other threads change by atomics. Code often does so
+/// on purpose, and two lanes of a team might then see different values.
+bool mayRace(const Subject &Kernel) {
+  std::set<analysis::ObjectId> Changed;
+  std::set<analysis::ObjectId> Loaded;
+  for (auto [Touch, Times] : Kernel.Analysis->effects().Accesses)
+    if (Touch->Source->Does & model::Atomic)
+      Changed.insert(Touch->Objects.begin(), Touch->Objects.end());
+    else if (Touch->Reads)
+      Loaded.insert(Touch->Objects.begin(), Touch->Objects.end());
+  return llvm::any_of(
+      Changed, [&](analysis::ObjectId Id) { return Loaded.contains(Id); });
+}
+
+/// A wrapper runs no stage for which the driver must reserve more stack. Where
+/// only a prediction speaks for it, it may not spill more than the original.
+bool isTooHeavy(const Wishes &Asked, const Subject &Kernel,
+                const Candidate &Compiled) {
+  constexpr unsigned ReservedStack = 1024;
+  const toolchain::Figures &Whole = Kernel.Compiled;
+  return Kernel.MarkedTeam.Loops.empty() &&
+         llvm::any_of(Compiled.Stages, [&](const StageEstimate &Stage) {
+           return Compiled.Plan.Variants[Stage.Variant].hasTeam() &&
+                  (Stage.Compiled.StackBytes >
+                       std::max(ReservedStack, Whole.StackBytes) ||
+                   (!Asked.Tunes &&
+                    Stage.Compiled.SpillStoreBytes > Whole.SpillStoreBytes));
+         });
 }
 
 /// Whether the planner may add a variant of its own accord.
@@ -185,17 +220,26 @@ propose(const Wishes &Asked, const plan::PlanFile &Stored, Decision &Verdict) {
                  "take out the marker"});
   if (IsMarked)
     return proposeMarked(Asked, Kernel, Threads.value_or(0));
-  TeamLoops Found(Kernel);
+  plan::Variant Base = baseOfTeams(Kernel);
+  TeamLoops Found(Kernel, Base);
   noteLoops(Found, Verdict);
   if (!isFree(Asked, Verdict))
     return std::vector<Proposal>();
-  return Asked.Tunes ? proposeToTime(Kernel, Found, *Threads)
-                     : proposeClear(Kernel, Found, *Threads);
+  if (!Asked.Tunes)
+    return Base.Cuts.empty() && !mayRace(Kernel)
+               ? proposeClear(Kernel, Found, *Threads)
+               : std::vector<Proposal>();
+  std::vector<Proposal> All = proposeToTime(Kernel, Found, *Threads);
+  Base.Settings.Team.Arrays = findCommonArrays(Kernel);
+  if (!Base.Settings.Team.Arrays.empty())
+    llvm::append_range(All, proposeToTime(Kernel, {Kernel, Base}, *Threads));
+  return All;
 }
 
 /// \p Team beside what the kernel has for larger grids.
 plan::Plan joinedWith(const Decision &Verdict, const plan::Variant &Team) {
-  if (!Verdict.Splits || Verdict.Best->Plan.IsSelectedOnDevice ||
+  if (!Verdict.Splits || !Team.dependsOnSize() ||
+      Verdict.Best->Plan.IsSelectedOnDevice ||
       Verdict.Best->Plan.LeastThreads == plan::NeverWorthwhile)
     return {{Team}};
   plan::Plan Plan = Verdict.Best->Plan;
@@ -261,6 +305,9 @@ llvm::Error tryTeams(const Wishes &Asked, const plan::PlanFile &Stored,
   for (auto [Done, Refusal, Rejection] :
        llvm::zip_equal(Trials, Refusals, Rejections)) {
     Decision &Verdict = *Done.For;
+    llvm::erase_if(Done.Candidates, [&](const Candidate &Compiled) {
+      return isTooHeavy(Asked, *Verdict.Kernel, Compiled);
+    });
     if (Done.Candidates.empty() && (Refusal || Rejection))
       refuseMarker(Verdict, Refusal ? *Refusal : *Rejection, Out);
     else if (Asked.Tunes)

@@ -25,6 +25,7 @@ struct Score {
   unsigned BlockThreads = 0;
   /// Of the longest launch, for each multiprocessor.
   unsigned ThreadsEach = 0;
+  bool HasSeveralSizes = false;
 
   double gain() const {
     return Total.OriginalMilliseconds / Total.Milliseconds;
