@@ -120,10 +120,10 @@ __global__ void nearest(const double *in, const double *site, int sites, int *ou
 }
 
 // A table that the block fills first, in a stage of its own.
-__global__ void lookups(const double *site, const int *kinds, double *out, int n) {
+__global__ void lookups(const double *site, int *kinds, double *out, int n) {
   __shared__ double table[kSites];
   int i = blockIdx.x * blockDim.x + threadIdx.x;
-  const int kind = kinds[min(i, n - 1)];
+  const int kind = i < n ? atomicAdd(&kinds[i], 1) : 0;
   if (threadIdx.x == 0)
     for (int k = 0; k < kSites; ++k)
       table[k] = site[k];

@@ -28,6 +28,7 @@ STATE = [
     "const int trips = in[i] % 8;",
     "unsigned *row = counts + 200 + 7 * i;",
     "unsigned acc = in[i], last = 1, spare = 2;", "double real = 0.5;",
+    "long long total = -5;",
     f"unsigned cells[7] = {{}}; {ARRAY}", f"unsigned wide[21] = {{}}; {ARRAY}",
     f"unsigned scratch[3]; {ARRAY}", "cells[0] = in[i + 1], wide[1] = acc;",
     "for (int k = 0; k < 3; ++k) scratch[k] = 4 + k;",
@@ -37,7 +38,8 @@ RESULTS = [
     "FOLD(acc);", "FOLD(last);", "FOLD(unsigned(real * 1024));",
     "for (int k = 0; k < 7; ++k) FOLD(cells[k]);",
     "for (int k = 0; k < 21; ++k) FOLD(wide[k]);", "FOLD(scratch[2]);",
-    "FOLD(kept.key + kept.parts[1]);", "FOLD(row[i % 7]);"]
+    "FOLD(kept.key + kept.parts[1]);", "FOLD(row[i % 7]);",
+    "FOLD(unsigned(total >> 9));"]
 
 OWN_VALUES = ["unsigned(j)", "in[i + j]", "in[(7 * j + i) % kWords]",
               "heavy(in[i + j])"]
@@ -55,6 +57,7 @@ STATEMENTS = [
     "{ const unsigned got = $u; if (got < acc) { acc = got; last = j; } }",
     "{ unsigned got = $u; if (acc & 1) got += 3; acc += got; }",
     "{ unsigned got = $u, more = got + 1; row[j] = more; acc += got; }",
+    "if ($c) ++spare;", "total -= $u;",
     "if ($c) last = $u;", "spare = $u; acc += spare;",
     "spare = $u; row[j] = spare;", "if ($c) spare = $u; row[j] += spare;",
     "cells[j] = $u;", "cells[j] += $u;", "if ($c) cells[j] = $u;",

@@ -55,6 +55,14 @@ inline void __syncwarp(unsigned mask = ~0U) { executor::meetWarp(mask, 0); }
 inline void __threadfence() {}
 inline void __threadfence_block() {}
 
+inline unsigned __reduce_add_sync(unsigned mask, unsigned value) {
+  executor::WarpValues met = executor::meetWarp(mask, value);
+  unsigned sum = 0;
+  for (uint64_t each : met.values)
+    sum += unsigned(each);
+  return sum;
+}
+
 inline unsigned __ballot_sync(unsigned mask, int predicate) {
   executor::WarpValues met = executor::meetWarp(mask, predicate != 0);
   unsigned ballot = 0;

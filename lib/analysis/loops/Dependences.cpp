@@ -67,6 +67,14 @@ llvm::Expected<Dependences> Dependences::find(const TracedStage &Stage,
                   "it has no integer counter that only its header changes, by "
                   "a constant",
                   "write it as 'for (int k = first; k < bound; ++k)'");
+  auto RefuseTest = [&] {
+    return refuse(Where,
+                  "its test is not one comparison of its counter with a bound "
+                  "that stays the same",
+                  "keep the bound in a variable");
+  };
+  if (!hasFixedBound(Stage.Analysis, Loop, *Counted))
+    return RefuseTest();
   for (const Node *Exit : exitsOf(Body))
     if (Exit->Target != Loop.Id || !Exit->continues())
       return refuse(Exit->Source ? Exit->Source->Where : Where,
@@ -74,12 +82,8 @@ llvm::Expected<Dependences> Dependences::find(const TracedStage &Stage,
   std::optional<CodeTrace> Iteration = traceIteration(Stage.Analysis, Loop);
   if (!Iteration || Iteration->Memory.size() > MostUses)
     return refuse(Where, "its body is too long to analyse");
-  if (!hasFixedBound(Stage.Analysis, Loop, *Counted) ||
-      !keepsBound(Stage, Loop, *Iteration, nullptr))
-    return refuse(Where,
-                  "its test is not one comparison of its counter with a bound "
-                  "that stays the same",
-                  "keep the bound in a variable");
+  if (!keepsBound(Stage, Loop, *Iteration, nullptr))
+    return RefuseTest();
   Dependences Found;
   Found.Counted = *Counted;
   Found.Iteration = std::move(*Iteration);
@@ -87,6 +91,7 @@ llvm::Expected<Dependences> Dependences::find(const TracedStage &Stage,
       Length != Stage.Whole.Loops.end() && Length->second)
     Found.Count = Length->second->Count;
   Found.findLasting(Stage, Body);
+  Found.findReadElements(Stage, Body);
   Found.findPairs(Stage);
   return Found;
 }
@@ -111,6 +116,8 @@ void Dependences::findLasting(const TracedStage &Stage, const Node &Body) {
       for (const Node *Writer : Own)
         noteReader(Stage.Tree, Lasting[Id], *Writer);
   for (PlaceId Id : llvm::make_first_range(Lasting)) {
+    if (isSum(Stage, Body, Id))
+      Summed.insert(Id);
     if (!staysApart(Stage, Id))
       continue;
     if (Stage.Common.test(Id))
@@ -176,7 +183,92 @@ std::optional<OwnCells> Dependences::cellsOf(const TracedStage &Stage,
                Done->second.Varies == Variation::Data;
       }))
     return std::nullopt;
+  Own.IsElement = isElement(Stage, Body, Id);
   return Own;
+}
+
+bool Dependences::isElement(const TracedStage &Stage, const Node &Body,
+                            PlaceId Id) const {
+  // A longer array is in local memory anyway, as is one in a longer loop.
+  constexpr unsigned LongestInRegisters = 32;
+  const model::Kernel &Kernel = Stage.Analysis.kernel();
+  const Variable &Named = Kernel.Variables[Kernel.Places[Id].Owner];
+  std::set<Cell> Touched;
+  for (const auto *All : {&Iteration.ReadCells, &Iteration.WrittenCells})
+    if (auto Own = All->find(Id); Own != All->end())
+      Touched.insert(Own->second.begin(), Own->second.end());
+  bool IsHidden = false;
+  forEachNode(Body, [&](const Node &Part) {
+    for (VariableId Other : Part.Declares)
+      IsHidden |= Kernel.Variables[Other].Name == Named.Name;
+  });
+  return Count && *Count <= LongestInRegisters && Touched.size() == 1 &&
+         Named.IsOnlySubscripted && !Named.NeedsItsDeclaration && !IsHidden &&
+         !Stage.Common.test(Id) && llvm::count(Named.Type, '[') == 1 &&
+         Named.Size <=
+             LongestInRegisters * static_cast<uint64_t>(Touched.begin()->Size);
+}
+
+void Dependences::findReadElements(const TracedStage &Stage, const Node &Body) {
+  for (const auto &[Id, Cells] : Iteration.ReadCells) {
+    const Cell &Only = *Cells.begin();
+    if (Iteration.WrittenCells.contains(Id) || Only.Base == Cell::Anywhere ||
+        !isPortable(Stage.Analysis, Id) ||
+        !Stage.Tree.isVisible(Stage.Analysis.kernel().Places[Id].Owner, Body))
+      continue;
+    if (std::optional<int64_t> Scale =
+            distances(Stage.Analysis).scaleOf(Iteration.Bases[Only.Base]);
+        Scale && isElement(Stage, Body, Id))
+      ReadElements.push_back({Id, Only.Size, *Scale, Only.Offset, 1, 0,
+                              /*IsElement=*/true, /*IsWritten=*/false});
+  }
+}
+
+static bool touches(const Facts &Analysis, const Expression &Code, PlaceId Id) {
+  const PointsTo &Pointers = Analysis.pointers();
+  return (Pointers.isAccess(Code) &&
+          llvm::any_of(Pointers.addressOf(Code).Targets,
+                       [&](const Target &At) {
+                         return llvm::is_contained(
+                             Pointers.placesAt(At, Code.Size), Id);
+                       })) ||
+         llvm::any_of(Code.Operands, [&](const Expression &Operand) {
+           return touches(Analysis, Operand, Id);
+         });
+}
+
+/// A real number would be rounded with each sum.
+static bool addsInteger(const Expression &Update) {
+  const Expression *Added = &Update.Operands[1];
+  while (Added->Op == Operation::Sequence && !Added->Operands.empty())
+    Added = &Added->Operands.back();
+  return Update.Bits != 0 && (Added->Bits != 0 || Added->Value);
+}
+
+bool Dependences::isSum(const TracedStage &Stage, const Node &Body,
+                        PlaceId Id) const {
+  const Place &Slot = Stage.Analysis.kernel().Places[Id];
+  bool IsSum = Slot.IsInteger && Slot.IsArithmetic && Slot.Size >= 4 &&
+               Slot.Size <= 8 && isPortable(Stage.Analysis, Id) &&
+               Stage.Tree.isVisible(Slot.Owner, Body);
+  forEachNode(Body, [&](const Node &Code) {
+    if (!IsSum || !Code.Own ||
+        !(Code.Own->Reads.test(Id) || Code.Own->Writes.test(Id)))
+      return;
+    const Expression *Update = Code.Source && Stage.Tree.isStatement(Code)
+                                   ? &onlyPartOf(Code.Source->Code)
+                                   : nullptr;
+    IsSum = Update && Update->Op == Operation::Update && Update->Does == 0 &&
+            (Update->Text == "+=" || Update->Text == "-=") &&
+            Stage.Analysis.pointers().exactPlace(*Update) == Id &&
+            addsInteger(*Update) && Code.Source->PrefixLength == 0 &&
+            !touches(Stage.Analysis, Update->Operands[1], Id) &&
+            llvm::none_of(Code.Own->Calls, [&](CallId Call) {
+              const Effects &Inner = Stage.Analysis.effectsOf(Call);
+              return Inner.Reads.test(Id) || Inner.Writes.test(Id);
+            });
+  });
+  return IsSum;
 }
 
 void Dependences::findPairs(const TracedStage &Stage) {

@@ -17,6 +17,11 @@ struct OwnCells {
   int64_t First = 0;
   unsigned Count = 0;
   int64_t Step = 0;
+  /// It is one element, which is only ever subscripted. An object can then
+  /// stand in for the array, so that no lane indexes that by its own counter.
+  bool IsElement = false;
+  /// If not, the lanes have nothing to hand on.
+  bool IsWritten = true;
 };
 
 /// Two uses of memory, of which the first writes.
@@ -60,6 +65,10 @@ public:
   std::map<model::PlaceId, const Node *> Lasting;
   /// Those of them in which no two iterations meet. A common one has no cells.
   std::map<model::PlaceId, OwnCells> Owned;
+  /// Integers among them that are only added to, and so in any order.
+  std::set<model::PlaceId> Summed;
+  /// Of arrays that it only reads.
+  std::vector<OwnCells> ReadElements;
   /// Less those that can never meet.
   std::vector<MemoryPair> Pairs;
 
@@ -72,6 +81,11 @@ public:
 private:
   IterationDistance distances(Facts &Analysis) const;
   void findLasting(const TracedStage &Stage, const Node &Body);
+  bool isSum(const TracedStage &Stage, const Node &Body,
+             model::PlaceId Id) const;
+  bool isElement(const TracedStage &Stage, const Node &Body,
+                 model::PlaceId Id) const;
+  void findReadElements(const TracedStage &Stage, const Node &Body);
   bool staysApart(const TracedStage &Stage, model::PlaceId Id) const;
   std::optional<OwnCells> cellsOf(const TracedStage &Stage, const Node &Body,
                                   model::PlaceId Id) const;

@@ -68,16 +68,17 @@ public:
 
   llvm::Expected<Sharing> run(LaunchChecks &Checks) {
     orderEffects();
-    size_t Owned = 0;
+    size_t Apart = 0;
     do {
-      Owned = Ties.Owned.size();
+      Apart = Ties.Owned.size() + Ties.Summed.size();
       Result = {Ties.Counted, Ties.Count};
       orderLasting();
       followMemory();
       for (const auto *Entry : Fragments)
         followPlaces(Entry->first, Entry->second);
       forEachNode(Body, [&](const Node &Part) { followNames(Part); });
-    } while (Parts.takeGrowth() || Owned != Ties.Owned.size());
+    } while (Parts.takeGrowth() ||
+             Apart != Ties.Owned.size() + Ties.Summed.size());
     if (llvm::Error Refusal = checkFolding())
       return Refusal;
     Ties.addChecks(
@@ -143,10 +144,15 @@ private:
                        : "this reads " + nameOf(Id) + " as the loop left it");
   }
 
+  /// Each iteration has a part of it to itself.
+  bool isApart(PlaceId Id) const {
+    return Ties.Owned.contains(Id) || Ties.Summed.contains(Id);
+  }
+
   void orderLasting() {
     for (const auto *Entry : Fragments)
       for (PlaceId Id : Entry->second.Writes)
-        if (Ties.Lasting.contains(Id) && !Ties.Owned.contains(Id))
+        if (Ties.Lasting.contains(Id) && !isApart(Id))
           order(Entry->first, whyLasting(Id));
   }
 
@@ -169,10 +175,12 @@ private:
   void followPlaces(Fragment Part, const CodeTrace::Evaluation &Done) {
     if (Parts.runsInOrder(Part))
       for (PlaceId Id : llvm::concat<const PlaceId>(
-               Done.Writes, llvm::make_first_range(Done.Reads)))
+               Done.Writes, llvm::make_first_range(Done.Reads))) {
         Ties.Owned.erase(Id);
+        Ties.Summed.erase(Id);
+      }
     for (const auto &[Id, Read] : Done.Reads) {
-      if (!Ties.Writers.contains(Id) || Ties.Owned.contains(Id))
+      if (!Ties.Writers.contains(Id) || isApart(Id))
         continue;
       if (Read.IsExposed)
         order(Part, whyLasting(Id));
@@ -354,6 +362,8 @@ private:
         Result.StoresAhead = true;
       else
         Result.Owned.push_back(Cells);
+    llvm::append_range(Result.Owned, Ties.ReadElements);
+    Result.Summed = Ties.Summed;
     for (const auto *Cells :
          {&Ties.Iteration.ReadCells, &Ties.Iteration.WrittenCells})
       for (const auto &[Id, Own] : *Cells)

@@ -31,6 +31,7 @@ struct Sharing {
   /// Those of them that keep their first value, and are restored with that.
   std::set<model::VariableId> Initialized;
   std::vector<OwnCells> Owned;
+  std::set<model::PlaceId> Summed;
   bool StoresAhead = false;
   /// Of the common arrays, those that an iteration touches.
   unsigned CommonCells = 0;

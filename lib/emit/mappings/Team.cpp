@@ -166,11 +166,17 @@ private:
            ")";
   }
 
-  void printAhead(const Node &Ahead, const std::string &Head) {
-    if (exitsOf(Ahead).empty())
-      return printInside(Ahead, Head + " {", "}");
+  /// \p StandIns come first.
+  void printAhead(const Node &Ahead, const std::string &Head,
+                  llvm::ArrayRef<std::string> StandIns) {
     // A `continue` ends the lane's own iteration.
-    printInside(Ahead, Head + " do {", "} while (false);");
+    bool Continues = !exitsOf(Ahead).empty();
+    Out.verbatim(Head + (Continues ? " do {" : " {"));
+    Out.indent();
+    for (const std::string &Declaration : StandIns)
+      Out.line(Declaration);
+    Body.printChildren(Ahead);
+    Out.close(Continues ? "} while (false);" : "}");
   }
 
   void printInside(const Node &Inner, const std::string &Head,
@@ -181,49 +187,96 @@ private:
     Out.close(Tail);
   }
 
-  void printRound(const Node &Both, const TeamStep &Step) {
+  /// The lines that a round needs for its variables.
+  struct RoundText {
+    /// What each turn fetches.
+    std::vector<std::string> Fetched;
+    /// Once each lane has its counter.
+    std::vector<std::string> BeforeAhead;
+    std::vector<std::string> StandIns;
+    std::vector<std::string> AfterAhead;
+    std::vector<std::string> InEachTurn;
+  };
+
+  void addCells(const analysis::OwnCells &Cells, const std::string &Counter,
+                RoundText &Text) {
+    std::string Array = textOf(Cells.Place);
+    std::string Name = Body.nameFor(asIdentifier(Array) + "_own", Cells.Place);
+    std::string Operands = "(" + Array + ", " + Counter + ");";
+    if (Cells.IsElement) {
+      Text.BeforeAhead.push_back(formatv(
+          "auto {0} = {1}<{2}, {3}>{4}", Name, inRuntime("elementOf"),
+          Cells.Scale / Cells.Size, Cells.First / Cells.Size, Operands));
+      Text.StandIns.push_back("auto &" + Array + " = " + Name + ";");
+    } else {
+      Text.AfterAhead.push_back(inRuntime(
+          formatv("Cells<{0}, {1}, {2}{3}> {4}{5}", Cells.Size, Cells.Scale,
+                  Cells.First,
+                  Cells.Count == 1
+                      ? ""
+                      : formatv(", {0}, {1}", Cells.Count, Cells.Step).str(),
+                  Name, Operands)));
+    }
+    if (!Cells.IsWritten)
+      return;
+    Text.Fetched.push_back(Name);
+    Text.InEachTurn.push_back(Name + ".restore" + Operands);
+  }
+
+  void addSum(model::PlaceId Id, RoundText &Text) {
+    std::string Sum = textOf(Id);
+    std::string Name = Body.nameFor(asIdentifier(Sum) + "_before", Id);
+    Text.BeforeAhead.push_back(
+        formatv("const auto {0} = {1}({2});", Name, inRuntime("takeSum"), Sum));
+    Text.AfterAhead.push_back(
+        formatv("{0} = {1}.sumOf({0}, {2});", Sum, Lanes, Name));
+  }
+
+  void printLines(llvm::ArrayRef<std::string> Lines) {
+    for (const std::string &Line : Lines)
+      Out.line(Line);
+  }
+
+  void printTurns(const Node &InOrder, const program::SharedLoop &Loop,
+                  const std::string &Round, RoundText Text) {
     // Instructions of a turn. A longer one hides its own shuffles.
     constexpr double LongestUnrolled = 40;
+    std::string Turn = Body.nameFor("turn", 0);
+    bool IsShort =
+        Loop.InOrder.Instructions + Loop.HandedWords <= LongestUnrolled;
+    Out.directive(IsShort || (roundOf(Loop) && !Loop.InOrder.HasLoop)
+                      ? "#pragma unroll"
+                      : "#pragma unroll 1");
+    Out.open(formatv("for (int {0} = 0; {0} < {1}; ++{0}) {{", Turn,
+                     roundOf(Loop).value_or(Team.Lanes)));
+    Text.Fetched.insert(Text.Fetched.begin(), Turn);
+    Out.line("if (!" + Round + ".enters(" + llvm::join(Text.Fetched, ", ") +
+             "))");
+    Out.line("  continue;");
+    printLines(Text.InEachTurn);
+    Body.printChildren(InOrder);
+    Out.close();
+  }
+
+  void printRound(const Node &Both, const TeamStep &Step) {
     const program::SharedLoop &Loop = Team.Loops[Step.Item];
     std::string Round = Body.nameFor("share", 0);
-    std::string Turn = Body.nameFor("turn", 0);
     std::string Counter = textOf(Loop.Counted.Place);
-    std::vector<std::string> Values = declare(Step.Handovers);
-    std::vector<std::pair<std::string, std::string>> Arrays;
-    for (const analysis::OwnCells &Cells : Loop.Owned) {
-      std::string Array = textOf(Cells.Place);
-      Values.push_back(Body.nameFor(asIdentifier(Array) + "_own", Cells.Place));
-      Arrays.emplace_back(Values.back(), "(" + Array + ", " + Counter + ");");
-      Out.line(inRuntime(formatv(
-          "Cells<{0}, {1}, {2}{3}> {4};", Cells.Size, Cells.Scale, Cells.First,
-          Cells.Count == 1
-              ? ""
-              : formatv(", {0}, {1}", Cells.Count, Cells.Step).str(),
-          Values.back())));
-    }
+    RoundText Text{declare(Step.Handovers)};
+    for (const analysis::OwnCells &Cells : Loop.Owned)
+      addCells(Cells, Counter, Text);
+    for (model::PlaceId Id : Loop.Summed)
+      addSum(Id, Text);
     synchronize(Step);
     Out.line(formatv("auto {0} = {1}.share({2}, {3});", Round, Lanes, Counter,
                      Loop.Counted.Stride));
-    printAhead(Both.Children[0], "if (" + takesPart(Loop, Round) + ")");
-    for (const auto &[Name, Operands] : Arrays)
-      Out.line(Name + ".save" + Operands);
+    printLines(Text.BeforeAhead);
+    printAhead(Both.Children[0], "if (" + takesPart(Loop, Round) + ")",
+               Text.StandIns);
+    printLines(Text.AfterAhead);
     synchronize(Step);
-    if (!Arrays.empty() || !Both.Children[1].Children.empty()) {
-      bool IsShort =
-          Loop.InOrder.Instructions + Loop.HandedWords <= LongestUnrolled;
-      Out.directive(IsShort || (roundOf(Loop) && !Loop.InOrder.HasLoop)
-                        ? "#pragma unroll"
-                        : "#pragma unroll 1");
-      Out.open(formatv("for (int {0} = 0; {0} < {1}; ++{0}) {{", Turn,
-                       roundOf(Loop).value_or(Team.Lanes)));
-      Values.insert(Values.begin(), Turn);
-      Out.line("if (!" + Round + ".enters(" + llvm::join(Values, ", ") + "))");
-      Out.line("  continue;");
-      for (const auto &[Name, Operands] : Arrays)
-        Out.line(Name + ".restore" + Operands);
-      Body.printChildren(Both.Children[1]);
-      Out.close();
-    }
+    if (!Text.InEachTurn.empty() || !Both.Children[1].Children.empty())
+      printTurns(Both.Children[1], Loop, Round, std::move(Text));
     Out.line(Round + ".end();");
   }
 

@@ -163,7 +163,7 @@ unsigned wordsOf(const Team &Built, llvm::ArrayRef<unsigned> Handovers,
     Words += Own;
   }
   for (const OwnCells &Cells : Owned)
-    Words += Cells.Count * llvm::divideCeil(Cells.Size, 4);
+    Words += Cells.IsWritten * Cells.Count * llvm::divideCeil(Cells.Size, 4);
   return Words;
 }
 
@@ -181,6 +181,10 @@ Node divideLoop(const model::Kernel &Kernel, const Node &Loop,
        Loop.likelyIterations(), summarize(Kernel, Loop.Children[2]).Cost,
        Parts.Ahead, Parts.InOrder,
        wordsOf(Built, Halves.Handovers, Parts.Owned), Parts.Dependence});
+  Built.Loops.back().Summed = Parts.Summed;
+  constexpr Work TeamSum{8, 0, 40};
+  Built.Loops.back().Ahead.add(TeamSum,
+                               static_cast<double>(Parts.Summed.size()));
   // A load from shared memory and its address, in the model's terms.
   constexpr Work CellAccess{2, 0, 2};
   Built.Loops.back().Whole.add(CellAccess, Parts.CommonCells);

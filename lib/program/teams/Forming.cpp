@@ -105,7 +105,7 @@ private:
     const PlaceSet Written = writesOf(Part);
     for (const Sharing &Parts : llvm::make_second_range(Shared))
       for (const OwnCells &Cells : Parts.Owned)
-        if (Written.test(Cells.Place))
+        if (Cells.IsWritten && Written.test(Cells.Place))
           Places.insert(Cells.Place);
     std::erase_if(Places, [&](PlaceId Id) {
       return Kernel.Places[Id].IsPadding || Stage.Common.test(Id);

@@ -71,6 +71,7 @@ struct SharedLoop {
   std::optional<Diagnostic> Dependence;
   /// If there is no Count, and the host can work it out.
   std::optional<analysis::TripCount> Trips;
+  std::set<model::PlaceId> Summed;
 };
 
 struct Team {

@@ -68,6 +68,26 @@ public:
     return (__ballot_sync(mask(), holds) & mask()) >> first;
   }
 
+  /// `before`, and each lane's `own`.
+  template <class Integer>
+  __device__ __forceinline__ Integer sumOf(Integer own, Integer before) const {
+    using Wrapping = std::make_unsigned_t<Integer>;
+    auto sum = Wrapping(own);
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    if (sizeof sum == sizeof(unsigned))
+      return Integer(Wrapping(before) +
+                     __reduce_add_sync(mask(), unsigned(sum)));
+#endif
+#pragma unroll
+    for (int reach = 1; reach < Size; reach *= 2) {
+      bool isInTeam = index + reach < Size;
+      Wrapping other =
+          __shfl_sync(mask(), sum, first + index + isInTeam * reach);
+      sum += isInTeam ? other : 0;
+    }
+    return Integer(Wrapping(before) + __shfl_sync(mask(), sum, first));
+  }
+
   /// Each of `values` becomes what `lane` has saved in it.
   template <class... Values>
   __device__ __forceinline__ void fetch(int lane, Values &...values) const {
@@ -231,7 +251,7 @@ template <int Bytes, int Scale, int First, int Count = 1, int Step = 0>
 class Cells {
 public:
   template <class Array>
-  __device__ __forceinline__ void save(const Array &array, int64_t counter) {
+  __device__ __forceinline__ Cells(const Array &array, int64_t counter) {
 #pragma unroll
     for (int each = 0; each < Count; ++each)
       if (holds<Array>(counter, each))
@@ -272,6 +292,55 @@ private:
 
   detail::Words<Bytes> pieces[Count];
 };
+
+/// Stands in for a short local array of which an iteration uses only element
+/// `Scale * counter + First`. A lane's own index would put the array on the
+/// stack.
+template <class T, int Scale, int First> class Element {
+public:
+  template <size_t Count>
+  __device__ __forceinline__ Element(const T (&array)[Count], int64_t counter) {
+#pragma unroll
+    for (size_t each = 0; each < Count; ++each)
+      value = each == 0 || each == indexOf(counter) ? array[each] : value;
+  }
+
+  template <class Index> __device__ T &operator[](Index) { return value; }
+
+  template <class Team>
+  __device__ __forceinline__ void fetch(const Team &lanes, int lane) {
+    handed.save(value);
+    handed.fetch(lanes, lane);
+  }
+
+  template <size_t Count>
+  __device__ __forceinline__ void restore(T (&array)[Count],
+                                          int64_t counter) const {
+    if (indexOf(counter) < Count)
+      array[indexOf(counter)] = handed.get();
+  }
+
+private:
+  __device__ static uint32_t indexOf(int64_t counter) {
+    return uint32_t(counter) * uint32_t(Scale) + uint32_t(First);
+  }
+
+  T value = T();
+  Handover<T> handed;
+};
+
+template <int Scale, int First, class T, size_t Count>
+__device__ __forceinline__ Element<std::remove_cv_t<T>, Scale, First>
+elementOf(T (&array)[Count], int64_t counter) {
+  return {array, counter};
+}
+
+/// Returns an integer sum, and starts it anew for a lane's own terms.
+template <class Integer> __device__ Integer takeSum(Integer &sum) {
+  Integer before = sum;
+  sum = 0;
+  return before;
+}
 
 /// The stage's last parameter takes the Teams.
 template <int Size, class Frame, class Stage, class... Arguments>

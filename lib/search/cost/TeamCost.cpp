@@ -63,6 +63,9 @@ double TeamForecast::clocksOf(const Work &Cost, double Warps) const {
   double Busy =
       Warps * std::max(Cost.Instructions / Schedulers,
                        Cost.Doubles * WarpSize / Model.target().DoubleLanes);
+  llvm::errs() << "DEBUG " << Warps << " " << Cost.Instructions << " "
+               << Cost.Doubles << " " << Cost.Stall << " "
+               << Cost.DependentLoads << "\n";
   return LaunchClocks + std::hypot(Waiting, Busy);
 }
 

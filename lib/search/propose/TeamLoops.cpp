@@ -83,6 +83,7 @@ TeamLoops::TeamLoops(const Subject &Kernel, plan::Variant Base)
   // Each costs a trace of the whole kernel.
   constexpr size_t MostStatements = 20'000;
   constexpr size_t MostTried = 48;
+  constexpr unsigned LeastUseful = 8;
   analysis::Facts &Analysis = *Kernel.Analysis;
   forEachStatement(Kernel.kernel(), [&](const model::Statement &Next) {
     if (this->Base.Settings.Team.Arrays.contains(Next.Id))
@@ -100,6 +101,12 @@ TeamLoops::TeamLoops(const Subject &Kernel, plan::Variant Base)
       {Heaviest.size(), MostTried,
        1 + MostStatements / std::max(1U, Kernel.kernel().StatementCount)}));
   for (Loop *Tried : Heaviest) {
+    // Nothing within a loop of independent iterations does better than that.
+    if (llvm::any_of(Loops, [&](const Loop &Outer) {
+          return Outer.Shared && !Outer.Shared->Dependence &&
+                 Outer.Shared->Count >= LeastUseful && isWithin(*Tried, Outer);
+        }))
+      continue;
     plan::Variant Alone = variantOf({}, plan::MostLanes);
     Alone.Settings.Team.Loops = {Tried->Source->Id};
     auto Built =

@@ -19,6 +19,9 @@ constexpr unsigned BusyThreads = 512;
 /// One warp for each scheduler, so that repeated work costs nothing.
 constexpr unsigned FreeLanes = 128;
 
+/// Near the crossover, the forecast errs by this much.
+constexpr double SafeGain = 1.5;
+
 struct Proposal {
   plan::Variant Planned;
   double Gain = 0;
@@ -78,7 +81,7 @@ std::vector<Proposal> proposeClear(const Subject &Kernel,
   for (unsigned Lanes : Found.likelyLanes()) {
     SharedLoops Loops = Found.bestFor(Lanes, LoopGain, true);
     TeamForecast Forecast(Kernel, Loops, Lanes);
-    unsigned Most = std::min(Forecast.mostThreads(LoopGain), BusyThreads);
+    unsigned Most = std::min(Forecast.mostThreads(SafeGain), BusyThreads);
     if (Found.leavesOpenLoop(Loops))
       Most = std::min(Most, FreeLanes / Lanes);
     Proposal Own{Found.variantOf(Loops, Lanes),
@@ -98,7 +101,7 @@ std::vector<Proposal> proposeClear(const Subject &Kernel,
 
 /// It runs on the grid that was seen, and as far beyond as it should gain.
 unsigned reachOf(const TeamForecast &Forecast, unsigned Threads) {
-  return std::max(Forecast.mostThreads(ClearGain), Threads + Threads / 4 + 1);
+  return std::max(Forecast.mostThreads(SafeGain), Threads + Threads / 4 + 1);
 }
 
 std::vector<Proposal> proposeToTime(const Subject &Kernel,
@@ -119,6 +122,14 @@ std::vector<Proposal> proposeToTime(const Subject &Kernel,
   std::ranges::sort(All, {}, [](const Proposal &Own) {
     return std::pair(-Own.Gain, Own.Planned);
   });
+  // The model is surer of the loops than of the lanes, so only the best number
+  // of lanes is tried twice.
+  std::set<unsigned> Taken;
+  if (unsigned Best = All.empty() ? 0 : All.front().Planned.Settings.Team.Lanes)
+    std::erase_if(All, [&](const Proposal &Own) {
+      unsigned Lanes = Own.Planned.Settings.Team.Lanes;
+      return !Taken.insert(Lanes).second && Lanes != Best;
+    });
   All.resize(std::min(All.size(), MostTimed));
   for (const Proposal &Own : All)
     logDetail(llvm::formatv(
@@ -174,18 +185,20 @@ bool mayRace(const Subject &Kernel) {
 }
 
 /// A wrapper runs no stage for which the driver must reserve more stack. Where
-/// only a prediction speaks for it, it may not spill more than the original.
+/// only a prediction speaks for it, it may keep no array there: all lanes store
+/// to their own stacks, which can take longer than the work.
 bool isTooHeavy(const Wishes &Asked, const Subject &Kernel,
                 const Candidate &Compiled) {
   constexpr unsigned ReservedStack = 1024;
-  const toolchain::Figures &Whole = Kernel.Compiled;
+  // What the math library's slow paths take.
+  constexpr unsigned HarmlessStack = 48;
+  unsigned Most = Asked.Tunes
+                      ? std::max(ReservedStack, Kernel.Compiled.StackBytes)
+                      : HarmlessStack;
   return Kernel.MarkedTeam.Loops.empty() &&
          llvm::any_of(Compiled.Stages, [&](const StageEstimate &Stage) {
            return Compiled.Plan.Variants[Stage.Variant].hasTeam() &&
-                  (Stage.Compiled.StackBytes >
-                       std::max(ReservedStack, Whole.StackBytes) ||
-                   (!Asked.Tunes &&
-                    Stage.Compiled.SpillStoreBytes > Whole.SpillStoreBytes));
+                  Stage.Compiled.StackBytes > Most;
          });
 }
 

@@ -120,7 +120,7 @@ Statement lowerDeclaration(Activation &Current, const Decl *Declared,
   if (IsObject) {
     Current.Model.Variables[Id].Starts = initialValueOf(Variable);
     Current.Model.Variables[Id].IsOnlySubscripted =
-        Current.Model.Variables[Id].Size >= model::LeastMovedBytes &&
+        Variable->getType()->isArrayType() &&
         isOnlySubscripted(Variable, Current.Function->getBody());
     // The result of an expanded call is a variable, and no longer a value.
     const AutoType *Deduced = Variable->getType()->getContainedAutoType();
