@@ -1,4 +1,5 @@
 #include "analysis/host/Branches.h"
+#include "analysis/host/Weakening.h"
 #include "llvm/Support/SaveAndRestore.h"
 #include <cmath>
 

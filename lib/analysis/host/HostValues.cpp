@@ -1,5 +1,5 @@
 #include "analysis/host/HostValues.h"
-#include "analysis/host/Returns.h"
+#include "analysis/host/Tracing.h"
 #include <cmath>
 
 namespace ksplit::analysis {
@@ -8,9 +8,6 @@ using namespace model;
 namespace {
 
 using MaybeExpr = std::optional<HostExpr>;
-
-/// This also ends a cycle of definitions.
-constexpr unsigned MostParts = 64;
 
 IntegerType typeOf(const Expression &Typed) {
   return {Typed.Bits, Typed.Signed};
@@ -21,69 +18,6 @@ bool mayTrap(const Expression &Binary) {
   if (Binary.Text == "/" || Binary.Text == "%")
     return Right.value_or(0) <= 0;
   return (Binary.Text == "<<" || Binary.Text == ">>") && !Right;
-}
-
-/// The operand that gives a sequence its value.
-const Expression &lastOf(const Expression &Source) {
-  const Expression *Last = &Source;
-  while (Last->Op == Operation::Sequence && !Last->Operands.empty())
-    Last = &Last->Operands.back();
-  return *Last;
-}
-
-/// It is 0 or 1.
-bool isTruth(const HostExpr &Value) {
-  if (Value.Kind == HostExpr::Sort::Integer)
-    return Value.Value == 0 || Value.Value == 1;
-  if (Value.is("?:"))
-    return isTruth(Value.Operands[1]) && isTruth(Value.Operands[2]);
-  return Value.isComparison() || Value.Kind == HostExpr::Sort::RealComparison ||
-         Value.is("bool") || Value.is("!") || Value.is("&&") || Value.is("||");
-}
-
-/// \p Value as a truth, in the form that Simplify.h can reason about.
-HostExpr asTest(const HostExpr &Value) {
-  if (Value.Kind == HostExpr::Sort::Integer)
-    return HostExpr::truth(Value.isTrue());
-  if (!isTruth(Value) && !Value.is("?:"))
-    return Value;
-  if (Value.isComparison() || Value.Kind == HostExpr::Sort::RealComparison)
-    return Value;
-  std::vector<HostExpr> Tests;
-  for (const HostExpr &Operand : Value.Operands)
-    Tests.push_back(asTest(Operand));
-  if (Value.is("?:"))
-    return HostExpr::anyOf({HostExpr::allOf({Tests[0], Tests[1]}),
-                            HostExpr::allOf({!Tests[0], Tests[2]})});
-  if (Value.is("!"))
-    return !Tests[0];
-  return Value.is("||") ? HostExpr::anyOf(Tests) : HostExpr::allOf(Tests);
-}
-
-/// Whether \p Id gets one value, and keeps it.
-bool isFixed(const Facts &Analysis, PlaceId Id) {
-  const Kernel &Kernel = Analysis.kernel();
-  VariableId Owner = Kernel.Places[Id].Owner;
-  return !Analysis.pointers().hasEscaped(Owner) &&
-         Analysis.pointers().definitionOf(Id).Count ==
-             (Kernel.Variables[Owner].Kind == Storage::Parameter ? 0 : 1);
-}
-
-/// Of the call that gives \p Source its value, if it has several.
-std::vector<Return> returnsBehind(const Facts &Analysis,
-                                  const Expression &Source) {
-  if (Source.Op != Operation::Sequence || Source.Operands.empty())
-    return {};
-  const Expression &Last = Source.Operands.back();
-  if (Last.Op != Operation::Load || Source.Operands.size() < 2 ||
-      Source.Operands.end()[-2].Op != Operation::Call)
-    return returnsBehind(Analysis, Last);
-  const Call &Site = Analysis.kernel().Calls[Source.Operands.end()[-2].Id];
-  std::optional<PlaceId> Id = Analysis.pointers().exactPlace(Last);
-  if (!Id || Analysis.kernel().Places[*Id].Owner != Site.Result ||
-      Analysis.kernel().Places[*Id].Bits == 0 || isFixed(Analysis, *Id))
-    return {};
-  return returnsOf(Site);
 }
 
 /// Follows an expression through its variables and calls, back to the
@@ -102,7 +36,7 @@ public:
   }
 
   MaybeExpr valueOf(const Expression &Source) {
-    if (++Parts > MostParts)
+    if (++Parts > MostTracedParts)
       return fail("it has too many parts");
     if ((Source.Does & ~MakesPointer) != 0)
       return std::nullopt;
@@ -244,7 +178,7 @@ private:
   /// The argument, or the place with an expression, that \p Id is a copy of.
   std::optional<PlaceId> originalOf(PlaceId Id) {
     const Place &Read = Kernel.Places[Id];
-    while (Id != None && ++Parts <= MostParts) {
+    while (Id != None && ++Parts <= MostTracedParts) {
       const Place &Held = Kernel.Places[Id];
       // The bits must be read as the type that they were written as.
       if (Held.Bits != Read.Bits || Held.Signed != Read.Signed ||
@@ -298,7 +232,7 @@ private:
   /// An argument or a literal. Widening changes no comparison.
   MaybeExpr realOf(const Expression &Written) {
     const Expression &Source = lastOf(Written);
-    if (++Parts > MostParts || (Source.Does & ~MakesPointer) != 0)
+    if (++Parts > MostTracedParts || (Source.Does & ~MakesPointer) != 0)
       return std::nullopt;
     if (Source.IsRealOperator && Source.Text == "double")
       return realOf(Source.Operands[0]);
@@ -354,7 +288,7 @@ private:
 
   std::optional<Address> addressOf(const Expression &Written) {
     const Expression &Source = lastOf(Written);
-    if (++Parts > MostParts)
+    if (++Parts > MostTracedParts)
       return std::nullopt;
     if (Source.Op == Operation::Narrow)
       return addressOf(Source.Operands[0]);
@@ -387,8 +321,8 @@ private:
   }
 
   std::optional<Address> pointerIn(PlaceId Id) {
-    if (Id == None || ++Parts > MostParts || !Kernel.Places[Id].IsPointer ||
-        !isFixed(Analysis, Id))
+    if (Id == None || ++Parts > MostTracedParts ||
+        !Kernel.Places[Id].IsPointer || !isFixed(Analysis, Id))
       return std::nullopt;
     if (isArgument(Id))
       return Address{HostExpr::leaf(HostExpr::Sort::Argument, Id)};
@@ -423,63 +357,6 @@ private:
   unsigned Parts = 0;
 };
 
-/// Takes apart a test of which the host knows only some parts.
-class Weakener {
-public:
-  Weakener(const Facts &Analysis, LoadFilter IsSteady, Trace &Met)
-      : Analysis(Analysis), IsSteady(IsSteady), Met(Met) {}
-
-  HostExpr neededFor(const Expression &Test, bool Outcome) {
-    if (++Parts > MostParts)
-      return HostExpr::truth(true);
-    if (MaybeExpr Value = hostSelector(Analysis, Test, IsSteady, Met))
-      return HostExpr::anyOf(
-          {isInDoubt(*Value), Outcome ? asTest(*Value) : !asTest(*Value)});
-    if (std::vector<Return> Ways = returnsBehind(Analysis, Test); !Ways.empty())
-      return neededFor(Ways, Outcome);
-    const Expression &Source = lastOf(Test);
-    llvm::StringRef Operator =
-        Source.IsOperator ? llvm::StringRef(Source.Text) : "";
-    if (Operator == "!" || Operator == "bool")
-      return neededFor(Source.Operands[0], Outcome == (Operator == "bool"));
-    if (Operator == "&&" || Operator == "||")
-      return ((Operator == "&&") == Outcome
-                  ? HostExpr::allOf
-                  : HostExpr::anyOf)({neededFor(Source.Operands[0], Outcome),
-                                      neededFor(Source.Operands[1], Outcome)});
-    const Expression *Stored = definitionOf(Source);
-    return Stored ? neededFor(*Stored, Outcome) : HostExpr::truth(true);
-  }
-
-private:
-  HostExpr neededFor(llvm::ArrayRef<Return> Ways, bool Outcome) {
-    std::vector<HostExpr> Choices;
-    for (const Return &Way : Ways) {
-      std::vector<HostExpr> Needs;
-      for (auto [Test, Taken] : Way.Tests)
-        Needs.push_back(neededFor(*Test, Taken));
-      Needs.push_back(neededFor(*Way.Value, Outcome));
-      Choices.push_back(HostExpr::allOf(Needs));
-    }
-    return HostExpr::anyOf(Choices);
-  }
-
-  const Expression *definitionOf(const Expression &Load) const {
-    std::optional<PlaceId> Id = Load.Op == Operation::Load && Load.Does == 0
-                                    ? Analysis.pointers().exactPlace(Load)
-                                    : std::nullopt;
-    return Id && Analysis.kernel().Places[*Id].Bits != 0 &&
-                   isFixed(Analysis, *Id)
-               ? Analysis.pointers().definitionOf(*Id).Source
-               : nullptr;
-  }
-
-  const Facts &Analysis;
-  LoadFilter IsSteady;
-  Trace &Met;
-  unsigned Parts = 0;
-};
-
 } // namespace
 
 void Trace::add(const Trace &More) {
@@ -494,22 +371,13 @@ void Trace::add(const Trace &More) {
 }
 
 std::optional<HostExpr> hostValue(const Facts &Analysis,
-                                  const Expression &Source,
-                                  std::vector<UniformLoad> *Loads) {
-  auto Any = [](const UniformLoad &) { return true; };
-  Tracer Search(Analysis, Loads ? LoadFilter(Any) : nullptr,
-                /*TakesReals=*/false);
-  MaybeExpr Value = Search.valueOf(Source);
-  if (Loads)
-    llvm::append_range(*Loads, Search.Met.Loads);
-  return Value;
+                                  const Expression &Source) {
+  return Tracer(Analysis, nullptr, /*TakesReals=*/false).valueOf(Source);
 }
 
 std::optional<HostExpr> hostCondition(const Facts &Analysis,
-                                      const Expression &Source,
-                                      std::vector<UniformLoad> *Loads) {
-  MaybeExpr Value = hostValue(Analysis, Source, Loads);
-  return Value ? asTest(*Value) : Value;
+                                      const Expression &Source) {
+  return Tracer(Analysis, nullptr, /*TakesReals=*/false).conditionOf(Source);
 }
 
 std::optional<HostExpr> hostSelector(const Facts &Analysis,
@@ -521,22 +389,6 @@ std::optional<HostExpr> hostSelector(const Facts &Analysis,
     Search.Met = {{}, {}, Search.Met.Obstacle, Search.Met.IsInMemory};
   Met.add(Search.Met);
   return Value;
-}
-
-HostExpr isInDoubt(const HostExpr &Value) {
-  std::vector<HostExpr> Doubts;
-  Value.forEachPart([&](const HostExpr &Part) {
-    if (Part.Kind == HostExpr::Sort::RealComparison)
-      for (const HostExpr &Side : Part.Operands)
-        if (Side.Kind == HostExpr::Sort::Argument)
-          Doubts.push_back(!HostExpr{HostExpr::Sort::Call, {Side}, "isPlain"});
-  });
-  return HostExpr::anyOf(Doubts);
-}
-
-HostExpr neededFor(const Facts &Analysis, const Expression &Test, bool Outcome,
-                   LoadFilter IsSteady, Trace &Met) {
-  return Weakener(Analysis, IsSteady, Met).neededFor(Test, Outcome);
 }
 
 } // namespace ksplit::analysis

@@ -15,15 +15,12 @@ struct UniformLoad {
 };
 
 /// Nothing if the value may differ between threads, or working it out may trap.
-/// With \p Loads it may read device memory, and is then only for a stage.
 std::optional<HostExpr> hostValue(const Facts &Analysis,
-                                  const model::Expression &Source,
-                                  std::vector<UniformLoad> *Loads = nullptr);
+                                  const model::Expression &Source);
 
 /// As hostValue, for a value that is used as a truth.
 std::optional<HostExpr> hostCondition(const Facts &Analysis,
-                                      const model::Expression &Source,
-                                      std::vector<UniformLoad> *Loads);
+                                      const model::Expression &Source);
 
 /// What was met on the way from a branch's test back to the arguments.
 struct Trace {
@@ -42,19 +39,11 @@ struct Trace {
 using LoadFilter = llvm::function_ref<bool(const UniformLoad &)>;
 
 /// As hostValue, for a switch. It may compare floating-point arguments, and
-/// then has the device's value only where `isInDoubt` does not hold.
+/// then has the device's value only where `isInDoubt` (Weakening.h) does not
+/// hold.
 std::optional<HostExpr> hostSelector(const Facts &Analysis,
                                      const model::Expression &Source,
                                      LoadFilter IsSteady, Trace &Met);
-
-/// Holds if \p Value compares a NaN, or a subnormal, which either side may
-/// flush.
-HostExpr isInDoubt(const HostExpr &Value);
-
-/// Holds whenever \p Test has that \p Outcome in any thread. For `isOn && x[i]`
-/// to be true, that is `isOn`.
-HostExpr neededFor(const Facts &Analysis, const model::Expression &Test,
-                   bool Outcome, LoadFilter IsSteady, Trace &Met);
 
 } // namespace ksplit::analysis
 

@@ -56,8 +56,7 @@ private:
   void require(const Expression &Test, bool Outcome) {
     llvm::StringRef Operator =
         Test.IsOperator ? llvm::StringRef(Test.Text) : "";
-    if (std::optional<HostExpr> OnHost =
-            hostCondition(Analysis, Test, nullptr)) {
+    if (std::optional<HostExpr> OnHost = hostCondition(Analysis, Test)) {
       Needed.push_back(Outcome ? *OnHost : !*OnHost);
     } else if (Operator == "!" || Operator == "bool") {
       require(Test.Operands[0], Outcome == (Operator == "bool"));
