@@ -166,18 +166,24 @@ private:
   }
 
   /// A class or an enumeration may give `!` another meaning.
+  std::string testOf(const Node &Test) {
+    return llvm::StringRef(textOf(Test)).trim(" \t").str();
+  }
+
   std::string negationOf(const Node &Test) {
-    std::string Text = textOf(Test);
+    std::string Text = testOf(Test);
     const Expression &Code = Test.Source->Code;
-    if (Code.IsOperator &&
-        llvm::is_contained({"==", "!=", "<", "<=", ">", ">=", "&&", "||"},
-                           llvm::StringRef(Code.Text)))
+    for (VariableId Id : Test.Mentions) {
+      const Variable &Named = Kernel.Variables[Id];
+      if (Text == Named.Name && Named.Type == "bool")
+        return "!" + Text;
+      if (Text == "!" + Named.Name && Code.IsOperator)
+        return Named.Name;
+    }
+    if (Code.IsOperator && llvm::is_contained({"==", "!=", "<", "<=", ">",
+                                               ">=", "&&", "||", "!", "null"},
+                                              llvm::StringRef(Code.Text)))
       return "!(" + Text + ")";
-    if (llvm::any_of(Test.Mentions, [&](VariableId Id) {
-          const Variable &Named = Kernel.Variables[Id];
-          return Named.Name == Text && Named.Type == "bool";
-        }))
-      return "!" + Text;
     return llvm::is_contained(Text, ',') ? "!bool((" + Text + "))"
                                          : "!bool(" + Text + ")";
   }
@@ -213,7 +219,7 @@ private:
       Out.line("if (" + localName(Kernel, "iterations") +
                "++ >= " + llvm::Twine(If.Children[0].Tag) + ")");
     else
-      Out.userText("if (" + textOf(If.Children[0]) + ")",
+      Out.userText("if (" + testOf(If.Children[0]) + ")",
                    If.Source->Where.Column);
     const Node &Then = If.Children[1];
     bool HasElse = !printsNothing(If.Children[2], After);

@@ -31,7 +31,9 @@ std::string describePart(const StageSite &Site) {
   std::string Place = shortPlace(Site, Stage.From);
   std::string From = (Stage.IsAfter ? "After " : "From ") + Place;
   if (Site.Variant.Stages.size() == 1)
-    return Site.Variant.LeftOut.empty() ? "The whole kernel" : "The kernel";
+    return Site.Variant.LeftOut.empty() && Site.Variant.Constants.empty()
+               ? "The whole kernel"
+               : "The kernel";
   if (Stage.Finishes)
     return From + ", the rest of the loop on " +
            shortPlace(Site, Stage.Finishes->Where);
@@ -52,7 +54,11 @@ std::string describePart(const StageSite &Site) {
 
 std::string commentOn(const StageSite &Site) {
   const program::Variant &Variant = Site.Variant;
-  return "// " + describePart(Site) +
+  std::string Assumed;
+  if (Variant.Stages.size() == 1 && !Variant.Constants.empty())
+    Assumed = " where " +
+              HostText{Site.kernel()}.of(HostExpr::allOf(Variant.Constants));
+  return "// " + describePart(Site) + Assumed +
          (Variant.LeftOut.empty() ? ""
                                   : ", less the arms from " +
                                         describeLines(Variant.leftOutLines())) +

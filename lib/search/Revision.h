@@ -7,7 +7,8 @@
 
 namespace ksplit::search {
 
-/// "before a.cu:7", for each cut of each variant of the Best.
+/// "before a.cu:7", for each cut of the Best. Variants that differ only in
+/// their constants share theirs.
 std::vector<std::string> placesOfCuts(const Decision &Verdict);
 
 /// The Best goes to the end of the line.

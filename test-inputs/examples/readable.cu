@@ -37,6 +37,18 @@ __global__ void emptyArm(const int *bits, float *a, float *b) {
   }
 }
 
+__global__ void negated(const int *marks, float *a, float *b) {
+  int t = threadIdx.x, mark = marks[t];
+  if ( t > 2 ) {
+    if (!mark) {
+    } else {
+      float x = sinf(a[t]);
+      // ksplit: cut
+      b[t] = cosf(x);
+    }
+  }
+}
+
 __global__ void namesake(float *a, int n) {
   float x = a[threadIdx.x];
   for (int step = 0; x < n; ++step) {
@@ -51,5 +63,6 @@ int main() {
   plain<<<1, 32>>>(nullptr);
   setOnly<<<1, 32>>>(nullptr, nullptr);
   emptyArm<<<1, 32>>>(nullptr, nullptr, nullptr);
+  negated<<<1, 32>>>(nullptr, nullptr, nullptr);
   namesake<<<1, 32>>>(nullptr, 1);
 }

@@ -24,6 +24,18 @@ KERNEL = """__global__ void NAME(float *data) {
 }
 void start_NAME(float *data) { NAME<<<1, 32>>>(data); }
 """
+SORTED = """__global__ void walk(const int *lengths, float *data, int rounds) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  int trips = lengths[i] * rounds;
+  // ksplit: sort trips
+  float x = data[i];
+  x = x * x + 1;
+  for (int k = 0; k < trips; ++k)
+    x = x * 0.5f + k;
+  data[i] = x;
+}
+void start(int *lengths, float *data) { walk<<<64, 64>>>(lengths, data, 3); }
+"""
 FILES = {"a.cu": ["one", "two"], "b.cu": ["three"]}
 
 
@@ -35,11 +47,12 @@ class Review(unittest.TestCase):
             (self.root / name).write_text(
                 "".join(KERNEL.replace("NAME", each) for each in kernels))
 
-    def start(self, path: str = ".", **settings: str) -> str:
+    def start(self, path: str = ".", *options: str, **settings: str) -> str:
         self.process, self.terminal = pty.fork()
         if self.process == 0:
             os.chdir(self.root)
-            os.execve(KSPLIT, [KSPLIT, "split", path, "--interactive", *FLAGS],
+            os.execve(KSPLIT, [KSPLIT, "split", path, "--interactive",
+                               *options, *FLAGS],
                       {**os.environ, "PAGER": "cat", "TERM": "xterm",
                        "NO_COLOR": "1", **settings})
         self.addCleanup(os.close, self.terminal)
@@ -168,6 +181,50 @@ class Review(unittest.TestCase):
         first = self.start("call_chain.cu").split("ptxas")[1]
         self.assertNotEqual(self.press("c").split("ptxas")[1], first)
         self.finish("q")
+
+    def saved_plan(self) -> str:
+        """Accepts the one kernel."""
+        self.finish("y", "y")
+        text = (self.root / "ksplit.plan.yaml").read_text()
+        return " ".join(text.replace("'", "").split())
+
+    def test_keeps_a_sort_as_its_cut_moves(self) -> None:
+        (self.root / "walk.cu").write_text(SORTED)
+        self.assertIn("before walk.cu:5, sorting by trips",
+                      self.start("walk.cu"))
+        self.assertNotIn("cut 2", self.press("+ 5"))
+        self.assertRegex(self.press("+ 9"), r"cut 2 +before walk.cu:9\s")
+        self.assertIn("ksplit-sort", self.press("+ 3"))
+        self.assertIn("'trips'", self.press("m 1 3"))
+        self.assertIn("before walk.cu:7, sorting by trips",
+                      self.press("m 1 7"))
+        self.assertIn("before: walk+6 regroup: sort by: - trips",
+                      self.saved_plan())
+        self.assertIn("sort of 3; by trips",
+                      self.ksplit("report", "walk.cu").stdout)
+
+    def test_changes_the_cuts_of_all_constants_at_once(self) -> None:
+        (self.root / "walk.cu").write_text(SORTED)
+        shown = self.start("walk.cu", "--assume", "rounds == 3")
+        self.assertIn("rounds == 3", shown)
+        self.assertNotIn("cut 2", shown)
+        self.press("m 1 7")
+        plan = self.saved_plan()
+        self.assertEqual(plan.count("before: walk+6 regroup: sort"), 2)
+        self.assertEqual(plan.count("assume:"), 1)
+
+    def test_keeps_constants_with_or_without_a_cut(self) -> None:
+        (self.root / "walk.cu").write_text(SORTED.replace("ksplit: ", ""))
+        self.start("walk.cu", "--assume", "rounds == 3")
+        while "cut 1" in self.press("p"):
+            self.assertNotIn("error", self.press("- 1"))
+        self.assertIn("2 variants", self.press("+ 7"))
+        self.assertIn("1 variant for constant", self.press("- 1"))
+        plan = self.saved_plan()
+        self.assertIn("assume: rounds == 3", plan)
+        self.assertNotIn("cuts", plan)
+        self.assertIn("The kernel where rounds == 3.",
+                      (self.root / "walk.cu").read_text())
 
     def ksplit(self, *words: str) -> subprocess.CompletedProcess[str]:
         return subprocess.run([KSPLIT, *words, *FLAGS[1:]], cwd=self.root,
