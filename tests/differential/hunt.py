@@ -28,6 +28,7 @@ STAND_IN = Path(__file__).resolve().with_name("stand_in_nvcc.py")
 # Clang takes a third of the time over the stages.
 COMPILER = shutil.which("clang++-22") or "g++"
 WAITS = "waits refused"
+TABLES = "regrouped with a shared table"
 SCRATCH_MB = ["256", "0.008"]
 
 
@@ -73,6 +74,7 @@ class Hunter:
         chosen = []
         waiting = {each.name for each in kernels if each.waits}
         overloaded = {each.name for each in kernels if each.has_late_overload}
+        tabled = {each.name for each in kernels if each.has_shared_table}
         for each in json.loads(report.stdout)["kernels"]:
             if each["name"] in waiting:
                 if each["split"] or not each["refusal"]:
@@ -80,6 +82,8 @@ class Hunter:
                 counts[WAITS] += 1
             elif each["split"]:
                 counts[shape_of(each["plan"])] += 1
+                counts[TABLES] += (each["name"] in tabled and each["plan"][
+                    "schedule"] in ("queue", "sort"))
                 chosen.append(f"--kernel={each['name']}")
             elif not each["refusal"]:
                 counts["no plan"] += 1

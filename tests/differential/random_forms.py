@@ -121,3 +121,26 @@ FREED_ARRAY = [
     "  freed[k] = in[i + k] + a[4 * i];", "$cut",
     "for (int k = 2; k >= 0; --k) { $unrolled",
     "  if (freed[k] % 5 == 0) break;", "  FOLD(freed[k]);", "}"]
+
+# Each fills `$name` alike in every block, before any thread leaves. `t` is the
+# thread's place in its block of 64.
+SHARED_TABLES = [
+    ["__shared__ unsigned $name[64];", "$name[t] = in[t] + n;",
+     "__syncthreads();"],
+    ["__shared__ unsigned short $name[100];",
+     "for (int k = t; k < 100; k += 64)", "  $name[k] = in[k] * seed;",
+     "__syncthreads();"],
+    ["__shared__ double $name[64];", "if (t == 5)",
+     "  for (int k = 0; k < 64; ++k) $name[k] = k * 2.5 + mode;",
+     "__syncthreads();"],
+    ["__shared__ unsigned ${name}_raw[64];", "__shared__ unsigned $name[64];",
+     "${name}_raw[t] = MIX(in[63 - t], given.key);", "__syncthreads();",
+     "$name[t] = ${name}_raw[(t + 9) % 64] + t;", "__syncthreads();"],
+]
+# Each reads such a table, anywhere after that.
+SHARED_TABLE_READS = [
+    ["FOLD(unsigned($name[in[i] % 64]));"],
+    ["FOLD(unsigned($name[t]) + unsigned($name[a[4 * i] & 63]));"],
+    ["const auto *entry = &$name[in[i] & 31];", "$cut",
+     "FOLD(unsigned(entry[a[4 * i] & 31]));"],
+]

@@ -137,6 +137,7 @@ class Kernel:
     plan: str = ""
     waits: bool = False
     has_late_overload: bool = False
+    has_shared_table: bool = False
 
 
 def indented(lines: list[str]) -> list[str]:
@@ -482,6 +483,18 @@ class Writer:
                 Template(line).substitute(cut=CUT, unrolled=UNROLLED)
                 for line in forms.FREED_ARRAY])
 
+    def add_shared_table(self, body: list[str]) -> list[str]:
+        """Returns the lines that fill it."""
+        def written(form: list[str]) -> list[str]:
+            return [Template(line).substitute(name="common", cut=CUT)
+                    for line in form]
+
+        for form in self.dice.choices(forms.SHARED_TABLE_READS, k=2):
+            self.insert_at_cut(body, written(form))
+        body += indented(written(forms.SHARED_TABLE_READS[0]))
+        self.made.has_shared_table = True
+        return written(self.dice.choice(forms.SHARED_TABLES))
+
     def block(self, scope: Scope, most: int = 3,
               taken: Optional[set[str]] = None) -> list[str]:
         taken = set(taken or ())
@@ -566,6 +579,9 @@ class Writer:
                  "int i = blockIdx.x * 64 + t;"]
         if self.made.schedule == "sort":
             start += ["int trips = in[i] % 7;", "float level = in[i + 1];"]
+        if (self.made.schedule in ("queue", "sort", "mixed")
+                and shape != "tiled" and self.chance(0.35)):
+            start += self.add_shared_table(lines)
         if shape == "strided":
             return indented([*start, "for (; i < 2 * n; i += 64 * gridDim.x) "
                              "{", *lines, "}"])
