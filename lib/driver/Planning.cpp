@@ -54,8 +54,12 @@ planKernels(const Options &Invocation) {
   if (llvm::Error Failure = toolchain::findCompilations(Invocation.Sources)
                                 .moveInto(Plans->Compilations))
     return Failure;
+  for (toolchain::Compilation &How : Plans->Compilations)
+    How.Until = Invocation.Asked.Deadline;
   Plans->Sources =
       readSources(Plans->Compilations, Invocation.Asked.Jobs, Plans->Unread);
+  if (hasPassed(Invocation.Asked.Deadline))
+    return failForTime();
   // In a build, the compiler itself goes on to say what is wrong.
   bool IsInBuild = !Invocation.BuildStepFolder.empty();
   for (const Diagnostic &Message : distinct(Plans->Unread))
@@ -71,7 +75,7 @@ planKernels(const Options &Invocation) {
       return Failure;
   if (!Plans->Pending.empty())
     return Plans;
-  Asked.Seen = Plans->Seen;
+  Asked.Seen = Plans->Seen ? &*Plans->Seen : nullptr;
   if (llvm::Error Failure = decideVerified(Plans->Sources, Asked, Plans->Stored,
                                            Invocation.IsInteractive)
                                 .moveInto(Plans->Outcome))

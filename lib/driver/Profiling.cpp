@@ -5,9 +5,13 @@
 
 namespace ksplit::driver {
 
+bool mayRunProgram(const Options &Invocation) {
+  return !Invocation.Run.empty() || !Invocation.StepsFolder.empty() ||
+         measure::hasGpu();
+}
+
 llvm::Error profileProgram(const Options &Invocation, Planned &Plans) {
-  if (Invocation.Run.empty() && Invocation.StepsFolder.empty() &&
-      !measure::hasGpu())
+  if (!mayRunProgram(Invocation))
     return llvm::Error::success();
   // Planning gives the same messages again.
   search::Decisions Messages;

@@ -6,6 +6,9 @@
 
 namespace ksplit::driver {
 
+/// There is a GPU, or the user has said how the program runs elsewhere.
+bool mayRunProgram(const Options &Invocation);
+
 /// Sets what \p Plans has Seen, or what is Pending. With no GPU it sets
 /// neither.
 llvm::Error profileProgram(const Options &Invocation, Planned &Plans);

@@ -118,6 +118,7 @@ bool TuningRounds::dropThoseThatDoNotCompile(Field &Some) {
     if (Failure)
       Some[Index].Entered->Failure = toDiagnostic(std::move(Failure)).Message;
   });
+  RanOutOfTime |= hasPassed(Invocation.Asked.Deadline);
   // A callee may need more registers in the strict pass alone.
   if (llvm::all_of(Some, [](const Starter &Runner) {
         return Runner.Entered->Failure.empty();
@@ -210,8 +211,7 @@ llvm::Error TuningRounds::admitCombinations() {
               Own, llvm::cantFail(plan::resolvePlan(*Own.Analysis, Named)))))
         Trials.back().Candidates.push_back(std::move(*Built));
   }
-  if (llvm::Error Failure = search::compileAll(Trials, Invocation.Asked.Jobs,
-                                               Invocation.Asked.Deadline))
+  if (llvm::Error Failure = search::compileAll(Trials, Invocation.Asked.Jobs))
     return Failure;
   for (auto [Tuned, Done] : llvm::zip_equal(Kernels, Trials))
     for (const search::Candidate &Compiled : Done.Candidates)
@@ -231,6 +231,8 @@ llvm::Error TuningRounds::runRound() {
         Waiting.push_back({&Tuned.Verdict, One, std::move(*Built)});
       else
         One->Failure = toDiagnostic(Built.takeError()).Message;
+  if (hasPassed(Invocation.Asked.Deadline))
+    return failForTime();
 
   while (!Waiting.empty()) {
     std::vector<Field> Fields = divide(std::exchange(Waiting, {}));

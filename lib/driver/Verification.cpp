@@ -65,6 +65,8 @@ llvm::Expected<Mismatches> verifyIn(const Source &In,
   Mismatches Faulty;
   if (Drafts.empty())
     return Faulty;
+  if (hasPassed(In.Nvcc.compilation().Until))
+    return failForTime();
   logDetail("verifying the stages in " + In.path());
   auto Texts = emit::insertDrafts(In.path(), In.Read, Unverified);
   if (!Texts)
@@ -74,6 +76,9 @@ llvm::Expected<Mismatches> verifyIn(const Source &In,
                                   *Texts, Drafts);
   if (!Results)
     return Results.takeError();
+  // nvcc may have been stopped before it could show its macros.
+  if (hasPassed(In.Nvcc.compilation().Until))
+    return failForTime();
   for (auto [Draft, Question, Faults] :
        llvm::zip(Unverified, Questions, *Results)) {
     if (Faults.empty()) {

@@ -158,8 +158,8 @@ void Candidate::predict(const CostModel &Model) {
       Rank /= gainOf(Variant, Model);
 }
 
-llvm::Expected<Candidate> makeCandidate(const Subject &Kernel, plan::Plan Plan,
-                                        plan::Blame Key) {
+static llvm::Expected<Candidate> build(const Subject &Kernel, plan::Plan Plan,
+                                       plan::Blame Key) {
   auto Program =
       program::buildProgram(*Kernel.Analysis, Kernel.Launches.Same, Plan, Key);
   if (!Program)
@@ -171,11 +171,19 @@ llvm::Expected<Candidate> makeCandidate(const Subject &Kernel, plan::Plan Plan,
   if (!HasSettings)
     if (plan::Plan Fitted = withSmallBlocks(Kernel.Model, Built);
         Fitted != Built.Plan)
-      return makeCandidate(Kernel, std::move(Fitted), Key);
+      return build(Kernel, std::move(Fitted), Key);
   holdToLimits(Kernel.Model, Built);
   Built.IsVacuous = repeatsTheWhole(Kernel, Built);
   Built.predict(Kernel.Model);
   return Built;
+}
+
+llvm::Expected<Candidate> makeCandidate(const Subject &Kernel, plan::Plan Plan,
+                                        plan::Blame Key) {
+  // Every search takes its steps through here, and so ends soon.
+  if (Kernel.isOutOfTime())
+    return failForTime();
+  return build(Kernel, std::move(Plan), Key);
 }
 
 llvm::Expected<Candidate> makeReachable(const Subject &Kernel,
@@ -195,7 +203,7 @@ Candidate withPlan(const Subject &Kernel, const Candidate &Old,
                    plan::Plan Plan) {
   if (Plan == Old.Plan)
     return Old;
-  Candidate New = llvm::cantFail(makeCandidate(Kernel, std::move(Plan)));
+  Candidate New = llvm::cantFail(build(Kernel, std::move(Plan), {}));
   for (auto [Stage, Before] : llvm::zip_equal(New.Stages, Old.Stages))
     Stage.Compiled = Before.Compiled;
   New.IsVacuous = Old.IsVacuous;

@@ -27,7 +27,7 @@ struct Wishes {
   /// Each gives a variant to the kernels that have these arguments.
   std::vector<plan::Constants> Assumed;
   /// For `tune`, once the program has run.
-  std::optional<Usage> Seen;
+  const Usage *Seen = nullptr;
   /// No kernel is searched, and no candidate compiled, after this.
   ksplit::Deadline Deadline;
 };

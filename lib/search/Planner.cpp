@@ -218,8 +218,11 @@ llvm::Expected<Decisions> decide(const std::deque<Source> &Sources,
     llvm::append_range(Out.Warnings, Own.Warnings);
     llvm::append_range(Out.Errors, Own.Errors);
   }
-  if (llvm::Error Failure = compileAll(Trials, Asked.Jobs, Asked.Deadline))
+  if (llvm::Error Failure = compileAll(Trials, Asked.Jobs))
     return Failure;
+  // What a search that was broken off has found, or missed, says nothing.
+  if (hasPassed(Asked.Deadline))
+    return failForTime();
   for (Trial &Done : Trials)
     judgeVariants(Done, Asked.Tunes);
   if (!Asked.Tunes)
@@ -232,6 +235,8 @@ llvm::Expected<Decisions> decide(const std::deque<Source> &Sources,
     return Failure;
   if (llvm::Error Failure = addAssumed(Asked, Out))
     return Failure;
+  if (hasPassed(Asked.Deadline))
+    return failForTime();
   return Out;
 }
 

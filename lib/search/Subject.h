@@ -38,6 +38,7 @@ struct Subject : Selected {
 
   const model::Kernel &kernel() const { return *Kernel; }
   const toolchain::Implied &nvcc() const { return In->Nvcc.settings(); }
+  bool isOutOfTime() const { return hasPassed(In->Nvcc.compilation().Until); }
   /// No launch shows the block's size.
   bool blockIsAssumed() const { return Launches.LargestBlock == 0; }
   /// If the block is assumed, the least for the usual sizes.

@@ -9,6 +9,8 @@ namespace ksplit {
 
 using Deadline = std::optional<std::chrono::steady_clock::time_point>;
 
+constexpr const char *TimeRanOut = "the time ran out";
+
 inline bool hasPassed(const Deadline &Until) {
   return Until && std::chrono::steady_clock::now() >= *Until;
 }

@@ -23,7 +23,12 @@ llvm::Expected<Outcome> run(const Command &What) {
   // LLVM cannot set a child's folder; env can.
   std::vector<llvm::StringRef> Words = {"env", "-C", What.Folder};
   llvm::append_range(Words, What.Environment);
-  llvm::append_range(Words, What.Words);
+  Arguments Limited = What.Words;
+  if (hasPassed(What.Until))
+    return failForTime();
+  if (What.Until)
+    limitTo(*What.Until - std::chrono::steady_clock::now(), Limited);
+  llvm::append_range(Words, Limited);
   logDetail("running " + llvm::join(What.Words, " "));
 
   std::string Why;
@@ -34,11 +39,21 @@ llvm::Expected<Outcome> run(const Command &What) {
   if (NotStarted)
     return fail(Problem::Process,
                 "cannot run '" + What.Words.front() + "': " + Why);
+  if (Status != 0 && hasPassed(What.Until))
+    return failForTime();
   auto Output = readFile(Capture);
   if (!Output)
     return Output.takeError();
   return Outcome{Status, *Output + Why};
 }
+
+void limitTo(std::chrono::duration<double> Time, Arguments &Words) {
+  // For `timeout`, zero is no limit.
+  Words.insert(Words.begin(), {"timeout", "--kill-after=5",
+                               std::to_string(std::max(Time.count(), 0.001))});
+}
+
+llvm::Error failForTime() { return fail(Problem::Budget, TimeRanOut); }
 
 llvm::Error become(Command What) {
   for (std::string &Setting : What.Environment)

@@ -2,6 +2,7 @@
 #ifndef KSPLIT_SUPPORT_PROCESS_H
 #define KSPLIT_SUPPORT_PROCESS_H
 
+#include "support/Deadline.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/Error.h"
@@ -17,6 +18,8 @@ struct Command {
   std::string Folder = ".";
   /// NAME=VALUE, on top of this process's environment.
   Arguments Environment;
+  /// Then `run` ends it with its children, and fails as failForTime does.
+  Deadline Until;
 };
 
 struct Outcome {
@@ -27,6 +30,12 @@ struct Outcome {
 };
 
 llvm::Expected<Outcome> run(const Command &What);
+
+/// Has the command \p Words end, with its children, after \p Time.
+void limitTo(std::chrono::duration<double> Time, Arguments &Words);
+
+/// With Problem::Budget.
+llvm::Error failForTime();
 
 /// Replaces this process, in its own folder, and returns only on failure.
 llvm::Error become(Command What);

@@ -49,7 +49,7 @@ llvm::Expected<Command> Compiler::commandFor(const Arguments &Flags,
                                   .moveInto(Compiled))
       return Failure;
   }
-  Command Nvcc{{How.Nvcc}, How.Folder};
+  Command Nvcc{{How.Nvcc}, How.Folder, {}, How.Until};
   llvm::append_range(Nvcc.Words, Compiled.Flags);
   Nvcc.Words.push_back(Compiled.Source);
   return Nvcc;
@@ -129,7 +129,10 @@ Compiler::linkDevice(llvm::ArrayRef<const Compiler *> Units,
   auto Scratch = TemporaryFolder::create();
   if (!Scratch)
     return Scratch.takeError();
-  Command Link{{First.How.Nvcc, "-dlink", "-Xnvlink", "-v"}, Scratch->path()};
+  Command Link{{First.How.Nvcc, "-dlink", "-Xnvlink", "-v"},
+               Scratch->path(),
+               {},
+               First.How.Until};
   llvm::append_range(Link.Words, First.architectureFlags());
   std::string Output;
   for (auto [Index, Unit] : llvm::enumerate(Units)) {

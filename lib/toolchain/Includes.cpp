@@ -99,7 +99,8 @@ llvm::Expected<Compilation> copyOf(const Compilation &How, FileContents Files,
   auto Paths = llvm::make_first_range(Read);
   return Compilation{joinPath(Copy, How.Source), How.Folder, How.Nvcc,
                      flagsForCopy(How.Flags, How.Folder,
-                                  {Paths.begin(), Paths.end()}, "/", Copy)};
+                                  {Paths.begin(), Paths.end()}, "/", Copy),
+                     How.Until};
 }
 
 } // namespace ksplit::toolchain

@@ -129,7 +129,7 @@ static llvm::Expected<Outcome> askOnce(const Command &Question) {
 }
 
 static llvm::Error addPredefined(Implied &Settings, const Compilation &How) {
-  Command Listing{{}, How.Folder};
+  Command Listing{{}, How.Folder, {}, How.Until};
   const Arguments &Words = Settings.Passes.front().Preprocessor;
   for (size_t Index = 0; Index < Words.size(); ++Index)
     if (Words[Index] == "-include")
@@ -157,7 +157,7 @@ static llvm::Error addPredefined(Implied &Settings, const Compilation &How) {
 }
 
 llvm::Expected<Implied> askNvcc(const Compilation &How) {
-  Command DryRun{{How.Nvcc, "--dryrun"}, How.Folder};
+  Command DryRun{{How.Nvcc, "--dryrun"}, How.Folder, {}, How.Until};
   // The dry run of nvcc 12.4 fails with several threads.
   llvm::append_range(DryRun.Words, withoutThreads(How.Flags));
   llvm::append_values(DryRun.Words, "-x", "cu", "-c", "source.cu");

@@ -15,6 +15,8 @@ struct Compilation {
   std::string Nvcc;
   /// With no input, output or phase.
   Arguments Flags;
+  /// No compiler runs for it past this.
+  Deadline Until;
 };
 
 /// One run of nvcc's device compiler.

@@ -86,7 +86,8 @@ preprocess(const Compilation &How, const FileContents &Changes, size_t Pass) {
   if (!Settings)
     return Settings.takeError();
   std::string Output = joinPath(Scratch->path(), "output");
-  Command Preprocessor{Settings->Passes.at(Pass).Preprocessor, How.Folder};
+  Command Preprocessor{
+      Settings->Passes.at(Pass).Preprocessor, How.Folder, {}, How.Until};
   llvm::append_values(Preprocessor.Words, "-dD", "-w", Read.Source, "-o",
                       Output);
   auto Ran = run(Preprocessor);

@@ -1,6 +1,6 @@
 #include "Subcommands.h"
+#include "driver/Profiling.h"
 #include "driver/TuningRounds.h"
-#include "measure/validate/Toolkit.h"
 #include "present/Standings.h"
 #include "search/StoredPlans.h"
 
@@ -11,6 +11,13 @@ static std::optional<double> shareOf(const Planned &Plans,
   const std::string &Name = Verdict.kernel().DisplayName;
   return Plans.Seen && Plans.Seen->contains(Name) ? Plans.Seen->at(Name).Share
                                                   : std::nullopt;
+}
+
+static void printJson(std::optional<double> Gain, llvm::json::Array Kernels) {
+  llvm::outs() << llvm::formatv(
+      "{0:2}\n",
+      llvm::json::Value(llvm::json::Object{
+          {"version", 1}, {"speedUp", Gain}, {"kernels", std::move(Kernels)}}));
 }
 
 static void printResults(const Planned &Plans, const TuningRounds &All,
@@ -44,24 +51,34 @@ static void printResults(const Planned &Plans, const TuningRounds &All,
     llvm::outs() << llvm::formatv("all of the program's kernels: {0:F2}x\n",
                                   *Gain);
   if (Invocation.Output == Format::Json)
-    llvm::outs() << llvm::formatv(
-        "{0:2}\n",
-        llvm::json::Value(llvm::json::Object{{"version", 1},
-                                             {"speedUp", Gain},
-                                             {"kernels", std::move(Kernels)}}));
+    printJson(Gain, std::move(Kernels));
+}
+
+static void warnOfTime() {
+  print(llvm::errs(), Severity::Warning,
+        {{},
+         Problem::Budget,
+         "the time ran out, so not all was measured",
+         "allow more with --budget, or name fewer kernels with --kernel"});
 }
 
 int tune(const Options &Invocation) {
-  if (Invocation.Run.empty() && Invocation.StepsFolder.empty() &&
-      !measure::hasGpu())
+  if (!mayRunProgram(Invocation))
     print(llvm::errs(), Severity::Warning,
           {{},
            Problem::Unmeasured,
            "there is no GPU, so the candidates are only compiled",
            "--steps builds them here, for another machine to run"});
   auto Plans = planKernels(Invocation);
-  if (!Plans)
-    return failWith(Plans.takeError());
+  if (!Plans) {
+    Diagnostic Why = toDiagnostic(Plans.takeError());
+    if (Why.Kind != Problem::Budget)
+      return failWith(fail(Why));
+    warnOfTime();
+    if (Invocation.Output == Format::Json)
+      printJson(std::nullopt, {});
+    return NothingChecked;
+  }
   if ((*Plans)->MustStop)
     return Failed;
   if (!(*Plans)->Pending.empty())
@@ -70,17 +87,17 @@ int tune(const Options &Invocation) {
   All.RanOutOfTime = hasPassed(Invocation.Asked.Deadline);
   for (unsigned Round = 0; Round < search::Tuner::Rounds && !All.RanOutOfTime;
        ++Round) {
-    if (llvm::Error Failure = All.runRound())
-      return failWith(std::move(Failure));
+    if (llvm::Error Failure = All.runRound()) {
+      Diagnostic Why = toDiagnostic(std::move(Failure));
+      if (Why.Kind != Problem::Budget)
+        return failWith(fail(Why));
+      All.RanOutOfTime = true;
+    }
     if (!All.Pending.empty())
       return askToRun(All.Pending);
   }
   if (All.RanOutOfTime)
-    print(llvm::errs(), Severity::Warning,
-          {{},
-           Problem::Budget,
-           "the time ran out, so not all was measured",
-           "allow more with --budget, or name fewer kernels with --kernel"});
+    warnOfTime();
   printResults(**Plans, All, Invocation);
 
   std::vector<plan::StoredPlan> Entries;

@@ -130,10 +130,17 @@ llvm::Expected<model::Unit> parseOrRecall(const toolchain::Compilation &How,
     Inputs = existingOf(std::move(Seen));
     return std::move(*Recalled);
   }
+  if (hasPassed(How.Until))
+    return failForTime();
   logDetail("parsing " + How.Source);
   auto Disk = llvm::makeIntrusiveRefCnt<WatchedDisk>();
   auto Read = parse(How, Settings, Undo, Disk);
   Inputs = existingOf(Disk->Seen);
+  // nvcc may have been stopped before it could judge the parse.
+  if (hasPassed(How.Until)) {
+    llvm::consumeError(Read.takeError());
+    return failForTime();
+  }
   // Otherwise the new text would be recalled once the edit is taken back.
   if (Read && !findChanged(Inputs))
     remember(Key, Disk->Seen, *Read);

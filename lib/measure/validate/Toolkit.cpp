@@ -101,7 +101,9 @@ llvm::Error buildChecker(const toolchain::Compilation &Like,
   Command Build{{Like.Nvcc, "-std=c++17", "-O2", "-shared", "-cudart=none",
                  "-cudadevrt=none", "--no-device-link",
                  "-Xcompiler=-fPIC,-fvisibility=hidden,-pthread", "-lcuda"},
-                Like.Folder};
+                Like.Folder,
+                {},
+                Like.Until};
   llvm::append_range(Build.Words, hostCompilerFlags(Like.Flags));
   llvm::append_range(Build.Words, cuptiFlags(Settings->ToolkitFolder));
   searchEnvironmentLast(Build);

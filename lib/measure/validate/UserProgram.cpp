@@ -26,19 +26,13 @@ std::string tailOf(llvm::StringRef Output, const Pass &Build,
 /// Of `timeout`, when it has sent SIGTERM or SIGKILL.
 bool isTimeOut(int Status) { return Status == 124 || Status == 137; }
 
-void limitTo(double Seconds, Arguments &Words) {
-  // For `timeout`, zero is no limit.
-  Words.insert(Words.begin(), {"timeout", "--kill-after=5",
-                               std::to_string(std::max(Seconds, 0.001))});
-}
-
 void keepDeadline(const ValidationRequest &Request, unsigned Shares,
                   Arguments &Words) {
   if (!Request.Deadline)
     return;
   std::chrono::duration<double> Left =
       *Request.Deadline - std::chrono::steady_clock::now();
-  limitTo(Left.count() / Shares, Words);
+  limitTo(Left / Shares, Words);
 }
 
 llvm::Error runBuildStep(llvm::Expected<Command> Step,
@@ -143,7 +137,7 @@ Arguments runWords(const ValidationRequest &Request, const Pass &Build) {
     llvm::append_values(Words, "sh", "-c", Request.Run);
   }
   if (Request.TimeoutSeconds)
-    limitTo(Request.TimeoutSeconds, Words);
+    limitTo(std::chrono::duration<double>(Request.TimeoutSeconds), Words);
   return Words;
 }
 

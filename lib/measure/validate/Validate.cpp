@@ -164,7 +164,7 @@ llvm::Expected<Validation> validate(const ValidationRequest &Request) {
   auto Passes = build(Request, Workspace->path(), WillRun);
   if (hasPassed(Request.Deadline)) {
     llvm::consumeError(Passes.takeError());
-    Validation Result = nothingChecked(Request, "the time ran out");
+    Validation Result = nothingChecked(Request, TimeRanOut);
     Result.RanOutOfTime = true;
     return Result;
   }

@@ -75,6 +75,8 @@ void readFigures(const toolchain::FiguresByKernel &All, size_t Index,
 
 llvm::Error compile(const Batch &Jobs) {
   const Source &In = *Jobs.front()->In;
+  if (hasPassed(In.Nvcc.compilation().Until))
+    return llvm::Error::success();
   std::vector<const emit::Probe *> Probes;
   for (const ProbeJob *Job : Jobs)
     Probes.push_back(&Job->Code);
@@ -82,8 +84,10 @@ llvm::Error compile(const Batch &Jobs) {
   if (!Changes)
     return Changes.takeError();
   auto Ran = In.compileDevice(*Changes);
-  if (!Ran)
-    return Ran.takeError();
+  if (!Ran) {
+    Diagnostic Why = toDiagnostic(Ran.takeError());
+    return Why.Kind == Problem::Budget ? llvm::Error::success() : fail(Why);
+  }
   if (Ran->Status == 0) {
     toolchain::FiguresByKernel All = toolchain::parseFigures(Ran->Output);
     for (auto [Index, Job] : llvm::enumerate(Jobs))
@@ -103,13 +107,12 @@ llvm::Error compile(const Batch &Jobs) {
 
 } // namespace
 
-llvm::Error runProbes(llvm::MutableArrayRef<ProbeJob> Probes, unsigned Jobs,
-                      Deadline Until) {
+llvm::Error runProbes(llvm::MutableArrayRef<ProbeJob> Probes, unsigned Jobs) {
   // nvcc takes a second over the headers, whatever follows them.
   size_t Workers = llvm::hardware_concurrency(Jobs).compute_thread_count();
   std::map<std::pair<const Source *, size_t>, Batch> ByWorker;
-  // No batch is broken off, so a deadline calls for short ones.
-  if (Until)
+  // A batch that is broken off is lost, so a deadline calls for short ones.
+  if (!Probes.empty() && Probes.front().In->Nvcc.compilation().Until)
     Workers = std::max<size_t>(Workers, Probes.size() / 2);
   size_t Next = 0;
   for (ProbeJob &Job : Probes)
@@ -122,8 +125,6 @@ llvm::Error runProbes(llvm::MutableArrayRef<ProbeJob> Probes, unsigned Jobs,
   llvm::Error Failures = llvm::Error::success();
   withProgress("batches of candidates compiled", Batches.size(), Jobs,
                [&](size_t Index) {
-                 if (hasPassed(Until))
-                   return;
                  llvm::Error Failure = compile(Batches[Index]);
                  std::scoped_lock Hold(Lock);
                  Failures =

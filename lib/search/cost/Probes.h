@@ -4,20 +4,18 @@
 
 #include "emit/Probe.h"
 #include "search/Source.h"
-#include "support/Deadline.h"
 
 namespace ksplit::search {
 
 struct ProbeJob {
   const Source *In = nullptr;
   emit::Probe Code;
-  /// One for each stage; empty if it did not compile.
+  /// One for each stage; empty if it did not compile, or the time ran out.
   std::vector<toolchain::Figures> Compiled;
   std::string Error;
 };
 
-llvm::Error runProbes(llvm::MutableArrayRef<ProbeJob> Probes, unsigned Jobs,
-                      Deadline Until);
+llvm::Error runProbes(llvm::MutableArrayRef<ProbeJob> Probes, unsigned Jobs);
 
 } // namespace ksplit::search
 

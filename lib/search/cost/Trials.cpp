@@ -31,7 +31,7 @@ static void logCandidate(const Decision &Verdict, const Candidate &Tried,
 static bool takeFigures(Decision &Verdict, const ProbeJob &Probe,
                         Candidate &Tried) {
   if (Probe.Compiled.empty() && Probe.Error.empty()) {
-    Verdict.Reason = "the time ran out";
+    Verdict.Reason = TimeRanOut;
     return false;
   }
   if (Probe.Compiled.empty()) {
@@ -51,8 +51,7 @@ static bool takeFigures(Decision &Verdict, const ProbeJob &Probe,
   return true;
 }
 
-llvm::Error compileAll(std::vector<Trial> &Trials, unsigned Jobs,
-                       Deadline Until) {
+llvm::Error compileAll(std::vector<Trial> &Trials, unsigned Jobs) {
   std::vector<ProbeJob> Probes;
   for (auto &[Verdict, Candidates] : Trials)
     llvm::erase_if(Candidates, [&](const Candidate &Tried) {
@@ -64,7 +63,7 @@ llvm::Error compileAll(std::vector<Trial> &Trials, unsigned Jobs,
         Verdict->Refusal = Why;
       return !Code;
     });
-  if (llvm::Error Failure = runProbes(Probes, Jobs, Until))
+  if (llvm::Error Failure = runProbes(Probes, Jobs))
     return Failure;
   auto Probe = Probes.begin();
   for (auto &[Verdict, Candidates] : Trials) {

@@ -13,9 +13,8 @@ struct Trial {
 };
 
 /// Drops what does not compile, notes why in its decision, and ranks the rest.
-/// What has not been started by \p Until is dropped too.
-llvm::Error compileAll(std::vector<Trial> &Trials, unsigned Jobs,
-                       Deadline Until = {});
+/// What a deadline has kept from being compiled is dropped too.
+llvm::Error compileAll(std::vector<Trial> &Trials, unsigned Jobs);
 
 } // namespace ksplit::search
 

@@ -72,10 +72,16 @@ llvm::Error compileQuietly(std::vector<Trial> &Trials, const Wishes &Asked) {
   std::vector<std::pair<std::optional<Diagnostic>, std::optional<Candidate>>>
       Before;
   for (const Trial &Next : Trials)
-    Before.emplace_back(Next.For->Refusal, Next.For->Rejected);
-  llvm::Error Failure = compileAll(Trials, Asked.Jobs, Asked.Deadline);
-  for (auto [Done, Kept] : llvm::zip(Trials, Before))
-    std::tie(Done.For->Refusal, Done.For->Rejected) = std::move(Kept);
+    Before.emplace_back(Next.For->Refusal,
+                        std::exchange(Next.For->Rejected, {}));
+  llvm::Error Failure = compileAll(Trials, Asked.Jobs);
+  for (auto [Done, Kept] : llvm::zip(Trials, Before)) {
+    Decision &Verdict = *Done.For;
+    // Verification can say what a copy lacks in the kernel's file.
+    if (Verdict.Rejected && copies(*Verdict.Rejected))
+      Verdict.RejectedCopy = std::move(Verdict.Rejected);
+    std::tie(Verdict.Refusal, Verdict.Rejected) = std::move(Kept);
+  }
   return Failure;
 }
 

@@ -209,7 +209,7 @@ std::vector<Candidate> shortlist(const Wishes &Asked,
     Verdict.Reason =
         "its plan in " + displayPath(Stored.Path) + " keeps the original";
   if (hasPassed(Asked.Deadline))
-    Verdict.Reason = "the time ran out";
+    Verdict.Reason = TimeRanOut;
   else if (usageOf(Asked, Kernel))
     Verdict.Reason = whyNotTuned(Asked, Verdict);
   else if (!Entry && !Verdict.Asked.IsFromUser && !Asked.Force &&
