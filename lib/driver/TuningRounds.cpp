@@ -53,8 +53,11 @@ bool TuningRounds::mayBeLast() const {
 }
 
 /// A parallel ptxas gives the same code, but a parallel optimizer only nearly
-/// so. It is not for a round that may be the last.
+/// so. It is not for a round that may be the last. With -rdc, either changes
+/// the code of the original's callees.
 Arguments TuningRounds::parallelFlags(const toolchain::Implied &Nvcc) const {
+  if (Nvcc.Relocatable)
+    return {};
   std::string Flag = "--split-compile=" + std::to_string(Invocation.Asked.Jobs);
   if (Nvcc.hasParallelOptimizer() && !mayBeLast())
     return {Flag};
