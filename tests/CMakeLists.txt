@@ -81,6 +81,10 @@ ksplit_add_test(differential long_running ${compare}
   "--flags=--slice-iterations 7 --slice-blocks 2")
 ksplit_add_test(differential linked ${compare}
   ${inputs}/linked/near.cu ${inputs}/linked/far.cu --root ${inputs})
+set(copied main.cu geometry.cu high.cu low.cu series.cu)
+list(TRANSFORM copied PREPEND ${inputs}/copied/)
+ksplit_add_test(differential copied ${compare} ${copied} --root ${inputs}
+  "--flags=--plan '${inputs}/copied/copied.yaml'")
 ksplit_add_test(differential settings ${compare} ${inputs}/plans/settings.cu
   "--flags=--plan '${inputs}/plans/settings.yaml'")
 foreach(name tables unrolling)

@@ -6,6 +6,7 @@
 #include "support/Log.h"
 #include "support/Progress.h"
 #include "toolchain/Compilations.h"
+#include "toolchain/Flags.h"
 
 namespace ksplit::driver {
 using namespace toolchain;
@@ -23,6 +24,8 @@ static llvm::Expected<Source> readSource(const Compilation &How) {
     if (llvm::Error Failure = checkPathForNvcc(Path))
       return Failure;
 
+  Read->CodeFlags = withoutPreprocessing(How.Flags);
+  Read->CodeFlags.push_back(How.Nvcc);
   Compiler Nvcc(How, *Settings, Read->Sources, frontend::digestOf(Inputs),
                 !Read->Restored.empty());
   auto Compiled = Nvcc.compileDevice({});

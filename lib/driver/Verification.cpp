@@ -2,6 +2,7 @@
 #include "emit/Probe.h"
 #include "frontend/parse/Parse.h"
 #include "frontend/verify/Verify.h"
+#include "model/Excerpt.h"
 #include "model/Linking.h"
 #include "rewrite/Undo.h"
 #include "support/Log.h"
@@ -31,8 +32,13 @@ bool compiles(const Source &In, const emit::SplitKernel &Split) {
 }
 
 std::string questionOf(const emit::Probe &Draft) {
-  return "verify " + llvm::join(Draft.Kernel->Functions, " ") + Draft.At.File +
-         std::to_string(Draft.At.Offset) + Draft.Arguments + Draft.Code;
+  std::string Others;
+  for (const auto &Copied : Draft.Kernel->Excerpts)
+    for (const model::Entity &Reached : Copied->Meaning)
+      Others += std::to_string(Reached.Hash) + " " + Reached.LinkName + " ";
+  return "verify " + Others + llvm::join(Draft.Kernel->Functions, " ") +
+         Draft.At.File + std::to_string(Draft.At.Offset) + Draft.Arguments +
+         Draft.Code;
 }
 
 /// One parse, for all of \p Splits that \p In compiles.
@@ -60,7 +66,8 @@ llvm::Expected<Mismatches> verifyIn(const Source &In,
     Unverified.push_back(&Draft);
     Drafts.push_back({Draft.Kernel, emit::probeNamespace(Drafts.size()),
                       Draft.Stages.size(),
-                      !Split.Program->edits().Tables.empty()});
+                      !Split.Program->edits().Tables.empty(),
+                      !Split.Program->edits().Excerpts.empty()});
   }
   Mismatches Faulty;
   if (Drafts.empty())
@@ -123,7 +130,7 @@ bool holdsTextOf(const model::Statement &Body, unsigned Function) {
 }
 
 /// \p Faulty with no expansion of the callees that \p Faults are in. If they
-/// are all in its own text, it is not split at all. Static tables go first.
+/// are all in its own text, it is not split at all. The small edits go first.
 std::shared_ptr<const Kernel> withObstacles(const Kernel &Faulty,
                                             llvm::ArrayRef<Mismatch> Faults) {
   auto Limited = std::make_shared<Kernel>(Faulty);
@@ -132,6 +139,16 @@ std::shared_ptr<const Kernel> withObstacles(const Kernel &Faulty,
       Fault != Faults.end()) {
     for (model::Table &Local : Limited->Tables)
       Local.Obstacle = Fault->Cause;
+    return Limited;
+  }
+  if (const Mismatch *Fault =
+          llvm::find_if(Faults, std::mem_fn(&Mismatch::HasExcerpts));
+      Fault != Faults.end()) {
+    for (auto &Copied : Limited->Excerpts) {
+      auto Refused = std::make_shared<model::Excerpt>(*Copied);
+      Refused->Obstacle = Copied->Obstacle.value_or(Fault->Cause);
+      Copied = std::move(Refused);
+    }
     return Limited;
   }
   bool IsInCallee = false;
@@ -210,6 +227,8 @@ llvm::Expected<search::Decisions> decideVerified(std::deque<Source> &Sources,
         Selected.insert(&Verdict.kernel());
       else if (Verdict.Rejected)
         Splits.push_back(Verdict.split(*Verdict.Rejected));
+      if (Verdict.RejectedCopy)
+        Splits.push_back(Verdict.split(*Verdict.RejectedCopy));
     }
     auto Faults = verifyAll(Sources, Splits, Asked.Jobs);
     if (!Faults)

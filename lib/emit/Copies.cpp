@@ -6,11 +6,12 @@ using namespace model;
 void nameCopies(const Kernel &Kernel, const program::Program &Program,
                 llvm::MutableArrayRef<VariantNames> Variants,
                 std::set<std::string> &Taken) {
-  std::map<std::set<unsigned>, CopyNames> ByTables;
+  std::map<std::array<std::set<unsigned>, 2>, CopyNames> ByEdits;
   for (auto [Variant, Own] : llvm::zip(Program.Variants, Variants))
     for (unsigned Index : Variant.Edited.Copies) {
       const std::string &Name = Kernel.Routines[Index].Name;
-      std::string &Copy = ByTables[Variant.Edited.Tables][Name];
+      std::string &Copy =
+          ByEdits[{Variant.Edited.Tables, Variant.Edited.Excerpts}][Name];
       if (Copy.empty())
         Copy = freshName(Kernel, Kernel.Name + "_" + Name, Taken);
       Own.Copies[Name] = Copy;

@@ -7,7 +7,7 @@
 
 namespace ksplit::emit {
 
-/// Variants with the same tables share their copies.
+/// Variants with the same edits share their copies.
 void nameCopies(const model::Kernel &Kernel, const program::Program &Program,
                 llvm::MutableArrayRef<VariantNames> Variants,
                 std::set<std::string> &Taken);

@@ -1,5 +1,6 @@
 #include "emit/Names.h"
 #include "emit/Copies.h"
+#include "emit/Excerpts.h"
 #include "emit/StageNames.h"
 #include "emit/mappings/MappingPrinter.h"
 #include "llvm/ADT/StringExtras.h"
@@ -56,6 +57,7 @@ Names::Names(analysis::Facts &Analysis, const program::Program &Program,
           model::freshName(Kernel, Kernel.Name + "_" + *Suffix++, Taken));
   }
   nameCopies(Kernel, Program, Variants, Taken);
+  nameExcerpts(Kernel, Program, *this, Taken);
   if (Program.Limits.needsCopy())
     Fallback = model::freshName(Kernel, Kernel.Name + "_capped", Taken);
 }

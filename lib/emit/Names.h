@@ -36,6 +36,10 @@ struct Names {
         std::set<std::string> &Taken);
 
   std::vector<VariantNames> Variants;
+  /// Of the functions from other files, which all variants share, and of the
+  /// namespace that holds each of Kernel::Excerpts.
+  CopyNames Excerpts;
+  std::map<unsigned, std::string> ExcerptScopes;
   /// The copy of the kernel that stands in for it, if it has one.
   std::string Fallback;
 

@@ -106,6 +106,7 @@ std::string suffixOfWhole(const program::Variant &Variant) {
         {!Variant.Outlined.empty(), "noinline"},
         {!Variant.Edited.Tables.empty(), "static_tables"},
         {!Variant.Edited.Unrolled.empty(), "unrolled"},
+        {!Variant.Edited.Excerpts.empty(), "inlined"},
         {!Variant.Moved.empty(), "in_scratch"},
         {Settings.Registers, "cap" + std::to_string(Settings.Registers)},
         {Settings.SpillThreads, "spilling"},

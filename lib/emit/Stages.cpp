@@ -1,6 +1,7 @@
 #include "emit/Stages.h"
 #include "analysis/host/HostText.h"
 #include "emit/Copies.h"
+#include "emit/Excerpts.h"
 #include "emit/Frame.h"
 #include "emit/SharedMemory.h"
 #include "emit/SharedTables.h"
@@ -90,12 +91,13 @@ std::string boundsOf(const SplitKernel &Split,
 void printInOwnPass(const SplitKernel &Split, Writer &Out,
                     llvm::function_ref<void()> Print) {
   const Kernel &Kernel = Split.kernel();
+  bool IsForDevice = Kernel.DependsOnDevicePass || isHiddenFromHost(Split);
   if (Kernel.DependsOnArchitecture)
     Out.directive("#if __CUDA_ARCH__ == " + llvm::Twine(Split.Architecture));
-  else if (Kernel.DependsOnDevicePass)
+  else if (IsForDevice)
     Out.directive("#ifdef __CUDA_ARCH__");
   Print();
-  if (Kernel.DependsOnArchitecture || Kernel.DependsOnDevicePass)
+  if (Kernel.DependsOnArchitecture || IsForDevice)
     Out.directive("#endif");
 }
 
@@ -294,12 +296,15 @@ void printStages(const SplitKernel &Split, const Names &Names, Writer &Out) {
   for (auto [Variant, Own] : llvm::zip(Program.Variants, Names.Variants))
     for (const program::Stage &Stage : Variant.Stages)
       Sites.push_back({*Split.Analysis, Variant, Stage, Own});
-  bool HasCopies = !Program.edits().Copies.empty();
+  bool HasCopies = !Program.edits().Copies.empty() || !Names.Excerpts.empty();
   bool Silences = HasCopies || llvm::any_of(Sites, mayDrawWarnings);
   if (Silences)
     Out.line(runtimeMacro("BEGIN_STAGES"));
   if (HasCopies)
-    printInOwnPass(Split, Out, [&] { printCopies(Split, Names, Out); });
+    printInOwnPass(Split, Out, [&] {
+      printExcerpts(Split, Names, Out);
+      printCopies(Split, Names, Out);
+    });
   for (auto [Site, Name] : llvm::zip(Sites, Names.stages())) {
     if (&Site != &Sites.front())
       Out.blankLine();

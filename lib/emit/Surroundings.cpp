@@ -28,6 +28,19 @@ const Anchor &anchorOf(llvm::ArrayRef<SplitKernel> Splits) {
   return *Latest;
 }
 
+void withDefinitions(const std::map<std::string, std::string> &Definitions,
+                     Writer &Out, llvm::function_ref<void()> Print) {
+  for (const auto &[Name, Definition] : Definitions) {
+    Out.directive("#pragma push_macro(\"" + Name + "\")");
+    Out.directive("#undef " + Name);
+    if (!Definition.empty())
+      Out.directive("#define " + Definition);
+  }
+  Print();
+  for (const auto &[Name, Definition] : Definitions)
+    Out.directive("#pragma pop_macro(\"" + Name + "\")");
+}
+
 llvm::Error withMacros(llvm::ArrayRef<SplitKernel> Splits, Writer &Out,
                        llvm::function_ref<void()> Print) {
   std::map<std::string, std::string> Definitions;
@@ -53,15 +66,7 @@ llvm::Error withMacros(llvm::ArrayRef<SplitKernel> Splits, Writer &Out,
     auto Current = At.Macros.find(Macro.first);
     return Current != At.Macros.end() && Current->second == Macro.second;
   });
-  for (const auto &[Name, Definition] : Definitions) {
-    Out.directive("#pragma push_macro(\"" + Name + "\")");
-    Out.directive("#undef " + Name);
-    if (!Definition.empty())
-      Out.directive("#define " + Definition);
-  }
-  Print();
-  for (const auto &[Name, Definition] : Definitions)
-    Out.directive("#pragma pop_macro(\"" + Name + "\")");
+  withDefinitions(Definitions, Out, Print);
   return llvm::Error::success();
 }
 

@@ -14,6 +14,10 @@ std::string inKernelScope(const model::Kernel &Kernel, std::string Code);
 /// declared.
 const model::Anchor &anchorOf(llvm::ArrayRef<SplitKernel> Splits);
 
+/// Gives macros, by name, these definitions around what \p Print writes.
+void withDefinitions(const std::map<std::string, std::string> &Definitions,
+                     Writer &Out, llvm::function_ref<void()> Print);
+
 /// Gives the macros, around what \p Print writes, the definitions that they had
 /// in the kernel and its callees.
 llvm::Error withMacros(llvm::ArrayRef<SplitKernel> Splits, Writer &Out,

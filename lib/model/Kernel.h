@@ -268,7 +268,8 @@ struct Passage {
   std::string Edited;
 };
 
-/// A device function on the way to a table, which can be copied whole.
+/// A device function on the way to a table or into another file, which can be
+/// copied whole.
 struct Routine {
   std::string Name;
   Location Where;
@@ -282,6 +283,8 @@ struct Routine {
   unsigned EarliestAnchor = 0;
   std::set<MacroUse> Macros;
 };
+
+struct Excerpt;
 
 struct Parameter {
   VariableId Id = 0;
@@ -348,6 +351,8 @@ struct Kernel {
   std::vector<Table> Tables;
   /// Each after those that it calls.
   std::vector<Routine> Routines;
+  /// Of its callees in other source files, in the same order.
+  std::vector<std::shared_ptr<const Excerpt>> Excerpts;
 
   /// The end of the kernel, then the ends of callees that are defined later.
   std::vector<Anchor> Anchors;

@@ -1,4 +1,5 @@
 #include "model/Linking.h"
+#include "model/Copying.h"
 #include "model/Limits.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StableHashing.h"
@@ -57,6 +58,9 @@ struct Renumbering {
 
 class Linker {
 public:
+  /// Each after those that it calls.
+  std::vector<Linked> Callees;
+
   Linker(const Exports &Library, Kernel &Into) : Library(Library), Into(Into) {
     for (auto [Id, Declared] : llvm::enumerate(Into.Variables))
       if (!Declared.LinkName.empty())
@@ -80,6 +84,12 @@ public:
         return Obstacle;
     }
     Open.pop_back();
+    auto Known = std::ranges::find(Callees, Callee->Text.get(), &Linked::Text);
+    Linked &Noted = Known == Callees.end()
+                        ? Callees.emplace_back(Callee->Text.get())
+                        : *Known;
+    Noted.Calls.push_back(Request.Call);
+    Noted.IsCalledFromKernelsFile |= Open.empty();
     return std::nullopt;
   }
 
@@ -177,13 +187,16 @@ private:
 };
 
 std::shared_ptr<const Kernel> linked(const Kernel &Alone,
-                                     const Exports &Library) {
+                                     const Exports &Library, const Unit &Home,
+                                     llvm::ArrayRef<Unit *> Units) {
   auto Whole = std::make_shared<Kernel>(Alone);
   Linker Resolver(Library, *Whole);
   Whole->Obstacle.reset();
   for (const Import &Request : std::exchange(Whole->Imports, {}))
     if (!Whole->Obstacle)
       Whole->Obstacle = Resolver.resolve(Request);
+  if (!Whole->Obstacle)
+    addExcerpts(*Whole, Resolver.Callees, Home, Units);
   return Whole;
 }
 
@@ -203,7 +216,7 @@ void link(llvm::ArrayRef<Unit *> Units) {
   for (Unit *Read : Units)
     for (std::shared_ptr<const Kernel> &Model : Read->Kernels)
       if (!Model->Imports.empty())
-        Model = linked(*Model, Library);
+        Model = linked(*Model, Library, *Read, Units);
 }
 
 } // namespace ksplit::model

@@ -1,6 +1,6 @@
 // Gives a kernel the bodies of its callees in other source files, so that the
-// analyses see what they do. Those callees stay calls, as their text means
-// nothing in the kernel's file.
+// analyses see what they do. No cut can be in those callees, and they reach
+// the kernel's file only as whole copies (Excerpt.h).
 #ifndef KSPLIT_MODEL_LINKING_H
 #define KSPLIT_MODEL_LINKING_H
 

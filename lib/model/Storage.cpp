@@ -1,4 +1,5 @@
 #include "model/Storage.h"
+#include "model/Excerpt.h"
 
 namespace ksplit {
 KSPLIT_MEMBERS(Location, File, Line, Column)
@@ -36,6 +37,12 @@ KSPLIT_MEMBERS(Table, Name, Where, Values, Fills, Obstacle)
 KSPLIT_MEMBERS(Passage, Text, TableIndex, Edited)
 KSPLIT_MEMBERS(Routine, Name, Where, Namespaces, Text, Callees, EarliestAnchor,
                Macros)
+KSPLIT_MEMBERS(Entity, Name, Where, Hash, LinkName, Parameters)
+KSPLIT_MEMBERS(Quotation, Text, Where, Header, Function, Namespaces, Macros,
+               Obstacle, IsRegistered)
+KSPLIT_MEMBERS(Excerpt, Meaning, LinkName, Head, Text, Obstacle, Addressed,
+               ShowsAddresses, LeavesCalleeBehind, Calls,
+               IsCalledFromKernelsFile, IsHiddenFromHost, OtherParameters)
 KSPLIT_MEMBERS(Parameter, Id, Text, Default)
 KSPLIT_MEMBERS(TemplateParameter, Name, Text, Default, Test, Argument)
 KSPLIT_MEMBERS(Kernel, Name, Scope, Reopened, DisplayName, MangledName, Where,
@@ -43,8 +50,8 @@ KSPLIT_MEMBERS(Kernel, Name, Scope, Reopened, DisplayName, MangledName, Where,
                HasInternalLinkage, IsOverloaded, MostThreads, IsSkipped,
                Obstacle, Imports, Body, Variables, Places, Calls,
                StatementCount, Enumerators, Functions, BodyLines, Qualified,
-               Tables, Routines, Anchors, BodyOffset, BodyLength, Macros,
-               Conditions, DependsOnDevicePass, DependsOnArchitecture,
+               Tables, Routines, Excerpts, Anchors, BodyOffset, BodyLength,
+               Macros, Conditions, DependsOnDevicePass, DependsOnArchitecture,
                Identifiers, LocalIdentifiers)
 KSPLIT_MEMBERS(LaunchSite, Where, Form, Kernels, Obstacle, Begin, NameEnd,
                ConfigurationOpen, ConfigurationBegin, ConfigurationEnd,
@@ -52,10 +59,10 @@ KSPLIT_MEMBERS(LaunchSite, Where, Form, Kernels, Obstacle, Begin, NameEnd,
                TakesDefault, NeedsOrder, SeesKernel, BlockThreads, GridBlocks,
                Declaration)
 KSPLIT_MEMBERS(Generated, Where, Kernel, Fingerprint)
-KSPLIT_MEMBERS(Export, Function, Arguments, Result)
-KSPLIT_MEMBERS(Unit, Path, Kernels, Exports, Launches, HostPassLaunches,
-               Sources, Restored, Removed, CutMarkers, SortKeys, Warnings,
-               Errors)
+KSPLIT_MEMBERS(Export, Function, Arguments, Result, Text)
+KSPLIT_MEMBERS(Unit, Path, Kernels, Exports, CodeFlags, Launches,
+               HostPassLaunches, Sources, Restored, Removed, CutMarkers,
+               SortKeys, Warnings, Errors)
 
 void store(const Unit &Read, ArchiveWriter &Out) { Out.all(Read); }
 

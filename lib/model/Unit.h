@@ -77,6 +77,7 @@ struct Export {
   /// As in Import and Call.
   std::vector<VariableId> Arguments;
   VariableId Result = None;
+  std::shared_ptr<const Excerpt> Text;
 };
 
 struct Unit {
@@ -84,6 +85,8 @@ struct Unit {
   std::vector<std::shared_ptr<const Kernel>> Kernels;
   /// Only with relocatable device code.
   std::vector<Export> Exports;
+  /// nvcc, and those of its flags that bear on more than the preprocessor.
+  std::vector<std::string> CodeFlags;
   std::vector<LaunchSite> Launches;
   /// The names before each <<< that only nvcc's host pass may see.
   std::map<std::string, std::set<Location>> HostPassLaunches;

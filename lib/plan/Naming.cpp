@@ -35,7 +35,8 @@ static BasicPlan<To> translate(const BasicPlan<From> &Source,
                      Settings.BatchBlocks,
                      Settings.Stages,
                      TranslateAll(Settings.Unrolled, Path + "/unrolled"),
-                     Settings.StaticTables};
+                     Settings.StaticTables,
+                     Settings.Copied};
   }
   return Result;
 }

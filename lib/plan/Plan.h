@@ -111,8 +111,12 @@ template <typename Statements> struct BasicSettings {
   Statements Unrolled;
   /// The tables that become static, by model::Table::Name.
   std::vector<std::string> StaticTables;
+  /// The callees that are copied from other source files, by name.
+  std::vector<std::string> Copied;
 
-  bool hasEdits() const { return !Unrolled.empty() || !StaticTables.empty(); }
+  bool hasEdits() const {
+    return !Unrolled.empty() || !StaticTables.empty() || !Copied.empty();
+  }
   auto operator<=>(const BasicSettings &) const = default;
 };
 

@@ -134,6 +134,7 @@ void MappingTraits<NamedVariant>::mapping(IO &Text, NamedVariant &Variant) {
   Text.mapOptional("scratch", Variant.Settings.Moved);
   Text.mapOptional("static", Variant.Settings.StaticTables);
   Text.mapOptional("unrolled", Variant.Settings.Unrolled);
+  Text.mapOptional("copied", Variant.Settings.Copied);
 }
 
 void MappingTraits<NamedPlan>::mapping(IO &Text, NamedPlan &Plan) {

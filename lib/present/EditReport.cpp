@@ -1,4 +1,5 @@
 #include "present/EditReport.h"
+#include "model/Excerpt.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -9,14 +10,19 @@ std::string describeEdits(const search::Decision &Verdict) {
   std::vector<std::string> Kinds;
   for (auto [Count, Kind] :
        {std::pair(Edited.Tables.size(), "static table"),
-        std::pair(Edited.unrolledLoops().size(), "unrolled loop")})
+        std::pair(Edited.unrolledLoops().size(), "unrolled loop"),
+        std::pair(Edited.Excerpts.size(), "copied callee")})
     if (Count)
       Kinds.push_back(
           llvm::formatv("{0} {1}{2}", Count, Kind, Count == 1 ? "" : "s"));
-  return llvm::formatv("no cut, but {0}: its stack goes from {1} B to {2} B",
-                       llvm::join(Kinds, " and "),
-                       Verdict.Kernel->Compiled.StackBytes,
-                       Verdict.Best->Stages.front().Compiled.StackBytes);
+  const toolchain::Figures &Before = Verdict.Kernel->Compiled;
+  const toolchain::Figures &After = Verdict.Best->Stages.front().Compiled;
+  std::string Change = After.StackBytes < Before.StackBytes
+                           ? llvm::formatv("stack goes from {0} B to {1} B",
+                                           Before.StackBytes, After.StackBytes)
+                           : llvm::formatv("registers go from {0} to {1}",
+                                           Before.Registers, After.Registers);
+  return "no cut, but " + llvm::join(Kinds, " and ") + ": its " + Change;
 }
 
 void printEdits(llvm::raw_ostream &Out, const search::Decision &Verdict) {
@@ -31,6 +37,11 @@ void printEdits(llvm::raw_ostream &Out, const search::Decision &Verdict) {
     Parts.push_back(describe(Loop));
   if (!Parts.empty())
     Out << "    unrolled " << llvm::join(Parts, ", ") << "\n";
+  Parts.clear();
+  for (unsigned Index : llvm::reverse(Edited.Excerpts))
+    Parts.push_back(Verdict.kernel().Excerpts[Index]->function().Name);
+  if (!Parts.empty())
+    Out << "    copied   " << llvm::join(Parts, ", ") << "\n";
 }
 
 } // namespace ksplit::present

@@ -1,4 +1,6 @@
 #include "present/Findings.h"
+#include "model/Excerpt.h"
+#include "program/edits/Excerpts.h"
 #include "search/mappings/MappingModel.h"
 #include "search/propose/Obstacles.h"
 #include "llvm/ADT/StringExtras.h"
@@ -29,13 +31,44 @@ static std::string describeStack(const search::Decision &Verdict) {
                     .str());
 }
 
-/// The first of the kernel's callees whose body only the linker sees.
-static const model::Call *calleeInOtherFile(const search::Subject &Kernel) {
-  for (const model::Call &Site : Kernel.kernel().Calls)
-    if (!Kernel.In->Linked.empty() && !Site.Body.Where.File.empty() &&
-        !Kernel.In->Read.Sources.contains(Site.Body.Where.File))
-      return &Site;
-  return nullptr;
+/// Why a callee in another file is not copied in by \p Verdict.
+static std::string describeCall(const search::Decision &Verdict,
+                                const model::Excerpt &Callee) {
+  const model::Entity &Function = Callee.function();
+  std::string Text =
+      formatv("'{0}' at {1} is in another source file, so it is not inlined",
+              Function.Name, describe(Function.Where));
+  std::optional<Diagnostic> Why =
+      Callee.IsCalledFromKernelsFile
+          ? program::findCopyObstacle(*Verdict.Kernel->Analysis, Function.Name)
+          : Callee.Obstacle;
+  if (Why)
+    return Text + formatv(", and it cannot be copied: {0} ({1}){2}{3}",
+                          Why->Message, describe(Why->Where),
+                          Why->Remedy.empty() ? "" : "; ", Why->Remedy)
+                      .str();
+  if (Verdict.RejectedCopy)
+    return Text + ", and nvcc rejects its copy; --verbose shows why";
+  return Text + "; `ksplit tune` measures a copy";
+}
+
+/// The callees that stay in other files, but for those that only they call.
+static std::vector<const model::Excerpt *>
+calleesInOtherFiles(const search::Decision &Verdict) {
+  std::set<unsigned> Copied;
+  if (Verdict.Splits)
+    Copied = Verdict.Best->Program->edits().Excerpts;
+  std::set<std::string> Called;
+  std::vector<const model::Excerpt *> Left;
+  for (size_t Index = Verdict.kernel().Excerpts.size(); Index-- > 0;) {
+    const model::Excerpt &Callee = *Verdict.kernel().Excerpts[Index];
+    if (Copied.contains(Index))
+      for (const model::Entity &Used : Callee.Meaning)
+        Called.insert(Used.LinkName);
+    else if (Callee.IsCalledFromKernelsFile || Called.contains(Callee.LinkName))
+      Left.push_back(&Callee);
+  }
+  return Left;
 }
 
 static bool regroups(const search::Decision &Verdict) {
@@ -64,13 +97,8 @@ std::vector<Finding> findingsOf(const search::Decision &Verdict) {
                                         Verdict.Unrolled->second)});
   if (Verdict.Kernel->Compiled.StackBytes >= LeastStackToShow)
     All.push_back({"stack", describeStack(Verdict)});
-  if (const model::Call *Far = calleeInOtherFile(*Verdict.Kernel))
-    All.push_back(
-        {"call",
-         formatv(
-             "'{0}' at {1} is in another source file, so it is not inlined, "
-             "and ksplit copies no code between files; try it in a header",
-             Far->Callee, describe(Far->Body.Where))});
+  for (const model::Excerpt *Callee : calleesInOtherFiles(Verdict))
+    All.push_back({"call", describeCall(Verdict, *Callee)});
   if (std::optional<Diagnostic> Obstacle = search::findKeptArm(*Verdict.Kernel))
     All.push_back(
         {"dispatch", formatv("no variant can leave out the arm at {0}: {1}",

@@ -7,7 +7,8 @@
 namespace ksplit::present {
 
 struct Finding {
-  /// "resources", "unrolling", "stack", "dispatch", "queue" or "launch".
+  /// "resources", "unrolling", "stack", "call", "dispatch", "queue" or
+  /// "launch".
   const char *Kind;
   std::string Text;
 };

@@ -1,4 +1,5 @@
 #include "analysis/host/HostText.h"
+#include "model/Excerpt.h"
 #include "present/Findings.h"
 #include "present/Report.h"
 #include "search/mappings/MappingModel.h"
@@ -140,7 +141,11 @@ json::Value planJson(const Decision &Verdict) {
   json::Array Unrolled;
   for (const Location &Loop : Edited.unrolledLoops())
     Unrolled.push_back(locationJson(Loop));
+  json::Array Copied;
+  for (unsigned Index : Edited.Excerpts)
+    Copied.push_back(text(Kernel.Excerpts[Index]->function().Name));
   return json::Object{
+      {"copiedFunctions", std::move(Copied)},
       {"staticTables", std::move(Tables)},
       {"unrolledLoops", std::move(Unrolled)},
       {"purposes", Verdict.Asked.Purposes},

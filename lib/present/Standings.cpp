@@ -48,6 +48,8 @@ std::string describePlan(const plan::NamedPlan &Plan) {
         "no inlining at " + llvm::join(Settings.Outlined, ", "));
     Add(!Settings.StaticTables.empty(),
         "static " + llvm::join(Settings.StaticTables, ", "));
+    Add(!Settings.Copied.empty(),
+        "copies of " + llvm::join(Settings.Copied, ", "));
     Add(!Settings.Unrolled.empty(),
         "unrolling at " + llvm::join(Settings.Unrolled, ", "));
     Add(Settings.Rounds, formatv("{0} rounds", Settings.Rounds));

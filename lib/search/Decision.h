@@ -51,6 +51,8 @@ struct Decision {
   std::vector<Candidate> Contenders;
   /// The first that nvcc rejected, which a name that is hidden may explain.
   std::optional<Candidate> Rejected;
+  /// Likewise, of the edits with copies from other files.
+  std::optional<Candidate> RejectedCopy;
   /// The loop whose unrolling costs most registers, and those left without it.
   std::optional<std::pair<Location, unsigned>> Unrolled;
   /// Where a queue may pay, although only a measurement can tell.

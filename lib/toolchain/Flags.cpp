@@ -175,6 +175,15 @@ Arguments withoutArchitectures(const Arguments &Flags) {
   });
 }
 
+Arguments withoutPreprocessing(const Arguments &Flags) {
+  return rewrite(Flags, [](const Flag &Each) {
+    llvm::StringRef Name = Each.Name;
+    bool IsMacro = Name.starts_with("-D") || Name.starts_with("-U") ||
+                   Name == "--define-macro" || Name == "--undefine-macro";
+    return IsMacro || Each.About == Topic::Path ? Arguments() : Each.Words;
+  });
+}
+
 Arguments withoutThreads(const Arguments &Flags) {
   return rewrite(Flags, [](const Flag &Each) {
     llvm::StringRef Name = Each.Name;

@@ -22,6 +22,9 @@ Arguments includeFolders(const Arguments &Flags);
 
 Arguments withoutArchitectures(const Arguments &Flags);
 
+/// Without macros, include folders and forced includes.
+Arguments withoutPreprocessing(const Arguments &Flags);
+
 Arguments withoutThreads(const Arguments &Flags);
 
 /// With the floating-point settings under which ksplit promises the same bits.

@@ -107,6 +107,8 @@ def lay_out(page: Path, folder: Path) -> None:
         return
     for name in ("workloads", "examples"):
         shutil.copytree(INPUTS / name, folder, dirs_exist_ok=True)
+    for name in ("copied", "cuts/include") * (page.name == "edits.md"):
+        shutil.copytree(INPUTS / name, folder / name)
 
 
 def main() -> int:

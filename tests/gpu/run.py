@@ -110,6 +110,14 @@ def links(program: Program) -> None:
            "a kernel did not pass", output)
 
 
+def copies_callees(program: Program) -> None:
+    output = program.run([str(program.ksplit), "validate", "copied", "--root",
+                          ".", "--force", "--plan", "copied/copied.yaml", "--",
+                          *FLAGS, "-rdc=true"])
+    expect(output.count("-fmad=false  identical") == 2,
+           "a kernel did not pass", output)
+
+
 def is_clean(program: Program, arguments: Sequence[str] = (),
              tool: str = "memcheck") -> None:
     output = program.run(["compute-sanitizer", "--tool", tool,
@@ -340,6 +348,7 @@ def all_tests() -> dict[str, tuple[Path, Test]]:
                             partial(notices_edit, flags=["-DSTEPS=8"]))
     tests.update(verdicts.all_tests())
     tests["linked"] = (INPUTS / "linked", links)
+    tests["copied"] = (INPUTS / "copied", copies_callees)
     tests["settings"] = (
         INPUTS / "plans" / "settings.cu",
         partial(validates, options=["--plan", "settings.yaml"]))

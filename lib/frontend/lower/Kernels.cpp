@@ -1,4 +1,5 @@
 #include "frontend/lower/Kernels.h"
+#include "frontend/excerpts/Excerpts.h"
 #include "frontend/inline/CalleeCopies.h"
 #include "frontend/inline/Relocation.h"
 #include "frontend/lower/FunctionChecks.h"
@@ -137,6 +138,7 @@ model::Export lowerExport(const FunctionDecl *Function, SourceText &Text,
   Root.Body = Model->Body.Id;
   lowerCalleeBody(Root, Model->Body);
   finishModel(Shared);
+  Exported.Text = std::make_shared<model::Excerpt>(excerptOf(Function, Text));
   return Exported;
 }
 

@@ -107,4 +107,31 @@ bool SourceText::collectMacros(Span Text, std::set<model::MacroUse> &Uses) {
   return IsConsistent;
 }
 
+bool SourceText::collectPortableMacros(Span Text,
+                                       std::set<model::MacroUse> &Uses) {
+  std::set<model::MacroUse> All;
+  bool IsConsistent = collectMacros(Text, All);
+  SourceLocation Start = locationOf(Text.File, Text.Begin);
+  auto IsCompilers = [&](const IdentifierInfo *Name) {
+    const MacroInfo *Macro = macroAt(Name, Start);
+    return Macro && Name->getName().starts_with("__") &&
+           Sources.getFileID(Macro->getDefinitionLoc()) ==
+               Macros.getPredefinesFileID();
+  };
+  for (const model::MacroUse &Use : All) {
+    const IdentifierInfo *Name = Macros.getIdentifierInfo(Use.Name);
+    const MacroInfo *Macro = macroAt(Name, Start);
+    if (Use.Definition.empty() || IsCompilers(Name))
+      continue;
+    if (!Macro || !Sources.isInSystemHeader(Macro->getDefinitionLoc()) ||
+        (Macro->isObjectLike() && !Use.Name.starts_with("_") &&
+         llvm::all_of(Macro->tokens(), [&](const clang::Token &Lexeme) {
+           return !Lexeme.getIdentifierInfo() ||
+                  IsCompilers(Lexeme.getIdentifierInfo());
+         })))
+      Uses.insert(Use);
+  }
+  return IsConsistent;
+}
+
 } // namespace ksplit::frontend

@@ -1,4 +1,5 @@
 #include "frontend/source/SourceText.h"
+#include "clang/AST/Attr.h"
 #include "clang/Lex/Lexer.h"
 #include "llvm/Support/Regex.h"
 
@@ -270,6 +271,15 @@ Span SourceText::exactSpan(SourceRange Range) const {
     return {};
   auto [File, Begin] = Sources.getDecomposedLoc(Bytes.getBegin());
   return {File, Begin, Sources.getFileOffset(Bytes.getEnd())};
+}
+
+Span SourceText::withAttributes(Span Text, const Decl *Declared) const {
+  for (const Attr *Written : Declared->attrs())
+    if (Span At = outerSpan(Written->getLocation());
+        !Written->isInherited() && Written->getLocation().isMacroID() &&
+        At.File == Text.File)
+      Text.Begin = std::min(Text.Begin, At.Begin);
+  return Text;
 }
 
 Span SourceText::withSemicolon(Span Text) {

@@ -5,6 +5,10 @@
 #include "model/Unit.h"
 #include "clang/Lex/Preprocessor.h"
 
+namespace clang {
+class Decl;
+} // namespace clang
+
 namespace ksplit::frontend {
 
 Location locate(const clang::SourceManager &Sources, clang::SourceLocation At);
@@ -49,6 +53,8 @@ public:
   Span outerSpan(clang::SourceRange Range) const;
   /// Invalid unless some text stands for this range and nothing more.
   Span exactSpan(clang::SourceRange Range) const;
+  /// \p Text, grown to hold the attributes that macros put before it.
+  Span withAttributes(Span Text, const clang::Decl *Declared) const;
   /// With the semicolon that follows, if it does not end in one.
   Span withSemicolon(Span Text);
   clang::SourceLocation locationOf(clang::FileID File, unsigned Offset) const;
@@ -66,6 +72,9 @@ public:
   llvm::SetVector<const clang::IdentifierInfo *> names(Span Text);
   /// Fails if the text uses two definitions of one macro.
   bool collectMacros(Span Text, std::set<model::MacroUse> &Uses);
+  /// Of those, the ones that another source file may lack: the user's, and a
+  /// library's plain constants.
+  bool collectPortableMacros(Span Text, std::set<model::MacroUse> &Uses);
   std::string definitionAt(llvm::StringRef Macro, clang::SourceLocation At);
   /// Adds the conditions of the #if lines in \p Text, and each name that they
   /// test.

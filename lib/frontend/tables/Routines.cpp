@@ -22,6 +22,9 @@ struct Definition {
   std::map<unsigned, Edits> Tables;
   /// The tables in it and in its callees.
   std::set<unsigned> Reaches;
+  /// The names of its callees in other files, and whether it leads to any.
+  std::set<std::string> Imports;
+  bool LeavesFile = false;
 };
 
 const FunctionDecl *patternOf(const FunctionDecl *Function) {
@@ -70,7 +73,7 @@ public:
         Definitions[patternOf(Function)].Instances.push_back(Function);
     for (auto &[Pattern, Defined] : Definitions)
       addTables(Pattern, Defined);
-    if (Model.Tables.empty())
+    if (Model.Tables.empty() && Model.Imports.empty())
       return;
     const FunctionDecl *Kernel = patternOf(Root.Function);
     for (const FunctionDecl *Pattern : llvm::make_first_range(Definitions))
@@ -112,6 +115,14 @@ private:
     }
   }
 
+  bool isImported(const FunctionDecl *Callee) const {
+    return !Callee->hasBody() &&
+           llvm::any_of(Model.Imports, [&](const model::Import &Request) {
+             return Model.Calls[Request.Call].Callee ==
+                    Callee->getNameAsString();
+           });
+  }
+
   void addCallees(const FunctionDecl *Pattern) {
     if (!Searched.insert(Pattern).second)
       return;
@@ -120,13 +131,17 @@ private:
       Defined.Reaches.insert(Index);
     for (const FunctionDecl *Instance : Defined.Instances)
       anyBelow(Instance->getBody(), [&](const Stmt *Part) {
-        if (const FunctionDecl *Callee = calledBy(Part, Root.Context);
-            Callee && Definitions.contains(patternOf(Callee)))
+        const FunctionDecl *Callee = calledBy(Part, Root.Context);
+        if (Callee && Definitions.contains(patternOf(Callee)))
           Defined.Callees.insert(patternOf(Callee));
+        else if (Callee && isImported(Callee))
+          Defined.Imports.insert(Callee->getNameAsString());
         return false;
       });
+    Defined.LeavesFile = !Defined.Imports.empty();
     for (const FunctionDecl *Callee : Defined.Callees) {
       addCallees(Callee);
+      Defined.LeavesFile |= Definitions[Callee].LeavesFile;
       if (Callee != Pattern)
         Defined.Reaches.insert(Definitions[Callee].Reaches.begin(),
                                Definitions[Callee].Reaches.end());
@@ -138,7 +153,9 @@ private:
     for (unsigned Index : llvm::make_first_range(Definitions[Caller].Tables))
       Editable.insert(Index);
     for (const FunctionDecl *Callee : Definitions[Caller].Callees)
-      if (!Definitions[Callee].Reaches.empty() && !Tried.contains(Callee))
+      if ((!Definitions[Callee].Reaches.empty() ||
+           Definitions[Callee].LeavesFile) &&
+          !Tried.contains(Callee))
         copyOverloads(Callee);
   }
 
@@ -185,6 +202,7 @@ private:
     Copy.EarliestAnchor = *Anchor;
     if (std::optional<Diagnostic> Why = examine(Instance, Copy))
       return Why;
+    Copy.Callees = Defined.Imports;
     for (const FunctionDecl *Callee : Defined.Callees)
       Copy.Callees.insert(Callee->getNameAsString());
     for (const DeclContext *Scope = Pattern->getDeclContext();
@@ -210,13 +228,9 @@ private:
   }
 
   void addText(const FunctionDecl *Pattern, model::Routine &Copy) {
-    Span Whole =
-        Text.outerSpan({Pattern->getInnerLocStart(), Pattern->getEndLoc()});
-    for (const Attr *Written : Pattern->attrs())
-      if (Span At = Text.outerSpan(Written->getLocation());
-          !Written->isInherited() && Written->getLocation().isMacroID() &&
-          At.File == Whole.File)
-        Whole.Begin = std::min(Whole.Begin, At.Begin);
+    Span Whole = Text.withAttributes(
+        Text.outerSpan({Pattern->getInnerLocStart(), Pattern->getEndLoc()}),
+        Pattern);
     std::string Prefix =
         Pattern->getStorageClass() == SC_Static ? "" : "static ";
     // The host's compiler would warn, as only stages call the copy.

@@ -19,7 +19,11 @@ bool Comparison::compareCopy(const FunctionDecl *Source,
   Copies.addCopy(Source, Printed);
   const FunctionDecl *Original = Source->getDefinition();
   const FunctionDecl *Copy = Printed->getDefinition();
-  if (!Original || !Copy || Original->getNumParams() != Copy->getNumParams() ||
+  if (!Original && Copy) {
+    Imported.emplace_back(Source, Copy);
+    return true;
+  }
+  if (!Copy || Original->getNumParams() != Copy->getNumParams() ||
       Original->hasAttr<NoInlineAttr>() != Copy->hasAttr<NoInlineAttr>())
     return differ(Source, Printed, "definition");
   return compareFunction(Original, Copy);

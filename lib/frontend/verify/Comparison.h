@@ -25,6 +25,11 @@ struct Difference {
 class Comparison {
 public:
   std::vector<Difference> Differences;
+  /// Functions of other files, each with the copy that is called in its place.
+  /// It is for Excerpts.h to compare those.
+  std::vector<
+      std::pair<const clang::FunctionDecl *, const clang::FunctionDecl *>>
+      Imported;
 
   /// \p Results are the marks of that kind in \p Stage.
   Comparison(const clang::FunctionDecl *Stage,

@@ -4,6 +4,7 @@
 #include "frontend/lower/Syntax.h"
 #include "frontend/parse/Inspection.h"
 #include "frontend/verify/Comparison.h"
+#include "frontend/verify/Excerpts.h"
 #include "frontend/verify/TypeNames.h"
 #include "clang/AST/StmtCXX.h"
 
@@ -205,6 +206,7 @@ private:
       return;
     Mismatch &Added = Faults.emplace_back();
     Added.HasTables = Printed.HasTables;
+    Added.HasExcerpts = Printed.HasExcerpts;
     Added.Function = Within ? Within->From.Function : 0;
     Added.Cause = {whereIs(Fault, Within), Problem::Meaning,
                    "in a stage, " + Fault.What,
@@ -235,6 +237,10 @@ private:
       for (const Difference &Fault : std::exchange(Walk.Differences, {}))
         add(Fault, &Marked);
     }
+    for (auto [Original, Copy] : Walk.Imported)
+      if (auto Fault =
+              compareExcerpt(*Printed.Kernel, mangledName(Original), Copy))
+        Faults.push_back({.Cause = *Fault, .HasExcerpts = true});
   }
 
   bool comparePiece(const Mark &Piece, const Outline &Stage, Comparison &Walk) {

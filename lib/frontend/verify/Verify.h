@@ -16,6 +16,7 @@ struct Draft {
   std::string Namespace;
   size_t Stages = 0;
   bool HasTables = false;
+  bool HasExcerpts = false;
 };
 
 struct Mismatch {
@@ -25,8 +26,9 @@ struct Mismatch {
   unsigned Function = 0;
   /// Qualifying these may help.
   std::set<std::string> Names;
-  /// Its draft has static tables, which may be the cause.
+  /// Its draft has these, which may be the cause.
   bool HasTables = false;
+  bool HasExcerpts = false;
 };
 
 /// For each of \p Drafts. \p Texts stand in for the files, and hold them all.

@@ -3,7 +3,7 @@
 #ifndef KSPLIT_PROGRAM_CUTS_PLACEMENT_H
 #define KSPLIT_PROGRAM_CUTS_PLACEMENT_H
 
-#include "analysis/flow/Folding.h"
+#include "analysis/flow/AssumedFolding.h"
 #include "program/Variant.h"
 
 namespace ksplit::program {

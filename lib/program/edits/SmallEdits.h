@@ -1,4 +1,5 @@
-// The edits of a variant's text that take arrays off the stack.
+// The edits of a variant's text that take arrays off the stack, or let calls be
+// inlined.
 #ifndef KSPLIT_PROGRAM_EDITS_SMALLEDITS_H
 #define KSPLIT_PROGRAM_EDITS_SMALLEDITS_H
 
@@ -18,10 +19,14 @@ struct SmallEdits {
   std::map<model::VariableId, TableDeclaration> Declarations;
   /// Those of Kernel::Routines whose copies the stages call.
   std::set<unsigned> Copies;
+  /// Those of Kernel::Excerpts that are copied.
+  std::set<unsigned> Excerpts;
   /// The loops that get `#pragma unroll`.
   std::map<model::StatementId, Location> Unrolled;
 
-  bool empty() const { return Tables.empty() && Unrolled.empty(); }
+  bool empty() const {
+    return Tables.empty() && Unrolled.empty() && Excerpts.empty();
+  }
   std::set<Location> unrolledLoops() const {
     std::set<Location> All;
     for (const auto &[Id, Where] : Unrolled)
@@ -32,6 +37,7 @@ struct SmallEdits {
     Tables.merge(Other.Tables);
     Declarations.merge(Other.Declarations);
     Copies.merge(Other.Copies);
+    Excerpts.merge(Other.Excerpts);
     Unrolled.merge(Other.Unrolled);
   }
 };

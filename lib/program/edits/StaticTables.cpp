@@ -1,6 +1,6 @@
 #include "program/edits/StaticTables.h"
-#include "analysis/flow/Folding.h"
-#include "llvm/ADT/SetOperations.h"
+#include "analysis/flow/ElementFolding.h"
+#include "program/edits/Routines.h"
 
 namespace ksplit::program {
 using namespace analysis;
@@ -30,36 +30,12 @@ Diagnostic staysLocal(const Table &Local, Diagnostic Cause) {
   return Cause;
 }
 
-/// Those of the routines that hold one of \p Tables, or lead to it.
-std::set<std::string> namesLeadingTo(const Kernel &Owner,
-                                     const std::set<unsigned> &Tables) {
-  std::set<std::string> Names;
-  for (const Routine &Function : Owner.Routines)
-    if (llvm::any_of(Function.Text,
-                     [&](const Passage &Part) {
-                       return Tables.contains(Part.TableIndex);
-                     }) ||
-        !llvm::set_intersection(Function.Callees, Names).empty())
-      Names.insert(Function.Name);
-  return Names;
-}
-
-/// A copy has fewer callers, so the compiler may see constant arguments in it.
-bool exposesArguments(Facts &Analysis, const std::set<unsigned> &Tables) {
-  std::set<std::string> Copied = namesLeadingTo(Analysis.kernel(), Tables);
-  for (auto [Id, Site] : llvm::enumerate(Analysis.kernel().Calls))
-    if (Site.IsNeverInlined && Copied.contains(Site.Callee) &&
-        (Analysis.effectsOf(static_cast<CallId>(Id)).Does & Approximate))
-      return mayFoldConstants(Analysis);
-  return false;
-}
-
 bool mayChangeFolding(Facts &Analysis, const std::set<unsigned> &Tables) {
   std::set<VariableId> Arrays;
   for (const auto &[Id, Index] : variablesOf(Analysis.kernel(), Tables))
     Arrays.insert(Id);
   return mayFoldElements(Analysis, Arrays) ||
-         exposesArguments(Analysis, Tables);
+         exposesArguments(Analysis, {.Tables = Tables});
 }
 
 class TableEditor {
@@ -118,37 +94,6 @@ private:
   TableVariables Variables;
 };
 
-/// The text that makes \p Calls also holds those in its lambdas.
-void addCalledNames(Facts &Analysis, llvm::ArrayRef<CallId> Calls,
-                    std::set<std::string> &Names) {
-  for (CallId Id : Calls) {
-    const Call &Site = Analysis.kernel().Calls[Id];
-    if (Site.IsConditional || Site.Callee == "operator()")
-      addCalledNames(Analysis, Analysis.effectsOf(Id).Calls, Names);
-    else
-      Names.insert(Site.Callee);
-  }
-}
-
-std::set<unsigned> findCopies(Facts &Analysis, const Node &Root,
-                              const std::set<unsigned> &Tables) {
-  const Kernel &Owner = Analysis.kernel();
-  std::set<std::string> Leading = namesLeadingTo(Owner, Tables);
-  std::set<std::string> Called;
-  forEachNode(Root, [&](const Node &Part) {
-    if (Part.Own)
-      addCalledNames(Analysis, Part.Own->Calls, Called);
-  });
-  std::set<unsigned> Copies;
-  for (const Routine &Function : llvm::reverse(Owner.Routines))
-    if (Called.contains(Function.Name) && Leading.contains(Function.Name))
-      llvm::set_union(Called, Function.Callees);
-  for (auto [Index, Function] : llvm::enumerate(Owner.Routines))
-    if (Called.contains(Function.Name) && Leading.contains(Function.Name))
-      Copies.insert(Index);
-  return Copies;
-}
-
 } // namespace
 
 std::optional<Diagnostic> whyNotStatic(Facts &Analysis, unsigned TableIndex) {
@@ -186,7 +131,6 @@ llvm::Error makeStatic(Facts &Analysis, llvm::ArrayRef<std::string> Names,
         return fail(*Why);
   TableEditor Editor(Owner, Edited);
   Editor.visit(Root, std::nullopt);
-  Edited.Copies = findCopies(Analysis, Root, Edited.Tables);
   return Editor.Refusal ? fail(*Editor.Refusal) : llvm::Error::success();
 }
 

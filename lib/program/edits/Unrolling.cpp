@@ -1,5 +1,5 @@
 #include "program/edits/Unrolling.h"
-#include "analysis/flow/Folding.h"
+#include "analysis/flow/ElementFolding.h"
 #include "analysis/flow/Slice.h"
 
 namespace ksplit::program {

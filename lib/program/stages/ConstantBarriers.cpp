@@ -1,4 +1,5 @@
 #include "program/stages/ConstantBarriers.h"
+#include "analysis/flow/Folding.h"
 
 namespace ksplit::program {
 using namespace analysis;

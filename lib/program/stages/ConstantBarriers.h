@@ -3,7 +3,7 @@
 #ifndef KSPLIT_PROGRAM_STAGES_CONSTANTBARRIERS_H
 #define KSPLIT_PROGRAM_STAGES_CONSTANTBARRIERS_H
 
-#include "analysis/flow/Folding.h"
+#include "analysis/flow/AssumedFolding.h"
 
 namespace ksplit::program {
 

@@ -2,7 +2,7 @@
 #ifndef KSPLIT_PROGRAM_STAGES_CONSTANTS_H
 #define KSPLIT_PROGRAM_STAGES_CONSTANTS_H
 
-#include "analysis/flow/Folding.h"
+#include "analysis/flow/AssumedFolding.h"
 #include "program/Variant.h"
 
 namespace ksplit::program {

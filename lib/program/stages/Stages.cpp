@@ -9,6 +9,8 @@
 #include "program/stages/Stages.h"
 #include "program/cuts/Requests.h"
 #include "program/cuts/Safety.h"
+#include "program/edits/Excerpts.h"
+#include "program/edits/Routines.h"
 #include "program/edits/StaticTables.h"
 #include "program/edits/Unrolling.h"
 #include "program/frame/SharedMemory.h"
@@ -361,6 +363,10 @@ llvm::Expected<Variant> buildStages(Facts &Analysis, const Overlap &Aliases,
   if (llvm::Error Refusal =
           unroll(Analysis, Planned.Settings.Unrolled, Placed->Root, Edited))
     return plan::blame(Key, "unrolled", std::move(Refusal));
+  if (llvm::Error Refusal =
+          copyIn(Analysis, Planned.Settings.Copied, Placed->Root, Edited))
+    return plan::blame(Key, "copied", std::move(Refusal));
+  Edited.Copies = findCopies(Analysis, Placed->Root, Edited);
   auto Order = scheduleStages(Analysis, *Placed);
   if (!Order)
     return BlameCuts(Order.takeError());

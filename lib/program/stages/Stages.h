@@ -2,7 +2,7 @@
 #ifndef KSPLIT_PROGRAM_STAGES_STAGES_H
 #define KSPLIT_PROGRAM_STAGES_STAGES_H
 
-#include "analysis/flow/Folding.h"
+#include "analysis/flow/AssumedFolding.h"
 #include "plan/Misfit.h"
 #include "program/Variant.h"
 

@@ -6,7 +6,8 @@ using plan::NamedPlan;
 using Settings = plan::BasicSettings<plan::Names>;
 
 constexpr std::array Edits = {&Settings::Rolled, &Settings::Outlined,
-                              &Settings::Unrolled, &Settings::StaticTables};
+                              &Settings::Unrolled, &Settings::StaticTables,
+                              &Settings::Copied};
 
 bool hasEdits(const NamedPlan &Plan) {
   return llvm::any_of(Plan.Variants, [](const plan::NamedVariant &Variant) {

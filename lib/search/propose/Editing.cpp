@@ -1,5 +1,7 @@
 #include "search/propose/Editing.h"
 #include "analysis/flow/Hazards.h"
+#include "model/Excerpt.h"
+#include "program/edits/Excerpts.h"
 #include "program/edits/StaticTables.h"
 #include "search/Lookup.h"
 #include "search/Thresholds.h"
@@ -24,9 +26,10 @@ bool mayEdit(const Decision &Verdict, const Wishes &Asked,
       (usageOf(Asked, Kernel) && !whyNotTuned(Asked, Verdict).empty()))
     return false;
   Decisions Unheard;
-  return Kernel.Compiled.StackBytes > 0 && !Kernel.kernel().IsSkipped &&
-         !Kernel.Obstacle && !Verdict.Asked.IsFromUser &&
-         Verdict.Asked.Purposes.empty() &&
+  return (Kernel.Compiled.StackBytes > 0 ||
+          !Kernel.kernel().Excerpts.empty()) &&
+         !Kernel.kernel().IsSkipped && !Kernel.Obstacle &&
+         !Verdict.Asked.IsFromUser && Verdict.Asked.Purposes.empty() &&
          !findStored(Stored, Asked, Verdict, Unheard) &&
          !analysis::findHazard(*Kernel.Analysis);
 }
@@ -36,22 +39,36 @@ void noteMissed(Decision &Verdict, std::optional<Diagnostic> Why) {
     Verdict.Missed = std::move(Why);
 }
 
-/// The whole kernel with each kind of edit, and with both.
+/// The whole kernel with each edit that frees the stack, and with both. Where
+/// callees can be copied in, also with them alone and with all.
 std::vector<Candidate> proposeEdits(Decision &Verdict) {
   const Subject &Kernel = *Verdict.Kernel;
+  bool HasStack = Kernel.Compiled.StackBytes > 0;
   EditSettings Static;
-  for (auto [Index, Local] : llvm::enumerate(Kernel.kernel().Tables))
+  for (auto [Index, Local] :
+       llvm::enumerate(HasStack ? llvm::ArrayRef(Kernel.kernel().Tables)
+                                : llvm::ArrayRef<model::Table>()))
     if (auto Why = program::whyNotStatic(*Kernel.Analysis, Index))
       noteMissed(Verdict, Why);
     else
       Static.StaticTables.push_back(Local.Name);
   std::optional<Diagnostic> Refusal;
-  EditSettings Unrolled{.Unrolled = findFreeingLoops(*Kernel.Analysis,
-                                                     Kernel.Compiled.StackBytes,
-                                                     Refusal)};
-  std::vector<EditSettings> Tried = {Static, Unrolled};
-  if (Static.hasEdits() && Unrolled.hasEdits())
-    Tried.emplace_back(Unrolled).StaticTables = Static.StaticTables;
+  EditSettings Unrolled;
+  if (HasStack)
+    Unrolled.Unrolled =
+        findFreeingLoops(*Kernel.Analysis, Kernel.Compiled.StackBytes, Refusal);
+  EditSettings Both = Unrolled;
+  Both.StaticTables = Static.StaticTables;
+  EditSettings Copied;
+  for (const std::string &Name : program::importedNames(Kernel.kernel()))
+    if (!program::findCopyObstacle(*Kernel.Analysis, Name))
+      Copied.Copied.push_back(Name);
+  EditSettings Every = Both;
+  Every.Copied = Copied.Copied;
+  std::vector<EditSettings> Tried;
+  for (const EditSettings &Settings : {Static, Unrolled, Both, Copied, Every})
+    if (!llvm::is_contained(Tried, Settings))
+      Tried.push_back(Settings);
   std::vector<Candidate> All;
   for (const EditSettings &Settings : Tried) {
     if (!Settings.hasEdits())
@@ -65,6 +82,10 @@ std::vector<Candidate> proposeEdits(Decision &Verdict) {
   if (Refusal && Static.hasEdits() && All.empty())
     noteMissed(Verdict, Refusal);
   return All;
+}
+
+bool copies(const Candidate &Edited) {
+  return !Edited.Program->edits().Excerpts.empty();
 }
 
 /// An edit that does not compile is no fault of the kernel's.
@@ -111,22 +132,38 @@ bool freesStack(const Subject &Kernel, const Candidate &Whole) {
          Before;
 }
 
-/// Of those with a clear gain, the one with the least stack and the fewest
-/// edits.
+/// A call keeps to a convention, which takes registers and stack that inlined
+/// code does without.
+bool showsInlining(const Subject &Kernel, const Candidate &Whole) {
+  return copies(Whole) &&
+         (figuresOf(Whole).StackBytes < Kernel.Compiled.StackBytes ||
+          figuresOf(Whole).Registers < Kernel.Compiled.Registers);
+}
+
+/// Only a measurement can tell whether it gains more than it loses.
+bool addsCalls(const Subject &Kernel, const Candidate &Whole) {
+  return llvm::any_of(Whole.Program->edits().Excerpts, [&](unsigned Index) {
+    return Kernel.kernel().Excerpts[Index]->LeavesCalleeBehind;
+  });
+}
+
+/// Of those with a clear gain, the one with the least stack and then with
+/// copies, but with the fewest other edits.
 Candidate *bestEdit(Trial &Done) {
   const Subject &Kernel = *Done.For->Kernel;
   auto RankOf = [](const Candidate &Whole) {
     const EditSettings &Settings = Whole.Plan.Variants.front().Settings;
-    return std::tuple(figuresOf(Whole).StackBytes, Settings.Unrolled.size(),
-                      Settings.StaticTables.size());
+    return std::tuple(figuresOf(Whole).StackBytes, !copies(Whole),
+                      Settings.Unrolled.size(), Settings.StaticTables.size());
   };
   Candidate *Best = nullptr;
   const Candidate *Costly = nullptr;
   for (Candidate &Whole : Done.Candidates) {
-    if (!freesStack(Kernel, Whole))
+    if (addsCalls(Kernel, Whole) ||
+        (!freesStack(Kernel, Whole) && !showsInlining(Kernel, Whole)))
       continue;
     if (!costsNothing(Kernel, 0, Kernel.Compiled, figuresOf(Whole)))
-      Costly = &Whole;
+      Costly = copies(Whole) ? Costly : &Whole;
     else if (!Best || RankOf(Whole) < RankOf(*Best))
       Best = &Whole;
   }
@@ -158,17 +195,19 @@ void takeAlone(Decision &Verdict, const Candidate &Whole, const Wishes &Asked) {
   setThresholds(Verdict, Asked.Force);
 }
 
-/// The kernel's split with the edits of \p Whole, or else with its tables.
+/// The kernel's split with the edits of \p Whole, or else with no unrolling.
 std::vector<Candidate> joinedWithSplit(const Decision &Verdict,
                                        const Candidate &Whole) {
   const EditSettings &All = Whole.Plan.Variants.front().Settings;
-  for (const EditSettings &Edits : {All, {.StaticTables = All.StaticTables}}) {
+  for (const EditSettings &Edits :
+       {All, {.StaticTables = All.StaticTables, .Copied = All.Copied}}) {
     if (!Edits.hasEdits())
       continue;
     plan::Plan Plan = Verdict.Best->Plan;
     for (plan::Variant &Planned : Plan.Variants) {
       Planned.Settings.StaticTables = Edits.StaticTables;
       Planned.Settings.Unrolled = Edits.Unrolled;
+      Planned.Settings.Copied = Edits.Copied;
     }
     if (auto Joined = llvm::expectedToOptional(
             makeCandidate(*Verdict.Kernel, std::move(Plan))))
@@ -209,7 +248,8 @@ llvm::Error tryEdits(std::deque<Decision> &Kernels, const Wishes &Asked,
     Decision &Verdict = *Done.For;
     if (Asked.Tunes) {
       for (Candidate &Whole : Done.Candidates)
-        if (figuresOf(Whole).StackBytes < Verdict.Kernel->Compiled.StackBytes)
+        if (copies(Whole) ||
+            figuresOf(Whole).StackBytes < Verdict.Kernel->Compiled.StackBytes)
           Verdict.Contenders.push_back(std::move(Whole));
     } else if (const Candidate *Whole = bestEdit(Done)) {
       if (Verdict.Splits &&

@@ -1,6 +1,6 @@
-// Tries the small edits that take arrays off the stack: static tables, and
-// unrolled loops. The cost model knows no stack, so only ptxas's figures
-// decide.
+// Tries the small edits: static tables, unrolled loops, and callees copied from
+// other files. The cost model knows no stack and no call, so only ptxas's
+// figures decide.
 #ifndef KSPLIT_SEARCH_PROPOSE_EDITING_H
 #define KSPLIT_SEARCH_PROPOSE_EDITING_H
 
