@@ -2,6 +2,7 @@
 #include "frontend/excerpts/Meaning.h"
 #include "frontend/lower/LinkNames.h"
 #include "frontend/lower/state/VariableTable.h"
+#include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"
 
@@ -14,7 +15,7 @@ using NameSet = llvm::DenseSet<const IdentifierInfo *>;
 
 /// Declarations at namespace scope that share their text, as in
 /// `const struct Rule { int a; } first = {1}, second = {2};`.
-struct Member {
+struct Group {
   Span Text;
   std::vector<const NamedDecl *> Declares;
   bool IsNeeded = false;
@@ -49,30 +50,30 @@ const Decl *definitionOf(const NamedDecl *Declared) {
   return Defined;
 }
 
-void addMembers(const DeclContext *Scope, SourceText &Text,
-                std::vector<Member> &Members) {
+void addGroups(const DeclContext *Scope, SourceText &Text,
+               std::vector<Group> &Groups) {
   for (const Decl *Item : Scope->decls()) {
     if (Item->isImplicit() || Item->getLocation().isInvalid() ||
         Text.sources().isInSystemHeader(Item->getLocation()))
       continue;
     if (isa<NamespaceDecl, LinkageSpecDecl>(Item)) {
-      addMembers(cast<DeclContext>(Item), Text, Members);
+      addGroups(cast<DeclContext>(Item), Text, Groups);
       continue;
     }
     const auto *Declared = dyn_cast<NamedDecl>(Item);
     Span Whole = Text.outerSpan(Item->getSourceRange());
     if (!Declared || !Whole)
       continue;
-    Member Added{Text.withSemicolon(Text.withAttributes(Whole, Item)),
-                 {Declared}};
-    for (; !Members.empty() && Members.back().Text.File == Whole.File &&
-           Members.back().Text.End > Added.Text.Begin;
-         Members.pop_back()) {
-      Added.Text.Begin = std::min(Added.Text.Begin, Members.back().Text.Begin);
-      Added.Text.End = std::max(Added.Text.End, Members.back().Text.End);
-      llvm::append_range(Added.Declares, Members.back().Declares);
+    Group Added{Text.withSemicolon(Text.withAttributes(Whole, Item)),
+                {Declared}};
+    for (; !Groups.empty() && Groups.back().Text.File == Whole.File &&
+           Groups.back().Text.End > Added.Text.Begin;
+         Groups.pop_back()) {
+      Added.Text.Begin = std::min(Added.Text.Begin, Groups.back().Text.Begin);
+      Added.Text.End = std::max(Added.Text.End, Groups.back().Text.End);
+      llvm::append_range(Added.Declares, Groups.back().Declares);
     }
-    Members.push_back(std::move(Added));
+    Groups.push_back(std::move(Added));
   }
 }
 
@@ -111,15 +112,15 @@ class Quoter {
 public:
   Quoter(const FunctionDecl *Function, SourceText &Text)
       : Text(Text), Sources(Text.sources()), Reached(meaningOf(Function)) {
-    addMembers(Function->getTranslationUnitDecl(), Text, Members);
-    llvm::erase_if(Members, [](const Member &Next) {
+    addGroups(Function->getTranslationUnitDecl(), Text, Groups);
+    llvm::erase_if(Groups, [](const Group &Next) {
       return !llvm::all_of(Next.Declares, definitionOf);
     });
   }
 
   model::Excerpt run() && {
     // An operator is used with no name.
-    for (Member &Next : Members)
+    for (Group &Next : Groups)
       if (llvm::any_of(Reached.Declarations, [&](const NamedDecl *Used) {
             return isa<FunctionDecl>(Used) &&
                    Next.Text.contains(Text.outerSpan(Used->getLocation()));
@@ -127,14 +128,14 @@ public:
         need(Next);
     for (size_t Before = 0;
          std::exchange(Before, Names.size()) != Names.size();)
-      for (Member &Next : Members)
+      for (Group &Next : Groups)
         if (!Next.IsNeeded &&
             llvm::any_of(Next.Declares, [&](const NamedDecl *Declared) {
               return asExported(Declared) ? isReached(Declared)
                                           : isNamedBy(Declared, Names);
             }))
           need(Next);
-    for (const Member &Next : Members)
+    for (const Group &Next : Groups)
       if (Next.IsNeeded)
         Reached.Found.Text.push_back(quote(Next));
     return std::move(Reached.Found);
@@ -147,7 +148,7 @@ private:
     });
   }
 
-  void need(Member &Next) {
+  void need(Group &Next) {
     Next.IsNeeded = true;
     Names.insert_range(Text.names(Next.Text));
   }
@@ -159,7 +160,7 @@ private:
                : locate(Sources, At).File;
   }
 
-  model::Quotation quote(const Member &Next) {
+  model::Quotation quote(const Group &Next) {
     const NamedDecl *Declared = Next.Declares.front();
     model::Quotation Out{
         Text.text(Next.Text),
@@ -197,7 +198,7 @@ private:
   SourceText &Text;
   const SourceManager &Sources;
   Meaning Reached;
-  std::vector<Member> Members;
+  std::vector<Group> Groups;
   NameSet Names;
 };
 

@@ -2,9 +2,12 @@
 #include "frontend/lower/LinkNames.h"
 #include "frontend/lower/state/VariableTable.h"
 #include "frontend/source/SourceText.h"
+#include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
+#include "clang/AST/ExprCXX.h"
 #include "clang/AST/ExprConcepts.h"
 #include "clang/AST/RecordLayout.h"
+#include "clang/AST/StmtCXX.h"
 #include "llvm/ADT/StableHashing.h"
 
 namespace ksplit::frontend {

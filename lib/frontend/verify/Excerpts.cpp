@@ -1,5 +1,6 @@
 #include "frontend/verify/Excerpts.h"
 #include "frontend/excerpts/Meaning.h"
+#include "clang/AST/Expr.h"
 
 namespace ksplit::frontend {
 using namespace clang;
