@@ -36,7 +36,8 @@ static BasicPlan<To> translate(const BasicPlan<From> &Source,
                      Settings.BatchBlocks,
                      Settings.Stages,
                      TranslateAll(Settings.Unrolled, Path + "/unrolled"),
-                     Settings.StaticTables};
+                     Settings.StaticTables,
+                     Settings.Copied};
     Copy.Settings.Team = {
         Settings.Team.Lanes,
         TranslateAll(Settings.Team.Loops, Path + "/team/loops"),

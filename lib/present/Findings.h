@@ -7,7 +7,7 @@
 namespace ksplit::present {
 
 struct Finding {
-  /// "resources", "unrolling", "stack", "dispatch", "queue", "team" or
+  /// "resources", "unrolling", "stack", "call", "dispatch", "queue", "team" or
   /// "launch".
   const char *Kind;
   std::string Text;

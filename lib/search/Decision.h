@@ -27,7 +27,7 @@ struct Wishes {
   /// Each gives a variant to the kernels that have these arguments.
   std::vector<plan::Constants> Assumed;
   /// For `tune`, once the program has run.
-  std::optional<Usage> Seen;
+  const Usage *Seen = nullptr;
   /// No kernel is searched, and no candidate compiled, after this.
   ksplit::Deadline Deadline;
 };
@@ -51,6 +51,8 @@ struct Decision {
   std::vector<Candidate> Contenders;
   /// The first that nvcc rejected, which a name that is hidden may explain.
   std::optional<Candidate> Rejected;
+  /// Likewise, of the edits with copies from other files.
+  std::optional<Candidate> RejectedCopy;
   /// The loop whose unrolling costs most registers, and those left without it.
   std::optional<std::pair<Location, unsigned>> Unrolled;
   /// Where a queue may pay, although only a measurement can tell.

@@ -43,6 +43,7 @@ struct Subject : Selected {
   const toolchain::Implied &nvcc() const { return In->Nvcc.settings(); }
   /// Why it can have no plan at all.
   std::optional<Diagnostic> hazard() const;
+  bool isOutOfTime() const { return hasPassed(In->Nvcc.compilation().Until); }
   /// No launch shows the block's size.
   bool blockIsAssumed() const { return Launches.LargestBlock == 0; }
   /// If the block is assumed, the least for the usual sizes.

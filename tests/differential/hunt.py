@@ -29,6 +29,7 @@ STAND_IN = Path(__file__).resolve().with_name("stand_in_nvcc.py")
 # Clang takes a third of the time over the stages.
 COMPILER = shutil.which("clang++-22") or "g++"
 WAITS = "waits refused"
+TABLES = "regrouped with a shared table"
 SETTINGS = [{"KSPLIT_SCRATCH_MB": "256"},
             {"KSPLIT_SCRATCH_MB": "0.008", "EXECUTOR_BACKWARDS": "1"}]
 
@@ -76,6 +77,7 @@ class Hunter:
         chosen = []
         waiting = {each.name for each in kernels if each.waits}
         overloaded = {each.name for each in kernels if each.has_late_overload}
+        tabled = {each.name for each in kernels if each.has_shared_table}
         for each in json.loads(report.stdout)["kernels"]:
             if each["name"] in waiting:
                 if each["split"] or not each["refusal"]:
@@ -83,6 +85,8 @@ class Hunter:
                 counts[WAITS] += 1
             elif each["split"]:
                 counts[shape_of(each["plan"])] += 1
+                counts[TABLES] += (each["name"] in tabled and each["plan"][
+                    "schedule"] in ("queue", "sort"))
                 chosen.append(f"--kernel={each['name']}")
             elif not each["refusal"]:
                 counts["no plan"] += 1

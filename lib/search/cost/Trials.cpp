@@ -31,7 +31,7 @@ static void logCandidate(const Decision &Verdict, const Candidate &Tried,
 static bool takeFigures(Decision &Verdict, const ProbeJob &Probe,
                         Candidate &Tried) {
   if (Probe.Compiled.empty() && Probe.Error.empty()) {
-    Verdict.Reason = "the time ran out";
+    Verdict.Reason = TimeRanOut;
     return false;
   }
   if (Probe.Compiled.empty()) {
@@ -51,8 +51,7 @@ static bool takeFigures(Decision &Verdict, const ProbeJob &Probe,
   return true;
 }
 
-llvm::Error compileAll(std::vector<Trial> &Trials, unsigned Jobs,
-                       Deadline Until) {
+llvm::Error compileAll(std::vector<Trial> &Trials, unsigned Jobs) {
   std::vector<ProbeJob> Probes;
   for (auto &[Verdict, Candidates] : Trials)
     llvm::erase_if(Candidates, [&](const Candidate &Tried) {
@@ -64,7 +63,7 @@ llvm::Error compileAll(std::vector<Trial> &Trials, unsigned Jobs,
         Verdict->Refusal = Why;
       return !Code;
     });
-  if (llvm::Error Failure = runProbes(Probes, Jobs, Until))
+  if (llvm::Error Failure = runProbes(Probes, Jobs))
     return Failure;
   auto Probe = Probes.begin();
   for (auto &[Verdict, Candidates] : Trials) {
@@ -76,22 +75,21 @@ llvm::Error compileAll(std::vector<Trial> &Trials, unsigned Jobs,
   return llvm::Error::success();
 }
 
-llvm::Expected<std::vector<std::optional<Diagnostic>>>
-compileAside(std::vector<Trial> &Trials, unsigned Jobs, Deadline Until) {
-  std::vector<std::optional<Diagnostic>> Refusals;
-  std::vector<std::optional<Candidate>> Rejected;
-  for (const Trial &Next : Trials) {
-    Refusals.push_back(std::exchange(Next.For->Refusal, {}));
-    Rejected.push_back(Next.For->Rejected);
-  }
-  llvm::Error Failure = compileAll(Trials, Jobs, Until);
-  for (auto [Done, Refusal, Earlier] : llvm::zip(Trials, Refusals, Rejected)) {
-    std::swap(Done.For->Refusal, Refusal);
-    Done.For->Rejected = std::move(Earlier);
-  }
+llvm::Expected<std::vector<TrialFailure>>
+compileAside(std::vector<Trial> &Trials, unsigned Jobs) {
+  std::vector<TrialFailure> Aside(Trials.size());
+  auto Exchange = [&] {
+    for (auto [Next, Kept] : llvm::zip_equal(Trials, Aside)) {
+      std::swap(Next.For->Refusal, Kept.Refusal);
+      std::swap(Next.For->Rejected, Kept.Rejected);
+    }
+  };
+  Exchange();
+  llvm::Error Failure = compileAll(Trials, Jobs);
+  Exchange();
   if (Failure)
     return Failure;
-  return Refusals;
+  return Aside;
 }
 
 } // namespace ksplit::search

@@ -13,14 +13,18 @@ struct Trial {
 };
 
 /// Drops what does not compile, notes why in its decision, and ranks the rest.
-/// What has not been started by \p Until is dropped too.
-llvm::Error compileAll(std::vector<Trial> &Trials, unsigned Jobs,
-                       Deadline Until = {});
+/// What a deadline has kept from being compiled is dropped too.
+llvm::Error compileAll(std::vector<Trial> &Trials, unsigned Jobs);
+
+struct TrialFailure {
+  std::optional<Diagnostic> Refusal;
+  std::optional<Candidate> Rejected;
+};
 
 /// Likewise, for candidates whose failure is no fault of the kernel's. Returns
-/// each trial's refusal, and leaves the decisions as they were.
-llvm::Expected<std::vector<std::optional<Diagnostic>>>
-compileAside(std::vector<Trial> &Trials, unsigned Jobs, Deadline Until);
+/// what it would have noted in each decision.
+llvm::Expected<std::vector<TrialFailure>>
+compileAside(std::vector<Trial> &Trials, unsigned Jobs);
 
 } // namespace ksplit::search
 

@@ -101,6 +101,8 @@ TeamLoops::TeamLoops(const Subject &Kernel, plan::Variant Base)
       {Heaviest.size(), MostTried,
        1 + MostStatements / std::max(1U, Kernel.kernel().StatementCount)}));
   for (Loop *Tried : Heaviest) {
+    if (Kernel.isOutOfTime())
+      return;
     // Nothing within a loop of independent iterations does better than that.
     if (llvm::any_of(Loops, [&](const Loop &Outer) {
           return Outer.Shared && !Outer.Shared->Dependence &&

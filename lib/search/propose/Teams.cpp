@@ -311,18 +311,17 @@ llvm::Error tryTeams(const Wishes &Asked, const plan::PlanFile &Stored,
       else
         Refusals[Index] = toDiagnostic(Built.takeError());
   });
-  std::vector<std::optional<Diagnostic>> Rejections;
-  if (llvm::Error Failure =
-          compileAside(Trials, Asked.Jobs, Asked.Deadline).moveInto(Rejections))
+  std::vector<TrialFailure> Failures;
+  if (llvm::Error Failure = compileAside(Trials, Asked.Jobs).moveInto(Failures))
     return Failure;
-  for (auto [Done, Refusal, Rejection] :
-       llvm::zip_equal(Trials, Refusals, Rejections)) {
+  for (auto [Done, Refusal, Failed] :
+       llvm::zip_equal(Trials, Refusals, Failures)) {
     Decision &Verdict = *Done.For;
     llvm::erase_if(Done.Candidates, [&](const Candidate &Compiled) {
       return isTooHeavy(Asked, *Verdict.Kernel, Compiled);
     });
-    if (Done.Candidates.empty() && (Refusal || Rejection))
-      refuseMarker(Verdict, Refusal ? *Refusal : *Rejection, Out);
+    if (Done.Candidates.empty() && (Refusal || Failed.Refusal))
+      refuseMarker(Verdict, Refusal ? *Refusal : *Failed.Refusal, Out);
     else if (Asked.Tunes)
       std::ranges::move(Done.Candidates,
                         std::back_inserter(Verdict.Contenders));
