@@ -5,13 +5,15 @@ namespace ksplit::search {
 using analysis::Work;
 using toolchain::WarpSize;
 
+// The constants are fitted to pair_sum and small_network on an H200.
+
 double soloClocksOf(const Work &Cost) {
   // With no other warp to fill the gaps, an instruction waits for the last.
-  constexpr double InstructionClocks = 3;
-  constexpr double DoubleClocks = 3;
-  constexpr double LoadClocks = 100;
-  return InstructionClocks * Cost.Instructions + DoubleClocks * Cost.Doubles +
-         Cost.Stall + LoadClocks * Cost.DependentLoads;
+  constexpr double InstructionClocks = 1.75;
+  constexpr double StallShare = 0.58;
+  constexpr double LoadClocks = 60;
+  return InstructionClocks * (Cost.Instructions + Cost.Doubles) +
+         StallShare * Cost.Stall + LoadClocks * Cost.DependentLoads;
 }
 
 Work originalWorkOf(const program::SharedLoop &Loop) {
@@ -54,25 +56,29 @@ TeamForecast::TeamForecast(const Subject &Kernel,
     Original.add(originalWorkOf(*Loop));
 }
 
-double TeamForecast::clocksOf(const Work &Cost, double Warps) const {
-  constexpr double Schedulers = 4;
+double TeamForecast::clocksOf(const Work &Cost, double Warps,
+                              unsigned Resident) const {
+  constexpr double IssueClocks = 0.3;
+  // The routines of double precision keep those units busier than their counts
+  // say.
+  constexpr double DoubleFactor = 2.4;
   constexpr double LaunchClocks = 5000;
-  const CostModel &Model = Kernel.Model;
-  double Resident = std::max(1U, Model.occupancy(Model.measured()).Warps);
   double Waiting = soloClocksOf(Cost) * std::max(1.0, Warps / Resident);
-  double Busy =
-      Warps * std::max(Cost.Instructions / Schedulers,
-                       Cost.Doubles * WarpSize / Model.target().DoubleLanes);
-  llvm::errs() << "DEBUG " << Warps << " " << Cost.Instructions << " "
-               << Cost.Doubles << " " << Cost.Stall << " "
-               << Cost.DependentLoads << "\n";
+  double Busy = Warps * std::max(IssueClocks * Cost.Instructions,
+                                 DoubleFactor * Cost.Doubles * WarpSize /
+                                     Kernel.Model.target().DoubleLanes);
   return LaunchClocks + std::hypot(Waiting, Busy);
 }
 
 double TeamForecast::gainAt(double Threads) const {
   unsigned TeamsEach = WarpSize / Lanes;
-  return clocksOf(Original, Threads / WarpSize) /
-         clocksOf(OfLane, Threads / TeamsEach);
+  // A lane unrolls less than the original, and so needs fewer registers.
+  constexpr unsigned LeastTeamWarps = 16;
+  unsigned Resident =
+      std::max(1U, Kernel.Model.occupancy(Kernel.Compiled).Warps);
+  return clocksOf(Original, Threads / WarpSize, Resident) /
+         clocksOf(OfLane, Threads / TeamsEach,
+                  std::max(Resident, LeastTeamWarps));
 }
 
 double TeamForecast::savedClocks() const {

@@ -32,7 +32,8 @@ public:
   unsigned mostThreads(double LeastGain) const;
 
 private:
-  double clocksOf(const analysis::Work &Cost, double Warps) const;
+  double clocksOf(const analysis::Work &Cost, double Warps,
+                  unsigned Resident) const;
 
   const Subject &Kernel;
   unsigned Lanes;

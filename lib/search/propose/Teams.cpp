@@ -74,7 +74,7 @@ void noteLoops(const TeamLoops &Found, Decision &Verdict) {
 std::vector<Proposal> proposeClear(const Subject &Kernel,
                                    const TeamLoops &Found, unsigned Threads) {
   constexpr double ClearTeamGain = 2;
-  constexpr double LeastSavedClocks = 15'000;
+  constexpr double LeastSavedClocks = 10'000;
   constexpr double LoopGain = 1.5;
   constexpr unsigned UsualThreads = 16;
   std::vector<Proposal> Best;
@@ -212,7 +212,7 @@ bool isFree(const Wishes &Asked, const Decision &Verdict) {
 
 llvm::Expected<std::vector<Proposal>>
 propose(const Wishes &Asked, const plan::PlanFile &Stored, Decision &Verdict) {
-  constexpr double LeastClocks = 5'000;
+  constexpr double LeastClocks = 3'000;
   const Subject &Kernel = *Verdict.Kernel;
   Decisions Unheard;
   bool IsMarked = !Kernel.MarkedTeam.Loops.empty();
