@@ -62,6 +62,8 @@ std::string termsOf(const SplitKernel &Split, const Names &Names, Form Purpose,
       Terms += formatv(".{0}({1})", Member, Value);
   };
   Add(Program.LeastThreads, "fromThreads", llvm::Twine(Program.LeastThreads));
+  Add(Program.LeastThreads && Program.SmallThreads, "orUpTo",
+      llvm::Twine(Program.SmallThreads));
   Add(Kernel.DependsOnArchitecture, "onlyFor",
       llvm::Twine(Split.Architecture / 10));
   Add(Purpose == Form::Comparing, "stageByStage");

@@ -146,6 +146,7 @@ template <typename Statements> struct BasicVariant {
   BasicSettings<Statements> Settings;
 
   bool hasTeam() const { return Settings.Team.Lanes != 0; }
+  bool isForSmallGrids() const { return hasTeam() || Assumes.MostThreads; }
   /// A launch that its arms and constants fit may still pass it by.
   bool dependsOnSize() const {
     return Assumes.LeastThreads || Assumes.MostThreads ||
@@ -160,7 +161,8 @@ template <typename Statements> struct BasicPlan {
   /// What selects the arms is in device memory. All variants are launched, and
   /// all but one leave at once.
   bool IsSelectedOnDevice = false;
-  /// For each multiprocessor. A smaller grid runs the original.
+  /// For each multiprocessor. A smaller grid runs only a variant with
+  /// MostThreads.
   unsigned LeastThreads = 0;
   plan::Limits Limits;
 
@@ -177,6 +179,18 @@ template <typename Statements> struct BasicPlan {
   bool hasTeam() const {
     return std::ranges::any_of(
         Variants, [](const auto &Variant) { return Variant.hasTeam(); });
+  }
+  bool servesSmallGrids() const {
+    return std::ranges::any_of(Variants, [](const auto &Variant) {
+      return Variant.isForSmallGrids();
+    });
+  }
+  /// The largest of its variants' MostThreads.
+  unsigned mostSmallThreads() const {
+    unsigned Most = 0;
+    for (const auto &Variant : Variants)
+      Most = std::max(Most, Variant.Assumes.MostThreads);
+    return Most;
   }
   bool assumesArguments() const { return leavesOutArms() || hasConstants(); }
   /// The whole kernel, with other settings.

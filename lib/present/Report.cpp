@@ -202,7 +202,10 @@ std::vector<std::string> describeChecks(const Decision &Verdict) {
       }))
     Add("the arguments bound the loop");
   if (Program.LeastThreads)
-    Add(describeThreads(Program.LeastThreads));
+    Add(describeThreads(Program.LeastThreads) +
+        (Program.SmallThreads
+             ? formatv(", or at most {0}", Program.SmallThreads).str()
+             : ""));
   if (Verdict.IsAdaptive)
     Add("it measures faster than the original");
   return Checks;
@@ -213,13 +216,15 @@ void printStages(llvm::raw_ostream &Out, const Decision &Verdict) {
   size_t Next = 0;
   for (auto [Index, Variant] : llvm::enumerate(Best.Program->Variants)) {
     if (Best.isChainOfArm(Index) || Best.Plan.hasConstants() ||
-        (Best.Plan.hasTeam() && (Best.Plan.Variants.size() > 1 ||
-                                 Best.Plan.Variants[0].dependsOnSize())))
+        (Best.Plan.servesSmallGrids() &&
+         (Best.Plan.Variants.size() > 1 ||
+          Best.Plan.Variants[0].dependsOnSize())))
       printVariantHead(Out, Verdict, Index);
     for (size_t End = Next + Variant.Stages.size(); Next < End; ++Next)
       printStage(Out, Verdict, Next);
     if (Best.isChainOfArm(Index) || Variant.takesScratch() ||
-        (Next == Best.Stages.size() && !Best.Plan.Variants[Index].hasTeam()))
+        (Next == Best.Stages.size() &&
+         !Best.Plan.Variants[Index].isForSmallGrids()))
       printFrame(Out, Verdict.kernel(), Variant);
   }
   printEdits(Out, Verdict);
@@ -283,13 +288,16 @@ std::string verdict(const Decision &Verdict) {
                            .str()
                      : "");
   }
-  const Candidate *Large = Verdict.withoutTeam();
+  const Candidate *Large = Verdict.forLargeGrids();
   std::string Text = Large ? describeSplit(Verdict, *Large) : "";
   for (const plan::Variant &Planned : Verdict.Best->Plan.Variants)
     if (Planned.hasTeam())
       Text += formatv("{0}teams of {1} lanes{2}", Large ? "; " : "",
                       Planned.Settings.Team.Lanes,
                       Planned.Assumes.MostThreads ? " on a small grid" : "");
+    else if (Planned.isForSmallGrids())
+      Text += formatv("{0}blocks of {1} on a small grid", Large ? "; " : "",
+                      Planned.Settings.Stages.front().Block);
   return Text;
 }
 
@@ -319,7 +327,7 @@ void printKernel(llvm::raw_ostream &Out, const Decision &Verdict) {
         << Verdict.Refusal->Remedy << "\n";
   if (Verdict.Best)
     printStages(Out, Verdict);
-  if (Verdict.Splits && !Verdict.withoutTeam() &&
+  if (Verdict.Splits && !Verdict.forLargeGrids() &&
       !Verdict.WhyOnlySmallGrids.empty())
     Out << "    note     other launches are left alone: "
         << Verdict.WhyOnlySmallGrids << "\n";

@@ -103,10 +103,10 @@ json::Value frameJson(const model::Kernel &Kernel,
 llvm::StringRef scheduleOf(const plan::Plan &Plan) {
   if (Plan.assumesArguments())
     return "dispatch";
-  auto Large =
-      llvm::find_if_not(Plan.Variants, std::mem_fn(&plan::Variant::hasTeam));
+  auto Large = llvm::find_if_not(Plan.Variants,
+                                 std::mem_fn(&plan::Variant::isForSmallGrids));
   if (Large == Plan.Variants.end())
-    return "team";
+    return Plan.hasTeam() ? "team" : "chain";
   plan::MappingKind Regrouping = regroupingOf(*Large);
   return Regrouping == plan::NoRegrouping ? "chain" : plan::nameOf(Regrouping);
 }
@@ -161,7 +161,7 @@ json::Value planJson(const Decision &Verdict) {
       {"rolledLoops", std::move(Rolled)},
       {"schedule", scheduleOf(Best.Plan)},
       {"predictedSpeedup",
-       Verdict.withoutTeam() && Verdict.withoutTeam()->isPredictable()
+       Verdict.forLargeGrids() && Verdict.forLargeGrids()->isPredictable()
            ? json::Value(Verdict.predictedGain())
            : nullptr},
       {"dependsOnData", dependsOnData(Verdict)},

@@ -78,7 +78,11 @@ std::string describePlan(const plan::NamedPlan &Plan) {
 plan::StoredPlan withPlanOf(const Entrant *Winner, plan::StoredPlan Entry) {
   if (Winner && Winner->Measured) {
     Entry.Plan = Winner->Plan;
-    Entry.Plan.LeastThreads = Winner->Measured->LeastThreads;
+    unsigned Least = Winner->Measured->LeastThreads;
+    Entry.Plan.LeastThreads = Entry.Plan.mostSmallThreads() ? 0 : Least;
+    for (plan::NamedVariant &Variant : Entry.Plan.Variants)
+      if (Variant.Assumes.MostThreads)
+        Variant.Assumes.LeastThreads = Least;
     Entry.Measured = Winner->Measured->Total;
   }
   return Entry;

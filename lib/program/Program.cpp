@@ -24,7 +24,9 @@ public:
   llvm::Expected<Program> build() {
     if (llvm::Error Misfit = checkSelection())
       return Misfit;
-    Program Result{.Limits = Plan.Limits, .LeastThreads = Plan.LeastThreads};
+    Program Result{.Limits = Plan.Limits,
+                   .LeastThreads = Plan.LeastThreads,
+                   .SmallThreads = Plan.mostSmallThreads()};
     // The earlier variants have declined the launch.
     HostExpr Declined = HostExpr::truth(true);
     for (const plan::Variant &Planned : Plan.Variants) {

@@ -17,6 +17,8 @@ struct Program {
   std::vector<analysis::HostExpr> TripCounts;
   plan::Limits Limits;
   unsigned LeastThreads = 0;
+  /// A grid of up to this many is exempt from that.
+  unsigned SmallThreads = 0;
 
   /// Of all variants, in order.
   std::vector<const Stage *> stages() const;

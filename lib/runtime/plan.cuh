@@ -41,6 +41,7 @@ inline Kernel spilling(Kernel stage) {
 /// When a plan runs, whichever of its variants does.
 struct Terms {
   unsigned leastThreads = 0;
+  unsigned smallThreads = 0;
   int architecture = 0;
   bool originalCanRun = true;
   bool isUncut = false;
@@ -54,6 +55,11 @@ struct Terms {
   /// Launches with fewer threads for each multiprocessor run the original.
   Terms &fromThreads(unsigned threads) {
     leastThreads = threads;
+    return *this;
+  }
+  /// Those with up to this many do not.
+  Terms &orUpTo(unsigned threads) {
+    smallThreads = threads;
     return *this;
   }
   /// The stages exist only in the code that was compiled for this, such as 90.
@@ -165,9 +171,11 @@ public:
   }
 
   bool isWorthwhile(const Launch &launch, int multiprocessors) const {
+    double threads = double(volume(launch.grid)) * double(volume(launch.block));
     return isEverWorthwhile() &&
-           double(volume(launch.grid)) * double(volume(launch.block)) >=
-               double(terms.leastThreads) * multiprocessors;
+           (threads >= double(terms.leastThreads) * multiprocessors ||
+            (terms.smallThreads != 0 &&
+             threads <= double(terms.smallThreads) * multiprocessors));
   }
 
   /// Why the stages cannot run with this configuration, or null. A bad one

@@ -131,7 +131,8 @@ bool Candidate::isChainOfArm(size_t Variant) const {
 }
 
 bool Candidate::isPredictable() const {
-  return !Plan.hasConstants() && !Program->isOnlyEdited() &&
+  return !Plan.hasConstants() && !Plan.servesSmallGrids() &&
+         !Program->isOnlyEdited() &&
          llvm::all_of(Program->stages(), [](const program::Stage *Stage) {
            return modelOf(Stage->Mapping).isPredictable();
          });

@@ -3,7 +3,7 @@
 namespace ksplit::search {
 
 double Decision::predictedGain() const {
-  const Candidate *Large = withoutTeam();
+  const Candidate *Large = forLargeGrids();
   return Kernel->worstGain(
       [&](const CostModel &Model) { return Large ? Large->gainIn(Model) : 1; });
 }

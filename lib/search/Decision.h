@@ -60,7 +60,8 @@ struct Decision {
   /// The loops that a team could share, or else why a heavy one cannot be.
   std::set<Location> Shareable;
   std::optional<Diagnostic> Unshareable;
-  /// If the Best has a team: its other variants, or why it has none.
+  /// If the Best has a variant for small grids: its other variants, or why it
+  /// has none.
   std::unique_ptr<Candidate> ForLargeGrids;
   std::string WhyOnlySmallGrids;
   bool Splits = false;
@@ -73,9 +74,10 @@ struct Decision {
 
   const model::Kernel &kernel() const { return Kernel->kernel(); }
   const CostModel &model() const { return Kernel->Model; }
-  /// The Best, less the planner's team. Null if that leaves nothing.
-  const Candidate *withoutTeam() const {
-    return Best && Best->Plan.hasTeam() ? ForLargeGrids.get() : Best.get();
+  /// The Best, less its variant for small grids. Null if that leaves nothing.
+  const Candidate *forLargeGrids() const {
+    return Best && Best->Plan.servesSmallGrids() ? ForLargeGrids.get()
+                                                 : Best.get();
   }
   double predictedGain() const;
   /// Of a decision that has a Best.

@@ -118,8 +118,8 @@ static llvm::Expected<Candidate> withCuts(const Subject &Kernel,
 
 llvm::Error changeCuts(Decision &Verdict, const CutChange &Change) {
   plan::Plan Plan = Verdict.Best->Plan;
-  // A team has no cuts to number or to change.
-  std::erase_if(Plan.Variants, std::mem_fn(&plan::Variant::hasTeam));
+  // That for small grids has no cuts to change.
+  std::erase_if(Plan.Variants, std::mem_fn(&plan::Variant::isForSmallGrids));
   size_t Index = Change.Dropped.value_or(0);
   plan::Variant Old =
       Change.Dropped ? ownerOfCut(Plan, Index) : variantToCut(Plan);

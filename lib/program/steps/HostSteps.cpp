@@ -34,6 +34,19 @@ HostExpr testOf(const Facts &Analysis, const plan::Variant &Planned,
   return Counts.empty() ? Built.Holds : HostExpr::allOf(Tests);
 }
 
+/// The plan's threshold is lifted for the grids that a variant has a limit for.
+/// Those that it does not take must not reach the other variants.
+void keepSmallGridsOut(const plan::Plan &Plan, Select &Cases) {
+  unsigned Lifted = Plan.mostSmallThreads();
+  bool AreTaken = Lifted == 0;
+  for (Case &Choice : Cases) {
+    if (!AreTaken && Choice.MostThreads == 0)
+      Choice.LeastThreads = std::max(Choice.LeastThreads, Plan.LeastThreads);
+    AreTaken |= Choice.MostThreads == Lifted && Choice.LeastThreads == 0 &&
+                Choice.Test.isTrue();
+  }
+}
+
 /// Puts one variant's launches into the rounds of its loops.
 class Sequencer {
 public:
@@ -132,6 +145,7 @@ Select arrangeSteps(const Facts &Analysis, const plan::Plan &Plan,
     for (const Precondition &Needed : preconditionsOf(Analysis, Built.Checks))
       require(Needed, Choice);
   }
+  keepSmallGridsOut(Plan, Cases);
   return Cases;
 }
 

@@ -56,8 +56,8 @@ TeamForecast::TeamForecast(const Subject &Kernel,
     Original.add(originalWorkOf(*Loop));
 }
 
-double TeamForecast::clocksOf(const Work &Cost, double Warps,
-                              unsigned Resident) const {
+double smallGridClocks(const Subject &Kernel, const Work &Cost, double Warps,
+                       unsigned Resident) {
   constexpr double IssueClocks = 0.3;
   // The routines of double precision keep those units busier than their counts
   // say.
@@ -76,9 +76,9 @@ double TeamForecast::gainAt(double Threads) const {
   constexpr unsigned LeastTeamWarps = 16;
   unsigned Resident =
       std::max(1U, Kernel.Model.occupancy(Kernel.Compiled).Warps);
-  return clocksOf(Original, Threads / WarpSize, Resident) /
-         clocksOf(OfLane, Threads / TeamsEach,
-                  std::max(Resident, LeastTeamWarps));
+  return smallGridClocks(Kernel, Original, Threads / WarpSize, Resident) /
+         smallGridClocks(Kernel, OfLane, Threads / TeamsEach,
+                         std::max(Resident, LeastTeamWarps));
 }
 
 double TeamForecast::savedClocks() const {

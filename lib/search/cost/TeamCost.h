@@ -19,6 +19,11 @@ double soloClocksOf(const analysis::Work &Cost);
 analysis::Work teamWorkOf(const program::SharedLoop &Loop, unsigned Lanes);
 analysis::Work originalWorkOf(const program::SharedLoop &Loop);
 
+/// Of a launch with \p Warps on a multiprocessor that holds \p Resident at
+/// once.
+double smallGridClocks(const Subject &Kernel, const analysis::Work &Cost,
+                       double Warps, unsigned Resident);
+
 class TeamForecast {
 public:
   TeamForecast(const Subject &Kernel,
@@ -32,9 +37,6 @@ public:
   unsigned mostThreads(double LeastGain) const;
 
 private:
-  double clocksOf(const analysis::Work &Cost, double Warps,
-                  unsigned Resident) const;
-
   const Subject &Kernel;
   unsigned Lanes;
   analysis::Work Original;

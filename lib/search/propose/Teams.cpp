@@ -3,6 +3,7 @@
 #include "search/cost/TeamCost.h"
 #include "search/cost/Trials.h"
 #include "search/propose/Experiments.h"
+#include "search/propose/Spreading.h"
 #include "search/propose/TeamLoops.h"
 #include "support/Log.h"
 #include "support/Process.h"
@@ -222,8 +223,9 @@ propose(const Wishes &Asked, const plan::PlanFile &Stored, Decision &Verdict) {
     return std::vector<Proposal>();
   std::optional<unsigned> Threads = smallGridOf(Asked, Kernel);
   const analysis::Work &Cost = Kernel.Analysis->effects().Cost;
-  if (!IsMarked && (!Threads || !Cost.HasLoop ||
-                    (soloClocksOf(Cost) < LeastClocks && !Asked.Tunes)))
+  if (!IsMarked &&
+      (!Threads || !isFree(Asked, Verdict) || (Asked.Tunes && *Threads == 0) ||
+       !Cost.HasLoop || (soloClocksOf(Cost) < LeastClocks && !Asked.Tunes)))
     return std::vector<Proposal>();
   if (std::optional<Diagnostic> Hazard = Kernel.hazard())
     return fail(*Hazard);
@@ -236,12 +238,14 @@ propose(const Wishes &Asked, const plan::PlanFile &Stored, Decision &Verdict) {
   plan::Variant Base = baseOfTeams(Kernel);
   TeamLoops Found(Kernel, Base);
   noteLoops(Found, Verdict);
-  if (!isFree(Asked, Verdict))
-    return std::vector<Proposal>();
-  if (!Asked.Tunes)
-    return Base.Cuts.empty() && !mayRace(Kernel)
-               ? proposeClear(Kernel, Found, *Threads)
-               : std::vector<Proposal>();
+  if (!Asked.Tunes) {
+    std::vector<Proposal> Clear;
+    if (Base.Cuts.empty() && !mayRace(Kernel))
+      Clear = proposeClear(Kernel, Found, *Threads);
+    if (std::optional<plan::Variant> Spread = findSpread(Kernel, *Threads))
+      Clear.push_back({*Spread});
+    return Clear;
+  }
   std::vector<Proposal> All = proposeToTime(Kernel, Found, *Threads);
   Base.Settings.Team.Arrays = findCommonArrays(Kernel);
   if (!Base.Settings.Team.Arrays.empty())
@@ -256,15 +260,7 @@ plan::Plan joinedWith(const Decision &Verdict, const plan::Variant &Team) {
       Verdict.Best->Plan.LeastThreads == plan::NeverWorthwhile)
     return {{Team}};
   plan::Plan Plan = Verdict.Best->Plan;
-  bool IsReached = true;
-  for (plan::Variant &Other : Plan.Variants) {
-    unsigned &Least = Other.Assumes.LeastThreads;
-    Least = std::max(Least, Plan.LeastThreads);
-    IsReached &= Least > Team.Assumes.MostThreads;
-  }
-  Plan.LeastThreads = 0;
-  Plan.Variants.insert(IsReached ? Plan.Variants.end() : Plan.Variants.begin(),
-                       Team);
+  Plan.Variants.insert(Plan.Variants.begin(), Team);
   return Plan;
 }
 
@@ -326,7 +322,10 @@ llvm::Error tryTeams(const Wishes &Asked, const plan::PlanFile &Stored,
       std::ranges::move(Done.Candidates,
                         std::back_inserter(Verdict.Contenders));
     else if (!Done.Candidates.empty())
-      take(Verdict, std::move(Done.Candidates.front()));
+      take(Verdict, std::move(*std::ranges::max_element(
+                        Done.Candidates, {}, [](const Candidate &Compiled) {
+                          return Compiled.Plan.hasTeam();
+                        })));
   }
   return llvm::Error::success();
 }

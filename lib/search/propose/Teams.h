@@ -1,4 +1,4 @@
-// Gives kernels a variant in which teams run their small grids.
+// Gives kernels a variant for small grids: teams, or else smaller blocks.
 #ifndef KSPLIT_SEARCH_PROPOSE_TEAMS_H
 #define KSPLIT_SEARCH_PROPOSE_TEAMS_H
 
