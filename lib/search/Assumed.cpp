@@ -73,7 +73,8 @@ llvm::Error addAssumed(const Wishes &Asked, Decisions &Out) {
          "no kernel has arguments that can be assumed as in '" +
              plan::describe(Values) + "'",
          "name integers that it reads and that are passed by value, or a "
-         "struct's own public members; no bit-field, union or volatile"});
+         "struct's own public members, but no bit-field, union or volatile; "
+         "of a pointer, only 'p % 16 == 0' can be assumed"});
   if (llvm::Error Failure = compileAll(Trials, Asked.Jobs))
     return Failure;
   for (auto &[Verdict, Candidates] : Trials) {

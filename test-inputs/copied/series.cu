@@ -1,3 +1,5 @@
+enum Unused { kFirst, kSecond };
+
 // Its callers declare `terms` const.
 extern "C" __host__ __device__ double series(double x, double terms[], int count) {
   double sum = 0;

@@ -119,6 +119,28 @@ __global__ void nearest(const double *in, const double *site, int sites, int *ou
   out[i] = at;
 }
 
+// The counters of inner loops are read after a break, and after a loop that may not run.
+__global__ void counters(const double *in, double *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n)
+    return;
+  double sum = 0;
+  // ksplit: team 4
+  for (int j = 0; j < 11; ++j) {
+    int k, m = 7;
+    for (k = 0; k < 3; ++k) {
+      if (in[(i + j + k) % n] > 0.6)
+        break;
+      sum += wave(in[j + k]);
+    }
+    if (in[(i + j) % n] > 0.5)
+      for (m = 0; m < 2; ++m)
+        sum += wave(in[j + m]);
+    sum = sum * wave(in[j]) + k + 3 * m;
+  }
+  out[i] = sum;
+}
+
 // A table that the block fills first, in a stage of its own.
 __global__ void lookups(const double *site, int *kinds, double *out, int n) {
   __shared__ double table[kSites];
@@ -152,6 +174,7 @@ int main() {
   for (int stride : {kCount, 0})
     rows<<<kGrid, kBlock>>>(in, reals(10 * kCount), stride, integers(), reals(), kCount);
   scans<<<kGrid, kBlock>>>(in, reals(10 * kCount), kCount);
+  counters<<<kGrid, kBlock>>>(in, reals(), kCount);
   lookups<<<kGrid, kBlock>>>(site, integers(), reals(), kCount);
   return finish();
 }

@@ -71,6 +71,10 @@ STATEMENTS = [
     "for (int k = 0; k < 2; ++k) scratch[k] = $u; row[j] = scratch[j % 3];",
     "for (int k = 2; k >= 0; --k) scratch[k] += in[i + j + k] * $u;",
     "for (int k = 1; k < 6; k += 2) { if ($c) break; acc += in[k + j]; }",
+    "{ int k; for (k = 0; k < 3; ++k) { if ($c) break; acc += $u; }"
+    " acc = acc * 3u + k; }",
+    "{ int k = 5; if ($c) for (k = 0; k < 3; ++k) acc = acc * 3u + $u;"
+    " acc = acc * 5u + k; }",
     "for (int k = 0; k < trips; ++k) acc = acc * 3u + in[i + j + k];",
     "for (int k = 0; k < int($u % 3); ++k) row[j] += in[k];",
     "{ unsigned own[2] = {$u, $v}; if (acc & 2) acc += own[last & 1]; }",

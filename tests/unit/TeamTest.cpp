@@ -175,6 +175,15 @@ TEST(Team, RefusesAKernelWhoseLanesCouldDisagree) {
         << Start;
 }
 
+TEST(Team, RefusesAnObjectThatIsDestroyedAfterTheHandover) {
+  EXPECT_THAT(shareLoop("for (int j = 0; j < n; ++j) { Guard guard{a[j]}; b[j] "
+                        "= guard.held; }",
+                        "__device__ float last; struct Guard { float held; "
+                        "__device__ ~Guard() { last = held; } };")
+                  .Refusal,
+              HasSubstr("destructor"));
+}
+
 TEST(Team, RefusesToTakeAConstantFromAMathFunction) {
   EXPECT_THAT(shareBody("own[j] = a[j] * __sinf(0.3f * j);").Refusal,
               HasSubstr("to another last bit"));

@@ -70,6 +70,8 @@ std::optional<ConstantLoop> Partition::mirrorOf(const Node &Inner) const {
     for (PlaceId Id : Header.Reads | Header.Writes)
       IsPlain &= Id == Counted || !Ties.Writers.contains(Id);
   }
+  // The two copies may end at different values.
+  IsPlain &= !resultsOf(Stage, Inner).contains(Counted);
   VariableId Named = Kernel.Places[Counted].Owner;
   forEachNode(Inner.Children[2], [&](const Node &Part) {
     for (VariableId Id : Part.Declares)

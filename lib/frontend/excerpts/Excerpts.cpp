@@ -104,7 +104,7 @@ bool isNamedBy(const NamedDecl *Declared, const NameSet &Names) {
   const auto *List = dyn_cast<EnumDecl>(Declared);
   return Names.contains(Declared->getIdentifier()) ||
          (List && llvm::any_of(List->enumerators(), [&](const NamedDecl *Item) {
-            return isNamedBy(Item, Names);
+            return Names.contains(Item->getIdentifier());
           }));
 }
 

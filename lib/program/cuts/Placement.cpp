@@ -80,8 +80,12 @@ bool expandInOrder(Facts &Analysis, const Statement &Code, CallId Id,
 }
 
 Diagnostic insideIndivisible(const Statement &Whole, Bond Holding,
-                             const Location &At) {
-  std::string Message = std::string("the cut is within ") + describe(Holding);
+                             const Location &At, bool IsCut) {
+  std::string Message = std::string(IsCut ? "the cut" : "this") +
+                        " is within " + describe(Holding);
+  if (!IsCut)
+    return {At, Holding == Bond::Macro ? Problem::Macro : Problem::Unsupported,
+            Message, ""};
   std::string Line = std::to_string(Whole.Where.Line);
   if (Holding == Bond::Goto)
     return {At, Problem::Goto, Message,
@@ -105,7 +109,7 @@ llvm::Error checkEnclosure(Facts &Analysis, const Enclosure &Around, bool IsCut,
                        "over a braced list or a class with no member 'begin'",
                    "write it as a plain for or while loop"});
     if (Outer->Indivisible)
-      return fail(insideIndivisible(*Outer, *Outer->Indivisible, At));
+      return fail(insideIndivisible(*Outer, *Outer->Indivisible, At, IsCut));
     if (Id == None)
       continue;
     const Call &Entered = Analysis.kernel().Calls[Id];

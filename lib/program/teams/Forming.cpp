@@ -259,6 +259,19 @@ void dissolveAllGroups(Node &Part) {
     dissolveGroups(Part);
 }
 
+/// Null unless an object in \p Part may be destroyed as its block ends, which
+/// is after the lanes have handed on their values.
+const Node *findLateDestruction(const Node &Part) {
+  if (Part.isIndivisible())
+    return *Part.Source->Indivisible != Bond::Macro && !declaredBy(Part).empty()
+               ? &Part
+               : nullptr;
+  for (const Node &Child : Part.Children)
+    if (const Node *Found = findLateDestruction(Child))
+      return Found;
+  return nullptr;
+}
+
 llvm::Error refuseLoop(const Location &Loop, Diagnostic Why) {
   Why.Message = "a team cannot share the loop on line " +
                 std::to_string(Loop.Line) + ": " + Why.Message;
@@ -290,6 +303,11 @@ llvm::Error formTeam(Facts &Analysis, const Overlap &Aliases,
   const Location First = Loops.front()->Source->Where;
   if (const char *Why = whyNoTeams(Analysis, Target))
     return refuseLoop(First, {First, Problem::Team, Why, ""});
+  if (const Node *Group = findLateDestruction(Target.Body))
+    return refuseLoop(First, {Group->Source->Where, Problem::Team,
+                              std::string("a variable is declared within ") +
+                                  describe(*Group->Source->Indivisible),
+                              "move that code into a function"});
   std::optional<CodeTrace> Whole = traceKernel(Analysis, Target.Body);
   if (!Whole)
     return refuseLoop(

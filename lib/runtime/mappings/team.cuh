@@ -74,10 +74,17 @@ public:
     using Wrapping = std::make_unsigned_t<Integer>;
     auto sum = Wrapping(own);
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-    if (sizeof sum == sizeof(unsigned))
-      return Integer(Wrapping(before) +
-                     __reduce_add_sync(mask(), unsigned(sum)));
+    sum = sizeof sum == sizeof(unsigned)
+              ? Wrapping(__reduce_add_sync(mask(), unsigned(sum)))
+              : shuffledSumOf(sum);
+#else
+    sum = shuffledSumOf(sum);
 #endif
+    return Integer(Wrapping(before) + sum);
+  }
+
+  template <class Wrapping>
+  __device__ __forceinline__ Wrapping shuffledSumOf(Wrapping sum) const {
 #pragma unroll
     for (int reach = 1; reach < Size; reach *= 2) {
       bool isInTeam = index + reach < Size;
@@ -85,7 +92,7 @@ public:
           __shfl_sync(mask(), sum, first + index + isInTeam * reach);
       sum += isInTeam ? other : 0;
     }
-    return Integer(Wrapping(before) + __shfl_sync(mask(), sum, first));
+    return __shfl_sync(mask(), sum, first);
   }
 
   /// Each of `values` becomes what `lane` has saved in it.

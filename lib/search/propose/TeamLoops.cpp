@@ -1,5 +1,6 @@
 #include "search/propose/TeamLoops.h"
 #include "analysis/flow/Slice.h"
+#include "program/cuts/Arms.h"
 #include "program/teams/CommonArrays.h"
 #include "search/cost/TeamCost.h"
 #include "support/Log.h"
@@ -45,16 +46,21 @@ plan::Variant TeamLoops::variantOf(const SharedLoops &Shared,
 }
 
 void TeamLoops::collect(const Node &Part, double Runs,
-                        std::optional<size_t> Outer) {
+                        std::optional<size_t> Outer, bool IsOptional) {
   // A lighter one matters only if its length is unknown.
   constexpr double LeastShare = 0.005;
   analysis::Facts &Analysis = *Kernel.Analysis;
   if (Part.IsRuledOut)
     return;
+  IsOptional |= InArms.contains(Part.Id);
   if (Part.Kind == model::Shape::Loop) {
     analysis::Effects Does = summarize(Kernel.kernel(), Part);
-    Loop Found{Part.Source, Outer, Runs * soloClocksOf(Does.Cost) / WholeClocks,
-               Part.Iterations == 0, Does.Writes.intersects(Common)};
+    Loop Found{Part.Source,
+               Outer,
+               Runs * soloClocksOf(Does.Cost) / WholeClocks,
+               Part.Iterations == 0,
+               Does.Writes.intersects(Common),
+               IsOptional};
     if (Found.Share >= LeastShare || Found.IsGuessed || Found.WritesCommon) {
       Loops.push_back(Found);
       Outer = Loops.size() - 1;
@@ -62,14 +68,14 @@ void TeamLoops::collect(const Node &Part, double Runs,
     Runs *= Part.likelyIterations();
   }
   for (const Node &Child : Part.Children)
-    collect(Child, Runs, Outer);
+    collect(Child, Runs, Outer, IsOptional);
   if (!Part.Own)
     return;
   for (model::CallId Id : Part.Own->Calls) {
     const model::Call &Site = Kernel.kernel().Calls[Id];
     const analysis::Work &Cost = Analysis.effectsOf(Id).Cost;
     if (Cost.HasLoop && !Site.Obstacle)
-      collect(Analysis.flowOf(Site.Body), Runs, Outer);
+      collect(Analysis.flowOf(Site.Body), Runs, Outer, IsOptional);
     else if (Cost.IsGuessed)
       Loops.push_back({Part.Source, Outer, 0, true});
   }
@@ -89,7 +95,11 @@ TeamLoops::TeamLoops(const Subject &Kernel, plan::Variant Base)
     if (this->Base.Settings.Team.Arrays.contains(Next.Id))
       Common.set(Kernel.kernel().Variables[Next.Declares.front()].FirstPlace);
   });
-  collect(Analysis.flowOf(Kernel.kernel().Body), 1, std::nullopt);
+  for (const program::Arm &Taken : program::findArms(
+           Analysis, analysis::Overlap(Analysis, Kernel.Launches.Same),
+           /*MayLoad=*/true))
+    InArms.merge(program::statementsOf({&Taken}));
+  collect(Analysis.flowOf(Kernel.kernel().Body), 1, std::nullopt, false);
   std::vector<Loop *> Heaviest;
   for (Loop &Found : Loops)
     if (Found.Share >= LeastShare || Found.WritesCommon)
@@ -130,7 +140,7 @@ bool TeamLoops::isWithin(const Loop &Inner, const Loop &Outer) const {
 }
 
 SharedLoops TeamLoops::bestFor(unsigned Lanes, double LeastGain,
-                               bool OnlyCounted) const {
+                               bool OnlySure) const {
   struct Choice {
     double Saved = 0;
     SharedLoops Shared;
@@ -140,7 +150,8 @@ SharedLoops TeamLoops::bestFor(unsigned Lanes, double LeastGain,
   for (size_t Index = Loops.size(); Index-- > 0;) {
     Choice &Best = Within[Index];
     if (const std::optional<SharedLoop> &Own = Loops[Index].Shared;
-        Own && (Own->Count || Own->Trips || !OnlyCounted)) {
+        Own && (!OnlySure ||
+                ((Own->Count || Own->Trips) && !Loops[Index].IsOptional))) {
       double Before = soloClocksOf(originalWorkOf(*Own));
       double After = soloClocksOf(teamWorkOf(*Own, Lanes));
       // One lane would otherwise write all those elements, and the rest wait.

@@ -18,6 +18,8 @@ public:
     double Share = 0;
     bool IsGuessed = false;
     bool WritesCommon = false;
+    /// The arguments can switch it off.
+    bool IsOptional = false;
     /// At most one of these is set.
     std::optional<program::SharedLoop> Shared;
     std::optional<Diagnostic> Obstacle;
@@ -29,8 +31,9 @@ public:
   /// Outer ones first.
   llvm::ArrayRef<Loop> all() const { return Loops; }
   /// Those that save most with \p Lanes, if each is \p LeastGain times as fast.
-  /// With \p OnlyCounted, the wrapper can work out their lengths.
-  SharedLoops bestFor(unsigned Lanes, double LeastGain, bool OnlyCounted) const;
+  /// With \p OnlySure, every launch runs them, and the wrapper can work out
+  /// their lengths.
+  SharedLoops bestFor(unsigned Lanes, double LeastGain, bool OnlySure) const;
   plan::Variant variantOf(const SharedLoops &Shared, unsigned Lanes) const;
   /// The lengths of its short loops, and the usual numbers below the longest.
   std::set<unsigned> likelyLanes() const;
@@ -40,12 +43,13 @@ public:
 
 private:
   void collect(const analysis::Node &Part, double Runs,
-               std::optional<size_t> Outer);
+               std::optional<size_t> Outer, bool IsOptional);
   bool isWithin(const Loop &Inner, const Loop &Outer) const;
 
   const Subject &Kernel;
   plan::Variant Base;
   analysis::PlaceSet Common;
+  plan::StatementIds InArms;
   double WholeClocks;
   std::vector<Loop> Loops;
 };

@@ -58,6 +58,8 @@ std::vector<StatementRun> findPieces(ArrayRef<const Stmt *> Flat,
     Open.Last = std::max(Open.Last, Tie.Last);
     Open.IsOrdered &= Tie.IsOrdered;
     Open.GoesBack |= Tie.GoesBack;
+    if (Open.Reason == Bond::Macro && Tie.Reason)
+      Open.Reason = Tie.Reason;
   }
   return Pieces;
 }
