@@ -52,7 +52,8 @@ SHARED_VALUES = [
 # $u and $v are values, and $c is a condition.
 STATEMENTS = [
     "acc += $u;", "acc = acc * 31u + $u;", "acc ^= $u + $v;", "last = $u;",
-    "real += ($u & 1023) * 0.3;", "real = real * 0.5 + sqrt(($u & 255) + 0.5);",
+    "real += ($u & 1023) * 0.3;",
+    "real = real * 0.5 + sqrt(($u & 255) + 0.5);",
     "{ double part = ($u & 63) * 0.7; real += part; }",
     "{ const unsigned got = $u; if (got < acc) { acc = got; last = j; } }",
     "{ unsigned got = $u; if (acc & 1) got += 3; acc += got; }",

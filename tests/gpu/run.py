@@ -200,8 +200,10 @@ def tunes_variants(program: Program) -> None:
     expect("without:" in stored and "cuts:" in stored,
            "no variant, or no chain", stored)
     output = program.tool("report", [])
-    expect("as the plan file says: dispatch of 2; variant 2 as chain"
-           in output, f"the plan was not followed:\n{stored}", output)
+    # Variants for constants come on top, if they happen to gain.
+    followed = r"as the plan file says: dispatch of \d+; variant \d+ as chain"
+    expect(re.search(followed, output),
+           f"the plan was not followed:\n{stored}", output)
 
 
 def tunes_to(program: Program, wanted: str) -> None:

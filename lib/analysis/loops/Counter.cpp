@@ -4,9 +4,10 @@ namespace ksplit::analysis {
 using namespace model;
 
 const Expression &onlyPartOf(const Expression &Code) {
-  return Code.Op == Operation::Sequence && Code.Operands.size() == 1
-             ? onlyPartOf(Code.Operands.front())
-             : Code;
+  const Expression *Only = &Code;
+  while (Only->Op == Operation::Sequence && Only->Operands.size() == 1)
+    Only = &Only->Operands.front();
+  return *Only;
 }
 
 PlaceSet writesOf(const Node &Root) {

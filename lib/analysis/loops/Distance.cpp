@@ -66,7 +66,7 @@ IterationDistance::stepOf(const Polynomial &Address) const {
   if (!isModest(Address))
     return std::nullopt;
   Polynomial Step;
-  for (auto [Factors, Coefficient] : Address.Terms) {
+  for (const auto &[Factors, Coefficient] : Address.Terms) {
     if (isFixed(Factors))
       continue;
     Monomial Others = Factors;

@@ -9,9 +9,11 @@ std::optional<plan::Variant> findSpread(const Subject &Kernel,
                                         unsigned Threads) {
   // The wrapper's own microsecond must not show.
   constexpr double LeastSavedClocks = 20'000;
+  // Up to this many warps have one each, and gain nothing apart.
+  constexpr unsigned Schedulers = 4;
   unsigned Block = Kernel.Launches.SmallestBlock;
   unsigned Most = Block / 2;
-  if (Block < 4 * WarpSize || Threads > Most)
+  if (Block < 2 * Schedulers * WarpSize || Threads > Most)
     return std::nullopt;
   const analysis::Work &Cost = Kernel.Analysis->effects().Cost;
   double Warps = static_cast<double>(Block) / WarpSize;
