@@ -52,9 +52,9 @@ bool canPass(const Expression &Moving, const Expression &Bound, Trend Toward,
   return Order == 0 ? MayEqual : (Order > 0) == (Toward == Rises);
 }
 
-class Counter {
+class ExitProver {
 public:
-  Counter(Facts &Analysis, const LoopDependence &Dependence)
+  ExitProver(Facts &Analysis, const LoopDependence &Dependence)
       : Analysis(Analysis), Dependence(Dependence) {}
 
   /// True if \p Test comes to be \p Outcome, sooner or later.
@@ -303,7 +303,7 @@ bool mayContinue(const Node &Part, const Node &Loop) {
 }
 
 /// Looks for `if (test) break;` where every iteration passes.
-bool hasCountedExit(Counter &Counts, const Node &Block, const Node &Loop) {
+bool hasCountedExit(ExitProver &Counts, const Node &Block, const Node &Loop) {
   if (Block.Source->IsUnstructured &&
       Block.Source->Indivisible != Bond::Destructor)
     return false;
@@ -326,7 +326,7 @@ bool hasCountedExit(Counter &Counts, const Node &Block, const Node &Loop) {
 
 bool countsToItsEnd(Facts &Analysis, const Node &Loop,
                     const LoopDependence &Dependence) {
-  Counter Counts(Analysis, Dependence);
+  ExitProver Counts(Analysis, Dependence);
   return Counts.becomes(Loop.Children[1].Source->Code, false) ||
          hasCountedExit(Counts, Loop.Children[2], Loop);
 }

@@ -6,7 +6,7 @@ using namespace model;
 namespace {
 
 /// Values with the same number are equal.
-using Term = unsigned;
+using ValueNumber = unsigned;
 
 /// One path through the loop. \p Choices gives the way at each fork, and gets
 /// a false for each fork beyond its end.
@@ -32,22 +32,25 @@ public:
   }
 
 private:
-  using Key = std::tuple<Operation, unsigned, std::string, std::vector<Term>>;
+  using Key =
+      std::tuple<Operation, unsigned, std::string, std::vector<ValueNumber>>;
 
-  Term fresh() { return Terms++; }
-  Term termOf(const Key &Form) {
+  ValueNumber fresh() { return Terms++; }
+  ValueNumber termOf(const Key &Form) {
     return Forms.try_emplace(Form, fresh()).first->second;
   }
-  Term number(int64_t Value) {
-    Term Result = termOf({Operation::Constant, 0, std::to_string(Value), {}});
+  ValueNumber number(int64_t Value) {
+    ValueNumber Result =
+        termOf({Operation::Constant, 0, std::to_string(Value), {}});
     Truths[Result] = Value != 0;
     return Result;
   }
-  template <class Cell> Term contentOf(std::map<Cell, Term> &Cells, Cell At) {
+  template <class Cell>
+  ValueNumber contentOf(std::map<Cell, ValueNumber> &Cells, Cell At) {
     return Cells.try_emplace(At, fresh()).first->second;
   }
 
-  Term leaderOf(Term Member) const {
+  ValueNumber leaderOf(ValueNumber Member) const {
     while (Equals.contains(Member))
       Member = Equals.at(Member);
     return Member;
@@ -58,7 +61,7 @@ private:
       Choices.push_back(false);
     return Choices[Forks++];
   }
-  bool isTrue(Term Test) {
+  bool isTrue(ValueNumber Test) {
     if (!Truths.contains(Test))
       Truths[Test] = fork();
     return Truths[Test];
@@ -103,10 +106,10 @@ private:
     });
   }
 
-  Term access(const Expression &Code) {
-    std::vector<Term> Operands = operandsOf(Code);
+  ValueNumber access(const Expression &Code) {
+    std::vector<ValueNumber> Operands = operandsOf(Code);
     const PointsTo &Pointers = Analysis.pointers();
-    Term *Cell = nullptr;
+    ValueNumber *Cell = nullptr;
     if (std::optional<PlaceId> Place = Pointers.exactPlace(Code)) {
       contentOf(Places, *Place);
       Cell = &Places[*Place];
@@ -147,15 +150,15 @@ private:
     }
   }
 
-  std::vector<Term> operandsOf(const Expression &Code) {
-    std::vector<Term> Operands;
+  std::vector<ValueNumber> operandsOf(const Expression &Code) {
+    std::vector<ValueNumber> Operands;
     Operands.reserve(Code.Operands.size());
     for (const Expression &Operand : Code.Operands)
       Operands.push_back(valueOf(Operand));
     return Operands;
   }
 
-  Term choose(const Expression &Choice) {
+  ValueNumber choose(const Expression &Choice) {
     bool First = holds(Choice.Operands[0]);
     if (Choice.Text != "&&" && Choice.Text != "||")
       return valueOf(Choice.Operands[First ? 1 : 2]);
@@ -163,7 +166,7 @@ private:
                                                  : holds(Choice.Operands[1]));
   }
 
-  Term valueOf(const Expression &Code) {
+  ValueNumber valueOf(const Expression &Code) {
     switch (Code.Op) {
     case Operation::Constant:
       if (Code.Value)
@@ -181,7 +184,7 @@ private:
     default:
       break;
     }
-    std::vector<Term> Operands = operandsOf(Code);
+    std::vector<ValueNumber> Operands = operandsOf(Code);
     if (Code.Op == Operation::Sequence || Code.Op == Operation::Narrow ||
         (Code.Does & KeepsBits) != 0 ||
         (Code.Op == Operation::Convert && Code.Bits >= Code.Operands[0].Bits))
@@ -206,16 +209,16 @@ private:
   Facts &Analysis;
   std::vector<bool> &Choices;
   size_t Forks = 0;
-  Term Terms = 0;
-  Term LastValue = 0;
-  std::map<Key, Term> Forms;
-  std::map<Term, bool> Truths;
+  ValueNumber Terms = 0;
+  ValueNumber LastValue = 0;
+  std::map<Key, ValueNumber> Forms;
+  std::map<ValueNumber, bool> Truths;
   /// What the swaps that succeeded have shown.
-  std::map<Term, Term> Equals;
-  std::map<PlaceId, Term> Places;
+  std::map<ValueNumber, ValueNumber> Equals;
+  std::map<PlaceId, ValueNumber> Places;
   /// By address.
-  std::map<Term, Term> Memory;
-  std::map<const Expression *, Term> Sites;
+  std::map<ValueNumber, ValueNumber> Memory;
+  std::map<const Expression *, ValueNumber> Sites;
   /// It met a jump that it cannot follow.
   bool IsLost = false;
 };
