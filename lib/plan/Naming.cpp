@@ -42,7 +42,8 @@ static BasicPlan<To> translate(const BasicPlan<From> &Source,
         Settings.Team.Lanes,
         TranslateAll(Settings.Team.Loops, Path + "/team/loops"),
         Settings.Team.LeastIterations,
-        TranslateAll(Settings.Team.Arrays, Path + "/team/arrays")};
+        TranslateAll(Settings.Team.Arrays, Path + "/team/arrays"),
+        Settings.Team.ListBytes};
   }
   return Result;
 }

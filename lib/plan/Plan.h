@@ -97,17 +97,21 @@ template <typename Statements> struct BasicAssumptions {
 
 constexpr unsigned LeastLanes = 2;
 constexpr unsigned MostLanes = 32;
+/// The lists of one warp then take all of a block's static shared memory.
+constexpr unsigned MostListBytes = 1536;
 
 /// Several lanes stand in for each thread, and share the iterations of loops.
 template <typename Statements> struct BasicTeam {
   /// Zero for no team.
   unsigned Lanes = 0;
   Statements Loops;
-  /// The launch must give each loop of unknown length this many.
+  /// The launch must give this many to each loop that the wrapper can count.
   unsigned LeastIterations = 0;
   /// The declarations of the local arrays that its lanes have in common, in
   /// shared memory.
   Statements Arrays;
+  /// Of shared memory, in which each lane lists the terms of its inner loops.
+  unsigned ListBytes = 0;
 
   auto operator<=>(const BasicTeam &) const = default;
 };

@@ -123,12 +123,15 @@ void MappingTraits<NamedTeam>::mapping(IO &Text, NamedTeam &Team) {
   Text.mapRequired("lanes", Team.Lanes);
   Text.mapRequired("loops", Team.Loops);
   Text.mapOptional("arrays", Team.Arrays);
+  Text.mapOptional("list-bytes", Team.ListBytes, 0U);
   Text.mapOptional("least-iterations", Team.LeastIterations, 0U);
 }
 
 std::string MappingTraits<NamedTeam>::validate(IO &, NamedTeam &Team) {
   if (Team.Lanes < LeastLanes || Team.Lanes > MostLanes)
     return "'lanes' must be from 2 to 32";
+  if (Team.ListBytes > MostListBytes || Team.ListBytes % 4 != 0)
+    return "'list-bytes' must be a multiple of 4, up to 1536";
   return Team.Loops.empty() ? "a team takes at least one loop" : "";
 }
 

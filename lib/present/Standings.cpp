@@ -40,6 +40,8 @@ std::string describePlan(const plan::NamedPlan &Plan) {
                                    llvm::join(Settings.Team.Loops, ", ")));
     Add(!Settings.Team.Arrays.empty(),
         "common arrays at " + llvm::join(Settings.Team.Arrays, ", "));
+    Add(Settings.Team.ListBytes != 0,
+        formatv("lists of {0} B", Settings.Team.ListBytes));
     for (const plan::NamedCut &Cut : Variant.Cuts)
       Add(!Cut.Order.Keys.empty(),
           "by " + llvm::join(Cut.Order.Keys, " and ") +
@@ -81,8 +83,10 @@ plan::StoredPlan withPlanOf(const Entrant *Winner, plan::StoredPlan Entry) {
     unsigned Least = Winner->Measured->LeastThreads;
     Entry.Plan.LeastThreads = Entry.Plan.mostSmallThreads() ? 0 : Least;
     for (plan::NamedVariant &Variant : Entry.Plan.Variants)
-      if (Variant.Assumes.MostThreads)
+      if (unsigned &Most = Variant.Assumes.MostThreads) {
         Variant.Assumes.LeastThreads = Least;
+        Most = Winner->Measured->crossoverWithin(Most);
+      }
     Entry.Measured = Winner->Measured->Total;
   }
   return Entry;

@@ -14,6 +14,8 @@ SHARED = "// shared"
 # After an array that the lanes may have in common.
 ARRAY = "// array"
 LANES = [2, 3, 4, 5, 7, 8, 16, 32]
+# The short ones overflow.
+LIST_BYTES = [0, 0, 8, 24, 512]
 
 # Each keeps its counter from 0 to 6.
 HEADERS = [
@@ -32,6 +34,7 @@ STATE = [
     f"unsigned cells[7] = {{}}; {ARRAY}", f"unsigned wide[21] = {{}}; {ARRAY}",
     f"unsigned scratch[3]; {ARRAY}", "cells[0] = in[i + 1], wide[1] = acc;",
     "for (int k = 0; k < 3; ++k) scratch[k] = 4 + k;",
+    "unsigned gate[7] = {1, 2, 3, 4, 5, 6, 7};",
     "Pair kept = {1, 1.5, {2, 3}};"]
 
 RESULTS = [
@@ -86,7 +89,38 @@ STATEMENTS = [
     "atomicAdd(&row[j], $u);", "acc += atomicAdd(&row[j], $u);",
     "{ const unsigned old = atomicExch(&row[j % 2], $u); cells[j] = old; }",
     "atomicAdd(&counts[$u % 4], 1u);", "b[4 * i + 2] = $u;",
+    "gate[j] = gate[j] * 3u + $u;", "gate[j] ^= $u; row[j] += gate[j];",
+    "gate[j] += $u; cells[j] = gate[j];", "row[j] = gate[6 - j];",
     "if ($c) continue;", "if ($c) continue;", "if (acc % 3 == 0) continue;"]
+
+# Inner loops of unknown length. $w is a value that also depends on k.
+LONG_LOOPS = [
+    "for (int k = 0; k < trips; ++k) { $body }",
+    "for (int k = int($u % 5); k >= 0; --k) { $body }",
+    "for (int k = 0; k < 18; ++k) { $body }",
+    "{ int k = 0; while (++k < trips) { $body } }",
+    "{ int k = 0; do { $body } while (++k < trips); }",
+    "for (int m = 0; m < 2; ++m) for (int k = m; k < trips; ++k) { $body }",
+    "for (int m = 0; m < trips; m += 2) { const unsigned lift = in[m + j];"
+    " for (int k = 0; k < 3; ++k) { $body acc += lift; } }",
+    "for (int m = 0; m < trips; m += 3) { unsigned inner;"
+    " for (int k = 0; k <= m; ++k) { inner = $w; acc = acc * 3u + inner; } }",
+    "for (int m = 0; m < trips; m += 3) { unsigned prior;"
+    " for (int k = 0; k <= m; ++k) { if (k) acc += prior;"
+    " prior = acc ^ $w; } }",
+    "for (int m = 0; m < trips; m += 3) { acc = acc * 7u + m;"
+    " for (int k = 0; k < m; ++k) { $body } }"]
+LONG_STATEMENTS = [
+    "acc = acc * 3u + $w;", "acc = acc * 3u + $w;", "if ($c) continue;",
+    "real += ($w & 1023) * 0.3;", "if ($w % 3 == 0) continue;",
+    "if ($w % 7 == 0) break;", "if (acc % 7 == 0) break;",
+    "if ($w & 1) last = last * 5u + k; else acc ^= acc << 1;",
+    "{ const unsigned got = $w; atomicAdd(&row[j], got); acc += acc ^ got; }",
+    "{ double part = ($w & 63) * 0.7; real += part; }",
+    "{ unsigned got = $w; if (acc & 1) got += 3; acc += got; }",
+    "row[j] += $w;", "acc = acc * 3u + row[j];", "cells[$w % 7] += k;",
+    "cells[j] += $w;", "total += $w;", "b[4 * i + 2] = $w;",
+    "for (int q = 0; q < 3; ++q) scratch[q] = scratch[q] * 3u + $w;"]
 
 
 class TeamWriter(Writer):
@@ -105,6 +139,11 @@ class TeamWriter(Writer):
             return self.dice.choice(OWN_VALUES + own * 2)
         return self.dice.choice([leaf(), f"({leaf()} * 7u + {leaf()})",
                                  f"MIX({leaf()}, {leaf()})"])
+
+    def long_loop(self) -> str:
+        body = " ".join(self.dice.choices(LONG_STATEMENTS,
+                                          k=self.dice.randint(1, 3)))
+        return self.dice.choice(LONG_LOOPS).replace("$body", body)
 
     def iteration(self, scope: Scope) -> list[str]:
         lines: list[str] = []
@@ -126,8 +165,11 @@ class TeamWriter(Writer):
                           *self.iteration(scope.inner()), "} else {",
                           *self.iteration(scope.inner()), "}"]
             else:
-                lines.append(Template(self.dice.choice(STATEMENTS)).substitute(
-                    u=first, v=second, c=f"{third} % 3 == 1"))
+                text = (self.long_loop() if self.chance(0.2)
+                        else self.dice.choice(STATEMENTS))
+                lines.append(Template(text).substitute(
+                    u=first, v=second, c=f"{third} % 3 == 1",
+                    w=f"MIX({second}, in[i + j + k])"))
         return indented(lines)
 
     def shared_loop(self) -> list[str]:
@@ -175,7 +217,8 @@ class TeamWriter(Writer):
             for mark, share in ((SHARED, 1),
                                 (ARRAY, self.dice.choice([0, 0, 0.7]))))
         made.plan = (f"variants: [{{team: {{lanes: {self.dice.choice(LANES)}, "
-                     f"loops: [{shared}], arrays: [{arrays}]}}}}]")
+                     f"loops: [{shared}], arrays: [{arrays}], "
+                     f"list-bytes: {self.dice.choice(LIST_BYTES)}}}}}]")
         made.text = "\n".join(
             [*(line for callee in self.callees for line in callee),
              f"__global__ void {made.name}({PARAMETERS}, unsigned seed, "

@@ -550,6 +550,11 @@ std::optional<CodeTrace> traceKernel(Facts &Analysis, const Node &Root) {
   return follow(Analysis, nullptr, Root, None);
 }
 
+std::optional<CodeTrace> traceAddresses(Facts &Analysis, const Node &Root) {
+  PlaceSet Changing = writesOf(Root);
+  return follow(Analysis, &Changing, Root, None);
+}
+
 std::optional<CodeTrace> traceIteration(Facts &Analysis, const Node &Loop) {
   PlaceSet Changing = writesOf(Loop.Children[2]);
   return follow(Analysis, &Changing, Loop.Children[2], Loop.Id);

@@ -67,6 +67,9 @@ struct CodeTrace {
 /// Unset if that takes too many steps.
 std::optional<CodeTrace> traceKernel(Facts &Analysis, const Node &Root);
 
+/// As if all of \p Root were an iteration, so that its accesses have addresses.
+std::optional<CodeTrace> traceAddresses(Facts &Analysis, const Node &Root);
+
 /// One iteration of \p Loop. A place that its body does not write holds the
 /// Symbols::unknown of its id, as does the counter. Other unknowns are later
 /// ones, and may differ between iterations.

@@ -22,6 +22,8 @@ struct OwnCells {
   bool IsElement = false;
   /// If not, the lanes have nothing to hand on.
   bool IsWritten = true;
+  /// Nor do they if each element is only ever read by the lane that wrote it.
+  bool StaysInLane = false;
 };
 
 /// Two uses of memory, of which the first writes.
@@ -40,6 +42,8 @@ struct TracedStage {
   const CodeTrace &Whole;
   /// The arrays of which the lanes have one copy, and not one each.
   PlaceSet Common;
+  /// Its lanes can list the terms of long inner loops.
+  bool HasLists = false;
 
   /// True if all lanes would notice \p Code, so that only one may run it.
   bool hasEffect(const Node &Code) const {

@@ -27,16 +27,25 @@ static bool meetModulo(int64_t Gap, int64_t Period, int64_t FirstSize,
   return Rest < SecondSize || Period - Rest < FirstSize;
 }
 
-/// The constant term, and the greatest divisor of the others.
-static std::pair<int64_t, int64_t> gapAndPeriodOf(const Polynomial &Sum) {
+bool mayMeetAsMembers(const Polynomial &First, uint64_t FirstSize,
+                      const Polynomial &Second, uint64_t SecondSize,
+                      llvm::function_ref<bool(const Monomial &)> IsFixed) {
+  if (!isModest(First) || !isModest(Second))
+    return true;
   int64_t Gap = 0;
   int64_t Period = 0;
-  for (const auto &[Product, Coefficient] : Sum.Terms)
+  for (const Polynomial Distance = First - Second;
+       const auto &[Product, Coefficient] : Distance.Terms)
     if (Product.empty())
       Gap = Coefficient;
     else
       Period = std::gcd(Period, Coefficient);
-  return {Gap, Period};
+  for (const Polynomial *Address : {&First, &Second})
+    for (const auto &[Product, Coefficient] : Address->Terms)
+      if (!IsFixed(Product))
+        Period = std::gcd(Period, Coefficient);
+  return meetModulo(Gap, Period, static_cast<int64_t>(FirstSize),
+                    static_cast<int64_t>(SecondSize));
 }
 
 IterationDistance::IterationDistance(Facts &Analysis, Counter Counted,
@@ -119,17 +128,12 @@ bool IterationDistance::collide(int64_t Gap, int64_t Step, int64_t FirstSize,
 
 bool IterationDistance::mayMeetWithin(const MemoryUse &First,
                                       const MemoryUse &Second) const {
-  if (!First.Address || !Second.Address || !isModest(*First.Address) ||
-      !isModest(*Second.Address))
-    return true;
-  Polynomial Distance = *First.Address - *Second.Address;
-  auto [Gap, Period] = gapAndPeriodOf(Distance);
   // In an inner loop, one unknown stands for many values.
-  for (const Polynomial *Address : {&*First.Address, &*Second.Address})
-    for (const auto &[Product, Coefficient] : Address->Terms)
-      if (!stepOf({{{Product, 1}}}))
-        Period = std::gcd(Period, Coefficient);
-  return meetModulo(Gap, Period, sizeOf(First), sizeOf(Second));
+  return !First.Address || !Second.Address ||
+         mayMeetAsMembers(*First.Address, sizeOf(First), *Second.Address,
+                          sizeOf(Second), [&](const Monomial &Product) {
+                            return stepOf({{{Product, 1}}}).has_value();
+                          });
 }
 
 bool IterationDistance::mayMeetAcross(const MemoryUse &First,
@@ -138,17 +142,15 @@ bool IterationDistance::mayMeetAcross(const MemoryUse &First,
   if (!First.Address || !Second.Address || !isModest(*First.Address) ||
       !isModest(*Second.Address))
     return true;
-  Polynomial Distance = *First.Address - *Second.Address;
-  auto [Gap, Period] = gapAndPeriodOf(Distance);
-  // Members of an array's elements, whichever those are.
-  for (const Polynomial *Address : {&*First.Address, &*Second.Address})
-    for (const auto &[Product, Coefficient] : Address->Terms)
-      if (!isFixed(Product))
-        Period = std::gcd(Period, Coefficient);
-  if (!meetModulo(Gap, Period, sizeOf(First), sizeOf(Second)))
+  if (!mayMeetAsMembers(
+          *First.Address, sizeOf(First), *Second.Address, sizeOf(Second),
+          [&](const Monomial &Product) { return isFixed(Product); }))
     return false;
-  if (!Distance.asConstant())
+  std::optional<int64_t> Apart =
+      (*First.Address - *Second.Address).asConstant();
+  if (!Apart)
     return true;
+  int64_t Gap = *Apart;
   int64_t Size = std::max(sizeOf(First), sizeOf(Second));
   std::optional<Polynomial> Step = stepOf(*First.Address);
   if (!Step)

@@ -9,6 +9,12 @@
 
 namespace ksplit::analysis {
 
+/// False if two accesses are to different members of an array's elements,
+/// whichever those are. A product that \p IsFixed has the same value in both.
+bool mayMeetAsMembers(const Polynomial &First, uint64_t FirstSize,
+                      const Polynomial &Second, uint64_t SecondSize,
+                      llvm::function_ref<bool(const Monomial &)> IsFixed);
+
 class IterationDistance {
 public:
   /// \p Span iterations run together.

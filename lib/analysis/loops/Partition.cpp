@@ -1,7 +1,11 @@
 #include "analysis/loops/Partition.h"
+#include "llvm/ADT/MapVector.h"
 
 namespace ksplit::analysis {
 using namespace model;
+
+/// Of one statement, in the loops that run in both parts.
+constexpr unsigned MostRuns = 16;
 
 static bool isProduct(const Expression &Code) {
   bool IsNegation = Code.Op == Operation::Reduce && Code.Id == 0 &&
@@ -82,17 +86,28 @@ std::optional<ConstantLoop> Partition::mirrorOf(const Node &Inner) const {
              : std::nullopt;
 }
 
+const Node *Partition::listedAround(const Node &Part) const {
+  const Node *Outermost = nullptr;
+  for (const Node *Outer = Stage.Tree.parentOf(Part);
+       Stage.HasLists && Outer != &Loop; Outer = Stage.Tree.parentOf(*Outer))
+    if (Outer->Kind == Shape::Loop)
+      if (std::optional<ConstantLoop> Length = mirrorOf(*Outer);
+          !Length || Length->Count > MostRuns)
+        Outermost = Outer;
+  return Outermost;
+}
+
 /// The least statement around \p Part that can move to the other part alone.
 const Node &Partition::movableAround(const Node &Part) const {
-  // Of one statement, in the loops that run in both parts.
-  constexpr unsigned MostRuns = 16;
+  const Node *Listed = listedAround(Part);
   const Node *Movable = &Part;
   unsigned Runs = 1;
   for (const Node *Inner = &Part; Inner != &Body;) {
     const Node *Outer = Stage.Tree.parentOf(*Inner);
     bool TakesAlong = isSolid(*Outer) || Outer->Kind == Shape::Switch ||
                       (Outer->Kind != Shape::Block && Inner == Movable);
-    if (!TakesAlong && Outer->Kind == Shape::Loop) {
+    if (!TakesAlong && Outer->Kind == Shape::Loop &&
+        !(Listed && Stage.Tree.holds(*Listed, *Outer))) {
       std::optional<ConstantLoop> Length = mirrorOf(*Outer);
       Runs *= Length ? Length->Count : 1;
       TakesAlong = !Length || Runs > MostRuns;
@@ -107,8 +122,9 @@ const Node &Partition::movableAround(const Node &Part) const {
 }
 
 void Partition::mirrorLoopsAround(const Node &Part, const Diagnostic &Why) {
-  for (const Node *Outer = Stage.Tree.parentOf(Part); Outer != &Loop;
-       Outer = Stage.Tree.parentOf(*Outer))
+  const Node *Listed = listedAround(Part);
+  for (const Node *Outer = Stage.Tree.parentOf(Listed ? *Listed : Part);
+       Outer != &Loop; Outer = Stage.Tree.parentOf(*Outer))
     if (std::optional<ConstantLoop> Length =
             Outer->Kind == Shape::Loop ? mirrorOf(*Outer) : std::nullopt) {
       Mirrored[Outer] = *Length;
@@ -142,6 +158,49 @@ void Partition::repeat(const Node &Part, const Diagnostic &Why) {
     return order(Part, Why);
   Grew = true;
   mirrorLoopsAround(Part, Repeated.try_emplace(&Part, Why).first->second);
+}
+
+const Node &Partition::blockAround(llvm::ArrayRef<const Node *> Units) const {
+  const Node *Block = Stage.Tree.parentOf(*Units.front());
+  while (Block->Kind != Shape::Block ||
+         !Stage.Tree.holds(*Block, *Units.back()))
+    Block = Stage.Tree.parentOf(*Block);
+  return *Block;
+}
+
+/// An entry has one value of each handover, and is added after the last unit.
+void Partition::orderMisfits(const Node &Entry,
+                             llvm::ArrayRef<const Node *> Units) {
+  const Diagnostic Why = causeOf(*Units.front());
+  for (const Node *Unit : Units)
+    for (const Node *Outer = Stage.Tree.parentOf(*Unit); Outer != &Entry;
+         Outer = Stage.Tree.parentOf(*Outer))
+      if (Outer->Kind == Shape::Loop)
+        order(*Outer, Why);
+  if (llvm::none_of(Entry.Children, [&](const Node &Child) {
+        return (Stage.Tree.holds(Child, *Units.front()) ||
+                Stage.Tree.precedes(*Units.front(), Child)) &&
+               !Stage.Tree.precedes(*Units.back(), Child) &&
+               !exitsOf(Child).empty();
+      }))
+    return;
+  const Node *Innermost = &Entry;
+  while (Innermost->Kind != Shape::Loop)
+    Innermost = Stage.Tree.parentOf(*Innermost);
+  order(*Innermost, Why);
+}
+
+std::map<const Node *, const Node *> Partition::settleLists() {
+  std::map<const Node *, const Node *> Entries;
+  llvm::MapVector<const Node *, std::vector<const Node *>> Units;
+  forEachNode(Body, [&](const Node &Part) {
+    if (const Node *Listed =
+            unitOf(Part) == &Part ? listedAround(Part) : nullptr)
+      Units[Listed].push_back(&Part);
+  });
+  for (const auto &[Listed, Own] : Units)
+    orderMisfits(*(Entries[Listed] = &blockAround(Own)), Own);
+  return Entries;
 }
 
 static bool isWithin(const Statement &Source, unsigned Inner, unsigned Outer) {

@@ -1,6 +1,7 @@
 // Which statements of a loop's body run in order, while share() works that out.
 // The sets only grow. Each stays closed under what the text allows: a statement
-// takes along the switch, the macro or the loop of unknown length around it.
+// takes along the switch or the macro around it, and unless it can be listed, a
+// long loop.
 #ifndef KSPLIT_ANALYSIS_LOOPS_PARTITION_H
 #define KSPLIT_ANALYSIS_LOOPS_PARTITION_H
 
@@ -19,11 +20,17 @@ public:
   void repeat(const Node &Part, const Diagnostic &Why);
   /// The fragment can be no part of a term that is worked out ahead.
   void pin(Fragment Part) { Grew |= Pinned.insert(Part).second; }
-  /// Returns whether anything was added since the last call.
+  /// The outermost long loops around statements that run in order, each with
+  /// the one block whose passes a lane lists. Orders what does not fit that.
+  std::map<const Node *, const Node *> settleLists();
+  /// Whether anything was added since takeGrowth().
+  bool hasGrown() const { return Grew; }
   bool takeGrowth() { return std::exchange(Grew, false); }
 
   /// The whole statement in which \p Part runs in order, or null.
   const Node *unitOf(const Node &Part) const;
+  /// The outermost loop around \p Part whose terms are listed, or null.
+  const Node *listedAround(const Node &Part) const;
   bool runsAhead(const Node &Part) const { return !orderedAround(Part); }
   bool runsInOrder(const Node &Part) const;
   /// The term around \p Part that its statement takes from ahead, or zero.
@@ -43,6 +50,8 @@ private:
   const Node &movableAround(const Node &Part) const;
   std::optional<ConstantLoop> mirrorOf(const Node &Inner) const;
   void mirrorLoopsAround(const Node &Part, const Diagnostic &Why);
+  const Node &blockAround(llvm::ArrayRef<const Node *> Units) const;
+  void orderMisfits(const Node &Entry, llvm::ArrayRef<const Node *> Units);
   bool isWorthTaking(const Node &Code, unsigned Term) const;
 
   const TracedStage &Stage;

@@ -77,6 +77,10 @@ public:
       for (const auto *Entry : Fragments)
         followPlaces(Entry->first, Entry->second);
       forEachNode(Body, [&](const Node &Part) { followNames(Part); });
+      if (!Parts.hasGrown())
+        Result.Listed = Parts.settleLists();
+      if (!Parts.hasGrown() && !Result.Listed.empty())
+        keepRepeatable();
     } while (Parts.takeGrowth() ||
              Apart != Ties.Owned.size() + Ties.Summed.size());
     if (llvm::Error Refusal = checkFolding())
@@ -203,10 +207,12 @@ private:
                   const CodeTrace::Read &Read) const {
     constexpr uint64_t MostBytes = 64;
     const Place &Slot = Kernel.Places[Id];
-    bool RunsOnce = llvm::none_of(
-        llvm::make_first_range(Parts.Mirrored), [&](const Node *Inner) {
-          return Inner != &Unit && Stage.Tree.holds(*Inner, Unit);
-        });
+    bool RunsOnce =
+        !Parts.listedAround(Unit) &&
+        llvm::none_of(llvm::make_first_range(Parts.Mirrored),
+                      [&](const Node *Inner) {
+                        return Inner != &Unit && Stage.Tree.holds(*Inner, Unit);
+                      });
     auto IsAtHand = [&](const Node *Writer) {
       return Parts.runsAhead(*Writer)
                  ? !storesProduct(*Writer) || Parts.runsInOrder(*Writer)
@@ -257,8 +263,9 @@ private:
     if (!Declarer || !Stage.Tree.holds(Body, *Declarer) ||
         Parts.runsInOrder(*Declarer))
       return;
-    if (!isFreeDeclaration(*Declarer) && Stage.Tree.isStatement(*Declarer) &&
-        isRedeclarable(Kernel.Variables[Id]))
+    if (isRedeclarable(Kernel.Variables[Id]) &&
+        (Parts.listedAround(*Declarer) ||
+         (!isFreeDeclaration(*Declarer) && Stage.Tree.isStatement(*Declarer))))
       Result.Redeclared.insert(Id);
     else
       Parts.repeat(*Declarer, Why);
@@ -285,6 +292,40 @@ private:
     if (auto Own = Result.Restored.find(&Part); Own != Result.Restored.end())
       for (PlaceId Id : Own->second)
         redeclare(Kernel.Places[Id].Owner, Parts.causeOf(Part));
+  }
+
+  /// True for a statement with an effect and no result.
+  bool canBeLeftOut(const Node &Code) const {
+    const auto &All = Ties.Iteration.Fragments;
+    for (const Node *Outer = &Code; Outer != &Body;
+         Outer = Stage.Tree.parentOf(*Outer))
+      if (isSolid(*Outer))
+        return false;
+    return Stage.Tree.isStatement(Code) && Code.Declares.empty() &&
+           std::all_of(
+               All.lower_bound({&Code}), All.upper_bound({&Code, None}),
+               [](const auto &Entry) { return Entry.second.Writes.empty(); });
+  }
+
+  /// Sees to it that an iteration can run again once it has run ahead.
+  void keepRepeatable() {
+    Ties.Owned.clear();
+    Ties.Summed.clear();
+    auto Why = [&](const Node &Code) {
+      return because(Code, "the iteration reads what this changes, and runs "
+                           "again if its list is full");
+    };
+    forEachNode(Body, [&](const Node &Code) {
+      if (!Stage.hasEffect(Code) || !Parts.runsAhead(Code))
+        return;
+      if (canBeLeftOut(Code))
+        Result.DoneAhead.insert(&Code);
+      else
+        Parts.order(Code, Why(Code));
+    });
+    for (const MemoryPair &Both : Ties.Pairs)
+      if (!Result.DoneAhead.contains(Both.Other->By.Code))
+        order(Both.Writer->By, Why(*Both.Writer->By.Code));
   }
 
   llvm::Error checkFolding() const {
@@ -342,7 +383,8 @@ private:
       PlaceId Only = Named.FirstPlace;
       if (Named.EndPlace != Only + 1 || Kernel.Places[Only].IsAggregate ||
           Kernel.Places[Only].Path != "" || !Ties.Writers.contains(Only) ||
-          Ties.Writers.at(Only).size() != 1)
+          Ties.Writers.at(Only).size() != 1 ||
+          !Stage.Tree.isStatement(*Stage.Tree.declarerOf(Id)))
         continue;
       for (std::set<PlaceId> &Places : llvm::make_second_range(Result.Restored))
         if (Places.erase(Only))

@@ -20,8 +20,14 @@ struct Sharing {
   std::set<const Node *> Ordered;
   /// Those that run ahead, and in order again.
   std::set<const Node *> Repeated;
-  /// The inner loops around any of those. They run in both parts.
+  /// The short inner loops around any of those. They run in both parts.
   std::map<const Node *, ConstantLoop> Mirrored;
+  /// The outermost long ones, which run only ahead. Each has one block that
+  /// holds them all, and a lane lists an entry for each pass through that.
+  std::map<const Node *, const Node *> Listed;
+  /// If a list overflows, its iteration runs again in order, less these
+  /// effects.
+  std::set<const Node *> DoneAhead;
   /// Of a statement that runs in order: the terms and the places that it takes
   /// from the iteration's lane.
   std::map<const Node *, std::set<unsigned>> Terms;

@@ -32,6 +32,11 @@ public:
       return Out.line(Value + ".set();");
     case IfMarked:
       return printBraced("if (" + Value + ".isSet())", Next);
+    case AddEntry:
+      return Out.line(formatv("{0}.add({1});", listName(),
+                              llvm::join(namesOf(Step.Listed, {Value}), ", ")));
+    case ForEachEntry:
+      return printEntries(Next, Step, Value);
     case SaveTerm:
       return printTerm(*Next.Source, Step.Item, Value);
     case Save:
@@ -47,6 +52,7 @@ public:
     case Scope:
       return printInside(Next, "{", "}");
     case WithTerms:
+    case WithOwnTerms:
       return printWithTerms(Next, Step);
     }
   }
@@ -82,6 +88,23 @@ private:
     return Text;
   }
 
+  std::vector<std::string> namesOf(llvm::ArrayRef<unsigned> Handovers,
+                                   std::vector<std::string> Before = {}) {
+    for (unsigned Index : Handovers)
+      Before.push_back(nameOf(Index));
+    return Before;
+  }
+
+  std::string listName() { return Body.nameFor("list", 0); }
+
+  static std::string classOf(const program::Handover &Handed) {
+    using enum program::Handover::Sort;
+    return inRuntime(Handed.Kind == Mark ? "Mark"
+                     : Handed.Kind == Entries
+                         ? "Entries"
+                         : "Handover<" + Handed.Type + ">");
+  }
+
   /// Returns their names.
   std::vector<std::string> declare(llvm::ArrayRef<unsigned> Handovers) {
     std::vector<std::string> Names;
@@ -90,9 +113,7 @@ private:
       std::string Declarator = Names.emplace_back(nameOf(Index));
       for (const analysis::ConstantLoop &Inner : Value.Indices)
         Declarator += formatv("[{0}]", Inner.Count);
-      Out.line(inRuntime(Value.Type.empty() ? "Mark"
-                                            : "Handover<" + Value.Type + ">") +
-               " " + Declarator + ";");
+      Out.line(classOf(Value) + " " + Declarator + ";");
     }
     return Names;
   }
@@ -101,6 +122,36 @@ private:
     Out.open(Head + " {");
     Body.printChildren(Inner);
     Out.close();
+  }
+
+  void printEntry(const Node &Inner, const TeamStep &Step,
+                  const std::string &Head) {
+    Out.open(Head + " {");
+    if (!Step.Listed.empty())
+      Out.line(listName() + ".take(" + llvm::join(namesOf(Step.Listed), ", ") +
+               ");");
+    Body.printChildren(Inner);
+    Out.close();
+  }
+
+  /// Short ones go several at a time, so that their loads are under way
+  /// together. nvcc's own unrolling tests for the end after each.
+  void printEntries(const Node &Inner, const TeamStep &Step,
+                    const std::string &Entries) {
+    constexpr unsigned MostStatements = 8;
+    constexpr unsigned Together = 8;
+    unsigned Statements = 0;
+    forEachNode(
+        Inner, [&](const Node &Part) { Statements += Part.Source != nullptr; });
+    if (Statements <= MostStatements) {
+      Out.open(formatv("while ({0}.take({1})) {{", Entries, Together));
+      Out.directive("#pragma unroll");
+      printEntry(Inner, Step,
+                 formatv("for (int {0} = 0; {0} < {1}; ++{0})",
+                         Body.nameFor("entry", 0), Together));
+      Out.close();
+    }
+    printEntry(Inner, Step, "while (" + Entries + ".take(1))");
   }
 
   void synchronize(const TeamStep &Step) {
@@ -134,7 +185,10 @@ private:
     for (auto [Number, Value] : llvm::zip_equal(Step.Terms, Step.Handovers)) {
       const model::Term &Part = Code.Source->Terms[Number - 1];
       Parts.push_back(
-          {Part.TextOffset, Part.TextLength, elementOf(Value) + ".get()"});
+          {Part.TextOffset, Part.TextLength,
+           elementOf(Value) + (Step.Kind == TeamStep::Sort::WithTerms
+                                   ? ".get()"
+                                   : ".saved()")});
     }
     Body.printReplacing(Code, std::move(Parts));
   }
@@ -219,6 +273,8 @@ private:
     }
     if (!Cells.IsWritten)
       return;
+    if (Cells.StaysInLane)
+      return Text.AfterAhead.push_back(Name + ".keep(" + Array + ");");
     Text.Fetched.push_back(Name);
     Text.InEachTurn.push_back(Name + ".restore" + Operands);
   }
@@ -237,14 +293,15 @@ private:
       Out.line(Line);
   }
 
-  void printTurns(const Node &InOrder, const program::SharedLoop &Loop,
+  void printTurns(const Node &Parts, const program::SharedLoop &Loop,
                   const std::string &Round, RoundText Text) {
     // Instructions of a turn. A longer one hides its own shuffles.
     constexpr double LongestUnrolled = 40;
     std::string Turn = Body.nameFor("turn", 0);
     bool IsShort =
         Loop.InOrder.Instructions + Loop.HandedWords <= LongestUnrolled;
-    Out.directive(IsShort || (roundOf(Loop) && !Loop.InOrder.HasLoop)
+    Out.directive(!Loop.HasList &&
+                          (IsShort || (roundOf(Loop) && !Loop.InOrder.HasLoop))
                       ? "#pragma unroll"
                       : "#pragma unroll 1");
     Out.open(formatv("for (int {0} = 0; {0} < {1}; ++{0}) {{", Turn,
@@ -254,7 +311,13 @@ private:
              "))");
     Out.line("  continue;");
     printLines(Text.InEachTurn);
-    Body.printChildren(InOrder);
+    if (Loop.HasList) {
+      Out.open("if (" + listName() + ".hasOverflowed()) {");
+      Body.printChildren(Parts.Children[2]);
+      Out.line("continue;");
+      Out.close();
+    }
+    Body.printChildren(Parts.Children[1]);
     Out.close();
   }
 
@@ -263,6 +326,10 @@ private:
     std::string Round = Body.nameFor("share", 0);
     std::string Counter = textOf(Loop.Counted.Place);
     RoundText Text{declare(Step.Handovers)};
+    declare(Step.Listed);
+    if (Loop.HasList)
+      Out.line(inRuntime(formatv("List<{0}, {1}> {2};", Team.ListBytes, Block,
+                                 Text.Fetched.emplace_back(listName()))));
     for (const analysis::OwnCells &Cells : Loop.Owned)
       addCells(Cells, Counter, Text);
     for (model::PlaceId Id : Loop.Summed)
@@ -276,7 +343,7 @@ private:
     printLines(Text.AfterAhead);
     synchronize(Step);
     if (!Text.InEachTurn.empty() || !Both.Children[1].Children.empty())
-      printTurns(Both.Children[1], Loop, Round, std::move(Text));
+      printTurns(Both, Loop, Round, std::move(Text));
     Out.line(Round + ".end();");
   }
 
@@ -299,8 +366,10 @@ public:
 
   void printEntry(const StageSite &Site, Writer &Out) const override {
     printOwnThread(Site, Out);
-    Out.line(formatv("const {0}<{1}> {2};", inRuntime("Lanes"),
-                     Site.Stage.Team.Lanes, Site.local("lanes")));
+    Out.line(formatv("const {0}<{1}{2}> {3};", inRuntime("Lanes"),
+                     Site.Stage.Team.Lanes,
+                     Site.Stage.Team.IsInStep ? ", /*InStep=*/true" : "",
+                     Site.local("lanes")));
   }
 
   void printStep(const StageSite &Site, const Node &Next, BodyPrinter &Body,

@@ -29,9 +29,9 @@ public:
                     Owner.Checks);
   }
 
-  /// A block's shared memory holds the arrays of few teams.
+  /// A block's shared memory holds the arrays or lists of few teams.
   unsigned usualBlock(const Stage &Taken) const override {
-    return Taken.Team.HasArrays ? 32 : 128;
+    return Taken.Team.HasArrays || Taken.Team.ListBytes != 0 ? 32 : 128;
   }
   /// A thread's position in its batch has 32 bits.
   unsigned mostBatchBlocks() const override { return 1 << 20; }

@@ -44,7 +44,8 @@ static llvm::Error applyToStage(const analysis::Facts &Analysis,
                   "it has dynamic shared memory, so no stage can spill there");
   if (Index + 1 == Built.Stages.size())
     Target.Team = {Planned.Settings.Team.Lanes,
-                   !Planned.Settings.Team.Arrays.empty()};
+                   !Planned.Settings.Team.Arrays.empty(),
+                   Planned.Settings.Team.ListBytes};
   Target.Mapping = chooseMapping(Built, Target);
   const Mapping &Rules = mappingOf(Target.Mapping);
   if (llvm::Error Refusal = Rules.check(Analysis.kernel(), Built, Target))

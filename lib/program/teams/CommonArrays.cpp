@@ -41,8 +41,7 @@ llvm::Error checkCommonArrays(const TracedStage &Traced, const Stage &Target,
   constexpr uint64_t MostStaticBytes = 48 * 1024;
   const Kernel &Owner = Traced.Analysis.kernel();
   const Team &Lanes = Target.Team;
-  if (Lanes.Arrays.empty())
-    return llvm::Error::success();
+
   auto Refuse = [&](VariableId Id, const char *Why) {
     const Variable &Named = Owner.Variables[Id];
     return fail(
@@ -51,12 +50,17 @@ llvm::Error checkCommonArrays(const TracedStage &Traced, const Stage &Target,
          ""});
   };
   uint64_t Bytes =
-      commonBytesOf(Owner, Lanes.Arrays, Lanes.Lanes, Target.Settings.Block);
+      commonBytesOf(Owner, Lanes.Arrays, Lanes.Lanes, Target.Settings.Block) +
+      uint64_t{Lanes.ListBytes} * Target.Settings.Block;
   for (VariableId Id : Target.RestoresTables)
     Bytes += Owner.Variables[Id].Size;
   if (Bytes > MostStaticBytes)
-    return Refuse(*Lanes.Arrays.begin(),
-                  "a block would need over 48 KB of shared memory");
+    return fail({Target.From, Problem::Team,
+                 "with its common arrays and lists, a block would need over 48 "
+                 "KB of shared memory",
+                 ""});
+  if (Lanes.Arrays.empty())
+    return llvm::Error::success();
   for (VariableId Id : Lanes.Arrays) {
     const Node *Declarer = Traced.Tree.declarerOf(Id);
     if (Declarer && llvm::any_of(Loops, [&](const Node *Loop) {

@@ -2,6 +2,7 @@
 #include "analysis/flow/Facts.h"
 #include "analysis/flow/Slice.h"
 #include "program/stages/Resumption.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace ksplit::program {
 using namespace analysis;
@@ -13,6 +14,7 @@ namespace {
 class Divider {
 public:
   std::vector<unsigned> Handovers;
+  std::vector<unsigned> Listed;
 
   Divider(const model::Kernel &Kernel, const Sharing &Parts, StepMaker &Maker,
           Replicator Replicate)
@@ -24,9 +26,15 @@ public:
       Replicate(From, From, InOrder);
       return;
     }
+    divideChildren(From.Children, Ahead, InOrder, IsCertain);
+  }
+
+private:
+  void divideChildren(llvm::ArrayRef<Node> Children, Node &Ahead, Node &InOrder,
+                      bool IsCertain) {
     // A test of a mark holds the rest of its block, so names stay in scope.
     Node *Rest = &InOrder;
-    for (const Node &Child : From.Children) {
+    for (const Node &Child : Children) {
       if (Parts.runsInOrder(Child)) {
         if (!IsCertain && !isFreeDeclaration(Child)) {
           Rest = &addMark(Ahead, *Rest);
@@ -39,21 +47,28 @@ public:
         Ahead.Children.push_back(Child);
         redeclare(Child, Ahead, *Rest);
       }
-      IsCertain &= Parts.Ordered.contains(&Child) || exitsOf(Child).empty();
+      IsCertain &= Parts.Ordered.contains(&Child) || exitsOf(Child).empty() ||
+                   isBeforeEntry(Children);
     }
   }
 
-private:
+  /// A lane that leaves these early adds no entry.
+  bool isBeforeEntry(llvm::ArrayRef<Node> Children) const {
+    return Entry && Children.data() == Entry->Children.data();
+  }
   bool holdsOrdered(const Node &Part) const {
     return Parts.runsInOrder(Part) ||
            llvm::any_of(Part.Children,
                         [&](const Node &Child) { return holdsOrdered(Child); });
   }
 
-  unsigned own(unsigned Handover) { return Handovers.emplace_back(Handover); }
+  unsigned own(unsigned Handover) {
+    return (Entry ? Listed : Handovers).emplace_back(Handover);
+  }
 
   Node &addMark(Node &Ahead, Node &InOrder) {
-    unsigned Mark = own(Maker.handover({"reached", "", 0, Indices}));
+    unsigned Mark =
+        own(Maker.handover({Handover::Sort::Mark, "reached", "", 0, Indices}));
     Ahead.Children.push_back(Maker.step(Sort::Mark, Mark));
     return InOrder.Children.emplace_back(Maker.step(Sort::IfMarked, Mark));
   }
@@ -86,8 +101,8 @@ private:
     for (unsigned Number : Terms) {
       const std::string &Type = Code.Source->Terms[Number - 1].Type;
       bool IsWide = llvm::StringRef(Type).contains("long") || Type == "double";
-      unsigned Value =
-          own(Maker.handover({"term", Type, IsWide ? 8U : 4U, Indices}));
+      unsigned Value = own(Maker.handover(
+          {Handover::Sort::Value, "term", Type, IsWide ? 8U : 4U, Indices}));
       Ahead.Children.push_back(
           ofStatement(Maker.step(Sort::SaveTerm, Value, Number), Code));
       Using.Handovers.push_back(Value);
@@ -104,12 +119,18 @@ private:
       for (PlaceId Id : Own->second)
         handOver(Id, Sort::Restore, Ahead, InOrder);
     auto Terms = Parts.Terms.find(&Unit);
-    if (Terms == Parts.Terms.end())
-      Replicate(Unit, Unit, InOrder);
-    else
-      Replicate(Unit, withTerms(Unit, Terms->second, Ahead), InOrder);
-    if (Parts.Repeated.contains(&Unit))
-      Ahead.Children.push_back(Unit);
+    Node Printed = Terms == Parts.Terms.end()
+                       ? Unit
+                       : withTerms(Unit, Terms->second, Ahead);
+    Replicate(Unit, Printed, InOrder);
+    if (!Parts.Repeated.contains(&Unit))
+      return;
+    if (Terms != Parts.Terms.end()) {
+      TeamStep Own = Maker.team().Steps[Printed.Tag];
+      Own.Kind = Sort::WithOwnTerms;
+      Printed.Tag = Maker.step(std::move(Own)).Tag;
+    }
+    Ahead.Children.push_back(std::move(Printed));
   }
 
   static Node shellOf(const Node &Part) {
@@ -118,8 +139,56 @@ private:
     return Shell;
   }
 
+  /// Returns \p Outer, which holds the Entry, as it runs ahead. \p Adding is
+  /// the step that ends the entry.
+  Node descendToEntry(const Node &Outer, const Node &Adding, Node &InOrder) {
+    Node Ahead = shellOf(Outer);
+    if (&Outer == Entry) {
+
+      auto Tail =
+          llvm::find_if(llvm::reverse(Outer.Children), [&](const Node &Child) {
+            return holdsOrdered(Child);
+          }).base();
+      divideChildren({Outer.Children.data(), std::to_address(Tail)}, Ahead,
+                     InOrder.Children.empty()
+                         ? InOrder
+                         : InOrder.Children.emplace_back(newScope()),
+                     true);
+      Ahead.Children.push_back(Adding);
+      Ahead.Children.insert(Ahead.Children.end(), Tail, Outer.Children.end());
+      return Ahead;
+    }
+    for (const Node &Child : Outer.Children) {
+      if (holdsOrdered(Child)) {
+        Ahead.Children.push_back(descendToEntry(Child, Adding, InOrder));
+        continue;
+      }
+      Ahead.Children.push_back(Child);
+      redeclare(Child, Ahead, InOrder);
+    }
+    return Ahead;
+  }
+
+  Node divideListed(const Node &Outer, Node &InOrder) {
+    unsigned Count = own(
+        Maker.handover({Handover::Sort::Entries, "entries", "", 4, Indices}));
+    llvm::SaveAndRestore Enter(Entry, Parts.Listed.at(&Outer));
+    llvm::SaveAndRestore Flatten(Indices, {});
+    auto Earlier = static_cast<ptrdiff_t>(Listed.size());
+    Node Adding = Maker.step(Sort::AddEntry, Count);
+    Node Taking = Maker.step(Sort::ForEachEntry, Count);
+    Node Ahead = descendToEntry(Outer, Adding, Taking);
+    for (const Node *Step : {&Adding, &Taking})
+      Maker.team().Steps[Step->Tag].Listed.assign(Listed.begin() + Earlier,
+                                                  Listed.end());
+    InOrder.Children.push_back(std::move(Taking));
+    return Ahead;
+  }
+
   /// Returns \p Outer as it runs ahead.
   Node divideWithin(const Node &Outer, Node &InOrder, bool IsCertain) {
+    if (Parts.Listed.contains(&Outer))
+      return divideListed(Outer, InOrder);
     Node Ahead = shellOf(Outer);
     if (Outer.Kind == Shape::Block) {
       divide(Outer, Ahead, InOrder.Children.emplace_back(newScope()),
@@ -151,6 +220,8 @@ private:
   Replicator Replicate;
   /// The loops around the statement that run in both parts.
   std::vector<ConstantLoop> Indices;
+  /// Within a listed loop, the block whose passes are its entries.
+  const Node *Entry = nullptr;
 };
 
 unsigned wordsOf(const Team &Built, llvm::ArrayRef<unsigned> Handovers,
@@ -163,7 +234,8 @@ unsigned wordsOf(const Team &Built, llvm::ArrayRef<unsigned> Handovers,
     Words += Own;
   }
   for (const OwnCells &Cells : Owned)
-    Words += Cells.IsWritten * Cells.Count * llvm::divideCeil(Cells.Size, 4);
+    if (Cells.IsWritten && !Cells.StaysInLane)
+      Words += Cells.Count * llvm::divideCeil(Cells.Size, 4);
   return Words;
 }
 
@@ -182,6 +254,11 @@ Node divideLoop(const model::Kernel &Kernel, const Node &Loop,
        Parts.Ahead, Parts.InOrder,
        wordsOf(Built, Halves.Handovers, Parts.Owned), Parts.Dependence});
   Built.Loops.back().Summed = Parts.Summed;
+  Built.Loops.back().OrdersLoop =
+      llvm::any_of(Parts.Ordered,
+                   [](const Node *Unit) { return Unit->Kind == Shape::Loop; });
+  Built.Loops.back().IsGuessed = Loop.Iterations == 0;
+  Built.Loops.back().HasList = !Parts.Listed.empty();
   constexpr Work TeamSum{8, 0, 40};
   Built.Loops.back().Ahead.add(TeamSum,
                                static_cast<double>(Parts.Summed.size()));
@@ -193,7 +270,8 @@ Node divideLoop(const model::Kernel &Kernel, const Node &Loop,
                            Halves.Handovers,
                            static_cast<unsigned>(Built.Loops.size() - 1),
                            {},
-                           Parts.StoresAhead});
+                           Parts.StoresAhead || !Parts.Listed.empty(),
+                           Halves.Listed});
   Round.Children = {std::move(Ahead), std::move(InOrder)};
   return Round;
 }

@@ -1,10 +1,12 @@
 #include "program/teams/Forming.h"
+#include "analysis/loops/Residence.h"
 #include "program/cuts/Placement.h"
 #include "program/cuts/Safety.h"
 #include "program/frame/History.h"
 #include "program/stages/Resumption.h"
 #include "program/teams/CommonArrays.h"
 #include "program/teams/Fission.h"
+#include "program/teams/Lockstep.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace ksplit::program {
@@ -73,6 +75,7 @@ private:
   /// True for what cannot simply be given to the first lane.
   bool needsAllLanes(const Node &Part) const {
     return Shared.contains(&Part) || declaresArray(Part) ||
+           LeftOut.contains(&Part) ||
            llvm::any_of(Part.Children, [&](const Node &Child) {
              return needsAllLanes(Child);
            });
@@ -205,6 +208,11 @@ private:
                    [&](const Node &Source, const Node &Printed, Node &Block) {
                      replicate(Source, Printed, Block);
                    }));
+    if (!Parts.Listed.empty()) {
+      llvm::SaveAndRestore Again(LeftOut, Parts.DoneAhead);
+      Built.Children[2].Children.back().Children.push_back(
+          rebuild(Loop.Children[2]));
+    }
     SharedLoop &Added = Maker.team().Loops.back();
     Added.Runs = Runs;
     if (!Parts.Count)
@@ -225,6 +233,8 @@ private:
   }
 
   void replicate(const Node &Source, const Node &Printed, Node &Block) {
+    if (LeftOut.contains(&Source))
+      return;
     if (auto Own = Shared.find(&Source); Own != Shared.end())
       Block.Children.push_back(divide(Source, Own->second));
     else if (declaresArray(Source))
@@ -248,6 +258,8 @@ private:
   const std::map<const Node *, Sharing> &Shared;
   StepMaker Maker;
   double Runs = 1;
+  /// Of an iteration that runs again.
+  std::set<const Node *> LeftOut;
 };
 
 void dissolveAllGroups(Node &Part) {
@@ -313,7 +325,8 @@ llvm::Error formTeam(Facts &Analysis, const Overlap &Aliases,
     return refuseLoop(
         First, {First, Problem::Team, "the kernel is too long to analyse", ""});
   Nesting Tree(Analysis.kernel(), Target.Body);
-  TracedStage Traced{Analysis, Aliases, Tree, *Whole};
+  TracedStage Traced{Analysis, Aliases, Tree,
+                     *Whole,   {},      Planned.ListBytes != 0};
   for (VariableId Id : Target.Team.Arrays)
     Traced.Common.set(Analysis.kernel().Variables[Id].FirstPlace);
   if (llvm::Error Misfit = checkCommonArrays(Traced, Target, Loops))
@@ -328,18 +341,17 @@ llvm::Error formTeam(Facts &Analysis, const Overlap &Aliases,
     llvm::Expected<Sharing> Parts = share(Traced, *Loop, Checks);
     if (!Parts)
       return refuseLoop(Where, toDiagnostic(Parts.takeError()));
-    if (Planned.LeastIterations && !Parts->Count &&
-        !tripCountOf(Analysis, *Loop->Source))
-      return refuseLoop(Where, {Where, Problem::Team,
-                                "the arguments do not show its length",
-                                "take out 'least-iterations'"});
+
     Shared[Last = Loop] = std::move(*Parts);
   }
+  keepElementsInLanes(Traced, Planned.Lanes, Shared);
   Former Lanes(Traced, Target, Shared, Target.Team);
   Node Body = Lanes.rebuild(Target.Body);
   if (Lanes.Refusal)
     return refuseLoop(First, *Lanes.Refusal);
   Target.Body = std::move(Body);
+  Target.Team.IsInStep = Planned.Lanes < plan::MostLanes &&
+                         areInStep(Analysis, Target.Team, Target.Body);
   return llvm::Error::success();
 }
 

@@ -15,7 +15,8 @@ Node StepMaker::step(TeamStep Step) {
   Node Made = newScope();
   Made.Part = Role::OfMapping;
   Made.Tag = Built.Steps.size();
-  if (!llvm::is_contained({Round, Lead, IfMarked, Scope}, Step.Kind)) {
+  if (!llvm::is_contained({Round, Lead, IfMarked, ForEachEntry, Scope},
+                          Step.Kind)) {
     Made.Kind = Shape::Code;
     Made.Own = std::make_shared<Effects>();
   }
@@ -37,7 +38,8 @@ unsigned StepMaker::handover(Handover Value) {
 unsigned StepMaker::handoverOf(PlaceId Id,
                                llvm::ArrayRef<ConstantLoop> Indices) {
   const Place &Slot = Kernel.Places[Id];
-  return handover({Kernel.Variables[Slot.Owner].Name + Slot.Path.value_or(""),
+  return handover({Handover::Sort::Value,
+                   Kernel.Variables[Slot.Owner].Name + Slot.Path.value_or(""),
                    Slot.Type, static_cast<unsigned>(Slot.Size), Indices});
 }
 

@@ -10,8 +10,17 @@ namespace ksplit::program {
 
 /// A value that one lane hands to the others.
 struct Handover {
+  enum class Sort {
+    Value,
+    /// Says that the lane came by.
+    Mark,
+    /// How many entries it has listed in an inner loop.
+    Entries,
+  };
+
+  Sort Kind;
   std::string Name;
-  /// Empty for a mark, which says that the lane came by.
+  /// Of a Value.
   std::string Type;
   unsigned Bytes = 0;
   /// It has an element for each iteration of these.
@@ -22,13 +31,18 @@ struct Handover {
 struct TeamStep {
   enum class Sort {
     /// Each lane runs the first child for an iteration of its own. All run the
-    /// second for each of those in turn. Item is one of Team::Loops.
+    /// second for each of those in turn, or a third if that lane's list has
+    /// overflowed. Item is one of Team::Loops.
     Round,
     /// The first lane runs the children for all.
     Lead,
     Mark,
     /// The children run if the lane of this turn set the mark.
     IfMarked,
+    /// Adds the Listed to the lane's list, as one of its Entries.
+    AddEntry,
+    /// The children run for each of those, with its values.
+    ForEachEntry,
     /// Item is the term of Source, as in Expression::Term.
     SaveTerm,
     /// For these three, Item is a place.
@@ -42,6 +56,8 @@ struct TeamStep {
     Scope,
     /// The statement of Source, with values for its Terms.
     WithTerms,
+    /// The same ahead, so that the lane does not work them out twice.
+    WithOwnTerms,
   };
 
   Sort Kind;
@@ -51,6 +67,8 @@ struct TeamStep {
   std::vector<unsigned> Terms;
   /// Lanes meet before and after it, as others may read what it writes.
   bool Synchronizes = false;
+  /// The handovers that go through a list. A Round declares them.
+  std::vector<unsigned> Listed;
 };
 
 struct SharedLoop {
@@ -72,6 +90,11 @@ struct SharedLoop {
   /// If there is no Count, and the host can work it out.
   std::optional<analysis::TripCount> Trips;
   std::set<model::PlaceId> Summed;
+  bool HasList = false;
+  /// An inner loop runs in order as a whole.
+  bool OrdersLoop = false;
+  /// The source does not show its length.
+  bool IsGuessed = false;
 };
 
 struct Team {
@@ -79,12 +102,15 @@ struct Team {
   unsigned Lanes = 0;
   /// Known before the Arrays are.
   bool HasArrays = false;
+  unsigned ListBytes = 0;
   std::vector<SharedLoop> Loops;
   /// Local arrays that are in shared memory, with one copy for each team.
   std::set<model::VariableId> Arrays;
   std::vector<Handover> Handovers;
   /// By Node::Tag.
   std::vector<TeamStep> Steps;
+  /// All teams of a warp come to the same exchanges, until they return.
+  bool IsInStep = false;
 
   std::set<unsigned> lines() const {
     std::set<unsigned> Lines;

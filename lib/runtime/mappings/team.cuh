@@ -16,6 +16,7 @@
 
 #include "../threads.cuh"
 #include "grid.cuh"
+#include "handovers.cuh"
 
 namespace ksplit2 {
 
@@ -42,30 +43,37 @@ private:
   static constexpr unsigned kTeamsEach = kLanes / Size;
 
   __device__ static unsigned ownSlot() {
-    unsigned warp = blockIdx.x * (blockDim.x / kLanes) + threadIdx.x / kLanes;
+    unsigned warp = threadIdx.x / kLanes;
+    // The compiler then knows that the warp's lanes branch alike.
+    if (Size == kLanes)
+      warp = __shfl_sync(~0U, warp, 0);
+    warp += blockIdx.x * (blockDim.x / kLanes);
     return warp * kTeamsEach + threadIdx.x % kLanes / Size;
   }
 };
 
-template <int Size, class Counter> class Share;
+template <class Team, class Counter> class Share;
 
-/// One thread's team, as one of its lanes sees it.
-template <int Size> class Lanes {
+/// One thread's team, as one of its lanes sees it. `InStep` if all teams of a
+/// warp that have not returned come to the same exchanges.
+template <int Size, bool InStep = false> class Lanes {
 public:
+  static constexpr int kSize = Size;
+
   __device__ Lanes()
       : index(threadIdx.x % kLanes % Size),
         first(Size == kLanes ? 0 : threadIdx.x % kLanes - index) {}
 
   __device__ bool isFirst() const { return index == 0; }
   /// Also orders their accesses of memory.
-  __device__ void sync() const { __syncwarp(mask()); }
+  __device__ void sync() const { __syncwarp(meeting()); }
 
   __device__ unsigned wordOf(int lane, unsigned word) const {
-    return __shfl_sync(mask(), word, first + lane);
+    return __shfl_sync(meeting(), word, first + lane);
   }
   /// A bit for each lane, from the lowest on.
   __device__ unsigned votesFor(bool holds) const {
-    return (__ballot_sync(mask(), holds) & mask()) >> first;
+    return (__ballot_sync(meeting(), holds) & mask()) >> first;
   }
 
   /// `before`, and each lane's `own`.
@@ -89,10 +97,10 @@ public:
     for (int reach = 1; reach < Size; reach *= 2) {
       bool isInTeam = index + reach < Size;
       Wrapping other =
-          __shfl_sync(mask(), sum, first + index + isInTeam * reach);
+          __shfl_sync(meeting(), sum, first + index + isInTeam * reach);
       sum += isInTeam ? other : 0;
     }
-    return __shfl_sync(mask(), sum, first);
+    return __shfl_sync(meeting(), sum, first);
   }
 
   /// Each of `values` becomes what `lane` has saved in it.
@@ -106,7 +114,7 @@ public:
   }
 
   template <class Counter>
-  __device__ Share<Size, Counter> share(Counter &counter, int stride) const {
+  __device__ Share<Lanes, Counter> share(Counter &counter, int stride) const {
     return {*this, counter, stride};
   }
 
@@ -115,11 +123,18 @@ public:
   __device__ __forceinline__ Array &common() const {
     // Each team starts in the banks that follow the last one's.
     constexpr size_t kBanks = 128;
-    constexpr size_t kRow = Size * alignof(Array) % kBanks;
+    // One load can then take this much.
+    constexpr size_t kWidest = alignof(Array) > 16 ? alignof(Array) : 16;
+#ifdef KROW
+    constexpr size_t kRow = KROW;
+#else
+    constexpr size_t kRow =
+        (Size * alignof(Array) + kWidest - 1) / kWidest * kWidest % kBanks;
+#endif
     constexpr size_t kStride =
         sizeof(Array) + (kBanks + kRow - sizeof(Array) % kBanks) % kBanks;
     constexpr unsigned kTeamsEach = kLanes / Size;
-    struct alignas(Array) Room {
+    struct alignas(kWidest) Room {
       unsigned char bytes[kStride];
     };
     __shared__ Room rooms[Block / kLanes * kTeamsEach];
@@ -141,6 +156,15 @@ public:
 
 private:
   __device__ unsigned mask() const { return ~0U >> (kLanes - Size) << first; }
+  /// A mask that differs between lanes is checked at every use. Before sm_70, a
+  /// mask may not name lanes that have returned.
+  __device__ unsigned meeting() const {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+    return mask();
+#else
+    return InStep ? ~0U : mask();
+#endif
+  }
 
   template <class Value>
   __device__ __forceinline__ void fetchOne(int lane, Value &value) const {
@@ -158,9 +182,9 @@ private:
 };
 
 /// Some iterations of a loop, one for each lane.
-template <int Size, class Counter> class Share {
+template <class Team, class Counter> class Share {
 public:
-  __device__ Share(const Lanes<Size> &lanes, Counter &counter, int stride)
+  __device__ Share(const Team &lanes, Counter &counter, int stride)
       : lanes(lanes), counter(counter), start(counter), stride(stride) {
     moveTo(lanes.index);
   }
@@ -168,12 +192,14 @@ public:
   /// `goesOn` is the loop's test. It ends at the first lane that fails it.
   __device__ bool takesPart(bool goesOn) {
     unsigned failing = lanes.votesFor(!goesOn);
-    return isAmong(failing ? __ffs(int(failing)) - 1 : Size);
+    count = failing ? __ffs(int(failing)) - 1 : Team::kSize;
+    // The count takes longer, and the iteration need not wait for it.
+    return failing << (kLanes - 1 - lanes.index) == 0;
   }
   /// For a loop of known length.
   __device__ bool isAmong(int iterations) {
     count = iterations;
-    return iterations == Size || lanes.index < iterations;
+    return iterations == Team::kSize || lanes.index < iterations;
   }
 
   /// Fetches first, so that the shuffles of many turns can be under way.
@@ -192,155 +218,12 @@ private:
     counter = Counter(Wrapping(start) + Wrapping(iteration * stride));
   }
 
-  const Lanes<Size> &lanes;
+  const Team &lanes;
   Counter &counter;
   const Counter start;
   const int stride;
-  int count = Size;
+  int count = Team::kSize;
 };
-
-/// Says that a lane came by a point of its iteration.
-class Mark {
-public:
-  __device__ void set() { own = true; }
-  __device__ bool isSet() const { return fetched; }
-
-  template <class Team> __device__ void fetch(const Team &lanes, int lane) {
-    if (lane == 0)
-      all = lanes.votesFor(own);
-    fetched = all >> lane & 1;
-  }
-
-private:
-  bool own = false;
-  bool fetched = false;
-  unsigned all = 0;
-};
-
-namespace detail {
-
-template <size_t Bytes> struct Words {
-  static constexpr size_t kCount = (Bytes + 3) / 4;
-
-  template <class Team>
-  __device__ __forceinline__ void fetch(const Team &lanes, int lane) {
-#pragma unroll
-    for (size_t each = 0; each < kCount; ++each)
-      fetched[each] = lanes.wordOf(lane, own[each]);
-  }
-
-  unsigned own[kCount] = {};
-  unsigned fetched[kCount] = {};
-};
-
-} // namespace detail
-
-/// A value that one lane saves for all.
-template <class T> class Handover : public detail::Words<sizeof(T)> {
-public:
-  __device__ void save(const T &value) {
-    memcpy(this->own, detail::bytesOf(value), sizeof(T));
-  }
-  /// Also for a constant, whose first value this is.
-  __device__ void restore(const T &value) const {
-    memcpy(detail::bytesOf(value), this->fetched, sizeof(T));
-  }
-  template <class Value = std::remove_cv_t<T>> __device__ Value get() const {
-    Value value;
-    memcpy(&value, this->fetched, sizeof value);
-    return value;
-  }
-};
-
-/// The part of a local array that one iteration may write: `Count` pieces of
-/// `Bytes`, `Step` apart, from byte `Scale * counter + First` on.
-template <int Bytes, int Scale, int First, int Count = 1, int Step = 0>
-class Cells {
-public:
-  template <class Array>
-  __device__ __forceinline__ Cells(const Array &array, int64_t counter) {
-#pragma unroll
-    for (int each = 0; each < Count; ++each)
-      if (holds<Array>(counter, each))
-        memcpy(pieces[each].own, at(array, counter, each), Bytes);
-  }
-
-  template <class Array>
-  __device__ __forceinline__ void restore(const Array &array,
-                                          int64_t counter) const {
-#pragma unroll
-    for (int each = 0; each < Count; ++each)
-      if (holds<Array>(counter, each))
-        memcpy(at(array, counter, each), pieces[each].fetched, Bytes);
-  }
-
-  template <class Team>
-  __device__ __forceinline__ void fetch(const Team &lanes, int lane) {
-    lanes.fetch(lane, pieces);
-  }
-
-private:
-  __device__ static uint64_t offsetOf(int64_t counter, int piece) {
-    return uint64_t(counter) * uint64_t(Scale) + uint64_t(First + piece * Step);
-  }
-
-  /// An iteration that writes nothing may lie outside the array.
-  template <class Array>
-  __device__ static bool holds(int64_t counter, int piece) {
-    return offsetOf(counter, piece) <= sizeof(Array) - Bytes;
-  }
-
-  template <class Array>
-  __device__ static void *at(const Array &array, int64_t counter, int piece) {
-    constexpr int kAll = Scale | First | Step | int(alignof(Array));
-    return __builtin_assume_aligned(
-        detail::bytesOf(array) + offsetOf(counter, piece), kAll & -kAll);
-  }
-
-  detail::Words<Bytes> pieces[Count];
-};
-
-/// Stands in for a short local array of which an iteration uses only element
-/// `Scale * counter + First`. A lane's own index would put the array on the
-/// stack.
-template <class T, int Scale, int First> class Element {
-public:
-  template <size_t Count>
-  __device__ __forceinline__ Element(const T (&array)[Count], int64_t counter) {
-#pragma unroll
-    for (size_t each = 0; each < Count; ++each)
-      value = each == 0 || each == indexOf(counter) ? array[each] : value;
-  }
-
-  template <class Index> __device__ T &operator[](Index) { return value; }
-
-  template <class Team>
-  __device__ __forceinline__ void fetch(const Team &lanes, int lane) {
-    handed.save(value);
-    handed.fetch(lanes, lane);
-  }
-
-  template <size_t Count>
-  __device__ __forceinline__ void restore(T (&array)[Count],
-                                          int64_t counter) const {
-    if (indexOf(counter) < Count)
-      array[indexOf(counter)] = handed.get();
-  }
-
-private:
-  __device__ static uint32_t indexOf(int64_t counter) {
-    return uint32_t(counter) * uint32_t(Scale) + uint32_t(First);
-  }
-
-  T value = T();
-  Handover<T> handed;
-};
-
-template <int Scale, int First, class T, size_t Count>
-__device__ __forceinline__ Element<std::remove_cv_t<T>, Scale, First>
-elementOf(T (&array)[Count], int64_t counter) {
-  return {array, counter};
-}
 
 /// Returns an integer sum, and starts it anew for a lane's own terms.
 template <class Integer> __device__ Integer takeSum(Integer &sum) {

@@ -1,4 +1,5 @@
 #include "search/cost/TeamCost.h"
+#include "program/teams/CommonArrays.h"
 #include <cmath>
 
 namespace ksplit::search {
@@ -16,16 +17,24 @@ double soloClocksOf(const Work &Cost) {
          StallShare * Cost.Stall + LoadClocks * Cost.DependentLoads;
 }
 
-Work originalWorkOf(const program::SharedLoop &Loop) {
+static double lengthOf(const program::SharedLoop &Loop, unsigned Unseen) {
+  return Loop.Count        ? *Loop.Count
+         : !Loop.IsGuessed ? Loop.Iterations
+         : Loop.Trips      ? AssumedIterations
+                           : Unseen;
+}
+
+Work originalWorkOf(const program::SharedLoop &Loop, unsigned Unseen) {
   Work All;
-  All.add(Loop.Whole, Loop.Runs * Loop.Count.value_or(AssumedIterations));
+  All.add(Loop.Whole, Loop.Runs * lengthOf(Loop, Unseen));
   return All;
 }
 
-Work teamWorkOf(const program::SharedLoop &Loop, unsigned Lanes) {
+Work teamWorkOf(const program::SharedLoop &Loop, unsigned Lanes,
+                unsigned Unseen) {
   // A vote or a branch, and the wait for the first shuffle.
   constexpr Work RoundOverhead{8, 0, 60};
-  double Iterations = Loop.Count.value_or(AssumedIterations);
+  double Iterations = lengthOf(Loop, Unseen);
   double Rounds = std::ceil(Iterations / Lanes);
   double Turns = Loop.Count ? *Loop.Count : Rounds * Lanes;
   Work Run;
@@ -39,21 +48,44 @@ Work teamWorkOf(const program::SharedLoop &Loop, unsigned Lanes) {
   return All;
 }
 
+static unsigned residentWarpsOf(const Subject &Kernel,
+                                const plan::Team &Planned) {
+  // A lane unrolls less than the original, and so needs fewer registers.
+  constexpr unsigned LeastTeamWarps = 16;
+  // The driver's own, for each block.
+  constexpr uint64_t ReservedBytes = 1024;
+  unsigned ByRegisters =
+      std::max(LeastTeamWarps, Kernel.Model.occupancy(Kernel.Compiled).Warps);
+  uint64_t Bytes = uint64_t{Planned.ListBytes} * WarpSize;
+  forEachStatement(Kernel.kernel(), [&](const model::Statement &Next) {
+    if (Planned.Arrays.contains(Next.Id))
+      Bytes += program::commonBytesOf(Kernel.kernel(), {Next.Declares.front()},
+                                      Planned.Lanes, WarpSize);
+  });
+  if (Bytes == 0)
+    return ByRegisters;
+  Bytes += Kernel.Compiled.SharedBytes + ReservedBytes;
+  return std::clamp<unsigned>(
+      Kernel.Model.target().SharedKiB * uint64_t{1024} / Bytes, 1, ByRegisters);
+}
+
 TeamForecast::TeamForecast(const Subject &Kernel,
                            llvm::ArrayRef<const program::SharedLoop *> Loops,
-                           unsigned Lanes)
-    : Kernel(Kernel), Lanes(Lanes), Original(Kernel.Analysis->effects().Cost) {
+                           const plan::Team &Planned, unsigned Unseen)
+    : Kernel(Kernel), Lanes(Planned.Lanes),
+      ResidentWarps(residentWarpsOf(Kernel, Planned)),
+      Original(Kernel.Analysis->effects().Cost) {
   Work Rest = Original;
   for (const program::SharedLoop *Loop : Loops) {
     Rest.add(Loop->Whole, -Loop->Runs * Loop->Iterations);
-    OfLane.add(teamWorkOf(*Loop, Lanes));
+    OfLane.add(teamWorkOf(*Loop, Lanes, Unseen));
   }
   Rest = {std::max(Rest.Instructions, 0.0), std::max(Rest.Doubles, 0.0),
           std::max(Rest.Stall, 0.0), std::max(Rest.DependentLoads, 0.0)};
   OfLane.add(Rest);
   Original = Rest;
   for (const program::SharedLoop *Loop : Loops)
-    Original.add(originalWorkOf(*Loop));
+    Original.add(originalWorkOf(*Loop, Unseen));
 }
 
 double smallGridClocks(const Subject &Kernel, const Work &Cost, double Warps,
@@ -72,13 +104,14 @@ double smallGridClocks(const Subject &Kernel, const Work &Cost, double Warps,
 
 double TeamForecast::gainAt(double Threads) const {
   unsigned TeamsEach = WarpSize / Lanes;
-  // A lane unrolls less than the original, and so needs fewer registers.
-  constexpr unsigned LeastTeamWarps = 16;
   unsigned Resident =
       std::max(1U, Kernel.Model.occupancy(Kernel.Compiled).Warps);
   return smallGridClocks(Kernel, Original, Threads / WarpSize, Resident) /
-         smallGridClocks(Kernel, OfLane, Threads / TeamsEach,
-                         std::max(Resident, LeastTeamWarps));
+         smallGridClocks(Kernel, OfLane, Threads / TeamsEach, ResidentWarps);
+}
+
+unsigned TeamForecast::residentThreads() const {
+  return ResidentWarps * (WarpSize / Lanes);
 }
 
 double TeamForecast::savedClocks() const {

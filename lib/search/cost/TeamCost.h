@@ -15,9 +15,12 @@ constexpr unsigned AssumedIterations = 32;
 /// For which one warp would run with the multiprocessor to itself.
 double soloClocksOf(const analysis::Work &Cost);
 
-/// Of each lane, for all of \p Loop's runs.
-analysis::Work teamWorkOf(const program::SharedLoop &Loop, unsigned Lanes);
-analysis::Work originalWorkOf(const program::SharedLoop &Loop);
+/// Of each lane, for all of \p Loop's runs. It has \p Unseen iterations if
+/// neither the source nor the arguments show them.
+analysis::Work teamWorkOf(const program::SharedLoop &Loop, unsigned Lanes,
+                          unsigned Unseen = AssumedIterations);
+analysis::Work originalWorkOf(const program::SharedLoop &Loop,
+                              unsigned Unseen = AssumedIterations);
 
 /// Of a launch with \p Warps on a multiprocessor that holds \p Resident at
 /// once.
@@ -28,17 +31,20 @@ class TeamForecast {
 public:
   TeamForecast(const Subject &Kernel,
                llvm::ArrayRef<const program::SharedLoop *> Loops,
-               unsigned Lanes);
+               const plan::Team &Planned, unsigned Unseen = AssumedIterations);
 
   /// With this many threads for each multiprocessor.
   double gainAt(double Threads) const;
   double savedClocks() const;
+  /// The threads that a multiprocessor holds at once.
+  unsigned residentThreads() const;
   /// The most threads for each at which it still gains \p LeastGain, or zero.
   unsigned mostThreads(double LeastGain) const;
 
 private:
   const Subject &Kernel;
   unsigned Lanes;
+  unsigned ResidentWarps;
   analysis::Work Original;
   analysis::Work OfLane;
 };

@@ -23,7 +23,7 @@ plan::Variant baseOfTeams(const Subject &Kernel) {
 
 plan::StatementIds findCommonArrays(const Subject &Kernel) {
   // Lanes hand each other a smaller one about as fast.
-  constexpr uint64_t LeastBytes = 256;
+  constexpr uint64_t LeastBytes = 65;
   constexpr size_t MostArrays = 16;
   plan::StatementIds Declarations;
   forEachStatement(Kernel.kernel(), [&](const model::Statement &Next) {
@@ -42,6 +42,9 @@ plan::Variant TeamLoops::variantOf(const SharedLoops &Shared,
   Planned.Settings.Team.Lanes = Lanes;
   for (const SharedLoop *Loop : Shared)
     Planned.Settings.Team.Loops.insert(Loop->Source->Id);
+  if (!Shared.empty() &&
+      llvm::none_of(Shared, std::mem_fn(&SharedLoop::HasList)))
+    Planned.Settings.Team.ListBytes = 0;
   return Planned;
 }
 
@@ -180,6 +183,12 @@ std::set<unsigned> TeamLoops::likelyLanes() const {
         Lanes.insert(Usual);
   }
   return Lanes;
+}
+
+bool TeamLoops::ordersInnerLoop() const {
+  return llvm::any_of(Loops, [](const Loop &Found) {
+    return Found.Shared && Found.Shared->OrdersLoop;
+  });
 }
 
 bool TeamLoops::leavesOpenLoop(const SharedLoops &Shared) const {

@@ -25,7 +25,7 @@ public:
     std::optional<Diagnostic> Obstacle;
   };
 
-  /// \p Base has the cuts and the common arrays.
+  /// \p Base has the cuts, the common arrays and the lists.
   TeamLoops(const Subject &Kernel, plan::Variant Base);
 
   /// Outer ones first.
@@ -37,6 +37,9 @@ public:
   plan::Variant variantOf(const SharedLoops &Shared, unsigned Lanes) const;
   /// The lengths of its short loops, and the usual numbers below the longest.
   std::set<unsigned> likelyLanes() const;
+  /// True if a whole inner loop of one runs in order, which a list may spare
+  /// it.
+  bool ordersInnerLoop() const;
   /// True if a loop of unknown length lies beside all of \p Shared. It may then
   /// be what takes the time.
   bool leavesOpenLoop(const SharedLoops &Shared) const;

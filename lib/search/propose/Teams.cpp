@@ -1,32 +1,18 @@
 #include "search/propose/Teams.h"
+#include "analysis/loops/Races.h"
 #include "search/Lookup.h"
-#include "search/cost/TeamCost.h"
+
 #include "search/cost/Trials.h"
 #include "search/propose/Experiments.h"
 #include "search/propose/Spreading.h"
-#include "search/propose/TeamLoops.h"
+#include "search/propose/TeamChoice.h"
 #include "support/Log.h"
 #include "support/Process.h"
-#include "llvm/Support/FormatVariadic.h"
 
 namespace ksplit::search {
 using program::SharedLoop;
 
 namespace {
-
-/// For each multiprocessor. More keep it busy as they are.
-constexpr unsigned BusyThreads = 512;
-
-/// One warp for each scheduler, so that repeated work costs nothing.
-constexpr unsigned FreeLanes = 128;
-
-/// Near the crossover, the forecast errs by this much.
-constexpr double SafeGain = 1.5;
-
-struct Proposal {
-  plan::Variant Planned;
-  double Gain = 0;
-};
 
 /// For each multiprocessor: those of the largest small launch that `tune` saw,
 /// or of one in the source. Zero if they are unknown, unset if all are large.
@@ -71,84 +57,28 @@ void noteLoops(const TeamLoops &Found, Decision &Verdict) {
   }
 }
 
-/// The one that is sure to gain most on a grid of \p Threads.
-std::vector<Proposal> proposeClear(const Subject &Kernel,
-                                   const TeamLoops &Found, unsigned Threads) {
-  constexpr double ClearTeamGain = 2;
-  constexpr double LeastSavedClocks = 10'000;
-  constexpr double LoopGain = 1.5;
-  constexpr unsigned UsualThreads = 16;
-  std::vector<Proposal> Best;
-  for (unsigned Lanes : Found.likelyLanes()) {
-    SharedLoops Loops = Found.bestFor(Lanes, LoopGain, true);
-    TeamForecast Forecast(Kernel, Loops, Lanes);
-    unsigned Most = std::min(Forecast.mostThreads(SafeGain), BusyThreads);
-    if (Found.leavesOpenLoop(Loops))
-      Most = std::min(Most, FreeLanes / Lanes);
-    Proposal Own{Found.variantOf(Loops, Lanes),
-                 Forecast.gainAt(Threads ? Threads : UsualThreads)};
-    if (Own.Gain < ClearTeamGain || Most < std::max(Threads, 1U) ||
-        Forecast.savedClocks() < LeastSavedClocks)
-      continue;
-    Own.Planned.Assumes.MostThreads = Most;
-    if (!llvm::all_of(Loops,
-                      [](const SharedLoop *Loop) { return Loop->Count; }))
-      Own.Planned.Settings.Team.LeastIterations = AssumedIterations;
-    if (Best.empty() || Own.Gain > Best.front().Gain)
-      Best = {Own};
-  }
-  return Best;
-}
-
-/// It runs on the grid that was seen, and as far beyond as it should gain.
-unsigned reachOf(const TeamForecast &Forecast, unsigned Threads) {
-  return std::max(Forecast.mostThreads(SafeGain), Threads + Threads / 4 + 1);
-}
-
-std::vector<Proposal> proposeToTime(const Subject &Kernel,
-                                    const TeamLoops &Found, unsigned Threads) {
-  constexpr size_t MostTimed = 4;
-  constexpr double Hopeless = 0.9;
-  std::vector<Proposal> All;
-  for (unsigned Lanes : Found.likelyLanes())
-    for (double LoopGain : {1.1, 2.5}) {
-      SharedLoops Loops = Found.bestFor(Lanes, LoopGain, false);
-      TeamForecast Forecast(Kernel, Loops, Lanes);
-      Proposal Own{Found.variantOf(Loops, Lanes), Forecast.gainAt(Threads)};
-      Own.Planned.Assumes.MostThreads = reachOf(Forecast, Threads);
-      if (!Loops.empty() && Own.Gain > Hopeless &&
-          (All.empty() || All.back().Planned != Own.Planned))
-        All.push_back(std::move(Own));
-    }
-  std::ranges::sort(All, {}, [](const Proposal &Own) {
-    return std::pair(-Own.Gain, Own.Planned);
-  });
-  // The model is surer of the loops than of the lanes, so only the best number
-  // of lanes is tried twice.
-  std::set<unsigned> Taken;
-  if (unsigned Best = All.empty() ? 0 : All.front().Planned.Settings.Team.Lanes)
-    std::erase_if(All, [&](const Proposal &Own) {
-      unsigned Lanes = Own.Planned.Settings.Team.Lanes;
-      return !Taken.insert(Lanes).second && Lanes != Best;
-    });
-  All.resize(std::min(All.size(), MostTimed));
-  for (const Proposal &Own : All)
-    logDetail(llvm::formatv(
-        "{0}: teams of {1} on {2} loops are predicted at {3:F2}x",
-        Kernel.kernel().DisplayName, Own.Planned.Settings.Team.Lanes,
-        Own.Planned.Settings.Team.Loops.size(), Own.Gain));
-  return All;
-}
+/// The variants for small grids, the smallest first.
+using Proposal = std::vector<plan::Variant>;
 
 /// With each number of lanes that may do, the best first.
 llvm::Expected<std::vector<Proposal>>
 proposeMarked(const Wishes &Asked, const Subject &Kernel, unsigned Threads) {
   plan::Variant Marked = baseOfTeams(Kernel);
   Marked.Settings.Team = {plan::MostLanes, Kernel.MarkedTeam.Loops};
-  auto Built =
-      program::buildProgram(*Kernel.Analysis, Kernel.Launches.Same, {{Marked}});
+  auto Build = [&](const plan::Variant &Planned) {
+    return program::buildProgram(*Kernel.Analysis, Kernel.Launches.Same,
+                                 {{Planned}});
+  };
+  auto Built = Build(Marked);
   if (!Built)
     return Built.takeError();
+  plan::Variant Listing = withLists(Kernel, Marked);
+  if (auto Listed = llvm::expectedToOptional(Build(Listing));
+      Listed && llvm::any_of(Listed->stages().back()->Team.Loops,
+                             std::mem_fn(&SharedLoop::HasList))) {
+    Marked = Listing;
+    *Built = std::move(*Listed);
+  }
   SharedLoops Loops;
   unsigned Longest = plan::LeastLanes;
   for (const program::Stage *Stage : Built->stages())
@@ -160,29 +90,14 @@ proposeMarked(const Wishes &Asked, const Subject &Kernel, unsigned Threads) {
   unsigned Lanes = Kernel.MarkedTeam.Lanes ? Kernel.MarkedTeam.Lanes
                                            : std::min(Longest, plan::MostLanes);
   do {
-    plan::Variant &Planned = All.emplace_back(Marked).Planned;
+    plan::Variant &Planned = All.emplace_back().emplace_back(Marked);
     Planned.Settings.Team.Lanes = Lanes;
     Planned.Assumes.MostThreads =
-        Asked.Force
-            ? 0
-            : std::max(FreeLanes / Lanes, reachOf({Kernel, Loops, Lanes},
-                                                  Asked.Tunes ? Threads : 0));
+        Asked.Force ? 0
+                    : reachOf(Kernel, Loops, Planned.Settings.Team,
+                              Asked.Tunes ? Threads : 0);
   } while (Asked.Tunes && !Kernel.MarkedTeam.Lanes && (Lanes /= 2) >= 4);
   return All;
-}
-
-/// Whether it may load what other threads change by atomics. Code often does so
-/// on purpose, and two lanes of a team might then see different values.
-bool mayRace(const Subject &Kernel) {
-  std::set<analysis::ObjectId> Changed;
-  std::set<analysis::ObjectId> Loaded;
-  for (auto [Touch, Times] : Kernel.Analysis->effects().Accesses)
-    if (Touch->Source->Does & model::Atomic)
-      Changed.insert(Touch->Objects.begin(), Touch->Objects.end());
-    else if (Touch->Reads)
-      Loaded.insert(Touch->Objects.begin(), Touch->Objects.end());
-  return llvm::any_of(
-      Changed, [&](analysis::ObjectId Id) { return Loaded.contains(Id); });
 }
 
 /// A wrapper runs no stage for which the driver must reserve more stack. Where
@@ -235,32 +150,35 @@ propose(const Wishes &Asked, const plan::PlanFile &Stored, Decision &Verdict) {
                  "take out the marker"});
   if (IsMarked)
     return proposeMarked(Asked, Kernel, Threads.value_or(0));
-  plan::Variant Base = baseOfTeams(Kernel);
-  TeamLoops Found(Kernel, Base);
+  TeamLoops Found(Kernel, baseOfTeams(Kernel));
   noteLoops(Found, Verdict);
-  if (!Asked.Tunes) {
-    std::vector<Proposal> Clear;
-    if (Base.Cuts.empty() && !mayRace(Kernel))
-      Clear = proposeClear(Kernel, Found, *Threads);
-    if (std::optional<plan::Variant> Spread = findSpread(Kernel, *Threads))
-      Clear.push_back({*Spread});
-    return Clear;
+  std::vector<Proposal> All;
+  if (Asked.Tunes) {
+    for (const plan::Variant &Team : findTeamsToTime(Kernel, Found, *Threads))
+      All.push_back({Team});
+    return All;
   }
-  std::vector<Proposal> All = proposeToTime(Kernel, Found, *Threads);
-  Base.Settings.Team.Arrays = findCommonArrays(Kernel);
-  if (!Base.Settings.Team.Arrays.empty())
-    llvm::append_range(All, proposeToTime(Kernel, {Kernel, Base}, *Threads));
+  std::optional<plan::Variant> Team = findClearTeam(Kernel, Found, *Threads);
+  std::optional<plan::Variant> Spread = findSpread(Kernel, *Threads);
+  if (Team && !analysis::mayLoadWhatAtomicsChange(*Kernel.Analysis)) {
+    All.push_back({*Team});
+    if (Spread && *Threads == 0 &&
+        Spread->Assumes.MostThreads > 2 * Team->Assumes.MostThreads)
+      All.back().push_back(*Spread);
+  }
+  if (Spread)
+    All.push_back({*Spread});
   return All;
 }
 
-/// \p Team beside what the kernel has for larger grids.
-plan::Plan joinedWith(const Decision &Verdict, const plan::Variant &Team) {
-  if (!Verdict.Splits || !Team.dependsOnSize() ||
+/// \p Small beside what the kernel has for larger grids.
+plan::Plan joinedWith(const Decision &Verdict, const Proposal &Small) {
+  if (!Verdict.Splits || !Small.front().dependsOnSize() ||
       Verdict.Best->Plan.IsSelectedOnDevice ||
       Verdict.Best->Plan.LeastThreads == plan::NeverWorthwhile)
-    return {{Team}};
+    return {Small};
   plan::Plan Plan = Verdict.Best->Plan;
-  Plan.Variants.insert(Plan.Variants.begin(), Team);
+  Plan.Variants.insert(Plan.Variants.begin(), Small.begin(), Small.end());
   return Plan;
 }
 
@@ -276,7 +194,8 @@ void refuseMarker(Decision &Verdict, Diagnostic Why, Decisions &Out) {
 }
 
 void take(Decision &Verdict, Candidate Joined) {
-  if (Joined.Plan.Variants.size() > 1)
+  if (Joined.Plan.Variants.size() > 1 &&
+      Joined.Plan.Variants.back().Assumes.MostThreads == 0)
     Verdict.ForLargeGrids = std::move(Verdict.Best);
   else if (Verdict.Best)
     Verdict.Contenders.insert(Verdict.Contenders.begin(),
@@ -301,8 +220,7 @@ llvm::Error tryTeams(const Wishes &Asked, const plan::PlanFile &Stored,
     if (llvm::Error Why = propose(Asked, Stored, Verdict).moveInto(All))
       Refusals[Index] = toDiagnostic(std::move(Why));
     for (const Proposal &Own : All)
-      if (auto Built =
-              makeCandidate(*Verdict.Kernel, joinedWith(Verdict, Own.Planned)))
+      if (auto Built = makeCandidate(*Verdict.Kernel, joinedWith(Verdict, Own)))
         Trials[Index].Candidates.push_back(std::move(*Built));
       else
         Refusals[Index] = toDiagnostic(Built.takeError());

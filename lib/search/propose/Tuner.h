@@ -30,6 +30,16 @@ struct Score {
   double gain() const {
     return Total.OriginalMilliseconds / Total.Milliseconds;
   }
+  /// For a variant that ran on grids of up to \p Most threads for each: the
+  /// largest on which these times show that it wins. At worst its time grows
+  /// with the grid, and the original's does not.
+  unsigned crossoverWithin(unsigned Most) const {
+    constexpr double Margin = 1.2;
+    if (ThreadsEach > Most || HasSeveralSizes)
+      return Most;
+    return std::max(ThreadsEach + ThreadsEach / 4 + 1,
+                    ThreadsEach * static_cast<unsigned>(gain() / Margin));
+  }
 };
 
 struct VariantSpace {
