@@ -292,12 +292,13 @@ std::string verdict(const Decision &Verdict) {
   std::string Text = Large ? describeSplit(Verdict, *Large) : "";
   for (const plan::Variant &Planned : Verdict.Best->Plan.Variants)
     if (Planned.hasTeam())
-      Text += formatv("{0}teams of {1} lanes{2}", Large ? "; " : "",
+      Text += formatv("{0}teams of {1} lanes{2}", Text.empty() ? "" : "; ",
                       Planned.Settings.Team.Lanes,
                       Planned.Assumes.MostThreads ? " on a small grid" : "");
     else if (Planned.isForSmallGrids())
-      Text += formatv("{0}blocks of {1} on a small grid", Large ? "; " : "",
-                      Planned.Settings.Stages.front().Block);
+      Text +=
+          formatv("{0}blocks of {1} on a small grid", Text.empty() ? "" : "; ",
+                  Planned.Settings.Stages.front().Block);
   return Text;
 }
 

@@ -145,6 +145,17 @@ class TeamWriter(Writer):
                                           k=self.dice.randint(1, 3)))
         return self.dice.choice(LONG_LOOPS).replace("$body", body)
 
+    def inner_shared_loop(self, first: str, second: str,
+                          third: str) -> list[str]:
+        bound = self.dice.choice(["trips", "3", f"int({first} % 7)"])
+        statement = self.dice.choice([
+            "row[k] += $w;", "cells[k] ^= $w;", "acc = acc * 3u + $w;",
+            "total += $w;", "wide[k + 7 * (j % 3)] = $w;"])
+        return [f"for (int k = 0; k < {bound}; ++k) {{ {SHARED}",
+                f"  if ({third} % 4 == k) continue;",
+                "  " + statement.replace("$w", f"MIX({second}, in[i + k])"),
+                "}"]
+
     def iteration(self, scope: Scope) -> list[str]:
         lines: list[str] = []
         taken: set[str] = set()
@@ -157,7 +168,9 @@ class TeamWriter(Writer):
                     taken.add(name)
                     lines.append(f"unsigned {name} = {first};")
                     scope.variables[name] = "scalar"
-            if self.chance(0.12):
+            if scope.depth == 0 and self.chance(0.08):
+                lines += self.inner_shared_loop(first, second, third)
+            elif self.chance(0.12):
                 lines += ["{", *self.block(replace(scope.inner(), depth=2), 1),
                           "}"]
             elif scope.depth < 2 and self.chance(0.2):

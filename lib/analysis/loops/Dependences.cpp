@@ -97,7 +97,7 @@ llvm::Expected<Dependences> Dependences::find(const TracedStage &Stage,
 }
 
 IterationDistance Dependences::distances(Facts &Analysis) const {
-  constexpr unsigned LongestRound = 32;
+
   return {Analysis, Counted,
           std::min(LongestRound, Count.value_or(LongestRound))};
 }

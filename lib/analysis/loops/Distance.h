@@ -9,6 +9,8 @@
 
 namespace ksplit::analysis {
 
+constexpr unsigned LongestRound = 32;
+
 /// False if two accesses are to different members of an array's elements,
 /// whichever those are. A product that \p IsFixed has the same value in both.
 bool mayMeetAsMembers(const Polynomial &First, uint64_t FirstSize,

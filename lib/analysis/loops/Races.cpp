@@ -40,7 +40,10 @@ static bool mayMeet(const Facts &Analysis, const CodeTrace &Whole,
   if (!Load.Address || !Change.Address)
     return true;
   auto IsFixed = [&](const Monomial &Product) {
-    return Analysis.symbols().isUniform(Polynomial{{{Product, 1}}});
+    return llvm::all_of(Product, [&](AtomId Id) {
+      Atom::Sort Kind = Analysis.symbols().atom(Id).Kind;
+      return Kind == Atom::Sort::Argument || Kind == Atom::Sort::Address;
+    });
   };
   return llvm::any_of(
       usedPartsOf(Analysis.kernel(), Whole, Load), [&](const auto &Part) {

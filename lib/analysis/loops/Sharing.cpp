@@ -66,8 +66,11 @@ public:
     });
   }
 
-  llvm::Expected<Sharing> run(LaunchChecks &Checks) {
+  llvm::Expected<Sharing> run(llvm::ArrayRef<const Node *> Inner,
+                              LaunchChecks &Checks) {
     orderEffects();
+    for (const Node *Shared : Inner)
+      Parts.order(*Shared, because(*Shared, "the team shares this loop too"));
     size_t Apart = 0;
     do {
       Apart = Ties.Owned.size() + Ties.Summed.size();
@@ -213,6 +216,12 @@ private:
                       [&](const Node *Inner) {
                         return Inner != &Unit && Stage.Tree.holds(*Inner, Unit);
                       });
+    // Branches choose among its constants, and no math function can fold them.
+    bool IsTally = Slot.IsInteger && Read.Writers.size() > 1 &&
+                   (Stage.Analysis.effects().Does & Approximate) == 0 &&
+                   llvm::all_of(Read.Writers, [&](const Node *Writer) {
+                     return Stage.Tree.isStatement(*Writer);
+                   });
     auto IsAtHand = [&](const Node *Writer) {
       return Parts.runsAhead(*Writer)
                  ? !storesProduct(*Writer) || Parts.runsInOrder(*Writer)
@@ -224,7 +233,8 @@ private:
            llvm::all_of(Read.Writers, IsAtHand) &&
            llvm::any_of(Read.Writers,
                         [&](const Node *Writer) {
-                          return Parts.runsAhead(*Writer) && isData(Writer);
+                          return Parts.runsAhead(*Writer) &&
+                                 (isData(Writer) || IsTally);
                         }) &&
            (!Slot.IsAggregate ||
             llvm::all_of(Ties.Writers.at(Id), [&](const Node *Writer) {
@@ -414,6 +424,8 @@ private:
         llvm::any_of(Ties.Iteration.Memory, [&](const MemoryUse &Use) {
           return Use.Touch->Writes && Parts.runsAhead(*Use.By.Code);
         });
+    Result.IsParallel = Ties.Count && *Ties.Count <= LongestRound &&
+                        Result.Ordered.empty() && Result.Repeated.empty();
     findInitialized();
     double Heaviest = 0;
     forEachRun(Body, 1, [&](const Node &Code, double Times) {
@@ -435,11 +447,15 @@ private:
 } // namespace
 
 llvm::Expected<Sharing> share(const TracedStage &Stage, const Node &Loop,
+                              llvm::ArrayRef<const Node *> Inner,
                               LaunchChecks &Checks) {
   llvm::Expected<Dependences> Ties = Dependences::find(Stage, Loop);
   if (!Ties)
     return Ties.takeError();
-  return Sharer(Stage, Loop, *Ties).run(Checks);
+  // A lane has one list, which an inner loop may need.
+  TracedStage Own = Stage;
+  Own.HasLists &= Inner.empty();
+  return Sharer(Own, Loop, *Ties).run(Inner, Checks);
 }
 
 } // namespace ksplit::analysis

@@ -39,6 +39,8 @@ struct Sharing {
   std::vector<OwnCells> Owned;
   std::set<model::PlaceId> Summed;
   bool StoresAhead = false;
+  /// No two of all its iterations meet, and nothing runs in order.
+  bool IsParallel = false;
   /// Of the common arrays, those that an iteration touches.
   unsigned CommonCells = 0;
   /// Of one iteration.
@@ -52,8 +54,10 @@ struct Sharing {
   }
 };
 
-/// Adds to \p Checks what the result depends on.
+/// Adds to \p Checks what the result depends on. The \p Inner loops run in
+/// order, where all lanes are at hand to share them too.
 llvm::Expected<Sharing> share(const TracedStage &Stage, const Node &Loop,
+                              llvm::ArrayRef<const Node *> Inner,
                               LaunchChecks &Checks);
 
 /// True for a declaration that reads nothing, and so can run anywhere.

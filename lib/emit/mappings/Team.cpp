@@ -28,6 +28,8 @@ public:
       return printRound(Next, Step);
     case Lead:
       return printLead(Next, Step);
+    case Meet:
+      return synchronize(Step);
     case Mark:
       return Out.line(Value + ".set();");
     case IfMarked:
@@ -297,10 +299,15 @@ private:
                   const std::string &Round, RoundText Text) {
     // Instructions of a turn. A longer one hides its own shuffles.
     constexpr double LongestUnrolled = 40;
+    bool HasRound = false;
+    forEachNode(Parts.Children[1], [&](const Node &Part) {
+      HasRound |= Part.Part == analysis::Role::OfMapping &&
+                  Team.Steps[Part.Tag].Kind == TeamStep::Sort::Round;
+    });
     std::string Turn = Body.nameFor("turn", 0);
     bool IsShort =
         Loop.InOrder.Instructions + Loop.HandedWords <= LongestUnrolled;
-    Out.directive(!Loop.HasList &&
+    Out.directive(!Loop.HasList && !HasRound &&
                           (IsShort || (roundOf(Loop) && !Loop.InOrder.HasLoop))
                       ? "#pragma unroll"
                       : "#pragma unroll 1");

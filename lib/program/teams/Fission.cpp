@@ -248,30 +248,32 @@ Node divideLoop(const model::Kernel &Kernel, const Node &Loop,
   Node InOrder = newScope();
   Halves.divide(Loop.Children[2], Ahead, InOrder, /*IsCertain=*/true);
   Team &Built = Maker.team();
-  Built.Loops.push_back(
-      {Loop.Source, Parts.Counted, Parts.Count, Parts.Owned, 1,
-       Loop.likelyIterations(), summarize(Kernel, Loop.Children[2]).Cost,
-       Parts.Ahead, Parts.InOrder,
-       wordsOf(Built, Halves.Handovers, Parts.Owned), Parts.Dependence});
-  Built.Loops.back().Summed = Parts.Summed;
-  Built.Loops.back().OrdersLoop =
-      llvm::any_of(Parts.Ordered,
-                   [](const Node *Unit) { return Unit->Kind == Shape::Loop; });
-  Built.Loops.back().IsGuessed = Loop.Iterations == 0;
-  Built.Loops.back().HasList = !Parts.Listed.empty();
+  SharedLoop &Added = Built.Loops.emplace_back(SharedLoop{
+      Loop.Source, Parts.Counted, Parts.Count, Parts.Owned, 1,
+      Loop.likelyIterations(), summarize(Kernel, Loop.Children[2]).Cost,
+      Parts.Ahead, Parts.InOrder, wordsOf(Built, Halves.Handovers, Parts.Owned),
+      Parts.Dependence});
+  Added.Summed = Parts.Summed;
+  for (const Node *Unit : Parts.Ordered)
+    forEachNode(*Unit, [&](const Node &Inner) {
+      if (Inner.Kind == Shape::Loop)
+        Added.OrderedLoops.insert(Inner.Source);
+    });
+  Added.IsGuessed = Loop.Iterations == 0;
+  Added.HasList = !Parts.Listed.empty();
   constexpr Work TeamSum{8, 0, 40};
-  Built.Loops.back().Ahead.add(TeamSum,
-                               static_cast<double>(Parts.Summed.size()));
+  Added.Ahead.add(TeamSum, static_cast<double>(Parts.Summed.size()));
   // A load from shared memory and its address, in the model's terms.
   constexpr Work CellAccess{2, 0, 2};
-  Built.Loops.back().Whole.add(CellAccess, Parts.CommonCells);
-  Built.Loops.back().Ahead.add(CellAccess, Parts.CommonCells);
-  Node Round = Maker.step({Sort::Round,
-                           Halves.Handovers,
-                           static_cast<unsigned>(Built.Loops.size() - 1),
-                           {},
-                           Parts.StoresAhead || !Parts.Listed.empty(),
-                           Halves.Listed});
+  Added.Whole.add(CellAccess, Parts.CommonCells);
+  Added.Ahead.add(CellAccess, Parts.CommonCells);
+  Node Round = Maker.step(
+      {Sort::Round,
+       Halves.Handovers,
+       static_cast<unsigned>(Built.Loops.size() - 1),
+       {},
+       (Parts.StoresAhead && !Parts.IsParallel) || !Parts.Listed.empty(),
+       Halves.Listed});
   Round.Children = {std::move(Ahead), std::move(InOrder)};
   return Round;
 }

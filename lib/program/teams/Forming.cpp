@@ -203,6 +203,8 @@ private:
     Built.IsRearranged = true;
     Built.Children = {Loop.Children[0], Loop.Children[1], newScope(),
                       Loop.Children[3]};
+    double Starts = Runs;
+    llvm::SaveAndRestore Enter(Runs, Runs * Loop.likelyIterations());
     Built.Children[2].Children.push_back(
         divideLoop(Kernel, Loop, Parts, Maker,
                    [&](const Node &Source, const Node &Printed, Node &Block) {
@@ -214,10 +216,21 @@ private:
           rebuild(Loop.Children[2]));
     }
     SharedLoop &Added = Maker.team().Loops.back();
-    Added.Runs = Runs;
+    Added.Runs = Starts;
     if (!Parts.Count)
       Added.Trips = tripCountOf(Stage.Analysis, *Loop.Source);
     return Built;
+  }
+
+  /// With no meeting between its rounds, they can have loads in common.
+  void addShared(const Node &Loop, const Sharing &Parts, Node &Block) {
+    auto Meet = [&] {
+      if (Parts.IsParallel && Parts.StoresAhead)
+        Block.Children.push_back(Maker.step({Sort::Meet, {}, 0, {}, true}));
+    };
+    Meet();
+    Block.Children.push_back(divide(Loop, Parts));
+    Meet();
   }
 
   void declareArrays(const Node &Declarer, Node &Block) {
@@ -236,7 +249,7 @@ private:
     if (LeftOut.contains(&Source))
       return;
     if (auto Own = Shared.find(&Source); Own != Shared.end())
-      Block.Children.push_back(divide(Source, Own->second));
+      addShared(Source, Own->second, Block);
     else if (declaresArray(Source))
       declareArrays(Source, Block);
     else if (!needsChange(Source))
@@ -332,17 +345,17 @@ llvm::Error formTeam(Facts &Analysis, const Overlap &Aliases,
   if (llvm::Error Misfit = checkCommonArrays(Traced, Target, Loops))
     return refuseLoop(First, toDiagnostic(std::move(Misfit)));
   std::map<const Node *, Sharing> Shared;
-  for (const Node *Last = nullptr; const Node *Loop : Loops) {
+  for (const Node *Loop : Loops) {
     const Location &Where = Loop->Source->Where;
-    if (Last && Tree.holds(*Last, *Loop))
-      return refuseLoop(Where, {Where, Problem::Team,
-                                "it is within another that the team shares",
-                                "name one of the two"});
-    llvm::Expected<Sharing> Parts = share(Traced, *Loop, Checks);
+    std::vector<const Node *> Inner;
+    llvm::copy_if(Loops, std::back_inserter(Inner), [&](const Node *Other) {
+      return Other != Loop && Tree.holds(*Loop, *Other);
+    });
+    llvm::Expected<Sharing> Parts = share(Traced, *Loop, Inner, Checks);
     if (!Parts)
       return refuseLoop(Where, toDiagnostic(Parts.takeError()));
 
-    Shared[Last = Loop] = std::move(*Parts);
+    Shared[Loop] = std::move(*Parts);
   }
   keepElementsInLanes(Traced, Planned.Lanes, Shared);
   Former Lanes(Traced, Target, Shared, Target.Team);

@@ -36,6 +36,8 @@ struct TeamStep {
     Round,
     /// The first lane runs the children for all.
     Lead,
+    /// They only synchronize.
+    Meet,
     Mark,
     /// The children run if the lane of this turn set the mark.
     IfMarked,
@@ -91,8 +93,8 @@ struct SharedLoop {
   std::optional<analysis::TripCount> Trips;
   std::set<model::PlaceId> Summed;
   bool HasList = false;
-  /// An inner loop runs in order as a whole.
-  bool OrdersLoop = false;
+  /// The inner loops that run in order.
+  std::set<const model::Statement *> OrderedLoops;
   /// The source does not show its length.
   bool IsGuessed = false;
 };

@@ -125,12 +125,8 @@ public:
     constexpr size_t kBanks = 128;
     // One load can then take this much.
     constexpr size_t kWidest = alignof(Array) > 16 ? alignof(Array) : 16;
-#ifdef KROW
-    constexpr size_t kRow = KROW;
-#else
     constexpr size_t kRow =
         (Size * alignof(Array) + kWidest - 1) / kWidest * kWidest % kBanks;
-#endif
     constexpr size_t kStride =
         sizeof(Array) + (kBanks + kRow - sizeof(Array) % kBanks) % kBanks;
     constexpr unsigned kTeamsEach = kLanes / Size;

@@ -48,6 +48,11 @@ Work teamWorkOf(const program::SharedLoop &Loop, unsigned Lanes,
   return All;
 }
 
+static Work atLeastNothing(const Work &Rest) {
+  return {std::max(Rest.Instructions, 0.0), std::max(Rest.Doubles, 0.0),
+          std::max(Rest.Stall, 0.0), std::max(Rest.DependentLoads, 0.0)};
+}
+
 static unsigned residentWarpsOf(const Subject &Kernel,
                                 const plan::Team &Planned) {
   // A lane unrolls less than the original, and so needs fewer registers.
@@ -75,17 +80,25 @@ TeamForecast::TeamForecast(const Subject &Kernel,
     : Kernel(Kernel), Lanes(Planned.Lanes),
       ResidentWarps(residentWarpsOf(Kernel, Planned)),
       Original(Kernel.Analysis->effects().Cost) {
+  auto IsNested = [&](const program::SharedLoop *Loop) {
+    return llvm::any_of(Loops, [&](const program::SharedLoop *Outer) {
+      return Outer->OrderedLoops.contains(Loop->Source);
+    });
+  };
   Work Rest = Original;
-  for (const program::SharedLoop *Loop : Loops) {
-    Rest.add(Loop->Whole, -Loop->Runs * Loop->Iterations);
-    OfLane.add(teamWorkOf(*Loop, Lanes, Unseen));
-  }
-  Rest = {std::max(Rest.Instructions, 0.0), std::max(Rest.Doubles, 0.0),
-          std::max(Rest.Stall, 0.0), std::max(Rest.DependentLoads, 0.0)};
-  OfLane.add(Rest);
-  Original = Rest;
   for (const program::SharedLoop *Loop : Loops)
+    if (!IsNested(Loop))
+      Rest.add(Loop->Whole, -Loop->Runs * Loop->Iterations);
+  Original = OfLane = atLeastNothing(Rest);
+  for (const program::SharedLoop *Loop : Loops) {
+    OfLane.add(teamWorkOf(*Loop, Lanes, Unseen));
     Original.add(originalWorkOf(*Loop, Unseen));
+    // The outer loop's figures hold it too.
+    if (IsNested(Loop))
+      for (Work *Either : {&Original, &OfLane})
+        Either->add(Loop->Whole, -Loop->Runs * Loop->Iterations);
+  }
+  OfLane = atLeastNothing(OfLane);
 }
 
 double smallGridClocks(const Subject &Kernel, const Work &Cost, double Warps,

@@ -8,6 +8,7 @@ using program::SharedLoop;
 
 /// Near the crossover, the forecast errs by this much.
 constexpr double SafeGain = 1.5;
+constexpr double ClearTeamGain = 2;
 
 namespace {
 
@@ -29,12 +30,10 @@ static unsigned freeLanesOf(const Subject &Kernel) {
              : 128;
 }
 
-plan::Variant withLists(const Subject &Kernel, plan::Variant Planned) {
+unsigned listBytesOf(const Subject &Kernel) {
   constexpr unsigned Row = 4 * toolchain::WarpSize;
   unsigned Taken = llvm::divideCeil(Kernel.Compiled.SharedBytes, Row) * 4;
-  Planned.Settings.Team.ListBytes =
-      plan::MostListBytes - std::min(Taken, plan::MostListBytes);
-  return Planned;
+  return plan::MostListBytes - std::min(Taken, plan::MostListBytes);
 }
 
 /// With common arrays, and with lists, where either could help.
@@ -45,8 +44,8 @@ static std::vector<TeamLoops> otherWaysOf(const Subject &Kernel,
   Common.Settings.Team.Arrays = findCommonArrays(Kernel);
   if (!Common.Settings.Team.Arrays.empty())
     Ways.emplace_back(Kernel, Common);
-  if (Plain.ordersInnerLoop())
-    Ways.emplace_back(Kernel, withLists(Kernel, baseOfTeams(Kernel)));
+  if (std::optional<TeamLoops> Listing = Plain.withLists(listBytesOf(Kernel)))
+    Ways.push_back(std::move(*Listing));
   return Ways;
 }
 
@@ -61,7 +60,7 @@ static void requireIterations(const SharedLoops &Loops, plan::Team &Planned) {
 /// With loops that every launch runs, and whose lengths are known by then.
 static RatedTeam rateCertain(const Subject &Kernel, const TeamLoops &Found,
                              unsigned Lanes, unsigned Threads) {
-  constexpr double ClearTeamGain = 2;
+
   constexpr double LeastSavedClocks = 10'000;
   constexpr unsigned UsualThreads = 16;
   SharedLoops Loops = Found.bestFor(Lanes, SafeGain, true);
@@ -84,7 +83,7 @@ static RatedTeam rateCertain(const Subject &Kernel, const TeamLoops &Found,
 /// and costs next to nothing.
 static RatedTeam rateOnFreeLanes(const Subject &Kernel, const TeamLoops &Found,
                                  unsigned Lanes, unsigned Threads) {
-  constexpr double ClearTeamGain = 3;
+
   constexpr double LeastSavedClocks = 200'000;
   // A full list wastes one iteration of a round.
   constexpr unsigned LeastListingLanes = 16;
@@ -96,6 +95,11 @@ static RatedTeam rateOnFreeLanes(const Subject &Kernel, const TeamLoops &Found,
   unsigned Most =
       std::min(freeLanesOf(Kernel) / Lanes, Forecast.residentThreads());
   unsigned Sought = Threads ? Threads : freeLanesOf(Kernel) / plan::MostLanes;
+  logDetail(llvm::formatv(
+      "{0}: teams of {1} on {2} loops, up to {3} threads for each "
+      "multiprocessor, are predicted at {4:F2}x, and at worst {5:F2}x",
+      Kernel.kernel().DisplayName, Lanes, Loops.size(), Most,
+      Forecast.gainAt(Most), AtWorst.gainAt(Most)));
   if (Most < Sought || Forecast.gainAt(Most) < ClearTeamGain ||
       AtWorst.gainAt(Most) < SafeGain ||
       Forecast.savedClocks() < LeastSavedClocks ||
@@ -119,19 +123,26 @@ static bool sparesStack(const Subject &Kernel, const plan::Team &Planned) {
 std::optional<plan::Variant>
 findClearTeam(const Subject &Kernel, const TeamLoops &Plain, unsigned Threads) {
   RatedTeam Best;
-  auto Try = [&](const TeamLoops &Found, auto Rate) {
-    for (unsigned Lanes : Found.likelyLanes())
-      if (RatedTeam Own = Rate(Kernel, Found, Lanes, Threads);
-          Own.Gain > Best.Gain &&
-          sparesStack(Kernel, Own.Planned.Settings.Team))
-        Best = std::move(Own);
+  auto Consider = [&](RatedTeam Own) {
+    bool IsFit = Own.Gain > 0 && sparesStack(Kernel, Own.Planned.Settings.Team);
+    if (IsFit && Own.Gain > Best.Gain)
+      Best = std::move(Own);
+    return IsFit;
+  };
+  // The fewer teams a warp holds, the less they wait for each other.
+  auto TryWidest = [&](const TeamLoops &Found) {
+    for (std::set<unsigned> All = Found.likelyLanes();
+         unsigned Lanes : llvm::reverse(All))
+      if (Consider(rateOnFreeLanes(Kernel, Found, Lanes, Threads)))
+        return;
   };
   if (baseOfTeams(Kernel).Cuts.empty())
-    Try(Plain, rateCertain);
+    for (unsigned Lanes : Plain.likelyLanes())
+      Consider(rateCertain(Kernel, Plain, Lanes, Threads));
   if (Best.Gain == 0 && Threads <= freeLanesOf(Kernel) / plan::LeastLanes) {
-    Try(Plain, rateOnFreeLanes);
+    TryWidest(Plain);
     for (const TeamLoops &Other : otherWaysOf(Kernel, Plain))
-      Try(Other, rateOnFreeLanes);
+      TryWidest(Other);
   }
   return Best.Gain == 0 ? std::nullopt : std::optional(Best.Planned);
 }

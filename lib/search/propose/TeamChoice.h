@@ -23,8 +23,8 @@ std::vector<plan::Variant> findTeamsToTime(const Subject &Kernel,
 unsigned reachOf(const Subject &Kernel, const SharedLoops &Loops,
                  const plan::Team &Planned, unsigned Threads);
 
-/// With lists in the shared memory that the kernel leaves.
-plan::Variant withLists(const Subject &Kernel, plan::Variant Planned);
+/// For each lane, of the shared memory that the kernel leaves.
+unsigned listBytesOf(const Subject &Kernel);
 
 } // namespace ksplit::search
 

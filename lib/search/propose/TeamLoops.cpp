@@ -105,7 +105,8 @@ TeamLoops::TeamLoops(const Subject &Kernel, plan::Variant Base)
   collect(Analysis.flowOf(Kernel.kernel().Body), 1, std::nullopt, false);
   std::vector<Loop *> Heaviest;
   for (Loop &Found : Loops)
-    if (Found.Share >= LeastShare || Found.WritesCommon)
+    if (Found.Share >= LeastShare || Found.WritesCommon ||
+        (Found.IsGuessed && Found.Source->Kind == model::Shape::Loop))
       Heaviest.push_back(&Found);
   std::ranges::sort(Heaviest, {}, [](const Loop *Found) {
     return std::pair(-Found->Share, Found);
@@ -122,19 +123,36 @@ TeamLoops::TeamLoops(const Subject &Kernel, plan::Variant Base)
                  Outer.Shared->Count >= LeastUseful && isWithin(*Tried, Outer);
         }))
       continue;
-    plan::Variant Alone = variantOf({}, plan::MostLanes);
-    Alone.Settings.Team.Loops = {Tried->Source->Id};
-    auto Built =
-        program::buildProgram(Analysis, Kernel.Launches.Same, {{Alone}});
-    if (!Built)
-      Tried->Obstacle = toDiagnostic(Built.takeError());
-    else
-      Tried->Shared = Built->stages().back()->Team.Loops.front();
-    if (const std::optional<Diagnostic> &Why =
-            Tried->Shared ? Tried->Shared->Dependence : Tried->Obstacle)
-      logDetail(describe(Tried->Source->Where) +
-                ": for a team: " + Why->Message);
+    tryAlone(*Tried);
   }
+}
+
+void TeamLoops::tryAlone(Loop &Tried) const {
+  Tried.Shared.reset();
+  plan::Variant Alone = variantOf({}, plan::MostLanes);
+  Alone.Settings.Team.Loops = {Tried.Source->Id};
+  auto Built =
+      program::buildProgram(*Kernel.Analysis, Kernel.Launches.Same, {{Alone}});
+  if (!Built)
+    Tried.Obstacle = toDiagnostic(Built.takeError());
+  else
+    Tried.Shared = Built->stages().back()->Team.Loops.front();
+  if (const std::optional<Diagnostic> &Why =
+          Tried.Shared ? Tried.Shared->Dependence : Tried.Obstacle)
+    logDetail(describe(Tried.Source->Where) + ": for a team: " + Why->Message);
+}
+
+std::optional<TeamLoops> TeamLoops::withLists(unsigned Bytes) const {
+  TeamLoops Listing = *this;
+  Listing.Base.Settings.Team.ListBytes = Bytes;
+  bool Helps = false;
+  for (Loop &Found : Listing.Loops)
+    if (Found.Shared && !Found.Shared->OrderedLoops.empty() &&
+        !Kernel.isOutOfTime()) {
+      Listing.tryAlone(Found);
+      Helps |= Found.Shared && Found.Shared->HasList;
+    }
+  return Helps ? std::optional(std::move(Listing)) : std::nullopt;
 }
 
 bool TeamLoops::isWithin(const Loop &Inner, const Loop &Outer) const {
@@ -144,9 +162,10 @@ bool TeamLoops::isWithin(const Loop &Inner, const Loop &Outer) const {
 
 SharedLoops TeamLoops::bestFor(unsigned Lanes, double LeastGain,
                                bool OnlySure) const {
-  struct Choice {
-    double Saved = 0;
-    SharedLoops Shared;
+  // Some loops, each with the clocks that it saves.
+  using Choice = std::vector<std::pair<const SharedLoop *, double>>;
+  auto SavedBy = [](const Choice &Some) {
+    return llvm::sum_of(llvm::make_second_range(Some), 0.0);
   };
   // The last stands for the kernel.
   std::vector<Choice> Within(Loops.size() + 1);
@@ -160,14 +179,21 @@ SharedLoops TeamLoops::bestFor(unsigned Lanes, double LeastGain,
       // One lane would otherwise write all those elements, and the rest wait.
       if (Loops[Index].WritesCommon && !Own->Dependence)
         Before += After;
-      if (Before >= LeastGain * After && Before - After >= Best.Saved)
-        Best = {Before - After, {&*Own}};
+      Choice Nested;
+      llvm::copy_if(Best, std::back_inserter(Nested), [&](const auto &Inner) {
+        return !Own->HasList && Own->OrderedLoops.contains(Inner.first->Source);
+      });
+      bool Pays =
+          Before >= LeastGain * std::max(After - SavedBy(Nested), 0.0) &&
+          Before > After;
+      Nested.emplace_back(&*Own, Before - After);
+      if (Pays && SavedBy(Nested) >= SavedBy(Best))
+        Best = std::move(Nested);
     }
-    Choice &Around = Within[Loops[Index].Outer.value_or(Loops.size())];
-    Around.Saved += Best.Saved;
-    llvm::append_range(Around.Shared, Best.Shared);
+    llvm::append_range(Within[Loops[Index].Outer.value_or(Loops.size())], Best);
   }
-  return Within.back().Shared;
+  auto Shared = llvm::make_first_range(Within.back());
+  return {Shared.begin(), Shared.end()};
 }
 
 std::set<unsigned> TeamLoops::likelyLanes() const {
@@ -183,12 +209,6 @@ std::set<unsigned> TeamLoops::likelyLanes() const {
         Lanes.insert(Usual);
   }
   return Lanes;
-}
-
-bool TeamLoops::ordersInnerLoop() const {
-  return llvm::any_of(Loops, [](const Loop &Found) {
-    return Found.Shared && Found.Shared->OrdersLoop;
-  });
 }
 
 bool TeamLoops::leavesOpenLoop(const SharedLoops &Shared) const {

@@ -25,7 +25,7 @@ public:
     std::optional<Diagnostic> Obstacle;
   };
 
-  /// \p Base has the cuts, the common arrays and the lists.
+  /// \p Base has the cuts and the common arrays.
   TeamLoops(const Subject &Kernel, plan::Variant Base);
 
   /// Outer ones first.
@@ -37,9 +37,8 @@ public:
   plan::Variant variantOf(const SharedLoops &Shared, unsigned Lanes) const;
   /// The lengths of its short loops, and the usual numbers below the longest.
   std::set<unsigned> likelyLanes() const;
-  /// True if a whole inner loop of one runs in order, which a list may spare
-  /// it.
-  bool ordersInnerLoop() const;
+  /// Unset if lists spare no inner loop from running in order.
+  std::optional<TeamLoops> withLists(unsigned Bytes) const;
   /// True if a loop of unknown length lies beside all of \p Shared. It may then
   /// be what takes the time.
   bool leavesOpenLoop(const SharedLoops &Shared) const;
@@ -47,6 +46,7 @@ public:
 private:
   void collect(const analysis::Node &Part, double Runs,
                std::optional<size_t> Outer, bool IsOptional);
+  void tryAlone(Loop &Tried) const;
   bool isWithin(const Loop &Inner, const Loop &Outer) const;
 
   const Subject &Kernel;

@@ -72,7 +72,8 @@ proposeMarked(const Wishes &Asked, const Subject &Kernel, unsigned Threads) {
   auto Built = Build(Marked);
   if (!Built)
     return Built.takeError();
-  plan::Variant Listing = withLists(Kernel, Marked);
+  plan::Variant Listing = Marked;
+  Listing.Settings.Team.ListBytes = listBytesOf(Kernel);
   if (auto Listed = llvm::expectedToOptional(Build(Listing));
       Listed && llvm::any_of(Listed->stages().back()->Team.Loops,
                              std::mem_fn(&SharedLoop::HasList))) {
@@ -101,13 +102,13 @@ proposeMarked(const Wishes &Asked, const Subject &Kernel, unsigned Threads) {
 }
 
 /// A wrapper runs no stage for which the driver must reserve more stack. Where
-/// only a prediction speaks for it, it may keep no array there: all lanes store
-/// to their own stacks, which can take longer than the work.
+/// only a prediction speaks for it, it may keep no large array there: all lanes
+/// store to their own stacks, which can take longer than the work.
 bool isTooHeavy(const Wishes &Asked, const Subject &Kernel,
                 const Candidate &Compiled) {
   constexpr unsigned ReservedStack = 1024;
-  // What the math library's slow paths take.
-  constexpr unsigned HarmlessStack = 48;
+  // The math library's slow paths and a few short vectors.
+  constexpr unsigned HarmlessStack = 128;
   unsigned Most = Asked.Tunes
                       ? std::max(ReservedStack, Kernel.Compiled.StackBytes)
                       : HarmlessStack;
