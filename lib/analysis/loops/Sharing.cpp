@@ -363,7 +363,12 @@ private:
   }
 
   void weigh(const Node &Code, double Times, double &Heaviest) {
+    // A load from shared memory and its address, in the model's terms.
+    constexpr Work CommonAccess{2, 0, 2};
     Work Own = Code.Own->Cost;
+    Own.add(CommonAccess,
+            ((Code.Own->Reads | Code.Own->Writes) & Stage.Common).count());
+    Result.Whole.add(Own, Times);
     if (Parts.runsAhead(Code))
       Result.Ahead.add(Own, Times);
     if (!Parts.runsInOrder(Code))
@@ -416,10 +421,6 @@ private:
         Result.Owned.push_back(Cells);
     llvm::append_range(Result.Owned, Ties.ReadElements);
     Result.Summed = Ties.Summed;
-    for (const auto *Cells :
-         {&Ties.Iteration.ReadCells, &Ties.Iteration.WrittenCells})
-      for (const auto &[Id, Own] : *Cells)
-        Result.CommonCells += Stage.Common.test(Id) ? Own.size() : 0;
     Result.StoresAhead |=
         llvm::any_of(Ties.Iteration.Memory, [&](const MemoryUse &Use) {
           return Use.Touch->Writes && Parts.runsAhead(*Use.By.Code);

@@ -41,9 +41,8 @@ struct Sharing {
   bool StoresAhead = false;
   /// No two of all its iterations meet, and nothing runs in order.
   bool IsParallel = false;
-  /// Of the common arrays, those that an iteration touches.
-  unsigned CommonCells = 0;
-  /// Of one iteration.
+  /// Of one iteration, and its two parts.
+  Work Whole;
   Work Ahead;
   Work InOrder;
   /// Why the heaviest statement that runs in order does.

@@ -1,6 +1,6 @@
 #include "program/teams/Fission.h"
 #include "analysis/flow/Facts.h"
-#include "analysis/flow/Slice.h"
+
 #include "program/stages/Resumption.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -250,9 +250,8 @@ Node divideLoop(const model::Kernel &Kernel, const Node &Loop,
   Team &Built = Maker.team();
   SharedLoop &Added = Built.Loops.emplace_back(SharedLoop{
       Loop.Source, Parts.Counted, Parts.Count, Parts.Owned, 1,
-      Loop.likelyIterations(), summarize(Kernel, Loop.Children[2]).Cost,
-      Parts.Ahead, Parts.InOrder, wordsOf(Built, Halves.Handovers, Parts.Owned),
-      Parts.Dependence});
+      Loop.likelyIterations(), Parts.Whole, Parts.Ahead, Parts.InOrder,
+      wordsOf(Built, Halves.Handovers, Parts.Owned), Parts.Dependence});
   Added.Summed = Parts.Summed;
   for (const Node *Unit : Parts.Ordered)
     forEachNode(*Unit, [&](const Node &Inner) {
@@ -263,10 +262,6 @@ Node divideLoop(const model::Kernel &Kernel, const Node &Loop,
   Added.HasList = !Parts.Listed.empty();
   constexpr Work TeamSum{8, 0, 40};
   Added.Ahead.add(TeamSum, static_cast<double>(Parts.Summed.size()));
-  // A load from shared memory and its address, in the model's terms.
-  constexpr Work CellAccess{2, 0, 2};
-  Added.Whole.add(CellAccess, Parts.CommonCells);
-  Added.Ahead.add(CellAccess, Parts.CommonCells);
   Node Round = Maker.step(
       {Sort::Round,
        Halves.Handovers,
