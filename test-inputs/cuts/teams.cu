@@ -159,6 +159,65 @@ __global__ void lookups(const double *site, int *kinds, double *out, int n) {
   out[i] = sum;
 }
 
+// Sums in inner loops of unknown length, whose terms each lane lists. With a long reach, some lists overflow.
+__global__ void shells(Atom *atoms, int reach, double *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n)
+    return;
+  double total[2] = {0, 0};
+  // ksplit: team 8
+  for (int j = 0; j < 11; ++j) {
+    if ((i + j) % 5 == 0)
+      continue;
+    for (int axis = 0; axis < 2; ++axis)
+      for (int x = 0; x <= reach * (j % 3) / 2; ++x)
+        for (int y = -x; y <= x; ++y) {
+          if (y == 1)
+            continue;
+          const double push = atoms[j].position[axis] / (1 + x + y * y + i);
+          total[axis] += push;
+          atomicAdd(&atoms[j].hits[axis], int(push * 100));
+        }
+  }
+  out[i] = total[0] + 2 * total[1];
+}
+
+// Each element of `gate` and `memory` stays in its lane, and `state` goes to all.
+__global__ void gates(const float *in, int steps, float *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n)
+    return;
+  float gate[5], memory[5] = {1, 2, 3, 4, 5}, state[5] = {};
+  for (int step = 0; step < steps; ++step) {
+    // ksplit: team 5
+    for (int j = 0; j < 5; ++j)
+      gate[j] = in[(i + j) % n] + state[0] / 2 + state[4] / 4;
+    // ksplit: team 5
+    for (int j = 0; j < 5; ++j) {
+      memory[j] = memory[j] / 2 + gate[j];
+      state[j] = memory[j] / 8;
+    }
+  }
+  out[i] = state[1] + state[3];
+}
+
+// Rows that may overlap are stored in order, each by all lanes. Their offsets are worked out ahead.
+__global__ void scatters(const int *kinds, const double *in, double *table, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n)
+    return;
+  // ksplit: team 4
+  for (int row = 0; row < 6; ++row) {
+    int offset = 0;
+    for (int k = 0; k < 6; ++k)
+      if (kinds[(i + k) % n] < kinds[(i + row) % n])
+        ++offset;
+    // ksplit: team 4
+    for (int j = 0; j < 5; ++j)
+      table[10 * i + offset + j] += in[row + j];
+  }
+}
+
 int main() {
   double *in = reals(), *site = reals(kSites);
   for (int sites : {kSites, 1, 0}) {
@@ -176,5 +235,9 @@ int main() {
   scans<<<kGrid, kBlock>>>(in, reals(10 * kCount), kCount);
   counters<<<kGrid, kBlock>>>(in, reals(), kCount);
   lookups<<<kGrid, kBlock>>>(site, integers(), reals(), kCount);
+  for (int reach : {2, 12})
+    shells<<<kGrid, kBlock>>>(atoms, reach, reals(), kCount);
+  gates<<<kGrid, kBlock>>>(reals<float>(), 7, reals<float>(), kCount);
+  scatters<<<kGrid, kBlock>>>(integers(), in, reals(10 * kCount), kCount);
   return finish();
 }

@@ -1,4 +1,4 @@
-// Heavy loops, of which the planner gives only the last a team.
+// Heavy loops, of which the planner gives only the last two a team.
 __device__ double wave(double x) { return sin(x) * exp(-x) / (1 + erfc(x)) + cos(3 * x) * log(2 + x * x); }
 
 __global__ void recurrence(double *out, int steps) {
@@ -49,6 +49,24 @@ __global__ void idle(const double *in, double *out, int n) {
   out[threadIdx.x] = sum;
 }
 
+// Its atomics change another member than it uses, and its sum lies in loops of unknown length.
+struct Site {
+  double place, weight, force;
+};
+
+__global__ void lattice(Site *sites, int n, int reach, int mode) {
+  const Site own = sites[threadIdx.x];
+  double sum = 0;
+  if (mode != 0)
+    for (int j = 0; j < n; ++j)
+      for (int shell = -reach; shell <= reach; ++shell) {
+        const double term = own.weight / wave(own.place - sites[j].place + shell);
+        sum += term;
+        atomicAdd(&sites[j].force, -term);
+      }
+  atomicAdd(&sites[threadIdx.x].force, sum);
+}
+
 void run(double *in, double *out, int *counts, int n) {
   recurrence<<<1, 128>>>(out, n);
   search<<<1, 128>>>(in, out, n);
@@ -56,4 +74,5 @@ void run(double *in, double *out, int *counts, int n) {
   peeking<<<1, 128>>>(in, counts, n);
   crowded<<<9000, 128>>>(in, out, n);
   idle<<<1, 128>>>(in, out, n);
+  lattice<<<1, 128>>>(reinterpret_cast<Site *>(in), n, n / 100, n % 2);
 }

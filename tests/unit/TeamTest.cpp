@@ -1,4 +1,5 @@
 #include "SplitFixture.h"
+#include "analysis/loops/Races.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace ksplit {
@@ -11,6 +12,9 @@ struct TeamOutcome {
   std::vector<std::string> Checks;
   std::string Dependence;
   std::string Refusal;
+  std::vector<std::string> KeptArrays;
+  bool HasList = false;
+  bool IsInStep = false;
 };
 
 void listStatements(const program::Team &Team, const analysis::Node &Part,
@@ -34,16 +38,17 @@ void listStatements(const program::Team &Team, const analysis::Node &Part,
     Texts.push_back(Text);
 }
 
-/// Shares the first loop over `j`.
-TeamOutcome shareLoop(const std::string &Body, const std::string &Before = "") {
+/// Shares the loops over `j`, and describes the first.
+TeamOutcome shareLoop(const std::string &Body, const std::string &Before = "",
+                      unsigned ListBytes = 0) {
   model::Unit Read = readBody(Body, Before);
   analysis::Facts Analysis(Read.Kernels.at(0));
   plan::Variant Wanted;
   Wanted.Settings.Team.Lanes = 8;
+  Wanted.Settings.Team.ListBytes = ListBytes;
   model::forEachStatement(Analysis.kernel(), [&](const model::Statement &Next) {
-    if (llvm::StringRef(Next.Header).contains("j =") &&
-        Wanted.Settings.Team.Loops.empty())
-      Wanted.Settings.Team.Loops = {Next.Id};
+    if (llvm::StringRef(Next.Header).contains("j ="))
+      Wanted.Settings.Team.Loops.insert(Next.Id);
   });
   auto Built = program::buildProgram(Analysis, {}, {{Wanted}});
   if (!Built)
@@ -56,9 +61,14 @@ TeamOutcome shareLoop(const std::string &Body, const std::string &Before = "") {
       listStatements(Stage.Team, Part.Children[1], Result.InOrder);
   });
   const program::SharedLoop &Loop = Stage.Team.Loops.at(0);
-  for (const analysis::OwnCells &Cells : Loop.Owned)
+  for (const analysis::OwnCells &Cells : Loop.Owned) {
     Result.OwnedArrays.push_back(
         analysis::argumentText(Analysis.kernel(), Cells.Place));
+    if (Cells.StaysInLane)
+      Result.KeptArrays.push_back(Result.OwnedArrays.back());
+  }
+  Result.HasList = Loop.HasList;
+  Result.IsInStep = Stage.Team.IsInStep;
   for (const analysis::Precondition &Needed :
        preconditionsOf(Analysis, Built->Variants.front().Checks))
     Result.Checks.push_back(analysis::HostText{Analysis.kernel()}.of(Needed));
@@ -66,13 +76,13 @@ TeamOutcome shareLoop(const std::string &Body, const std::string &Before = "") {
   return Result;
 }
 
-TeamOutcome shareBody(const std::string &Iteration) {
+TeamOutcome shareBody(const std::string &Iteration, unsigned ListBytes = 0) {
   return shareLoop("double s = 0, t = 0, own[8] = {}, few[3] = {};\n"
                    "for (int j = 0; j < 8; ++j) {\n" +
                        Iteration +
                        "\n}\n"
                        "b[i] = s + own[n] + b[i];",
-                   "struct Cell { double value; int hits; };");
+                   "struct Cell { double value; int hits; };", ListBytes);
 }
 
 using testing::ElementsAre;
@@ -135,6 +145,76 @@ TEST(Team, StoresAheadOnlyWhereNoOtherIterationCanTouch) {
     EXPECT_THAT(Result.InOrder, testing::SizeIs(1)) << Meets;
     EXPECT_THAT(Result.Dependence, HasSubstr("writes in another iteration"));
   }
+}
+
+TEST(Team, ListsTheTermsOfALongInnerLoop) {
+  const std::string Sum = "for (int k = 0; k < n; ++k) s += heavy(a[j + k]);";
+  EXPECT_THAT(shareBody(Sum).InOrder, ElementsAre(Sum));
+  EXPECT_THAT(shareBody(Sum, 64).InOrder, ElementsAre("s += _;"));
+  // An entry could not say whether the second statement ran.
+  EXPECT_FALSE(shareBody("for (int k = 0; k < n; ++k) { s += a[k]; if (a[k] > "
+                         "1) continue; s *= a[j]; }",
+                         64)
+                   .HasList);
+}
+
+TEST(Team, KeepsAnIterationWithAListRepeatable) {
+  const std::string Sum = "for (int k = 0; k < n; ++k) s += count[j + k];";
+  EXPECT_THAT(shareBody("a[j] += 1; " + Sum, 64).InOrder,
+              ElementsAre("s += _;"));
+  EXPECT_THAT(shareBody("t = a[j]; a[j] = 1; s += t; " + Sum, 64).InOrder,
+              ElementsAre("t = a[j];", "a[j] = 1;", "s += t;", "s += _;"));
+  EXPECT_THAT(shareBody("own[j] += a[j]; " + Sum, 64).OwnedArrays, IsEmpty());
+}
+
+TEST(Team, KeepsAnElementInItsLaneOnlyIfNoOtherReadsIt) {
+  auto KeptWith = [](const std::string &Rest) {
+    return shareLoop("double own[9] = {}; for (int j = 0; j < 8; ++j) own[j] = "
+                     "a[j];" +
+                     Rest)
+        .KeptArrays;
+  };
+  EXPECT_THAT(KeptWith("for (int j = 0; j < 8; ++j) b[j] = own[j];"),
+              ElementsAre("own"));
+  for (const char *Rest :
+       {"for (int j = 0; j < 8; ++j) b[j] = own[7 - j];",
+        "for (int j = 1; j < 8; ++j) b[j] = own[j];",
+        "for (int j = 0; j < 9; ++j) b[j] = own[j];",
+        "for (int j = 0; j < 8; ++j) if (b[0] > 0) b[0] = own[j];",
+        "b[i] = own[2];"})
+    EXPECT_THAT(KeptWith(Rest), IsEmpty()) << Rest;
+}
+
+TEST(Team, KeepsStepOnlyIfAllTeamsComeToTheSameExchanges) {
+  const std::string Loop = " for (int j = 0; j < n; ++j) b[j] = a[j];";
+  for (const char *Start :
+       {"", "if (i > n) return;", "if (i < n)", "for (int k = 0; k < n; ++k)"})
+    EXPECT_TRUE(shareLoop(Start + Loop).IsInStep) << Start;
+  for (const char *Start :
+       {"n += i;", "for (int k = 0; k < i; ++k)", "for (int k = i; k < n; ++k)",
+        "if (i < n) a[i] = 1; else",
+        "for (int k = 0; k < n; ++k) if (count[k] > i)"})
+    EXPECT_FALSE(shareLoop(Start + Loop).IsInStep) << Start;
+  EXPECT_FALSE(
+      shareLoop("for (int k = 0; k < n; ++k) { if (count[k] > i) continue;" +
+                Loop + "}")
+          .IsInStep);
+  EXPECT_FALSE(shareLoop("if (i < n)" + Loop + " count[i] = 1;").IsInStep);
+}
+
+TEST(Team, SeesWhichMembersAtomicsChange) {
+  auto MayRace = [](const std::string &Load) {
+    model::Unit Read = readBody("Cell *c = (Cell *)a; " + Load +
+                                    " atomicAdd(&c[count[i]].hits, 1);",
+                                "struct Cell { double value; int hits; };");
+    analysis::Facts Analysis(Read.Kernels.at(0));
+    return analysis::mayLoadWhatAtomicsChange(Analysis);
+  };
+  EXPECT_FALSE(MayRace("b[i] = c[i].value;"));
+  EXPECT_FALSE(MayRace("const Cell own = c[i]; b[i] = own.value;"));
+  EXPECT_TRUE(MayRace("b[i] = c[i].hits;"));
+  EXPECT_TRUE(MayRace("const Cell own = c[i]; b[i] = own.hits;"));
+  EXPECT_TRUE(MayRace("b[i] = a[i];"));
 }
 
 TEST(Team, LeavesToTheWrapperWhatOnlyTheLaunchKnows) {

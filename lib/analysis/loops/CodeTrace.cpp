@@ -1,4 +1,5 @@
 #include "analysis/loops/CodeTrace.h"
+#include "analysis/loops/Arithmetic.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -12,33 +13,11 @@ constexpr unsigned LongestUnrolled = 64;
 /// Of the loops around a statement together.
 constexpr double MostCopies = 1024;
 
-struct Outcome {
-  std::optional<Polynomial> Value;
-  Variation Varies = Variation::Constant;
-
-  std::optional<int64_t> asConstant() const {
-    return Value ? Value->asConstant() : std::nullopt;
-  }
-};
-
 bool changesState(const Expression &Code) {
   return llvm::is_contained({Operation::Store, Operation::Update,
                              Operation::Declare, Operation::Call},
                             Code.Op) ||
          llvm::any_of(Code.Operands, changesState);
-}
-
-std::optional<Polynomial> compare(const Expression &Code,
-                                  llvm::ArrayRef<Outcome> Operands) {
-  if (!Code.IsOperator || Code.Id == 0 || Operands.size() != 2)
-    return std::nullopt;
-  std::optional<int64_t> Left = Operands[0].asConstant();
-  std::optional<int64_t> Right = Operands[1].asConstant();
-  if (!Left || !Right ||
-      (!Code.Operands[0].Signed && (*Left < 0 || *Right < 0)))
-    return std::nullopt;
-  Ordering Found = *Left < *Right ? Less : *Left == *Right ? Equal : Greater;
-  return Polynomial::constant((Code.Id & Found) != 0);
 }
 
 class Follower {
@@ -308,41 +287,6 @@ private:
         Touched[0], *Address.Value * Polynomial::constant(256) + Type);
   }
 
-  /// The integer or pointer that \p Code reads or writes as what it is.
-  std::optional<PlaceId> scalarOf(const Expression &Code) const {
-    std::optional<PlaceId> Id = Pointers.exactPlace(Code);
-    if (!Id || Code.IsBitField)
-      return std::nullopt;
-    const Place &Slot = Kernel.Places[*Id];
-    const Expression &Typed =
-        Code.Op == Operation::Store && Code.Bits == 0 ? Code.Operands[1] : Code;
-    return Slot.IsPointer || (Slot.IsInteger && Slot.Bits == Typed.Bits &&
-                              Slot.Signed == Typed.Signed && Slot.Size <= 8)
-               ? Id
-               : std::nullopt;
-  }
-
-  Polynomial fitted(const Polynomial &Sum, const Expression &Code) {
-    // Signed arithmetic does not overflow in a valid program.
-    return Code.Signed && Code.Bits >= 32
-               ? Sum
-               : Analysis.symbols().wrap(Sum, Code.Bits, Code.Signed);
-  }
-
-  std::optional<Polynomial> storedValue(const Expression &Code, PlaceId Id,
-                                        const Outcome &Given) {
-    if (Code.Op == Operation::Store || !Given.Value)
-      return Given.Value;
-    if (Code.Bits == 0 || (Code.Text != "+=" && Code.Text != "-=") ||
-        (Code.Operands[1].Bits != 0 &&
-         (Code.Operands[1].Bits != Code.Bits ||
-          Code.Operands[1].Signed != Code.Signed)))
-      return std::nullopt;
-    Polynomial Old = loadedValue(Code, Id);
-    return fitted(Code.Text == "+=" ? Old + *Given.Value : Old - *Given.Value,
-                  Code);
-  }
-
   /// Returns what is known of the value that it reads.
   Variation touch(const Expression &Code, const Outcome &Address,
                   Variation Stored) {
@@ -380,7 +324,7 @@ private:
     if (!IsFunction)
       Address = visit(Code.Operands[0]);
 
-    std::optional<PlaceId> Scalar = scalarOf(Code);
+    std::optional<PlaceId> Scalar = scalarOf(Analysis, Code);
     Outcome Loaded;
     std::optional<Polynomial> Stored;
     if (Code.Op == Operation::Load && Scalar)
@@ -388,7 +332,8 @@ private:
     else if (Code.Op == Operation::Load)
       Loaded.Value = elementValue(Code, Address);
     else if (Scalar)
-      Stored = storedValue(Code, *Scalar, Given);
+      Stored = storedValue(Analysis, Code, Given,
+                           [&] { return loadedValue(Code, *Scalar); });
     Loaded.Varies = std::max(Given.Varies, touch(Code, Address, Given.Varies));
     if (Scalar && Stored && !IsUnordered)
       State.Values[*Scalar] = *Stored;
@@ -434,34 +379,6 @@ private:
     return Chosen;
   }
 
-  std::optional<Polynomial> combine(const Expression &Code,
-                                    llvm::ArrayRef<Outcome> Operands) {
-    constexpr size_t MostTerms = 16;
-    if (Operands.empty())
-      return Analysis.valueOf(Code);
-    if (Code.Op == Operation::Sequence || Code.Op == Operation::Narrow)
-      return Operands.back().Value;
-    if (Code.Op == Operation::Reduce)
-      return compare(Code, Operands);
-    const std::optional<Polynomial> &Left = Operands.front().Value;
-    const std::optional<Polynomial> &Right = Operands.back().Value;
-    if (!Left || !Right || Left->Terms.size() + Right->Terms.size() > MostTerms)
-      return std::nullopt;
-    switch (Code.Op) {
-    case Operation::Convert:
-      return Analysis.symbols().wrap(*Left, Code.Bits, Code.Signed);
-    case Operation::Offset:
-    case Operation::Add:
-      return fitted(*Left + *Right, Code);
-    case Operation::Subtract:
-      return fitted(*Left - *Right, Code);
-    case Operation::Multiply:
-      return fitted(*Left * *Right, Code);
-    default:
-      return std::nullopt;
-    }
-  }
-
   Outcome visitOperation(const Expression &Code) {
     switch (Code.Op) {
     case Operation::Load:
@@ -490,7 +407,7 @@ private:
       Variation &Most = evaluation().Approximated[&Code];
       Most = std::max(Most, Varies);
     }
-    return {combine(Code, Operands), Varies};
+    return {combine(Analysis, Code, Operands), Varies};
   }
 
   Outcome visit(const Expression &Code) {

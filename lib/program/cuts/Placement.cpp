@@ -83,9 +83,9 @@ Diagnostic insideIndivisible(const Statement &Whole, Bond Holding,
                              const Location &At, bool IsCut) {
   std::string Message = std::string(IsCut ? "the cut" : "this") +
                         " is within " + describe(Holding);
+  Problem Kind = Holding == Bond::Macro ? Problem::Macro : Problem::Unsupported;
   if (!IsCut)
-    return {At, Holding == Bond::Macro ? Problem::Macro : Problem::Unsupported,
-            Message, ""};
+    return {At, Kind, Message, ""};
   std::string Line = std::to_string(Whole.Where.Line);
   if (Holding == Bond::Goto)
     return {At, Problem::Goto, Message,
@@ -93,8 +93,7 @@ Diagnostic insideIndivisible(const Statement &Whole, Bond Holding,
   if (Holding == Bond::Destructor)
     return {At, Problem::Destructor, Message + ", which would run too early",
             "end the scope of the object on line " + Line + " before the cut"};
-  return {At, Holding == Bond::Macro ? Problem::Macro : Problem::Unsupported,
-          Message, "cut before or after line " + Line};
+  return {At, Kind, Message, "cut before or after line " + Line};
 }
 
 llvm::Error checkEnclosure(Facts &Analysis, const Enclosure &Around, bool IsCut,
