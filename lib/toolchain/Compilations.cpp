@@ -3,6 +3,7 @@
 #include "support/Files.h"
 #include "support/Trees.h"
 #include "toolchain/Flags.h"
+#include "toolchain/Wrappers.h"
 #include "clang/Tooling/JSONCompilationDatabase.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -83,12 +84,16 @@ std::vector<Compilation> listed(const Database &Commands, llvm::StringRef Path,
     if (!builds(Entry.CommandLine, Target))
       continue;
     std::string Source = namedPath(Entry.Filename, Entry.Directory);
-    llvm::ArrayRef<std::string> Nvcc = fromNvccOn(Entry.CommandLine);
-    if ((isWithin(Source, Path) || isWithin(canonicalPath(Source), Path)) &&
+    if (!isWithin(Source, Path) && !isWithin(canonicalPath(Source), Path))
+      continue;
+    if (llvm::ArrayRef<std::string> Nvcc = fromNvccOn(Entry.CommandLine);
         !Nvcc.empty())
       Result.push_back({Source, Entry.Directory,
                         canonicalPath(Nvcc.front(), Entry.Directory),
                         Nvcc.drop_front()});
+    else if (std::optional<Arguments> Flags =
+                 nvccFlagsBehind(Entry.CommandLine))
+      Result.push_back({Source, Entry.Directory, "", std::move(*Flags)});
   }
   std::ranges::sort(Result, {}, [](const Compilation &Each) {
     return std::tie(Each.Source, Each.Flags);

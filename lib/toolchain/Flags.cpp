@@ -138,6 +138,12 @@ llvm::Expected<Arguments> expand(const Arguments &Flags, llvm::StringRef Folder,
 
 } // namespace
 
+unsigned lengthOfKnownFlag(llvm::StringRef Word) {
+  llvm::StringRef Name = Word.split('=').first;
+  const Spelling *Known = findSpelling(Name);
+  return !Known ? 0 : Known->TakesValue && Name == Word ? 2 : 1;
+}
+
 llvm::Expected<Arguments> expandOptionsFiles(const Arguments &Flags,
                                              llvm::StringRef Folder) {
   return expand(Flags, Folder, 0);

@@ -6,6 +6,10 @@
 
 namespace ksplit::toolchain {
 
+/// In words, of the flag of nvcc that starts with \p Word. Zero if ksplit would
+/// only pass it through.
+unsigned lengthOfKnownFlag(llvm::StringRef Word);
+
 /// Replaces each --options-file by the words in it.
 llvm::Expected<Arguments> expandOptionsFiles(const Arguments &Flags,
                                              llvm::StringRef Folder);

@@ -1,6 +1,7 @@
 #include "toolchain/Flags.h"
 #include "TestSupport.h"
 #include "toolchain/Compilations.h"
+#include "toolchain/Wrappers.h"
 
 namespace ksplit::toolchain {
 namespace {
@@ -91,6 +92,33 @@ TEST_F(Compilations, WhatCannotBeCompiledIsReported) {
   EXPECT_EQ(failureOf(findCompilations(
                 {{path("src/host.cpp")}, Arguments{"-x", "cu"}})),
             "");
+}
+
+TEST(Wrappers, HaveTheirFlagsSortedOut) {
+  EXPECT_THAT(
+      nvccFlagsBehind(splitWords(
+          "/k/bin/nvcc_wrapper -DA=1 -isystem /k/include -O2 -O3 -std=gnu++17 "
+          "-fopenmp -Wall -Werror "
+          "-march=native -fsanitize=address,leak -extended-lambda -gencode "
+          "arch=compute_90,code=sm_90 -ccbin g++-12 -o a.o -c a.cpp")),
+      testing::Optional(Arguments{
+          "-DA=1", "-isystem", "/k/include", "-Xcompiler=-fopenmp",
+          "-Xcompiler=-march=native", "-Xcompiler=-fsanitize=address\\,leak",
+          "-extended-lambda", "-gencode", "arch=compute_90,code=sm_90",
+          "-ccbin", "g++-12", "-o", "a.o", "-c", "a.cpp", "-O3", "-std=c++17",
+          "-x=cu"}));
+  EXPECT_EQ(nvccFlagsBehind(splitWords("nvcc_wrapper --host-only -c a.cpp")),
+            std::nullopt);
+}
+
+TEST(Wrappers, AreToldByNvccsFlags) {
+  EXPECT_THAT(
+      nvccFlagsBehind(splitWords("ccache /usr/bin/c++ -arch=sm_90 -c a.cpp")),
+      testing::Optional(Arguments{"-arch=sm_90", "-c", "a.cpp",
+                                  "-ccbin=/usr/bin/c++", "-x=cu"}));
+  for (const char *Other : {"c++ -O3 -c a.cpp", "clang++ -arch arm64 -c a.cpp",
+                            "clang++ --cuda-gpu-arch=sm_90 -c a.cu"})
+    EXPECT_EQ(nvccFlagsBehind(splitWords(Other)), std::nullopt) << Other;
 }
 
 } // namespace
