@@ -76,6 +76,8 @@ ksplit_add_test(differential large_arrays ${compare}
   ${inputs}/examples/large_arrays.cu)
 ksplit_add_test(differential wide_blocks ${compare}
   ${inputs}/examples/wide_blocks.cu)
+ksplit_add_test(differential capped ${compare} ${inputs}/modern/capped.cu
+  --root ${inputs} --may-carry-nothing "--flags=--max-registers 40")
 ksplit_add_test(differential long_running ${compare}
   ${inputs}/examples/long_running.cu
   "--flags=--slice-iterations 7 --slice-blocks 2")

@@ -108,11 +108,16 @@ rewriteSilently(const Planned &Plans, const Options &Invocation,
     Units.push_back(&File.Read);
   bool IsInBuild = !Invocation.BuildStepFolder.empty();
   bool StaysInTree = Purpose == emit::Form::Plain && !IsInBuild;
+  // The original that a check runs must keep the lines that its stages name.
+  bool ComparesLines = Purpose != emit::Form::Plain &&
+                       llvm::any_of(Splits, [](const emit::SplitKernel &Split) {
+                         return Split.kernel().SpellsOutLines;
+                       });
   return rewrite::rewriteTree(Units, Splits,
                               {.Root = Invocation.Asked.Root,
                                .Wanted = Purpose,
                                .Formats = StaysInTree,
-                               .MapsLines = IsInBuild,
+                               .MapsLines = IsInBuild || ComparesLines,
                                .Seals = StaysInTree});
 }
 

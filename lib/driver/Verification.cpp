@@ -45,9 +45,10 @@ std::string questionOf(const emit::Probe &Draft) {
 llvm::Expected<Mismatches> verifyIn(const Source &In,
                                     llvm::ArrayRef<emit::SplitKernel> Splits) {
   // The instances of a template stand together, behind the callees of all.
-  std::map<Location, std::vector<emit::SplitKernel>> Families;
+  std::map<std::pair<Location, std::string>, std::vector<emit::SplitKernel>>
+      Families;
   for (const emit::SplitKernel &Split : Splits)
-    Families[Split.kernel().Where].push_back(Split);
+    Families[familyOf(Split.kernel())].push_back(Split);
   std::deque<emit::Probe> Probes;
   std::vector<const emit::Probe *> Unverified;
   std::vector<frontend::Draft> Drafts;
@@ -59,7 +60,7 @@ llvm::Expected<Mismatches> verifyIn(const Source &In,
     emit::Probe &Draft = Probes.emplace_back();
     if (llvm::Error Failure = emit::makeDraft(Split).moveInto(Draft))
       return Failure;
-    Draft.At = emit::anchorOf(Families[Split.kernel().Where]);
+    Draft.At = emit::anchorOf(Families[familyOf(Split.kernel())]);
     if (std::string Question = questionOf(Draft);
         In.Nvcc.recall(Question) || !Questions.insert(Question))
       continue;

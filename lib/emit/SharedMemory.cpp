@@ -140,7 +140,7 @@ bool needsDynamicShared(const StageSite &Site) {
   const Kernel &Kernel = Site.kernel();
   // Memory that the kernel never names may be there to limit its occupancy.
   if (llvm::none_of(Kernel.Variables, std::mem_fn(&Variable::IsExtern)) ||
-      (Site.Stage.Does.Does & Transient) != 0)
+      Site.Variant.IsPlainCopy || (Site.Stage.Does.Does & Transient) != 0)
     return true;
   program::Side Uses;
   Uses.add(Site.Analysis, Site.Stage.Does);

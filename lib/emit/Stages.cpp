@@ -248,7 +248,7 @@ std::vector<const Parameter *> parametersOf(const StageSite &Site) {
   });
   std::vector<const Parameter *> Taken;
   for (const Parameter &Declared : Site.kernel().Parameters)
-    if (Mentioned.contains(Declared.Id))
+    if (Site.Variant.IsPlainCopy || Mentioned.contains(Declared.Id))
       Taken.push_back(&Declared);
   return Taken;
 }
@@ -267,7 +267,7 @@ void printTemplateHead(const Kernel &Kernel, bool WithDefaults, Writer &Out) {
 std::string templateArguments(const Kernel &Kernel) {
   std::vector<std::string> Arguments;
   for (const TemplateParameter &Declared : Kernel.TemplateParameters)
-    Arguments.push_back(Declared.Name);
+    Arguments.push_back(Declared.Name + (Declared.IsPack ? "..." : ""));
   return Arguments.empty() ? "" : "<" + llvm::join(Arguments, ", ") + ">";
 }
 

@@ -25,23 +25,28 @@ std::string fallbackTest(const Family &Group) {
 
 std::vector<std::string> hostParameters(const Kernel &Kernel) {
   std::vector<std::string> Texts;
+  auto Add = [&](llvm::StringRef Text) {
+    Texts.push_back(llvm::join(llvm::split(Text, "__grid_constant__ "), ""));
+  };
   for (const Parameter &Declared : Kernel.Parameters)
-    Texts.push_back(
-        llvm::join(llvm::split(Declared.Text, "__grid_constant__ "), ""));
+    if (!Declared.IsInPack)
+      Add(Declared.DeducingText.empty() ? Declared.Text
+                                        : Declared.DeducingText);
+  if (Kernel.Pack)
+    Add(Kernel.Pack->Text);
   return Texts;
 }
 
-void printHead(const Family &Group, const std::string &Test, bool WithDefaults,
-               llvm::StringRef Tail, Writer &Out) {
-  const Kernel &Kernel = Group.kernel();
+void printHead(const Kernel &Kernel, const std::string &Wrapper,
+               const std::string &Test, bool WithDefaults, llvm::StringRef Tail,
+               Writer &Out) {
   std::vector<std::string> Parameters = {"const " + inRuntime("Launch &") +
                                          localName(Kernel, "launch")};
   std::vector<std::string> Texts = hostParameters(Kernel);
-  for (auto [Declared, Text] : llvm::zip(Kernel.Parameters, Texts)) {
-    Parameters.push_back(Text + (WithDefaults && !Declared.Default.empty()
-                                     ? " = " + Declared.Default
-                                     : ""));
-  }
+  for (auto [Declared, Text] : llvm::zip(Kernel.Parameters, Texts))
+    if (WithDefaults && !Declared.Default.empty())
+      Text += " = " + Declared.Default;
+  llvm::append_range(Parameters, Texts);
   printTemplateHead(Kernel, WithDefaults, Out);
   // Each file that sees a template has stages of its own, and so its own plan.
   std::string Linkage =
@@ -53,14 +58,14 @@ void printHead(const Family &Group, const std::string &Test, bool WithDefaults,
       Tail != ";")
     Linkage = runtimeMacro("UNUSED ") + Linkage;
   if (Kernel.TemplateParameters.empty())
-    return Out.list(Linkage + "void " + Group.Wrapper, Parameters, Tail);
+    return Out.list(Linkage + "void " + Wrapper, Parameters, Tail);
   Out.line(Linkage + "std::enable_if_t<" + Test + ">");
-  Out.list(Group.Wrapper, Parameters, Tail);
+  Out.list(Wrapper, Parameters, Tail);
 }
 
 void openWrapper(const Family &Group, const std::string &Test,
                  bool WithDefaults, Writer &Out) {
-  printHead(Group, Test, WithDefaults, " {", Out);
+  printHead(Group.kernel(), Group.Wrapper, Test, WithDefaults, " {", Out);
   Out.indent();
 }
 
@@ -79,6 +84,12 @@ void printInstance(const Family &Group, llvm::ArrayRef<SplitKernel> Splits,
   }
   Out.locate(Kernel.Where);
   openWrapper(Group, instanceTest(Kernel), WithDefaults, Out);
+  for (unsigned Index = 0; const Parameter &Declared : Kernel.Parameters)
+    if (Declared.IsInPack)
+      Out.line(llvm::formatv("{0} auto &{1} = {2}<{3}>({4}...);",
+                             runtimeMacro("UNUSED"),
+                             Kernel.Variables[Declared.Id].Name,
+                             inRuntime("nth"), Index++, Kernel.Pack->Name));
   printWrapperBody(Splits, Spellings, Purpose, Group.IsSealed, Out);
   Out.close();
 }
@@ -112,11 +123,24 @@ void printForwardDeclarations(const Family &Group, Writer &Out) {
 
 } // namespace
 
+std::string printInstantiator(const Kernel &Instance, const std::string &Name,
+                              llvm::ArrayRef<std::string> Stages) {
+  Writer Out;
+  printHead(Instance, Name, "true", /*WithDefaults=*/true, " {", Out);
+  Out.indent();
+  printOriginalLaunch(Instance, Out);
+  for (const std::string &Stage : Stages)
+    Out.line("{ static const void *volatile address; address = (const void *)" +
+             Stage + templateArguments(Instance) + "; }");
+  Out.close();
+  return Out.text();
+}
+
 std::string printDeclarations(const Family &Group) {
   Writer Out;
   printForwardDeclarations(Group, Out);
   for (const std::string &Test : allTests(Group))
-    printHead(Group, Test, true, ";", Out);
+    printHead(Group.kernel(), Group.Wrapper, Test, true, ";", Out);
   return Out.text();
 }
 

@@ -33,6 +33,12 @@ llvm::Expected<std::string> printDefinitions(const Family &Group, Form Purpose,
                                              std::set<std::string> &Taken);
 std::string printDeclarations(const Family &Group);
 
+/// A function that takes the launches of \p Instance as its wrapper would, and
+/// only instantiates the kernel and the \p Stages.
+std::string printInstantiator(const model::Kernel &Instance,
+                              const std::string &Name,
+                              llvm::ArrayRef<std::string> Stages);
+
 } // namespace ksplit::emit
 
 #endif

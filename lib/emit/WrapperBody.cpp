@@ -18,19 +18,23 @@ namespace {
 std::string argumentsOf(const Kernel &Kernel) {
   std::string Arguments;
   for (const Parameter &Declared : Kernel.Parameters)
-    Arguments += ", " + Kernel.Variables[Declared.Id].Name;
-  return Arguments;
+    if (!Declared.IsInPack)
+      Arguments += ", " + Kernel.Variables[Declared.Id].Name;
+  return Kernel.Pack ? Arguments + ", " + Kernel.Pack->Name + "..." : Arguments;
 }
 
 /// With a cast where the name alone would be ambiguous.
 std::string originalOf(const Kernel &Kernel) {
   std::string Name = Kernel.Name + templateArguments(Kernel);
-  if (!Kernel.IsOverloaded)
+  if (!Kernel.IsOverloaded && !Kernel.Pack)
     return Name;
   // Here the parameters may hide the names of their own types.
   std::vector<std::string> Types;
   for (const Parameter &Declared : Kernel.Parameters)
-    Types.push_back("decltype(" + Kernel.Variables[Declared.Id].Name + ")");
+    if (!Declared.IsInPack)
+      Types.push_back("decltype(" + Kernel.Variables[Declared.Id].Name + ")");
+  if (Kernel.Pack)
+    Types.push_back("decltype(" + Kernel.Pack->Name + ")...");
   return formatv("static_cast<void (*)({0})>({1})", llvm::join(Types, ", "),
                  Name);
 }

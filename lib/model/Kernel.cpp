@@ -30,6 +30,16 @@ std::string freshName(const Kernel &Owner, const std::string &Wish,
   return Name;
 }
 
+bool forbidsOnlyCuts(const Diagnostic &Obstacle) {
+  return llvm::is_contained(
+      {Problem::UnknownEffects, Problem::Unsupported, Problem::Recursion},
+      Obstacle.Kind);
+}
+
+std::pair<Location, std::string> familyOf(const Kernel &Instance) {
+  return {Instance.Where, Instance.HasOwnWrapper ? Instance.MangledName : ""};
+}
+
 std::string fingerprintOf(const Kernel &Owner) {
   return llvm::utohexstr(static_cast<uint32_t>(Owner.Fingerprint), true, 8);
 }

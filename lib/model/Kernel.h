@@ -96,7 +96,11 @@ struct Variable {
   /// What its declaration does besides declaring it.
   Initial Starts = Initial::Undefined;
   bool HasConstructor = false;
+  /// Its declaration leaves the destructor to later statements.
+  bool IsDestroyedExplicitly = false;
   bool IsPolymorphic = false;
+  /// Only nvcc knows where such a lambda has its captures.
+  bool HoldsHostLambda = false;
   /// Holds what a call returns.
   bool IsResult = false;
   /// A temporary that a reference keeps alive past its statement.
@@ -305,6 +309,16 @@ struct Parameter {
   std::string Text;
   /// Empty unless it means the same at any later point of the file.
   std::string Default;
+  /// For the wrapper, if it deduces template arguments that Text does not name.
+  std::string DeducingText;
+  bool IsInPack = false;
+};
+
+/// The last parameters of a kernel, which the wrapper takes as they are
+/// written.
+struct ParameterPack {
+  std::string Name;
+  std::string Text;
 };
 
 struct TemplateParameter {
@@ -313,8 +327,10 @@ struct TemplateParameter {
   std::string Default;
   /// A constant expression that is true for this instance's argument.
   std::string Test;
-  /// The argument, as it is written at the end of the file.
+  /// The argument, as it is written at the end of the file. The parameter
+  /// itself if it has no name there.
   std::string Argument;
+  bool IsPack = false;
 };
 
 /// By hashOfName, since a file sees thousands of macros.
@@ -331,13 +347,20 @@ struct Kernel {
   std::string DisplayName;
   std::string MangledName;
   Location Where;
+  /// Of the user's lambda or functor, if the kernel is there to run that. It
+  /// then has the callable's DisplayName.
+  std::optional<Location> CallableAt;
   /// Differs if the same text means something else in another source file.
   uint64_t Fingerprint = 0;
 
   std::vector<Parameter> Parameters;
+  std::optional<ParameterPack> Pack;
   std::vector<TemplateParameter> TemplateParameters;
   /// What the Tests name and the kernel's file has not declared yet.
   std::vector<std::string> ForwardDeclarations;
+  /// A template argument, such as a lambda's type, has no name next to the
+  /// kernel. No test can tell the instance, so its launches must.
+  bool HasOwnWrapper = false;
   bool HasInternalLinkage = false;
   bool IsOverloaded = false;
   /// From __launch_bounds__, or zero.
@@ -345,6 +368,8 @@ struct Kernel {
   bool IsSkipped = false;
   /// Why no cut at all is possible.
   std::optional<Diagnostic> Obstacle;
+  /// Why not even a copy of its whole text is. See forbidsOnlyCuts.
+  std::optional<Diagnostic> CopyObstacle;
   /// If there are any, they are the only Obstacle. See Linking.h.
   std::vector<Import> Imports;
 
@@ -379,10 +404,15 @@ struct Kernel {
   /// Whether the text asks if __CUDA_ARCH__ is defined, and what its value is.
   bool DependsOnDevicePass = false;
   bool DependsOnArchitecture = false;
+  /// Whether its stages have numbers in place of __LINE__.
+  bool SpellsOutLines = false;
   /// The user's identifiers and all macros, which new names must avoid.
   std::shared_ptr<const NameHashes> Identifiers;
   /// The few of those that a new local name in a stage must avoid.
   std::set<std::string> LocalIdentifiers;
+
+  /// Where the user finds it.
+  const Location &place() const { return CallableAt ? *CallableAt : Where; }
 
   /// The variables, the statements and the calls, for tests and debugging.
   void dump(llvm::raw_ostream &Out) const;
@@ -392,6 +422,12 @@ struct Kernel {
 /// name. The result is added to \p Taken.
 std::string freshName(const Kernel &Owner, const std::string &Wish,
                       std::set<std::string> &Taken);
+
+/// True for a gap in the model, which leaves the kernel's text as it is.
+bool forbidsOnlyCuts(const Diagnostic &Obstacle);
+
+/// Equal for the kernels that share a wrapper.
+std::pair<Location, std::string> familyOf(const Kernel &Instance);
 
 /// As it stands in generated code.
 std::string fingerprintOf(const Kernel &Owner);

@@ -9,10 +9,11 @@ static constexpr llvm::StringLiteral Opening = "/*ksplit@";
 std::string marked(llvm::StringRef Text, Piece Kind, const Origin &From) {
   if (Kind != Piece::Result && From.Begin.empty())
     return Text.str();
-  return llvm::formatv("{0}{1} {2} {3:$[.]} {4:$[.]}*/{5}{0}*/", Opening,
-                       static_cast<unsigned>(Kind), From.Function,
-                       llvm::iterator_range(From.Begin),
-                       llvm::iterator_range(From.End), Text);
+  return llvm::formatv(
+      "{0}{1} {2} {3:$[.]} {4:$[.]}{5}*/{6}{0}*/", Opening,
+      static_cast<unsigned>(Kind), From.Function,
+      llvm::iterator_range(From.Begin), llvm::iterator_range(From.End),
+      From.Element ? " " + std::to_string(*From.Element) : "", Text);
 }
 
 static Position readPosition(llvm::StringRef &Fields) {
@@ -44,6 +45,8 @@ std::vector<Mark> marksIn(llvm::StringRef Printed) {
         {static_cast<Piece>(Kind.front()),
          {Function.front(), readPosition(Fields), readPosition(Fields)},
          static_cast<unsigned>(At)});
+    if (Position Element = readPosition(Fields); !Element.empty())
+      Marks.back().From.Element = Element.front();
   }
   return Marks;
 }

@@ -20,6 +20,8 @@ struct Origin {
   /// Empty if ksplit wrote all of the text.
   Position Begin;
   Position End;
+  /// A pack expansion makes several parts of one text: which of them it is.
+  std::optional<unsigned> Element;
 };
 
 /// What a piece of text is of its Origin.

@@ -18,9 +18,10 @@ KSPLIT_MEMBERS(Place, Owner, Offset, Size, Alignment, Path, Type, IsPointer,
 KSPLIT_MEMBERS(Variable, Name, Kind, Where, Size, FirstPlace, EndPlace,
                Declarator, Type, ExtraAlignment, IsReference, IsConst,
                IsVolatile, IsExtern, IsOnlySubscripted, Starts, HasConstructor,
-               IsPolymorphic, IsResult, IsExtended, NeedsItsDeclaration,
-               IsScoped, SameAs, Symbol, LinkName, Holds)
-KSPLIT_MEMBERS(Origin, Function, Begin, End)
+               IsDestroyedExplicitly, IsPolymorphic, HoldsHostLambda, IsResult,
+               IsExtended, NeedsItsDeclaration, IsScoped, SameAs, Symbol,
+               LinkName, Holds)
+KSPLIT_MEMBERS(Origin, Function, Begin, End, Element)
 KSPLIT_MEMBERS(HeaderParts, Test, Step)
 KSPLIT_MEMBERS(Term, TextOffset, TextLength, From, Type, Outer)
 KSPLIT_MEMBERS(Statement, Kind, Id, Where, LastLine, Children, Lead, Trail,
@@ -44,26 +45,28 @@ KSPLIT_MEMBERS(Quotation, Text, Where, Header, Function, Namespaces, Macros,
 KSPLIT_MEMBERS(Excerpt, Meaning, LinkName, Head, Text, Obstacle, Addressed,
                ShowsAddresses, LeavesCalleeBehind, Calls,
                IsCalledFromKernelsFile, IsHiddenFromHost, OtherParameters)
-KSPLIT_MEMBERS(Parameter, Id, Text, Default)
-KSPLIT_MEMBERS(TemplateParameter, Name, Text, Default, Test, Argument)
+KSPLIT_MEMBERS(Parameter, Id, Text, Default, DeducingText, IsInPack)
+KSPLIT_MEMBERS(ParameterPack, Name, Text)
+KSPLIT_MEMBERS(TemplateParameter, Name, Text, Default, Test, Argument, IsPack)
 KSPLIT_MEMBERS(Kernel, Name, Scope, Reopened, DisplayName, MangledName, Where,
-               Fingerprint, Parameters, TemplateParameters, ForwardDeclarations,
-               HasInternalLinkage, IsOverloaded, MostThreads, IsSkipped,
-               Obstacle, Imports, Body, Variables, Places, Calls,
-               StatementCount, Enumerators, Functions, BodyLines, Qualified,
-               Tables, Routines, Excerpts, Anchors, BodyOffset, BodyLength,
-               Macros, Conditions, DependsOnDevicePass, DependsOnArchitecture,
+               CallableAt, Fingerprint, Parameters, Pack, TemplateParameters,
+               ForwardDeclarations, HasOwnWrapper, HasInternalLinkage,
+               IsOverloaded, MostThreads, IsSkipped, Obstacle, CopyObstacle,
+               Imports, Body, Variables, Places, Calls, StatementCount,
+               Enumerators, Functions, BodyLines, Qualified, Tables, Routines,
+               Excerpts, Anchors, BodyOffset, BodyLength, Macros, Conditions,
+               DependsOnDevicePass, DependsOnArchitecture, SpellsOutLines,
                Identifiers, LocalIdentifiers)
 KSPLIT_MEMBERS(LaunchSite, Where, Form, Kernels, Obstacle, Begin, NameEnd,
                ConfigurationOpen, ConfigurationBegin, ConfigurationEnd,
                ArgumentsBegin, End, Arguments, Defaults, HasArguments,
-               TakesDefault, NeedsOrder, SeesKernel, BlockThreads, GridBlocks,
-               Declaration)
+               TakesDefault, NeedsOrder, SeesKernel, IsInTemplate, BlockThreads,
+               GridBlocks, Declaration)
 KSPLIT_MEMBERS(Generated, Where, Kernel, Fingerprint)
 KSPLIT_MEMBERS(Export, Function, Arguments, Result, Text)
-KSPLIT_MEMBERS(Unit, Path, Kernels, Exports, CodeFlags, Launches,
-               HostPassLaunches, Sources, Restored, Removed, CutMarkers,
-               SortKeys, TeamMarkers, Warnings, Errors)
+KSPLIT_MEMBERS(Unit, Path, Kernels, Callables, LibraryKernels, Exports,
+               CodeFlags, Launches, HostPassLaunches, Sources, Restored,
+               Removed, CutMarkers, SortKeys, TeamMarkers, Warnings, Errors)
 
 void store(const Unit &Read, ArchiveWriter &Out) { Out.all(Read); }
 

@@ -13,8 +13,8 @@ enum class LaunchForm {
   Direct,
   /// A macro has the rest, and `kernel<T>` runs from Begin to End.
   InMacro,
-  /// `cudaLaunchKernel(` runs from ConfigurationOpen to ArgumentsBegin, and
-  /// `kernel<T>` from Begin to End.
+  /// `cudaLaunchKernel(`, or one of its kin, runs from ConfigurationOpen to
+  /// ArgumentsBegin, and `kernel<T>` from Begin to End.
   ByAddress,
 };
 
@@ -45,6 +45,8 @@ struct LaunchSite {
   bool NeedsOrder = false;
   /// The kernel's plain name is found from here.
   bool SeesKernel = true;
+  /// Another source file may instantiate it for another kernel.
+  bool IsInTemplate = false;
   /// Threads per block, or zero if the source does not show it.
   unsigned BlockThreads = 0;
   /// Likewise.
@@ -83,6 +85,11 @@ struct Export {
 struct Unit {
   std::string Path;
   std::vector<std::shared_ptr<const Kernel>> Kernels;
+  /// The user's callables that kernels of system headers run, each in place of
+  /// a kernel. The MangledName is that of its type.
+  std::vector<std::shared_ptr<const Kernel>> Callables;
+  /// The plain names of all kernels in system headers.
+  std::set<std::string> LibraryKernels;
   /// Only with relocatable device code.
   std::vector<Export> Exports;
   /// nvcc, and those of its flags that bear on more than the preprocessor.

@@ -36,7 +36,7 @@ void printRanking(llvm::raw_ostream &Out,
     Out << formatv(
         "<tr><td><a href=#kernel-{0}>{1}</a><td>{2}<td>{3}<td>{4:F0}%<td>{5}\n",
         Index + 1, escaped(Verdict->kernel().DisplayName),
-        escaped(describe(Verdict->kernel().Where)),
+        escaped(describe(Verdict->kernel().place())),
         Verdict->Kernel->Compiled.Registers,
         100 * Verdict->model().occupancy(Verdict->Kernel->Compiled).Fraction,
         escaped(verdict(*Verdict)));
@@ -100,6 +100,8 @@ llvm::Expected<std::string> renderPage(const search::Decisions &Outcome,
                      *Style + "</style>\n<h1>ksplit report</h1>\n";
   llvm::raw_string_ostream Out(Page);
   printRanking(Out, Ranked);
+  for (const std::string &Line : describeOthers(Outcome))
+    Out << "<p>" << escaped(Line) << "</p>\n";
   for (auto [Index, Verdict] : llvm::enumerate(Ranked)) {
     std::string Figures;
     llvm::raw_string_ostream FiguresOut(Figures);

@@ -305,7 +305,7 @@ std::string verdict(const Decision &Verdict) {
 void printKernel(llvm::raw_ostream &Out, const Decision &Verdict) {
   toolchain::Occupancy Resident =
       Verdict.model().occupancy(Verdict.Kernel->Compiled);
-  Out << describe(Verdict.kernel().Where) << ": "
+  Out << describe(Verdict.kernel().place()) << ": "
       << Verdict.kernel().DisplayName << "\n"
       << "  ptxas      " << describeFigures(Verdict.Kernel->Compiled)
       << (Verdict.Kernel->Compiled.SpillStoreBytes ||
@@ -346,11 +346,40 @@ bool dependsOnData(const Decision &Verdict) {
   return Depends;
 }
 
+std::vector<std::string> describeOthers(const Decisions &Outcome) {
+  std::vector<std::string> Lines;
+  std::set<std::string> Names;
+  unsigned Count = 0;
+  unsigned Registers = 0;
+  for (const search::OtherKernel &Other : Outcome.Others) {
+    if (!Other.IsOfLibrary) {
+      Lines.push_back(formatv(
+          "{0}: {1}; left alone, as ksplit does not find it in the source",
+          Other.Name, describeFigures(Other.Compiled)));
+      continue;
+    }
+    ++Count;
+    Names.insert(Other.Name);
+    Registers = std::max(Registers, Other.Compiled.Registers);
+  }
+  if (Count)
+    Lines.push_back(formatv("Libraries have {0} kernel{1} of their own, with "
+                            "up to {2} registers: {3}",
+                            Count, Count == 1 ? "" : "s", Registers,
+                            llvm::join(Names, ", ")));
+  return Lines;
+}
+
 void printReport(llvm::raw_ostream &Out, const Decisions &Outcome) {
   llvm::interleave(
       Outcome.Kernels, Out,
       [&](const Decision &Verdict) { printKernel(Out, Verdict); }, "\n");
-  if (Outcome.Kernels.empty())
+  std::vector<std::string> Lines = describeOthers(Outcome);
+  if (!Outcome.Kernels.empty() && !Lines.empty())
+    Out << "\n";
+  for (const std::string &Line : Lines)
+    Out << Line << "\n";
+  if (Outcome.Kernels.empty() && Lines.empty())
     Out << "No kernels.\n";
 }
 

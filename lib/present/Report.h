@@ -9,6 +9,8 @@ namespace ksplit::present {
 
 void printReport(llvm::raw_ostream &Out, const search::Decisions &Outcome);
 void printKernel(llvm::raw_ostream &Out, const search::Decision &Verdict);
+/// The kernels with no model. Those of libraries share one line.
+std::vector<std::string> describeOthers(const search::Decisions &Outcome);
 /// What is done with the kernel, in a line.
 std::string verdict(const search::Decision &Verdict);
 /// One line for each kernel, or only for those that are split.

@@ -185,7 +185,7 @@ json::Value kernelJson(const Decision &Verdict) {
     Weight.push_back(weightJson(Point));
   Kernel["name"] = text(Verdict.kernel().DisplayName);
   Kernel["mangledName"] = text(Verdict.kernel().MangledName);
-  Kernel["location"] = locationJson(Verdict.kernel().Where);
+  Kernel["location"] = locationJson(Verdict.kernel().place());
   Kernel["architecture"] = "sm_" + Verdict.Kernel->nvcc().Architecture;
   Kernel["blockThreads"] = Verdict.model().blockThreads();
   Kernel["blockIsAssumed"] = Verdict.Kernel->blockIsAssumed();
@@ -210,7 +210,15 @@ json::Value toJson(const Decisions &Outcome) {
   json::Array Kernels;
   for (const Decision &Outcome : Outcome.Kernels)
     Kernels.push_back(kernelJson(Outcome));
-  return json::Object{{"version", 1}, {"kernels", std::move(Kernels)}};
+  json::Array Others;
+  for (const search::OtherKernel &Other : Outcome.Others)
+    Others.push_back(json::Object{{"name", text(Other.Name)},
+                                  {"mangledName", text(Other.MangledName)},
+                                  {"registers", Other.Compiled.Registers},
+                                  {"library", Other.IsOfLibrary}});
+  return json::Object{{"version", 1},
+                      {"kernels", std::move(Kernels)},
+                      {"otherKernels", std::move(Others)}};
 }
 
 } // namespace ksplit::present

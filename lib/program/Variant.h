@@ -136,6 +136,9 @@ struct Variant {
   unsigned FrameBytes = 0;
   /// The most in one batch. Zero for no limit.
   unsigned BatchBlocks = 0;
+  /// Its one stage is all of the kernel's text, which may do more than the
+  /// model shows.
+  bool IsPlainCopy = false;
 
   bool takesScratch() const {
     return FrameBytes != 0 || !RegroupedCuts.empty() || !KeptShared.empty() ||

@@ -72,8 +72,13 @@ void rewriteLaunch(const LaunchSite &Site, const emit::Family &Group,
     Out.replace(File, Site.Begin, Site.End,
                 runtimeMacro("THROUGH(") + Name + ")");
   else
-    Out.replace(File, Site.ConfigurationOpen, Site.ArgumentsBegin,
-                inRuntime("launchKernel((&") + Name + "), ");
+    Out.replace(
+        File, Site.ConfigurationOpen, Site.ArgumentsBegin,
+        inRuntime("launchKernel") +
+            Text.drop_front(Site.ConfigurationOpen + strlen("cudaLaunchKernel"))
+                .take_while(llvm::isAlpha)
+                .str() +
+            "((&" + Name + "), ");
 }
 
 /// A site as all the source files see it.
@@ -90,7 +95,7 @@ std::map<Location, SharedSite> sitesOf(llvm::ArrayRef<const Unit *> Units,
   std::set<std::string> Members;
   for (const Unit *Read : Units)
     for (const auto &Instance : Read->Kernels)
-      if (Instance->Where == Defined.Where)
+      if (familyOf(*Instance) == familyOf(Defined))
         Members.insert(Instance->MangledName);
 
   std::map<Location, SharedSite> Sites;

@@ -128,13 +128,13 @@ llvm::Expected<Rewrite> rewriteTree(llvm::ArrayRef<const Unit *> Units,
   }
   if (Splits.empty())
     return Result;
-  std::map<Location, emit::Family> Families;
+  std::map<std::pair<Location, std::string>, emit::Family> Families;
   for (const emit::SplitKernel &Split : Splits)
-    Families[Split.kernel().Where].Splits.push_back(Split);
+    Families[familyOf(Split.kernel())].Splits.push_back(Split);
 
   emit::Edits Out(Sources);
   std::set<std::string> Taken;
-  for (auto &[Where, Group] : Families) {
+  for (emit::Family &Group : llvm::make_second_range(Families)) {
     Group.Wrapper =
         freshName(Group.kernel(), Group.kernel().Name + "_split", Taken);
     Group.IsSealed = Settings.Seals;

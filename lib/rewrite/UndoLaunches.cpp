@@ -31,7 +31,9 @@ public:
         At = restoreOrderedCall(At);
       else if (isAt(At, {"KSPLIT_THROUGH", "("}))
         restoreName(At);
-      else if (isAt(At, {"ksplit", "::", "launchKernel", "("}))
+      else if (isAt(At, {"ksplit", "::", "launchKernel", "("}) ||
+               isAt(At, {"ksplit", "::", "launchKernelEx", "("}) ||
+               isAt(At, {"ksplit", "::", "launchKernelExC", "("}))
         restoreLaunchKernel(At);
     std::string Result = Text;
     for (const auto &[Range, New] : llvm::reverse(Changes))
@@ -130,7 +132,7 @@ private:
     replace(Tokens[Close].begin(), Tokens[Close].end());
   }
 
-  /// ksplit::launchKernel((&k_split), ARGUMENTS)
+  /// ksplit::launchKernel((&k_split), ARGUMENTS), and its kin
   void restoreLaunchKernel(size_t At) {
     size_t Close = closerOf(At + 4);
     size_t End = closerOf(At + 3);
@@ -148,7 +150,7 @@ private:
     if (llvm::ArrayRef<StringRef> Rest = All.slice(Close, End - Close);
         !std::ranges::search(Rest, Named).empty())
       replace(Tokens[At].begin(), endOfSeparator(Close + 1),
-              "cudaLaunchKernel(");
+              "cudaL" + Tokens[At + 2].drop_front().str() + "(");
   }
 
   const std::string &Text;

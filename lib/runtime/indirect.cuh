@@ -3,6 +3,7 @@
 #define KSPLIT2_RUNTIME_INDIRECT_CUH
 
 #include "launch.cuh"
+#include "loading.cuh"
 
 /// Stands for a kernel's name where a macro puts <<<...>>> after it. nvcc then
 /// pushes the configuration and calls a function, whose job it is to pop it.
@@ -60,6 +61,62 @@ static cudaError_t launchKernel(void (*wrapper)(const Launch &, Parameters...),
     return cudaLaunchKernel((const void *)kernel, grid, block, arguments,
                             sharedBytes, stream);
   detail::unpack(wrapper, launch(grid, block, sharedBytes, stream), arguments,
+                 std::index_sequence_for<Parameters...>());
+  return cudaPeekAtLastError();
+}
+
+namespace detail {
+
+/// Whether a launch with `config` is one that <<<...>>> could make. Otherwise
+/// the original runs, and its stages are loaded for later launches.
+inline bool reachesWrapper(const cudaLaunchConfig_t *config,
+                           const void *kernel) {
+  // The result must be this launch's error, and no earlier one.
+  if (cudaPeekAtLastError() != cudaSuccess || !config ||
+      (config->numAttrs && !config->attrs))
+    return false;
+  for (unsigned index = 0; index < config->numAttrs; ++index) {
+    const cudaLaunchAttribute &each = config->attrs[index];
+    if (each.id != cudaLaunchAttributeIgnore &&
+        (each.id != cudaLaunchAttributeCooperative || each.val.cooperative) &&
+        (each.id != cudaLaunchAttributeProgrammaticStreamSerialization ||
+         each.val.programmaticStreamSerializationAllowed)) {
+      Companions::loadWith(kernel);
+      return false;
+    }
+  }
+  return true;
+}
+
+static inline Launch launchOf(const cudaLaunchConfig_t &config) {
+  return launch(config.gridDim, config.blockDim, config.dynamicSmemBytes,
+                config.stream);
+}
+
+} // namespace detail
+
+/// Stands for cudaLaunchKernelEx.
+template <class... Parameters, class Kernel, class... Arguments>
+static cudaError_t launchKernelEx(void (*wrapper)(const Launch &,
+                                                  Parameters...),
+                                  const cudaLaunchConfig_t *config,
+                                  Kernel *kernel, Arguments &&...arguments) {
+  if (!detail::reachesWrapper(config, (const void *)kernel))
+    return cudaLaunchKernelEx(config, kernel,
+                              static_cast<Arguments &&>(arguments)...);
+  wrapper(detail::launchOf(*config), static_cast<Arguments &&>(arguments)...);
+  return cudaPeekAtLastError();
+}
+
+/// Stands for cudaLaunchKernelExC.
+template <class... Parameters>
+static cudaError_t launchKernelExC(void (*wrapper)(const Launch &,
+                                                   Parameters...),
+                                   const cudaLaunchConfig_t *config,
+                                   const void *kernel, void **arguments) {
+  if (!detail::reachesWrapper(config, kernel))
+    return cudaLaunchKernelExC(config, kernel, arguments);
+  detail::unpack(wrapper, detail::launchOf(*config), arguments,
                  std::index_sequence_for<Parameters...>());
   return cudaPeekAtLastError();
 }

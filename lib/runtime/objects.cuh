@@ -50,6 +50,28 @@ template <class T> union Storage {
   __device__ ~Storage() {}
 };
 
+/// Ends the life of what was made in a Storage.
+template <class T> __device__ void destroy(T &object) { object.~T(); }
+
+template <class...> struct Types {};
+
+namespace detail {
+template <size_t Index, class First, class... Rest>
+struct Pick : Pick<Index - 1, Rest...> {};
+template <class First, class... Rest> struct Pick<0, First, Rest...> {
+  using Type = First;
+};
+} // namespace detail
+
+/// An element of a pack.
+template <size_t Index, class... Pack>
+using Nth = typename detail::Pick<Index, Pack...>::Type;
+
+template <size_t Index, class... Pack> Nth<Index, Pack...> &nth(Pack &...pack) {
+  void *addresses[] = {(void *)__builtin_addressof(pack)...};
+  return *static_cast<Nth<Index, Pack...> *>(addresses[Index]);
+}
+
 /// A member that has no public name.
 template <class T, size_t Offset, class Object>
 __device__ T &memberAt(const volatile Object &object) {

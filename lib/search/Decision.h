@@ -85,8 +85,18 @@ struct Decision {
   emit::SplitKernel split(const Candidate &Compiled) const;
 };
 
+/// A kernel that ptxas reports, and of which there is no model.
+struct OtherKernel {
+  std::string Name;
+  std::string MangledName;
+  toolchain::Figures Compiled;
+  /// Otherwise Clang did not find it in the source.
+  bool IsOfLibrary = false;
+};
+
 struct Decisions {
   std::deque<Decision> Kernels;
+  std::vector<OtherKernel> Others;
   std::vector<Diagnostic> Warnings;
   /// Cuts that the user asked for and cannot have.
   std::vector<Diagnostic> Errors;

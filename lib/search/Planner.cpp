@@ -136,9 +136,10 @@ void warnOfSpills(const Decision &Verdict, Decisions &Out) {
 void reportRefusal(Decision &Verdict, Diagnostic Shown, Decisions &Out) {
   Verdict.Reason = Shown.Message;
   const model::Kernel &Kernel = Verdict.kernel();
-  if (Shown.Kind != Problem::Plan && (Shown.Where.File != Kernel.Where.File ||
-                                      Shown.Where.Line < Kernel.Where.Line ||
-                                      Shown.Where.Line > Kernel.Body.LastLine))
+  if (Shown.Kind != Problem::Plan && !Kernel.CallableAt &&
+      (Shown.Where.File != Kernel.Where.File ||
+       Shown.Where.Line < Kernel.Where.Line ||
+       Shown.Where.Line > Kernel.Body.LastLine))
     Shown.Message += " (in the kernel '" + Kernel.Name + "')";
   (Verdict.Asked.IsFromUser ? Out.Errors : Out.Warnings)
       .push_back(std::move(Shown));

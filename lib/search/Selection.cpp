@@ -1,5 +1,6 @@
 #include "search/Selection.h"
 #include "program/cuts/Placement.h"
+#include "search/Roster.h"
 
 namespace ksplit::search {
 using namespace model;
@@ -60,6 +61,17 @@ static std::optional<Diagnostic> findObstacle(const std::deque<Source> &Sources,
                           "make it a template, or name one --target"};
     }
   return std::nullopt;
+}
+
+/// A library on the -I path is no system header. Its own kernels are those
+/// outside the root that nothing within it launches or gives a callable.
+static bool isOfLibrary(const Source &File, const Kernel &Defined,
+                        const std::string &Root) {
+  return isWithin(File.path(), Root) && !isWithin(Defined.place().File, Root) &&
+         llvm::none_of(File.Read.Launches, [&](const LaunchSite &Site) {
+           return Site.Kernels.contains(Defined.MangledName) &&
+                  isWithin(Site.Where.File, Root);
+         });
 }
 
 bool wasSplitBefore(const Source &In, const model::Kernel &Kernel) {
@@ -133,8 +145,12 @@ std::vector<Selected> selectKernels(const std::deque<Source> &Sources,
   std::set<Location> Unused = Cuts;
   const std::map<Location, unsigned> Teams = teamMarkersOf(Sources, Out);
   std::map<Location, unsigned> UnusedTeams = Teams;
-  for (const Source &File : Sources)
-    for (const auto &Defined : File.Read.Kernels) {
+  for (const Source &File : Sources) {
+    Roster Listed = rosterOf(File);
+    for (OtherKernel &Other : Listed.Others)
+      if (Asked.Kernels.empty() && Seen.insert({{}, Other.MangledName}).second)
+        Out.Others.push_back(std::move(Other));
+    for (const auto &[Defined, Compiled] : Listed.Modelled) {
       if (!Seen.insert({Defined->Where, Defined->MangledName}).second)
         continue;
       Selected Choice{&File, Defined};
@@ -147,12 +163,16 @@ std::vector<Selected> selectKernels(const std::deque<Source> &Sources,
           Unused.erase(Where);
         }
       Choice.MarkedTeam = markedTeamOf(*Defined, Teams, UnusedTeams);
-      // nvcc drops a kernel that nothing can launch.
-      const toolchain::Figures *Compiled =
-          toolchain::findFigures(File.Compiled, Defined->MangledName);
+
       if (!Compiled ||
           !(matches(*Defined, Asked) || wasSplitBefore(File, *Defined)))
         continue;
+      if (Asked.Kernels.empty() && Own.empty() &&
+          isOfLibrary(File, *Defined, Asked.Root)) {
+        Out.Others.push_back({Defined->Name, Defined->MangledName, *Compiled,
+                              /*IsOfLibrary=*/true});
+        continue;
+      }
       Choice.Compiled = *Compiled;
       Choice.Marked.assign(Own.begin(), Own.end());
       Choice.Obstacle = findObstacle(Sources, *Defined, Asked);
@@ -161,6 +181,7 @@ std::vector<Selected> selectKernels(const std::deque<Source> &Sources,
         Choice.Launches.LargestBlock = Asked.Needs.BlockThreads;
       All.push_back(std::move(Choice));
     }
+  }
 
   // A marker may be in a function that only another program calls.
   for (const Location &Where : Unused)

@@ -30,7 +30,15 @@ Subject::worstGain(llvm::function_ref<double(const CostModel &)> Gain) const {
 }
 
 std::optional<Diagnostic> Subject::hazard() const {
-  return Obstacle ? Obstacle : analysis::findHazard(*Analysis);
+  // Of a library's kernel, the root is not what stands in the way.
+  return Obstacle && !Kernel->CallableAt ? Obstacle : Analysis->hazard();
+}
+
+bool Subject::mayBeCapped() const {
+  // Only the linker knows whether an unseen callee fits the cap.
+  bool HasUnseenCallees =
+      nvcc().Relocatable && In->Linked.empty() && Kernel->Obstacle;
+  return !Obstacle && !HasUnseenCallees && analysis::allowsPlainCopy(*Analysis);
 }
 
 } // namespace ksplit::search

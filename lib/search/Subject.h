@@ -41,8 +41,10 @@ struct Subject : Selected {
 
   const model::Kernel &kernel() const { return *Kernel; }
   const toolchain::Implied &nvcc() const { return In->Nvcc.settings(); }
-  /// Why it can have no plan at all.
+  /// Why it can have no cut, variant or edit.
   std::optional<Diagnostic> hazard() const;
+  /// Whether a hazard still leaves it a register cap.
+  bool mayBeCapped() const;
   bool isOutOfTime() const { return hasPassed(In->Nvcc.compilation().Until); }
   /// No launch shows the block's size.
   bool blockIsAssumed() const { return Launches.LargestBlock == 0; }

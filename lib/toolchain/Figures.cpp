@@ -1,8 +1,7 @@
 #include "toolchain/Figures.h"
+#include "toolchain/MangledNames.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Demangle/Demangle.h"
 #include "llvm/Object/ObjectFile.h"
-#include "llvm/Support/Regex.h"
 
 namespace ksplit::toolchain {
 namespace {
@@ -15,11 +14,6 @@ void readNumber(llvm::StringRef Line, llvm::StringRef Label, unsigned &Figure) {
   unsigned Number = 0;
   if (!Line.take_front(End).rsplit(' ').second.getAsInteger(10, Number))
     Figure = Number;
-}
-
-std::string comparableName(llvm::StringRef Mangled) {
-  static const llvm::Regex StaticPrefix("^__nv_static_[0-9]+_.*_(_Z.*)$");
-  return llvm::demangle(StaticPrefix.sub("\\1", Mangled));
 }
 
 } // namespace
@@ -66,22 +60,19 @@ const Figures *findFigures(const FiguresByKernel &All,
                            llvm::StringRef Mangled) {
   if (auto Exact = All.find(Mangled.str()); Exact != All.end())
     return &Exact->second;
-  std::string Wanted = comparableName(Mangled);
-  for (const auto &[Name, Found] : All)
-    if (comparableName(Name) == Wanted)
-      return &Found;
-  // The two compilers may mangle a template's parameter types differently.
-  auto WithoutParameters = [](llvm::StringRef Name) {
-    return Name.split(">(").first;
-  };
-  const Figures *Only = nullptr;
-  for (const auto &[Name, Found] : All)
-    if (WithoutParameters(comparableName(Name)) == WithoutParameters(Wanted)) {
-      if (Only)
-        return nullptr;
-      Only = &Found;
-    }
-  return Only;
+  for (Detail Kept : {Detail::Parameters, Detail::NameOnly}) {
+    std::string Wanted = comparableName(Mangled, Kept);
+    // Only a template's parameter types can differ, and not an overload's.
+    if (Kept == Detail::NameOnly && !Wanted.ends_with(">()"))
+      break;
+    std::vector<const Figures *> Alike;
+    for (const auto &[Name, Found] : All)
+      if (comparableName(Name, Kept) == Wanted)
+        Alike.push_back(&Found);
+    if (Alike.size() == 1)
+      return Alike.front();
+  }
+  return nullptr;
 }
 
 } // namespace ksplit::toolchain

@@ -13,6 +13,6 @@ __global__ void kernel(int *data) {
 
 void start(int *data) { kernel<<<8, 64>>>(data); }
 
-// CHECK: unknown_indirect.cu:9:3: error: an indirect call may do anything, such as wait for another thread [ksplit-unknown-effects]
+// CHECK: unknown_indirect.cu:9:3: error: a call through a pointer, which reaches no function of this file, may do anything, such as wait for another thread [ksplit-unknown-effects]
 // CHECK-NEXT: unknown_indirect.cu:9:3: note: use an intrinsic, or a direct call of a function in this file or a header
 // CHECK-NOT: error:

@@ -101,7 +101,8 @@ def compare(options: argparse.Namespace, work: Path) -> None:
     executor.execute(
         [str(options.ksplit.absolute()), "split", *names, "--root", ".",
          "--out", str(split), "--force", *shlex.split(options.flags), "--",
-         "-std=c++17", "-arch=sm_90", *["-rdc=true"] * (len(names) > 1)],
+         "-std=c++17", "-arch=sm_90", "--extended-lambda",
+         *["-rdc=true"] * (len(names) > 1)],
         original)
     if options.sabotage:
         sabotage(split / names[0], options.sabotage)

@@ -105,7 +105,7 @@ def lay_out(page: Path, folder: Path) -> None:
         shutil.copytree(INPUTS / "trees" / "project", folder)
         shutil.copy(INPUTS / "workloads" / "routines.cuh", folder / "include")
         return
-    for name in ("workloads", "examples"):
+    for name in ("workloads", "examples", "modern"):
         shutil.copytree(INPUTS / name, folder, dirs_exist_ok=True)
     for name in ("copied", "cuts/include") * (page.name == "edits.md"):
         shutil.copytree(INPUTS / name, folder / name)

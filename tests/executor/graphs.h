@@ -63,6 +63,47 @@ cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block,
                              void **arguments, size_t sharedBytes,
                              cudaStream_t);
 
+enum cudaLaunchAttributeID {
+  cudaLaunchAttributeIgnore,
+  cudaLaunchAttributeCooperative,
+  cudaLaunchAttributeProgrammaticStreamSerialization,
+  cudaLaunchAttributePriority
+};
+
+struct cudaLaunchAttribute {
+  cudaLaunchAttributeID id;
+  union {
+    int cooperative;
+    int programmaticStreamSerializationAllowed;
+    int priority;
+  } val;
+};
+
+struct cudaLaunchConfig_t {
+  dim3 gridDim;
+  dim3 blockDim;
+  size_t dynamicSmemBytes;
+  cudaStream_t stream;
+  cudaLaunchAttribute *attrs;
+  unsigned numAttrs;
+};
+
+inline cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config,
+                                       const void *kernel, void **arguments) {
+  return cudaLaunchKernel(kernel, config->gridDim, config->blockDim, arguments,
+                          config->dynamicSmemBytes, config->stream);
+}
+
+template <class... Parameters, class... Arguments>
+cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *config,
+                               void (*kernel)(Parameters...),
+                               Arguments &&...arguments) {
+  return [&](Parameters... converted) {
+    void *addresses[] = {&converted..., nullptr};
+    return cudaLaunchKernelExC(config, executor::addressOf(kernel), addresses);
+  }(std::forward<Arguments>(arguments)...);
+}
+
 cudaError_t cudaGraphCreate(cudaGraph_t *graph, unsigned);
 cudaError_t cudaGraphDestroy(cudaGraph_t graph);
 cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t *node, cudaGraph_t graph,

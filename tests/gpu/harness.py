@@ -9,7 +9,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 INPUTS = HERE.parent.parent / "test-inputs"
-FLAGS = ["-std=c++17", "-arch=native"]
+FLAGS = ["-std=c++17", "-arch=native", "--extended-lambda"]
 
 
 class Failure(Exception):

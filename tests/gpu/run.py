@@ -160,6 +160,21 @@ def wide_blocks_launch(program: Program) -> None:
     validates(program)
 
 
+def caps_need_no_cut(program: Program) -> None:
+    output = program.run([str(program.ksplit), "validate", "modern/capped.cu",
+                          "--root", ".", "--max-registers", "40", "--",
+                          *FLAGS])
+    expect(len(re.findall(r"(?m)^\w+: identical", output)) == 3,
+           "a kernel did not pass", output)
+
+
+def poller_launches(program: Program) -> None:
+    output = program.run([program.build()], 1)
+    expect("OutOfResources" in output, "the original launches", output)
+    output = program.run([program.build_split(["--block-size", "512"])])
+    expect("cudaSuccess" in output, "the split does not launch", output)
+
+
 def large_arrays_fit(program: Program) -> None:
     output = program.run([program.build_split()])
     taken = re.search(r"0 wrong, (\d+) MiB", output)
@@ -378,6 +393,11 @@ def all_tests() -> dict[str, tuple[Path, Test]]:
     tests["adaptive"] = (WORKLOADS / "divergent_switch.cu", adapts)
     tests["struct-sums"] = (HERE / "struct_sums.cu", sums_are_noise)
     tests["huge"] = (HERE / "huge.cu", huge_grid_fits)
+    tests["modern/capped"] = (INPUTS / "modern", caps_need_no_cut)
+    tests["modern/polling"] = (INPUTS / "modern" / "polling_executor.cu",
+                               poller_launches)
+    for name in ("composed_executor", "seeded_in_kernel"):
+        tests[f"modern/{name}"] = (INPUTS / "modern" / f"{name}.cu", validates)
     tests["sliced-capture"] = (HERE / "runtime.cu", sliced_capture_fails)
     for name, test in (("wide_blocks", wide_blocks_launch),
                        ("large_arrays", large_arrays_fit),

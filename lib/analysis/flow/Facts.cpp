@@ -1,5 +1,6 @@
 #include "analysis/flow/Facts.h"
 #include "analysis/flow/Folding.h"
+#include "analysis/flow/Hazards.h"
 #include "analysis/flow/Slice.h"
 #include "analysis/host/Branches.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -302,6 +303,12 @@ double Facts::iterationsOf(const Statement &Loop) {
   const Expression &Test = Loop.Children[1].Code;
   bool RunsOnce = !Test.Operands.empty() && Test.Operands.back().Value == 0;
   return RunsOnce ? 1 : 0;
+}
+
+const std::optional<Diagnostic> &Facts::hazard() {
+  if (!std::exchange(KnowsHazard, true))
+    Hazard = findHazard(*this);
+  return Hazard;
 }
 
 const PlaceSet &Facts::exposedConstantsOf(const Statement &Merge) {

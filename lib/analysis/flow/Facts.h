@@ -40,6 +40,9 @@ public:
   std::vector<model::CallId> calleesOf(const Effects &Code);
   /// Zero if the source does not show it.
   double iterationsOf(const model::Statement &Loop);
+  /// What forbids every cut. See Hazards.h.
+  const std::optional<Diagnostic> &hazard();
+
   /// See Folding.h.
   const PlaceSet &exposedConstantsOf(const model::Statement &Merge);
 
@@ -67,6 +70,8 @@ private:
   std::map<model::StatementId, PlaceSet> Exposed;
   std::set<model::StatementId> RuledOut;
   Effects Whole;
+  bool KnowsHazard = false;
+  std::optional<Diagnostic> Hazard;
 };
 
 /// A node that declares a variable and gives it no value.

@@ -76,6 +76,13 @@ private:
 
 } // namespace
 
+bool allowsPlainCopy(const Facts &Analysis) {
+  const Kernel &Checked = Analysis.kernel();
+  return !Checked.CopyObstacle &&
+         (!Checked.Obstacle || forbidsOnlyCuts(*Checked.Obstacle)) &&
+         (Analysis.effects().Does & (Cluster | DeviceLaunch)) == 0;
+}
+
 std::optional<Diagnostic> findHazard(Facts &Analysis) {
   const Kernel &Checked = Analysis.kernel();
   Finder Search(Analysis);

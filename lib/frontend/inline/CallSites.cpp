@@ -1,5 +1,6 @@
 #include "frontend/inline/CallSites.h"
 #include "frontend/inline/Copying.h"
+#include "frontend/lower/Packs.h"
 #include "frontend/lower/Syntax.h"
 #include "frontend/lower/Types.h"
 #include "frontend/lower/expressions/Builders.h"
@@ -78,6 +79,9 @@ placeInText(Activation &Current, const FunctionDecl *Callee, const Expr *Source,
                     "write that argument in the call");
   if (!IsWritten)
     return Refuse("the call is in a macro or a loop's header", Remedy);
+  if (isPartOfExpansion(Current, Written))
+    return Refuse("a pack repeats the call within one expression",
+                  "make it a statement that is a fold over the comma");
   std::optional<unsigned> Anchor = Current.Shared.Anchors.addFor(Callee);
   if (!Anchor)
     return Refuse("it is defined after the kernel, in another file or scope",

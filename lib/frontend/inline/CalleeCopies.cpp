@@ -1,7 +1,9 @@
 #include "frontend/inline/CalleeCopies.h"
 #include "frontend/inline/CallSites.h"
 #include "frontend/inline/Imports.h"
+#include "frontend/inline/Recursion.h"
 #include "frontend/lower/FunctionChecks.h"
+#include "frontend/lower/Packs.h"
 #include "frontend/lower/Syntax.h"
 #include "frontend/lower/expressions/Builders.h"
 #include "frontend/lower/expressions/Initializers.h"
@@ -78,7 +80,10 @@ static void addResultOf(Activation &Callee, const Expr *Source,
 
 static void fillBody(Activation &Callee, model::Call &Site) {
   examineFunction(Callee, Site.Macros);
+  expandPacks(Callee);
   lowerCalleeBody(Callee, Site.Body);
+  if (Callee.IsReentered)
+    finishRecursion(Callee, Site.Body);
   Site.EndLocal = Callee.Model.Variables.size();
   if (!Site.Obstacle)
     Site.Obstacle = Callee.Obstacle;
@@ -119,24 +124,38 @@ static Expression finishUnexpanded(Activation &Callee, model::Call Site) {
 }
 
 Expression lowerCallee(Activation &Current, const FunctionDecl *Declared,
-                       std::vector<Binding> Bindings, const Expr *Source) {
+                       std::vector<Binding> Bindings, const Expr *Source,
+                       const char *Indirection) {
   SourceLocation At = Source ? Source->getExprLoc() : Declared->getLocation();
   std::string Name = Declared->getNameAsString();
   const FunctionDecl *Callee = nullptr;
   if (!Declared->getBody(Callee))
     return importCall(Current, Declared, Bindings, At);
-  if (Current.isWithin(Callee)) {
-    refuseKernel(Current.Model,
-                 model::recursionOf(Name, locate(Current.Text.sources(), At)));
-    return refuseUnknown(Current, At, Name);
-  }
+  if (std::optional<Expression> Again =
+          lowerReentry(Current, Callee, Bindings, At))
+    return std::move(*Again);
   if (Current.Shared.Size.isExceeded(Current, At))
     return {};
 
   model::Call Site;
   Site.Callee = Name;
   Site.IsNeverInlined = Callee->hasAttr<NoInlineAttr>();
-  Site.Obstacle = placeInText(Current, Callee, Source, Bindings, Site);
+  if (Indirection) {
+    // Overriders all have one name.
+    if (const auto *Method = dyn_cast<CXXMethodDecl>(Callee);
+        Method && Method->isVirtual())
+      Site.Callee = Method->getParent()->getNameAsString() + "::" + Name;
+    Site.Obstacle = problemAt(
+        Current.Text, inUserCode(Current, At), Problem::Callee,
+        "'" + Site.Callee + "' cannot be expanded here: it is reached by " +
+            Indirection,
+        "cut in the caller, or call it by its name");
+  } else if (Current.isWithin(Callee)) {
+    Site.Obstacle = model::recursionOf(
+        Name, locate(Current.Text.sources(), inUserCode(Current, At)));
+  } else {
+    Site.Obstacle = placeInText(Current, Callee, Source, Bindings, Site);
+  }
   if (!Site.Obstacle && Current.Shared.Summaries.forbidsCuts(Callee))
     Site.Obstacle = problemAt(Current.Text, At, Problem::Limit,
                               "'" + Name + "' cannot be expanded: more than " +
@@ -146,6 +165,7 @@ Expression lowerCallee(Activation &Current, const FunctionDecl *Declared,
   Activation Entered(Current, Callee, At,
                      Current.Shared.Anchors.pointOf(Site.EarliestAnchor));
   Entered.HasText = !Site.Obstacle;
+  Entered.StaysCall = !Entered.HasText;
   Site.Body =
       startStatement(Current, model::Shape::Block, Callee->getBeginLoc(), {});
   Entered.Body = Site.Body.Id;

@@ -11,10 +11,11 @@ namespace ksplit::frontend {
 /// Body.
 void lowerCalleeBody(Activation &Current, Statement &Body);
 /// Gives the call its own copy of the callee, or a summary of it. \p Source is
-/// null for a destructor.
+/// null for a destructor. \p Indirection says how a callee that the call does
+/// not name is reached.
 Expression lowerCallee(Activation &Current, const clang::FunctionDecl *Declared,
-                       std::vector<Binding> Bindings,
-                       const clang::Expr *Source);
+                       std::vector<Binding> Bindings, const clang::Expr *Source,
+                       const char *Indirection = nullptr);
 
 } // namespace ksplit::frontend
 

@@ -1,5 +1,6 @@
 #include "frontend/inline/Calls.h"
 #include "frontend/inline/CalleeCopies.h"
+#include "frontend/inline/IndirectCalls.h"
 #include "frontend/inline/Parameters.h"
 #include "frontend/lower/Callees.h"
 #include "frontend/lower/Syntax.h"
@@ -34,11 +35,17 @@ Expression lowerCall(Activation &Current, const CallExpr *Source) {
   if (Method && Method->isVirtual()) {
     const auto *Member =
         dyn_cast<MemberExpr>(Source->getCallee()->IgnoreParens());
-    if (!Member || !Member->hasQualifier())
-      Callee = Method = Method->getDevirtualizedMethod(Object, false);
+    if (!Member || !Member->hasQualifier()) {
+      const CXXMethodDecl *Final =
+          Method->getDevirtualizedMethod(Object, false);
+      if (!Final)
+        return lowerVirtualCall(Current, Source, Method, Object, Arguments);
+      Callee = Method = Final;
+    }
   }
-  if (!Callee)
-    return refuseUnknown(Current, Source->getExprLoc(), "an indirect call");
+  // What a lambda's pointer leads to has no statements of its own.
+  if (!Callee || (Method && Method->isLambdaStaticInvoker()))
+    return lowerPointerCall(Current, Source);
 
   if (Source->isPRValue() && Callee->isConstexpr() &&
       Source->getType()->isArithmeticType() &&
@@ -81,11 +88,7 @@ Expression lowerCall(Activation &Current, const CallExpr *Source) {
                         Current.Context.getLValueReferenceType(
                             Method->getFunctionObjectParameterType()),
                         Object});
-  const FunctionDecl *Definition = Callee->getDefinition();
-  for (auto [Parameter, Argument] :
-       llvm::zip((Definition ? Definition : Callee)->parameters(), Arguments))
-    Bindings.push_back({Parameter, Parameter->getNameAsString(),
-                        Parameter->getType(), Argument});
+  bindArguments(Callee, Arguments, Bindings);
   const Expr *Discarded = discardedObject(Source, Current.Context);
   if (!Discarded)
     return lowerCallee(Current, Callee, std::move(Bindings), Source);
@@ -121,12 +124,14 @@ Expression lowerConstruction(Activation &Current, const Expression &Object,
        Type->isArrayType()
            ? makeOf(Operation::Offset, 0, Object, make(Operation::Reduce))
            : Object}};
-  const FunctionDecl *Definition = Constructor->getDefinition();
-  for (auto [Parameter, Argument] :
-       llvm::zip((Definition ? Definition : Constructor)->parameters(),
-                 Source->arguments()))
-    Bindings.push_back({Parameter, Parameter->getNameAsString(),
-                        Parameter->getType(), Argument});
+  // It sets the pointers to the virtual tables, wherever they are.
+  if (Constructor->getParent()->isDynamicClass())
+    Sequence.Operands.push_back(
+        makeOf(Operation::Choice, 0, make(Operation::Reduce),
+               makeOf(Operation::Store, Size, Object, make(Operation::Reduce)),
+               make(Operation::Constant)));
+  bindArguments(Constructor, {Source->getArgs(), Source->getNumArgs()},
+                Bindings);
   Sequence.Operands.push_back(
       lowerCallee(Current, Constructor, std::move(Bindings), Source));
   return Sequence;

@@ -1,6 +1,7 @@
 #include "frontend/inline/Conditionals.h"
 #include "frontend/inline/CallSites.h"
 #include "frontend/inline/Copying.h"
+#include "frontend/lower/Packs.h"
 #include "frontend/lower/Syntax.h"
 #include "frontend/lower/Types.h"
 #include "frontend/lower/expressions/Builders.h"
@@ -21,7 +22,8 @@ static bool canBranch(Activation &Current, const Expr *Source, QualType Type,
   const HostStatement &Within = Current.Within;
   auto IsWritten = [&](const Expr *Part) {
     Span Written = Current.Text.exactSpan(Part->getSourceRange());
-    return Written && Within.Source.contains(Written);
+    return Written && Within.Source.contains(Written) &&
+           !isPartOfExpansion(Current, Written);
   };
   return Within.Source && !Within.Trap &&
          Current.Shared.Size.Nesting < DeepestBranch &&

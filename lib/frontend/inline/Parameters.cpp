@@ -1,5 +1,6 @@
 #include "frontend/inline/Parameters.h"
 #include "frontend/inline/Relocation.h"
+#include "frontend/lower/Packs.h"
 #include "frontend/lower/Syntax.h"
 #include "frontend/lower/expressions/Builders.h"
 #include "frontend/lower/expressions/Values.h"
@@ -22,6 +23,8 @@ static bool shareVariable(Activation &Current, const Binding &Bound,
       Callee.isNamedByDecltype(Bound.Parameter))
     return false;
   VariableId Id = Current.Locals[Variable];
+  if (Current.Packs.contains(Bound.Name))
+    return false;
   QualType ArgumentType = Variable->getType().getNonReferenceType();
   bool IsSame =
       Bound.Type->isReferenceType()
@@ -40,6 +43,15 @@ static bool shareVariable(Activation &Current, const Binding &Bound,
   Callee.Locals[Bound.Parameter] = Id;
   Callee.Scopes.back()[Bound.Name] = Id;
   return true;
+}
+
+void bindArguments(const FunctionDecl *Callee, ArrayRef<const Expr *> Arguments,
+                   std::vector<Binding> &Bindings) {
+  const FunctionDecl *Definition = Callee->getDefinition();
+  for (auto [Parameter, Argument] :
+       llvm::zip((Definition ? Definition : Callee)->parameters(), Arguments))
+    Bindings.push_back({Parameter, Parameter->getNameAsString(),
+                        Parameter->getType(), Argument});
 }
 
 std::string omittedText(Activation &Current, const Expr *Argument) {
@@ -108,8 +120,11 @@ Statement bindParameter(Activation &Current, const Binding &Bound,
         Prefix += ThroughPointer ? "*(" : "(";
         Suffix.insert(0, ")");
       }
-      Definition = lowerCode(Current, At,
-                             Current.Text.exactSpan(Written->getSourceRange()),
+      Span Source = Current.Text.exactSpan(Written->getSourceRange());
+      std::optional<WithinElement> Enter;
+      if (PackExpansion *List = listRepeating(Current, Source))
+        Enter.emplace(Current, *List, Bound.Element);
+      Definition = lowerCode(Current, At, withExpansions(Current, Source),
                              Lower, Prefix, Suffix);
     }
     // The names in the arguments are also those of the unexpanded call.
@@ -119,10 +134,23 @@ Statement bindParameter(Activation &Current, const Binding &Bound,
   return Definition;
 }
 
+static void bindPacks(Activation &Callee, MutableArrayRef<Binding> Bindings) {
+  nameParameterPacks(Callee);
+  std::map<SourceLocation, unsigned> Repeats;
+  for (Binding &Bound : Bindings) {
+    if (!Bound.Parameter)
+      continue;
+    Bound.Element = Repeats[Bound.Argument->getBeginLoc()]++;
+    if (std::string Name = nameInPack(Callee, Bound.Parameter); !Name.empty())
+      Bound.Name = Name;
+  }
+}
+
 void bindParameters(Activation &Current, std::vector<Binding> &Bindings,
                     Activation &Callee, Statement &Body) {
   std::vector<Statement> Aliases;
   if (Callee.HasText) {
+    bindPacks(Callee, Bindings);
     llvm::erase_if(Bindings, [&](const Binding &Bound) {
       return shareVariable(Current, Bound, Callee);
     });
@@ -151,11 +179,14 @@ void bindParameters(Activation &Current, std::vector<Binding> &Bindings,
         Callee.HasText
             ? Current.Text.exactSpan(Bound.Argument->getSourceRange())
             : Span();
-    IsEarly.push_back(Written &&
-                      llvm::any_of(Current.Text.names(Written),
-                                   [&](const IdentifierInfo *Name) {
-                                     return Declared.contains(Name->getName());
-                                   }));
+    IsEarly.push_back(
+        Written &&
+        llvm::any_of(Current.Text.names(Written),
+                     [&](const IdentifierInfo *Name) {
+                       return Declared.contains(Name->getName()) ||
+                              (Current.Packs.contains(Name->getName()) &&
+                               Callee.Packs.contains(Name->getName()));
+                     }));
   }
   if (KeepsOrder && llvm::is_contained(IsEarly, true))
     IsEarly.assign(IsEarly.size(), true);
@@ -205,8 +236,12 @@ void bindParameters(Activation &Current, std::vector<Binding> &Bindings,
     Callee.Scopes.back()[Bound.Name] = Id;
     Parameters.push_back(std::move(Definition));
   }
+
   for (std::vector<Statement> *Part : {&Aliases, &Parameters})
     std::ranges::move(*Part, std::back_inserter(Body.Children));
+  if (Callee.HasText)
+    std::ranges::move(aliasUnnamedTypes(Callee),
+                      std::back_inserter(Body.Children));
   for (Statement &Part : Body.Children)
     Part.IsParameter = true;
 }

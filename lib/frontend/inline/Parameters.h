@@ -14,7 +14,14 @@ struct Binding {
   const clang::Expr *Argument = nullptr;
   /// For an object that no expression names.
   std::optional<Expression> Address;
+  /// The earlier arguments that a pack has made of the same text.
+  unsigned Element = 0;
 };
+
+/// Appends to \p Bindings.
+void bindArguments(const clang::FunctionDecl *Callee,
+                   llvm::ArrayRef<const clang::Expr *> Arguments,
+                   std::vector<Binding> &Bindings);
 
 /// For an argument that the call does not spell. Empty if there is none.
 std::string omittedText(Activation &Current, const clang::Expr *Argument);

@@ -1,4 +1,5 @@
 #include "frontend/inline/Relocation.h"
+#include "frontend/lower/Packs.h"
 #include "frontend/lower/expressions/Builders.h"
 #include "frontend/lower/state/Refusals.h"
 #include "frontend/lower/statements/StatementText.h"
@@ -10,6 +11,22 @@
 
 namespace ksplit::frontend {
 using namespace clang;
+
+/// A parameter of \p Function from which decltype gives the type that its own
+/// template parameter \p Name stands for.
+static const ParmVarDecl *parameterOfType(const FunctionDecl *Function,
+                                          StringRef Name) {
+  for (const ParmVarDecl *Parameter : Function->parameters())
+    if (const auto *Replaced = Parameter->getType()
+                                   .getNonReferenceType()
+                                   ->getAs<SubstTemplateTypeParmType>();
+        Replaced && Parameter->getIdentifier() && !Replaced->getPackIndex() &&
+        Replaced->getReplacedParameter()->getName() == Name &&
+        Replaced->getReplacementType()->isRecordType() &&
+        !Replaced->getReplacementType().hasQualifiers())
+      return Parameter;
+  return nullptr;
+}
 
 namespace {
 
@@ -271,7 +288,8 @@ private:
     if (const auto *Choice = dyn_cast<ConditionalOperator>(Source))
       return keepAsValue(Choice->getTrueExpr());
     const auto *Argument = dyn_cast<SubstNonTypeTemplateParmExpr>(Source);
-    if (!Callee.Caller || !Argument || !Argument->isPRValue())
+    if (!Callee.Caller || !Argument || !Argument->isPRValue() ||
+        Argument->getPackIndex())
       return;
     if (std::optional<int64_t> Value =
             constantOf(Argument, Callee.Context).Value)
@@ -373,6 +391,10 @@ private:
       std::string Name = Parameter->getNameAsString();
       if (Name.empty())
         continue;
+      if (Argument.getKind() == TemplateArgument::Pack) {
+        aliasPack(Parameter, Argument.pack_elements());
+        continue;
+      }
       std::string Type;
       std::string Value;
       if (Argument.getKind() == TemplateArgument::Type) {
@@ -381,12 +403,15 @@ private:
         Type = Callee.Names.declare(Argument.getIntegralType());
         Value = Callee.Names.print(Argument);
       }
-      if (Value.empty())
-        return refuse(Parameter->getLocation(),
-                      "has an argument for '" + Name +
-                          "' that is neither an integer nor a type with a "
-                          "name there, which a lambda's lacks",
-                      "pass an object of a named type, or cut in the caller");
+      if (Value.empty()) {
+        if (llvm::none_of(Callee.Model.TemplateParameters,
+                          [&](const auto &Own) { return Own.Name == Name; }) &&
+            parameterOfType(Callee.Function, Name) && isNamed(Parameter))
+          Callee.UnnamedTypes.push_back(Name);
+        else
+          refuseArgument(Parameter);
+        continue;
+      }
       // A stage's own template parameter cannot be declared again.
       auto Namesake = llvm::find_if(
           Callee.Model.TemplateParameters,
@@ -406,6 +431,47 @@ private:
       Alias.Declares = {Callee.addName(Local)};
       Callee.Scopes.back()[Name] = Alias.Declares.front();
       Aliases.push_back(std::move(Alias));
+    }
+  }
+
+  bool isNamed(const NamedDecl *Parameter) const {
+    return Callee.Text
+        .names(
+            Callee.Text.outerSpan(Callee.Function->getBody()->getSourceRange()))
+        .contains(Parameter->getIdentifier());
+  }
+
+  /// One that the body does not name needs no alias.
+  void refuseArgument(const NamedDecl *Parameter) {
+    if (isNamed(Parameter))
+      refuse(Parameter->getLocation(),
+             "names '" + Parameter->getName() +
+                 "', whose argument is neither an integer nor a type with a "
+                 "name at the kernel",
+             "declare that type before the kernel, or cut in the caller");
+  }
+
+  void aliasPack(const NamedDecl *Pack, ArrayRef<TemplateArgument> Arguments) {
+    if (!isNamed(Pack))
+      return;
+    std::vector<std::string> &Elements = Callee.Packs[Pack->getName().str()];
+    for (auto [Index, Argument] : llvm::enumerate(Arguments)) {
+      if (Argument.getKind() == TemplateArgument::Integral) {
+        Elements.push_back(elementValue(Callee, Argument));
+        continue;
+      }
+      std::string Type = Argument.getKind() == TemplateArgument::Type
+                             ? Callee.Names.declare(Argument.getAsType())
+                             : "";
+      if (Type.empty())
+        return refuseArgument(Pack);
+      const std::string &Name =
+          Elements.emplace_back(elementName(Pack->getName(), Index));
+      checkElementName(Callee, Name);
+      Statement &Alias = Aliases.emplace_back(
+          startStatement(Callee, model::Shape::Code, Callee.CalledAt, {}));
+      Alias.Text = "using " + Name + " = " + Type + ";";
+      Alias.Declares = {Callee.addName(Name)};
     }
   }
 
@@ -435,6 +501,20 @@ private:
 };
 
 } // namespace
+
+std::vector<Statement> aliasUnnamedTypes(Activation &Callee) {
+  std::vector<Statement> Aliases;
+  for (const std::string &Name : Callee.UnnamedTypes) {
+    VariableId Typed = Callee.Locals.at(parameterOfType(Callee.Function, Name));
+    Statement &Alias = Aliases.emplace_back(
+        startStatement(Callee, model::Shape::Code, Callee.CalledAt, {}));
+    Alias.Text = "using " + Name + " = std::decay_t<decltype(" +
+                 Callee.Model.Variables[Typed].Name + ")>;";
+    Alias.Mentions = {Typed};
+    Alias.Declares = {Callee.addName(Name)};
+  }
+  return Aliases;
+}
 
 std::vector<Statement> relocateText(Activation &Callee) {
   if (!Callee.Caller)

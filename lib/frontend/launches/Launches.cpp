@@ -1,6 +1,7 @@
 #include "frontend/launches/Launches.h"
 #include "frontend/launches/Defaults.h"
 #include "frontend/lower/LinkNames.h"
+#include "frontend/lower/Syntax.h"
 #include "clang/AST/Attr.h"
 
 namespace ksplit::frontend {
@@ -33,6 +34,32 @@ uint64_t threadsOf(const Expr *Size, const ASTContext &Context) {
   for (const Expr *Argument : Construction->arguments())
     Product *= threadsOf(Argument, Context);
   return Product;
+}
+
+/// Of a cudaLaunchConfig_t, if the caller names \p Member only to assign it
+/// once.
+uint64_t configuredSize(const KernelUse &Use, StringRef Member) {
+  const auto *Address =
+      dyn_cast<UnaryOperator>(Use.Launch->getArg(0)->IgnoreParenImpCasts());
+  const Decl *Configuration =
+      Address ? Address->getSubExpr()->getReferencedDeclOfCallee() : nullptr;
+  auto IsMember = [&](const Stmt *Node) {
+    const auto *Access = dyn_cast<MemberExpr>(Node);
+    return Access && Access->getMemberDecl()->getNameAsString() == Member &&
+           Access->getBase()->getReferencedDeclOfCallee() == Configuration;
+  };
+  unsigned Uses = 0;
+  uint64_t Size = 0;
+  if (Configuration && Use.Caller)
+    anyBelow(Use.Caller->getBody(), [&](const Stmt *Node) {
+      Uses += IsMember(Node);
+      if (const auto *Call = dyn_cast<CXXOperatorCallExpr>(Node);
+          Call && Call->getOperator() == OO_Equal && IsMember(Call->getArg(0)))
+        Size = threadsOf(Call->getArg(1)->IgnoreImplicit(),
+                         Use.Kernel->getASTContext());
+      return false;
+    });
+  return Uses == 1 ? Size : 0;
 }
 
 /// True if evaluating \p Source may change what another expression reads.
@@ -117,7 +144,7 @@ bool findName(const DeclRefExpr *Name, SourceText &Text,
 bool findLaunchKernel(const CallExpr *Call, SourceText &Text,
                       model::LaunchSite &Site) {
   Span Callee = Text.exactSpan(Call->getCallee()->getSourceRange());
-  if (!Callee || Text.text(Callee) != "cudaLaunchKernel" ||
+  if (!Callee || !llvm::is_contained(LaunchFunctions, Text.text(Callee)) ||
       locate(Text.sources(), Text.locationOf(Callee.File, 0)).File !=
           Site.Where.File)
     return false;
@@ -134,6 +161,17 @@ bool findLaunchKernel(const CallExpr *Call, SourceText &Text,
 bool namesOneFunction(const KernelUse &Use) {
   const FunctionTemplateDecl *Template = Use.Kernel->getPrimaryTemplate();
   const auto *Name = cast<DeclRefExpr>(Use.Name);
+  // A pack may have been deduced to be longer than is written.
+  if (Template && Template->getTemplateParameters()->hasParameterPack()) {
+    size_t Count = 0;
+    for (const TemplateArgument &Argument :
+         Use.Kernel->getTemplateSpecializationArgs()->asArray())
+      Count += Argument.getKind() == TemplateArgument::Pack
+                   ? Argument.pack_size()
+                   : 1;
+    if (!Name->hasExplicitTemplateArgs() || Name->getNumTemplateArgs() != Count)
+      return false;
+  }
   return Use.Kernel->getDeclContext()
              ->getRedeclContext()
              ->lookup(Use.Kernel->getDeclName())
@@ -184,9 +222,14 @@ model::LaunchSite describeLaunch(const KernelUse &Use, SourceText &Text) {
     return Refuse("a launch through this address runs the original", Directly);
   const auto *Direct = dyn_cast<CUDAKernelCallExpr>(Use.Launch);
   const CallExpr *Configuration = Direct ? Direct->getConfig() : Use.Launch;
-  Site.GridBlocks = threadsOf(Configuration->getArg(Direct ? 0 : 1), Context);
-  Site.BlockThreads = std::min<uint64_t>(
-      threadsOf(Configuration->getArg(Direct ? 1 : 2), Context), 1024);
+  auto SizeOf = [&](unsigned Index, StringRef Member) {
+    if (Direct || !Use.Launch->getDirectCallee()->getName().starts_with(
+                      LaunchFunctions[1]))
+      return threadsOf(Configuration->getArg(Index + !Direct), Context);
+    return configuredSize(Use, Member);
+  };
+  Site.GridBlocks = SizeOf(0, "gridDim");
+  Site.BlockThreads = std::min<uint64_t>(SizeOf(1, "blockDim"), 1024);
   if (Use.Caller && (Use.Caller->hasAttr<CUDAGlobalAttr>() ||
                      Use.Caller->hasAttr<CUDADeviceAttr>()))
     return Refuse("a launch from device code runs the original",
@@ -216,6 +259,10 @@ model::LaunchSite describeLaunch(const KernelUse &Use, SourceText &Text) {
     Site.Form =
         Direct ? model::LaunchForm::InMacro : model::LaunchForm::ByAddress;
   }
+  for (const DeclContext *Scope = Use.Caller; Scope; Scope = Scope->getParent())
+    if (const auto *Function = dyn_cast<FunctionDecl>(Scope))
+      Site.IsInTemplate |= Function->isTemplateInstantiation();
+  Site.IsInTemplate |= !Use.Caller;
   Site.TakesDefault = !Site.Defaults.empty() || takesTemplateDefault(Use);
   const auto *Name = cast<DeclRefExpr>(Use.Name);
   const DeclContext *Home = Use.Kernel->getDeclContext()->getRedeclContext();
@@ -232,6 +279,8 @@ model::LaunchSite describeLaunch(const KernelUse &Use, SourceText &Text) {
                          Sources.getExpansionLoc(Use.Name->getBeginLoc()))) {
     if (!First->getLexicalDeclContext()->getRedeclContext()->Equals(Home) ||
         First->getEndLoc().isMacroID() ||
+        Use.Kernel->getTemplateSpecializationKind() ==
+            TSK_ExplicitSpecialization ||
         Sources.isInSystemHeader(First->getLocation()))
       return Refuse("this launch sees only a declaration that ksplit cannot "
                     "add to, so it runs the original",
@@ -252,6 +301,18 @@ bool isQuoted(const KernelUse &Use, ArrayRef<const StringLiteral *> Quoted,
 }
 
 } // namespace
+
+bool isLaunchedAlone(const FunctionDecl *Kernel,
+                     ArrayRef<model::LaunchSite> Sites) {
+  std::string Name = mangledName(Kernel);
+  auto Own = llvm::make_filter_range(Sites, [&](const model::LaunchSite &Site) {
+    return Site.Kernels.contains(Name);
+  });
+  return !Own.empty() && llvm::all_of(Own, [](const model::LaunchSite &Site) {
+    return Site.Form == model::LaunchForm::Direct && !Site.Obstacle &&
+           !Site.Declaration && !Site.IsInTemplate && Site.Kernels.size() == 1;
+  });
+}
 
 std::vector<model::LaunchSite>
 describeLaunches(ArrayRef<KernelUse> Uses,

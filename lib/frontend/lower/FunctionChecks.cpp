@@ -1,5 +1,6 @@
 #include "frontend/lower/FunctionChecks.h"
 #include "frontend/lower/Attributes.h"
+#include "frontend/lower/Positions.h"
 #include "frontend/lower/Syntax.h"
 #include "frontend/lower/state/Refusals.h"
 #include "llvm/ADT/StableHashing.h"
@@ -54,7 +55,8 @@ static std::vector<Span> labelUsesIn(const Stmt *Body, Span Whole,
   return Spans;
 }
 
-void examineFunction(Activation &Current, std::set<model::MacroUse> &Macros) {
+void examineFunction(Activation &Current, std::set<model::MacroUse> &Macros,
+                     bool MayEdit) {
   const FunctionDecl *Function = Current.Function;
   const SourceManager &Sources = Current.Text.sources();
   SourceRange Range(
@@ -101,10 +103,12 @@ void examineFunction(Activation &Current, std::set<model::MacroUse> &Macros) {
   if (!Current.Shared.Anchors.keepsPacking(Function))
     Refuse("defines a class that a later #pragma pack may lay out otherwise",
            "define the class outside the function");
+  Span SpelledOut =
+      MayEdit && Current.HasText ? spellOutPositions(Current, Macros) : Span();
   Current.LabelUses = labelUsesIn(Function->getBody(), Whole, Current.Text);
   for (const IdentifierInfo *Name : Current.Text.names(Whole))
     Current.Model.LocalIdentifiers.insert(Name->getName().str());
-  StringRef Name = Current.Text.positionMacroIn(Whole);
+  StringRef Name = Current.Text.positionMacroIn(Whole, SpelledOut);
   if (Name.empty())
     Name = ownNameIn(Function->getBody(), Sources);
   if (!Name.empty())

@@ -7,7 +7,9 @@
 namespace ksplit::frontend {
 
 /// Refuses the kernel or the text of the function, and adds the macros it uses.
-void examineFunction(Activation &Current, std::set<model::MacroUse> &Macros);
+/// Without \p MayEdit, its text is to be copied as it is.
+void examineFunction(Activation &Current, std::set<model::MacroUse> &Macros,
+                     bool MayEdit = true);
 
 } // namespace ksplit::frontend
 

@@ -2,8 +2,10 @@
 #include "frontend/excerpts/Excerpts.h"
 #include "frontend/inline/CalleeCopies.h"
 #include "frontend/inline/Relocation.h"
+#include "frontend/lower/Callables.h"
 #include "frontend/lower/FunctionChecks.h"
 #include "frontend/lower/LinkNames.h"
+#include "frontend/lower/Packs.h"
 #include "frontend/lower/Signature.h"
 #include "frontend/lower/state/Activation.h"
 #include "frontend/lower/state/Refusals.h"
@@ -65,7 +67,7 @@ static void placeKernel(Activation &Root, const CompoundStmt *Body,
   Root.Model.BodyOffset = Braces.Begin;
   Root.Model.BodyLength = Braces.End - Braces.Begin;
   Root.Shared.Anchors.add(Braces, End);
-  Root.Model.IsSkipped = Text.isSkipped(Text.outerSpan(Kernel->getLocation()));
+  Root.Model.IsSkipped |= Text.isSkipped(Text.outerSpan(Kernel->getLocation()));
   for (const IdentifierInfo *Name :
        Text.names(Text.outerSpan({Kernel->getBeginLoc(), Body->getLBracLoc()})))
     if (Name->getName() == "__cluster_dims__")
@@ -75,8 +77,8 @@ static void placeKernel(Activation &Root, const CompoundStmt *Body,
 
 std::shared_ptr<const model::Kernel>
 lowerKernel(const FunctionDecl *Kernel, SourceText &Text,
-            ArrayRef<ParseError> Errors,
-            const std::set<std::string> &Qualified) {
+            ArrayRef<ParseError> Errors, const std::set<std::string> &Qualified,
+            bool IsLaunchedAlone) {
   auto Model = std::make_shared<model::Kernel>();
   Lowering Shared(Kernel, Text, Errors, *Model);
   Model->Qualified = Shared.Hidden.Qualified = Qualified;
@@ -91,11 +93,13 @@ lowerKernel(const FunctionDecl *Kernel, SourceText &Text,
   for (const char *Name : model::GeneratedLocals)
     if (Root.Context.Idents.get(Name).hadMacroDefinition())
       Model->LocalIdentifiers.insert(Name);
+  Shared.IsLaunchedAlone = IsLaunchedAlone;
   describeSignature(Root);
   placeKernel(Root, Body, End);
 
   examineFunction(Root, Model->Macros);
   relocateText(Root);
+  expandPacks(Root);
   Root.Body = Model->StatementCount++;
   if (Body)
     Model->Body = lowerBlock(Root, Body);
@@ -109,9 +113,10 @@ lowerKernel(const FunctionDecl *Kernel, SourceText &Text,
   return Model;
 }
 
-model::Export lowerExport(const FunctionDecl *Function, SourceText &Text,
-                          ArrayRef<ParseError> Errors) {
-  auto Model = std::make_shared<model::Kernel>();
+/// With its parameters as locals.
+static model::Export lowerAlone(const FunctionDecl *Function, SourceText &Text,
+                                ArrayRef<ParseError> Errors,
+                                const std::shared_ptr<model::Kernel> &Model) {
   Lowering Shared(Function, Text, Errors, *Model);
   Activation Root(Shared,
                   Text.sources().getExpansionLoc(Function->getEndLoc()));
@@ -138,8 +143,28 @@ model::Export lowerExport(const FunctionDecl *Function, SourceText &Text,
   Root.Body = Model->Body.Id;
   lowerCalleeBody(Root, Model->Body);
   finishModel(Shared);
+  return Exported;
+}
+
+model::Export lowerExport(const FunctionDecl *Function, SourceText &Text,
+                          ArrayRef<ParseError> Errors) {
+  model::Export Exported =
+      lowerAlone(Function, Text, Errors, std::make_shared<model::Kernel>());
   Exported.Text = std::make_shared<model::Excerpt>(excerptOf(Function, Text));
   return Exported;
+}
+
+std::shared_ptr<const model::Kernel>
+lowerCallable(const LibraryCallable &Run, SourceText &Text,
+              ArrayRef<ParseError> Errors) {
+  auto Model = std::make_shared<model::Kernel>();
+  lowerAlone(Run.Operator, Text, Errors, Model);
+  Model->Obstacle.reset();
+  Model->Imports.clear();
+  nameByCallable(*Model, Run.Kernel, Run.Operator, Text);
+  Model->Where = *Model->CallableAt;
+  Model->MangledName = mangledName(Run.Operator->getParent());
+  return Model;
 }
 
 } // namespace ksplit::frontend

@@ -3,6 +3,7 @@
 #ifndef KSPLIT_FRONTEND_LOWER_KERNELS_H
 #define KSPLIT_FRONTEND_LOWER_KERNELS_H
 
+#include "frontend/lower/Callables.h"
 #include "frontend/parse/Errors.h"
 #include "frontend/source/SourceText.h"
 
@@ -13,7 +14,12 @@ namespace ksplit::frontend {
 std::shared_ptr<const model::Kernel>
 lowerKernel(const clang::FunctionDecl *Kernel, SourceText &Text,
             llvm::ArrayRef<ParseError> Errors,
-            const std::set<std::string> &Qualified);
+            const std::set<std::string> &Qualified, bool IsLaunchedAlone);
+/// For its weight and its markers. It has an Obstacle.
+std::shared_ptr<const model::Kernel>
+lowerCallable(const LibraryCallable &Run, SourceText &Text,
+              llvm::ArrayRef<ParseError> Errors);
+
 /// For a device function that other source files can call.
 model::Export lowerExport(const clang::FunctionDecl *Function, SourceText &Text,
                           llvm::ArrayRef<ParseError> Errors);

@@ -19,11 +19,15 @@ static GlobalDecl variantOf(const NamedDecl *Declaration) {
 std::string mangledName(const NamedDecl *Declaration) {
   std::unique_ptr<MangleContext> Mangler(
       Declaration->getASTContext().createMangleContext());
-  if (!Mangler->shouldMangleDeclName(Declaration))
-    return Declaration->getNameAsString();
   std::string Name;
   llvm::raw_string_ostream Stream(Name);
-  Mangler->mangleName(variantOf(Declaration), Stream);
+  if (const auto *Class = dyn_cast<TagDecl>(Declaration))
+    Mangler->mangleCanonicalTypeName(
+        Class->getASTContext().getCanonicalTagType(Class), Stream);
+  else if (Mangler->shouldMangleDeclName(Declaration))
+    Mangler->mangleName(variantOf(Declaration), Stream);
+  else
+    Name = Declaration->getNameAsString();
   return Name;
 }
 

@@ -6,7 +6,7 @@
 
 namespace ksplit::frontend {
 
-/// The name by which the device code knows a function or a variable.
+/// The name by which the device code knows a function, a variable or a class.
 std::string mangledName(const clang::NamedDecl *Declaration);
 /// Empty unless another source file can name the same object.
 std::string linkNameOf(const clang::VarDecl *Global);

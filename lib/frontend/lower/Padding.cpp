@@ -46,6 +46,13 @@ PaddedClasses::PaddedClasses(const FunctionDecl *Root) {
 }
 
 void PaddedClasses::examine(const Stmt *Source) {
+  // A function that is not named may do anything with its arguments.
+  if (const auto *Call = dyn_cast<CallExpr>(Source)) {
+    const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Call->getCalleeDecl());
+    if (!Call->getDirectCallee() || (Method && Method->isVirtual()))
+      for (const Expr *Argument : Call->arguments())
+        add(QualType(Argument->getType()->getPointeeOrArrayElementType(), 0));
+  }
   if (const auto *Cast = dyn_cast<CastExpr>(Source);
       Cast && llvm::is_contained(
                   {CK_BitCast, CK_LValueBitCast, CK_LValueToRValueBitCast},

@@ -1,7 +1,10 @@
 #include "frontend/lower/Signature.h"
 #include "frontend/launches/Defaults.h"
+#include "frontend/lower/Callables.h"
 #include "frontend/lower/LinkNames.h"
+#include "frontend/lower/Packs.h"
 #include "frontend/lower/state/Refusals.h"
+#include "support/RuntimeNames.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"
 #include "llvm/ADT/StableHashing.h"
@@ -38,22 +41,103 @@ static std::string testFromOutside(const model::TemplateParameter &Type,
   return llvm::formatv("decltype({0}<{1}>())::value", Function, Type.Name);
 }
 
+static void refuseTemplate(Activation &Current, const Twine &Why,
+                           const Twine &Remedy) {
+  refuseKernel(Current.Model,
+               problemAt(Current.Text, Current.Function->getLocation(),
+                         Problem::Template, Why, Remedy));
+}
+
+/// Returns whether a test next to the kernel can name \p Type. If not, the
+/// instance needs a wrapper of its own, or is refused.
+static bool declareArgument(Activation &Current, QualType Type) {
+  if (!Current.Names.atNamespaceScope(Type).empty())
+    return true;
+  const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
+  if (Class && Class->getIdentifier() &&
+      !isa<ClassTemplateSpecializationDecl>(Class) &&
+      Class->getDeclContext()->Equals(Current.Function->getDeclContext())) {
+    Current.Model.ForwardDeclarations.push_back(
+        (Class->getKindName() + " " + Class->getName() + ";").str());
+    return true;
+  }
+  if (Current.Shared.IsLaunchedAlone)
+    Current.Model.HasOwnWrapper = true;
+  else if (const CXXMethodDecl *Operator = callableOf(Current.Function))
+    nameByCallable(Current.Model, Current.Function, Operator, Current.Text);
+  else
+    refuseTemplate(Current,
+                   "the template argument '" + Current.Names.print(Type) +
+                       "' cannot be named next to the kernel",
+                   "declare that type before the kernel, or launch the kernel "
+                   "outside a template");
+  return false;
+}
+
+static void describePack(Activation &Current, const NamedDecl *Pack,
+                         ArrayRef<TemplateArgument> Arguments,
+                         const TemplateParameterList &Parameters,
+                         model::TemplateParameter &Out) {
+  const auto *Value = dyn_cast<NonTypeTemplateParmDecl>(Pack);
+  auto Constant = [](const std::string &Number) {
+    return "std::integral_constant<decltype(" + Number + "), " + Number + ">";
+  };
+  std::vector<std::string> &Elements = Current.Packs[Out.Name];
+  std::vector<std::string> Texts;
+  std::vector<std::string> Tested;
+  bool HasNames = true;
+  for (auto [Index, Argument] : llvm::enumerate(Arguments)) {
+    if (Argument.getKind() == TemplateArgument::Integral) {
+      Elements.push_back(Texts.emplace_back(elementValue(Current, Argument)));
+      Tested.push_back(Constant(Texts.back()));
+    } else if (Argument.getKind() == TemplateArgument::Type) {
+      HasNames &= declareArgument(Current, Argument.getAsType());
+      Tested.push_back(
+          Texts.emplace_back(Current.Names.print(Argument.getAsType())));
+      Elements.push_back(elementType(Out.Name, Index));
+    }
+  }
+  Out.IsPack = true;
+  Out.Text = (Value ? Current.Names.print(Value->getType()) + "... "
+                    : "typename... ") +
+             Out.Name;
+  Out.Argument = llvm::join(Texts, ", ");
+  Out.Test = llvm::formatv(
+      "std::is_same<{0}<{1}...>, {0}<{2}>>::value", inRuntime("Types"),
+      Value ? Constant(Out.Name) : Out.Name, llvm::join(Tested, ", "));
+  if (!HasNames) {
+    Out.Argument = Out.Name + "...";
+    Out.Test =
+        llvm::formatv("sizeof...({0}) == {1}", Out.Name, Arguments.size());
+  }
+  if (Texts.size() != Arguments.size() || isa<TemplateTemplateParmDecl>(Pack) ||
+      (Value && Value->getType()->isDependentType()))
+    refuseTemplate(Current,
+                   "the pack '" + Out.Name +
+                       "' holds neither types nor integers of one type",
+                   "pass them inside a struct");
+  else if (Pack != Parameters.asArray().back())
+    refuseTemplate(Current,
+                   "the pack '" + Out.Name +
+                       "' is not the last template parameter",
+                   "put it last");
+  else if (HasNames && mayBeHidden(Out.Argument, Parameters))
+    refuseTemplate(Current,
+                   "a template parameter hides a name in the pack '" +
+                       Out.Name + "'",
+                   "rename the parameter");
+}
+
+/// An explicit specialization counts as one more instance of its template, so
+/// that its wrapper takes the same launches.
 static void describeTemplate(Activation &Current) {
   const FunctionDecl *Pattern =
-      Current.Shared.Root->getTemplateInstantiationPattern();
+      Current.Function->getTemplateInstantiationPattern();
   const FunctionTemplateDecl *Template =
-      Pattern ? Pattern->getDescribedFunctionTemplate() : nullptr;
-  auto Refuse = [&](const Twine &Why, const Twine &Remedy) {
-    refuseKernel(Current.Model,
-                 problemAt(Current.Text, Current.Shared.Root->getLocation(),
-                           Problem::Template, Why, Remedy));
-  };
-  if (!Template) {
-    if (Current.Shared.Root->getPrimaryTemplate())
-      Refuse("the kernel is an explicit specialization",
-             "make it an ordinary kernel with a name of its own");
+      Pattern ? Pattern->getDescribedFunctionTemplate()
+              : Current.Function->getPrimaryTemplate();
+  if (!Template)
     return;
-  }
   const TypeNames &Names = Current.Names;
   const TemplateParameterList &Parameters = *Template->getTemplateParameters();
   for (auto [Parameter, Argument] : llvm::zip(
@@ -65,7 +149,10 @@ static void describeTemplate(Activation &Current) {
       Described.Name = Current.Shared.freshName("Unnamed");
     const auto *Type = dyn_cast<TemplateTypeParmDecl>(Parameter);
     const auto *Value = dyn_cast<NonTypeTemplateParmDecl>(Parameter);
-    if (Type && Argument.getKind() == TemplateArgument::Type) {
+    if (Argument.getKind() == TemplateArgument::Pack) {
+      describePack(Current, Parameter, Argument.pack_elements(), Parameters,
+                   Described);
+    } else if (Type && Argument.getKind() == TemplateArgument::Type) {
       Described.Text = "typename " + Described.Name;
       Described.Argument = Names.print(Argument.getAsType());
       Described.Test = "std::is_same<" + Described.Name + ", " +
@@ -78,20 +165,12 @@ static void describeTemplate(Activation &Current) {
         else if (Written)
           Described.Default = Current.Text.text(Written);
       }
-      if (Names.atNamespaceScope(Argument.getAsType()).empty()) {
-        const CXXRecordDecl *Class = Argument.getAsType()->getAsCXXRecordDecl();
-        if (!Class || !Class->getIdentifier() ||
-            isa<ClassTemplateSpecializationDecl>(Class) ||
-            !Class->getDeclContext()->Equals(
-                Current.Shared.Root->getDeclContext()))
-          return Refuse("the template argument '" + Described.Argument +
-                            "' cannot be named next to the kernel",
-                        "declare that type before the kernel");
-        Current.Model.ForwardDeclarations.push_back(
-            (Class->getKindName() + " " + Class->getName() + ";").str());
-      }
-      if (mayBeHidden(Described.Argument, Parameters))
+      if (!declareArgument(Current, Argument.getAsType())) {
+        Described.Argument = Described.Name;
+        Described.Test = "!std::is_void<" + Described.Name + ">::value";
+      } else if (mayBeHidden(Described.Argument, Parameters)) {
         Described.Test = testFromOutside(Described, Current.Model);
+      }
     } else if (Value && Argument.getKind() == TemplateArgument::Integral) {
       Span Written = Current.Text.exactSpan(
           Value->getTypeSourceInfo()->getTypeLoc().getSourceRange());
@@ -114,11 +193,46 @@ static void describeTemplate(Activation &Current) {
           Described.Default = Current.Text.text(Spelled);
       }
     } else {
-      return Refuse("the template parameter '" + Described.Name +
-                        "' is neither one type nor one integer",
-                    "pass it inside a struct");
+      return refuseTemplate(Current,
+                            "the template parameter '" + Described.Name +
+                                "' is neither one type nor one integer",
+                            "pass it inside a struct");
     }
     Current.Model.TemplateParameters.push_back(std::move(Described));
+  }
+}
+
+/// For the wrapper, which deduces what the kernel's template does.
+static void describeDeduction(Activation &Current) {
+  const FunctionTemplateDecl *Template = Current.Function->getPrimaryTemplate();
+  if (!Template)
+    return;
+  const FunctionDecl *Pattern =
+      Current.Function->getTemplateInstantiationPattern();
+  std::vector<model::Parameter> &All = Current.Model.Parameters;
+  ArrayRef<ParmVarDecl *> Declared =
+      (Pattern ? Pattern : Template->getTemplatedDecl())->parameters();
+  for (auto [Index, Parameter] : llvm::enumerate(Declared)) {
+    if (!Parameter->isParameterPack()) {
+      if (!Pattern) {
+        llvm::raw_string_ostream Out(All[Index].DeducingText);
+        Parameter->getType().print(Out, Current.Context.getPrintingPolicy(),
+                                   Current.Model.Variables[All[Index].Id].Name);
+      }
+      continue;
+    }
+    Span Written =
+        Current.Text.exactSpan(Parameter->DeclaratorDecl::getSourceRange());
+    if (!Pattern || Parameter != Declared.back() || !Written ||
+        !Parameter->getIdentifier())
+      return refuseTemplate(Current,
+                            "a pack of parameters has no name, is not the "
+                            "last, or belongs to an explicit specialization",
+                            "write the parameters out");
+    Current.Model.Pack = {Parameter->getNameAsString(),
+                          Current.Text.text(Written)};
+    for (model::Parameter &Element : llvm::drop_begin(All, Index))
+      Element.IsInPack = true;
   }
 }
 
@@ -132,6 +246,7 @@ void describeSignature(Activation &Current) {
   Policy.SuppressUnwrittenScope = true;
   llvm::raw_string_ostream Display(Current.Model.DisplayName);
   Kernel->getNameForDiagnostic(Display, Policy, true);
+  nameLambdas(Kernel, Policy, Current.Model.DisplayName);
   Current.Model.MangledName = mangledName(Kernel);
   Current.Model.Where = locate(Current.Text.sources(), Kernel->getLocation());
   Current.Model.HasInternalLinkage =
@@ -156,10 +271,14 @@ void describeSignature(Activation &Current) {
       Current.Model.Reopened.insert(Current.Model.Reopened.begin(),
                                     Space->getNameAsString());
   describeTemplate(Current);
+  nameParameterPacks(Current);
 
   for (auto [Parameter, Default] :
        llvm::zip(Kernel->parameters(), defaultsOf(Kernel, Current.Text))) {
-    std::string Name = Parameter->getNameAsString();
+    std::string Name = nameInPack(Current, Parameter);
+    bool IsInPack = !Name.empty();
+    if (!IsInPack)
+      Name = Parameter->getNameAsString();
     if (Name.empty())
       Name = Current.Shared.freshName("unnamed");
     model::Parameter Described;
@@ -170,7 +289,7 @@ void describeSignature(Activation &Current) {
     Current.Scopes.back()[Name] = Described.Id;
     Span Written =
         Current.Text.exactSpan(Parameter->DeclaratorDecl::getSourceRange());
-    if (Written && Parameter->getIdentifier() &&
+    if (Written && !IsInPack && Parameter->getIdentifier() &&
         Parameter->getLocation().isFileID()) {
       Described.Text = Current.Text.text(Written);
     } else {
@@ -196,6 +315,10 @@ void describeSignature(Activation &Current) {
                     "rename it"));
     Current.Model.Parameters.push_back(std::move(Described));
   }
+  describeDeduction(Current);
+  // The text of an explicit specialization has no packs.
+  if (!Kernel->isTemplateInstantiation())
+    Current.Packs.clear();
 }
 
 } // namespace ksplit::frontend

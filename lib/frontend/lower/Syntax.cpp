@@ -176,6 +176,36 @@ bool isOnlySubscripted(const VarDecl *Array, const Stmt *Source) {
   });
 }
 
+bool isOnlyLoadedFrom(const VarDecl *Variable, const Stmt *Source) {
+  int OtherUses = 0;
+  auto IsUse = [&](const Stmt *Node) {
+    const auto *Name = dyn_cast<DeclRefExpr>(Node);
+    return Name && Name->getDecl() == Variable;
+  };
+  // The members of a local class, and the instances of a generic lambda, are
+  // not below the function's statements.
+  bool HidesUses = anyBelow(Source, [&](const Stmt *Node) {
+    OtherUses += IsUse(Node);
+    if (const auto *Load = dyn_cast<ImplicitCastExpr>(Node);
+        Load && Load->getCastKind() == CK_LValueToRValue &&
+        Load->getType()->isArithmeticType()) {
+      const Expr *Part = Load->getSubExpr()->IgnoreParens();
+      while (isa<ArraySubscriptExpr, MemberExpr>(Part)) {
+        const auto *Element = dyn_cast<ArraySubscriptExpr>(Part);
+        Part =
+            (Element ? Element->getBase() : cast<MemberExpr>(Part)->getBase())
+                ->IgnoreParenImpCasts();
+      }
+      OtherUses -= IsUse(Part);
+    }
+    const auto *List = dyn_cast<DeclStmt>(Node);
+    const auto *Lambda = dyn_cast<LambdaExpr>(Node);
+    return (List && llvm::any_of(List->decls(), llvm::IsaPred<RecordDecl>)) ||
+           (Lambda && Lambda->isGenericLambda());
+  });
+  return !HidesUses && OtherUses == 0;
+}
+
 std::set<const Decl *> namedByDecltype(Stmt *Source) {
   struct Collector : DynamicRecursiveASTVisitor {
     std::set<const Decl *> Variables;

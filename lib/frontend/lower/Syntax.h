@@ -27,6 +27,10 @@ bool anyBelow(const clang::Stmt *Root,
 /// True if all uses of \p Array below \p Source read or write one number in it.
 bool isOnlySubscripted(const clang::VarDecl *Array, const clang::Stmt *Source);
 
+/// True if all uses of \p Variable below \p Source read a number from it.
+bool isOnlyLoadedFrom(const clang::VarDecl *Variable,
+                      const clang::Stmt *Source);
+
 void collectLabels(const clang::Stmt *Source,
                    std::set<const clang::LabelDecl *> &Defined,
                    std::set<const clang::LabelDecl *> &Used);

@@ -1,4 +1,6 @@
 #include "frontend/lower/Types.h"
+#include "support/RuntimeNames.h"
+#include "clang/AST/ASTLambda.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/RecordLayout.h"
@@ -72,15 +74,36 @@ bool TypeNames::isVisible(const NamedDecl *Declaration) const {
                  false);
 }
 
+std::string elementType(StringRef Pack, unsigned Index) {
+  return (inRuntime("Nth<") + Twine(Index) + ", " + Pack + "...>").str();
+}
+
+/// The types among the kernel's template arguments, each with its name in a
+/// stage.
+static std::vector<std::pair<QualType, std::string>>
+typeArgumentsOf(const FunctionDecl *Kernel) {
+  std::vector<std::pair<QualType, std::string>> Types;
+  if (!Kernel->getPrimaryTemplate() || !Kernel->isTemplateInstantiation())
+    return Types;
+  for (auto [Parameter, Argument] :
+       llvm::zip(*Kernel->getPrimaryTemplate()->getTemplateParameters(),
+                 Kernel->getTemplateSpecializationArgs()->asArray()))
+    if (Argument.getKind() == TemplateArgument::Type)
+      Types.emplace_back(Argument.getAsType(), Parameter->getName());
+    else if (Argument.getKind() == TemplateArgument::Pack)
+      for (auto [Index, Element] : llvm::enumerate(Argument.pack_elements()))
+        if (Element.getKind() == TemplateArgument::Type)
+          Types.emplace_back(Element.getAsType(),
+                             elementType(Parameter->getName(), Index));
+  return Types;
+}
+
 bool TypeNames::isTemplateArgument(QualType Type) const {
-  const TemplateArgumentList *Arguments =
-      Kernel->getTemplateSpecializationArgs();
-  return Arguments && Kernel->isTemplateInstantiation() &&
-         llvm::any_of(Arguments->asArray(), [&](const TemplateArgument &Inner) {
-           return Inner.getKind() == TemplateArgument::Type &&
-                  Inner.getAsType().getCanonicalType() ==
-                      Type.getCanonicalType().getUnqualifiedType();
-         });
+  return llvm::any_of(llvm::make_first_range(typeArgumentsOf(Kernel)),
+                      [&](QualType Argument) {
+                        return Argument.getCanonicalType() ==
+                               Type.getCanonicalType().getUnqualifiedType();
+                      });
 }
 
 bool TypeNames::hasName(const TemplateArgument &Argument, bool InBody) const {
@@ -102,6 +125,10 @@ bool TypeNames::hasName(QualType Type, bool InBody) const {
   if (Type->isArrayType())
     return hasName(Type->castAsArrayTypeUnsafe()->getElementType(), InBody);
   const TagDecl *Tag = Type->getAsTagDecl();
+  if (const auto *Function = Type->getAs<FunctionProtoType>())
+    return hasName(Function->getReturnType(), InBody) &&
+           llvm::all_of(Function->getParamTypes(),
+                        [&](QualType Taken) { return hasName(Taken, InBody); });
   if (!Tag)
     return Type->isBuiltinType();
   if (!Tag->hasNameForLinkage())
@@ -178,16 +205,11 @@ std::string TypeNames::declare(QualType Type, StringRef Name) const {
   if (!hasName(Type, true))
     return "";
   std::string Text = print(Type, Name);
-  const FunctionTemplateDecl *Template = Kernel->getPrimaryTemplate();
-  if (!Template || hasName(Type, false))
+  if (hasName(Type, false))
     return Text;
-  for (auto [Parameter, Argument] :
-       llvm::zip(*Template->getTemplateParameters(),
-                 Kernel->getTemplateSpecializationArgs()->asArray()))
-    if (Argument.getKind() == TemplateArgument::Type &&
-        !hasName(Argument.getAsType(), false))
-      Text = llvm::join(llvm::split(Text, print(Argument.getAsType())),
-                        Parameter->getName());
+  for (const auto &[Argument, Alias] : typeArgumentsOf(Kernel))
+    if (!hasName(Argument, false))
+      Text = llvm::join(llvm::split(Text, print(Argument)), Alias);
   return Text;
 }
 
@@ -249,7 +271,7 @@ public:
         add(Element, Offset + Index * sizeOf(Context, Element),
             extend(From, "[" + std::to_string(Index) + "]"));
     } else if (Record && Record->hasDefinition() &&
-               hasSeparateMembers(Record)) {
+               hasSeparateMembers(Record) && !holdsHostLambda(Type)) {
       addMembers(Record, Offset, From);
     } else {
       addWhole(Type, Offset, From);
@@ -305,7 +327,8 @@ private:
     Whole.Path = From;
     Whole.IsConst = Type.isConstQualified();
     Whole.IsArithmetic = Type->isArithmeticType() && Type->isBuiltinType();
-    Whole.IsPointer = Type->isPointerType();
+    // A function's address leads to no data, and is the same in each stage.
+    Whole.IsPointer = Type->isPointerType() && !Type->isFunctionPointerType();
     Whole.IsInteger = Type->isIntegralOrUnscopedEnumerationType();
     if (Type->isIntegralOrEnumerationType() && Whole.Size <= 8) {
       Whole.Bits = 8 * Whole.Size;
@@ -416,6 +439,34 @@ std::vector<model::Place> placesOf(const ASTContext &Context, QualType Type,
   }
   FillTo(sizeOf(Context, Type));
   return Places;
+}
+
+/// To Clang, a lambda with no attribute is device code too.
+static bool isInHostCode(const DeclContext *Scope) {
+  for (; Scope; Scope = Scope->getParent())
+    if (const auto *Function = dyn_cast<FunctionDecl>(Scope)) {
+      const auto *Device = Function->getAttr<CUDADeviceAttr>();
+      if (Function->hasAttr<CUDAGlobalAttr>() ||
+          (Device && !(Device->isImplicit() && isLambdaCallOperator(Function))))
+        return false;
+    }
+  return true;
+}
+
+bool holdsHostLambda(QualType Type) {
+  const CXXRecordDecl *Record =
+      Type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  if (!Record || !Record->hasDefinition())
+    return false;
+  if (Record->isLambda() && isInHostCode(Record))
+    return true;
+  return llvm::any_of(Record->fields(),
+                      [](const FieldDecl *Field) {
+                        return holdsHostLambda(Field->getType());
+                      }) ||
+         llvm::any_of(Record->bases(), [](const CXXBaseSpecifier &Base) {
+           return holdsHostLambda(Base.getType());
+         });
 }
 
 bool destructionMatters(QualType Type) {

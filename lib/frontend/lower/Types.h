@@ -40,6 +40,9 @@ private:
   clang::PrintingPolicy Policy;
 };
 
+/// A type in a pack of the kernel, which its stages have too.
+std::string elementType(llvm::StringRef Pack, unsigned Index);
+
 /// Zero for a type without a size.
 uint64_t sizeOf(const clang::ASTContext &Context, clang::QualType Type);
 
@@ -52,6 +55,10 @@ std::vector<model::Place> placesOf(const clang::ASTContext &Context,
 /// as that scalar.
 model::Element elementOf(const clang::ASTContext &Context,
                          clang::QualType Type);
+
+/// True if it is or holds a lambda of host code, whose captures nvcc lays out
+/// in its own way.
+bool holdsHostLambda(clang::QualType Type);
 
 /// False if destroying an object of \p Type runs no statement.
 bool destructionMatters(clang::QualType Type);

@@ -1,5 +1,6 @@
 #include "frontend/parse/Parse.h"
 #include "frontend/launches/Launches.h"
+#include "frontend/launches/Queries.h"
 #include "frontend/lower/Attributes.h"
 #include "frontend/lower/Kernels.h"
 #include "frontend/lower/LinkNames.h"
@@ -47,23 +48,11 @@ public:
 
 /// Null unless \p Address is that of a kernel, by its name.
 const DeclRefExpr *kernelIn(const Expr *Address) {
-  Address = Address->IgnoreParenCasts();
-  if (const auto *Taken = dyn_cast<UnaryOperator>(Address))
-    Address = Taken->getSubExpr()->IgnoreParens();
-  const auto *Name = dyn_cast<DeclRefExpr>(Address);
+  const auto *Name = dyn_cast<DeclRefExpr>(withoutAddressing(Address));
   return Name && isa<FunctionDecl>(Name->getDecl()) &&
                  Name->getDecl()->hasAttr<CUDAGlobalAttr>()
              ? Name
              : nullptr;
-}
-
-/// The queries that lib/runtime/loading.cuh overloads, or that call those.
-bool loadsStages(StringRef Query) {
-  return Query.starts_with("cudaOccupancyMaxPotentialBlockSize") ||
-         llvm::is_contained({"cudaFuncGetAttributes", "cudaFuncSetAttribute",
-                             "cudaFuncSetCacheConfig",
-                             "cudaOccupancyMaxActiveBlocksPerMultiprocessor"},
-                            Query);
 }
 
 /// True for a definition that the device linker gives to other files' calls.
@@ -118,19 +107,21 @@ public:
     return true;
   }
 
+  bool VisitStmt(Stmt *Node) override {
+    for (auto [Operand, Use] : usesOfOperands(Node, kernelIn))
+      if (Use != AddressUse::Any)
+        Queried[kernelIn(Operand)] = Use == AddressUse::QueryWithoutStages;
+    return true;
+  }
+
   bool VisitCallExpr(CallExpr *Call) override {
     const FunctionDecl *Callee = Call->getDirectCallee();
     StringRef Name = Callee && Callee->getIdentifier() ? Callee->getName() : "";
-    // These take a kernel's address and launch nothing.
-    if (Name.starts_with("cudaFunc") || Name.starts_with("cudaOccupancy"))
-      for (const Expr *Argument : Call->arguments())
-        Queried[kernelIn(Argument)] =
-            !loadsStages(Name) ||
-            (Argument->getType()->isVoidPointerType() &&
-             Argument->getType()->getPointeeType().isConstQualified());
-    if (Name != "cudaLaunchKernel" && Name != "cudaLaunchKernel_ptsz")
+    Name.consume_back("_ptsz");
+    if (!llvm::is_contained(LaunchFunctions, Name))
       return true;
-    if (const DeclRefExpr *Kernel = kernelIn(Call->getArg(0))) {
+    if (const DeclRefExpr *Kernel =
+            kernelIn(Call->getArg(Name == LaunchFunctions[0] ? 0 : 1))) {
       Launched.insert(Kernel);
       Uses.push_back(
           {cast<FunctionDecl>(Kernel->getDecl()), Kernel, Call, Caller});
@@ -204,14 +195,19 @@ public:
     findReach(
         Errors, [&](SourceLocation At) { return View.isClangs(At); }, Context,
         Text);
+    Out.Unit.Launches = describeLaunches(Search.Uses, Search.Quoted, Text);
     for (const FunctionDecl *Kernel : Search.Kernels)
-      Out.Unit.Kernels.push_back(lowerKernel(
-          Kernel, Text, Errors, Out.Qualified[mangledName(Kernel)]));
+      Out.Unit.Kernels.push_back(
+          lowerKernel(Kernel, Text, Errors, Out.Qualified[mangledName(Kernel)],
+                      isLaunchedAlone(Kernel, Out.Unit.Launches)));
+    LibraryKernels OfLibraries = findLibraryKernels(Context);
+    Out.Unit.LibraryKernels = std::move(OfLibraries.Names);
+    for (const LibraryCallable &Run : OfLibraries.Callables)
+      Out.Unit.Callables.push_back(lowerCallable(Run, Text, Errors));
     for (const FunctionDecl *Kernel : Search.Abandoned)
       warnOfAbandoned(Kernel, Errors);
     for (const FunctionDecl *Function : Search.Exported)
       Out.Unit.Exports.push_back(lowerExport(Function, Text, Errors));
-    Out.Unit.Launches = describeLaunches(Search.Uses, Search.Quoted, Text);
   }
 
 private:

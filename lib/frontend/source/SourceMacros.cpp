@@ -59,11 +59,14 @@ llvm::SetVector<const IdentifierInfo *> SourceText::names(Span Text) {
   return Names;
 }
 
-StringRef SourceText::positionMacroIn(Span Text) const {
+StringRef SourceText::positionMacroIn(Span Text, Span Excused) const {
   for (Span Piece : withIncluded(Text))
-    if (auto First = PositionMacros.lower_bound({Piece.File, Piece.Begin});
-        First != PositionMacros.lower_bound({Piece.File, Piece.End}))
-      return First->second;
+    for (const auto &[At, Name] :
+         llvm::make_range(PositionMacros.lower_bound({Piece.File, Piece.Begin}),
+                          PositionMacros.lower_bound({Piece.File, Piece.End})))
+      if (Name != "__LINE__" ||
+          !Excused.contains({At.first, At.second, At.second}))
+        return Name;
   return "";
 }
 
@@ -71,23 +74,67 @@ std::string SourceText::definitionAt(StringRef Name, SourceLocation At) {
   const MacroInfo *Macro = macroAt(Macros.getIdentifierInfo(Name), At);
   if (!Macro || Macro->isBuiltinMacro())
     return "";
+  return spellDefinition(Name, *Macro, [](const IdentifierInfo *Inner) {
+    return Inner->getName().str();
+  });
+}
+
+std::string SourceText::spellDefinition(
+    StringRef Name, const MacroInfo &Macro,
+    llvm::function_ref<std::string(const IdentifierInfo *)> Rename) {
   std::string Definition = Name.str();
-  if (Macro->isFunctionLike()) {
+  if (Macro.isFunctionLike()) {
     std::vector<std::string> Parameters;
-    for (const IdentifierInfo *Parameter : Macro->params())
+    for (const IdentifierInfo *Parameter : Macro.params())
       Parameters.push_back(Parameter->getName().str());
-    if (Macro->isC99Varargs())
+    if (Macro.isC99Varargs())
       Parameters.back() = "...";
-    else if (Macro->isGNUVarargs())
+    else if (Macro.isGNUVarargs())
       Parameters.back() += "...";
     Definition += "(" + llvm::join(Parameters, ", ") + ")";
   }
-  for (const clang::Token &Lexeme : Macro->tokens()) {
-    if (Lexeme.hasLeadingSpace() || &Lexeme == Macro->tokens_begin())
+  for (const clang::Token &Lexeme : Macro.tokens()) {
+    if (Lexeme.hasLeadingSpace() || &Lexeme == Macro.tokens_begin())
       Definition += ' ';
-    Definition += Macros.getSpelling(Lexeme);
+    const IdentifierInfo *Inner = Lexeme.getIdentifierInfo();
+    Definition += Lexeme.is(tok::identifier) && Macro.getParameterNum(Inner) < 0
+                      ? Rename(Inner)
+                      : Macros.getSpelling(Lexeme);
   }
   return Definition;
+}
+
+std::string
+SourceText::withValues(const IdentifierInfo *Name, SourceLocation At,
+                       const std::map<StringRef, std::string> &Values,
+                       StringRef Suffix, std::set<model::MacroUse> &Twins) {
+  llvm::DenseMap<const IdentifierInfo *, std::string> StandIns;
+  auto Rename = [&](auto &Self, const IdentifierInfo *Used) -> std::string {
+    if (auto Value = Values.find(Used->getName()); Value != Values.end())
+      return Value->second;
+    const MacroInfo *Macro = macroAt(Used, At);
+    // The first entry ends a macro that names itself.
+    if (!StandIns.try_emplace(Used, Used->getName()).second || !Macro ||
+        Macro->isBuiltinMacro() ||
+        Sources.isInSystemHeader(Macro->getDefinitionLoc()))
+      return StandIns[Used];
+    std::string Twin = (Used->getName() + Suffix).str();
+    while (Identifiers->contains(model::hashOfName(Twin)))
+      Twin += '_';
+    bool Differs = false;
+    std::string Definition =
+        spellDefinition(Twin, *Macro, [&](const IdentifierInfo *Inner) {
+          std::string StandIn = Self(Self, Inner);
+          Differs |= StandIn != Inner->getName();
+          return StandIn;
+        });
+    if (Differs) {
+      Twins.insert({Twin, Definition});
+      StandIns[Used] = Twin;
+    }
+    return StandIns[Used];
+  };
+  return Rename(Rename, Name);
 }
 
 bool SourceText::collectMacros(Span Text, std::set<model::MacroUse> &Uses) {

@@ -106,11 +106,16 @@ public:
   void MacroExpands(const clang::Token &Name, const MacroDefinition &,
                     SourceRange, const MacroArgs *) override {
     StringRef Word = Name.getIdentifierInfo()->getName();
-    if ((Word == "__LINE__" || Word == "__COUNTER__") &&
-        !Text.Sources.isInSystemHeader(
+    if ((Word != "__LINE__" && Word != "__COUNTER__") ||
+        Text.Sources.isInSystemHeader(
             Text.Sources.getSpellingLoc(Name.getLocation())))
-      Text.PositionMacros[Text.Sources.getDecomposedExpansionLoc(
-          Name.getLocation())] = Word;
+      return;
+    StringRef &Noted =
+        Text.PositionMacros[Text.Sources.getDecomposedExpansionLoc(
+            Name.getLocation())];
+    // Of the two, only a line can be written out.
+    if (Noted != "__COUNTER__")
+      Noted = Word;
   }
   void PragmaDirective(SourceLocation At, PragmaIntroducerKind) override {
     static const llvm::Regex Pack("(^|[^A-Za-z0-9_])pack[ \t]*\\(");

@@ -89,8 +89,18 @@ public:
   clang::SourceLocation within(Span Text, clang::SourceLocation At) const;
   /// Without a byte order mark.
   Span wholeFile(clang::FileID Id) const;
-  /// __LINE__ or __COUNTER__, if the user's \p Text expands one.
-  llvm::StringRef positionMacroIn(Span Text) const;
+  /// __LINE__ or __COUNTER__, if the user's \p Text expands one. The former
+  /// does not count within \p Excused.
+  llvm::StringRef positionMacroIn(Span Text, Span Excused = {}) const;
+  /// What stands for the name at \p At, if each of the built-in macros in \p
+  /// Values is to have that value: the value itself, a twin of the user's
+  /// macro, or the name if it expands none of them. Twins end in \p Suffix, and
+  /// are added to \p Twins.
+  std::string withValues(const clang::IdentifierInfo *Name,
+                         clang::SourceLocation At,
+                         const std::map<llvm::StringRef, std::string> &Values,
+                         llvm::StringRef Suffix,
+                         std::set<model::MacroUse> &Twins);
   /// Each `#pragma pack` of the user's.
   llvm::ArrayRef<clang::SourceLocation> packPragmas() const {
     return PackPragmas;
@@ -137,6 +147,9 @@ private:
   /// \p Text, and each file that it brings in.
   llvm::SmallVector<Span, 1> withIncluded(Span Text) const;
   void lex(clang::FileID Id, File &Out);
+  std::string spellDefinition(
+      llvm::StringRef Name, const clang::MacroInfo &Macro,
+      llvm::function_ref<std::string(const clang::IdentifierInfo *)> Rename);
   const clang::MacroInfo *macroAt(const clang::IdentifierInfo *Name,
                                   clang::SourceLocation At) const;
   void

@@ -219,10 +219,11 @@ private:
   std::optional<Diagnostic> examine(const FunctionDecl *Instance,
                                     model::Routine &Copy) {
     llvm::SaveAndRestore KeepFingerprint(Model.Fingerprint);
+    llvm::SaveAndRestore KeepCopies(Model.CopyObstacle);
     Activation Entered(Root, Instance, Instance->getLocation(),
                        Root.Shared.Anchors.pointOf(Copy.EarliestAnchor));
     Entered.HasText = true;
-    examineFunction(Entered, Copy.Macros);
+    examineFunction(Entered, Copy.Macros, /*MayEdit=*/false);
     return Model.Obstacle ? std::exchange(Model.Obstacle, {})
                           : Entered.Obstacle;
   }

@@ -1,3 +1,5 @@
+#include "frontend/lower/Packs.h"
+#include "frontend/lower/Positions.h"
 #include "frontend/verify/Comparison.h"
 #include "model/Expression.h"
 #include "clang/AST/ASTContext.h"
@@ -70,7 +72,8 @@ bool Comparison::compareAlone(const Expr *Source,
                       Parameter->getType().getNonReferenceType());
 }
 
-/// What assert() says of its own place, which may differ.
+/// What assert() says of its own place, which may differ, and the user's
+/// __LINE__, which the drafts have moved.
 static bool tellsPlace(const Expr *Source, const SourceManager &Sources) {
   if (!isa<IntegerLiteral, StringLiteral>(Source))
     return isa<PredefinedExpr>(Source);
@@ -112,7 +115,7 @@ static const Expr *indexInScratch(const Expr *Printed) {
 }
 
 bool Comparison::isStandIn(const Expr *Source, const Expr *Printed) const {
-  if (isa<SubstNonTypeTemplateParmExpr, CXXThisExpr>(Source))
+  if (isa<SubstNonTypeTemplateParmExpr, SizeOfPackExpr, CXXThisExpr>(Source))
     return true;
   // A member that is not public is reached by its offset, or by its value.
   if (isa<MemberExpr, DeclRefExpr>(Source))
@@ -170,7 +173,9 @@ bool Comparison::standsFor(const NamedDecl *Original,
   // The position and the end of a loop over a range.
   if (Original->isImplicit() && isa<VarDecl>(Original))
     return !Copies.originalOf(Reparsed);
-  if (Original->getIdentifier() != Reparsed->getIdentifier() ||
+  const auto *Parameter = dyn_cast<ParmVarDecl>(Original);
+  if ((Original->getIdentifier() != Reparsed->getIdentifier() &&
+       !(Parameter && Reparsed->getName() == elementName(Parameter))) ||
       Callers.lookup(Reparsed) == Writer)
     return false;
   // A callee's parameter may share the caller's variable.
@@ -231,12 +236,17 @@ static int operationOf(const Expr *Written) {
 }
 
 bool Comparison::compareWritten(const Expr *Source, const Expr *Printed) {
-  if (Source == Printed || tellsPlace(Source, Context.getSourceManager()))
+  const SourceManager &Sources = Context.getSourceManager();
+  if (Source != Printed && isa<IntegerLiteral>(Printed) &&
+      isValueOf("__LINE__", Printed->getExprLoc(), Sources))
+    return differ(Source, Printed, "this __LINE__ would have another value");
+  if (Source == Printed || tellsPlace(Source, Sources))
     return true;
   if (isStandIn(Source, Printed))
     return compareTypes(Source, Printed, Source->getType(),
                         Printed->getType()) &&
-           (!isa<SubstNonTypeTemplateParmExpr, DeclRefExpr>(Source) ||
+           (!isa<SubstNonTypeTemplateParmExpr, SizeOfPackExpr, DeclRefExpr>(
+                Source) ||
             compareConstants(Source, Printed));
   if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Source))
     if (const Expr *Index = indexInScratch(Printed)) {
@@ -251,6 +261,12 @@ bool Comparison::compareWritten(const Expr *Source, const Expr *Printed) {
               compareTypes(Source, Printed, Source->getType(),
                            Printed->getType()));
     }
+  // A lambda that is called where it stands must be met before its operator.
+  if (const auto *Call = dyn_cast<CXXOperatorCallExpr>(Source),
+      *Copy = dyn_cast<CXXOperatorCallExpr>(Printed);
+      Call && Copy && isa<LambdaExpr>(takeApart(Call->getArg(0)).Written) &&
+      !compareOperand(Call->getArg(0), Copy->getArg(0)))
+    return false;
   if (!compareBinding(Source, Printed, bindingOf(Source), bindingOf(Printed)))
     return false;
   if (Source->getStmtClass() != Printed->getStmtClass())

@@ -1,6 +1,7 @@
 #include "frontend/verify/Verify.h"
 #include "frontend/lower/Callees.h"
 #include "frontend/lower/LinkNames.h"
+#include "frontend/lower/Packs.h"
 #include "frontend/lower/Syntax.h"
 #include "frontend/parse/Inspection.h"
 #include "frontend/verify/Comparison.h"
@@ -252,6 +253,9 @@ private:
     const Outline &Source = Index.outline(Writer);
     std::vector<const Outline::Part *> Copies =
         Stage.within({Piece.Begin}, {Piece.End});
+    if (Piece.From.Element)
+      return compareElement(Source.within(Piece.From.Begin, Piece.From.End),
+                            *Piece.From.Element, Copies, Walk);
     if (Piece.Kind == Piece::Whole)
       return compareParts(Source.within(Piece.From.Begin, Piece.From.End),
                           Copies, Walk);
@@ -271,6 +275,18 @@ private:
     // A condition with calls has moved into the body.
     return isa_and_nonnull<CXXBoolLiteralExpr>(Copies.front()->Code) ||
            Walk.compareAlone(Part, *Copies.front());
+  }
+
+  bool compareElement(ArrayRef<const Outline::Part *> Source, unsigned Index,
+                      ArrayRef<const Outline::Part *> Copies,
+                      Comparison &Walk) const {
+    std::vector<const Expr *> Elements;
+    for (const Outline::Part *Repeated : Source)
+      if (const auto *Value = dyn_cast_or_null<Expr>(Repeated->Code))
+        llvm::append_range(Elements, operandsOfFold(Value, Sources));
+    if (Index >= Elements.size() || Copies.size() != 1)
+      return Walk.differ({}, {});
+    return Walk.compareAlone(Elements[Index], *Copies.front());
   }
 
   static bool compareParts(ArrayRef<const Outline::Part *> Source,

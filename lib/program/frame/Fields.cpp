@@ -41,11 +41,11 @@ llvm::Expected<Field> describeField(const Facts &Analysis, const History &Past,
   if (Content.Origins & FromHeap)
     return Refuse(Problem::Heap, "points to memory from device malloc",
                   "allocate and free on one side of the cut");
-  if (Owner.Name.empty() || Owner.IsPolymorphic ||
+  if (Owner.Name.empty() || Owner.IsPolymorphic || Owner.HoldsHostLambda ||
       (Owner.Kind == Storage::Local && Owner.Declarator.empty()))
     return Refuse(
         Problem::Object, "has a type that a frame cannot hold",
-        Owner.IsPolymorphic
+        Owner.IsPolymorphic || Owner.HoldsHostLambda
             ? "keep its definition and its last use on one side of the cut"
             : "give it and its type names of their own, or keep its uses on "
               "one side of the cut");

@@ -10,6 +10,8 @@ static llvm::Error misfit(plan::Blame Key, const llvm::Twine &Part,
 }
 
 const char *whyNotReshaped(const Variant &Owner, const Stage &Asked) {
+  if (Owner.IsPlainCopy)
+    return "it may wait for other threads, or do what ksplit cannot see";
   if (!Owner.Guard.isTrue())
     return "it is dispatched on the device";
   if (!Owner.Moved.empty() || Owner.waitsForLoops())

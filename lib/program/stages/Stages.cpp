@@ -7,6 +7,7 @@
 //     out[i] = g(a);
 //   }
 #include "program/stages/Stages.h"
+#include "analysis/flow/Hazards.h"
 #include "program/cuts/Requests.h"
 #include "program/cuts/Safety.h"
 #include "program/edits/Excerpts.h"
@@ -336,6 +337,40 @@ private:
 
 } // namespace
 
+/// Nothing is sliced away, as the model may have gaps.
+static llvm::Expected<Variant> buildPlainCopy(Facts &Analysis,
+                                              plan::Variant Planned) {
+  bool OnlyCaps =
+      llvm::all_of(std::exchange(Planned.Settings.Stages, {}),
+                   [](const plan::StageSettings &Settings) {
+                     return Settings == plan::StageSettings{Settings.Registers};
+                   });
+  if (!OnlyCaps || Planned != plan::Variant() || !allowsPlainCopy(Analysis))
+    return fail(*Analysis.hazard());
+  const Statement &Body = Analysis.kernel().Body;
+  Variant Copy;
+  Copy.IsPlainCopy = true;
+  Copy.Stages.push_back({{}, Analysis.flowOf(Body), Body.Where});
+  Copy.Stages.back().Does = Analysis.effects();
+  return Copy;
+}
+
+/// Each lane would have the object, and only one of them its destructor.
+static llvm::Error checkLivesInTeams(const Kernel &Kernel, const Stage &Last) {
+  const Variable *Object = nullptr;
+  forEachNode(Last.Body, [&](const Node &Part) {
+    for (VariableId Id : Part.Declares)
+      if (Kernel.Variables[Id].IsDestroyedExplicitly)
+        Object = &Kernel.Variables[Id];
+  });
+  if (!Object)
+    return llvm::Error::success();
+  return fail({Object->Where, Problem::Team,
+               "a team cannot run code with '" + Object->Name +
+                   "', which has a destructor",
+               "move that code into a function"});
+}
+
 llvm::Error failAsTooLong(const Kernel &Kernel) {
   return fail(
       {Kernel.Where, Problem::Limit,
@@ -348,6 +383,8 @@ llvm::Expected<Variant> buildStages(Facts &Analysis, const Overlap &Aliases,
                                     const plan::StatementIds &Dead,
                                     plan::Blame Key,
                                     const Concealments &Concealed) {
+  if (Analysis.hazard())
+    return buildPlainCopy(Analysis, Planned);
   if (llvm::Error Misfit = checkRequests(Analysis, Planned, Key))
     return Misfit;
   auto BlameCuts = [&](llvm::Error Refusal) {
@@ -379,6 +416,10 @@ llvm::Expected<Variant> buildStages(Facts &Analysis, const Overlap &Aliases,
                    .build(Planned.hasTeam());
   if (!Built)
     return BlameCuts(Built.takeError());
+  if (Planned.hasTeam() && !Built->Stages.empty())
+    if (llvm::Error Refusal =
+            checkLivesInTeams(Analysis.kernel(), Built->Stages.back()))
+      return plan::blame(Key, "team", std::move(Refusal));
   Built->Whole = std::move(Whole);
   Built->Edited = std::move(Edited);
   if (llvm::Error Refusal = findOutlined(Analysis, Planned.Settings.Outlined)

@@ -1,5 +1,4 @@
 #include "search/propose/Editing.h"
-#include "analysis/flow/Hazards.h"
 #include "model/Excerpt.h"
 #include "program/edits/Excerpts.h"
 #include "program/edits/StaticTables.h"
@@ -31,7 +30,7 @@ bool mayEdit(const Decision &Verdict, const Wishes &Asked,
          !Kernel.kernel().IsSkipped && !Kernel.Obstacle &&
          !Verdict.Asked.IsFromUser && Verdict.Asked.Purposes.empty() &&
          !findStored(Stored, Asked, Verdict, Unheard) &&
-         !analysis::findHazard(*Kernel.Analysis);
+         !Kernel.Analysis->hazard();
 }
 
 void noteMissed(Decision &Verdict, std::optional<Diagnostic> Why) {

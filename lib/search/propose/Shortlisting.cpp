@@ -171,6 +171,29 @@ Rescue takeMandate(const Wishes &Asked, plan::Variant &Planned,
   return Needed;
 }
 
+/// For a kernel with a hazard, if a register cap is all that is asked of it.
+std::optional<Candidate> findPlainCopy(const plan::StoredPlan *Entry,
+                                       const plan::Variant &Planned,
+                                       const Rescue &Needed,
+                                       Decision &Verdict) {
+  const Subject &Kernel = *Verdict.Kernel;
+  if ((!Entry && !Needed.Limits.needsCopy()) || !Kernel.hazard() ||
+      !Kernel.mayBeCapped())
+    return std::nullopt;
+  std::optional<Candidate> Copy = llvm::expectedToOptional(
+      Entry ? fromStored(Kernel, *Entry)
+            : makeCandidate(Kernel,
+                            {.Variants = {Planned}, .Limits = Needed.Limits}));
+  if (!Copy)
+    return std::nullopt;
+  Verdict.Missed = Kernel.hazard();
+  if (Entry) {
+    Verdict.Asked.IsFromUser = true;
+    Verdict.Asked.Followed = *Entry;
+  }
+  return Copy;
+}
+
 /// Returns whether it has none.
 bool isFreeOfHazards(const plan::StoredPlan *Entry, Decision &Verdict,
                      Decisions &Out) {
@@ -217,7 +240,12 @@ std::vector<Candidate> shortlist(const Wishes &Asked,
         (Needed.Shortfall ? Needed.Shortfall->Message
                           : "it has no loop that is long enough to slice") +
         ", and " + Verdict.Reason;
-  if (!Verdict.Reason.empty() || !isFreeOfHazards(Entry, Verdict, Out))
+  if (!Verdict.Reason.empty())
+    return {};
+  if (std::optional<Candidate> Copy =
+          findPlainCopy(Entry, Planned, Needed, Verdict))
+    return {std::move(*Copy)};
+  if (!isFreeOfHazards(Entry, Verdict, Out))
     return {};
   if (Entry)
     return follow(*Entry, Stored.Path, Verdict, Out);

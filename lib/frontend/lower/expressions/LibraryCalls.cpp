@@ -1,5 +1,6 @@
 #include "frontend/lower/expressions/LibraryCalls.h"
 #include "frontend/inline/Calls.h"
+#include "frontend/inline/IndirectCalls.h"
 #include "frontend/lower/Types.h"
 #include "frontend/lower/expressions/Addresses.h"
 #include "frontend/lower/expressions/Builders.h"
@@ -156,8 +157,8 @@ Expression lowerSpecialForm(Activation &Current, const Expr *Source) {
   Code.Text = "new";
   if (const auto *Delete = dyn_cast<CXXDeleteExpr>(Source)) {
     Expression Object = lowerValue(Current, Delete->getArgument());
-    Code.Operands.push_back(
-        lowerDestruction(Current, Object, Delete->getDestroyedType()));
+    Code.Operands.push_back(lowerAnyDestruction(
+        Current, Object, Delete->getDestroyedType(), Delete->getExprLoc()));
     Code.Operands.push_back(makeAnyAccess(std::move(Object), true, 0));
     return Code;
   }

@@ -244,6 +244,7 @@ static Expression lowerCast(Activation &Current, const CastExpr *Source) {
                   std::move(Start));
   }
   case CK_FunctionToPointerDecay:
+    return lowerAddress(Current, Operand);
   case CK_BuiltinFnToFnPtr:
   case CK_NullToPointer:
     return make(Operation::Constant);

@@ -11,6 +11,25 @@ namespace ksplit::frontend {
 using model::Statement;
 using model::VariableId;
 
+/// Text that a pack repeats, such as `f(args)...` or `(f(args), ...)`.
+struct PackExpansion {
+  Span Whole;
+  Span Pattern;
+  /// For each element, the edits that make the Pattern stand for it.
+  std::vector<Edits> Elements;
+  bool IsFold = false;
+  /// One of its elements is being lowered as text of its own.
+  bool IsEntered = false;
+};
+
+/// An object whose destructor is a statement at each end of its scope.
+struct OpenLife {
+  const clang::VarDecl *Object;
+  model::StatementId Declaration;
+  /// The jumps that have got such a statement.
+  unsigned Jumps = 0;
+};
+
 /// The text of the statement being lowered, in which calls can be replaced.
 struct HostStatement {
   Span Source;
@@ -64,6 +83,20 @@ struct Activation {
   /// Why its text cannot stand in a stage.
   std::optional<Diagnostic> Obstacle;
   Edits Changes = {};
+  /// What stands for each element of a pack, by the pack's name.
+  std::map<std::string, std::vector<std::string>, std::less<>> Packs;
+  /// Inner ones first.
+  std::vector<PackExpansion> Expansions;
+  /// As in model::Origin.
+  std::optional<unsigned> Element;
+  /// The template parameters for aliasUnnamedTypes.
+  std::vector<std::string> UnnamedTypes;
+  std::vector<OpenLife> Lives;
+
+  /// It was never to be expanded, so it shares no variable with its caller.
+  bool StaysCall = false;
+  /// A call within it goes back to its start. See inline/Recursion.h.
+  bool IsReentered = false;
   /// Each label and goto that the function's own text spells, in order.
   std::vector<Span> LabelUses;
 

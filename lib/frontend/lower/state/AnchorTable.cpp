@@ -22,7 +22,9 @@ std::optional<unsigned> AnchorTable::addFor(const FunctionDecl *Callee) {
       Sources.getExpansionRange(Outermost->getEndLoc()).getEnd();
   if (Points.empty() || Sources.isBeforeInTranslationUnit(End, Points.front()))
     return 0;
-  if (Sources.getFileID(End) != Sources.getFileID(Points.front()) ||
+  // Such stages are instantiated by the launch, which must follow them.
+  if (Model.HasOwnWrapper ||
+      Sources.getFileID(End) != Sources.getFileID(Points.front()) ||
       !Outermost->getLexicalDeclContext()->getRedeclContext()->Equals(
           Root->getLexicalDeclContext()->getRedeclContext()))
     return std::nullopt;

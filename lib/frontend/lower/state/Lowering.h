@@ -6,6 +6,7 @@
 #include "frontend/lower/state/AnchorTable.h"
 #include "frontend/lower/state/SizeLimit.h"
 #include "frontend/lower/state/SyntaxCache.h"
+#include "frontend/lower/state/TargetTable.h"
 #include "frontend/lower/state/VariableTable.h"
 #include "frontend/parse/Errors.h"
 
@@ -24,9 +25,16 @@ public:
   /// In Kernel::Functions, to which it is added if it is new.
   unsigned numberOf(const clang::FunctionDecl *Function);
 
+  /// Made when it is first needed.
+  const TargetTable &targets() {
+    return Targets ? *Targets : Targets.emplace(Root->getASTContext());
+  }
+
   const clang::FunctionDecl *Root;
   /// Its braces and what is between them. Invalid if it has no text to cut.
   Span RootBraces;
+  /// See launches/Launches.h.
+  bool IsLaunchedAlone = false;
   SourceText &Text;
   llvm::ArrayRef<ParseError> Errors;
   model::Kernel &Model;
@@ -43,6 +51,7 @@ public:
 
 private:
   std::set<std::string> TakenNames;
+  std::optional<TargetTable> Targets;
   llvm::DenseMap<const clang::FunctionDecl *, unsigned> FunctionNumbers;
 };
 

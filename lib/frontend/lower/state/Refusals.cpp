@@ -10,6 +10,8 @@ Diagnostic problemAt(const SourceText &Text, SourceLocation At, Problem Kind,
 }
 
 void refuseKernel(model::Kernel &Model, Diagnostic Cause) {
+  if (!Model.CopyObstacle && !model::forbidsOnlyCuts(Cause))
+    Model.CopyObstacle = Cause;
   if (!Model.Obstacle)
     Model.Obstacle = std::move(Cause);
 }

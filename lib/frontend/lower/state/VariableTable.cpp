@@ -1,5 +1,6 @@
 #include "frontend/lower/state/VariableTable.h"
 #include "frontend/lower/LinkNames.h"
+#include "frontend/lower/Syntax.h"
 #include "frontend/lower/state/Activation.h"
 #include "frontend/lower/state/Refusals.h"
 #include "clang/AST/Attr.h"
@@ -20,6 +21,17 @@ bool isConstant(const VarDecl *Variable) {
           Variable->evaluateValue());
 }
 
+/// A static local that keeps its first value, so that copies of it are alike.
+static bool isNeverWritten(const VarDecl *Variable) {
+  const auto *Owner =
+      dyn_cast_or_null<FunctionDecl>(Variable->getParentFunctionOrMethod());
+  return Variable->isStaticLocal() && Owner &&
+         !Variable->getASTContext()
+              .getBaseElementType(Variable->getType())
+              .isVolatileQualified() &&
+         isOnlyLoadedFrom(Variable, Owner->getBody());
+}
+
 VariableId VariableTable::add(QualType Type, StringRef Name, Storage Kind,
                               SourceLocation At, const TypeNames *Names) {
   VariableId Id = Model.Variables.size();
@@ -34,12 +46,13 @@ VariableId VariableTable::add(QualType Type, StringRef Name, Storage Kind,
           Type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
       Class && Class->hasDefinition()) {
     Record.HasConstructor =
-        !Class->hasTrivialDefaultConstructor() || !Class->isAggregate() ||
-        Class->hasUninitializedReferenceMember() ||
+        destructionMatters(Type) || !Class->hasTrivialDefaultConstructor() ||
+        !Class->isAggregate() || Class->hasUninitializedReferenceMember() ||
         llvm::any_of(Class->fields(), [](const FieldDecl *Field) {
           return Field->getType().isConstQualified();
         });
     Record.IsPolymorphic = Class->isDynamicClass();
+    Record.HoldsHostLambda = holdsHostLambda(Type);
   }
 
   bool IsPrinted = Names && !Name.empty();
@@ -74,7 +87,8 @@ VariableId VariableTable::addGlobal(Activation &Current,
   Storage Kind = Storage::Global;
   if (Global->hasAttr<CUDASharedAttr>())
     Kind = Storage::Shared;
-  else if (Global->hasAttr<CUDAConstantAttr>() || isConstant(Global))
+  else if (Global->hasAttr<CUDAConstantAttr>() || isConstant(Global) ||
+           isNeverWritten(Global))
     Kind = Storage::Constant;
   VariableId Id = Current.addVariable(Global->getType(), Global->getName(),
                                       Kind, Global->getLocation());

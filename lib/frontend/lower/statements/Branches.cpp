@@ -5,6 +5,7 @@
 #include "frontend/lower/expressions/Values.h"
 #include "frontend/lower/state/Refusals.h"
 #include "frontend/lower/statements/Declarations.h"
+#include "frontend/lower/statements/Destructors.h"
 #include "frontend/lower/statements/StatementText.h"
 #include "frontend/lower/statements/Statements.h"
 #include "support/RuntimeNames.h"
@@ -174,7 +175,7 @@ Statement lowerReturn(Activation &Current, const ReturnStmt *Source,
     ++Current.Rewritten;
   const Expr *Returned = Source->getRetValue();
   if (!Returned)
-    return Leave;
+    return afterDestructors(Current, std::move(Leave), Source->getBeginLoc());
 
   Statement Group =
       startStatement(Current, Shape::Block, Source->getBeginLoc(), Whole);
@@ -188,7 +189,8 @@ Statement lowerReturn(Activation &Current, const ReturnStmt *Source,
   Group.Children.push_back(
       lowerResult(Current, Current.Result, Current.Function->getReturnType(),
                   Returned, Source->getBeginLoc(), Operand));
-  Group.Children.push_back(std::move(Leave));
+  Group.Children.push_back(
+      afterDestructors(Current, std::move(Leave), Source->getBeginLoc()));
   return Group;
 }
 

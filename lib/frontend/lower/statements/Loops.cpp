@@ -1,4 +1,5 @@
 #include "frontend/lower/statements/Loops.h"
+#include "frontend/lower/Packs.h"
 #include "frontend/lower/Syntax.h"
 #include "frontend/lower/expressions/Builders.h"
 #include "frontend/lower/expressions/Values.h"
@@ -92,7 +93,8 @@ static const Expr *movableTest(Activation &Current, const Stmt *Source,
       anyBelow(Test, llvm::IsaPred<StmtExpr>))
     return nullptr;
   Span Written = Current.Text.exactSpan(Test->getSourceRange());
-  return Written && Header.contains(Written) && Written.End < Header.End
+  return Written && Header.contains(Written) && Written.End < Header.End &&
+                 !isPartOfExpansion(Current, Written)
              ? Test
              : nullptr;
 }

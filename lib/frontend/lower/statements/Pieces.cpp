@@ -37,7 +37,8 @@ static void tieGotos(ArrayRef<const Stmt *> Flat,
 }
 
 std::vector<StatementRun> findPieces(ArrayRef<const Stmt *> Flat,
-                                     ArrayRef<Span> Spans) {
+                                     ArrayRef<Span> Spans,
+                                     const std::set<size_t> &Explicit) {
   // What each statement asks for by itself.
   std::vector<StatementRun> Ties;
   for (auto [Index, Child] : llvm::enumerate(Flat)) {
@@ -45,7 +46,7 @@ std::vector<StatementRun> findPieces(ArrayRef<const Stmt *> Flat,
     if (Index && Spans[Index] && Spans[Index].File == Spans[Index - 1].File &&
         Spans[Index].Begin < Spans[Index - 1].End)
       tie(Ties[Index - 1], Index, Bond::Macro);
-    if (!destroyedObjects(Child).empty())
+    if (!destroyedObjects(Child).empty() && !Explicit.contains(Index))
       tie(Ties[Index], Flat.size() - 1, Bond::Destructor);
   }
   tieGotos(Flat, Ties);

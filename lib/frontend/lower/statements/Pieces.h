@@ -16,9 +16,11 @@ struct StatementRun {
   bool GoesBack = false;
 };
 
-/// \p Flat is as flatten() gives it. Each statement is in one piece.
+/// \p Flat is as flatten() gives it. Each statement is in one piece. The
+/// declarations in \p Explicit tie nothing, as in Destructors.h.
 std::vector<StatementRun> findPieces(llvm::ArrayRef<const clang::Stmt *> Flat,
-                                     llvm::ArrayRef<Span> Spans);
+                                     llvm::ArrayRef<Span> Spans,
+                                     const std::set<size_t> &Explicit);
 
 } // namespace ksplit::frontend
 

@@ -1,4 +1,5 @@
 #include "frontend/lower/statements/StatementText.h"
+#include "frontend/lower/Packs.h"
 #include "frontend/lower/Syntax.h"
 #include "frontend/lower/state/Refusals.h"
 #include "frontend/verify/Outline.h"
@@ -16,8 +17,8 @@ Span spanOf(Activation &Current, const Stmt *Source) {
   Span Whole =
       Case
           ? Current.Text.outerSpan({Case->getKeywordLoc(), Case->getColonLoc()})
-          : Current.Text.withSemicolon(
-                Current.Text.outerSpan(Source->getSourceRange()));
+          : Current.Text.withSemicolon(withExpansions(
+                Current, Current.Text.outerSpan(Source->getSourceRange())));
   if (!Whole)
     refuseInclude(Current, Source->getBeginLoc());
   return Whole;
@@ -28,7 +29,8 @@ model::Origin originOf(Activation &Current, Span Source) {
   return {
       Current.Shared.numberOf(Writer),
       positionIn(Writer, Current.Text.locationOf(Source.File, Source.Begin)),
-      positionIn(Writer, Current.Text.locationOf(Source.File, Source.End))};
+      positionIn(Writer, Current.Text.locationOf(Source.File, Source.End)),
+      Current.Element};
 }
 
 Statement startStatement(Activation &Current, Shape Kind, SourceLocation At,
@@ -61,12 +63,17 @@ Statement startStatement(Activation &Current, Shape Kind, SourceLocation At,
 void addMentions(Activation &Current, Span Source, Statement &Lowered) {
   if (!Source)
     return;
-  for (const IdentifierInfo *Name : Current.Text.names(Source))
+  auto Mention = [&](StringRef Name) {
     for (const auto &Scope : llvm::reverse(Current.Scopes))
-      if (auto Entry = Scope.find(Name->getName()); Entry != Scope.end()) {
-        Lowered.Mentions.push_back(Entry->second);
-        break;
-      }
+      if (auto Entry = Scope.find(Name); Entry != Scope.end())
+        return Lowered.Mentions.push_back(Entry->second);
+  };
+  for (const IdentifierInfo *Name : Current.Text.names(Source))
+    if (auto Pack = Current.Packs.find(Name->getName());
+        Pack != Current.Packs.end())
+      llvm::for_each(Pack->second, Mention);
+    else
+      Mention(Name->getName());
   // Only the edits name the object, also where a member is never evaluated.
   if (Current.Self != model::None && !Current.SelfName.empty() &&
       std::any_of(

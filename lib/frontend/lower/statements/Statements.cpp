@@ -1,5 +1,6 @@
 #include "frontend/lower/statements/Statements.h"
 #include "frontend/inline/Calls.h"
+#include "frontend/lower/Packs.h"
 #include "frontend/lower/Syntax.h"
 #include "frontend/lower/expressions/Addresses.h"
 #include "frontend/lower/expressions/Builders.h"
@@ -8,6 +9,7 @@
 #include "frontend/lower/statements/AsmStatements.h"
 #include "frontend/lower/statements/Branches.h"
 #include "frontend/lower/statements/Declarations.h"
+#include "frontend/lower/statements/Destructors.h"
 #include "frontend/lower/statements/Loops.h"
 #include "frontend/lower/statements/Pieces.h"
 #include "frontend/lower/statements/StatementText.h"
@@ -50,7 +52,7 @@ static Statement lowerIndivisible(Activation &Current,
 }
 
 static void lowerSequence(Activation &Current, ArrayRef<const Stmt *> Sources,
-                          Span Inside, Statement &Block) {
+                          Span Inside, Statement &Block, bool HasBraces) {
   std::vector<const Stmt *> Flat;
   for (const Stmt *Child : Sources)
     flatten(Child, Flat);
@@ -58,7 +60,12 @@ static void lowerSequence(Activation &Current, ArrayRef<const Stmt *> Sources,
   std::vector<Span> Spans;
   for (const Stmt *Child : Flat)
     Spans.push_back(spanOf(Current, Child));
-  std::vector<StatementRun> Pieces = findPieces(Flat, Spans);
+  std::set<size_t> Explicit;
+  for (size_t Index = 0; HasBraces && Index < Flat.size(); ++Index)
+    if (Spans[Index].File == Inside.File &&
+        canDestroyExplicitly(Current, Flat, Index))
+      Explicit.insert(Index);
+  std::vector<StatementRun> Pieces = findPieces(Flat, Spans, Explicit);
 
   std::map<FileID, unsigned> Cursors = {{Inside.File, Inside.Begin}};
   for (const auto &[First, Last, Reason, IsOrdered, GoesBack] : Pieces) {
@@ -71,7 +78,9 @@ static void lowerSequence(Activation &Current, ArrayRef<const Stmt *> Sources,
       refuseInclude(Current, Flat[First]->getBeginLoc());
     ArrayRef<const Stmt *> Tied = ArrayRef(Flat).slice(First, Last - First + 1);
     Statement Lowered = Reason ? lowerIndivisible(Current, Tied, Whole, *Reason)
-                               : lowerStatement(Current, Flat[First]);
+                        : Explicit.contains(First)
+                            ? beginLife(Current, Flat[First], Whole)
+                            : lowerStatement(Current, Flat[First]);
     Lowered.IsUnstructured |= !IsOrdered;
     Lowered.GoesBack |= GoesBack;
     if (Lowered.Indivisible && llvm::any_of(Tied, llvm::IsaPred<SwitchCase>))
@@ -109,8 +118,10 @@ Statement lowerBlock(Activation &Current, const CompoundStmt *Source) {
       Current.Text.within(Current.Shared.RootBraces, Source->getEndLoc()));
   Current.Scopes.emplace_back();
   ++Braces.Begin;
+  size_t OuterLives = Current.Lives.size();
   lowerSequence(Current, {Source->body_begin(), Source->body_end()}, Braces,
-                Block);
+                Block, /*HasBraces=*/true);
+  endLives(Current, OuterLives, Source, Block);
   Current.Scopes.pop_back();
   return Block;
 }
@@ -126,7 +137,8 @@ Statement lowerBranch(Activation &Current, const Stmt *Source, Span Before) {
   if (!Source)
     return Block;
   Current.Scopes.emplace_back();
-  lowerSequence(Current, Source, {Before.File, Before.End, Before.End}, Block);
+  lowerSequence(Current, Source, {Before.File, Before.End, Before.End}, Block,
+                /*HasBraces=*/false);
   Current.Scopes.pop_back();
   if (!Block.Children.empty())
     Block.LastLine = Block.Children.back().LastLine;
@@ -135,9 +147,12 @@ Statement lowerBranch(Activation &Current, const Stmt *Source, Span Before) {
 
 Statement lowerByKind(Activation &Current, const Stmt *Source, Span Whole) {
   SourceLocation At = Source->getBeginLoc();
-  if (const auto *Value = dyn_cast<Expr>(Source))
+  if (const auto *Value = dyn_cast<Expr>(Source)) {
+    if (std::optional<Statement> Fold = lowerFold(Current, Value, Whole))
+      return std::move(*Fold);
     return lowerCode(Current, At, Whole,
                      [&] { return lowerEffects(Current, Value); });
+  }
   if (const auto *Declarations = dyn_cast<DeclStmt>(Source))
     return lowerDeclarations(Current, Declarations, Whole);
   if (const auto *Block = dyn_cast<CompoundStmt>(Source))
@@ -173,7 +188,7 @@ Statement lowerByKind(Activation &Current, const Stmt *Source, Span Whole) {
     Statement Jump = startStatement(Current, Shape::Jump, At, Whole);
     Jump.Target = Targets.back();
     Jump.Continues = isa<ContinueStmt>(Source);
-    return Jump;
+    return afterDestructors(Current, std::move(Jump), At);
   }
   return lowerCode(Current, At, Whole, [&] {
     return refuseUnsupported(Current, At, "this statement");
@@ -198,7 +213,9 @@ Statement lowerStatement(Activation &Current, const Stmt *Source) {
     return lowerIndivisible(Current, Source, Whole, Bond::NestedLabels);
   unsigned Rewritten = Current.Rewritten;
   llvm::SaveAndRestore Enter(Current.Terms, {});
-  std::vector<model::Term> Terms = findTerms(Current, Source, Whole);
+  std::vector<model::Term> Terms;
+  if (!holdsExpansion(Current, Whole))
+    Terms = findTerms(Current, Source, Whole);
   Statement Lowered = lowerByKind(Current, Source, Whole);
   if (!Terms.empty() && Lowered.Kind == Shape::Code &&
       Lowered.Text == Current.Text.text(Whole, Current.Changes))
