@@ -451,6 +451,8 @@ private:
         Out.directive("#pragma unroll 1");
       if (IsUnrolled)
         Out.directive("#pragma unroll");
+      else if (Next.Unrolling != 0)
+        Out.directive("#pragma unroll " + std::to_string(Next.Unrolling));
       if (Next.Source)
         Out.locate(Next.Source->Where);
       if (Next.Kind == Shape::Label)

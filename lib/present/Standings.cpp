@@ -122,7 +122,8 @@ void printStandings(llvm::raw_ostream &Out, const plan::StoredPlan &Entry,
                      Rival == Winner ? "  (chosen)" : "");
   if (!Winner || !Winner->Measured)
     return;
-  unsigned Most = Winner->Plan.Variants.front().Assumes.MostThreads;
+  unsigned Most =
+      withPlanOf(Winner, Entry).Plan.Variants.front().Assumes.MostThreads;
   Out << formatv("  runs from {0}{1} threads for each multiprocessor\n",
                  Winner->Measured->LeastThreads,
                  Most ? " to " + std::to_string(Most) : "");

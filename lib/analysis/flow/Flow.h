@@ -62,6 +62,8 @@ struct Node {
   bool IsRolled = false;
   /// A constant condition keeps it from running, so it costs nothing.
   bool IsRuledOut = false;
+  /// A Loop that gets `#pragma unroll` with this, unless it is zero.
+  unsigned Unrolling = 0;
 
   double likelyIterations() const {
     constexpr double Guess = 16;

@@ -36,7 +36,8 @@ Node withoutChildren(const Node &Whole) {
              Whole.IsRearranged,
              Whole.IsReplayed,
              Whole.IsRolled,
-             Whole.IsRuledOut};
+             Whole.IsRuledOut,
+             Whole.Unrolling};
   return Shell;
 }
 

@@ -7,6 +7,7 @@
 #include "program/teams/CommonArrays.h"
 #include "program/teams/Fission.h"
 #include "program/teams/Lockstep.h"
+#include "program/teams/Overlapping.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace ksplit::program {
@@ -362,6 +363,7 @@ llvm::Error formTeam(Facts &Analysis, const Overlap &Aliases,
   Node Body = Lanes.rebuild(Target.Body);
   if (Lanes.Refusal)
     return refuseLoop(First, *Lanes.Refusal);
+  unrollAroundRounds(Analysis.kernel(), Target.Team, Body);
   Target.Body = std::move(Body);
   Target.Team.IsInStep = Planned.Lanes < plan::MostLanes &&
                          areInStep(Analysis, Target.Team, Target.Body);

@@ -178,7 +178,7 @@ SharedLoops TeamLoops::bestFor(unsigned Lanes, double LeastGain,
       double After = soloClocksOf(teamWorkOf(*Own, Lanes));
       // One lane would otherwise write all those elements, and the rest wait.
       if (Loops[Index].WritesCommon && !Own->Dependence)
-        Before += After;
+        Before = std::max(Before + After, LeastGain * After);
       Choice Nested;
       llvm::copy_if(Best, std::back_inserter(Nested), [&](const auto &Inner) {
         return !Own->HasList && Own->OrderedLoops.contains(Inner.first->Source);
