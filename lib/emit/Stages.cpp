@@ -73,12 +73,20 @@ std::string boundsOf(const SplitKernel &Split,
   // Up to this size, a block launches with any number of registers.
   constexpr unsigned AlwaysLaunches = 256;
   constexpr uint64_t RegisterFile = 65536;
+  constexpr uint64_t BlocksAlwaysHeld = 16;
   // ptxas sizes the spills by launch bounds alone, yet lays them out in whole
   // warps, so those of a partial warp would fall outside.
-  if (uint64_t Bound = llvm::alignTo(Settings.SpillThreads, 32))
-    return formatv(
-        "__launch_bounds__({0}, {1}) ", Bound,
-        std::max<uint64_t>(1, RegisterFile / Settings.Registers / Bound));
+  if (Settings.SpillThreads) {
+    // It ignores more blocks than a multiprocessor holds, and the cap with
+    // them.
+    uint64_t Resident = RegisterFile / Settings.Registers;
+    uint64_t Bound = llvm::alignTo(
+        std::max<uint64_t>(Settings.SpillThreads,
+                           llvm::divideCeil(Resident, BlocksAlwaysHeld)),
+        32);
+    return formatv("__launch_bounds__({0}, {1}) ", Bound,
+                   std::max<uint64_t>(1, Resident / Bound));
+  }
   if (Settings.Registers)
     return "__maxnreg__(" + std::to_string(Settings.Registers) + ") ";
   unsigned Threads =

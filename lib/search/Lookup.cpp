@@ -86,6 +86,11 @@ void warnOfIdleSettings(const StoredPlan &Entry, const Candidate &Followed,
     if (Planned.Settings.Rounds && !Built.hasOpenLoop())
       warnOfKey(Entry, Path + "/rounds",
                 "the length of its loops is known at the launch", Out);
+    if (Planned.Settings.Team.ListBytes &&
+        llvm::none_of(Built.Stages.back().Team.Loops,
+                      std::mem_fn(&program::SharedLoop::HasList)))
+      warnOfKey(Entry, Path + "/team/list-bytes", "no inner loop can be listed",
+                Out);
     for (auto [Stage, Settings] : llvm::enumerate(Planned.Settings.Stages))
       if (Settings.SpillThreads && !Nvcc.canSpillToShared())
         warnOfKey(Entry,

@@ -349,7 +349,7 @@ private:
         return fail({whereIs(*Entry->first.Code), Problem::Approximate,
                      "the compiler may work out a math function here from the "
                      "loop's constants, to another last bit than a lane would",
-                     ""});
+                     "take the loop's bound from an argument"});
     return llvm::Error::success();
   }
 

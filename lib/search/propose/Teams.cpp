@@ -2,6 +2,7 @@
 #include "analysis/loops/Races.h"
 #include "search/Lookup.h"
 
+#include "search/cost/TeamCost.h"
 #include "search/cost/Trials.h"
 #include "search/propose/Experiments.h"
 #include "search/propose/Spreading.h"
@@ -30,6 +31,14 @@ std::optional<unsigned> smallGridOf(const Wishes &Asked,
   return std::nullopt;
 }
 
+Diagnostic tooMuchInOrder(const SharedLoop &Loop, const Diagnostic &Cause) {
+  return {Cause.Where, Problem::Team,
+          "too much of the loop on line " +
+              std::to_string(Loop.Source->Where.Line) +
+              " must run in order: " + Cause.Message,
+          ""};
+}
+
 /// For the report: the loops that can be shared, or else why a heavy one
 /// cannot.
 void noteLoops(const TeamLoops &Found, Decision &Verdict) {
@@ -46,12 +55,8 @@ void noteLoops(const TeamLoops &Found, Decision &Verdict) {
     if (Loop.Obstacle)
       Verdict.Unshareable = Loop.Obstacle;
     else if (Loop.Shared && Loop.Shared->Dependence)
-      Verdict.Unshareable = {
-          Loop.Shared->Dependence->Where, Problem::Team,
-          "too much of the loop on line " +
-              std::to_string(Loop.Source->Where.Line) +
-              " must run in order: " + Loop.Shared->Dependence->Message,
-          ""};
+      Verdict.Unshareable =
+          tooMuchInOrder(*Loop.Shared, *Loop.Shared->Dependence);
     if (Verdict.Unshareable)
       return;
   }
@@ -60,9 +65,22 @@ void noteLoops(const TeamLoops &Found, Decision &Verdict) {
 /// The variants for small grids, the smallest first.
 using Proposal = std::vector<plan::Variant>;
 
+/// Of the work of a team's loops, what runs in order.
+double orderedShareOf(const program::Program &Built) {
+  double InOrder = 0;
+  double Whole = 1;
+  for (const SharedLoop &Loop : Built.stages().back()->Team.Loops) {
+    InOrder += Loop.Runs * Loop.Iterations * soloClocksOf(Loop.InOrder);
+    Whole += Loop.Runs * Loop.Iterations * soloClocksOf(Loop.Whole);
+  }
+  return InOrder / Whole;
+}
+
 /// With each number of lanes that may do, the best first.
 llvm::Expected<std::vector<Proposal>>
-proposeMarked(const Wishes &Asked, const Subject &Kernel, unsigned Threads) {
+proposeMarked(const Wishes &Asked, Decision &Verdict, unsigned Threads) {
+  constexpr double NearlyAll = 0.8;
+  const Subject &Kernel = *Verdict.Kernel;
   plan::Variant Marked = baseOfTeams(Kernel);
   Marked.Settings.Team = {plan::MostLanes, Kernel.MarkedTeam.Loops};
   auto Build = [&](const plan::Variant &Planned) {
@@ -75,10 +93,15 @@ proposeMarked(const Wishes &Asked, const Subject &Kernel, unsigned Threads) {
   plan::Variant Listing = Marked;
   Listing.Settings.Team.ListBytes = listBytesOf(Kernel);
   if (auto Listed = llvm::expectedToOptional(Build(Listing));
-      Listed && llvm::any_of(Listed->stages().back()->Team.Loops,
-                             std::mem_fn(&SharedLoop::HasList))) {
+      Listed && orderedShareOf(*Listed) < NearlyAll * orderedShareOf(*Built)) {
     Marked = Listing;
     *Built = std::move(*Listed);
+  }
+  if (const SharedLoop &First = Built->stages().back()->Team.Loops.front();
+      !Asked.Force && !Asked.Tunes && First.Dependence &&
+      orderedShareOf(*Built) > NearlyAll) {
+    Verdict.Unshareable = tooMuchInOrder(First, *First.Dependence);
+    return std::vector<Proposal>();
   }
   SharedLoops Loops;
   unsigned Longest = plan::LeastLanes;
@@ -150,7 +173,7 @@ propose(const Wishes &Asked, const plan::PlanFile &Stored, Decision &Verdict) {
                  "a kernel that needs a recipe's plan gets no team",
                  "take out the marker"});
   if (IsMarked)
-    return proposeMarked(Asked, Kernel, Threads.value_or(0));
+    return proposeMarked(Asked, Verdict, Threads.value_or(0));
   TeamLoops Found(Kernel, baseOfTeams(Kernel));
   noteLoops(Found, Verdict);
   std::vector<Proposal> All;
@@ -235,6 +258,11 @@ llvm::Error tryTeams(const Wishes &Asked, const plan::PlanFile &Stored,
     llvm::erase_if(Done.Candidates, [&](const Candidate &Compiled) {
       return isTooHeavy(Asked, *Verdict.Kernel, Compiled);
     });
+    if (std::optional<Diagnostic> Why = Verdict.Unshareable;
+        Why && !Verdict.Kernel->MarkedTeam.Loops.empty()) {
+      Why->Remedy = "the marker is followed only with --force";
+      Out.Warnings.push_back(std::move(*Why));
+    }
     if (Done.Candidates.empty() && (Refusal || Failed.Refusal))
       refuseMarker(Verdict, Refusal ? *Refusal : *Failed.Refusal, Out);
     else if (Asked.Tunes)
