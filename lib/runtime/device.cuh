@@ -59,8 +59,13 @@ Function *driverFunction(const char *name, unsigned version = 12000) {
 inline unsigned long long contextId() {
   static const auto getId =
       driverFunction<int(void *, unsigned long long *)>("cuCtxGetId");
+  // compute-sanitizer would report a call without one as an error.
+  static const auto current = driverFunction<int(void **)>("cuCtxGetCurrent");
+  void *context = nullptr;
+  if (!current || current(&context) != 0 || !context)
+    return 0;
   unsigned long long id = 0;
-  return getId && getId(nullptr, &id) == 0 ? id + 1 : 0;
+  return getId && getId(context, &id) == 0 ? id + 1 : 0;
 }
 
 /// As the thread's first launch would. Returns the contextId.

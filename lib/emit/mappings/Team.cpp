@@ -60,6 +60,11 @@ public:
   }
 
 private:
+  bool isStep(const Node &Part, TeamStep::Sort Kind) const {
+    return Part.Part == analysis::Role::OfMapping &&
+           Team.Steps[Part.Tag].Kind == Kind;
+  }
+
   std::string textOf(model::PlaceId Id) const {
     const model::Place &Slot = Kernel.Places[Id];
     return Kernel.Variables[Slot.Owner].Name + Slot.Path.value_or("");
@@ -301,8 +306,7 @@ private:
     constexpr double LongestUnrolled = 40;
     bool HasRound = false;
     forEachNode(Parts.Children[1], [&](const Node &Part) {
-      HasRound |= Part.Part == analysis::Role::OfMapping &&
-                  Team.Steps[Part.Tag].Kind == TeamStep::Sort::Round;
+      HasRound |= isStep(Part, TeamStep::Sort::Round);
     });
     std::string Turn = Body.nameFor("turn", 0);
     bool IsShort =
@@ -314,9 +318,18 @@ private:
     Out.open(formatv("for (int {0} = 0; {0} < {1}; ++{0}) {{", Turn,
                      roundOf(Loop).value_or(Team.Lanes)));
     Text.Fetched.insert(Text.Fetched.begin(), Turn);
-    Out.line("if (!" + Round + ".enters(" + llvm::join(Text.Fetched, ", ") +
-             "))");
-    Out.line("  continue;");
+    std::string Enters =
+        Round + ".enters(" + llvm::join(Text.Fetched, ", ") + ")";
+    // A lane past the loop's end has set no mark.
+    if (Text.InEachTurn.empty() && !Loop.HasList &&
+        llvm::all_of(Parts.Children[1].Children, [&](const Node &Part) {
+          return isStep(Part, TeamStep::Sort::IfMarked);
+        })) {
+      Out.line(Enters + ";");
+    } else {
+      Out.line("if (!" + Enters + ")");
+      Out.line("  continue;");
+    }
     printLines(Text.InEachTurn);
     if (Loop.HasList) {
       Out.open("if (" + listName() + ".hasOverflowed()) {");
