@@ -1,5 +1,6 @@
 #include "frontend/inline/Parameters.h"
 #include "frontend/inline/Relocation.h"
+#include "frontend/inline/TemplateAliases.h"
 #include "frontend/lower/Packs.h"
 #include "frontend/lower/Syntax.h"
 #include "frontend/lower/expressions/Builders.h"

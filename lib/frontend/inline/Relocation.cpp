@@ -1,8 +1,7 @@
 #include "frontend/inline/Relocation.h"
-#include "frontend/lower/Packs.h"
+#include "frontend/inline/TemplateAliases.h"
 #include "frontend/lower/expressions/Builders.h"
 #include "frontend/lower/state/Refusals.h"
-#include "frontend/lower/statements/StatementText.h"
 #include "support/RuntimeNames.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
@@ -11,22 +10,6 @@
 
 namespace ksplit::frontend {
 using namespace clang;
-
-/// A parameter of \p Function from which decltype gives the type that its own
-/// template parameter \p Name stands for.
-static const ParmVarDecl *parameterOfType(const FunctionDecl *Function,
-                                          StringRef Name) {
-  for (const ParmVarDecl *Parameter : Function->parameters())
-    if (const auto *Replaced = Parameter->getType()
-                                   .getNonReferenceType()
-                                   ->getAs<SubstTemplateTypeParmType>();
-        Replaced && Parameter->getIdentifier() && !Replaced->getPackIndex() &&
-        Replaced->getReplacedParameter()->getName() == Name &&
-        Replaced->getReplacementType()->isRecordType() &&
-        !Replaced->getReplacementType().hasQualifiers())
-      return Parameter;
-  return nullptr;
-}
 
 namespace {
 
@@ -43,8 +26,8 @@ public:
       if (!Callee.Caller || !Capture.capturesThis())
         continue;
       if (Capture.getCaptureKind() == LCK_StarThis)
-        refuse(Capture.getLocation(), "captures '*this'",
-               "capture a named copy, or cut in the caller");
+        refuseExpansion(Callee, Capture.getLocation(), "captures '*this'",
+                        "capture a named copy, or cut in the caller");
       else if (Capture.isExplicit())
         replace(Capture.getLocation(), Self);
       else if (Lambda->getCaptureDefault() == LCD_ByCopy && isOwn(Value))
@@ -111,10 +94,10 @@ public:
     if (!OnSelf || !Field || Field->isBitField() || Type.empty() ||
         Field->getType()->isReferenceType() ||
         Field->getParent() != Callee.Function->getDeclContext()) {
-      refuse(Member->getMemberLoc(),
-             "uses '" + Declaration->getNameAsString() +
-                 "', which is not public",
-             "make it public, or cut in the caller");
+      refuseExpansion(Callee, Member->getMemberLoc(),
+                      "uses '" + Declaration->getNameAsString() +
+                          "', which is not public",
+                      "make it public, or cut in the caller");
       return true;
     }
     replace(Member->getSourceRange(),
@@ -186,42 +169,7 @@ public:
     return true;
   }
 
-  /// Declares each template parameter of the callee and of its classes.
-  std::vector<Statement> aliasTemplateParameters() {
-    const FunctionDecl *Function = Callee.Function;
-    const FunctionDecl *Pattern = Function->getTemplateInstantiationPattern();
-    if (!Pattern)
-      return {};
-    if (const FunctionTemplateDecl *Template =
-            Pattern->getDescribedFunctionTemplate())
-      alias(Template->getTemplateParameters(),
-            *Function->getTemplateSpecializationArgs());
-    // A definition outside its class names the class's parameters afresh.
-    unsigned Outer = Pattern->getNumTemplateParameterLists();
-    for (const DeclContext *Scope = Function->getDeclContext();
-         Scope->isRecord(); Scope = Scope->getParent()) {
-      const auto *Class = dyn_cast<ClassTemplateSpecializationDecl>(Scope);
-      if (!Class || Class->isExplicitSpecialization())
-        continue;
-      const auto *Partial = dyn_cast<ClassTemplatePartialSpecializationDecl *>(
-          Class->getSpecializedTemplateOrPartial());
-      alias(Outer     ? Pattern->getTemplateParameterList(--Outer)
-            : Partial ? Partial->getTemplateParameters()
-                      : Class->getTemplateInstantiationPattern()
-                            ->getDescribedTemplateParams(),
-            Class->getTemplateInstantiationArgs());
-    }
-    return std::move(Aliases);
-  }
-
 private:
-  void refuse(SourceLocation At, const Twine &Why, const Twine &Remedy) {
-    Callee.refuseText(problemAt(Callee.Text, At, Problem::Callee,
-                                "'" + Callee.Function->getNameAsString() +
-                                    "' cannot be expanded: it " + Why,
-                                Remedy));
-  }
-
   /// A stage may declare its own blockDim and the like.
   void checkAgainstStandIns(const DeclRefExpr *Name) {
     const ValueDecl *Declaration = Name->getDecl();
@@ -263,9 +211,9 @@ private:
     Span Body =
         Callee.Text.outerSpan(Callee.Function->getBody()->getSourceRange());
     if (!Written || !Body.contains(Written))
-      return refuse(Range.getBegin(),
-                    "has a macro that would mean something else there",
-                    "write that macro out, or cut in the caller");
+      return refuseExpansion(Callee, Range.getBegin(),
+                             "has a macro that would mean something else there",
+                             "write that macro out, or cut in the caller");
     bool JoinsColon =
         Replacement.starts_with(':') &&
         Sources.getBufferData(Written.File)[Written.Begin - 1] == ':';
@@ -354,8 +302,10 @@ private:
                      Sources.isInSystemHeader(Declaration->getLocation());
     if (Declaration->getAccess() != AS_public &&
         Declaration->getAccess() != AS_none) {
-      refuse(Name, "uses '" + Declaration->getName() + "', which is not public",
-             "make it public, or cut in the caller");
+      refuseExpansion(Callee, Name,
+                      "uses '" + Declaration->getName() +
+                          "', which is not public",
+                      "make it public, or cut in the caller");
       return;
     }
     bool IsFound =
@@ -384,144 +334,18 @@ private:
     return false;
   }
 
-  void alias(const TemplateParameterList *Parameters,
-             const TemplateArgumentList &Arguments) {
-    for (auto [Parameter, Argument] :
-         llvm::zip(*Parameters, Arguments.asArray())) {
-      std::string Name = Parameter->getNameAsString();
-      if (Name.empty())
-        continue;
-      if (Argument.getKind() == TemplateArgument::Pack) {
-        aliasPack(Parameter, Argument.pack_elements());
-        continue;
-      }
-      std::string Type;
-      std::string Value;
-      if (Argument.getKind() == TemplateArgument::Type) {
-        Value = Callee.Names.declare(Argument.getAsType());
-      } else if (Argument.getKind() == TemplateArgument::Integral) {
-        Type = Callee.Names.declare(Argument.getIntegralType());
-        Value = Callee.Names.print(Argument);
-      }
-      if (Value.empty()) {
-        if (llvm::none_of(Callee.Model.TemplateParameters,
-                          [&](const auto &Own) { return Own.Name == Name; }) &&
-            parameterOfType(Callee.Function, Name) && isNamed(Parameter))
-          Callee.UnnamedTypes.push_back(Name);
-        else
-          refuseArgument(Parameter);
-        continue;
-      }
-      // A stage's own template parameter cannot be declared again.
-      auto Namesake = llvm::find_if(
-          Callee.Model.TemplateParameters,
-          [&](const auto &Parameter) { return Parameter.Name == Name; });
-      if (Namesake != Callee.Model.TemplateParameters.end() &&
-          (Namesake->Argument == Value || Value == Name))
-        continue;
-      std::string Local = Namesake == Callee.Model.TemplateParameters.end()
-                              ? Name
-                              : rename(Name);
-      Statement Alias =
-          startStatement(Callee, model::Shape::Code, Callee.CalledAt, {});
-      Alias.Text = Type.empty() ? "using " + Local + " = " + Value + ";"
-                                : "constexpr " + Type + " " + Local + " = " +
-                                      Value + ";";
-
-      Alias.Declares = {Callee.addName(Local)};
-      Callee.Scopes.back()[Name] = Alias.Declares.front();
-      Aliases.push_back(std::move(Alias));
-    }
-  }
-
-  bool isNamed(const NamedDecl *Parameter) const {
-    return Callee.Text
-        .names(
-            Callee.Text.outerSpan(Callee.Function->getBody()->getSourceRange()))
-        .contains(Parameter->getIdentifier());
-  }
-
-  /// One that the body does not name needs no alias.
-  void refuseArgument(const NamedDecl *Parameter) {
-    if (isNamed(Parameter))
-      refuse(Parameter->getLocation(),
-             "names '" + Parameter->getName() +
-                 "', whose argument is neither an integer nor a type with a "
-                 "name at the kernel",
-             "declare that type before the kernel, or cut in the caller");
-  }
-
-  void aliasPack(const NamedDecl *Pack, ArrayRef<TemplateArgument> Arguments) {
-    if (!isNamed(Pack))
-      return;
-    std::vector<std::string> &Elements = Callee.Packs[Pack->getName().str()];
-    for (auto [Index, Argument] : llvm::enumerate(Arguments)) {
-      if (Argument.getKind() == TemplateArgument::Integral) {
-        Elements.push_back(elementValue(Callee, Argument));
-        continue;
-      }
-      std::string Type = Argument.getKind() == TemplateArgument::Type
-                             ? Callee.Names.declare(Argument.getAsType())
-                             : "";
-      if (Type.empty())
-        return refuseArgument(Pack);
-      const std::string &Name =
-          Elements.emplace_back(elementName(Pack->getName(), Index));
-      checkElementName(Callee, Name);
-      Statement &Alias = Aliases.emplace_back(
-          startStatement(Callee, model::Shape::Code, Callee.CalledAt, {}));
-      Alias.Text = "using " + Name + " = " + Type + ";";
-      Alias.Declares = {Callee.addName(Name)};
-    }
-  }
-
-  std::string rename(const std::string &Name) {
-    std::string Fresh = Callee.Shared.freshName(Name);
-    Span Body =
-        Callee.Text.outerSpan(Callee.Function->getBody()->getSourceRange());
-    for (const SourceText::Token &Lexeme : Callee.Text.tokens(Body)) {
-      if (Lexeme.Name && Lexeme.Name->getName() == Name)
-        Callee.Changes.try_emplace(Lexeme.Begin, Lexeme.End - Lexeme.Begin,
-                                   Fresh);
-      else if (Lexeme.Name &&
-               llvm::any_of(
-                   Callee.Text.names({Body.File, Lexeme.Begin, Lexeme.End}),
-                   [&](const auto *Inner) { return Inner->getName() == Name; }))
-        refuse(Callee.Text.locationOf(Body.File, Lexeme.Begin),
-               "has a macro that names '" + Name +
-                   "', as the kernel's template does",
-               "rename one of the two template parameters");
-    }
-    return Fresh;
-  }
-
   Activation &Callee;
   const SourceManager &Sources;
-  std::vector<Statement> Aliases;
 };
 
 } // namespace
-
-std::vector<Statement> aliasUnnamedTypes(Activation &Callee) {
-  std::vector<Statement> Aliases;
-  for (const std::string &Name : Callee.UnnamedTypes) {
-    VariableId Typed = Callee.Locals.at(parameterOfType(Callee.Function, Name));
-    Statement &Alias = Aliases.emplace_back(
-        startStatement(Callee, model::Shape::Code, Callee.CalledAt, {}));
-    Alias.Text = "using " + Name + " = std::decay_t<decltype(" +
-                 Callee.Model.Variables[Typed].Name + ")>;";
-    Alias.Mentions = {Typed};
-    Alias.Declares = {Callee.addName(Name)};
-  }
-  return Aliases;
-}
 
 std::vector<Statement> relocateText(Activation &Callee) {
   if (!Callee.Caller)
     Callee.Shared.numberOf(Callee.Function);
   Relocator Editor(Callee);
   Editor.TraverseStmt(Callee.Function->getBody());
-  return Callee.Caller ? Editor.aliasTemplateParameters()
+  return Callee.Caller ? aliasTemplateParameters(Callee)
                        : std::vector<Statement>();
 }
 

@@ -13,10 +13,6 @@ namespace ksplit::frontend {
 /// Returns the declarations that stand for its template parameters.
 std::vector<Statement> relocateText(Activation &Callee);
 
-/// Once the parameters are bound: the declarations for the template parameters
-/// whose types, as a lambda's, only a parameter can name.
-std::vector<Statement> aliasUnnamedTypes(Activation &Callee);
-
 } // namespace ksplit::frontend
 
 #endif

@@ -60,4 +60,12 @@ void refuseInclude(Activation &Current, SourceLocation At) {
                 "write that file's text out"));
 }
 
+void refuseExpansion(Activation &Callee, SourceLocation At, const Twine &Why,
+                     const Twine &Remedy) {
+  Callee.refuseText(problemAt(Callee.Text, At, Problem::Callee,
+                              "'" + Callee.Function->getNameAsString() +
+                                  "' cannot be expanded: it " + Why,
+                              Remedy));
+}
+
 } // namespace ksplit::frontend

@@ -23,6 +23,10 @@ Expression refuseUnsupported(Activation &Current, clang::SourceLocation At,
                              const llvm::Twine &What);
 void refuseInclude(Activation &Current, clang::SourceLocation At);
 
+/// The callee stays a call. \p Why follows "it".
+void refuseExpansion(Activation &Callee, clang::SourceLocation At,
+                     const llvm::Twine &Why, const llvm::Twine &Remedy);
+
 } // namespace ksplit::frontend
 
 #endif
