@@ -93,8 +93,19 @@ IndirectCall virtualCallOf(Activation &Current, const CXXMethodDecl *Method,
           Method->getParent()->isExternallyVisible()};
 }
 
-Expression tableOf(Expression Object) {
-  return makeOf(Operation::Load, PointerSize, std::move(Object));
+/// \p Lower gets each target, and the code that loads the object's address.
+Expression chooseOverrider(
+    Activation &Current, const IndirectCall &Call, Expression Object,
+    llvm::function_ref<Expression(const FunctionDecl *, const Expression &)>
+        Lower) {
+  if (std::optional<Expression> Unknown = refuseUnseen(Current, Call))
+    return std::move(*Unknown);
+  Expression Sequence = make(Operation::Sequence);
+  const Expression Address = keep(Current, std::move(Object), Sequence);
+  Expression Table = makeOf(Operation::Load, PointerSize, Address);
+  return choose(
+      Current, Call, std::move(Sequence), std::move(Table),
+      [&](const FunctionDecl *Target) { return Lower(Target, Address); });
 }
 
 } // namespace
@@ -110,20 +121,15 @@ Expression lowerVirtualCall(Activation &Current, const CallExpr *Source,
                                Method->getFunctionObjectParameterType(),
                                Source->getExprLoc());
   IndirectCall Call = virtualCallOf(Current, Method, Source->getExprLoc());
-  if (std::optional<Expression> Unknown = refuseUnseen(Current, Call))
-    return std::move(*Unknown);
-  Expression Sequence = make(Operation::Sequence);
-  Address = keep(Current, std::move(Address), Sequence);
-  return choose(
-      Current, Call, std::move(Sequence), tableOf(Address),
-      [&](const FunctionDecl *Target) {
+  return chooseOverrider(
+      Current, Call, std::move(Address),
+      [&](const FunctionDecl *Target, const Expression &Kept) {
         Binding Self{
             nullptr, "",
             Current.Context.getLValueReferenceType(
                 cast<CXXMethodDecl>(Target)->getFunctionObjectParameterType()),
             nullptr,
-            declaresSameEntity(Target, Method) ? Address
-                                               : somewhereIn(Address)};
+            declaresSameEntity(Target, Method) ? Kept : somewhereIn(Kept)};
         Expression Result =
             lowerTarget(Current, Call, Source, Target, {Self}, Arguments);
         return ASTContext::hasSameType(Target->getReturnType(),
@@ -141,15 +147,11 @@ Expression lowerAnyDestruction(Activation &Current, Expression Address,
   if (!Destructor || !Destructor->isVirtual() || Class->isEffectivelyFinal())
     return lowerDestruction(Current, Address, Type);
   IndirectCall Call = virtualCallOf(Current, Destructor, At);
-  if (std::optional<Expression> Unknown = refuseUnseen(Current, Call))
-    return std::move(*Unknown);
-  Expression Sequence = make(Operation::Sequence);
-  Address = keep(Current, std::move(Address), Sequence);
-  return choose(
-      Current, Call, std::move(Sequence), tableOf(Address),
-      [&](const FunctionDecl *Target) {
+  return chooseOverrider(
+      Current, Call, std::move(Address),
+      [&](const FunctionDecl *Target, const Expression &Kept) {
         return lowerDestruction(
-            Current, somewhereIn(Address),
+            Current, somewhereIn(Kept),
             cast<CXXMethodDecl>(Target)->getFunctionObjectParameterType());
       });
 }

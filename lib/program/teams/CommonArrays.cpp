@@ -25,6 +25,16 @@ llvm::Expected<VariableId> commonArrayOf(Facts &Analysis,
   return Id;
 }
 
+std::set<VariableId> commonArraysOf(const Kernel &Owner,
+                                    const plan::Team &Planned) {
+  std::set<VariableId> Arrays;
+  forEachStatement(Owner, [&](const Statement &Next) {
+    if (Planned.Arrays.contains(Next.Id))
+      Arrays.insert(Next.Declares.front());
+  });
+  return Arrays;
+}
+
 uint64_t commonBytesOf(const Kernel &Owner, const std::set<VariableId> &Arrays,
                        unsigned Lanes, unsigned Threads) {
   // The runtime pads each copy, so that teams use different banks.

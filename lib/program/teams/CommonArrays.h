@@ -22,6 +22,10 @@ llvm::Error checkCommonArrays(const analysis::TracedStage &Traced,
                               const Stage &Target,
                               llvm::ArrayRef<const analysis::Node *> Loops);
 
+/// The arrays that \p Planned names by their declarations.
+std::set<model::VariableId> commonArraysOf(const model::Kernel &Owner,
+                                           const plan::Team &Planned);
+
 } // namespace ksplit::program
 
 #endif

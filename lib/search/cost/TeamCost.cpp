@@ -61,12 +61,11 @@ static unsigned residentWarpsOf(const Subject &Kernel,
   constexpr uint64_t ReservedBytes = 1024;
   unsigned ByRegisters =
       std::max(LeastTeamWarps, Kernel.Model.occupancy(Kernel.Compiled).Warps);
-  uint64_t Bytes = uint64_t{Planned.ListBytes} * WarpSize;
-  forEachStatement(Kernel.kernel(), [&](const model::Statement &Next) {
-    if (Planned.Arrays.contains(Next.Id))
-      Bytes += program::commonBytesOf(Kernel.kernel(), {Next.Declares.front()},
-                                      Planned.Lanes, WarpSize);
-  });
+  uint64_t Bytes =
+      uint64_t{Planned.ListBytes} * WarpSize +
+      program::commonBytesOf(Kernel.kernel(),
+                             program::commonArraysOf(Kernel.kernel(), Planned),
+                             Planned.Lanes, WarpSize);
   if (Bytes == 0)
     return ByRegisters;
   Bytes += Kernel.Compiled.SharedBytes + ReservedBytes;

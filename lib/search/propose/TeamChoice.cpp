@@ -1,4 +1,5 @@
 #include "search/propose/TeamChoice.h"
+#include "program/teams/CommonArrays.h"
 #include "search/cost/TeamCost.h"
 #include "support/Log.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -113,10 +114,8 @@ static RatedTeam rateOnFreeLanes(const Subject &Kernel, const TeamLoops &Found,
 /// Shared memory is no slower than the stack, but slower than registers.
 static bool sparesStack(const Subject &Kernel, const plan::Team &Planned) {
   uint64_t Bytes = 0;
-  forEachStatement(Kernel.kernel(), [&](const model::Statement &Next) {
-    if (Planned.Arrays.contains(Next.Id))
-      Bytes += Kernel.kernel().Variables[Next.Declares.front()].Size;
-  });
+  for (model::VariableId Id : program::commonArraysOf(Kernel.kernel(), Planned))
+    Bytes += Kernel.kernel().Variables[Id].Size;
   return 4 * uint64_t{Kernel.Compiled.StackBytes} >= 3 * Bytes;
 }
 

@@ -94,10 +94,9 @@ TeamLoops::TeamLoops(const Subject &Kernel, plan::Variant Base)
   constexpr size_t MostTried = 48;
   constexpr unsigned LeastUseful = 8;
   analysis::Facts &Analysis = *Kernel.Analysis;
-  forEachStatement(Kernel.kernel(), [&](const model::Statement &Next) {
-    if (this->Base.Settings.Team.Arrays.contains(Next.Id))
-      Common.set(Kernel.kernel().Variables[Next.Declares.front()].FirstPlace);
-  });
+  for (model::VariableId Id :
+       program::commonArraysOf(Kernel.kernel(), this->Base.Settings.Team))
+    Common.set(Kernel.kernel().Variables[Id].FirstPlace);
   for (const program::Arm &Taken : program::findArms(
            Analysis, analysis::Overlap(Analysis, Kernel.Launches.Same),
            /*MayLoad=*/true))
