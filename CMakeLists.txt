@@ -72,6 +72,7 @@ endif()
 
 add_subdirectory(lib)
 add_subdirectory(tools/ksplit)
+add_subdirectory(tools/intercept)
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(tools/cmake)
 endif()

@@ -1,4 +1,5 @@
 #include "rewrite/Tree.h"
+#include "rewrite/HandOver.h"
 #include "rewrite/LaunchSites.h"
 #include "rewrite/Runtime.h"
 #include "rewrite/Undo.h"
@@ -126,7 +127,7 @@ llvm::Expected<Rewrite> rewriteTree(llvm::ArrayRef<const Unit *> Units,
       if (isWithin(Path, Root))
         Result.Files[Path] = Sources[Path];
   }
-  if (Splits.empty())
+  if (Splits.empty() && !Settings.MayBeSplitElsewhere)
     return Result;
   std::map<std::pair<Location, std::string>, emit::Family> Families;
   for (const emit::SplitKernel &Split : Splits)
@@ -141,7 +142,13 @@ llvm::Expected<Rewrite> rewriteTree(llvm::ArrayRef<const Unit *> Units,
     if (llvm::Error Failure =
             rewriteFamily(Units, Group, Settings, Taken, Out, Result.Warnings))
       return Failure;
+    if (Settings.MayBeSplitElsewhere)
+      offerWrapper(Units, Group, Out);
   }
+  if (Settings.MayBeSplitElsewhere)
+    llvm::append_range(
+        Result.Warnings,
+        handOverLaunches(Units, Root, Settings.MayBeSplitElsewhere, Out));
 
   // A source file includes the runtime for its headers too: by the time it
   // reaches them, it may have defined macros that the runtime cannot bear.
@@ -157,17 +164,21 @@ llvm::Expected<Rewrite> rewriteTree(llvm::ArrayRef<const Unit *> Units,
       runtimeIn(Root),
       Settings.Wanted == emit::Form::Plain ? "ksplit.cuh" : "check.cuh");
   for (const std::string &File : Including)
-    Out.include(File, relativePath(Header, parentPath(File)),
-                Settings.MapsLines ? emit::lineDirective({File, 1}) + "\n"
-                                   : "");
+    if (Splits.empty())
+      mapFirstLine(File, Out);
+    else
+      Out.include(File, relativePath(Header, parentPath(File)),
+                  Settings.MapsLines ? emit::lineDirective({File, 1}) + "\n"
+                                     : "");
 
   auto Files = Out.apply();
   if (!Files)
     return Files.takeError();
   Files->merge(Result.Files);
   Result.Files = std::move(*Files);
-  if (llvm::Error Failure = addRuntime(Root, Result.Files))
-    return Failure;
+  if (!Splits.empty())
+    if (llvm::Error Failure = addRuntime(Root, Result.Files))
+      return Failure;
   return Result;
 }
 

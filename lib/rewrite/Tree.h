@@ -31,6 +31,8 @@ struct TreeSettings {
   bool MapsLines = false;
   /// See emit::Family::IsSealed.
   bool Seals = false;
+  /// Set if other files are split apart from these. See HandOver.h.
+  std::function<bool(llvm::StringRef)> MayBeSplitElsewhere;
 };
 
 llvm::Expected<Rewrite> rewriteTree(llvm::ArrayRef<const model::Unit *> Units,

@@ -30,6 +30,9 @@ struct Wishes {
   const Usage *Seen = nullptr;
   /// No kernel is searched, and no candidate compiled, after this.
   ksplit::Deadline Deadline;
+  /// Only the kernels with a stored plan or a marker count, and a tuned plan is
+  /// taken without ptxas's figures.
+  bool FollowsPlanAlone = false;
 };
 
 /// What binds the planner's hands for one kernel.
