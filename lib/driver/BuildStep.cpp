@@ -1,8 +1,7 @@
 #include "driver/BuildStep.h"
+#include "driver/Copies.h"
 #include "toolchain/Cache.h"
-#include "toolchain/Compilations.h"
-#include "toolchain/Flags.h"
-#include "toolchain/Includes.h"
+#include "toolchain/Dependencies.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MD5.h"
@@ -10,6 +9,7 @@
 namespace ksplit::driver {
 namespace {
 namespace fs = llvm::sys::fs;
+using toolchain::forMake;
 
 /// For the sources that CMake could not list, as a generator expression names
 /// them.
@@ -24,21 +24,6 @@ std::string stampName(llvm::StringRef Source) {
       .digest()
       .str()
       .str();
-}
-
-std::string pointingAtOriginal(const std::string &Path, llvm::StringRef Text) {
-  Text.consume_front("\xEF\xBB\xBF");
-  return emit::lineDirective({Path, 1}) + "\n" + Text.str();
-}
-
-std::string forMake(llvm::StringRef Path) {
-  std::string Word;
-  for (char Character : Path) {
-    if (Character == ' ' || Character == '#' || Character == '$')
-      Word += Character == '$' ? '$' : '\\';
-    Word += Character;
-  }
-  return Word;
 }
 
 llvm::Error writeInputs(const Planned &Plans, const Options &Invocation,
@@ -78,59 +63,24 @@ llvm::Error writeStamps(const std::string &Folder,
   return updateCopy(Stamps, Place, Place);
 }
 
-llvm::Expected<Arguments> redirected(const Arguments &Invocation,
-                                     const std::string &Folder,
-                                     const std::string &Root) {
-  auto Flags = toolchain::expandOptionsFiles(Invocation, ".");
-  if (!Flags)
-    return Flags;
-  Arguments Inputs = toolchain::inputsOf(*Flags);
-  if (Inputs.empty())
-    return Invocation;
-  std::string Source = canonicalPath(Inputs.back());
-  std::string Tree = joinPath(Folder, "tree");
-  std::string Copy = joinPath(Tree, relativePath(Source, Root));
-  if (isWithin(Source, Root) && fs::exists(Copy)) {
-    *llvm::find(*Flags, Inputs.back()) = Copy;
-    *Flags = toolchain::flagsForCopy(*Flags, ".", {Source}, Root, Tree);
-  }
-  std::string Stamp = stampPath(Folder, stampName(Source));
-  llvm::append_values(*Flags, "-include",
-                      fs::exists(Stamp) ? Stamp
-                                        : stampPath(Folder, SharedStamp));
-  return Flags;
-}
-
 } // namespace
 
 llvm::Error writeBuildStep(const Planned &Plans, const Options &Invocation,
                            const FileContents &Changes) {
   const std::string &Root = Invocation.Asked.Root;
-  std::map<std::string, FileContents> Read;
   std::set<std::string> Inputs;
-  for (const search::Source &File : Plans.Sources) {
-    Read[File.path()] = File.Read.Sources;
+  for (const search::Source &File : Plans.Sources)
     for (const std::string &Path : llvm::make_first_range(File.Inputs))
       Inputs.insert(canonicalPath(Path));
-  }
   FileTree Copies;
   std::map<std::string, std::string> Digests;
   for (const toolchain::Compilation &How : Plans.Compilations) {
-    FileContents &Texts = Read[How.Source];
-    if (Texts.empty())
-      Texts[How.Source] = readFileOrNothing(How.Source);
-    FileTree Own = toolchain::withIncludes(How, Texts);
+    FileTree Own = filesOf(Plans, How);
     auto Paths = llvm::make_first_range(Own.Files);
     Inputs.insert(Paths.begin(), Paths.end());
     if (!Changes.contains(How.Source))
       continue;
-    for (auto &[Path, Text] : Own.Files)
-      Text = Changes.contains(Path) ? Changes.at(Path)
-                                    : pointingAtOriginal(Path, Text);
-    for (const auto &File : Changes)
-      if (rewrite::isRuntimeFile(File.first))
-        Own.Files.insert_or_assign(File.first, File.second);
-    toolchain::makeIncludesRelative(Own.Files, Root);
+    Own = withChanges(std::move(Own), Changes, Root);
     Digests[How.Source] = toolchain::digest({}, Own.Files);
     Copies.Files.merge(Own.Files);
     Copies.Links.merge(Own.Links);
@@ -143,20 +93,20 @@ llvm::Error writeBuildStep(const Planned &Plans, const Options &Invocation,
   return writeInputs(Plans, Invocation, std::move(Inputs));
 }
 
-int launchCompiler(const Arguments &Words) {
-  llvm::ArrayRef<std::string> Nvcc = toolchain::fromNvccOn(Words);
-  if (Nvcc.empty() || Words.size() < Nvcc.size() + 2)
-    return failWith(
-        fail(Problem::Usage,
-             "launch-compiler is for the use of the CMake package, with nvcc"));
-  auto Flags = redirected(Nvcc.drop_front(), canonicalPath(Words[0]),
-                          canonicalPath(Words[1]));
-  if (!Flags)
-    return failWith(Flags.takeError());
-  Command Compiler{
-      llvm::ArrayRef(Words).drop_front(2).drop_back(Nvcc.size() - 1)};
-  llvm::append_range(Compiler.Words, *Flags);
-  return failWith(become(Compiler));
+toolchain::NvccCall withPrepared(toolchain::NvccCall Call,
+                                 const std::string &Folder,
+                                 const std::string &Root) {
+  Arguments Sources = Call.cudaSources();
+  if (Sources.empty())
+    return Call;
+  Call.Flags =
+      flagsForCopies(Call.Flags, Sources, Root, joinPath(Folder, "tree"));
+  std::string Stamp =
+      stampPath(Folder, stampName(canonicalPath(Sources.back())));
+  llvm::append_values(Call.Flags, "-include",
+                      fs::exists(Stamp) ? Stamp
+                                        : stampPath(Folder, SharedStamp));
+  return Call;
 }
 
 } // namespace ksplit::driver

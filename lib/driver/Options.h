@@ -5,6 +5,10 @@
 #include "search/Planner.h"
 #include "toolchain/Compilations.h"
 
+namespace ksplit::measure {
+class Workshop;
+} // namespace ksplit::measure
+
 namespace ksplit::driver {
 
 enum ExitStatus { Done = 0, Failed = 1, WrongUsage = 2, NothingChecked = 3 };
@@ -31,6 +35,8 @@ struct Options {
   bool Diff = false;
   std::string FixesFile;
   std::string BuildStepFolder;
+  /// Set in the launcher's child, which leaves a LaunchStep there.
+  std::string LaunchStepFile;
   bool Undoes = false;
 
   bool IsInteractive = false;
@@ -42,6 +48,14 @@ struct Options {
   std::string PlanFile;
   std::string StepsFolder;
 
+  /// Where --build runs, if it is given.
+  std::shared_ptr<measure::Workshop> Shop;
+  /// The files and their flags come from that build.
+  bool LearnsFromBuild = false;
+
+  bool isInBuild() const {
+    return !BuildStepFolder.empty() || !LaunchStepFile.empty();
+  }
   bool isError(const Diagnostic &Warning) const;
 };
 

@@ -1,4 +1,6 @@
 #include "driver/Planning.h"
+#include "driver/LaunchStep.h"
+#include "driver/Learning.h"
 #include "driver/Profiling.h"
 #include "driver/Sealing.h"
 #include "driver/Verification.h"
@@ -33,7 +35,7 @@ FileContents Planned::texts() const {
   return All;
 }
 
-static llvm::Expected<plan::PlanFile> readPlans(const Options &Invocation) {
+llvm::Expected<plan::PlanFile> readPlans(const Options &Invocation) {
   std::string Path = Invocation.PlanFile.empty()
                          ? joinPath(Invocation.Asked.Root, "ksplit.plan.yaml")
                          : Invocation.PlanFile;
@@ -51,8 +53,8 @@ planKernels(const Options &Invocation) {
   auto Plans = std::make_unique<Planned>();
   if (llvm::Error Failure = readPlans(Invocation).moveInto(Plans->Stored))
     return Failure;
-  if (llvm::Error Failure = toolchain::findCompilations(Invocation.Sources)
-                                .moveInto(Plans->Compilations))
+  if (llvm::Error Failure =
+          findCompilations(Invocation).moveInto(Plans->Compilations))
     return Failure;
   for (toolchain::Compilation &How : Plans->Compilations)
     How.Until = Invocation.Asked.Deadline;
@@ -61,7 +63,7 @@ planKernels(const Options &Invocation) {
   if (hasPassed(Invocation.Asked.Deadline))
     return failForTime();
   // In a build, the compiler itself goes on to say what is wrong.
-  bool IsInBuild = !Invocation.BuildStepFolder.empty();
+  bool IsInBuild = Invocation.isInBuild();
   for (const Diagnostic &Message : distinct(Plans->Unread))
     print(llvm::errs(), IsInBuild ? Severity::Warning : Severity::Error,
           Message);
@@ -75,6 +77,7 @@ planKernels(const Options &Invocation) {
       return Failure;
   if (!Plans->Pending.empty())
     return Plans;
+  Asked.FollowsPlanAlone = followsPlanAlone(Invocation, Plans->Stored);
   Asked.Seen = Plans->Seen ? &*Plans->Seen : nullptr;
   if (llvm::Error Failure = decideVerified(Plans->Sources, Asked, Plans->Stored,
                                            Invocation.IsInteractive)
@@ -85,6 +88,8 @@ planKernels(const Options &Invocation) {
     llvm::erase_if(Plans->Outcome.Errors, [](const Diagnostic &Message) {
       return Message.Kind == Problem::Kernel;
     });
+  if (!Invocation.LaunchStepFile.empty())
+    adaptToLauncher(*Plans);
   Plans->MustStop = printWarnings(Plans->Outcome.Warnings, Invocation) ||
                     !Plans->Outcome.Errors.empty();
   for (const Diagnostic &Message : distinct(Plans->Outcome.Errors))
@@ -106,19 +111,28 @@ rewriteSilently(const Planned &Plans, const Options &Invocation,
   std::vector<const model::Unit *> Units;
   for (const search::Source &File : Plans.Sources)
     Units.push_back(&File.Read);
-  bool IsInBuild = !Invocation.BuildStepFolder.empty();
+  bool IsInBuild = Invocation.isInBuild();
   bool StaysInTree = Purpose == emit::Form::Plain && !IsInBuild;
   // The original that a check runs must keep the lines that its stages name.
   bool ComparesLines = Purpose != emit::Form::Plain &&
                        llvm::any_of(Splits, [](const emit::SplitKernel &Split) {
                          return Split.kernel().SpellsOutLines;
                        });
-  return rewrite::rewriteTree(Units, Splits,
-                              {.Root = Invocation.Asked.Root,
-                               .Wanted = Purpose,
-                               .Formats = StaysInTree,
-                               .MapsLines = IsInBuild || ComparesLines,
-                               .Seals = StaysInTree});
+  rewrite::TreeSettings Settings{.Root = Invocation.Asked.Root,
+                                 .Wanted = Purpose,
+                                 .Formats = StaysInTree,
+                                 .MapsLines = IsInBuild || ComparesLines,
+                                 .Seals = StaysInTree};
+  if (Invocation.LaunchStepFile.empty())
+    return rewrite::rewriteTree(Units, Splits, Settings);
+  Settings.MayBeSplitElsewhere = [&](llvm::StringRef Name) {
+    return !followsPlanAlone(Invocation, Plans.Stored) ||
+           plannedNames(Plans.Stored).contains(Name.str());
+  };
+  auto Rewritten = rewrite::rewriteTree(Units, Splits, Settings);
+  if (Rewritten)
+    excuseUnlaunched(Splits, Rewritten->Warnings);
+  return Rewritten;
 }
 
 llvm::Expected<FileContents>
@@ -155,7 +169,7 @@ llvm::Expected<FileContents> rewriteForGood(const Planned &Plans,
     if (llvm::Error Failure =
             checkThatItCompiles(Plans.Sources, *Files, Invocation.Asked.Jobs))
       return Failure;
-    if (!Invocation.BuildStepFolder.empty())
+    if (Invocation.isInBuild())
       break;
     auto Warnings = addSeals(Plans.Sources, *Files, Splits);
     if (!Warnings)
@@ -220,6 +234,9 @@ requestFor(const Planned &Plans, const Options &Invocation,
       Invocation.Asked.Jobs,
       Invocation.TimeoutSeconds,
       Invocation.StepsFolder};
+  if (Invocation.StepsFolder.empty())
+    Request.Shop = Invocation.Shop;
+  Request.IsLearned = Invocation.LearnsFromBuild;
   Request.Tunes = Purpose == emit::Form::Comparing;
   Request.Profiles = Purpose == emit::Form::Profiling;
   for (const search::Source &File : Plans.Sources)

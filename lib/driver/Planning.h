@@ -37,6 +37,9 @@ bool printWarnings(llvm::ArrayRef<Diagnostic> Warnings,
 
 llvm::Error failForWarning();
 
+/// Empty if the file is the default one, and is not there.
+llvm::Expected<plan::PlanFile> readPlans(const Options &Invocation);
+
 /// Prints the warnings and the errors.
 llvm::Expected<std::unique_ptr<Planned>> planKernels(const Options &Invocation);
 

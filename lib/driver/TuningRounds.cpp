@@ -1,5 +1,6 @@
 #include "driver/TuningRounds.h"
 #include "analysis/flow/Unset.h"
+#include "driver/Sources.h"
 #include "measure/tune/Scores.h"
 #include "plan/Naming.h"
 #include "present/Standings.h"
@@ -34,7 +35,7 @@ std::vector<TuningRounds::Field> TuningRounds::divide(Field All) const {
   uint64_t Bytes = 0;
   for (Starter &Runner : All) {
     if (Bytes > EnoughCodeBytes && Runner.For != Fields.back().back().For &&
-        Invocation.StepsFolder.empty() &&
+        Invocation.StepsFolder.empty() && !Invocation.Shop &&
         2 * (Fields.size() + 1) <=
             llvm::hardware_concurrency(Invocation.Asked.Jobs)
                 .compute_thread_count()) {

@@ -196,6 +196,26 @@ void conclude(Trial &Done, const Wishes &Asked, Decisions &Out) {
          "`ksplit validate` measures them, and --force runs them"});
 }
 
+bool isPlanned(const Selected &Choice, const plan::PlanFile &Stored) {
+  return !Choice.Marked.empty() || !Choice.MarkedTeam.Loops.empty() ||
+         llvm::any_of(Stored.Plans, [&](const plan::StoredPlan &Entry) {
+           return Entry.Kernel == Choice.Kernel->DisplayName;
+         });
+}
+
+llvm::Error compileUntuned(std::vector<Trial> &Trials, const Wishes &Asked) {
+  std::map<Trial *, std::vector<Candidate>> Tuned;
+  for (Trial &Next : Trials)
+    if (const auto &Entry = Next.For->Asked.Followed;
+        Asked.FollowsPlanAlone && Entry && Entry->Measured &&
+        !Entry->Fingerprint.empty())
+      Tuned[&Next] = std::exchange(Next.Candidates, {});
+  llvm::Error Failure = compileAll(Trials, Asked.Jobs);
+  for (auto &[Next, Candidates] : Tuned)
+    Next->Candidates = std::move(Candidates);
+  return Failure;
+}
+
 } // namespace
 
 llvm::Expected<Decisions> decide(const std::deque<Source> &Sources,
@@ -206,6 +226,10 @@ llvm::Expected<Decisions> decide(const std::deque<Source> &Sources,
     llvm::append_range(Out.Warnings, File.Read.Warnings);
   warnOfStrays(Stored, Sources, Asked.Root, Out);
   std::vector<Selected> Kernels = selectKernels(Sources, Asked, Out);
+  if (Asked.FollowsPlanAlone)
+    std::erase_if(Kernels, [&](const Selected &Choice) {
+      return !isPlanned(Choice, Stored);
+    });
   Out.Kernels.resize(Kernels.size());
   std::vector<Trial> Trials(Kernels.size());
   std::deque<Decisions> Messages(Kernels.size());
@@ -220,7 +244,7 @@ llvm::Expected<Decisions> decide(const std::deque<Source> &Sources,
     llvm::append_range(Out.Warnings, Own.Warnings);
     llvm::append_range(Out.Errors, Own.Errors);
   }
-  if (llvm::Error Failure = compileAll(Trials, Asked.Jobs))
+  if (llvm::Error Failure = compileUntuned(Trials, Asked))
     return Failure;
   // What a search that was broken off has found, or missed, says nothing.
   if (hasPassed(Asked.Deadline))

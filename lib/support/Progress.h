@@ -1,4 +1,5 @@
-// A bar on standard error, if that is a terminal.
+// Progress on standard error: a bar on a terminal, and elsewhere a line now and
+// then.
 #ifndef KSPLIT_SUPPORT_PROGRESS_H
 #define KSPLIT_SUPPORT_PROGRESS_H
 

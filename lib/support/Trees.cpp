@@ -47,6 +47,11 @@ bool isForeignFolder(llvm::StringRef Folder) {
          llvm::sys::fs::exists(joinPath(Folder, MirrorMark));
 }
 
+bool isInForeignFolder(llvm::StringRef Path, llvm::StringRef Root) {
+  return Path != Root && isWithin(Path, Root) &&
+         (isForeignFolder(Path) || isInForeignFolder(parentPath(Path), Root));
+}
+
 std::set<std::string> filesAt(llvm::StringRef Path) {
   if (!llvm::sys::fs::is_directory(Path))
     return {Path.str()};

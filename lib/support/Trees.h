@@ -28,6 +28,9 @@ bool isSourceFile(llvm::StringRef Path);
 /// CMake build folders and other mirrors.
 bool isForeignFolder(llvm::StringRef Folder);
 
+/// Whether such a folder lies between \p Root and \p Path.
+bool isInForeignFolder(llvm::StringRef Path, llvm::StringRef Root);
+
 /// The file \p Path, or those below it and in no foreign folder.
 std::set<std::string> filesAt(llvm::StringRef Path);
 

@@ -41,33 +41,6 @@ bool selectsCuda(const Arguments &Flags) {
          !std::ranges::search(Flags, Pair).empty();
 }
 
-llvm::Error addCompilation(Compilation How, std::vector<Compilation> &Found) {
-  auto Expanded = expandOptionsFiles(How.Flags, How.Folder);
-  if (!Expanded)
-    return Expanded.takeError();
-  How.Flags = withoutInputsAndOutputs(*Expanded);
-  // A linked source includes from the folder of the link.
-  if (std::string Named = std::exchange(How.Source, canonicalPath(How.Source));
-      canonicalPath(parentPath(Named)) != parentPath(How.Source)) {
-    if (llvm::Error Failure = checkPathForNvcc(parentPath(Named)))
-      return Failure;
-    How.Flags.insert(How.Flags.begin(), "-I" + parentPath(Named));
-  }
-  if (selectsCuda(*Expanded) && !isCudaSource(How))
-    How.Flags.push_back("-x=cu");
-  if (!llvm::sys::fs::can_execute(How.Nvcc)) {
-    auto Nvcc = findNvcc();
-    if (!Nvcc)
-      return Nvcc.takeError();
-    How.Nvcc = *Nvcc;
-  }
-  if (llvm::none_of(Found, [&](const Compilation &Earlier) {
-        return Earlier.Source == How.Source && Earlier.Flags == How.Flags;
-      }))
-    Found.push_back(std::move(How));
-  return llvm::Error::success();
-}
-
 bool builds(const Arguments &Command, llvm::StringRef Target) {
   std::string Objects =
       ("CMakeFiles/" + Target + (Target.contains('/') ? "/" : ".dir/")).str();
@@ -111,6 +84,33 @@ std::vector<Compilation> unlisted(llvm::StringRef Path,
 }
 
 } // namespace
+
+llvm::Error addCompilation(Compilation How, std::vector<Compilation> &Found) {
+  auto Expanded = expandOptionsFiles(How.Flags, How.Folder);
+  if (!Expanded)
+    return Expanded.takeError();
+  How.Flags = withoutInputsAndOutputs(*Expanded);
+  // A linked source includes from the folder of the link.
+  if (std::string Named = std::exchange(How.Source, canonicalPath(How.Source));
+      canonicalPath(parentPath(Named)) != parentPath(How.Source)) {
+    if (llvm::Error Failure = checkPathForNvcc(parentPath(Named)))
+      return Failure;
+    How.Flags.insert(How.Flags.begin(), "-I" + parentPath(Named));
+  }
+  if (selectsCuda(*Expanded) && !isCudaSource(How))
+    How.Flags.push_back("-x=cu");
+  if (!llvm::sys::fs::can_execute(How.Nvcc)) {
+    auto Nvcc = findNvcc();
+    if (!Nvcc)
+      return Nvcc.takeError();
+    How.Nvcc = *Nvcc;
+  }
+  if (llvm::none_of(Found, [&](const Compilation &Earlier) {
+        return Earlier.Source == How.Source && Earlier.Flags == How.Flags;
+      }))
+    Found.push_back(std::move(How));
+  return llvm::Error::success();
+}
 
 bool isCudaSource(const Compilation &How) {
   return How.Source.ends_with(".cu") || selectsCuda(How.Flags);

@@ -4,6 +4,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Process.h"
 
 namespace ksplit::toolchain {
 namespace {
@@ -165,14 +166,56 @@ Arguments inputsOf(const Arguments &Flags) {
   });
 }
 
-Arguments includeFolders(const Arguments &Flags) {
-  return rewrite(Flags, [](const Flag &Each) {
-    Arguments Folders;
-    if (Each.Name == "-I" || Each.Name == "--include-path")
-      for (llvm::StringRef Folder : llvm::split(Each.Value, ','))
-        Folders.push_back(Folder.str());
-    return Folders;
+std::optional<std::string> valueOfFlag(const Arguments &Flags,
+                                       llvm::StringRef Names) {
+  std::optional<std::string> Value;
+  for (const Flag &Each : parse(Flags))
+    if (llvm::is_contained(llvm::split(Names, ' '), Each.Name))
+      Value = Each.Value;
+  return Value;
+}
+
+Arguments withFlagsOfEnvironment(const Arguments &Flags) {
+  auto WordsOf = [](llvm::StringRef Name) {
+    return splitWords(llvm::sys::Process::GetEnv(Name).value_or(""));
+  };
+  Arguments All = WordsOf("NVCC_PREPEND_FLAGS");
+  llvm::append_range(All, Flags);
+  llvm::append_range(All, WordsOf("NVCC_APPEND_FLAGS"));
+  return All;
+}
+
+Arguments
+withEachPath(const Arguments &Flags,
+             llvm::function_ref<Arguments(llvm::StringRef)> Replacements) {
+  return rewrite(Flags, [&](const Flag &Each) {
+    if (Each.About != Topic::Path)
+      return Each.Words;
+    Arguments Words;
+    for (llvm::StringRef Given : llvm::split(Each.Value, ','))
+      for (const std::string &Path : Replacements(Given))
+        llvm::append_values(Words, Each.Name, Path);
+    return Words;
   });
+}
+
+static Arguments listedBy(const Arguments &Flags, llvm::StringRef Short,
+                          llvm::StringRef Long) {
+  return rewrite(Flags, [&](const Flag &Each) {
+    Arguments Paths;
+    if (Each.Name == Short || Each.Name == Long)
+      for (llvm::StringRef Path : llvm::split(Each.Value, ','))
+        Paths.push_back(Path.str());
+    return Paths;
+  });
+}
+
+Arguments forcedIncludes(const Arguments &Flags) {
+  return listedBy(Flags, "-include", "--pre-include");
+}
+
+Arguments includeFolders(const Arguments &Flags) {
+  return listedBy(Flags, "-I", "--include-path");
 }
 
 Arguments withoutArchitectures(const Arguments &Flags) {

@@ -3,6 +3,7 @@
 #define KSPLIT_TOOLCHAIN_FLAGS_H
 
 #include "support/Process.h"
+#include <optional>
 
 namespace ksplit::toolchain {
 
@@ -20,6 +21,22 @@ Arguments withoutInputsAndOutputs(const Arguments &Flags);
 
 /// The files named on the command line, such as objects and archives.
 Arguments inputsOf(const Arguments &Flags);
+
+/// That of the last flag with one of \p Names, which blanks divide. It is empty
+/// for a flag that takes none.
+std::optional<std::string> valueOfFlag(const Arguments &Flags,
+                                       llvm::StringRef Names);
+
+/// With those that NVCC_PREPEND_FLAGS and NVCC_APPEND_FLAGS add.
+Arguments withFlagsOfEnvironment(const Arguments &Flags);
+
+/// With each path that a flag searches or includes replaced by any number.
+Arguments
+withEachPath(const Arguments &Flags,
+             llvm::function_ref<Arguments(llvm::StringRef)> Replacements);
+
+/// Of -include, as written.
+Arguments forcedIncludes(const Arguments &Flags);
 
 /// Of -I, as written.
 Arguments includeFolders(const Arguments &Flags);

@@ -1,4 +1,4 @@
-#include "measure/validate/Shim.h"
+#include "measure/validate/PassCompiler.h"
 #include "measure/validate/Toolkit.h"
 #include "measure/validate/UserProgram.h"
 #include "gtest/gtest.h"
@@ -6,11 +6,11 @@
 namespace ksplit::measure {
 namespace {
 
-TEST(Shim, EditsFlagsOnlyForTheStrictPass) {
-  Arguments Flags = {"--use_fast_math", "a.cu"};
-  EXPECT_EQ(llvm::cantFail(nvccCommand("nvcc", Flags, ".", true, "t")).Words,
+TEST(PassCompiler, EditsFlagsOnlyForTheStrictPass) {
+  toolchain::NvccCall Call{{}, "nvcc", {"--use_fast_math", "a.cu"}, "."};
+  EXPECT_EQ(llvm::cantFail(commandInPass(Call, {true, "t"})).Words,
             splitWords("nvcc -DKSPLIT_CHECK_TOKEN=t a.cu -fmad=false"));
-  EXPECT_EQ(llvm::cantFail(nvccCommand("nvcc", Flags, ".", false, "t")).Words,
+  EXPECT_EQ(llvm::cantFail(commandInPass(Call, {false, "t"})).Words,
             splitWords("nvcc -DKSPLIT_CHECK_TOKEN=t --use_fast_math a.cu"));
 }
 

@@ -8,6 +8,7 @@ write_basic_package_version_file(${package}/KSplitConfigVersion.cmake
   COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(DIRECTORY ${package} DESTINATION share/cmake)
 install(TARGETS ksplit)
+install(TARGETS ksplit-intercept DESTINATION lib/ksplit)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_FILE_NAME ksplit)

@@ -82,7 +82,7 @@ function(_ksplit_add_step target root folder)
 
   get_property(launcher TARGET ${target} PROPERTY CUDA_COMPILER_LAUNCHER)
   set_property(TARGET ${target} PROPERTY CUDA_COMPILER_LAUNCHER
-    $<TARGET_FILE:KSplit::ksplit> launch-compiler "${folder}" "${root}" ${launcher})
+    $<TARGET_FILE:KSplit::ksplit> "--prepared=${folder}" "--root=${root}" ${launcher})
 endfunction()
 
 # validate and tune configure a copy of the project, with this build's settings.

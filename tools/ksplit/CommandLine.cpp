@@ -1,5 +1,6 @@
 #include "Configuration.h"
 #include "Subcommands.h"
+#include "driver/Launcher.h"
 #include "plan/Constants.h"
 #include "support/Log.h"
 #include "support/Progress.h"
@@ -12,6 +13,10 @@ namespace {
 
 constexpr const char *Overview = R"(splits heavy CUDA kernels into lighter ones
 
+  ksplit tune     --build make --run './app input'
+  ksplit build    make -j8        splits in each nvcc that a command starts
+  ksplit nvcc     -c app.cu       the same, as a launcher like ccache
+
   ksplit report   app.cu -- -arch=sm_90
   ksplit split    app.cu --diff -- -arch=sm_90
   ksplit split    src -p build --out split
@@ -20,7 +25,7 @@ constexpr const char *Overview = R"(splits heavy CUDA kernels into lighter ones
   ksplit validate app.cu --args '1000000' -- -arch=sm_90
   ksplit tune     app.cu --args '1000000' -- -arch=sm_90
 
-nvcc's flags follow --, or come from compile_commands.json.
+nvcc's flags follow --, or come from --build or compile_commands.json.
 The nearest .ksplit file sets defaults; --dump-config shows them.
 `// ksplit: cut` asks for a cut, and `// ksplit: sort KEY` for sorted threads.
 `// ksplit: skip` leaves a kernel alone.
@@ -97,22 +102,36 @@ llvm::Expected<std::vector<WarningRule>> readWarningRules(const Flags &Parsed) {
   return Rules;
 }
 
+/// With a PATH, `validate` and `tune` take the flags as the others do. The
+/// .ksplit file's command alone starts no build then.
+bool learnsFromBuild(const Flags &Parsed) {
+  if (Parsed.Build.empty() || Parsed.Undo)
+    return false;
+  return Parsed.Paths.empty() ||
+         ((Parsed.Report || Parsed.Split) && Parsed.Build.getNumOccurrences());
+}
+
 llvm::Error checkUsage(const Flags &Parsed) {
   if (!Parsed.Report && !Parsed.Split && !Parsed.Validate && !Parsed.Tune)
-    return wrong("name a command: report, split, validate or tune");
-  if (Parsed.Paths.empty())
-    return wrong("name a file or a folder");
+    return wrong(
+        "name a command: tune, build, nvcc, report, split or validate");
+  if (Parsed.Paths.empty() && !learnsFromBuild(Parsed))
+    return wrong("name a file or a folder, or give --build");
+  if (learnsFromBuild(Parsed) && Parsed.HasDashes)
+    return wrong("the flags come from --build here, so none follow --");
   bool HasPlace = Parsed.InPlace || !Parsed.Out.empty();
   int Ways = Parsed.InPlace + !Parsed.Out.empty() + Parsed.Diff +
              (Parsed.Interactive && !HasPlace) + !Parsed.Fixes.empty() +
-             Parsed.Undo + !Parsed.BuildStep.empty();
+             Parsed.Undo + !Parsed.BuildStep.empty() +
+             !Parsed.LaunchStep.empty();
   if (Parsed.Split && Ways != 1)
     return wrong("split takes one of --out DIR, --in-place, --diff, "
                  "--interactive, --export-fixes FILE and --undo");
   if (Parsed.Output == Format::Html && !Parsed.Report)
     return wrong("only report has --format html");
-  if (Parsed.Build.empty() != Parsed.Run.empty() ||
-      (!Parsed.Args.empty() && !Parsed.Run.empty()))
+  if ((Parsed.Validate || Parsed.Tune) &&
+      (Parsed.Build.empty() != Parsed.Run.empty() ||
+       (!Parsed.Args.empty() && !Parsed.Run.empty())))
     return wrong("a program is run with --args, or with --build and --run");
   if (Parsed.Budget && !Parsed.Steps.empty())
     return wrong("--budget cannot bound the runs of --steps; --timeout can");
@@ -141,6 +160,8 @@ llvm::Error readOptions(const Flags &Parsed, Options &Out) {
   Out.Undoes = Parsed.Undo;
   Out.FixesFile = PathOf(Parsed.Fixes);
   Out.BuildStepFolder = PathOf(Parsed.BuildStep);
+  Out.LaunchStepFile = PathOf(Parsed.LaunchStep);
+  Out.LearnsFromBuild = learnsFromBuild(Parsed);
   Out.Args = Parsed.Args;
   Out.Build = Parsed.Build;
   Out.Run = Parsed.Run;
@@ -170,7 +191,8 @@ parseOptions(llvm::ArrayRef<const char *> Words) {
   if (!cl::ParseCommandLineOptions(static_cast<int>(Own.size()), Own.data(),
                                    Overview, &llvm::errs()))
     return WrongUsage;
-  if (Own.size() < Words.size())
+  Parsed.HasDashes = Own.size() < Words.size();
+  if (Parsed.HasDashes)
     Parsed.Nvcc.emplace(Words.begin() + Own.size() + 1, Words.end());
 
   auto Stop = [](llvm::Error Failure, ExitStatus Status) {
@@ -184,6 +206,13 @@ parseOptions(llvm::ArrayRef<const char *> Words) {
     if (llvm::Error Failure =
             applyConfiguration(Read.ConfigurationFile, Parsed))
       return Stop(std::move(Failure), Failed);
+  if (!Parsed.LaunchStep.empty() && !Parsed.Paths.empty()) {
+    if (Parsed.Root == "." && !Parsed.Root.getNumOccurrences())
+      Parsed.Root = findRoot(Parsed.Paths.front());
+    // The build has jobs of its own.
+    if (Parsed.Jobs == 0)
+      Parsed.Jobs = 2;
+  }
   if (Parsed.DumpConfiguration) {
     printConfiguration(llvm::outs(), Parsed);
     return Done;
@@ -191,7 +220,8 @@ parseOptions(llvm::ArrayRef<const char *> Words) {
   if (llvm::Error Failure = readOptions(Parsed, Read))
     return Stop(std::move(Failure), WrongUsage);
   setVerbose(Parsed.Verbose);
-  setShowsProgress(!Parsed.Quiet && !Parsed.Verbose);
+  setShowsProgress(!Parsed.Quiet && !Parsed.Verbose &&
+                   Parsed.LaunchStep.empty());
   return Read;
 }
 

@@ -21,8 +21,8 @@ struct Flags {
   cl::SubCommandGroup Running{&Validate, &Tune};
 
   cl::list<std::string> Paths{cl::Positional,
-                              cl::desc("PATH... [-- NVCC FLAGS]"), cl::sub(All),
-                              cl::cat(Own)};
+                              cl::desc("[PATH...] [-- NVCC FLAGS]"),
+                              cl::sub(All), cl::cat(Own)};
   cl::opt<std::string> BuildFolder{
       "p", cl::desc("The folder with compile_commands.json"),
       cl::value_desc("DIR"), cl::sub(All), cl::cat(Own)};
@@ -121,12 +121,16 @@ struct Flags {
   cl::opt<std::string> BuildStep{"build-step",
                                  cl::desc("For the CMake package"), cl::Hidden,
                                  cl::sub(Split), cl::cat(Own)};
+  cl::opt<std::string> LaunchStep{"launch-step", cl::desc("For `ksplit nvcc`"),
+                                  cl::Hidden, cl::sub(Split), cl::cat(Own)};
   cl::opt<std::string> Args{"args", cl::desc("The program's arguments"),
                             cl::value_desc("'ARGS'"), cl::sub(Running),
                             cl::cat(Own)};
-  cl::opt<std::string> Build{
-      "build", cl::desc("Builds the program, in a mirror of the root"),
-      cl::value_desc("'CMD'"), cl::sub(Running), cl::cat(Own)};
+  cl::opt<std::string> Build{"build",
+                             cl::desc("Builds the program in a mirror; with no "
+                                      "PATH, it shows the files and flags"),
+                             cl::value_desc("'CMD'"), cl::sub(All),
+                             cl::cat(Own)};
   cl::opt<std::string> Run{"run", cl::desc("Runs what --build made"),
                            cl::value_desc("'CMD'"), cl::sub(Running),
                            cl::cat(Own)};
@@ -139,6 +143,8 @@ struct Flags {
       cl::value_desc("SECONDS"), cl::sub(Running), cl::cat(Own)};
   /// What follows `--`.
   std::optional<Arguments> Nvcc;
+  /// Those are from the command line, and not from the .ksplit file.
+  bool HasDashes = false;
 };
 
 } // namespace ksplit::tool

@@ -80,6 +80,12 @@ llvm::Error deliver(const Planned &Plans, const Options &Invocation,
   auto Warnings = rewrite::checkOtherFiles(Root, Plans.texts(), Files);
   if (!Warnings)
     return Warnings.takeError();
+  // One that cannot be read has had its error.
+  std::erase_if(*Warnings, [&](const Diagnostic &Message) {
+    return llvm::any_of(Plans.Compilations, [&](const auto &How) {
+      return How.Source == Message.Where.File;
+    });
+  });
   if (printWarnings(*Warnings, Invocation))
     return failForWarning();
   if (!Invocation.OutFolder.empty())

@@ -19,6 +19,11 @@ int split(const Options &Invocation);
 int validate(const Options &Invocation);
 int tune(const Options &Invocation);
 
+/// These two take a command, after options of the form --name or --name=value.
+int nvcc(const Arguments &Words);
+int build(const Arguments &Words);
+llvm::ArrayRef<std::string> leadingOptions(llvm::ArrayRef<std::string> Words);
+
 } // namespace ksplit::tool
 
 #endif

@@ -1,6 +1,7 @@
 #include "Subcommands.h"
 #include "driver/Profiling.h"
 #include "driver/TuningRounds.h"
+#include "driver/WholeProgram.h"
 #include "present/Standings.h"
 #include "search/StoredPlans.h"
 
@@ -13,15 +14,18 @@ static std::optional<double> shareOf(const Planned &Plans,
                                                   : std::nullopt;
 }
 
-static void printJson(std::optional<double> Gain, llvm::json::Array Kernels) {
-  llvm::outs() << llvm::formatv(
-      "{0:2}\n",
-      llvm::json::Value(llvm::json::Object{
-          {"version", 1}, {"speedUp", Gain}, {"kernels", std::move(Kernels)}}));
+static void printJson(llvm::json::Object Keys) {
+  Keys["version"] = 1;
+  for (const char *Key : {"speedUp", "program", "command"})
+    Keys.try_emplace(Key, nullptr);
+  Keys.try_emplace("kernels", llvm::json::Array());
+  llvm::outs() << llvm::formatv("{0:2}\n", llvm::json::Value(std::move(Keys)));
 }
 
-static void printResults(const Planned &Plans, const TuningRounds &All,
-                         const Options &Invocation) {
+/// Returns them as JSON too.
+static llvm::json::Object printResults(const Planned &Plans,
+                                       const TuningRounds &All,
+                                       const Options &Invocation) {
   llvm::json::Array Kernels;
   for (const search::Decision &Verdict : Plans.Outcome.Kernels)
     if (Verdict.Contenders.empty() && Invocation.Output == Format::Text)
@@ -50,8 +54,63 @@ static void printResults(const Planned &Plans, const TuningRounds &All,
   if (Gain && Invocation.Output == Format::Text)
     llvm::outs() << llvm::formatv("all of the program's kernels: {0:F2}x\n",
                                   *Gain);
-  if (Invocation.Output == Format::Json)
-    printJson(Gain, std::move(Kernels));
+  return llvm::json::Object{{"speedUp", Gain}, {"kernels", std::move(Kernels)}};
+}
+
+static bool callsOtherFiles(const search::Decision &Verdict) {
+  return !Verdict.kernel().Imports.empty() ||
+         !Verdict.kernel().Excerpts.empty();
+}
+
+static void printProgram(const ProgramTimes &Times, llvm::raw_ostream &Out,
+                         llvm::json::Object &Keys) {
+  size_t Runs = Times.Original.size();
+  Out << llvm::formatv(
+      "the whole program: {0:F2}x, from {1:F3} s to {2:F3} s ({3}{4})\n",
+      Times.gain(), Times.Original.front(), Times.Split.front(),
+      Runs == 1 ? "one run each"
+                : "the fastest of " + std::to_string(Runs) + " runs each",
+      Times.isClear() ? "" : ", which vary by more than that");
+  Keys["program"] = llvm::json::Object{{"speedUp", Times.gain()},
+                                       {"originalSeconds", Times.Original},
+                                       {"splitSeconds", Times.Split}};
+}
+
+/// What the plan file does for a program with a --build of its own.
+static void printOutlook(const TuningRounds &All, const Options &Invocation,
+                         llvm::json::Object &Keys) {
+  llvm::raw_ostream &Out =
+      Invocation.Output == Format::Text ? llvm::outs() : llvm::nulls();
+  bool HasWinner = false;
+  bool NeedsAllFiles = false;
+  for (const auto &[Verdict, Choices] : All.Kernels) {
+    HasWinner |= Choices.choice() != nullptr;
+    NeedsAllFiles |= Choices.choice() && callsOtherFiles(Verdict);
+  }
+  if (!HasWinner) {
+    Out << "no plan was faster than the original, so build as you do now\n";
+    return;
+  }
+  if (Invocation.StepsFolder.empty() && !hasPassed(Invocation.Asked.Deadline)) {
+    llvm::outs().flush();
+    (Invocation.IsQuiet ? llvm::nulls() : llvm::errs())
+        << "ksplit: timing the whole program\n";
+    if (auto Times = timeProgram(Invocation, NeedsAllFiles))
+      printProgram(*Times, Out, Keys);
+    else
+      print(llvm::errs(), Severity::Warning,
+            {{},
+             Problem::Unmeasured,
+             "the whole program was not timed: " +
+                 toDiagnostic(Times.takeError()).Message,
+             ""});
+  }
+  std::string Line = lastingCommand(Invocation, NeedsAllFiles);
+  Keys["command"] = llvm::json::fixUTF8(Line);
+  Out << (NeedsAllFiles ? "to keep it, run this, and build as you do now:\n  "
+                        : "to keep it, commit the plan file, clean, and from "
+                          "now on build with:\n  ")
+      << Line << "\n";
 }
 
 static void warnOfTime() {
@@ -76,7 +135,7 @@ int tune(const Options &Invocation) {
       return failWith(fail(Why));
     warnOfTime();
     if (Invocation.Output == Format::Json)
-      printJson(std::nullopt, {});
+      printJson({});
     return NothingChecked;
   }
   if ((*Plans)->MustStop)
@@ -98,7 +157,7 @@ int tune(const Options &Invocation) {
   }
   if (All.RanOutOfTime)
     warnOfTime();
-  printResults(**Plans, All, Invocation);
+  llvm::json::Object Keys = printResults(**Plans, All, Invocation);
 
   std::vector<plan::StoredPlan> Entries;
   for (const auto &[Verdict, Choices] : All.Kernels)
@@ -111,8 +170,13 @@ int tune(const Options &Invocation) {
     const std::string &Path = (*Plans)->Stored.Path;
     if (llvm::Error Failure = plan::updatePlanFile(Path, Entries))
       return failWith(std::move(Failure));
+    llvm::outs().flush();
     llvm::errs() << "ksplit: wrote " << displayPath(Path) << "\n";
+    if (Invocation.LearnsFromBuild)
+      printOutlook(All, Invocation, Keys);
   }
+  if (Invocation.Output == Format::Json)
+    printJson(std::move(Keys));
   bool HasMissed = All.RanOutOfTime || !All.Kernels.empty() ||
                    llvm::any_of((*Plans)->Seen.value_or(search::Usage()),
                                 [](const auto &Own) {

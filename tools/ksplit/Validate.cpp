@@ -1,6 +1,7 @@
 #include "measure/validate/Validate.h"
 #include "Subcommands.h"
 #include "analysis/flow/Unset.h"
+#include "driver/Learning.h"
 #include "driver/Planning.h"
 #include "driver/Sources.h"
 #include "present/Report.h"
@@ -85,6 +86,8 @@ static int checkExisting(const Planned &Read, const Options &Invocation,
   auto Request = requestFor(Read, Invocation, {}, emit::Form::Checking);
   if (!Request)
     return failWith(Request.takeError());
+  if (Split.Root != Request->Root)
+    Request->Shop.reset();
   Request->Root = std::move(Split.Root);
   Request->Changes = std::move(Split.Files);
   Request->Kernels = std::move(Split.Kernels);
@@ -95,8 +98,8 @@ static int checkExisting(const Planned &Read, const Options &Invocation,
 
 int validate(const Options &Invocation) {
   Planned Read;
-  if (llvm::Error Failure = toolchain::findCompilations(Invocation.Sources)
-                                .moveInto(Read.Compilations))
+  if (llvm::Error Failure =
+          findCompilations(Invocation).moveInto(Read.Compilations))
     return failWith(std::move(Failure));
   Read.Sources = driver::readSources(Read.Compilations, Invocation.Asked.Jobs,
                                      Read.Unread);

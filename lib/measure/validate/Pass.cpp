@@ -1,10 +1,10 @@
 #include "measure/validate/Pass.h"
+#include "measure/validate/Workshop.h"
 #include "rewrite/Mirror.h"
 #include "rewrite/Tree.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/raw_ostream.h"
 #include "llvm/Support/xxhash.h"
 
@@ -88,26 +88,18 @@ llvm::Expected<Pass> preparePass(const ValidationRequest &Request,
                      : checkingTree(Request, Build, Checker);
   if (!Changes)
     return Changes.takeError();
+  if (!Request.Build.empty()) {
+    Build.Shop = Request.Shop ? Request.Shop
+                              : std::make_shared<Workshop>(
+                                    Build.Folder, Request.Root, Request.Build);
+    Build.Mirror = Build.Shop->mirror();
+    Build.Changes = std::move(*Changes);
+    return Build;
+  }
   if (llvm::Error Failure =
           rewrite::writeMirror(Request.Root, Build.Mirror, *Changes))
     return Failure;
   return Build;
-}
-
-void linkSurroundings(const Pass &Build, llvm::StringRef Root) {
-  std::string Real = Root.str();
-  std::string Copy = Build.Mirror;
-  while (Real != "/") {
-    Real = parentPath(Real);
-    Copy = parentPath(Copy);
-    // What cannot be listed is left out, and what the copy has already stays.
-    std::error_code Failure;
-    for (llvm::sys::fs::directory_iterator Entry(Real, Failure, false), End;
-         !Failure && Entry != End; Entry.increment(Failure))
-      std::ignore = llvm::sys::fs::create_link(
-          Entry->path(),
-          joinPath(Copy, llvm::sys::path::filename(Entry->path())));
-  }
 }
 
 std::string inMirror(const Pass &Build, llvm::StringRef Root,

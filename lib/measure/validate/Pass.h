@@ -15,6 +15,9 @@ struct Pass {
   /// "the split with -fmad=false", for messages.
   std::string Description;
   bool Strict = false;
+  /// With --build: the owner of the Mirror, and what it is to put in.
+  std::shared_ptr<Workshop> Shop;
+  FileContents Changes;
 
   std::string program() const { return joinPath(Folder, "program"); }
   std::string results() const { return joinPath(Folder, "results"); }
@@ -29,15 +32,11 @@ enum class PassKind { Original, Strict, UserFlags };
 /// Writes nothing. The same arguments give the same pass.
 Pass passIn(llvm::StringRef Workspace, PassKind Kind, llvm::StringRef Root);
 
-/// Makes the pass's folder, and writes its mirror. The build will load the
-/// checker from \p Checker.
+/// Makes the pass's folder, and its mirror if there is no --build. The build
+/// will load the checker from \p Checker.
 llvm::Expected<Pass> preparePass(const ValidationRequest &Request,
                                  PassKind Kind, llvm::StringRef Workspace,
                                  llvm::StringRef Checker);
-
-/// Links what lies around the root to the same place around the mirror, so
-/// that a path such as ../data leads where it did.
-void linkSurroundings(const Pass &Build, llvm::StringRef Root);
 
 /// The copy of \p Path, or the path itself if the mirror has none.
 std::string inMirror(const Pass &Build, llvm::StringRef Root,

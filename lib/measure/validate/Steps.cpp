@@ -56,13 +56,11 @@ llvm::Expected<std::string> writeScript(const ValidationRequest &Request,
       "#!/bin/sh\n# Runs what ksplit built. It needs a GPU, and no ksplit.\n";
   Script += "rm -f " + shellQuote(statusOf(Passes.back())) + "\n";
   for (const Pass &Build : Passes) {
-    auto Program = runCommand(Request, Build);
-    if (!Program)
-      return Program.takeError();
+    Command Program = runCommand(Request, Build);
     Script += llvm::formatv(
         "\nrm -f {0}/* {5}\ncd {1} || exit\n{2} >{3} 2>&1\necho $? >{4}\n",
-        shellQuote(Build.results()), shellQuote(Program->Folder),
-        llvm::join(llvm::map_to_vector(Program->Words, shellQuote), " "),
+        shellQuote(Build.results()), shellQuote(Program.Folder),
+        llvm::join(llvm::map_to_vector(Program.Words, shellQuote), " "),
         shellQuote(outputOf(Build)), shellQuote(statusOf(Build)),
         shellQuote(Build.loadError()));
   }

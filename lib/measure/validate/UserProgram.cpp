@@ -1,16 +1,18 @@
 #include "measure/validate/UserProgram.h"
-#include "measure/validate/Shim.h"
+#include "measure/validate/Workshop.h"
 #include "toolchain/Compilations.h"
 #include "toolchain/Flags.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Program.h"
 
 namespace ksplit::measure {
 namespace {
 
 /// The last lines of \p Output, each on a new line, with the user's own paths.
-std::string tailOf(llvm::StringRef Output, const Pass &Build,
+std::string tailOf(llvm::StringRef Output, llvm::StringRef Mirror,
                    llvm::StringRef Root) {
   constexpr size_t MostLines = 20;
   constexpr size_t MostColumns = 400;
@@ -18,8 +20,8 @@ std::string tailOf(llvm::StringRef Output, const Pass &Build,
   Output.split(Lines, '\n', -1, false);
   std::string Tail;
   for (llvm::StringRef Line : llvm::ArrayRef(Lines).take_back(MostLines))
-    Tail += "\n  " + llvm::join(llvm::split(Line, Build.Mirror), Root)
-                         .substr(0, MostColumns);
+    Tail += "\n  " +
+            llvm::join(llvm::split(Line, Mirror), Root).substr(0, MostColumns);
   return Tail;
 }
 
@@ -35,8 +37,14 @@ void keepDeadline(const ValidationRequest &Request, unsigned Shares,
   limitTo(Left / Shares, Words);
 }
 
-llvm::Error runBuildStep(llvm::Expected<Command> Step,
-                         const ValidationRequest &Request, const Pass &Build) {
+PassFlags flagsOf(const ValidationRequest &Request, const Pass &Build) {
+  return {Build.Strict, Build.Token, Request.ExtraFlags};
+}
+
+llvm::Error runNvcc(const toolchain::Compilation &How, Arguments Flags,
+                    const ValidationRequest &Request, const Pass &Build) {
+  auto Step = commandInPass({{}, How.Nvcc, std::move(Flags), How.Folder},
+                            flagsOf(Request, Build));
   if (!Step)
     return Step.takeError();
   keepDeadline(Request, 1, Step->Words);
@@ -47,12 +55,19 @@ llvm::Error runBuildStep(llvm::Expected<Command> Step,
     return llvm::Error::success();
   return fail(Problem::Build,
               "cannot build " + Build.Description +
-                  tailOf(Ran->Output, Build, Request.Root),
-              Request.Build.empty()
-                  ? "name every source of the program, with its libraries "
-                    "after --, or give --build and --run"
-                  : "--build runs in a fresh copy of --root, which must hold "
-                    "all that it reads; CMake build folders are not copied");
+                  tailOf(Ran->Output, Build.Mirror, Request.Root),
+              "name every source of the program, with its libraries after --, "
+              "or give --build and --run");
+}
+
+/// Has the build find the nvcc that ksplit has read the sources with.
+Arguments environmentWith(const std::string &Nvcc) {
+  Arguments Settings = {"CUDACXX=" + Nvcc, "NVCC=" + Nvcc};
+  if (auto Usual = llvm::sys::findProgramByName("nvcc");
+      !Usual || canonicalPath(*Usual) != canonicalPath(Nvcc))
+    Settings.push_back("PATH=" + parentPath(Nvcc) + ":" +
+                       llvm::sys::Process::GetEnv("PATH").value_or(""));
+  return Settings;
 }
 
 llvm::Error runAll(llvm::ArrayRef<Task> Tasks, unsigned Jobs) {
@@ -76,12 +91,9 @@ llvm::Error compile(const ValidationRequest &Request, const Pass &Build,
   const toolchain::Compilation &How = Request.Sources[Index];
   Arguments Flags = toolchain::withMovedPaths(How.Flags, How.Folder,
                                               Request.Root, Build.Mirror);
-  llvm::append_range(Flags, Request.ExtraFlags);
   llvm::append_values(Flags, "-c", inMirror(Build, Request.Root, How.Source),
                       "-o", objectOf(Build, Index));
-  return runBuildStep(
-      nvccCommand(How.Nvcc, Flags, How.Folder, Build.Strict, Build.Token),
-      Request, Build);
+  return runNvcc(How, Flags, Request, Build);
 }
 
 llvm::Error link(const ValidationRequest &Request, const Pass &Build) {
@@ -93,39 +105,13 @@ llvm::Error link(const ValidationRequest &Request, const Pass &Build) {
   for (const std::string &Input : Request.LinkInputs)
     Flags.push_back(canonicalPath(Input));
   llvm::append_values(Flags, "-ldl", "-o", Build.program());
-  return runBuildStep(
-      nvccCommand(How.Nvcc, Flags, How.Folder, Build.Strict, Build.Token),
-      Request, Build);
+  return runNvcc(How, Flags, Request, Build);
 }
 
-/// The current folder's place in the mirror. The user's commands never run
-/// outside it, where they would build and run the original.
-llvm::Expected<std::string> workingFolder(const ValidationRequest &Request,
-                                          const Pass &Build) {
-  std::string Current = canonicalPath(".");
+std::string workingFolder(const ValidationRequest &Request, const Pass &Build) {
   if (Request.Build.empty())
-    return inMirror(Build, Request.Root, Current);
-  if (!isWithin(Current, Request.Root))
-    return Build.Mirror;
-  std::string Copy =
-      canonicalPath(relativePath(Current, Request.Root), Build.Mirror);
-  if (auto Failure = llvm::sys::fs::create_directories(Copy))
-    return llvm::createFileError(Copy, Failure);
-  return Copy;
-}
-
-/// With the shim, which the run command needs too if it builds.
-llvm::Expected<Command>
-inPass(Arguments Words, const ValidationRequest &Request, const Pass &Build) {
-  auto Folder = workingFolder(Request, Build);
-  if (!Folder)
-    return Folder.takeError();
-  auto Environment =
-      installShim(Build, leadingSource(Request).Nvcc, Request.ExtraFlags);
-  if (!Environment)
-    return Environment.takeError();
-  Environment->push_back("PWD=" + *Folder);
-  return Command{std::move(Words), *Folder, *Environment};
+    return inMirror(Build, Request.Root, canonicalPath("."));
+  return Workshop(Build.Folder, Request.Root, Request.Build).workingFolder();
 }
 
 Arguments runWords(const ValidationRequest &Request, const Pass &Build) {
@@ -148,6 +134,21 @@ const toolchain::Compilation &leadingSource(const ValidationRequest &Request) {
   return First == Request.Sources.end() ? Request.Sources.front() : *First;
 }
 
+llvm::Expected<std::string> buildIn(Workshop &Shop, const BuildOrder &Order,
+                                    const std::string &Description,
+                                    const std::string &Root) {
+  auto Ran = Shop.build(Order);
+  if (!Ran)
+    return Ran.takeError();
+  if (Ran->Status == 0)
+    return llvm::join(llvm::split(Ran->Output, Shop.mirror()), Root);
+  return fail(Problem::Build,
+              "cannot build " + Description +
+                  tailOf(Ran->Output, Shop.mirror(), Root),
+              "--build runs in a fresh copy of --root, which must hold all "
+              "that it reads; CMake build folders are not copied");
+}
+
 llvm::Error buildPrograms(const ValidationRequest &Request,
                           llvm::ArrayRef<Pass> Passes,
                           std::vector<Task> Alongside) {
@@ -156,16 +157,17 @@ llvm::Error buildPrograms(const ValidationRequest &Request,
   for (const Pass &Build : Passes) {
     if (!Request.Build.empty()) {
       First.emplace_back([&] {
-        llvm::Error Failure =
-            runBuildStep(inPass({"sh", "-c", Request.Build}, Request, Build),
-                         Request, Build);
-        // Only now, or the build could write over the user's own ../bin.
-        linkSurroundings(Build, Request.Root);
-        return Failure;
+        BuildOrder Order{Build.Changes, flagsOf(Request, Build),
+                         Request.IsLearned
+                             ? Arguments()
+                             : environmentWith(leadingSource(Request).Nvcc),
+                         Request.Deadline};
+        return buildIn(*Build.Shop, Order, Build.Description, Request.Root)
+            .takeError();
       });
       continue;
     }
-    linkSurroundings(Build, Request.Root);
+    linkSurroundings(Request.Root, Build.Mirror);
     for (size_t Index = 0; Index < Request.Sources.size(); ++Index)
       First.emplace_back([&, Index] { return compile(Request, Build, Index); });
     Second.emplace_back([&] { return link(Request, Build); });
@@ -175,21 +177,16 @@ llvm::Error buildPrograms(const ValidationRequest &Request,
   return runAll(Second, Request.Jobs);
 }
 
-llvm::Expected<Command> runCommand(const ValidationRequest &Request,
-                                   const Pass &Build) {
-  auto Folder = workingFolder(Request, Build);
-  if (!Folder)
-    return Folder.takeError();
-  return Command{runWords(Request, Build), *Folder};
+Command runCommand(const ValidationRequest &Request, const Pass &Build) {
+  return {runWords(Request, Build), workingFolder(Request, Build)};
 }
 
 llvm::Expected<Ending> runProgram(const ValidationRequest &Request,
                                   const Pass &Build, unsigned Runs) {
-  auto Program = inPass(runWords(Request, Build), Request, Build);
-  if (!Program)
-    return Program.takeError();
-  keepDeadline(Request, Runs, Program->Words);
-  auto Ran = run(*Program);
+  Command Program = runCommand(Request, Build);
+  keepDeadline(Request, Runs, Program.Words);
+  Program.Environment = {"PWD=" + Program.Folder};
+  auto Ran = Build.Shop ? Build.Shop->runClean(Program.Words) : run(Program);
   if (!Ran)
     return Ran.takeError();
   return endingOf(*Ran, Request, Build);
@@ -212,7 +209,7 @@ Ending endingOf(const Outcome &Ran, const ValidationRequest &Request,
       Diagnostic{{},
                  Problem::Run,
                  "the program " + How + " while checking " + Build.Description +
-                     tailOf(Ran.Output, Build, Request.Root),
+                     tailOf(Ran.Output, Build.Mirror, Request.Root),
                  TimedOut ? "run a smaller problem, or allow more time"
                           : "see that it runs there without ksplit, with these "
                             "arguments"},

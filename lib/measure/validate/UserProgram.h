@@ -13,6 +13,14 @@ using Task = std::function<llvm::Error()>;
 /// The first CUDA source, whose nvcc and flags link the program.
 const toolchain::Compilation &leadingSource(const ValidationRequest &Request);
 
+struct BuildOrder;
+
+/// Returns the build's output, with the paths of \p Root. A message calls what
+/// is built \p Description.
+llvm::Expected<std::string> buildIn(Workshop &Shop, const BuildOrder &Order,
+                                    const std::string &Description,
+                                    const std::string &Root);
+
 /// Builds every pass, with \p Alongside run in parallel. Of several failures
 /// it reports that of the earliest pass.
 llvm::Error buildPrograms(const ValidationRequest &Request,
@@ -31,9 +39,8 @@ struct Ending {
 llvm::Expected<Ending> runProgram(const ValidationRequest &Request,
                                   const Pass &Build, unsigned Runs = 1);
 
-/// For a machine with no ksplit, so without the shim.
-llvm::Expected<Command> runCommand(const ValidationRequest &Request,
-                                   const Pass &Build);
+/// For a machine with no ksplit.
+Command runCommand(const ValidationRequest &Request, const Pass &Build);
 Ending endingOf(const Outcome &Ran, const ValidationRequest &Request,
                 const Pass &Build);
 

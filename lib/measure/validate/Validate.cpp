@@ -34,6 +34,12 @@ Validation compiledOnly(const ValidationRequest &Request) {
   return Result;
 }
 
+Validation outOfTime(const ValidationRequest &Request) {
+  Validation Result = nothingChecked(Request, TimeRanOut);
+  Result.RanOutOfTime = true;
+  return Result;
+}
+
 llvm::Error endAfter(uint64_t Checks, const Pass &Build) {
   return writeFile(Build.enough(), std::to_string(Checks));
 }
@@ -46,6 +52,14 @@ llvm::Expected<Validation> runPasses(const ValidationRequest &Request,
   Validation Result;
   std::vector<Results> ByPass;
   for (const Pass &Build : Passes) {
+    // In a shared mirror, it replaces the pass before it.
+    if (Request.Shop && !ByPass.empty())
+      if (llvm::Error Failure = buildPrograms(Request, Build, {})) {
+        if (!hasPassed(Request.Deadline))
+          return Failure;
+        llvm::consumeError(std::move(Failure));
+        return outOfTime(Request);
+      }
     if (Request.Tunes && !Result.Checks.empty())
       if (llvm::Error Failure = endAfter(
               llvm::sum_of(llvm::make_second_range(Result.Checks)), Build))
@@ -120,9 +134,13 @@ llvm::Expected<std::vector<Pass>> build(const ValidationRequest &Request,
       return buildChecker(leadingSource(Request),
                           installedPath("share/ksplit/checker"), Checker);
     });
-  if (llvm::Error Failure =
-          buildPrograms(Request, Passes, std::move(Alongside)))
+  llvm::ArrayRef<Pass> Now = Passes;
+  if (llvm::Error Failure = buildPrograms(
+          Request, Request.Shop ? Now.take_front() : Now, std::move(Alongside)))
     return Failure;
+  if (Request.Shop && !WillRun)
+    if (llvm::Error Failure = buildPrograms(Request, Now.drop_front(), {}))
+      return Failure;
   return Passes;
 }
 
@@ -164,9 +182,7 @@ llvm::Expected<Validation> validate(const ValidationRequest &Request) {
   auto Passes = build(Request, Workspace->path(), WillRun);
   if (hasPassed(Request.Deadline)) {
     llvm::consumeError(Passes.takeError());
-    Validation Result = nothingChecked(Request, TimeRanOut);
-    Result.RanOutOfTime = true;
-    return Result;
+    return outOfTime(Request);
   }
   if (!Passes)
     return Passes.takeError();

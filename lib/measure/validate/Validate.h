@@ -11,6 +11,8 @@
 
 namespace ksplit::measure {
 
+class Workshop;
+
 struct ValidationRequest {
   std::string Root;
   /// All the given sources, host-only ones too.
@@ -46,6 +48,10 @@ struct ValidationRequest {
   uint64_t EnoughChecks = 0;
   /// Builds and runs are ended then, and what they found so far counts.
   ksplit::Deadline Deadline;
+  /// For --build: where the passes take turns. Without it, each has its own.
+  std::shared_ptr<Workshop> Shop;
+  /// The Sources were learned from that build, so it finds its nvcc by itself.
+  bool IsLearned = false;
 };
 
 /// In rising order of concern, once a kernel has been checked at all.
@@ -135,9 +141,6 @@ llvm::Expected<Validation> validate(const ValidationRequest &Request);
 
 /// 0, or 1 for a mismatch, or 3 if nothing could be checked.
 int exitStatus(const Validation &Result);
-
-/// `ksplit nvcc-shim WORDS`, which stands in for nvcc in the user's --build.
-int runNvccShim(const Arguments &Words);
 
 } // namespace ksplit::measure
 
