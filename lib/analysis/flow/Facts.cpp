@@ -127,11 +127,17 @@ private:
     if (!IsFunction)
       VisitValues();
     Work BeforeAddress = Result.Cost;
+    size_t EarlierCalls = Result.Calls.size();
     PlaceSet AddressReads = visit(Code.Operands[0]);
     Inputs |= AddressReads;
     const Access *Memory = Analysis.accessAt(Code, AddressReads);
+    // A struct that a call returns is loaded from where the call leaves it.
+    constexpr double LongestIndexing = 32;
+    bool HasLongCall =
+        Result.Calls.size() > EarlierCalls &&
+        Result.Cost.Instructions > BeforeAddress.Instructions + LongestIndexing;
     // The compiler shares most index arithmetic between neighbours.
-    if ((!Memory || !Memory->IsIndirect) &&
+    if ((!Memory || !Memory->IsIndirect) && !HasLongCall &&
         BeforeAddress.Stall == Result.Cost.Stall)
       Result.Cost.Instructions =
           std::min(Result.Cost.Instructions,
