@@ -1,6 +1,7 @@
 #include "plan/PlanFile.h"
 #include "plan/Migration.h"
 #include "plan/PlanYaml.h"
+#include "support/Checksum.h"
 #include "support/Transaction.h"
 #include "support/Yaml.h"
 #include "support/YamlOutline.h"
@@ -149,6 +150,10 @@ llvm::Expected<PlanFile> parsePlanFile(const std::string &Path,
       return Failure;
     if (Whole.Version == 1)
       movePlacesFromVersion1(Entry);
+    if (Entry.Measured && !Entry.Measured->Of.empty() &&
+        (Entry.PlannerPicksArms ||
+         Entry.Measured->Of != checksumOf(Entry.Plan)))
+      Entry.Measured.reset();
     Read.Plans.push_back(std::move(Entry));
   }
   return Read;
@@ -173,6 +178,15 @@ std::string printPlanFile(const PlanFile &File) {
     Text += Line.str() + "\n";
   }
   return Text;
+}
+
+std::string checksumOf(const NamedPlan &Plan) {
+  std::string Text;
+  llvm::raw_string_ostream Stream(Text);
+  llvm::yaml::Output Writer(Stream);
+  NamedPlan Printed = Plan;
+  Writer << Printed;
+  return checksumOfBytes(Text);
 }
 
 llvm::Error updatePlanFile(const std::string &Path,

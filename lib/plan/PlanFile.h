@@ -12,6 +12,8 @@ struct Measurement {
   uint64_t Threads = 0;
   double OriginalMilliseconds = 0;
   double Milliseconds = 0;
+  /// The checksum of the plan that was measured. Older files have none.
+  std::string Of;
 };
 
 /// Where the parts of an entry stand in its file, by paths such as
@@ -58,7 +60,9 @@ struct PlanFile {
   void store(StoredPlan Entry);
 };
 
-/// \p Path is for messages.
+std::string checksumOf(const NamedPlan &Plan);
+
+/// \p Path is for messages. A plan that was edited loses its measurement.
 llvm::Expected<PlanFile> parsePlanFile(const std::string &Path,
                                        llvm::StringRef Text);
 std::string printPlanFile(const PlanFile &File);

@@ -171,6 +171,7 @@ void MappingTraits<Measurement>::mapping(IO &Text, Measurement &Measured) {
   Text.mapRequired("threads", Measured.Threads);
   Text.mapRequired("original-ms", Measured.OriginalMilliseconds);
   Text.mapRequired("ms", Measured.Milliseconds);
+  Text.mapOptional("of", Measured.Of, "");
 }
 
 std::string MappingTraits<Measurement>::validate(IO &, Measurement &Measured) {

@@ -17,7 +17,7 @@ Subject::Subject(const Selected &Choice)
       Model(toolchain::architectureNamed(nvcc().Architecture),
             blockThreadsOf(Choice), profileOf(*Analysis, Analysis->effects()),
             Compiled),
-      Weight(findWeight(*Analysis)) {}
+      Weight(findWeight(*Analysis, Compiled)) {}
 
 double
 Subject::worstGain(llvm::function_ref<double(const CostModel &)> Gain) const {

@@ -20,6 +20,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from functools import partial
 from pathlib import Path
 
+import builds
 import verdicts
 from harness import (FLAGS, HERE, INPUTS, Failure, Program, Skipped, Test,
                      expect)
@@ -381,6 +382,7 @@ def all_tests() -> dict[str, tuple[Path, Test]]:
     tests["stale/macro"] = (INPUTS / "stale" / "other_define.cu",
                             partial(notices_edit, flags=["-DSTEPS=8"]))
     tests.update(verdicts.all_tests())
+    tests.update(builds.all_tests())
     tests["linked"] = (INPUTS / "linked", links)
     tests["common_arrays"] = (INPUTS / "plans", shares_arrays)
     tests["copied"] = (INPUTS / "copied", copies_callees)
