@@ -2,6 +2,7 @@
 #include "driver/Copies.h"
 #include "present/Report.h"
 #include "rewrite/HandOver.h"
+#include "search/StoredPlans.h"
 #include "support/Archive.h"
 #include "toolchain/Cache.h"
 
@@ -30,6 +31,32 @@ bool followsPlanAlone(const Options &Invocation, const plan::PlanFile &Stored) {
                      Asked.Needs.SliceIterations;
   return !Invocation.LaunchStepFile.empty() && !Stored.Plans.empty() &&
          !AsksForMore;
+}
+
+bool isWhollyTuned(const search::Source &File, const plan::PlanFile &Stored,
+                   const std::string &Root) {
+  const model::Unit &Read = File.Read;
+  if (!Read.CutMarkers.empty() || !Read.TeamMarkers.empty() ||
+      !Read.Errors.empty() || !Read.Exports.empty())
+    return false;
+  auto IsNamed = [&](const auto &Defined) {
+    return llvm::any_of(Stored.Plans, [&](const plan::StoredPlan &Entry) {
+      return Entry.Kernel == Defined->DisplayName;
+    });
+  };
+  // Only ptxas shows the kernel that runs a callable.
+  return llvm::none_of(Read.Callables, IsNamed) &&
+         llvm::all_of(Read.Kernels, [&](const auto &Defined) {
+           if (!IsNamed(Defined))
+             return true;
+           if (!Defined->Imports.empty())
+             return false;
+           search::Subject Kernel(search::Selected{&File, Defined, {32}});
+           plan::StoredPlan Now = search::entryFor(Kernel, Root);
+           const plan::StoredPlan *Entry = Stored.find(Now);
+           return Entry && Entry->Fingerprint == Now.Fingerprint &&
+                  (Entry->Measured || Entry->keepsOriginal());
+         });
 }
 
 std::set<std::string> plannedNames(const plan::PlanFile &Stored) {

@@ -29,6 +29,11 @@ int runLaunchStep(const Options &Invocation);
 /// In the launcher, a plan file says all that is to be split, but for markers.
 bool followsPlanAlone(const Options &Invocation, const plan::PlanFile &Stored);
 
+/// Whether all that is to be split in \p File has a plan that `tune` measured
+/// for today's source. Nothing is decided by ptxas's figures then.
+bool isWhollyTuned(const search::Source &File, const plan::PlanFile &Stored,
+                   const std::string &Root);
+
 /// Of the kernels that \p Stored splits, without scope or template arguments.
 std::set<std::string> plannedNames(const plan::PlanFile &Stored);
 

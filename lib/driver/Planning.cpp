@@ -58,8 +58,14 @@ planKernels(const Options &Invocation) {
     return Failure;
   for (toolchain::Compilation &How : Plans->Compilations)
     How.Until = Invocation.Asked.Deadline;
+  auto IsTuned = [&](const Source &File) {
+    return isWhollyTuned(File, Plans->Stored, Invocation.Asked.Root);
+  };
   Plans->Sources =
-      readSources(Plans->Compilations, Invocation.Asked.Jobs, Plans->Unread);
+      readSources(Plans->Compilations, Invocation.Asked.Jobs, Plans->Unread,
+                  followsPlanAlone(Invocation, Plans->Stored)
+                      ? IsTuned
+                      : llvm::function_ref<bool(const Source &)>());
   if (hasPassed(Invocation.Asked.Deadline))
     return failForTime();
   // In a build, the compiler itself goes on to say what is wrong.

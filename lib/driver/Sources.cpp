@@ -11,7 +11,9 @@
 namespace ksplit::driver {
 using namespace toolchain;
 
-static llvm::Expected<Source> readSource(const Compilation &How) {
+static llvm::Expected<Source>
+readSource(const Compilation &How,
+           llvm::function_ref<bool(const Source &)> NeedsNoFigures) {
   auto Settings = askNvcc(How);
   if (!Settings)
     return Settings.takeError();
@@ -28,20 +30,27 @@ static llvm::Expected<Source> readSource(const Compilation &How) {
   Read->CodeFlags.push_back(How.Nvcc);
   Compiler Nvcc(How, *Settings, Read->Sources, frontend::digestOf(Inputs),
                 !Read->Restored.empty());
-  auto Compiled = Nvcc.compileDevice({});
+  Source File{std::move(*Read), std::move(Nvcc), {}, std::move(Inputs)};
+  if (NeedsNoFigures) {
+    for (const auto &Defined : File.Read.Kernels)
+      File.Compiled[Defined->MangledName] = {.Registers = 32};
+    if (NeedsNoFigures(File))
+      return File;
+  }
+  auto Compiled = File.Nvcc.compileDevice({});
   if (!Compiled)
     return Compiled.takeError();
   if (Compiled->Status != 0) {
     Diagnostic Cause = compileError(Compiled->Output, How);
     // Clang also knows the column.
-    if (!Read->Errors.empty() &&
-        Read->Errors.front().Where.File == Cause.Where.File &&
-        Read->Errors.front().Where.Line == Cause.Where.Line)
-      Cause.Where = Read->Errors.front().Where;
+    if (!File.Read.Errors.empty() &&
+        File.Read.Errors.front().Where.File == Cause.Where.File &&
+        File.Read.Errors.front().Where.Line == Cause.Where.Line)
+      Cause.Where = File.Read.Errors.front().Where;
     return fail(Cause);
   }
-  return Source{std::move(*Read), std::move(Nvcc),
-                parseFigures(Compiled->Output), std::move(Inputs)};
+  File.Compiled = parseFigures(Compiled->Output);
+  return File;
 }
 
 FileContents ownChanges(const Source &In, const FileContents &Changes) {
@@ -100,14 +109,16 @@ static void link(std::deque<Source> &Sources) {
   model::link(Units);
 }
 
-std::deque<Source> readSources(llvm::ArrayRef<Compilation> Compilations,
-                               unsigned Jobs, std::vector<Diagnostic> &Unread) {
+std::deque<Source>
+readSources(llvm::ArrayRef<Compilation> Compilations, unsigned Jobs,
+            std::vector<Diagnostic> &Unread,
+            llvm::function_ref<bool(const Source &)> NeedsNoFigures) {
   std::vector<std::optional<Source>> Read(Compilations.size());
   std::vector<std::optional<Diagnostic>> Errors(Compilations.size());
   withProgress("files read", Compilations.size(), Jobs, [&](size_t Index) {
     if (!isCudaSource(Compilations[Index]))
       return;
-    if (auto One = readSource(Compilations[Index]))
+    if (auto One = readSource(Compilations[Index], NeedsNoFigures))
       Read[Index].emplace(std::move(*One));
     else
       Errors[Index] = toDiagnostic(One.takeError());
@@ -119,7 +130,11 @@ std::deque<Source> readSources(llvm::ArrayRef<Compilation> Compilations,
     if (One)
       Sources.push_back(std::move(*One));
   }
-  link(Sources);
+  // Only a callee in another file needs the linker, if no figures are asked.
+  if (!NeedsNoFigures || llvm::any_of(Sources, [&](const Source &File) {
+        return File.Nvcc.settings().Relocatable && !NeedsNoFigures(File);
+      }))
+    link(Sources);
   return Sources;
 }
 

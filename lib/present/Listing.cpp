@@ -22,8 +22,8 @@ static Listing list(const search::Decision &Verdict,
   auto Text = Verdict.Kernel->In->Read.Sources.find(Result.File);
   if (Text == Verdict.Kernel->In->Read.Sources.end())
     return Result;
-  std::map<unsigned, unsigned> Live =
-      search::liveRegistersByLine(*Verdict.Kernel->Analysis, Body);
+  std::map<unsigned, unsigned> Live = search::liveRegistersByLine(
+      *Verdict.Kernel->Analysis, Verdict.Kernel->Compiled, Body);
   unsigned Number = 0;
   for (llvm::StringRef Line : llvm::split(Text->second, '\n')) {
     ++Number;

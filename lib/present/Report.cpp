@@ -302,6 +302,27 @@ std::string verdict(const Decision &Verdict) {
   return Text;
 }
 
+std::string nextStep(const Decision &Verdict) {
+  const Subject &Kernel = *Verdict.Kernel;
+  toolchain::Occupancy Resident = Verdict.model().occupancy(Kernel.Compiled);
+  bool IsHeavy = Kernel.Compiled.SpillStoreBytes > 0 ||
+                 (Resident.LimitedBy == toolchain::Limit::Registers &&
+                  Resident.Fraction < 0.5);
+  if (Verdict.Splits || !IsHeavy || Verdict.kernel().IsSkipped)
+    return "";
+  // Looking for a hazard takes long, so only a refusal is asked.
+  if (!Verdict.Refusal || !Kernel.hazard())
+    return "`ksplit tune` measures what no prediction covers: caps, constant "
+           "arguments, sorted threads and other blocks";
+  if (Kernel.mayBeCapped())
+    return "--max-registers caps it with no cut, and `ksplit validate` "
+           "measures that";
+  if (!Verdict.Refusal->Remedy.empty())
+    return Verdict.Refusal->Remedy;
+  return formatv("see '{0}' in the manual's list of diagnostics",
+                 nameOf(Verdict.Refusal->Kind));
+}
+
 void printKernel(llvm::raw_ostream &Out, const Decision &Verdict) {
   toolchain::Occupancy Resident =
       Verdict.model().occupancy(Verdict.Kernel->Compiled);
@@ -335,6 +356,9 @@ void printKernel(llvm::raw_ostream &Out, const Decision &Verdict) {
   if (Verdict.Missed)
     Out << "    note     " << describe(Verdict.Missed->Where) << ": "
         << Verdict.Missed->Message << "\n";
+  if (std::string Step = nextStep(Verdict);
+      !Step.empty() && !(Verdict.Refusal && Step == Verdict.Refusal->Remedy))
+    Out << "  next       " << Step << "\n";
 }
 
 bool dependsOnData(const Decision &Verdict) {

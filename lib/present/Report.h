@@ -13,6 +13,8 @@ void printKernel(llvm::raw_ostream &Out, const search::Decision &Verdict);
 std::vector<std::string> describeOthers(const search::Decisions &Outcome);
 /// What is done with the kernel, in a line.
 std::string verdict(const search::Decision &Verdict);
+/// For a heavy kernel that is left alone. Empty for any other.
+std::string nextStep(const search::Decision &Verdict);
 /// One line for each kernel, or only for those that are split.
 void printSummary(llvm::raw_ostream &Out, const search::Decisions &Outcome,
                   bool OfAll = true);

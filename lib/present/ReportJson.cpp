@@ -198,6 +198,8 @@ json::Value kernelJson(const Decision &Verdict) {
   Kernel["split"] = Verdict.Splits;
   Kernel["reason"] =
       Verdict.Splits ? nullptr : json::Value(text(Verdict.Reason));
+  std::string Step = nextStep(Verdict);
+  Kernel["nextStep"] = Step.empty() ? nullptr : json::Value(text(Step));
   Kernel["refusal"] =
       Verdict.Refusal ? diagnosticJson(*Verdict.Refusal) : nullptr;
   Kernel["plan"] = Verdict.Best ? planJson(Verdict) : nullptr;

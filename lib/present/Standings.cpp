@@ -88,6 +88,7 @@ plan::StoredPlan withPlanOf(const Entrant *Winner, plan::StoredPlan Entry) {
         Most = Winner->Measured->crossoverWithin(Most);
       }
     Entry.Measured = Winner->Measured->Total;
+    Entry.Measured->Of = plan::checksumOf(Entry.Plan);
   }
   return Entry;
 }

@@ -6,11 +6,13 @@
 #include "search/propose/Caps.h"
 #include "search/propose/Dispatch.h"
 #include "search/propose/Editing.h"
+#include "search/propose/Instances.h"
 #include "search/propose/Options.h"
 #include "search/propose/Shortlisting.h"
 #include "search/propose/Teams.h"
 #include "support/Progress.h"
 #include "llvm/Support/FormatVariadic.h"
+#include <cmath>
 
 namespace ksplit::search {
 using toolchain::Figures;
@@ -55,6 +57,21 @@ void judgeVariants(Trial &Done, bool WillBeTimed) {
   std::ranges::sort(Done.Candidates, isBetter);
 }
 
+/// Whether \p Split would be clearly faster if it moved what the whole does.
+bool losesByTraffic(const CostModel &Model, Candidate Split) {
+  // Only one variant runs in a launch.
+  double Traffic = 0;
+  for (const StageEstimate &Stage : Split.Stages)
+    Traffic += Stage.Variant == 0 ? Stage.Runs * Stage.Work.MemoryBytes : 0;
+  double Before = Split.Baselines.front().MemoryBytes;
+  if (Traffic <= 1.3 * Before)
+    return false;
+  double Clocks = Split.clocksOf(0, Model);
+  for (StageEstimate &Stage : Split.Stages)
+    Stage.Work.MemoryBytes *= Before / Traffic;
+  return Split.clocksOf(0, Model) < 0.95 * Clocks;
+}
+
 std::string whyNoGain(const Decision &Verdict, const Candidate &Best) {
   if (!Best.Program->rolledLoops().empty())
     return "no cut helps, and only a measurement can tell whether less "
@@ -65,21 +82,20 @@ std::string whyNoGain(const Decision &Verdict, const Candidate &Best) {
                          Verdict.predictedGain());
   const CostModel &Model = Verdict.model();
   unsigned Warps = Model.occupancy(Model.measured()).Warps;
-  // Only one variant runs in a launch.
-  double Traffic = 0;
-  for (const StageEstimate &Stage : Best.Stages)
-    Traffic += Stage.Variant == 0 ? Stage.Runs * Stage.Work.MemoryBytes : 0;
-  double Before = Best.Baselines.front().MemoryBytes;
+  // Of the traffic, only the frame is known to the byte.
+  auto Frame = Best.Program->Variants.front().FrameBytes;
   std::string Cause =
       "little of its time is spent in the parts that would be lighter";
   if (llvm::all_of(Best.Stages, [&](const StageEstimate &Stage) {
         return Model.occupancy(Stage.Compiled).Warps <= Warps;
       }))
     Cause = "no stage would have more warps resident than the whole has";
-  else if (Traffic > 1.3 * Before)
-    Cause = llvm::formatv("the stages would lose reuse, and move {0:F0} bytes "
-                          "a thread where it moves {1:F0}",
-                          Traffic, Before);
+  else if (losesByTraffic(Model, Best))
+    Cause = Frame ? llvm::formatv("the stages would move more memory than the "
+                                  "whole, with a frame of {0} B a thread",
+                                  Frame)
+                        .str()
+                  : "the stages would each load what the whole loads once";
   return llvm::formatv("the best split is predicted at {0:F2}x, short of the "
                        "{1:F2}x that is a clear gain: {2}",
                        Verdict.predictedGain(), ClearGain, Cause);
@@ -116,6 +132,17 @@ std::string preferSafe(const Subject &Kernel, std::vector<Candidate> &Ranked) {
                 First.IdleLines.size() == 1 ? "" : "s",
                 llvm::iterator_range(First.IdleLines))
                 .str());
+}
+
+/// A split that barely changes the kernel is still better than one that loses.
+void preferLeastLoss(const CostModel &Model, std::vector<Candidate> &Ranked) {
+  if (Ranked.front().Clocks <= Model.originalClocks())
+    return;
+  auto Fastest =
+      std::ranges::min_element(Ranked, {}, [](const Candidate &Tried) {
+        return Tried.Program->rolledLoops().empty() ? Tried.Clocks : HUGE_VAL;
+      });
+  std::rotate(Ranked.begin(), Fastest, Fastest + 1);
 }
 
 void warnOfSpills(const Decision &Verdict, Decisions &Out) {
@@ -162,6 +189,8 @@ void conclude(Trial &Done, const Wishes &Asked, Decisions &Out) {
   }
   std::ranges::sort(Done.Candidates, isBetter);
   bool IsAskedFor = IsRescue || Verdict.Asked.IsFromUser || Asked.Force;
+  if (!IsAskedFor)
+    preferLeastLoss(Verdict.model(), Done.Candidates);
   std::string Risk =
       IsAskedFor ? "" : preferSafe(*Verdict.Kernel, Done.Candidates);
   Verdict.Best =
@@ -216,20 +245,12 @@ llvm::Error compileUntuned(std::vector<Trial> &Trials, const Wishes &Asked) {
   return Failure;
 }
 
-} // namespace
-
-llvm::Expected<Decisions> decide(const std::deque<Source> &Sources,
-                                 const Wishes &Asked,
-                                 const plan::PlanFile &Stored) {
-  Decisions Out;
-  for (const Source &File : Sources)
-    llvm::append_range(Out.Warnings, File.Read.Warnings);
-  warnOfStrays(Stored, Sources, Asked.Root, Out);
-  std::vector<Selected> Kernels = selectKernels(Sources, Asked, Out);
-  if (Asked.FollowsPlanAlone)
-    std::erase_if(Kernels, [&](const Selected &Choice) {
-      return !isPlanned(Choice, Stored);
-    });
+/// Replaces the kernels of \p Out, and adds to its messages.
+llvm::Error decideEach(llvm::ArrayRef<Selected> Kernels,
+                       llvm::ArrayRef<std::optional<plan::NamedPlan>> Models,
+                       const Wishes &Asked, const plan::PlanFile &Stored,
+                       Decisions &Out) {
+  Out.Kernels.clear();
   Out.Kernels.resize(Kernels.size());
   std::vector<Trial> Trials(Kernels.size());
   std::deque<Decisions> Messages(Kernels.size());
@@ -238,7 +259,8 @@ llvm::Expected<Decisions> decide(const std::deque<Source> &Sources,
         Decision &Verdict = Out.Kernels[Index];
         Verdict.Kernel = std::make_unique<const Subject>(Kernels[Index]);
         Trials[Index] = {&Verdict,
-                         shortlist(Asked, Stored, Verdict, Messages[Index])};
+                         shortlist(Asked, Stored, Verdict, Messages[Index],
+                                   Models[Index] ? &*Models[Index] : nullptr)};
       });
   for (const Decisions &Own : Messages) {
     llvm::append_range(Out.Warnings, Own.Warnings);
@@ -265,6 +287,52 @@ llvm::Expected<Decisions> decide(const std::deque<Source> &Sources,
     return Failure;
   if (hasPassed(Asked.Deadline))
     return failForTime();
+  return llvm::Error::success();
+}
+
+} // namespace
+
+llvm::Expected<Decisions> decide(const std::deque<Source> &Sources,
+                                 const Wishes &Asked,
+                                 const plan::PlanFile &Stored) {
+  Decisions Out;
+  for (const Source &File : Sources)
+    llvm::append_range(Out.Warnings, File.Read.Warnings);
+  warnOfStrays(Stored, Sources, Asked.Root, Out);
+  std::vector<Selected> Kernels = selectKernels(Sources, Asked, Out);
+  if (Asked.FollowsPlanAlone)
+    std::erase_if(Kernels, [&](const Selected &Choice) {
+      return !isPlanned(Choice, Stored);
+    });
+  std::vector<size_t> Leaders = findLeaders(Kernels, Asked, Stored);
+  std::deque<Decision> All(Kernels.size());
+  for (bool TakesLeaders : {true, false}) {
+    std::vector<size_t> Places;
+    std::vector<Selected> Searched;
+    std::vector<std::optional<plan::NamedPlan>> Models;
+    for (auto [Index, Leader] : llvm::enumerate(Leaders)) {
+      if ((Leader == Index) != TakesLeaders)
+        continue;
+      if (!TakesLeaders && !All[Leader].Splits) {
+        All[Index].Kernel = std::make_unique<const Subject>(Kernels[Index]);
+        All[Index].Reason = "it was not searched, as '" +
+                            All[Leader].kernel().DisplayName +
+                            "' has the same occupancy and is left alone; "
+                            "--kernel searches it by itself";
+        continue;
+      }
+      Places.push_back(Index);
+      Searched.push_back(Kernels[Index]);
+      Models.push_back(TakesLeaders ? std::nullopt : planToShare(All[Leader]));
+    }
+    if (!TakesLeaders && Searched.empty())
+      break;
+    if (llvm::Error Failure = decideEach(Searched, Models, Asked, Stored, Out))
+      return Failure;
+    for (auto [Place, Verdict] : llvm::zip_equal(Places, Out.Kernels))
+      All[Place] = std::move(Verdict);
+  }
+  Out.Kernels = std::move(All);
   return Out;
 }
 

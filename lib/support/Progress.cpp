@@ -33,9 +33,10 @@ void withProgress(llvm::StringRef Doing, size_t Count, unsigned Jobs,
     });
   });
   if (!llvm::errs().is_displayed()) {
-    while (Work.wait_for(10s) == std::future_status::timeout)
-      llvm::errs() << llvm::formatv("ksplit: {0} of {1} {2}\n", Done.load(),
-                                    Count, Doing)
+    for (auto Waited = 15s; Work.wait_for(15s) == std::future_status::timeout;
+         Waited += 15s)
+      llvm::errs() << llvm::formatv("ksplit: {0} of {1} {2} after {3} s\n",
+                                    Done.load(), Count, Doing, Waited.count())
                           .str();
     return;
   }

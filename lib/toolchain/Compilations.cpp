@@ -112,6 +112,14 @@ llvm::Error addCompilation(Compilation How, std::vector<Compilation> &Found) {
   return llvm::Error::success();
 }
 
+std::vector<Compilation> allOfDatabase(const SourceSelection &Selection) {
+  std::optional<Database> Commands = llvm::expectedToOptional(loadDatabase(
+      Selection,
+      canonicalPath(Selection.Paths.empty() ? "." : Selection.Paths.front())));
+  return Commands && *Commands ? listed(*Commands, "/", "")
+                               : std::vector<Compilation>();
+}
+
 bool isCudaSource(const Compilation &How) {
   return How.Source.ends_with(".cu") || selectsCuda(How.Flags);
 }

@@ -22,6 +22,9 @@ struct SourceSelection {
 llvm::Expected<std::vector<Compilation>>
 findCompilations(const SourceSelection &Selection);
 
+/// All nvcc commands in the database that \p Selection reads, if there is one.
+std::vector<Compilation> allOfDatabase(const SourceSelection &Selection);
+
 /// Adds \p How, whose flags are those of a whole command, unless it is there.
 llvm::Error addCompilation(Compilation How, std::vector<Compilation> &Found);
 

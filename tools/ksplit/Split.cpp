@@ -70,6 +70,21 @@ llvm::Error checkInputs(const Planned &Plans) {
   return rewrite::checkUnchanged(Plans.texts());
 }
 
+/// A file that the database names was left out on purpose, or has had its
+/// error.
+void excuseKnownFiles(const Planned &Plans, const Options &Invocation,
+                      std::vector<Diagnostic> &Warnings) {
+  if (Warnings.empty())
+    return;
+  std::vector<toolchain::Compilation> Known = Plans.Compilations;
+  llvm::append_range(Known, toolchain::allOfDatabase(Invocation.Sources));
+  std::erase_if(Warnings, [&](const Diagnostic &Message) {
+    return llvm::any_of(Known, [&](const toolchain::Compilation &How) {
+      return canonicalPath(How.Source) == Message.Where.File;
+    });
+  });
+}
+
 llvm::Error deliver(const Planned &Plans, const Options &Invocation,
                     const FileContents &Files) {
   if (llvm::Error Failure = checkInputs(Plans))
@@ -80,12 +95,7 @@ llvm::Error deliver(const Planned &Plans, const Options &Invocation,
   auto Warnings = rewrite::checkOtherFiles(Root, Plans.texts(), Files);
   if (!Warnings)
     return Warnings.takeError();
-  // One that cannot be read has had its error.
-  std::erase_if(*Warnings, [&](const Diagnostic &Message) {
-    return llvm::any_of(Plans.Compilations, [&](const auto &How) {
-      return How.Source == Message.Where.File;
-    });
-  });
+  excuseKnownFiles(Plans, Invocation, *Warnings);
   if (printWarnings(*Warnings, Invocation))
     return failForWarning();
   if (!Invocation.OutFolder.empty())

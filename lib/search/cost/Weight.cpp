@@ -48,8 +48,15 @@ namespace {
 /// Counts registers, without what is in memory.
 class Scale {
 public:
-  explicit Scale(Facts &Analysis)
-      : Analysis(Analysis), OnStack(findStackArrays(Analysis)) {}
+  Scale(Facts &Analysis, const toolchain::Figures &Compiled)
+      : Most(Compiled.Registers + Compiled.SpillStoreBytes / 4),
+        Analysis(Analysis), OnStack(findStackArrays(Analysis)) {
+    fillStack(Compiled.StackBytes -
+              std::min(Compiled.StackBytes, Compiled.SpillStoreBytes));
+  }
+
+  /// Where the source has more live, the compiler has found a better order.
+  const unsigned Most;
 
   PlaceSet inRegisters(PlaceSet Live) const {
     Live.intersectWithComplement(OnStack);
@@ -68,17 +75,36 @@ public:
       return weightOf(Site.SummaryOf);
     if (auto Cached = OfCalls.find(Id); Cached != OfCalls.end())
       return Cached->second;
-    unsigned Most = 0;
-    slice(Analysis.kernel(), Analysis.flowOf(Site.Body),
-          {[](const Node &) { return true; },
-           {},
-           [&](const Node &Code, const PlaceSet &Live) {
-             Most = std::max(Most, liveAt(Code, Live));
-           }});
-    return OfCalls[Id] = Most;
+    return OfCalls[Id] = peakOf(Site.Body);
   }
 
 private:
+  unsigned peakOf(const Statement &Body) {
+    unsigned Peak = 0;
+    slice(Analysis.kernel(), Analysis.flowOf(Body),
+          {[](const Node &) { return true; },
+           {},
+           [&](const Node &Code, const PlaceSet &Live) {
+             Peak = std::max(Peak, liveAt(Code, Live));
+           }});
+    return Peak;
+  }
+
+  /// The source does not show all that ptxas has put in \p Bytes of stack. If
+  /// too much is live for the registers, the largest arrays are taken for that.
+  void fillStack(unsigned Bytes) {
+    std::map<uint64_t, PlaceSet, std::greater<>> BySize;
+    for (auto [Id, Slot] : llvm::enumerate(Analysis.kernel().Places))
+      if (Slot.IsAggregate && Slot.Size <= Bytes)
+        BySize[Slot.Size].set(Id);
+    for (const PlaceSet &Arrays : llvm::make_second_range(BySize)) {
+      if (peakOf(Analysis.kernel().Body) <= Most)
+        return;
+      OnStack |= Arrays;
+      OfCalls.clear();
+    }
+  }
+
   unsigned liveAt(const Node &Code, const PlaceSet &Live) {
     if (Code.IsRuledOut)
       return 0;
@@ -131,30 +157,39 @@ static void addHeaviest(Facts &Analysis, Scale &Weights, const Statement &Body,
   listLargest(Kernel, LiveThere, Point);
   locate(Root, *Heaviest, Point);
   Chain.push_back(Point);
+  Chain.back().Registers = std::min(Point.Registers, Weights.Most);
+  // Not all of them can be in registers at once, and nothing shows which are.
+  if (llvm::sum_of(llvm::make_second_range(Point.Largest)) > Weights.Most) {
+    Chain.back().Largest.clear();
+    Chain.back().LiveVariables = 0;
+  }
   std::vector<CallId> Callees = Analysis.calleesOf(*Heaviest->Own);
   auto RegistersOf = [&](CallId Id) { return Weights.weightOf(Id); };
   if (auto Fullest = std::ranges::max_element(Callees, {}, RegistersOf);
-      Fullest != Callees.end() && 3 * RegistersOf(*Fullest) >= Point.Registers)
+      Fullest != Callees.end() && 2 * RegistersOf(*Fullest) >= Point.Registers)
     addHeaviest(Analysis, Weights, Kernel.Calls[*Fullest].Body,
                 Kernel.Calls[*Fullest].Callee, Chain);
 }
 
-std::vector<HeavyPoint> findWeight(Facts &Analysis) {
+std::vector<HeavyPoint> findWeight(Facts &Analysis,
+                                   const toolchain::Figures &Compiled) {
   std::vector<HeavyPoint> Chain;
-  Scale Weights(Analysis);
+  Scale Weights(Analysis, Compiled);
   addHeaviest(Analysis, Weights, Analysis.kernel().Body, Analysis.kernel().Name,
               Chain);
   return Chain;
 }
 
-std::map<unsigned, unsigned> liveRegistersByLine(Facts &Analysis,
-                                                 const Statement &Body) {
+std::map<unsigned, unsigned>
+liveRegistersByLine(Facts &Analysis, const toolchain::Figures &Compiled,
+                    const Statement &Body) {
   std::map<unsigned, unsigned> Most;
-  Scale Weights(Analysis);
+  Scale Weights(Analysis, Compiled);
   auto Note = [&](const Node &Code, const PlaceSet &Live) {
     if (const Location &At = Code.Source->Where;
         At.File == Body.Where.File && !Code.Source->IsParameter)
-      Most[At.Line] = std::max(Most[At.Line], Weights.weightOf(Code, Live));
+      Most[At.Line] =
+          std::clamp(Weights.weightOf(Code, Live), Most[At.Line], Weights.Most);
   };
   slice(Analysis.kernel(), Analysis.flowOf(Body),
         {[](const Node &) { return true; }, {}, Note});

@@ -3,6 +3,7 @@
 #define KSPLIT_SEARCH_COST_WEIGHT_H
 
 #include "analysis/flow/Facts.h"
+#include "toolchain/Figures.h"
 
 namespace ksplit::search {
 
@@ -23,12 +24,16 @@ struct HeavyPoint {
 };
 
 /// The kernel's heaviest statement, then that of the callee in it, and so on.
-std::vector<HeavyPoint> findWeight(analysis::Facts &Analysis);
+/// No count exceeds the registers and the spills that it is \p Compiled with.
+std::vector<HeavyPoint> findWeight(analysis::Facts &Analysis,
+                                   const toolchain::Figures &Compiled);
 
 /// For the lines of the kernel's or a callee's \p Body that have code, the most
 /// that is live there.
-std::map<unsigned, unsigned> liveRegistersByLine(analysis::Facts &Analysis,
-                                                 const model::Statement &Body);
+std::map<unsigned, unsigned>
+liveRegistersByLine(analysis::Facts &Analysis,
+                    const toolchain::Figures &Compiled,
+                    const model::Statement &Body);
 
 } // namespace ksplit::search
 

@@ -228,6 +228,13 @@ Shortlist findCuts(const SearchSpace &In) {
     llvm::append_range(Sites.Points,
                        llvm::ArrayRef(Sites.Borders).take_front(MostBorders));
   Search.searchCuts(Sites.Points);
+  plan::Variant Phased;
+  for (StatementId At : Sites.Phases)
+    Phased.Cuts.push_back({At});
+  llvm::sort(Phased.Cuts);
+  if (!Phased.Cuts.empty())
+    Search.Result.Phased =
+        llvm::expectedToOptional(makeCandidate(In.Kernel, In.planOf(Phased)));
   return std::move(Search.Result);
 }
 

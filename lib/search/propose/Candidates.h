@@ -32,6 +32,8 @@ struct Shortlist {
   std::optional<Diagnostic> Refusal;
   /// Why threads cannot regroup at cuts that are possible otherwise.
   std::optional<Diagnostic> Missed;
+  /// The plain cuts that set the longest phase apart, however they rank.
+  std::optional<Candidate> Phased;
 };
 
 /// Each has one variant.

@@ -129,6 +129,13 @@ std::vector<Candidate> searchCandidates(const SearchSpace &Space,
                                                      : MostCompiled));
   if (Space.IsThorough)
     dropHopeless(Verdict.model(), Best);
+  // The ranking puts last what leaves one stage with nearly all the work.
+  if (std::optional<Candidate> &Phased = Listed.Phased;
+      IsHopeless && Phased && Phased->Stages.size() > 1 &&
+      llvm::all_of(Best, [&](const Candidate &Other) {
+        return Phased->Clocks < Other.Clocks;
+      }))
+    Best.push_back(std::move(*Phased));
   if (MaySelect) {
     if (std::optional<Candidate> Sample = sampleOptions(Space.Kernel))
       Best.push_back(std::move(*Sample));
@@ -215,7 +222,8 @@ bool isFreeOfHazards(const plan::StoredPlan *Entry, Decision &Verdict,
 
 std::vector<Candidate> shortlist(const Wishes &Asked,
                                  const plan::PlanFile &Stored,
-                                 Decision &Verdict, Decisions &Out) {
+                                 Decision &Verdict, Decisions &Out,
+                                 const plan::NamedPlan *Model) {
   const Subject &Kernel = *Verdict.Kernel;
   if (Kernel.kernel().IsSkipped) {
     Verdict.Reason = "it is marked 'ksplit: skip'";
@@ -249,6 +257,10 @@ std::vector<Candidate> shortlist(const Wishes &Asked,
     return {};
   if (Entry)
     return follow(*Entry, Stored.Path, Verdict, Out);
+  if (Model && Verdict.Asked.Purposes.empty())
+    if (auto Alike =
+            llvm::expectedToOptional(fromStored(Kernel, {.Plan = *Model})))
+      return {std::move(*Alike)};
   SearchSpace Space{Kernel, Needed.Limits, /*IsThorough=*/Asked.Tunes};
   if (Planned == plan::Variant()) {
     std::vector<Candidate> Listed = searchCandidates(Space, Verdict);

@@ -7,10 +7,12 @@
 
 namespace ksplit::search {
 
-/// If there are none, \p Verdict says why.
+/// If there are none, \p Verdict says why. A \p Model that fits the kernel
+/// takes the place of a search.
 std::vector<Candidate> shortlist(const Wishes &Asked,
                                  const plan::PlanFile &Stored,
-                                 Decision &Verdict, Decisions &Out);
+                                 Decision &Verdict, Decisions &Out,
+                                 const plan::NamedPlan *Model);
 
 } // namespace ksplit::search
 

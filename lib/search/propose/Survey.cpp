@@ -59,6 +59,8 @@ public:
     double Progress;
     /// Live registers, and a little for each call that has to be expanded.
     unsigned Burden;
+    /// It is in no callee and no loop.
+    bool IsOutermost;
   };
   std::vector<Point> Points;
   std::vector<const Node *> Blocks;
@@ -91,7 +93,9 @@ private:
     if (Next.Kind == Shape::Loop) {
       constexpr double LeastShare = 0.3;
       size_t First = Points.size();
+      ++Loops;
       visit(Next.Children[2], Depth, Times * Next.likelyIterations());
+      --Loops;
       if (First < Points.size() &&
           Done / Total - Points[First].Progress >= LeastShare)
         Tops.push_back(Points[First].At);
@@ -115,7 +119,8 @@ private:
           First = &First->Children.front();
         if (HasPoints && First->Own && !Child.Source->IsParameter)
           Points.push_back({Child.Id, DoneAtStart / Total,
-                            LiveBefore.lookup(First) + 2 * Depth});
+                            LiveBefore.lookup(First) + 2 * Depth,
+                            Depth == 0 && Loops == 0});
         bool Cooperates = std::any_of(Start, &Child + 1, cooperates);
         if (HasPoints && std::exchange(Cooperated, Cooperates) != Cooperates)
           Borders.push_back(Child.Id);
@@ -128,6 +133,7 @@ private:
   const Facts &Analysis;
   double Total;
   double Done = 0;
+  unsigned Loops = 0;
   llvm::DenseMap<const Node *, unsigned> LiveBefore;
 };
 
@@ -155,6 +161,26 @@ std::vector<StatementId> thinOut(llvm::ArrayRef<Surveyor::Point> Points) {
   return Thinned;
 }
 
+/// Around the outermost statement with most work, if others have any to speak
+/// of. Next to it, these may be too small for a slice of their own.
+std::vector<StatementId> aroundLongest(std::vector<Surveyor::Point> Points) {
+  constexpr double LeastShare = 0.002;
+  std::erase_if(Points, std::not_fn(&Surveyor::Point::IsOutermost));
+  Points.push_back({None, 1});
+  size_t Longest = 0;
+  auto ShareOf = [&](size_t At) {
+    return Points[At + 1].Progress - Points[At].Progress;
+  };
+  for (size_t At = 1; At + 1 < Points.size(); ++At)
+    Longest = ShareOf(At) > ShareOf(Longest) ? At : Longest;
+  std::vector<StatementId> Around;
+  for (const Surveyor::Point &Site :
+       llvm::ArrayRef(Points).drop_front(Longest).take_front(2))
+    if (LeastShare <= Site.Progress && Site.Progress <= 1 - LeastShare)
+      Around.push_back(Site.At);
+  return Around;
+}
+
 } // namespace
 
 Node flowToSurvey(Facts &Analysis, const plan::StatementIds &Dead) {
@@ -167,7 +193,8 @@ Node flowToSurvey(Facts &Analysis, const plan::StatementIds &Dead) {
 
 Survey survey(const Facts &Analysis, const Node &Root, double Latency) {
   Surveyor Walk(Analysis, Root, Latency);
-  Survey Result{thinOut(Walk.Points), Walk.Borders, Walk.Blocks};
+  Survey Result{thinOut(Walk.Points), Walk.Borders, aroundLongest(Walk.Points),
+                Walk.Blocks};
   llvm::append_range(Result.Points, Walk.Tops);
   return Result;
 }

@@ -17,6 +17,8 @@ struct Survey {
   std::vector<model::StatementId> Points;
   /// Where threads start or cease to work together.
   std::vector<model::StatementId> Borders;
+  /// Before and after the longest of the kernel's own statements.
+  std::vector<model::StatementId> Phases;
   /// Those that hold points.
   std::vector<const analysis::Node *> Blocks;
 };
