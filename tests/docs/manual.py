@@ -31,7 +31,7 @@ class Failure(Exception):
 def run(line: str, folder: Path) -> str:
     done = subprocess.run(line, shell=True, cwd=folder, text=True, check=False,
                           stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-    needs_gpu = re.match(r"ksplit (validate|tune) (?!-)", line)
+    needs_gpu = re.match(r"ksplit (validate|tune) (?!--help|--dump)", line)
     if done.returncode != (NOTHING_CHECKED if needs_gpu else 0):
         raise Failure(f"{line} exited with {done.returncode}:\n{done.stdout}")
     return done.stdout

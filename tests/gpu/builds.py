@@ -27,7 +27,8 @@ def tunes_and_keeps(program: Program) -> None:
 
 
 def validates_a_project(program: Program) -> None:
-    shutil.copy(INPUTS / "workloads" / "routines.cuh", program.root / "include")
+    shutil.copy(INPUTS / "workloads" / "routines.cuh",
+                program.root / "include")
     output = with_ksplit(program, "ksplit validate --force --kernel 'chain*' "
                          "--build 'make -j4' --run ./app")
     expect("chain<10>: identical" in output, "it did not pass", output)
