@@ -71,7 +71,8 @@ void pruneIfDue(const std::string &Folder, uint64_t AddedBytes) {
   std::string Mark = joinPath(Folder, "pruned");
   std::error_code Missing;
   auto Last = files::last_write_time(Mark, Missing);
-  if ((SinceLast += AddedBytes) < Limit / 10 && !Missing &&
+  SinceLast += AddedBytes;
+  if (SinceLast < Limit / 10 && !Missing &&
       files::file_time_type::clock::now() - Last < std::chrono::minutes(5))
     return;
   SinceLast = 0;
