@@ -97,11 +97,22 @@ private:
     for (auto [Id, Slot] : llvm::enumerate(Analysis.kernel().Places))
       if (Slot.IsAggregate && Slot.Size <= Bytes)
         BySize[Slot.Size].set(Id);
+    if (BySize.empty())
+      return;
+    const unsigned Whole = peakOf(Analysis.kernel().Body);
+    unsigned Peak = Whole;
     for (const PlaceSet &Arrays : llvm::make_second_range(BySize)) {
-      if (peakOf(Analysis.kernel().Body) <= Most)
+      if (Peak <= Most)
         return;
-      OnStack |= Arrays;
+      PlaceSet Before = std::exchange(OnStack, OnStack | Arrays);
       OfCalls.clear();
+      Peak = peakOf(Analysis.kernel().Body);
+      // Only some of these fit, and nothing shows which.
+      if (4 * (Whole - Peak) > Bytes) {
+        OnStack = std::move(Before);
+        OfCalls.clear();
+        return;
+      }
     }
   }
 
