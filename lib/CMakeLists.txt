@@ -43,7 +43,8 @@ target_precompile_headers(ksplit-frontend PRIVATE ${KSPLIT_COMMON_HEADERS}
 # The build folder has the layout of an installation.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/ksplit/clang)
 set(shared_folders runtime measure/checker frontend/absent)
-set(shared_files frontend/prelude.cuh present/page.css
+set(shared_files frontend/prelude.cuh frontend/loops.cuh emit/uncalled.h
+  present/page.css
   toolchain/builtins_probe.h)
 foreach(path ${shared_folders} ${shared_files})
   cmake_path(GET path FILENAME name)

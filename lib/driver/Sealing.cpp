@@ -44,11 +44,8 @@ private:
 };
 
 bool defines(const Source &Compiled, const model::Kernel &Sought) {
-  return llvm::any_of(Compiled.Read.Kernels, [&](const auto &Defined) {
-    return Defined->Where == Sought.Where &&
-           Defined->MangledName == Sought.MangledName &&
-           Defined->Fingerprint == Sought.Fingerprint;
-  });
+  const model::Kernel *Defined = Compiled.Read.find(Sought);
+  return Defined && Defined->Fingerprint == Sought.Fingerprint;
 }
 
 } // namespace
@@ -69,7 +66,8 @@ addSeals(const std::deque<Source> &Sources, const FileContents &Changes,
         return Failure;
       if (llvm::Error Failure = Code.linkedWith(File).moveInto(Linked))
         return Failure;
-      Split.Seals.merge(toolchain::sealsOf(Split.kernel().Name, Own, Linked));
+      Split.Seals.merge(
+          toolchain::sealsOf(sealedName(Split.kernel()), Own, Linked));
     }
     if (Split.Seals.empty())
       Warnings.push_back(

@@ -25,10 +25,7 @@ bool compiles(const Source &In, const emit::SplitKernel &Split) {
   llvm::StringRef(In.Nvcc.settings().VirtualArchitecture)
       .consumeInteger(10, Architecture);
   return Architecture * 10 == Split.Architecture &&
-         llvm::any_of(In.Read.Kernels, [&](const auto &Defined) {
-           return Defined->Where == Split.kernel().Where &&
-                  Defined->MangledName == Split.kernel().MangledName;
-         });
+         In.Read.find(Split.kernel());
 }
 
 std::string questionOf(const emit::Probe &Draft) {
@@ -54,13 +51,16 @@ llvm::Expected<Mismatches> verifyIn(const Source &In,
   std::vector<frontend::Draft> Drafts;
   llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>>
       Questions;
-  for (const emit::SplitKernel &Split : Splits) {
+  for (emit::SplitKernel Split : Splits) {
     if (!compiles(In, Split))
       continue;
+    if (Split.kernel().Runs)
+      Split.End = &In.Read.find(Split.kernel())->Anchors.front();
     emit::Probe &Draft = Probes.emplace_back();
     if (llvm::Error Failure = emit::makeDraft(Split).moveInto(Draft))
       return Failure;
-    Draft.At = emit::anchorOf(Families[familyOf(Split.kernel())]);
+    if (!Split.End)
+      Draft.At = emit::anchorOf(Families[familyOf(Split.kernel())]);
     if (std::string Question = questionOf(Draft);
         In.Nvcc.recall(Question) || !Questions.insert(Question))
       continue;
@@ -156,7 +156,7 @@ std::shared_ptr<const Kernel> withObstacles(const Kernel &Faulty,
   for (const Mismatch &Fault : Faults)
     for (model::Call &Site : Limited->Calls)
       if (Fault.Function != 0 && !Site.Obstacle && !Site.IsConditional &&
-          holdsTextOf(Site.Body, Fault.Function)) {
+          !Site.IsAlwaysExpanded && holdsTextOf(Site.Body, Fault.Function)) {
         Site.Obstacle = Fault.Cause;
         IsInCallee = true;
       }

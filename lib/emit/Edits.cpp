@@ -34,6 +34,13 @@ void Edits::include(const std::string &File, const std::string &Header,
   insert(File, Start, "#include \"" + Header + "\"\n" + After);
 }
 
+void Edits::route(const model::LibraryCall &Call, const std::string &Macro) {
+  const std::string &File = Call.Where.File;
+  insert(File, Call.Begin, Macro + "(");
+  insert(File, Call.NameBegin, ", ");
+  insert(File, Call.End, ")");
+}
+
 std::vector<std::string> Edits::files() const {
   std::vector<std::string> Files;
   llvm::append_range(Files, llvm::make_first_range(Changes));

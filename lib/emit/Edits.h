@@ -20,6 +20,9 @@ public:
   void include(const std::string &File, const std::string &Header,
                const std::string &After = "");
 
+  /// Puts the name of a library's function into \p Macro, after its qualifier.
+  void route(const model::LibraryCall &Call, const std::string &Macro);
+
   llvm::StringRef original(const std::string &File) const {
     return Sources.at(File);
   }

@@ -33,13 +33,20 @@ void printMemoryDescription(const Facts &Analysis, Writer &Out) {
     if (Kernel.Variables[Held.Owner].Kind == Storage::Parameter &&
         (Reached.contains(Kernel.Variables.size() + Id) ||
          Pointers.hasEscaped(Kernel.Variables.size() + Id)) &&
-        Held.IsPointer && Held.Path &&
+        Held.IsPointer && (Held.Path || Kernel.Runs) &&
         !llvm::StringRef(Held.Type).contains("(*)(")) {
       std::string Name = argumentText(Kernel, Id);
       Unlisted.erase(Kernel.Variables.size() + Id);
-      Listed.push_back(inRuntime("argument(") + stringLiteral(Name) + ", " +
-                       Name + ", " +
-                       Describe(Held.Pointee, Kernel.Variables.size() + Id));
+      Listed.push_back(
+          inRuntime("argument(") +
+          stringLiteral(Held.Path
+                            ? Name
+                            : llvm::formatv("the pointer at byte {0} of {1}",
+                                            Held.Offset,
+                                            Kernel.Variables[Held.Owner].Name)
+                                  .str()) +
+          ", " + Name + ", " +
+          Describe(Held.Pointee, Kernel.Variables.size() + Id));
     }
   std::string Refusal =
       Analysis.effects().Does & Heap ? "the kernel uses device malloc" : "";

@@ -85,6 +85,12 @@ static llvm::Expected<FileContents> insert(const std::string &Source,
   std::string Uses = "\nconst void *ksplit_probes[] = {\n";
   llvm::MapVector<const model::Kernel *, std::vector<std::string>> Unnamed;
   for (auto [Index, Draft] : llvm::enumerate(Probes)) {
+    if (Draft->Kernel->isOfLibrary())
+      Out.insertLines(Draft->At,
+                      "#include \"" +
+                          installedPath("share/ksplit/runtime/libraries/" +
+                                        Draft->Kernel->Runs->Description) +
+                          "\"\n");
     Out.insertLines(
         Draft->At,
         inKernelScope(*Draft->Kernel, "namespace " + probeNamespace(Index) +
@@ -104,11 +110,27 @@ static llvm::Expected<FileContents> insert(const std::string &Source,
   return Out.apply();
 }
 
+/// Keeps the calls' types, so that the library makes no kernel for them.
+static void leaveUncalled(const std::string &Source,
+                          const model::Callable &Runs, Edits &Out) {
+  for (const model::LibraryCall &Call : Runs.Calls) {
+    if (Call.Obstacle)
+      continue;
+    Out.include(Source, installedPath("share/ksplit/uncalled.h"));
+    Out.route(Call, "KSPLIT_UNCALLED");
+  }
+}
+
 llvm::Expected<FileContents>
 insertProbes(const std::string &Source, const model::Unit &Read,
              llvm::ArrayRef<const Probe *> Probes) {
   Edits Out(Read.Sources);
-  for (const auto &Defined : Read.Kernels) {
+  for (const auto &Listed : Read.Kernels) {
+    if (Listed->isOfLibrary()) {
+      leaveUncalled(Source, *Listed->Runs, Out);
+      continue;
+    }
+    const model::Kernel *Defined = &Listed->launched();
     if (Defined->Anchors.empty() ||
         !Read.Sources.contains(Defined->Anchors.front().File))
       continue;

@@ -18,6 +18,9 @@ struct SplitKernel {
   std::string Label;
   /// Of the kernel, in each source file and for each architecture.
   std::set<uint64_t> Seals;
+  /// For a callable: the end of the source file that the code is for, if that
+  /// is another than the kernel's.
+  const model::Anchor *End = nullptr;
 
   const model::Kernel &kernel() const { return Analysis->kernel(); }
 };

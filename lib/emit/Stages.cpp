@@ -8,6 +8,7 @@
 #include "emit/StageBody.h"
 #include "emit/Warnings.h"
 #include "emit/mappings/MappingPrinter.h"
+#include "program/cuts/Placement.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
@@ -194,6 +195,12 @@ void printStatements(const StageSite &Site, Writer &Out) {
   printTableSaves(Site, Out);
 }
 
+void printUnwrappings(llvm::ArrayRef<const Parameter *> Taken, Writer &Out) {
+  for (const Parameter *Declared : Taken)
+    if (!Declared->Unwrapping.empty())
+      Out.line(Declared->Unwrapping);
+}
+
 void printStage(const SplitKernel &Split, const StageSite &Site,
                 const std::string &Name, Writer &Out) {
   const Kernel &Kernel = Site.kernel();
@@ -213,6 +220,7 @@ void printStage(const SplitKernel &Split, const StageSite &Site,
   if (Site.Stage.Settings.SpillThreads)
     Out.line(runtimeMacro("SPILL_TO_SHARED();"));
   printInOwnPass(Split, Out, [&] {
+    printUnwrappings(parametersOf(Site), Out);
     if (!Site.Variant.Guard.isTrue())
       Out.exitIf(HostText{Kernel}.ofTest(!Site.Variant.Guard));
     printTableRestores(Site, Out);
@@ -287,13 +295,18 @@ void printFallback(const SplitKernel &Split, const Names &Names, Writer &Out) {
   Out.line("// " + Kernel.Name +
            " with fewer registers. It runs where the stages cannot.");
   printTemplateHead(Kernel, false, Out);
-  program::Stage Whole{{}, Split.Analysis->flowOf(Kernel.Body)};
+  CallSet Expanded;
+  // The stages have expanded the same calls.
+  llvm::cantFail(program::exposeLambdas(*Split.Analysis, Expanded));
+  program::Stage Whole{{}, Split.Analysis->flowOf(Kernel.Body, Expanded)};
   Out.list("static __global__ void " +
                boundsOf(Split, {Split.Program->Limits.Registers}) +
                Names.Fallback,
            Parameters, " {");
   Out.indent();
   printInOwnPass(Split, Out, [&] {
+    printUnwrappings(
+        llvm::to_vector(llvm::make_pointer_range(Kernel.Parameters)), Out);
     printStageBody({*Split.Analysis, {}, Whole, {}}, Out);
   });
   // Another architecture has no copy, and must not seem to have run one.

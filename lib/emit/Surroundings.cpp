@@ -11,6 +11,8 @@ std::string inKernelScope(const Kernel &Kernel, std::string Code) {
 }
 
 const Anchor &anchorOf(llvm::ArrayRef<SplitKernel> Splits) {
+  if (Splits.front().End)
+    return *Splits.front().End;
   const Anchor *Latest = &Splits.front().kernel().Anchors.front();
   for (const SplitKernel &Split : Splits)
     for (CallId Id : Split.Program->expandedCalls())

@@ -20,7 +20,7 @@ std::string fallbackTest(const Family &Group) {
   std::vector<std::string> Tests;
   for (const SplitKernel &Split : Group.Splits)
     Tests.push_back("!" + instanceTest(Split.kernel()));
-  return "(" + llvm::join(Tests, " && ") + ")";
+  return Tests.empty() ? "true" : "(" + llvm::join(Tests, " && ") + ")";
 }
 
 std::vector<std::string> hostParameters(const Kernel &Kernel) {
@@ -30,8 +30,7 @@ std::vector<std::string> hostParameters(const Kernel &Kernel) {
   };
   for (const Parameter &Declared : Kernel.Parameters)
     if (!Declared.IsInPack)
-      Add(Declared.DeducingText.empty() ? Declared.Text
-                                        : Declared.DeducingText);
+      Add(Declared.HostText.empty() ? Declared.Text : Declared.HostText);
   if (Kernel.Pack)
     Add(Kernel.Pack->Text);
   return Texts;
@@ -55,7 +54,7 @@ void printHead(const Kernel &Kernel, const std::string &Wrapper,
           : "";
   // All its launches may be such as stay with the original.
   if (Kernel.HasInternalLinkage && Kernel.TemplateParameters.empty() &&
-      Tail != ";")
+      !Kernel.Runs && Tail != ";")
     Linkage = runtimeMacro("UNUSED ") + Linkage;
   if (Kernel.TemplateParameters.empty())
     return Out.list(Linkage + "void " + Wrapper, Parameters, Tail);
@@ -90,16 +89,25 @@ void printInstance(const Family &Group, llvm::ArrayRef<SplitKernel> Splits,
                              runtimeMacro("UNUSED"),
                              Kernel.Variables[Declared.Id].Name,
                              inRuntime("nth"), Index++, Kernel.Pack->Name));
-  printWrapperBody(Splits, Spellings, Purpose, Group.IsSealed, Out);
+  printWrapperBody(Splits, Spellings, Group.Wrapper, Purpose, Group.IsSealed,
+                   Out);
   Out.close();
+  if (Kernel.Runs)
+    Out.list("static const " + inRuntime("Enrolment ") +
+                 freshName(Kernel, Kernel.Name + "_enrolment", Taken),
+             std::vector<std::string>{Kernel.Runs->Site + "{}", Group.Wrapper},
+             ";");
 }
 
-/// A wrapper that always runs the original.
+/// A wrapper for instances with no stages here.
 void printPassThrough(const Family &Group, const std::string &Test,
                       bool WithDefaults, Writer &Out) {
   Out.blankLine();
   openWrapper(Group, Test, WithDefaults, Out);
-  printOriginalLaunch(Group.kernel(), Out);
+  if (Group.Forwards)
+    printForwardedLaunch(Group.kernel(), Group.Forwards->SiteOfLaunched, Out);
+  else
+    printOriginalLaunch(Group.kernel(), Out);
   Out.close();
 }
 
@@ -154,6 +162,11 @@ llvm::Expected<std::string> printDefinitions(const Family &Group, Form Purpose,
                       Split.kernel().Conditions.end());
 
   Writer Out(MapsLines);
+  if (Group.Splits.empty()) {
+    Out.locate(Kernel.Where);
+    printPassThrough(Group, fallbackTest(Group), WithDefaults, Out);
+    return Out.text();
+  }
   printForwardDeclarations(Group, Out);
   llvm::Error Conflict = withMacros(Group.Splits, Out, [&] {
     if (!Conditions.empty())
@@ -170,6 +183,9 @@ llvm::Expected<std::string> printDefinitions(const Family &Group, Form Purpose,
       printPassThrough(Group, fallbackTest(Group), WithDefaults, Out);
     if (Conditions.empty())
       return;
+    // A callable's launches need no wrapper.
+    if (Kernel.Runs)
+      return Out.directive("#endif");
     Out.directive(
         "#else // The stages hold only the code that was selected above.");
     for (const std::string &Test : allTests(Group))

@@ -22,8 +22,15 @@ struct Family {
   std::string Wrapper;
   /// The code outlasts this run, so it must notice an edit of the kernel.
   bool IsSealed = false;
+  /// Set if other instances run callables, whose wrappers stand elsewhere.
+  const model::Callable *Forwards = nullptr;
 
-  const model::Kernel &kernel() const { return Splits.front().kernel(); }
+  const model::Kernel &kernel() const {
+    return Splits.empty() ? *Forwards->Launched : Splits.front().kernel();
+  }
+  const model::Anchor &anchor() const {
+    return Splits.empty() ? kernel().Anchors.front() : anchorOf(Splits);
+  }
 };
 
 /// The frames, the stages and the wrapper. Default arguments may stand only on

@@ -25,6 +25,8 @@ std::string argumentsOf(const Kernel &Kernel) {
 
 /// With a cast where the name alone would be ambiguous.
 std::string originalOf(const Kernel &Kernel) {
+  if (Kernel.Runs)
+    return inRuntime("asCalled()");
   std::string Name = Kernel.Name + templateArguments(Kernel);
   if (!Kernel.IsOverloaded && !Kernel.Pack)
     return Name;
@@ -48,9 +50,9 @@ std::string sealsOf(const SplitKernel &Split) {
   if (Seals.empty())
     Seals.push_back(formatv("{0:x16}", 0));
   return inRuntime("sealed({") + llvm::join(Seals, ", ") + "}" +
-         (Kernel.Name == Kernel.DisplayName
+         (sealedName(Kernel) == Kernel.DisplayName
               ? ""
-              : ", " + stringLiteral(Kernel.Name)) +
+              : ", " + stringLiteral(sealedName(Kernel))) +
          ")";
 }
 
@@ -91,7 +93,8 @@ std::string termsOf(const SplitKernel &Split, const Names &Names, Form Purpose,
 
 /// The arguments of the runtime's Plan that follow its name.
 std::string planOperands(const SplitKernel &Split, const Names &Names,
-                         Form Purpose, bool IsSealed) {
+                         const std::string &Wrapper, Form Purpose,
+                         bool IsSealed) {
   const Kernel &Kernel = Split.kernel();
   std::vector<std::string> Stages = Names.stages();
   for (auto [Stage, Name] : llvm::zip(Split.Program->stages(), Stages)) {
@@ -100,28 +103,29 @@ std::string planOperands(const SplitKernel &Split, const Names &Names,
       Name = inRuntime("spilling(") + Name + ")";
   }
   std::string Terms = termsOf(Split, Names, Purpose, IsSealed);
-  return formatv("{0}, {{{1}}{2}", originalOf(Kernel), llvm::join(Stages, ", "),
-                 Terms.empty() ? "" : ", " + Terms);
+  return formatv("{0}, {{{1}}{2}", Kernel.Runs ? Wrapper : originalOf(Kernel),
+                 llvm::join(Stages, ", "), Terms.empty() ? "" : ", " + Terms);
 }
 
 /// One whose stages are loaded with its kernel.
 std::string announcedPlan(const SplitKernel &Split, const Names &Names,
-                          bool IsSealed) {
+                          const std::string &Wrapper, bool IsSealed) {
   std::string Name = Split.kernel().DisplayName + Split.Label;
   bool IsPlain = Name == Split.kernel().Name &&
                  Name == originalOf(Split.kernel()) && llvm::isASCII(Name);
   return runtimeMacro(IsPlain ? "PLAN("
                               : "NAMED_PLAN(" + stringLiteral(Name) + ", ") +
-         planOperands(Split, Names, Form::Plain, IsSealed) + ")";
+         planOperands(Split, Names, Wrapper, Form::Plain, IsSealed) + ")";
 }
 
 /// A check loads the stages when it needs them.
 void printCheckedPlan(const SplitKernel &Split, const Names &Names,
-                      Form Purpose, bool IsSealed, Writer &Out) {
+                      const std::string &Wrapper, Form Purpose, bool IsSealed,
+                      Writer &Out) {
   Out.line(formatv("static {0} {1}({2}, {3});", inRuntime("Plan"),
                    localName(Split.kernel(), "plan"),
                    stringLiteral(Split.kernel().DisplayName + Split.Label),
-                   planOperands(Split, Names, Purpose, IsSealed)));
+                   planOperands(Split, Names, Wrapper, Purpose, IsSealed)));
 }
 
 /// The end of a call that takes the kernel's memory, the kernel and its
@@ -135,18 +139,20 @@ void printCheckedOperands(const SplitKernel &Split, Writer &Out) {
 
 /// Each candidate is in the scope of those before it, so that all are alive.
 void printContest(llvm::ArrayRef<SplitKernel> Splits,
-                  llvm::ArrayRef<Names> Names, Writer &Out) {
+                  llvm::ArrayRef<Names> Names, const std::string &Wrapper,
+                  Writer &Out) {
   const Kernel &Kernel = Splits.front().kernel();
   std::string Contest = localName(Kernel, "contest");
   // A part of the grid does a part of the work only if no thread asks its size.
   bool MayShrink =
-      !Kernel.LocalIdentifiers.contains("gridDim") &&
+      !Kernel.isOfLibrary() && !Kernel.LocalIdentifiers.contains("gridDim") &&
       (Splits.front().Analysis->effects().HiddenDoes & ReadsBlockIndex) == 0;
   Out.line(inRuntime(
       formatv("Contest {0}({1});", Contest, localName(Kernel, "launch"))));
   for (auto [Split, Own] : llvm::zip(Splits, Names)) {
     Out.line("{");
-    printCheckedPlan(Split, Own, Form::Comparing, /*IsSealed=*/false, Out);
+    printCheckedPlan(Split, Own, Wrapper, Form::Comparing, /*IsSealed=*/false,
+                     Out);
     Out.line(
         inRuntime(formatv("Entrant {0}({1}, {2});", localName(Kernel, "run"),
                           Contest, localName(Kernel, "plan"))));
@@ -183,11 +189,19 @@ void printOriginalLaunch(const Kernel &Kernel, Writer &Out) {
                         localName(Kernel, "launch"), argumentsOf(Kernel))));
 }
 
+void printForwardedLaunch(const Kernel &Kernel, const std::string &Site,
+                          Writer &Out) {
+  Out.line(inRuntime(formatv("launchCallable<{0}<{1}>>({2}({3}), {4}{5});",
+                             inRuntime("Site"), Site, runtimeMacro("KERNEL"),
+                             originalOf(Kernel), localName(Kernel, "launch"),
+                             argumentsOf(Kernel))));
+}
+
 void printWrapperBody(llvm::ArrayRef<SplitKernel> Splits,
-                      llvm::ArrayRef<Names> Names, Form Purpose, bool IsSealed,
-                      Writer &Out) {
+                      llvm::ArrayRef<Names> Names, const std::string &Wrapper,
+                      Form Purpose, bool IsSealed, Writer &Out) {
   if (Purpose == Form::Comparing)
-    return printContest(Splits, Names, Out);
+    return printContest(Splits, Names, Wrapper, Out);
   if (Purpose == Form::Profiling)
     return printProfiled(Splits.front(), Out);
   assert(Splits.size() == 1 && "a wrapper has one plan");
@@ -195,14 +209,16 @@ void printWrapperBody(llvm::ArrayRef<SplitKernel> Splits,
   std::string Run = localName(Kernel, "run");
   std::string Launch = localName(Kernel, "launch");
   if (Purpose == Form::Plain) {
-    Out.line(formatv("{0} {1}({2}, {3});", inRuntime("Run"), Run,
-                     announcedPlan(Splits.front(), Names.front(), IsSealed),
-                     Launch));
+    Out.line(
+        formatv("{0} {1}({2}, {3});", inRuntime("Run"), Run,
+                announcedPlan(Splits.front(), Names.front(), Wrapper, IsSealed),
+                Launch));
     return printHostSteps(Splits.front(), Names.front(), Out,
                           "orElse(" + originalOf(Kernel) + argumentsOf(Kernel) +
                               ")");
   }
-  printCheckedPlan(Splits.front(), Names.front(), Purpose, IsSealed, Out);
+  printCheckedPlan(Splits.front(), Names.front(), Wrapper, Purpose, IsSealed,
+                   Out);
   Out.line(formatv("{0} {1}({2}, {3});", inRuntime("CheckedRun"), Run,
                    localName(Kernel, "plan"), Launch));
   printHostSteps(Splits.front(), Names.front(), Out);

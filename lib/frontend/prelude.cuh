@@ -34,6 +34,7 @@ extern const __device__ dim3 gridDim;
 #include <time.h>
 
 #include "absent/nvcc_builtins.cuh"
+#include "runtime/loop.cuh"
 
 #define __KSPLIT_MIN_MAX(Result, Left, Right)                                  \
   __host__ inline Result min(Left, Right);                                     \

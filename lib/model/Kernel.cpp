@@ -37,7 +37,8 @@ bool forbidsOnlyCuts(const Diagnostic &Obstacle) {
 }
 
 std::pair<Location, std::string> familyOf(const Kernel &Instance) {
-  return {Instance.Where, Instance.HasOwnWrapper ? Instance.MangledName : ""};
+  return {Instance.Where,
+          Instance.HasOwnWrapper || Instance.Runs ? Instance.MangledName : ""};
 }
 
 std::string fingerprintOf(const Kernel &Owner) {

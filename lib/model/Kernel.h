@@ -5,6 +5,7 @@
 #ifndef KSPLIT_MODEL_KERNEL_H
 #define KSPLIT_MODEL_KERNEL_H
 
+#include "model/Callable.h"
 #include "model/Expression.h"
 #include "model/Origin.h"
 #include "support/Diagnostic.h"
@@ -232,6 +233,8 @@ struct Call {
   /// that expression as an If, in the caller's own words.
   bool IsConditional = false;
   bool IsNeverInlined = false;
+  /// It calls or passes a lambda of host code, which no stage has.
+  bool IsAlwaysExpanded = false;
   /// Declares the parameters, then runs the callee's statements.
   Statement Body;
   /// An earlier call of the same callee, if Body is only a summary of what that
@@ -309,8 +312,11 @@ struct Parameter {
   std::string Text;
   /// Empty unless it means the same at any later point of the file.
   std::string Default;
-  /// For the wrapper, if it deduces template arguments that Text does not name.
-  std::string DeducingText;
+  /// For the wrapper, if it deduces template arguments that Text does not name,
+  /// or takes a reference.
+  std::string HostText;
+  /// A stage's statement that declares the name, if Text does not.
+  std::string Unwrapping;
   bool IsInPack = false;
 };
 
@@ -347,9 +353,9 @@ struct Kernel {
   std::string DisplayName;
   std::string MangledName;
   Location Where;
-  /// Of the user's lambda or functor, if the kernel is there to run that. It
-  /// then has the callable's DisplayName.
-  std::optional<Location> CallableAt;
+  /// Set if it is there to run a lambda or a functor of the user's. It then has
+  /// the callable's names and place.
+  std::optional<Callable> Runs;
   /// Differs if the same text means something else in another source file.
   uint64_t Fingerprint = 0;
 
@@ -411,8 +417,11 @@ struct Kernel {
   /// The few of those that a new local name in a stage must avoid.
   std::set<std::string> LocalIdentifiers;
 
-  /// Where the user finds it.
-  const Location &place() const { return CallableAt ? *CallableAt : Where; }
+  /// What its launches name.
+  const Kernel &launched() const {
+    return Runs && Runs->Launched ? *Runs->Launched : *this;
+  }
+  bool isOfLibrary() const { return Runs && !Runs->Launched; }
 
   /// The variables, the statements and the calls, for tests and debugging.
   void dump(llvm::raw_ostream &Out) const;
@@ -428,6 +437,12 @@ bool forbidsOnlyCuts(const Diagnostic &Obstacle);
 
 /// Equal for the kernels that share a wrapper.
 std::pair<Location, std::string> familyOf(const Kernel &Instance);
+
+/// Its seal covers the kernels whose names start with this. Any of a file's may
+/// hold a callable, or a copy of its tag.
+inline std::string sealedName(const Kernel &Owner) {
+  return Owner.Runs ? "" : Owner.Name;
+}
 
 /// As it stands in generated code.
 std::string fingerprintOf(const Kernel &Owner);

@@ -31,9 +31,9 @@ KSPLIT_MEMBERS(Statement, Kind, Id, Where, LastLine, Children, Lead, Trail,
                IsDefault, Continues, TestsLast, Span, Stride)
 KSPLIT_MEMBERS(MacroUse, Name, Definition)
 KSPLIT_MEMBERS(Anchor, File, Offset, Macros)
-KSPLIT_MEMBERS(Call, Callee, IsConditional, IsNeverInlined, Body, SummaryOf,
-               Result, FirstLocal, EndLocal, TextOffset, TextLength, ResultText,
-               Obstacle, EarliestAnchor, Macros)
+KSPLIT_MEMBERS(Call, Callee, IsConditional, IsNeverInlined, IsAlwaysExpanded,
+               Body, SummaryOf, Result, FirstLocal, EndLocal, TextOffset,
+               TextLength, ResultText, Obstacle, EarliestAnchor, Macros)
 KSPLIT_MEMBERS(Import, LinkName, Call, Arguments, Missing)
 KSPLIT_MEMBERS(Table, Name, Where, Values, Fills, Obstacle)
 KSPLIT_MEMBERS(Passage, Text, TableIndex, Edited)
@@ -45,11 +45,15 @@ KSPLIT_MEMBERS(Quotation, Text, Where, Header, Function, Namespaces, Macros,
 KSPLIT_MEMBERS(Excerpt, Meaning, LinkName, Head, Text, Obstacle, Addressed,
                ShowsAddresses, LeavesCalleeBehind, Calls,
                IsCalledFromKernelsFile, IsHiddenFromHost, OtherParameters)
-KSPLIT_MEMBERS(Parameter, Id, Text, Default, DeducingText, IsInPack)
+KSPLIT_MEMBERS(Parameter, Id, Text, Default, HostText, Unwrapping, IsInPack)
+KSPLIT_MEMBERS(Insertion, File, Offset, Text)
+KSPLIT_MEMBERS(LibraryCall, Where, Begin, NameBegin, End, Includes, Obstacle)
+KSPLIT_MEMBERS(Callable, Site, Tags, Launched, SiteOfLaunched, Description,
+               Calls, BlockThreads, Type)
 KSPLIT_MEMBERS(ParameterPack, Name, Text)
 KSPLIT_MEMBERS(TemplateParameter, Name, Text, Default, Test, Argument, IsPack)
 KSPLIT_MEMBERS(Kernel, Name, Scope, Reopened, DisplayName, MangledName, Where,
-               CallableAt, Fingerprint, Parameters, Pack, TemplateParameters,
+               Runs, Fingerprint, Parameters, Pack, TemplateParameters,
                ForwardDeclarations, HasOwnWrapper, HasInternalLinkage,
                IsOverloaded, MostThreads, IsSkipped, Obstacle, CopyObstacle,
                Imports, Body, Variables, Places, Calls, StatementCount,
@@ -64,9 +68,9 @@ KSPLIT_MEMBERS(LaunchSite, Where, Form, Kernels, Obstacle, Begin, NameEnd,
                GridBlocks, Declaration)
 KSPLIT_MEMBERS(Generated, Where, Kernel, Fingerprint)
 KSPLIT_MEMBERS(Export, Function, Arguments, Result, Text)
-KSPLIT_MEMBERS(Unit, Path, Kernels, Callables, LibraryKernels, Exports,
-               CodeFlags, Launches, HostPassLaunches, Sources, Restored,
-               Removed, CutMarkers, SortKeys, TeamMarkers, Warnings, Errors)
+KSPLIT_MEMBERS(Unit, Path, Kernels, LibraryKernels, Exports, CodeFlags,
+               Launches, HostPassLaunches, Sources, Restored, Removed,
+               CutMarkers, SortKeys, TeamMarkers, Warnings, Errors)
 
 void store(const Unit &Read, ArchiveWriter &Out) { Out.all(Read); }
 

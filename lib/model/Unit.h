@@ -61,6 +61,10 @@ struct Generated {
   Location Where;
   std::string Kernel;
   std::string Fingerprint;
+
+  bool isFrom(const model::Kernel &Today) const {
+    return Kernel == Today.Name && Fingerprint == fingerprintOf(Today);
+  }
 };
 
 /// A file without that code.
@@ -85,10 +89,7 @@ struct Export {
 struct Unit {
   std::string Path;
   std::vector<std::shared_ptr<const Kernel>> Kernels;
-  /// The user's callables that kernels of system headers run, each in place of
-  /// a kernel. The MangledName is that of its type.
-  std::vector<std::shared_ptr<const Kernel>> Callables;
-  /// The plain names of all kernels in system headers.
+  /// The plain names of the libraries' kernels.
   std::set<std::string> LibraryKernels;
   /// Only with relocatable device code.
   std::vector<Export> Exports;
@@ -111,6 +112,15 @@ struct Unit {
   std::vector<Diagnostic> Warnings;
   /// What Clang rejected. nvcc may still accept it.
   std::vector<Diagnostic> Errors;
+
+  /// Its own model of \p Sought, which may be another file's. Null if none.
+  const Kernel *find(const Kernel &Sought) const {
+    for (const auto &Defined : Kernels)
+      if (Defined->Where == Sought.Where &&
+          Defined->MangledName == Sought.MangledName)
+        return Defined.get();
+    return nullptr;
+  }
 };
 
 } // namespace ksplit::model

@@ -57,7 +57,7 @@ std::vector<Listing> listingsOf(const search::Decision &Verdict) {
     if (Held || All.empty())
       All.push_back(list(Verdict, Function, Body, FirstLine));
   };
-  Add(Kernel.Name, Kernel.Body, Kernel.Where.Line);
+  Add(Kernel.launched().Name, Kernel.Body, Kernel.launched().Where.Line);
   for (const model::Call &Site : Kernel.Calls)
     if (!Site.IsConditional)
       Add(Site.Callee, Site.Body, Site.Body.Where.Line);

@@ -36,7 +36,7 @@ void printRanking(llvm::raw_ostream &Out,
     Out << formatv(
         "<tr><td><a href=#kernel-{0}>{1}</a><td>{2}<td>{3}<td>{4:F0}%<td>{5}\n",
         Index + 1, escaped(Verdict->kernel().DisplayName),
-        escaped(describe(Verdict->kernel().place())),
+        escaped(describe(Verdict->kernel().Where)),
         Verdict->Kernel->Compiled.Registers,
         100 * Verdict->model().occupancy(Verdict->Kernel->Compiled).Fraction,
         escaped(verdict(*Verdict)));

@@ -305,7 +305,7 @@ std::string verdict(const Decision &Verdict) {
 void printKernel(llvm::raw_ostream &Out, const Decision &Verdict) {
   toolchain::Occupancy Resident =
       Verdict.model().occupancy(Verdict.Kernel->Compiled);
-  Out << describe(Verdict.kernel().place()) << ": "
+  Out << describe(Verdict.kernel().Where) << ": "
       << Verdict.kernel().DisplayName << "\n"
       << "  ptxas      " << describeFigures(Verdict.Kernel->Compiled)
       << (Verdict.Kernel->Compiled.SpillStoreBytes ||

@@ -185,7 +185,7 @@ json::Value kernelJson(const Decision &Verdict) {
     Weight.push_back(weightJson(Point));
   Kernel["name"] = text(Verdict.kernel().DisplayName);
   Kernel["mangledName"] = text(Verdict.kernel().MangledName);
-  Kernel["location"] = locationJson(Verdict.kernel().place());
+  Kernel["location"] = locationJson(Verdict.kernel().Where);
   Kernel["architecture"] = "sm_" + Verdict.Kernel->nvcc().Architecture;
   Kernel["blockThreads"] = Verdict.model().blockThreads();
   Kernel["blockIsAssumed"] = Verdict.Kernel->blockIsAssumed();

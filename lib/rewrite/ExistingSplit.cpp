@@ -49,8 +49,7 @@ originalsOf(const Generated &Old, llvm::ArrayRef<const Unit *> Units) {
   for (const Unit *Read : Units)
     for (const auto &Defined : Read->Kernels)
       if (Read->Restored.contains(Old.Where.File) &&
-          Defined->Name == Old.Kernel &&
-          fingerprintOf(*Defined) == Old.Fingerprint)
+          (Old.isFrom(*Defined) || Old.isFrom(Defined->launched())))
         Originals.push_back(Defined);
   return Originals;
 }

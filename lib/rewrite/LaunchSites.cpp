@@ -95,7 +95,7 @@ std::map<Location, SharedSite> sitesOf(llvm::ArrayRef<const Unit *> Units,
   std::set<std::string> Members;
   for (const Unit *Read : Units)
     for (const auto &Instance : Read->Kernels)
-      if (familyOf(*Instance) == familyOf(Defined))
+      if (familyOf(Instance->launched()) == familyOf(Defined))
         Members.insert(Instance->MangledName);
 
   std::map<Location, SharedSite> Sites;
@@ -103,7 +103,7 @@ std::map<Location, SharedSite> sitesOf(llvm::ArrayRef<const Unit *> Units,
   for (const Unit *Read : Units) {
     bool SeesDefinition =
         llvm::any_of(Read->Kernels, [&](const auto &Instance) {
-          return Instance->Where == Defined.Where;
+          return Instance->launched().Where == Defined.Where;
         });
     auto IsMember = [&](const std::string &Name) {
       // Another file's static kernel may have the same mangled name.

@@ -1,4 +1,5 @@
 #include "rewrite/Tree.h"
+#include "rewrite/Callables.h"
 #include "rewrite/LaunchSites.h"
 #include "rewrite/Runtime.h"
 #include "rewrite/Undo.h"
@@ -39,6 +40,8 @@ llvm::Error insertGenerated(const emit::Family &Group, const Anchor &At,
   std::set<std::string> Fingerprints;
   for (const emit::SplitKernel &Split : Group.Splits)
     Fingerprints.insert(fingerprintOf(Split.kernel()));
+  if (Group.Splits.empty())
+    Fingerprints.insert(fingerprintOf(Group.kernel()));
   const std::string &Name = Group.kernel().Name;
   llvm::StringRef Text = Out.original(At.File);
   llvm::StringRef Rest = Text.drop_front(At.Offset).ltrim(" \t\r");
@@ -66,7 +69,7 @@ llvm::Error rewriteFamily(llvm::ArrayRef<const Unit *> Units,
                           std::set<std::string> &Taken, emit::Edits &Out,
                           std::vector<Diagnostic> &Warnings) {
   const Kernel &Kernel = Group.kernel();
-  const Anchor &At = emit::anchorOf(Group.Splits);
+  const Anchor &At = Group.anchor();
   Redirection Launches = redirectLaunches(Units, Group, Settings.Root, Out);
   llvm::append_range(Warnings, Launches.Warnings);
 
@@ -94,6 +97,31 @@ llvm::Error rewriteFamily(llvm::ArrayRef<const Unit *> Units,
     return Code.takeError();
   return insertGenerated(Group, At, emit::inKernelScope(Kernel, *Code),
                          Settings, Out);
+}
+
+/// Each source file that runs the callable gets stages of its own.
+llvm::Error rewriteCallable(llvm::ArrayRef<const Unit *> Units,
+                            emit::Family Group, const TreeSettings &Settings,
+                            std::set<std::string> &Taken, emit::Edits &Out,
+                            std::vector<Diagnostic> &Warnings) {
+  const Kernel &Planned = Group.kernel();
+  for (const Unit *Read : Units) {
+    const Kernel *Own = Read->find(Planned);
+    if (!Own || !isWithin(Read->Path, Settings.Root))
+      continue;
+    llvm::append_range(Warnings, routeCallable(*Own->Runs, Settings, Out));
+    for (emit::SplitKernel &Split : Group.Splits)
+      Split.End = &Own->Anchors.front();
+    auto Code = emit::printDefinitions(Group, Settings.Wanted, true,
+                                       Settings.MapsLines, Taken);
+    if (!Code)
+      return Code.takeError();
+    if (llvm::Error Failure =
+            insertGenerated(Group, Group.anchor(),
+                            emit::inKernelScope(Planned, *Code), Settings, Out))
+      return Failure;
+  }
+  return llvm::Error::success();
 }
 
 } // namespace
@@ -129,8 +157,12 @@ llvm::Expected<Rewrite> rewriteTree(llvm::ArrayRef<const Unit *> Units,
   if (Splits.empty())
     return Result;
   std::map<std::pair<Location, std::string>, emit::Family> Families;
-  for (const emit::SplitKernel &Split : Splits)
-    Families[familyOf(Split.kernel())].Splits.push_back(Split);
+  for (const emit::SplitKernel &Split : Splits) {
+    const Kernel &Own = Split.kernel();
+    Families[familyOf(Own)].Splits.push_back(Split);
+    if (Own.Runs && Own.Runs->Launched)
+      Families[familyOf(Own.launched())].Forwards = &*Own.Runs;
+  }
 
   emit::Edits Out(Sources);
   std::set<std::string> Taken;
@@ -138,8 +170,11 @@ llvm::Expected<Rewrite> rewriteTree(llvm::ArrayRef<const Unit *> Units,
     Group.Wrapper =
         freshName(Group.kernel(), Group.kernel().Name + "_split", Taken);
     Group.IsSealed = Settings.Seals;
-    if (llvm::Error Failure =
-            rewriteFamily(Units, Group, Settings, Taken, Out, Result.Warnings))
+    if (llvm::Error Failure = Group.kernel().Runs
+                                  ? rewriteCallable(Units, Group, Settings,
+                                                    Taken, Out, Result.Warnings)
+                                  : rewriteFamily(Units, Group, Settings, Taken,
+                                                  Out, Result.Warnings))
       return Failure;
   }
 

@@ -1,5 +1,6 @@
 #include "rewrite/Undo.h"
 #include "emit/LineBreaks.h"
+#include "rewrite/UndoCallables.h"
 #include "rewrite/UndoLaunches.h"
 #include "support/Checksum.h"
 #include "llvm/ADT/StringExtras.h"
@@ -152,7 +153,8 @@ llvm::Expected<std::optional<model::UserText>> undo(const std::string &Path,
             removeBlock(Rest, {Path, Line, 1}, Restored.Removed))
       return Failure;
   }
-  Restored.Text = restoreLaunches(Include.sub("", Restored.Text + Rest.str()));
+  Restored.Text = restoreCallables(
+      restoreLaunches(Include.sub("", Restored.Text + Rest.str())));
   if (std::vector<StringRef> Left = tokensOf(Restored.Text);
       std::ranges::adjacent_find(Left, [](StringRef Name, StringRef Next) {
         return Next == "::" && withoutVersion(Name) == "ksplit";

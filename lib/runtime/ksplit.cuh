@@ -19,6 +19,7 @@ struct Launch;
 #pragma GCC diagnostic ignored "-Wshadow"
 #include "arguments.cuh"
 #include "block_memory.cuh"
+#include "callables.cuh"
 #include "frame.cuh"
 #include "indirect.cuh"
 #include "mappings/blocks.cuh"
@@ -31,6 +32,12 @@ struct Launch;
 #include "rounds.cuh"
 #include "run.cuh"
 #pragma GCC diagnostic pop
+#else
+// Host-only files may see the lambdas and the calls of a header.
+#define KSPLIT2_LAMBDA(...)
+#define KSPLIT2_CAPTURES(...)
+#define KSPLIT2_CALL(qualifier, ...) qualifier __VA_ARGS__
+#define KSPLIT2_DESCRIBES(name)
 #endif
 
 #endif

@@ -16,12 +16,30 @@ __host__ __device__ inline uint64_t volume(dim3 size) {
   return uint64_t(size.x) * size.y * size.z;
 }
 
+struct Original;
+
 /// What stood between <<< and >>>.
 struct Launch {
   dim3 grid;
   dim3 block;
   size_t sharedBytes;
   cudaStream_t stream;
+  /// Set for the wrapper of a callable.
+  Original *original = nullptr;
+};
+
+/// The launch that runs a lambda or a functor, which only the wrapper's caller
+/// can make.
+struct Original {
+  /// Null for a library's.
+  const void *kernel = nullptr;
+  bool waits = false;
+  /// The wrapper has left the library's call to its caller.
+  bool isWanted = false;
+  /// A library's call keeps its own shape, and is repeated only in a check.
+  void (*repeat)(Original &self, const Launch &shape) = nullptr;
+  /// Called before any stage is sent.
+  void (*begin)(Original &self) = nullptr;
 };
 
 /// Static, because each file decides for itself what stream 0 means.

@@ -15,11 +15,10 @@ struct Launcher {
   void (*launched)(const void *observer, Kernel stage);
   const void *observer;
 
-  /// Copies the arguments, as a launch does.
   template <class... Parameters>
   void send(void (*stage)(Parameters...), dim3 grid, dim3 block,
             size_t sharedBytes,
-            std::remove_reference_t<Parameters>... arguments) const {
+            const std::remove_reference_t<Parameters> &...arguments) const {
     detail::enqueue(stage, {grid, block, sharedBytes, whole.stream},
                     arguments...);
     if (launched)

@@ -96,7 +96,13 @@ public:
   Companions(Kernel original, const detail::Vector<Kernel> &stages) {
     detail::Lock lock(all().mutex);
     for (Kernel stage : stages)
-      all().stages.add({this, original.address, stage.address, 0, false});
+      all().stages.add(
+          {this, original.address, stage.address, 0, false, nullptr});
+  }
+  /// An instance that runs a callable has the stages of what `keyOf` returns.
+  Companions(Kernel instance, const void *(*keyOf)()) {
+    detail::Lock lock(all().mutex);
+    all().stages.add({this, instance.address, nullptr, 0, false, keyOf});
   }
   /// A shared library may be unloaded.
   ~Companions() {
@@ -109,19 +115,26 @@ public:
   Companions &operator=(const Companions &) = delete;
 
   /// For just before `kernel` is used. Returns whether its stages are loaded.
-  static bool loadWith(const void *kernel) {
+  static bool loadWith(const void *kernel) { return loadWith(kernel, kernel); }
+
+  /// The stages were announced with `key`. A library's `kernel` is null.
+  static bool loadWith(const void *key, const void *kernel) {
     detail::Lock lock(all().mutex);
+    for (const Stage &each : all().stages)
+      if (each.keyOf && each.original == key)
+        key = each.keyOf();
     unsigned long long context = detail::contextId();
     bool areLoaded = true;
     int wasLoaded = -1;
     for (Stage &each : all().stages) {
-      if (each.original != kernel)
+      if (each.original != key)
         continue;
       context = context ? context : detail::enterContext();
       if (!context)
         return false;
       if (each.context != context) {
-        wasLoaded = wasLoaded < 0 ? detail::isLoaded(kernel) : wasLoaded;
+        wasLoaded =
+            wasLoaded < 0 ? kernel && detail::isLoaded(kernel) : wasLoaded;
         cudaFuncAttributes unused{};
         each.context = context;
         each.isLoaded = wasLoaded ? detail::isLoaded(each.address)
@@ -141,6 +154,7 @@ private:
     /// Where it was last asked about.
     unsigned long long context;
     bool isLoaded;
+    const void *(*keyOf)();
   };
   struct Registry {
     detail::Mutex mutex;

@@ -15,7 +15,7 @@ inline const char *capturedStream() { return "the stream is being captured"; }
 inline const char *obstacle(Plan &plan, const Launch &launch, bool atAnySize) {
   if (settings().disabled)
     return "KSPLIT_DISABLE is set";
-  if (plan.isEverWorthwhile() && !plan.loadStages())
+  if (plan.isEverWorthwhile() && !plan.loadStages(launch))
     return "the program has loaded the kernel without its stages";
   // A small launch takes microseconds, so each call to CUDA would show.
   if (!atAnySize && plan.isEverWorthwhile() &&

@@ -128,6 +128,7 @@ public:
   }
 
   const char *const name;
+  /// For a callable, its wrapper.
   const Kernel original;
   /// These are never destroyed: a static destructor may launch a kernel.
   const Terms &terms;
@@ -157,13 +158,15 @@ public:
 
   /// For before any launch of the original too, as a later one may be split.
   /// False if the stages are not loaded, and loading them now might hang.
-  bool loadStages() {
+  bool loadStages(const Launch &launch) {
     if (!__atomic_load_n(&hasCompanions, __ATOMIC_RELAXED))
       return true;
     // Twice the context, plus one if they are loaded.
     unsigned long long known = __atomic_load_n(&loadedIn, __ATOMIC_RELAXED);
     if (known == 0 || known / 2 != detail::contextId()) {
-      bool areLoaded = Companions::loadWith(original.address);
+      bool areLoaded = Companions::loadWith(
+          original.address,
+          launch.original ? launch.original->kernel : original.address);
       known = 2 * detail::contextId() + areLoaded;
       __atomic_store_n(&loadedIn, known, __ATOMIC_RELAXED);
     }
@@ -297,9 +300,16 @@ private:
     if (isCurrent && launch.sharedBytes == 0 &&
         ++state.launches % kAskEvery != 0)
       return state;
+    // A library's kernel is not known, but was compiled along with the stages.
+    const bool isOfLibrary = launch.original && !launch.original->kernel;
     cudaFuncAttributes wanted{};
-    if (!detail::succeeded(cudaFuncGetAttributes(&wanted, original.address)))
+    if (!detail::succeeded(cudaFuncGetAttributes(
+            &wanted, isOfLibrary       ? stages[0].address
+                     : launch.original ? launch.original->kernel
+                                       : original.address)))
       return {};
+    if (isOfLibrary)
+      wanted.maxThreadsPerBlock = int(launch.block.x);
     if (isCurrent && state.sharedBytes == wanted.maxDynamicSharedSizeBytes &&
         state.carveout == wanted.preferredShmemCarveout)
       return state;

@@ -11,6 +11,7 @@
 #define KSPLIT2_RUNTIME_RUN_CUH
 
 #include "batches.cuh"
+#include "closures.cuh"
 #include "mappings/grid.cuh"
 #include "obstacles.cuh"
 #include "ranges.cuh"
@@ -23,6 +24,10 @@ template <class... Parameters> struct Signature {};
 /// By value, which drops `const` and `__restrict__` as a function's type does.
 template <class... Parameters>
 Signature<Parameters...> signatureOf(Parameters...);
+
+template <class T>
+using StageParameter = std::conditional_t<std::is_array<T>::value,
+                                          Held<std::remove_const_t<T>>, T>;
 
 template <class Closure, class AnyGrid>
 AnyGrid gridOf(void (Closure::*)(AnyGrid &) const);
@@ -40,6 +45,18 @@ void launchOriginal(void (*kernel)(Parameters...), const Launch &launch,
                 "changed; run ksplit again");
   void *addresses[] = {(void *)__builtin_addressof(arguments)..., nullptr};
   detail::submit(detail::stepOf(kernel, launch), addresses, launch.stream);
+}
+
+/// In the wrapper of a callable, it stands for the kernel.
+struct AsCalled;
+constexpr AsCalled *asCalled() { return nullptr; }
+
+template <class... Arguments>
+void launchOriginal(AsCalled *, const Launch &launch, Arguments &...) {
+  if (launch.original->kernel)
+    launch.original->repeat(*launch.original, launch);
+  else
+    launch.original->isWanted = true;
 }
 
 class Run {
@@ -123,8 +140,8 @@ public:
     stages([&, only](Grid<> &grid) { grid.launch(only, arguments...); });
   }
 
-  template <class Original, class... Arguments>
-  void orElse(Original *kernel, Arguments &...arguments) {
+  template <class AnyKernel, class... Arguments>
+  void orElse(AnyKernel *kernel, Arguments &...arguments) {
     const char *reason = whyNoStages();
     const detail::TimedLaunch timed(reason ? nullptr : plan.races, launch);
     if (!triesStages(reason ? reason : timed.obstacle()))
@@ -156,13 +173,13 @@ protected:
         poison, reason);
   }
 
-  template <class Original, class... Arguments>
-  void fallBack(const Launch &shape, Original *kernel,
+  template <class AnyKernel, class... Arguments>
+  void fallBack(const Launch &shape, AnyKernel *kernel,
                 Arguments &...arguments) {
     if (plan.terms.fallback.address && plan.fallsBackOnCopy(shape))
-      kernel = reinterpret_cast<Original *>(
-          const_cast<void *>(plan.terms.fallback.address));
-    launchOriginal(kernel, shape, arguments...);
+      launchCopy(shape, kernel, arguments...);
+    else
+      launchOriginal(kernel, shape, arguments...);
   }
 
   Plan &plan;
@@ -178,6 +195,23 @@ private:
     return "the arguments do not point to the value that selects the arm";
   }
 
+  template <class AnyKernel, class... Arguments>
+  void launchCopy(const Launch &shape, AnyKernel *, Arguments &...arguments) {
+    launchOriginal(reinterpret_cast<AnyKernel *>(
+                       const_cast<void *>(plan.terms.fallback.address)),
+                   shape, arguments...);
+  }
+  template <class... Arguments>
+  void launchCopy(const Launch &shape, AsCalled *, Arguments &...arguments) {
+    using Copy = void(detail::StageParameter<Arguments>...);
+    void *addresses[] = {(void *)__builtin_addressof(arguments)..., nullptr};
+    shape.original->begin(*shape.original);
+    detail::submit(detail::stepOf(reinterpret_cast<Copy *>(const_cast<void *>(
+                                      plan.terms.fallback.address)),
+                                  shape),
+                   addresses, shape.stream);
+  }
+
   void require(bool holds, const char *otherwise) {
     if (!holds && !obstacle)
       obstacle = otherwise;
@@ -185,6 +219,8 @@ private:
 
   /// False if the original must run.
   bool triesStages(const char *reason) {
+    if (!reason && launch.original)
+      launch.original->begin(*launch.original);
     uint64_t batches =
         reason ? 0 : send({launch, {}, nullptr, nullptr}, false, reason);
     if (reason && !plan.terms.originalCanRun && !detail::settings().disabled &&

@@ -146,10 +146,8 @@ static std::optional<Diagnostic> findStray(const StoredPlan &Entry,
   for (const Source &Reader : Sources) {
     if (!Reader.Read.Sources.contains(File))
       continue;
-    for (const auto &Kernel :
-         llvm::concat<const std::shared_ptr<const model::Kernel>>(
-             Reader.Read.Kernels, Reader.Read.Callables)) {
-      if (Kernel->place().File != File)
+    for (const auto &Kernel : Reader.Read.Kernels) {
+      if (Kernel->Where.File != File)
         continue;
       if (Kernel->DisplayName == Entry.Kernel)
         return std::nullopt;

@@ -136,7 +136,7 @@ void warnOfSpills(const Decision &Verdict, Decisions &Out) {
 void reportRefusal(Decision &Verdict, Diagnostic Shown, Decisions &Out) {
   Verdict.Reason = Shown.Message;
   const model::Kernel &Kernel = Verdict.kernel();
-  if (Shown.Kind != Problem::Plan && !Kernel.CallableAt &&
+  if (Shown.Kind != Problem::Plan && !Kernel.Runs &&
       (Shown.Where.File != Kernel.Where.File ||
        Shown.Where.Line < Kernel.Where.Line ||
        Shown.Where.Line > Kernel.Body.LastLine))
@@ -171,8 +171,9 @@ void conclude(Trial &Done, const Wishes &Asked, Decisions &Out) {
   const Candidate &Best = *Verdict.Best;
   if (Best.Missed)
     Verdict.Missed = Best.Missed;
-  Verdict.IsAdaptive =
-      Asked.IsAdaptive && !IsRescue && !Best.Plan.Limits.HasNoFallback;
+  Verdict.IsAdaptive = Asked.IsAdaptive && !IsRescue &&
+                       !Verdict.kernel().isOfLibrary() &&
+                       !Best.Plan.Limits.HasNoFallback;
   double Gain = Verdict.predictedGain();
   Verdict.Splits =
       IsAskedFor ||

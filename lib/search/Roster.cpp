@@ -5,13 +5,21 @@ namespace ksplit::search {
 
 using toolchain::Detail;
 
-/// Of several, the frontend has taken the last as well.
-static const model::Kernel *callableIn(const model::Unit &Read,
-                                       llvm::StringRef Mangled) {
+static std::string lastNameOf(llvm::StringRef Mangled) {
+  std::string Name = toolchain::plainNameOf(Mangled);
+  return Name.substr(Name.rfind(':') + 1);
+}
+
+/// A library may name its kernel otherwise for nvcc than for Clang.
+static const toolchain::Figures *
+findByCallable(const Source &File, const model::Callable &Runs,
+               const std::set<const toolchain::Figures *> &Paired) {
   for (Detail Kept : {Detail::Parameters, Detail::NameOnly})
-    for (const auto &Callable : llvm::reverse(Read.Callables))
-      if (toolchain::mentionsType(Mangled, Callable->MangledName, Kept))
-        return Callable.get();
+    for (const auto &[Mangled, Compiled] : File.Compiled)
+      if (!Paired.contains(&Compiled) &&
+          File.Read.LibraryKernels.contains(lastNameOf(Mangled)) &&
+          toolchain::mentionsType(Mangled, Runs.Type, Kept))
+        return &Compiled;
   return nullptr;
 }
 
@@ -23,30 +31,29 @@ Roster rosterOf(const Source &File) {
         {Defined, toolchain::findFigures(File.Compiled, Defined->MangledName)});
     Paired.insert(Found.Modelled.back().Compiled);
   }
+  for (auto &[Defined, Compiled] : Found.Modelled)
+    if (!Compiled && Defined->isOfLibrary()) {
+      Compiled = findByCallable(File, *Defined->Runs, Paired);
+      Paired.insert(Compiled);
+    }
   for (const auto &[Mangled, Compiled] : File.Compiled) {
     if (Paired.contains(&Compiled))
       continue;
-    std::string Name = toolchain::plainNameOf(Mangled);
-    std::string Last = Name.substr(Name.rfind(':') + 1);
+    std::string Last = lastNameOf(Mangled);
     bool IsOfLibrary = File.Read.LibraryKernels.contains(Last);
-    if (const model::Kernel *Callable =
-            IsOfLibrary ? callableIn(File.Read, Mangled) : nullptr) {
-      auto Running = std::make_shared<model::Kernel>(*Callable);
-      Running->MangledName = Mangled;
-      Found.Modelled.push_back({std::move(Running), &Compiled});
-    } else {
-      Found.Others.push_back(
-          {IsOfLibrary ? Last
-                       : toolchain::comparableName(Mangled, Detail::NameOnly),
-           Mangled, Compiled, IsOfLibrary});
-    }
+    Found.Others.push_back(
+        {IsOfLibrary ? Last
+                     : toolchain::comparableName(Mangled, Detail::NameOnly),
+         Mangled, Compiled, IsOfLibrary});
   }
-  std::sort(Found.Modelled.begin() + File.Read.Kernels.size(),
-            Found.Modelled.end(),
-            [](const Roster::Entry &Left, const Roster::Entry &Right) {
-              return std::tie(Left.Kernel->Where, Left.Kernel->MangledName) <
-                     std::tie(Right.Kernel->Where, Right.Kernel->MangledName);
-            });
+  auto OfLibraries =
+      llvm::find_if(Found.Modelled, [](const Roster::Entry &Each) {
+        return Each.Kernel->isOfLibrary();
+      });
+  std::ranges::sort(
+      OfLibraries, Found.Modelled.end(), {}, [](const Roster::Entry &Each) {
+        return std::tie(Each.Kernel->Where, Each.Kernel->DisplayName);
+      });
   return Found;
 }
 

@@ -13,7 +13,6 @@ struct Roster {
     const toolchain::Figures *Compiled = nullptr;
   };
 
-  /// The file's own kernels, then those of libraries that run its callables.
   std::vector<Entry> Modelled;
   std::vector<OtherKernel> Others;
 };

@@ -15,6 +15,11 @@ static bool matches(const Kernel &Named, const Wishes &Asked) {
 }
 
 static void readLaunches(const std::deque<Source> &Sources, Selected &Out) {
+  if (Out.Kernel->isOfLibrary()) {
+    unsigned Threads = Out.Kernel->Runs->BlockThreads;
+    Out.Launches = {Threads, Threads, 0, /*HasUnknownGrid=*/true};
+    return;
+  }
   for (const Source &File : Sources)
     for (const LaunchSite &Site : File.Read.Launches) {
       if (!Site.Kernels.contains(Out.Kernel->MangledName))
@@ -29,6 +34,9 @@ static void readLaunches(const std::deque<Source> &Sources, Selected &Out) {
                    Site.GridBlocks * Site.BlockThreads - 1) +
           1;
       Out.Launches.HasUnknownGrid |= Site.GridBlocks * Site.BlockThreads == 0;
+      // Captures have taken the place of an argument.
+      if (Out.Kernel->Runs)
+        continue;
       for (auto [Second, Text] : llvm::enumerate(Site.Arguments))
         for (size_t First = 0; First < Second; ++First)
           if (!llvm::is_contained({"", "0", "NULL", "nullptr"},
@@ -38,19 +46,49 @@ static void readLaunches(const std::deque<Source> &Sources, Selected &Out) {
     }
 }
 
+/// The files that the split of \p Defined cannot do without editing.
+static std::vector<std::string> filesOf(const Kernel &Defined) {
+  std::vector<std::string> Files = {Defined.launched().Where.File};
+  if (Defined.Runs && !Defined.Obstacle) {
+    Files.push_back(Defined.Anchors.front().File);
+    for (const Insertion &Tag : Defined.Runs->Tags)
+      Files.push_back(Tag.File);
+  }
+  return Files;
+}
+
+/// True if each would have a lambda list other captures.
+static bool tagOtherwise(const Kernel &One, const Kernel &Other) {
+  if (!One.Runs || !Other.Runs || One.CopyObstacle || Other.CopyObstacle)
+    return false;
+  for (const Insertion &Own : One.Runs->Tags)
+    for (const Insertion &Others : Other.Runs->Tags)
+      if (Own.Offset == Others.Offset && Own.File == Others.File &&
+          Own.Text != Others.Text)
+        return true;
+  return false;
+}
+
 /// One text can be rewritten in only one way.
 static std::optional<Diagnostic> findObstacle(const std::deque<Source> &Sources,
                                               const Kernel &Defined,
                                               const Wishes &Asked) {
-  if (!isWithin(Defined.Where.File, Asked.Root))
-    return Diagnostic{Defined.Where, Problem::Root,
-                      "the kernel is outside the root, '" + Asked.Root + "'",
-                      "name a folder that holds it with --root"};
+  for (const std::string &File : filesOf(Defined))
+    if (!isWithin(File, Asked.Root))
+      return Diagnostic{Defined.Where, Problem::Root,
+                        (Defined.Runs ? "'" + File + "'" : "the kernel") +
+                            " is outside the root, '" + Asked.Root + "'",
+                        "name a folder that holds it with --root"};
   for (const Source &File : Sources)
     for (const auto &Other : File.Read.Kernels) {
-      if (Other->Where != Defined.Where)
-        continue;
+      if (tagOtherwise(Defined, *Other))
+        return Diagnostic{Defined.Where, Problem::Template,
+                          "a lambda here captures other variables in another "
+                          "instance or source file",
+                          "list its captures between the brackets"};
       bool IsOtherInstance = Other->MangledName != Defined.MangledName;
+      if (Other->Where != Defined.Where || (IsOtherInstance && Defined.Runs))
+        continue;
       if (IsOtherInstance
               ? Defined.TemplateParameters.empty() ||
                     Other->Scope + Other->Name != Defined.Scope + Defined.Name
@@ -67,7 +105,7 @@ static std::optional<Diagnostic> findObstacle(const std::deque<Source> &Sources,
 /// outside the root that nothing within it launches or gives a callable.
 static bool isOfLibrary(const Source &File, const Kernel &Defined,
                         const std::string &Root) {
-  return isWithin(File.path(), Root) && !isWithin(Defined.place().File, Root) &&
+  return isWithin(File.path(), Root) && !isWithin(Defined.Where.File, Root) &&
          llvm::none_of(File.Read.Launches, [&](const LaunchSite &Site) {
            return Site.Kernels.contains(Defined.MangledName) &&
                   isWithin(Site.Where.File, Root);
@@ -84,7 +122,8 @@ static void warnIfStale(const std::deque<Source> &Sources, Decisions &Out) {
   std::map<std::string, std::set<std::string>> Now;
   for (const Source &File : Sources)
     for (const auto &Defined : File.Read.Kernels)
-      Now[Defined->Name].insert(fingerprintOf(*Defined));
+      for (const Kernel *Named : {Defined.get(), &Defined->launched()})
+        Now[Named->Name].insert(fingerprintOf(*Named));
   for (const Source &File : Sources)
     for (const Generated &Old : File.Read.Removed)
       if (!Now[Old.Kernel].contains(Old.Fingerprint))

@@ -19,7 +19,7 @@ plan::StoredPlan entryFor(const Subject &Kernel, const std::string &Root) {
   for (model::StatementId Loop : Kernel.MarkedTeam.Loops)
     Content += Names[Loop] + " team " + std::to_string(Kernel.MarkedTeam.Lanes);
   return {Kernel.kernel().DisplayName,
-          relativePath(Kernel.kernel().place().File, Root),
+          relativePath(Kernel.kernel().Where.File, Root),
           "sm_" + Kernel.nvcc().Architecture,
           llvm::utohexstr(llvm::xxh3_64bits(Content), true)};
 }

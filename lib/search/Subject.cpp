@@ -30,8 +30,9 @@ Subject::worstGain(llvm::function_ref<double(const CostModel &)> Gain) const {
 }
 
 std::optional<Diagnostic> Subject::hazard() const {
-  // Of a library's kernel, the root is not what stands in the way.
-  return Obstacle && !Kernel->CallableAt ? Obstacle : Analysis->hazard();
+  // A callable that cannot be split needs no edit.
+  return Obstacle && !(Kernel->Runs && Kernel->Obstacle) ? Obstacle
+                                                         : Analysis->hazard();
 }
 
 bool Subject::mayBeCapped() const {

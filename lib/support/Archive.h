@@ -49,6 +49,9 @@ private:
       write(*Value);
   }
   template <class T> void write(const std::shared_ptr<T> &Value) {
+    write(Value != nullptr);
+    if (!Value)
+      return;
     auto [Entry, IsNew] = Shared.emplace(Value.get(), Shared.size());
     write(Entry->second);
     if (IsNew)
@@ -99,6 +102,8 @@ private:
       Value = take<T>();
   }
   template <class T> void read(std::shared_ptr<const T> &Value) {
+    if (!take<bool>())
+      return;
     auto Index = take<size_t>();
     if (Index == Shared.size()) {
       auto Made = std::make_shared<T>();

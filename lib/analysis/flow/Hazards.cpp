@@ -74,11 +74,33 @@ private:
   Facts &Analysis;
 };
 
+/// A library's callable runs in other blocks once it is split, and each thread
+/// has a copy of its own.
+std::optional<Diagnostic> findTieToLibrary(Facts &Analysis) {
+  const Kernel &Checked = Analysis.kernel();
+  const Effects &Whole = Analysis.effects();
+  constexpr Traits ShowsBlock =
+      Collective | Transient | ReadsThreadIndex | ReadsBlockIndex;
+  if ((Whole.HiddenDoes & ShowsBlock) != 0 || Whole.usesSharedMemory())
+    return Diagnostic{Checked.Where, Problem::Library,
+                      "this callable uses its thread's place, its warp or "
+                      "shared memory, and the stages would not run in the "
+                      "library's blocks",
+                      "launch it from a kernel template of your own"};
+  for (PlaceId Id : Whole.Writes)
+    if (Checked.Variables[Checked.Places[Id].Owner].Kind == Storage::Parameter)
+      return Diagnostic{Checked.Where, Problem::Library,
+                        "this callable may change what it holds, and the "
+                        "library may call one copy of it several times",
+                        "change a local in its place"};
+  return std::nullopt;
+}
+
 } // namespace
 
 bool allowsPlainCopy(const Facts &Analysis) {
   const Kernel &Checked = Analysis.kernel();
-  return !Checked.CopyObstacle &&
+  return !Checked.CopyObstacle && !Checked.isOfLibrary() &&
          (!Checked.Obstacle || forbidsOnlyCuts(*Checked.Obstacle)) &&
          (Analysis.effects().Does & (Cluster | DeviceLaunch)) == 0;
 }
@@ -90,6 +112,8 @@ std::optional<Diagnostic> findHazard(Facts &Analysis) {
       Checked.Obstacle && Checked.Obstacle->Kind == Problem::UnknownEffects;
   if (!Checked.Obstacle || IsVague)
     Search.visit(Analysis.flowOf(Checked.Body), Checked.Where);
+  if (!Search.Hazard && !Checked.Obstacle && Checked.isOfLibrary())
+    return findTieToLibrary(Analysis);
   return Search.Hazard ? Search.Hazard : Checked.Obstacle;
 }
 

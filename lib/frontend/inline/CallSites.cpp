@@ -41,7 +41,8 @@ placeInText(Activation &Current, const FunctionDecl *Callee, const Expr *Source,
   const auto *Body = dyn_cast<CompoundStmt>(Callee->getBody());
   const auto *Method = dyn_cast<CXXMethodDecl>(Callee);
   if (!isa_and_nonnull<CallExpr>(Source) || Callee->isImplicit() ||
-      (Method && Method->getParent()->isLambda()))
+      (Method && Method->getParent()->isLambda() &&
+       !Current.Shared.closureOf(Method)))
     return Refuse("it is a constructor, a destructor or a lambda",
                   "move its work into a named function");
   if (!Body || Body->getLBracLoc().isMacroID() ||

@@ -1,4 +1,5 @@
 #include "frontend/inline/CalleeCopies.h"
+#include "frontend/callables/Enclosure.h"
 #include "frontend/inline/CallSites.h"
 #include "frontend/inline/Imports.h"
 #include "frontend/inline/Recursion.h"
@@ -101,7 +102,9 @@ static Expression finishUnexpanded(Activation &Callee, model::Call Site) {
   }
   Site.FirstLocal = Callee.Model.Variables.size();
   const CallSummary *Summary =
-      Shared.Summaries.find(Callee.Function, Parameters);
+      Site.IsAlwaysExpanded
+          ? nullptr
+          : Shared.Summaries.find(Callee.Function, Parameters);
   if (Summary) {
     Site.SummaryOf = Summary->copy();
     Site.Body.Where = {};
@@ -138,7 +141,8 @@ Expression lowerCallee(Activation &Current, const FunctionDecl *Declared,
     return {};
 
   model::Call Site;
-  Site.Callee = Name;
+  Site.Callee = Current.Shared.closureOf(Callee) ? "lambda" : Name;
+  Site.IsAlwaysExpanded = dropClosures(Current, Bindings);
   Site.IsNeverInlined = Callee->hasAttr<NoInlineAttr>();
   if (Indirection) {
     // Overriders all have one name.
@@ -156,7 +160,8 @@ Expression lowerCallee(Activation &Current, const FunctionDecl *Declared,
   } else {
     Site.Obstacle = placeInText(Current, Callee, Source, Bindings, Site);
   }
-  if (!Site.Obstacle && Current.Shared.Summaries.forbidsCuts(Callee))
+  if (!Site.Obstacle && !Site.IsAlwaysExpanded &&
+      Current.Shared.Summaries.forbidsCuts(Callee))
     Site.Obstacle = problemAt(Current.Text, At, Problem::Limit,
                               "'" + Name + "' cannot be expanded: more than " +
                                   Twine(CallGraph::MostPathsToCut) +
@@ -177,7 +182,12 @@ Expression lowerCallee(Activation &Current, const FunctionDecl *Declared,
         Temporary && !Entered.HasText)
       Current.Shared.BoundToReferences.insert(unwrap(Temporary));
   Site.FirstLocal = Current.Model.Variables.size();
+  nameSelf(Entered);
   bindParameters(Current, Bindings, Entered, Site.Body);
+  for (Statement &Declared : declareEnclosure(Entered)) {
+    Declared.IsParameter = true;
+    Site.Body.Children.push_back(std::move(Declared));
+  }
   if (!Entered.HasText)
     return finishUnexpanded(Entered, std::move(Site));
   fillBody(Entered, Site);

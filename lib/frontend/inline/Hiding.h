@@ -15,6 +15,8 @@ class Hiding {
 public:
   /// The names to qualify, as an earlier attempt at the stages has shown.
   std::set<std::string> Qualified;
+  /// The stages are no templates, even if the kernel is.
+  bool HidesTemplate = false;
 
   /// Reads \p Kernel and all that it calls.
   explicit Hiding(const clang::FunctionDecl *Kernel);

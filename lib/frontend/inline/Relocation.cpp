@@ -3,6 +3,7 @@
 #include "frontend/lower/expressions/Builders.h"
 #include "frontend/lower/state/Refusals.h"
 #include "support/RuntimeNames.h"
+#include "clang/AST/ASTLambda.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/AST/ExprCXX.h"
@@ -71,7 +72,7 @@ public:
 
   bool VisitMemberExpr(MemberExpr *Member) override {
     const ValueDecl *Declaration = Member->getMemberDecl();
-    if (!Callee.Caller || !Declaration->getDeclName())
+    if (!Callee.isMoved() || !Declaration->getDeclName())
       return true;
     const Expr *Object = Member->getBase()->IgnoreParenImpCasts();
     while (const auto *Anonymous = dyn_cast<MemberExpr>(Object)) {
@@ -93,7 +94,7 @@ public:
     std::string Type = Callee.Names.declare(Member->getType());
     if (!OnSelf || !Field || Field->isBitField() || Type.empty() ||
         Field->getType()->isReferenceType() ||
-        Field->getParent() != Callee.Function->getDeclContext()) {
+        Field->getParent() != scopeOfText()) {
       refuseExpansion(Callee, Member->getMemberLoc(),
                       "uses '" + Declaration->getNameAsString() +
                           "', which is not public",
@@ -110,7 +111,7 @@ public:
   bool VisitDeclRefExpr(DeclRefExpr *Name) override {
     checkAgainstStandIns(Name);
     AccessSpecifier Access = Name->getDecl()->getAccess();
-    if (Callee.Caller && (Access == AS_private || Access == AS_protected))
+    if (Callee.isMoved() && (Access == AS_private || Access == AS_protected))
       if (std::string Value = constantOf(Name, Callee.Context).Text;
           !Value.empty()) {
         replace(Name->getSourceRange(),
@@ -185,9 +186,17 @@ private:
                              "write its namespace before it"));
   }
 
+  /// The class or the namespace of the function, or of that around a lambda.
+  const DeclContext *scopeOfText() const {
+    const DeclContext *Scope = Callee.Function;
+    while (isLambdaCallOperator(Scope))
+      Scope = Scope->getParent()->getParent();
+    return Scope->isFunctionOrMethod() ? Scope->getParent() : Scope;
+  }
+
   bool isOwn(const Expr *This) const {
-    return Callee.Caller && This->getType()->getPointeeCXXRecordDecl() ==
-                                Callee.Function->getDeclContext();
+    return Callee.Caller &&
+           This->getType()->getPointeeCXXRecordDecl() == scopeOfText();
   }
 
   static bool overloadsAddress(const CXXRecordDecl *Class) {
@@ -236,7 +245,7 @@ private:
     if (const auto *Choice = dyn_cast<ConditionalOperator>(Source))
       return keepAsValue(Choice->getTrueExpr());
     const auto *Argument = dyn_cast<SubstNonTypeTemplateParmExpr>(Source);
-    if (!Callee.Caller || !Argument || !Argument->isPRValue() ||
+    if (!Callee.isMoved() || !Argument || !Argument->isPRValue() ||
         Argument->getPackIndex())
       return;
     if (std::optional<int64_t> Value =
@@ -286,7 +295,7 @@ private:
                      (!IsHiddenFriend && (mustQualify(Declaration, Name) ||
                                           mustQualify(Lead, Name))));
     SourceRange Written(Qualifier ? Qualifier.getBeginLoc() : Name, Name);
-    if (!Callee.Caller) {
+    if (!Callee.isMoved()) {
       // Its own calls may find more where the stages follow a later callee.
       if (IsHidden && isa<FunctionDecl>(Declaration) &&
           mustQualify(Declaration, Name))
@@ -294,9 +303,13 @@ private:
       return;
     }
     const DeclContext *Home = Declaration->getDeclContext()->getRedeclContext();
-    bool SameScope =
-        Callee.Function->getDeclContext()->getRedeclContext()->Equals(
-            Callee.Shared.Root->getDeclContext()->getRedeclContext());
+    const DeclContext *From = scopeOfText();
+    // A callable's stages stand in the namespace of its class.
+    if (Callee.Model.Runs && Lead &&
+        Lead->getDeclContext()->getRedeclContext()->isFileContext())
+      From = From->getEnclosingNamespaceContext();
+    bool SameScope = From->getRedeclContext()->Equals(
+        Callee.Shared.Home->getRedeclContext());
     bool InLibrary = Declaration->getLocation().isInvalid() ||
                      Declaration->isImplicit() ||
                      Sources.isInSystemHeader(Declaration->getLocation());
@@ -324,7 +337,7 @@ private:
 
   /// True if the plain name leads from the kernel to the same scope.
   bool findsTheSame(const NamedDecl *Declaration) const {
-    for (const DeclContext *Scope = Callee.Shared.Root->getDeclContext(); Scope;
+    for (const DeclContext *Scope = Callee.Shared.Home; Scope;
          Scope = Scope->getParent())
       if (!Scope->getRedeclContext()
                ->lookup(Declaration->getDeclName())
@@ -345,8 +358,8 @@ std::vector<Statement> relocateText(Activation &Callee) {
     Callee.Shared.numberOf(Callee.Function);
   Relocator Editor(Callee);
   Editor.TraverseStmt(Callee.Function->getBody());
-  return Callee.Caller ? aliasTemplateParameters(Callee)
-                       : std::vector<Statement>();
+  return Callee.isMoved() ? aliasTemplateParameters(Callee)
+                          : std::vector<Statement>();
 }
 
 } // namespace ksplit::frontend

@@ -2,6 +2,7 @@
 #include "frontend/lower/Packs.h"
 #include "frontend/lower/state/Refusals.h"
 #include "frontend/lower/statements/StatementText.h"
+#include "clang/AST/ASTLambda.h"
 #include "clang/AST/DeclTemplate.h"
 
 namespace ksplit::frontend {
@@ -30,39 +31,20 @@ public:
   explicit Aliaser(Activation &Callee) : Callee(Callee) {}
 
   std::vector<Statement> aliasAll() {
-    const FunctionDecl *Function = Callee.Function;
-    const FunctionDecl *Pattern = Function->getTemplateInstantiationPattern();
-    if (!Pattern)
-      return {};
-    if (const FunctionTemplateDecl *Template =
-            Pattern->getDescribedFunctionTemplate())
-      alias(Template->getTemplateParameters(),
-            *Function->getTemplateSpecializationArgs());
-    // A definition outside its class names the class's parameters afresh.
-    unsigned Outer = Pattern->getNumTemplateParameterLists();
-    for (const DeclContext *Scope = Function->getDeclContext();
-         Scope->isRecord(); Scope = Scope->getParent()) {
-      const auto *Class = dyn_cast<ClassTemplateSpecializationDecl>(Scope);
-      if (!Class || Class->isExplicitSpecialization())
-        continue;
-      const auto *Partial = dyn_cast<ClassTemplatePartialSpecializationDecl *>(
-          Class->getSpecializedTemplateOrPartial());
-      alias(Outer     ? Pattern->getTemplateParameterList(--Outer)
-            : Partial ? Partial->getTemplateParameters()
-                      : Class->getTemplateInstantiationPattern()
-                            ->getDescribedTemplateParams(),
-            Class->getTemplateInstantiationArgs());
-    }
+    for (const TemplateLevel &Level : templatesAround(Callee.Function))
+      alias(Level);
     return std::move(Aliases);
   }
 
 private:
-  void alias(const TemplateParameterList *Parameters,
-             const TemplateArgumentList &Arguments) {
+  void alias(const TemplateLevel &Level) {
     for (auto [Parameter, Argument] :
-         llvm::zip(*Parameters, Arguments.asArray())) {
+         llvm::zip(*Level.Parameters, Level.Arguments)) {
       std::string Name = Parameter->getNameAsString();
-      if (Name.empty())
+      // A lambda's type is named only where the lambda is passed on.
+      if (Name.empty() || Parameter->isImplicit() ||
+          (Argument.getKind() == TemplateArgument::Type &&
+           Callee.Shared.closureOf(Argument.getAsType())))
         continue;
       if (Argument.getKind() == TemplateArgument::Pack) {
         aliasPack(Parameter, Argument.pack_elements());
@@ -174,6 +156,41 @@ private:
 };
 
 } // namespace
+
+std::vector<TemplateLevel> templatesAround(const FunctionDecl *Function) {
+  std::vector<TemplateLevel> Levels;
+  const FunctionDecl *Pattern = Function->getTemplateInstantiationPattern();
+  if (const FunctionTemplateDecl *Template =
+          Pattern ? Pattern->getDescribedFunctionTemplate() : nullptr;
+      Template && Function->getTemplateSpecializationArgs())
+    Levels.push_back({Template->getTemplateParameters(),
+                      Function->getTemplateSpecializationArgs()->asArray()});
+  if (isLambdaCallOperator(Function)) {
+    if (const auto *Outer =
+            dyn_cast<FunctionDecl>(Function->getParent()->getParent()))
+      llvm::append_range(Levels, templatesAround(Outer));
+    return Levels;
+  }
+  if (!Pattern)
+    return Levels;
+  // A definition outside its class names the class's parameters afresh.
+  unsigned Outer = Pattern->getNumTemplateParameterLists();
+  for (const DeclContext *Scope = Function->getDeclContext(); Scope->isRecord();
+       Scope = Scope->getParent()) {
+    const auto *Class = dyn_cast<ClassTemplateSpecializationDecl>(Scope);
+    if (!Class || Class->isExplicitSpecialization())
+      continue;
+    const auto *Partial = dyn_cast<ClassTemplatePartialSpecializationDecl *>(
+        Class->getSpecializedTemplateOrPartial());
+    Levels.push_back({Outer     ? Pattern->getTemplateParameterList(--Outer)
+                      : Partial ? Partial->getTemplateParameters()
+                                : Class->getTemplateInstantiationPattern()
+                                      ->getDescribedTemplateParams(),
+                      Class->getTemplateInstantiationArgs().asArray(),
+                      /*IsOfClass=*/true});
+  }
+  return Levels;
+}
 
 std::vector<Statement> aliasTemplateParameters(Activation &Callee) {
   return Aliaser(Callee).aliasAll();

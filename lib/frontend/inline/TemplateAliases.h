@@ -7,6 +7,15 @@
 
 namespace ksplit::frontend {
 
+struct TemplateLevel {
+  const clang::TemplateParameterList *Parameters;
+  llvm::ArrayRef<clang::TemplateArgument> Arguments;
+  bool IsOfClass = false;
+};
+
+/// Those whose parameters the text of \p Function can name, inner ones first.
+std::vector<TemplateLevel> templatesAround(const clang::FunctionDecl *Function);
+
 /// Declares each template parameter of the callee and of its classes.
 std::vector<Statement> aliasTemplateParameters(Activation &Callee);
 

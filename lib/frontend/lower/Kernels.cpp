@@ -1,8 +1,9 @@
 #include "frontend/lower/Kernels.h"
+#include "frontend/callables/Moving.h"
+#include "frontend/callables/Naming.h"
 #include "frontend/excerpts/Excerpts.h"
 #include "frontend/inline/CalleeCopies.h"
 #include "frontend/inline/Relocation.h"
-#include "frontend/lower/Callables.h"
 #include "frontend/lower/FunctionChecks.h"
 #include "frontend/lower/LinkNames.h"
 #include "frontend/lower/Packs.h"
@@ -51,9 +52,8 @@ static void finishModel(const Lowering &Shared) {
         llvm::stable_hash_combine(Model.Fingerprint, Slot.Offset, Slot.Size);
 }
 
-/// Notes where the body stands, and refuses a kernel that has no text to cut.
-static void placeKernel(Activation &Root, const CompoundStmt *Body,
-                        SourceLocation End) {
+/// Refuses a kernel that has no text to cut.
+static void checkText(Activation &Root) {
   SourceText &Text = Root.Text;
   const FunctionDecl *Kernel = Root.Function;
   auto Refuse = [&](Problem Kind, const char *Why, const char *Remedy) {
@@ -63,16 +63,67 @@ static void placeKernel(Activation &Root, const CompoundStmt *Body,
   if (!Root.HasText)
     return Refuse(Problem::Macro, "a macro writes the kernel",
                   "write the kernel out, or make it a template");
-  Span Braces = Root.Shared.RootBraces;
-  Root.Model.BodyOffset = Braces.Begin;
-  Root.Model.BodyLength = Braces.End - Braces.Begin;
-  Root.Shared.Anchors.add(Braces, End);
   Root.Model.IsSkipped |= Text.isSkipped(Text.outerSpan(Kernel->getLocation()));
-  for (const IdentifierInfo *Name :
-       Text.names(Text.outerSpan({Kernel->getBeginLoc(), Body->getLBracLoc()})))
+  for (const IdentifierInfo *Name : Text.names(Text.outerSpan(
+           {Kernel->getBeginLoc(), Kernel->getBody()->getBeginLoc()})))
     if (Name->getName() == "__cluster_dims__")
       Refuse(Problem::Cluster, "the kernel runs in clusters",
              "split it yourself, between its cluster phases");
+}
+
+static void startKernel(Activation &Root) {
+  const auto *Body = dyn_cast<CompoundStmt>(Root.Function->getBody());
+  if (Body && Body->getLBracLoc().isFileID() && Body->getRBracLoc().isFileID())
+    Root.Shared.RootBraces = Root.Text.outerSpan(Body->getSourceRange());
+  Root.HasText = static_cast<bool>(Root.Shared.RootBraces);
+  Root.Model.Identifiers = Root.Text.identifiers();
+  for (const char *Name : model::GeneratedLocals)
+    if (Root.Context.Idents.get(Name).hadMacroDefinition())
+      Root.Model.LocalIdentifiers.insert(Name);
+}
+
+static SourceLocation endOf(const FunctionDecl *Kernel,
+                            const SourceText &Text) {
+  return Text.sources()
+      .getExpansionRange(Kernel->getBody()->getEndLoc())
+      .getEnd();
+}
+
+/// For a kernel whose stages follow it.
+static void describeInPlace(Activation &Root) {
+  startKernel(Root);
+  describeSignature(Root);
+  checkText(Root);
+  if (Span Braces = Root.Shared.RootBraces) {
+    Root.Model.BodyOffset = Braces.Begin;
+    Root.Model.BodyLength = Braces.End - Braces.Begin;
+    Root.Shared.Anchors.add(Braces, endOf(Root.Function, Root.Text));
+  }
+}
+
+static void lowerBody(Activation &Root) {
+  model::Kernel &Model = Root.Model;
+  Model.Qualified = Root.Shared.Hidden.Qualified;
+  examineFunction(Root, Model.Macros);
+  std::vector<Statement> Aliases = relocateText(Root);
+  expandPacks(Root);
+  Root.Body = Model.StatementCount++;
+  if (const auto *Body = dyn_cast<CompoundStmt>(Root.Function->getBody()))
+    Model.Body = lowerBlock(Root, Body);
+  Model.Body.Id = Root.Body;
+  if (Root.isMoved()) {
+    for (Statement &Alias : Aliases)
+      Alias.IsParameter = true;
+    Model.Body.Children.insert(Model.Body.Children.begin(), Aliases.begin(),
+                               Aliases.end());
+    Model.Body.Text.clear();
+  }
+  if (Root.Obstacle)
+    refuseKernel(Model, *Root.Obstacle);
+  if (!Model.Obstacle)
+    describeTables(Root);
+  Root.Shared.Anchors.finish();
+  finishModel(Root.Shared);
 }
 
 std::shared_ptr<const model::Kernel>
@@ -81,35 +132,43 @@ lowerKernel(const FunctionDecl *Kernel, SourceText &Text,
             bool IsLaunchedAlone) {
   auto Model = std::make_shared<model::Kernel>();
   Lowering Shared(Kernel, Text, Errors, *Model);
-  Model->Qualified = Shared.Hidden.Qualified = Qualified;
-  const auto *Body = dyn_cast<CompoundStmt>(Kernel->getBody());
-  if (Body && Body->getLBracLoc().isFileID() && Body->getRBracLoc().isFileID())
-    Shared.RootBraces = Text.outerSpan(Body->getSourceRange());
-  SourceLocation End =
-      Text.sources().getExpansionRange(Kernel->getBody()->getEndLoc()).getEnd();
-  Activation Root(Shared, End);
-  Root.HasText = static_cast<bool>(Shared.RootBraces);
-  Model->Identifiers = Text.identifiers();
-  for (const char *Name : model::GeneratedLocals)
-    if (Root.Context.Idents.get(Name).hadMacroDefinition())
-      Model->LocalIdentifiers.insert(Name);
+  Shared.Hidden.Qualified = Qualified;
   Shared.IsLaunchedAlone = IsLaunchedAlone;
-  describeSignature(Root);
-  placeKernel(Root, Body, End);
+  Activation Root(Shared, endOf(Kernel, Text));
+  describeInPlace(Root);
+  lowerBody(Root);
+  return Model;
+}
 
-  examineFunction(Root, Model->Macros);
-  relocateText(Root);
-  expandPacks(Root);
-  Root.Body = Model->StatementCount++;
-  if (Body)
-    Model->Body = lowerBlock(Root, Body);
-  Model->Body.Id = Root.Body;
-  if (Root.Obstacle)
-    refuseKernel(*Model, *Root.Obstacle);
-  if (!Model->Obstacle)
-    describeTables(Root);
-  Shared.Anchors.finish();
-  finishModel(Shared);
+std::shared_ptr<model::Kernel>
+lowerRunner(const FunctionDecl *Kernel, const CXXMethodDecl *Operator,
+            model::Callable Runs, SourceText &Text, ArrayRef<ParseError> Errors,
+            const std::set<std::string> &Qualified) {
+  auto Model = std::make_shared<model::Kernel>();
+  Model->Runs = std::move(Runs);
+  nameByCallable(*Model, Operator, Text);
+  Lowering Shared(Kernel, Text, Errors, *Model);
+  Shared.Hidden.Qualified = Qualified;
+  Shared.Hidden.HidesTemplate = true;
+  Activation Root(Shared, pointAtEnd(Text));
+  startKernel(Root);
+  checkText(Root);
+  moveToEnd(Root, Operator);
+  lowerBody(Root);
+  finishMoved(Root);
+  return Model;
+}
+
+std::shared_ptr<const model::Kernel> lowerSignature(const FunctionDecl *Kernel,
+                                                    SourceText &Text) {
+  auto Model = std::make_shared<model::Kernel>();
+  Lowering Shared(Kernel, Text, {}, *Model);
+  // It needs no test of its template arguments.
+  Shared.IsLaunchedAlone = true;
+  Activation Root(Shared, endOf(Kernel, Text));
+  describeInPlace(Root);
+  Model->HasOwnWrapper = false;
+  Model->ForwardDeclarations.clear();
   return Model;
 }
 
@@ -154,16 +213,14 @@ model::Export lowerExport(const FunctionDecl *Function, SourceText &Text,
   return Exported;
 }
 
-std::shared_ptr<const model::Kernel>
-lowerCallable(const LibraryCallable &Run, SourceText &Text,
-              ArrayRef<ParseError> Errors) {
+std::shared_ptr<model::Kernel> lowerOperator(const CXXMethodDecl *Operator,
+                                             SourceText &Text,
+                                             ArrayRef<ParseError> Errors) {
   auto Model = std::make_shared<model::Kernel>();
-  lowerAlone(Run.Operator, Text, Errors, Model);
+  lowerAlone(Operator, Text, Errors, Model);
   Model->Obstacle.reset();
   Model->Imports.clear();
-  nameByCallable(*Model, Run.Kernel, Run.Operator, Text);
-  Model->Where = *Model->CallableAt;
-  Model->MangledName = mangledName(Run.Operator->getParent());
+  nameByCallable(*Model, Operator, Text);
   return Model;
 }
 

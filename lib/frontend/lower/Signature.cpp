@@ -1,6 +1,6 @@
 #include "frontend/lower/Signature.h"
+#include "frontend/callables/Naming.h"
 #include "frontend/launches/Defaults.h"
-#include "frontend/lower/Callables.h"
 #include "frontend/lower/LinkNames.h"
 #include "frontend/lower/Packs.h"
 #include "frontend/lower/state/Refusals.h"
@@ -63,8 +63,6 @@ static bool declareArgument(Activation &Current, QualType Type) {
   }
   if (Current.Shared.IsLaunchedAlone)
     Current.Model.HasOwnWrapper = true;
-  else if (const CXXMethodDecl *Operator = callableOf(Current.Function))
-    nameByCallable(Current.Model, Current.Function, Operator, Current.Text);
   else
     refuseTemplate(Current,
                    "the template argument '" + Current.Names.print(Type) +
@@ -215,7 +213,7 @@ static void describeDeduction(Activation &Current) {
   for (auto [Index, Parameter] : llvm::enumerate(Declared)) {
     if (!Parameter->isParameterPack()) {
       if (!Pattern) {
-        llvm::raw_string_ostream Out(All[Index].DeducingText);
+        llvm::raw_string_ostream Out(All[Index].HostText);
         Parameter->getType().print(Out, Current.Context.getPrintingPolicy(),
                                    Current.Model.Variables[All[Index].Id].Name);
       }

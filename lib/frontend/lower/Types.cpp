@@ -81,9 +81,10 @@ std::string elementType(StringRef Pack, unsigned Index) {
 /// The types among the kernel's template arguments, each with its name in a
 /// stage.
 static std::vector<std::pair<QualType, std::string>>
-typeArgumentsOf(const FunctionDecl *Kernel) {
+typeArgumentsOf(const FunctionDecl *Kernel, const Hiding &Hidden) {
   std::vector<std::pair<QualType, std::string>> Types;
-  if (!Kernel->getPrimaryTemplate() || !Kernel->isTemplateInstantiation())
+  if (Hidden.HidesTemplate || !Kernel->getPrimaryTemplate() ||
+      !Kernel->isTemplateInstantiation())
     return Types;
   for (auto [Parameter, Argument] :
        llvm::zip(*Kernel->getPrimaryTemplate()->getTemplateParameters(),
@@ -99,7 +100,7 @@ typeArgumentsOf(const FunctionDecl *Kernel) {
 }
 
 bool TypeNames::isTemplateArgument(QualType Type) const {
-  return llvm::any_of(llvm::make_first_range(typeArgumentsOf(Kernel)),
+  return llvm::any_of(llvm::make_first_range(typeArgumentsOf(Kernel, *Hidden)),
                       [&](QualType Argument) {
                         return Argument.getCanonicalType() ==
                                Type.getCanonicalType().getUnqualifiedType();
@@ -207,7 +208,7 @@ std::string TypeNames::declare(QualType Type, StringRef Name) const {
   std::string Text = print(Type, Name);
   if (hasName(Type, false))
     return Text;
-  for (const auto &[Argument, Alias] : typeArgumentsOf(Kernel))
+  for (const auto &[Argument, Alias] : typeArgumentsOf(Kernel, *Hidden))
     if (!hasName(Argument, false))
       Text = llvm::join(llvm::split(Text, print(Argument)), Alias);
   return Text;

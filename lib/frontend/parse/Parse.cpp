@@ -1,20 +1,17 @@
 #include "frontend/parse/Parse.h"
-#include "frontend/launches/Launches.h"
-#include "frontend/launches/Queries.h"
+#include "frontend/callables/Runners.h"
 #include "frontend/lower/Attributes.h"
 #include "frontend/lower/Kernels.h"
-#include "frontend/lower/LinkNames.h"
 #include "frontend/parse/Dialect.h"
+#include "frontend/parse/Finder.h"
 #include "frontend/parse/Inspection.h"
 #include "frontend/parse/TokenCheck.h"
-#include "clang/AST/ASTConsumer.h"
-#include "clang/AST/Attr.h"
-#include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendAction.h"
 #include "clang/Lex/PreprocessorOptions.h"
+#include "clang/Sema/SemaConsumer.h"
 #include "clang/Tooling/Tooling.h"
-#include "llvm/Support/SaveAndRestore.h"
+#include "llvm/Support/Path.h"
 
 namespace ksplit::frontend {
 namespace {
@@ -25,6 +22,8 @@ public:
   std::vector<Diagnostic> Errors;
   std::vector<ParseError> Located;
   std::vector<TracedError> Traced;
+  /// The descriptions of libraries that have errors, by their files' names.
+  std::set<std::string> Broken;
 
   void HandleDiagnostic(DiagnosticsEngine::Level Level,
                         const clang::Diagnostic &Info) override {
@@ -35,6 +34,13 @@ public:
       Traced.back().Trace.push_back(Info.getLocation());
     if (Level < DiagnosticsEngine::Error)
       return;
+    if (Info.hasSourceManager())
+      if (StringRef File = Info.getSourceManager().getFilename(
+              Info.getSourceManager().getExpansionLoc(Info.getLocation()));
+          File.starts_with(descriptionFolder())) {
+        Broken.emplace(llvm::sys::path::filename(File));
+        return;
+      }
     Traced.push_back({Message.str().str(), {Info.getLocation()}});
     Location Where;
     if (Info.hasSourceManager() && Info.getLocation().isValid()) {
@@ -44,114 +50,6 @@ public:
     }
     Errors.push_back({Where, Problem::Parse, Message.str().str(), ""});
   }
-};
-
-/// Null unless \p Address is that of a kernel, by its name.
-const DeclRefExpr *kernelIn(const Expr *Address) {
-  const auto *Name = dyn_cast<DeclRefExpr>(withoutAddressing(Address));
-  return Name && isa<FunctionDecl>(Name->getDecl()) &&
-                 Name->getDecl()->hasAttr<CUDAGlobalAttr>()
-             ? Name
-             : nullptr;
-}
-
-/// True for a definition that the device linker gives to other files' calls.
-bool isExported(const FunctionDecl *Function) {
-  const ASTContext &Context = Function->getASTContext();
-  return Context.getLangOpts().GPURelocatableDeviceCode &&
-         Function->hasAttr<CUDADeviceAttr>() && !Function->isWeak() &&
-         !Function->isInvalidDecl() &&
-         Function->doesThisDeclarationHaveABody() && Function->getBody() &&
-         llvm::is_contained({GVA_StrongExternal, GVA_StrongODR},
-                            Context.GetGVALinkageForFunction(Function));
-}
-
-/// Finds the kernels and the launches in the user's files.
-class Finder : public DynamicRecursiveASTVisitor {
-public:
-  llvm::SetVector<const FunctionDecl *> Kernels;
-  /// Instances of kernel templates that Clang gave up on.
-  llvm::SetVector<const FunctionDecl *> Abandoned;
-  llvm::SetVector<const FunctionDecl *> Exported;
-  std::vector<KernelUse> Uses;
-  std::vector<const StringLiteral *> Quoted;
-
-  explicit Finder(const SourceManager &Sources) : Sources(Sources) {
-    ShouldVisitTemplateInstantiations = true;
-  }
-
-  bool TraverseDecl(Decl *Declaration) override {
-    if (!Declaration || (!isa<TranslationUnitDecl>(Declaration) &&
-                         Sources.isInSystemHeader(Declaration->getLocation())))
-      return true;
-    auto *Function = dyn_cast<FunctionDecl>(Declaration);
-    if (Function && Function->isTemplated())
-      return true;
-    llvm::SaveAndRestore Enter(Caller, Function ? Function : Caller);
-    if (Function && Function->hasAttr<CUDAGlobalAttr>()) {
-      if (Function->doesThisDeclarationHaveABody())
-        Kernels.insert(Function);
-      else if (Function->isInvalidDecl() && Function->isTemplateInstantiation())
-        Abandoned.insert(Function);
-    }
-    if (Function && isExported(Function))
-      Exported.insert(Function);
-    return DynamicRecursiveASTVisitor::TraverseDecl(Declaration);
-  }
-
-  bool VisitCUDAKernelCallExpr(CUDAKernelCallExpr *Launch) override {
-    const Expr *Name = Launch->getCallee()->IgnoreParenImpCasts();
-    Launched.insert(Name);
-    if (const FunctionDecl *Kernel = Launch->getDirectCallee())
-      Uses.push_back({Kernel, Name, Launch, Caller});
-    return true;
-  }
-
-  bool VisitStmt(Stmt *Node) override {
-    for (auto [Operand, Use] : usesOfOperands(Node, kernelIn))
-      if (Use != AddressUse::Any)
-        Queried[kernelIn(Operand)] = Use == AddressUse::QueryWithoutStages;
-    return true;
-  }
-
-  bool VisitCallExpr(CallExpr *Call) override {
-    const FunctionDecl *Callee = Call->getDirectCallee();
-    StringRef Name = Callee && Callee->getIdentifier() ? Callee->getName() : "";
-    Name.consume_back("_ptsz");
-    if (!llvm::is_contained(LaunchFunctions, Name))
-      return true;
-    if (const DeclRefExpr *Kernel =
-            kernelIn(Call->getArg(Name == LaunchFunctions[0] ? 0 : 1))) {
-      Launched.insert(Kernel);
-      Uses.push_back(
-          {cast<FunctionDecl>(Kernel->getDecl()), Kernel, Call, Caller});
-    }
-    return true;
-  }
-
-  bool VisitDeclRefExpr(DeclRefExpr *Name) override {
-    if (kernelIn(Name) && !Launched.contains(Name))
-      Uses.push_back({cast<FunctionDecl>(Name->getDecl()), Name, nullptr,
-                      Caller, Queried.contains(Name), Queried.lookup(Name)});
-    return true;
-  }
-
-  bool VisitStringLiteral(StringLiteral *Text) override {
-    if (std::any_of(Text->tokloc_begin(), Text->tokloc_end(),
-                    [&](SourceLocation At) {
-                      return Sources.isWrittenInScratchSpace(
-                          Sources.getSpellingLoc(At));
-                    }))
-      Quoted.push_back(Text);
-    return true;
-  }
-
-private:
-  const SourceManager &Sources;
-  const FunctionDecl *Caller = nullptr;
-  llvm::DenseSet<const Expr *> Launched;
-  /// Each with KernelUse::LoadsAlone.
-  llvm::DenseMap<const Expr *, bool> Queried;
 };
 
 /// What Clang is shown in place of the files as they are.
@@ -170,23 +68,32 @@ struct Reading {
   Omissions Omitted;
 };
 
-class Reader : public ASTConsumer {
+class Reader : public SemaConsumer {
 public:
   Reader(Preprocessor &Macros, const NvccView &View, TokenCheck &Tokens,
          const ErrorRecorder &Recorder, Reading &Out)
-      : Text(Macros), View(View), Tokens(Tokens), Recorder(Recorder), Out(Out) {
-  }
+      : Text(Macros, includeDescriptions()), View(View), Tokens(Tokens),
+        Recorder(Recorder), Out(Out) {}
+
+  void InitializeSema(Sema &Given) override { Analysis = &Given; }
 
   void HandleTranslationUnit(ASTContext &Context) override {
     Text.describeFiles(Out.Unit);
     Out.Omitted = findOmissions(Context, Recorder.Located);
-    Finder Search(Context.getSourceManager());
-    Search.TraverseDecl(Context.getTranslationUnitDecl());
-    if (Out.Look)
+    Findings Search = findKernels(Context);
+    LibraryKernels OfLibraries = findLibraryKernels(Context);
+    for (Handover &Call : Search.Handovers)
+      describe(Call, *Analysis, Recorder.Broken);
+    if (Out.Look) {
+      for (const Handover &Call : Search.Handovers)
+        if (Call.Model)
+          Search.Kernels.insert(Call.Model);
       return Out.Look(
           {Context, Text, Search.Kernels.getArrayRef(), Recorder.Traced});
+    }
     std::vector<ParseError> Errors = Recorder.Located;
-    if (!Search.Kernels.empty() || !Search.Exported.empty()) {
+    if (!Search.Kernels.empty() || !Search.Exported.empty() ||
+        !Search.Handovers.empty()) {
       TokenDifferences Differences = Tokens.compare();
       llvm::append_range(Errors, Differences.Errors);
       if (Differences.AmongArchitectures)
@@ -196,14 +103,12 @@ public:
         Errors, [&](SourceLocation At) { return View.isClangs(At); }, Context,
         Text);
     Out.Unit.Launches = describeLaunches(Search.Uses, Search.Quoted, Text);
+    RunnerInputs Inputs{Text, Errors, Out.Qualified};
     for (const FunctionDecl *Kernel : Search.Kernels)
-      Out.Unit.Kernels.push_back(
-          lowerKernel(Kernel, Text, Errors, Out.Qualified[mangledName(Kernel)],
-                      isLaunchedAlone(Kernel, Out.Unit.Launches)));
-    LibraryKernels OfLibraries = findLibraryKernels(Context);
-    Out.Unit.LibraryKernels = std::move(OfLibraries.Names);
-    for (const LibraryCallable &Run : OfLibraries.Callables)
-      Out.Unit.Callables.push_back(lowerCallable(Run, Text, Errors));
+      Out.Unit.Kernels.push_back(lowerOwnKernel(
+          Kernel, isLaunchedAlone(Kernel, Out.Unit.Launches), Inputs));
+    lowerHandovers(OfLibraries, Search.Handovers, Inputs, Out.Unit);
+    tellRunnersApart(Out.Unit);
     for (const FunctionDecl *Kernel : Search.Abandoned)
       warnOfAbandoned(Kernel, Errors);
     for (const FunctionDecl *Function : Search.Exported)
@@ -228,6 +133,7 @@ private:
          "write it in standard CUDA C++"});
   }
 
+  Sema *Analysis = nullptr;
   SourceText Text;
   const NvccView &View;
   TokenCheck &Tokens;
@@ -246,8 +152,14 @@ public:
 protected:
   bool BeginInvocation(CompilerInstance &Compiler) override {
     for (const auto &[Path, Text] : Allowed.Texts)
+      if (Path != How.Source)
+        Compiler.getPreprocessorOpts().addRemappedFile(
+            Path, llvm::MemoryBuffer::getMemBuffer(Text, Path).release());
+    if (std::optional<std::string> Main = mainText(Compiler))
       Compiler.getPreprocessorOpts().addRemappedFile(
-          Path, llvm::MemoryBuffer::getMemBuffer(Text, Path).release());
+          How.Source, llvm::MemoryBuffer::getMemBufferCopy(
+                          *Main + includeDescriptions(), How.Source)
+                          .release());
     defineNvccMacros(Compiler, Settings);
     return true;
   }
@@ -274,6 +186,16 @@ protected:
   }
 
 private:
+  /// None if it cannot be read, which Clang then reports.
+  std::optional<std::string> mainText(CompilerInstance &Compiler) const {
+    if (auto Shown = Allowed.Texts.find(How.Source);
+        Shown != Allowed.Texts.end())
+      return Shown->second;
+    auto Content = Compiler.getVirtualFileSystem().getBufferForFile(How.Source);
+    return Content ? std::optional((*Content)->getBuffer().str())
+                   : std::nullopt;
+  }
+
   const toolchain::Compilation &How;
   const toolchain::Implied &Settings;
   const Allowances &Allowed;
@@ -308,7 +230,10 @@ Arguments clangCommand(const toolchain::Compilation &How,
                      "-resource-dir",
                      installedPath("share/ksplit/clang"),
                      "-include",
-                     installedPath("share/ksplit/prelude.cuh")};
+                     installedPath("share/ksplit/prelude.cuh"),
+                     "-include",
+                     installedPath("share/ksplit/loops.cuh"),
+                     "--system-header-prefix=" + descriptionFolder()};
   if (Settings.Relocatable)
     Words.push_back("-fgpu-rdc");
   const Arguments &Options = Settings.Preprocessor;

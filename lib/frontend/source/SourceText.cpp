@@ -94,8 +94,9 @@ public:
   void FileChanged(SourceLocation At, FileChangeReason Reason,
                    SrcMgr::CharacteristicKind Kind, FileID) override {
     FileID File = Text.Sources.getFileID(At);
-    if (Reason == EnterFile && Kind == SrcMgr::C_User &&
-        Text.Sources.getFileEntryRefForID(File))
+    OptionalFileEntryRef Entry = Text.Sources.getFileEntryRefForID(File);
+    if (Reason == EnterFile && Kind == SrcMgr::C_User && Entry &&
+        !Entry->getName().starts_with(installedPath("share/ksplit/")))
       Text.UserFiles.push_back(File);
     if (SourceLocation From = Text.Sources.getIncludeLoc(File);
         Reason == EnterFile && From.isValid())
@@ -156,8 +157,8 @@ private:
   SourceText &Text;
 };
 
-SourceText::SourceText(Preprocessor &Macros)
-    : Macros(Macros), Sources(Macros.getSourceManager()),
+SourceText::SourceText(Preprocessor &Macros, StringRef Appended)
+    : Macros(Macros), Sources(Macros.getSourceManager()), Appended(Appended),
       Identifiers(std::make_shared<model::NameHashes>()) {
   Macros.addPPCallbacks(std::make_unique<Listener>(*this));
 }
@@ -240,10 +241,23 @@ SourceText::File &SourceText::file(FileID Id) {
   return Entry->second;
 }
 
+StringRef SourceText::userContentOf(FileID Id) const {
+  StringRef Content = Sources.getBufferData(Id);
+  if (Id == Sources.getMainFileID())
+    Content.consume_back(Appended);
+  return Content;
+}
+
+Span SourceText::endOfMainFile() const {
+  FileID Main = Sources.getMainFileID();
+  unsigned End = userContentOf(Main).rtrim().size();
+  return {Main, End, End};
+}
+
 void SourceText::describeFiles(model::Unit &Out) {
   for (FileID Id : UserFiles) {
     const File &Read = file(Id);
-    if (!Out.Sources.emplace(pathOf(Sources, Id), Read.Content).second)
+    if (!Out.Sources.emplace(pathOf(Sources, Id), userContentOf(Id)).second)
       continue;
     for (const Directive &Line : Read.Directives)
       ComparesArchitecture |= Line.Keyword != "ifdef" &&

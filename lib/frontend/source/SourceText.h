@@ -42,8 +42,9 @@ public:
     const clang::IdentifierInfo *Name;
   };
 
-  /// Starts to listen to \p Macros.
-  explicit SourceText(clang::Preprocessor &Macros);
+  /// Starts to listen to \p Macros. The main file ends in \p Appended, which is
+  /// not the user's.
+  SourceText(clang::Preprocessor &Macros, llvm::StringRef Appended);
 
   const clang::SourceManager &sources() const { return Sources; }
   /// Fills in the files and their markers, once parsing has ended.
@@ -87,6 +88,8 @@ public:
   Span afterIncludes(Span Text);
   /// The #include in \p Text that brings \p At in, or else \p At.
   clang::SourceLocation within(Span Text, clang::SourceLocation At) const;
+  /// Empty, after the last of the user's text that is not blank.
+  Span endOfMainFile() const;
   /// Without a byte order mark.
   Span wholeFile(clang::FileID Id) const;
   /// __LINE__ or __COUNTER__, if the user's \p Text expands one. The former
@@ -137,6 +140,7 @@ private:
       std::map<std::pair<clang::FileID, unsigned>, clang::FileID>;
 
   File &file(clang::FileID Id);
+  llvm::StringRef userContentOf(clang::FileID Id) const;
   llvm::ArrayRef<Directive> directives(Span Text);
   bool startsDefault(llvm::ArrayRef<Directive> Lines, clang::FileID Id,
                      bool MayBeGuard);
@@ -160,6 +164,7 @@ private:
 
   clang::Preprocessor &Macros;
   const clang::SourceManager &Sources;
+  llvm::StringRef Appended;
   std::map<clang::FileID, File> Files;
   std::vector<clang::FileID> UserFiles;
   Inclusions Included;

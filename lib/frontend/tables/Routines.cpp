@@ -206,7 +206,7 @@ private:
     for (const FunctionDecl *Callee : Defined.Callees)
       Copy.Callees.insert(Callee->getNameAsString());
     for (const DeclContext *Scope = Pattern->getDeclContext();
-         !Scope->getRedeclContext()->Encloses(Root.Function->getDeclContext());
+         !Scope->getRedeclContext()->Encloses(Root.Shared.Home);
          Scope = Scope->getParent())
       if (const auto *Space = dyn_cast<NamespaceDecl>(Scope);
           Space && !Space->isAnonymousNamespace())

@@ -50,8 +50,9 @@ public:
     return std::nullopt;
   }
 
-  /// The mangled names of its __device__, __managed__ and __constant__
-  /// variables, static locals too.
+  /// The mangled names of its __device__ and __managed__ variables, static
+  /// locals too. No kernel can change a __constant__ one, but a library's call
+  /// may.
   std::set<std::string> Variables;
   bool UsesHeap = false;
 
@@ -78,8 +79,7 @@ private:
       UsesHeap |= Name.find("malloc") != std::string_view::npos;
     else if (Symbol.st_size != 0 && !isCompilersConstant(Name) &&
              ELF64_ST_TYPE(Symbol.st_info) != STT_SECTION &&
-             (Section == ".nv.global" || Section == ".nv.global.init" ||
-              Section == ".nv.constant3"))
+             (Section == ".nv.global" || Section == ".nv.global.init"))
       Variables.emplace(Name);
   }
 };

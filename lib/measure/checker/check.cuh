@@ -157,11 +157,13 @@ public:
   Contest &operator=(const Contest &) = delete;
 
   /// Leaves memory as it was.
-  template <class Original, class... Arguments>
+  template <class AnyKernel, class... Arguments>
   void hold(const char *name, bool mayShrink, const Memory &memory,
-            Original *kernel, Arguments &...arguments) {
+            AnyKernel *kernel, Arguments &...arguments) {
     auto launchIt = [&] {
       entrants[0]->fallBack(current, kernel, arguments...);
+      if (given.original && std::exchange(given.original->isWanted, false))
+        given.original->repeat(*given.original, current);
     };
     original = &launchIt;
     runOriginal = [](void *closure) {
@@ -259,6 +261,9 @@ private:
       batches = entrant.send(
           {current, {}, plan.terms.isOneLaunch ? nullptr : lap, &plan},
           what.PoisonsScratch, obstacle);
+      // So both times include the wait. A fault shows again after it.
+      if (given.original && given.original->waits)
+        (void)cudaStreamSynchronize(given.stream);
     } else {
       runOriginal(original);
     }
@@ -300,8 +305,9 @@ public:
     return *this;
   }
 
-  template <class Original, class... Arguments>
-  void orElse(const Memory &memory, Original *kernel, Arguments &...arguments) {
+  template <class AnyKernel, class... Arguments>
+  void orElse(const Memory &memory, AnyKernel *kernel,
+              Arguments &...arguments) {
     hold(plan.name, /*mayShrink=*/false, memory, kernel, arguments...);
     if (plan.terms.originalCanRun)
       return fallBack(launch, kernel, arguments...);

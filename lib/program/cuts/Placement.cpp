@@ -319,6 +319,14 @@ llvm::Error expose(Facts &Analysis, StatementId Id, bool AddsInitializer,
   return checkEnclosure(Analysis, Around, false, Expanded);
 }
 
+llvm::Error exposeLambdas(Facts &Analysis, CallSet &Expanded) {
+  for (const Call &Site : Analysis.kernel().Calls)
+    if (Site.IsAlwaysExpanded)
+      if (llvm::Error Refusal = expose(Analysis, Site.Body.Id, false, Expanded))
+        return Refusal;
+  return llvm::Error::success();
+}
+
 static llvm::Expected<Placement> place(Facts &Analysis,
                                        const plan::Variant &Planned,
                                        const plan::StatementIds &Dead,
@@ -347,6 +355,8 @@ static llvm::Expected<Placement> place(Facts &Analysis,
                      "the cut is in an arm that its variant leaves out", ""});
     return checkEnclosure(Analysis, Around, true, Result.Expanded);
   };
+  if (llvm::Error Refusal = exposeLambdas(Analysis, Result.Expanded))
+    return Refusal;
   for (const Cut &Planned : Cuts)
     if (llvm::Error Refusal = Admit(Planned))
       return Refusal;

@@ -42,6 +42,9 @@ bool leaveOut(const model::Kernel &Kernel, const plan::StatementIds &Dead,
 /// that must be expanded for that to \p Expanded.
 llvm::Error expose(analysis::Facts &Analysis, model::StatementId Id,
                    bool AddsInitializer, analysis::CallSet &Expanded);
+/// Likewise, for the calls that every stage expands.
+llvm::Error exposeLambdas(analysis::Facts &Analysis,
+                          analysis::CallSet &Expanded);
 
 /// The child indices from \p Root down to cut \p Number.
 std::vector<unsigned> pathToCut(const analysis::Node &Root, unsigned Number);

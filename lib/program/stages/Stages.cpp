@@ -350,7 +350,9 @@ static llvm::Expected<Variant> buildPlainCopy(Facts &Analysis,
   const Statement &Body = Analysis.kernel().Body;
   Variant Copy;
   Copy.IsPlainCopy = true;
-  Copy.Stages.push_back({{}, Analysis.flowOf(Body), Body.Where});
+  if (llvm::Error Refusal = exposeLambdas(Analysis, Copy.Expanded))
+    return Refusal;
+  Copy.Stages.push_back({{}, Analysis.flowOf(Body, Copy.Expanded), Body.Where});
   Copy.Stages.back().Does = Analysis.effects();
   return Copy;
 }

@@ -182,7 +182,7 @@ void takeAlone(Decision &Verdict, const Candidate &Whole, const Wishes &Asked) {
                               std::move(*Verdict.Best));
   Verdict.Best = std::make_unique<Candidate>(Whole);
   Verdict.Splits = true;
-  Verdict.IsAdaptive = Asked.IsAdaptive;
+  Verdict.IsAdaptive = Asked.IsAdaptive && !Verdict.kernel().isOfLibrary();
   Verdict.Reason.clear();
   Verdict.Refusal.reset();
   setThresholds(Verdict, Asked.Force);

@@ -21,10 +21,21 @@ Expression variableAddress(Activation &Current, const ValueDecl *Declaration) {
   if (auto Local = Current.Locals.find(Declaration);
       Local != Current.Locals.end())
     return Current.storedAddress(Local->second);
+  if (Current.Shared.closureOf(Declaration->getType())) {
+    refuseKernel(Current.Model,
+                 problemAt(Current.Text, Declaration->getLocation(),
+                           Problem::Callee,
+                           "'" + Declaration->getNameAsString() +
+                               "' is a lambda of host code, and device code "
+                               "does more than call it or pass it on",
+                           "use it by that name, and in no other lambda of "
+                           "device code"));
+    return make(Operation::Constant);
+  }
 
   if (const auto *Method = dyn_cast<CXXMethodDecl>(Current.Function);
       Method && Method->getParent()->isLambda() &&
-      Current.Self != model::None) {
+      Current.Self != model::None && !Current.Shared.closureOf(Method)) {
     llvm::DenseMap<const ValueDecl *, FieldDecl *> Captures;
     FieldDecl *This = nullptr;
     Method->getParent()->getCaptureFields(Captures, This);
@@ -60,7 +71,7 @@ Expression thisPointer(Activation &Current, const Expr *Source) {
     return refuseUnsupported(Current, Source->getExprLoc(),
                              "this use of 'this'");
   Expression Self = Current.storedAddress(Current.Self);
-  if (!Method->getParent()->isLambda())
+  if (!Method->getParent()->isLambda() || Current.Shared.closureOf(Method))
     return Self;
   llvm::DenseMap<const ValueDecl *, FieldDecl *> Captures;
   FieldDecl *This = nullptr;

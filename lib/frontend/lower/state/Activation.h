@@ -65,6 +65,8 @@ struct Activation {
   bool callerDeclares(llvm::StringRef Name) const;
   /// True if this or a caller is a call of \p Outer.
   bool isWithin(const clang::FunctionDecl *Outer) const;
+  /// True unless its text stays in its own scope, as a plain kernel's does.
+  bool isMoved() const { return Caller || Model.Runs; }
   /// The first cause stands.
   void refuseText(Diagnostic Cause);
 

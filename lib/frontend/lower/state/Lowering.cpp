@@ -10,6 +10,18 @@ Lowering::Lowering(const FunctionDecl *Root, SourceText &Text,
       Variables(Root, Hidden, Model), Anchors(Root, Text, Model),
       Summaries(Root, Model) {}
 
+const Closure *Lowering::closureOf(QualType Type) const {
+  auto Found = Closures.find(Type.getNonReferenceType()->getAsCXXRecordDecl());
+  return Found == Closures.end() ? nullptr : &Found->second;
+}
+
+const Closure *Lowering::closureOf(const FunctionDecl *Operator) const {
+  const auto *Method = dyn_cast<CXXMethodDecl>(Operator);
+  return Method ? closureOf(Root->getASTContext().getCanonicalTagType(
+                      Method->getParent()))
+                : nullptr;
+}
+
 unsigned Lowering::numberOf(const FunctionDecl *Function) {
   auto [Entry, IsNew] =
       FunctionNumbers.try_emplace(Function, Model.Functions.size());

@@ -12,6 +12,15 @@
 
 namespace ksplit::frontend {
 
+/// A lambda of host code, whose captures are parameters of the kernel.
+struct Closure {
+  const clang::LambdaExpr *Written = nullptr;
+  std::vector<std::pair<const clang::ValueDecl *, model::VariableId>> Captures;
+  /// Holds `this` or `*this`, and for the former what that points to.
+  model::VariableId This = model::None;
+  clang::QualType Object;
+};
+
 class Lowering {
 public:
   /// \p Root is a kernel, or a device function in place of one.
@@ -30,7 +39,15 @@ public:
     return Targets ? *Targets : Targets.emplace(Root->getASTContext());
   }
 
+  /// Null unless it is one of the Closures, or the call operator of one.
+  const Closure *closureOf(clang::QualType Type) const;
+  const Closure *closureOf(const clang::FunctionDecl *Operator) const;
+
   const clang::FunctionDecl *Root;
+  /// The namespace in which the stages stand.
+  const clang::DeclContext *Home = Root->getDeclContext();
+  /// See callables/Captures.h.
+  std::map<const clang::CXXRecordDecl *, Closure> Closures;
   /// Its braces and what is between them. Invalid if it has no text to cut.
   Span RootBraces;
   /// See launches/Launches.h.
