@@ -38,6 +38,8 @@ inline uint64_t roundUp(uint64_t bytes, uint64_t unit) {
 template <class Enqueue>
 const char *send(const Terms &terms, const Needs &needs, const Launch &launch,
                  const Enqueue &enqueueAll) {
+  if (launch.original)
+    launch.original->begin(*launch.original);
   if (terms.isOneLaunch && !needs.waits &&
       (terms.originalCanRun || !isCaptured(launch.stream))) {
     const char *obstacle = launchAsOne(launch.stream, enqueueAll);

@@ -163,8 +163,8 @@ private:
       return false;
     bool hasBegun = false;
     auto begin = [&] {
-      hasBegun = true;
-      loop.around.begin();
+      if (!std::exchange(hasBegun, true))
+        loop.around.begin();
     };
     OriginalOf<Repeat, decltype(begin)> original(repeat, begin);
     original.waits = loop.waits;

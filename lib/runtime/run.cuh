@@ -219,8 +219,6 @@ private:
 
   /// False if the original must run.
   bool triesStages(const char *reason) {
-    if (!reason && launch.original)
-      launch.original->begin(*launch.original);
     uint64_t batches =
         reason ? 0 : send({launch, {}, nullptr, nullptr}, false, reason);
     if (reason && !plan.terms.originalCanRun && !detail::settings().disabled &&

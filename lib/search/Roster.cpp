@@ -41,6 +41,15 @@ Roster rosterOf(const Source &File) {
       continue;
     std::string Last = lastNameOf(Mangled);
     bool IsOfLibrary = File.Read.LibraryKernels.contains(Last);
+    // A library may have one for each width of its indices.
+    if (IsOfLibrary &&
+        llvm::any_of(File.Read.Kernels, [&](const auto &Defined) {
+          return Defined->isOfLibrary() &&
+                 lastNameOf(Defined->MangledName) == Last &&
+                 toolchain::mentionsType(Mangled, Defined->Runs->Type,
+                                         Detail::Parameters);
+        }))
+      continue;
     Found.Others.push_back(
         {IsOfLibrary ? Last
                      : toolchain::comparableName(Mangled, Detail::NameOnly),

@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Splits a CUDA program, and compares both versions on the CPU executor.
 
-Every kernel in the program must split. With --sabotage the split is damaged
-first, and the comparison must notice.
+Every kernel in the program must split, or else those that its `// Splits:`
+lines name. With --sabotage the split is damaged first, and the comparison must
+notice.
 """
 
 import argparse
@@ -32,6 +33,7 @@ SCRATCH_MB = [2.0 ** -power for power in range(-3, 14)]
 KERNEL = re.compile(
     r"__global__\s+void\s+"
     r"(?:__launch_bounds__\([^)]*\)\s*|BOUNDS )?(\w+)")
+LISTED = re.compile(r"// Splits: (.*)")
 LOCAL_INCLUDE = re.compile(r'#include "([^"]+)"')
 
 
@@ -43,8 +45,10 @@ def copy_with_includes(source: Path, copy: Path) -> None:
 
 
 def kernels_in(tree: Path) -> set[str]:
-    return {name for path in tree.rglob("*.cu*")
-            for name in KERNEL.findall(path.read_text())}
+    texts = [path.read_text() for path in tree.rglob("*.cu*")]
+    listed = {name for text in texts for line in LISTED.findall(text)
+              for name in re.split(r"(?<!,) ", line)}
+    return listed or {name for text in texts for name in KERNEL.findall(text)}
 
 
 def sabotage(path: Path, kind: str) -> None:
@@ -68,7 +72,8 @@ def check_ran_split(kernels: set[str], log: str) -> None:
     if not kernels:
         raise Failure("the program has no kernel")
     for name in sorted(kernels):
-        if not re.search(rf"(?m)^ksplit: .*\b{name}\b.*: split,", log):
+        whole = rf"\b{re.escape(name)}(?!\w)"
+        if not re.search(rf"(?m)^ksplit: .*{whole}.*: split,", log):
             raise Failure(f"{name} never ran split:\n{log}")
     # Some inputs pass arguments that no stage fits, on purpose.
     if re.search(r": original, as (?!the arguments)", log):

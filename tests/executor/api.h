@@ -80,6 +80,10 @@ cudaError_t cudaDeviceGetLimit(size_t *value, cudaLimit);
 cudaError_t cudaDeviceReset();
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *found,
                                   const void *kernel);
+template <class Kernel>
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *found, Kernel *kernel) {
+  return cudaFuncGetAttributes(found, reinterpret_cast<const void *>(kernel));
+}
 cudaError_t cudaFuncSetAttribute(const void *kernel, cudaFuncAttribute which,
                                  int value);
 inline cudaError_t cudaFuncSetCacheConfig(const void *, cudaFuncCache) {

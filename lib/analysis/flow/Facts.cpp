@@ -149,6 +149,9 @@ private:
         if (Pointers.covers(Address, Code.Size, Id))
           Covered.set(Id);
       }
+    if (auto First = Analysis.Refilled.find(&Code);
+        First != Analysis.Refilled.end())
+      Covered.set(First->second);
     if (Code.Op != Operation::Store) {
       read(Touched);
       Inputs |= Touched;
@@ -179,7 +182,8 @@ private:
 };
 
 Facts::Facts(std::shared_ptr<const model::Kernel> Model)
-    : Kernel(std::move(Model)), Pointers(*Kernel), Values(*Kernel, Pointers) {
+    : Kernel(std::move(Model)), Pointers(*Kernel), Values(*Kernel, Pointers),
+      Refilled(findRefills(*Kernel, Pointers)) {
   RuledOut = findRuledOut(*this);
   Whole = summarize(*Kernel, flowOf(Kernel->Body));
 }

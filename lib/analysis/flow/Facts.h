@@ -3,6 +3,7 @@
 #define KSPLIT_ANALYSIS_FLOW_FACTS_H
 
 #include "analysis/flow/Flow.h"
+#include "analysis/flow/Refills.h"
 
 namespace ksplit::analysis {
 
@@ -62,6 +63,7 @@ private:
   std::shared_ptr<const model::Kernel> Kernel;
   PointsTo Pointers;
   Symbols Values;
+  Refills Refilled;
   std::map<const model::Expression *, Access> Accesses;
   std::map<std::pair<Polynomial, uint64_t>, unsigned> Identities;
   llvm::DenseMap<const model::Statement *, std::shared_ptr<const Effects>>

@@ -122,3 +122,12 @@ __nv_atomic_compare_exchange(__T *__at, __KSPLIT_VALUE *__expected,
 #undef __KSPLIT_ATOMIC
 #undef __KSPLIT_VALUE
 #endif
+
+// frontend/parse/Dialect.cpp sets the values of each instance.
+template <class T> struct __ksplit_closure {
+  enum : int { __device = 0, __host_device = 0 };
+};
+#define __nv_is_extended_device_lambda_closure_type(...)                       \
+  bool(::__ksplit_closure<__VA_ARGS__>::__device)
+#define __nv_is_extended_host_device_lambda_closure_type(...)                  \
+  bool(::__ksplit_closure<__VA_ARGS__>::__host_device)

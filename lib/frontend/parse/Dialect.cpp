@@ -1,4 +1,5 @@
 #include "frontend/parse/Dialect.h"
+#include "frontend/lower/Types.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/Sema/Sema.h"
@@ -161,6 +162,28 @@ std::function<void(const Token &)> supplyOmissions(CompilerInstance &Compiler,
   if (Missing == Omissions())
     return [](const Token &) {};
   return Supplier(Compiler, Missing);
+}
+
+void answerClosureTraits(TagDecl *Completed) {
+  const auto *Question = dyn_cast<ClassTemplateSpecializationDecl>(Completed);
+  if (!Question || Question->getName() != "__ksplit_closure")
+    return;
+  QualType Type = Question->getTemplateArgs()[0].getAsType();
+  const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
+  if (!Class || !Class->isLambda() || !holdsHostLambda(Type))
+    return;
+  auto IsWritten = [](const Attr *Side) { return Side && !Side->isImplicit(); };
+  const CXXMethodDecl *Operator = Class->getLambdaCallOperator();
+  if (!IsWritten(Operator->getAttr<CUDADeviceAttr>()))
+    return;
+  StringRef Answer = IsWritten(Operator->getAttr<CUDAHostAttr>())
+                         ? "__host_device"
+                         : "__device";
+  ASTContext &Context = Completed->getASTContext();
+  auto *Value = Question->lookup(&Context.Idents.get(Answer))
+                    .find_first<EnumConstantDecl>();
+  llvm::APSInt One = Value->getInitVal();
+  Value->setInitVal(Context, ++One);
 }
 
 std::string withTightLaunches(std::string Text,

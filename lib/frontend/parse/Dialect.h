@@ -25,6 +25,10 @@ Omissions findOmissions(clang::ASTContext &Context,
 std::function<void(const clang::Token &)>
 supplyOmissions(clang::CompilerInstance &Compiler, const Omissions &Missing);
 
+/// For each class as it is completed. Answers nvcc's questions about extended
+/// lambdas, which absent/nvcc_builtins.cuh puts to a template.
+void answerClosureTraits(clang::TagDecl *Completed);
+
 /// With no blanks within the <<< and >>> of the launches that reach
 /// \p ErrorLines. All other bytes keep their offsets.
 std::string withTightLaunches(std::string Text,

@@ -77,6 +77,10 @@ public:
 
   void InitializeSema(Sema &Given) override { Analysis = &Given; }
 
+  void HandleTagDeclDefinition(TagDecl *Completed) override {
+    answerClosureTraits(Completed);
+  }
+
   void HandleTranslationUnit(ASTContext &Context) override {
     Text.describeFiles(Out.Unit);
     Out.Omitted = findOmissions(Context, Recorder.Located);
