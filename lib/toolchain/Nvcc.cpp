@@ -128,7 +128,8 @@ static llvm::Expected<Outcome> askOnce(const Command &Question) {
   return Ran;
 }
 
-static llvm::Error addPredefined(Implied &Settings, const Compilation &How) {
+/// Lists the macros after builtins_probe.h.
+static Command probeOf(const Implied &Settings, const Compilation &How) {
   Command Listing{{}, How.Folder, {}, How.Until};
   const Arguments &Words = Settings.Passes.front().Preprocessor;
   for (size_t Index = 0; Index < Words.size(); ++Index)
@@ -138,7 +139,19 @@ static llvm::Error addPredefined(Implied &Settings, const Compilation &How) {
       Listing.Words.push_back(Words[Index]);
   llvm::append_values(Listing.Words, "-dM", "-w",
                       installedPath("share/ksplit/builtins_probe.h"));
-  auto Ran = askOnce(Listing);
+  return Listing;
+}
+
+bool hasBuiltin(const Implied &Settings, const Compilation &How,
+                llvm::StringRef Name) {
+  Command Listing = probeOf(Settings, How);
+  Listing.Words.push_back("-D__ksplit_asked=" + Name.str());
+  auto Ran = llvm::expectedToOptional(askOnce(Listing));
+  return Ran && llvm::StringRef(Ran->Output).contains("__ksplit_found");
+}
+
+static llvm::Error addPredefined(Implied &Settings, const Compilation &How) {
+  auto Ran = askOnce(probeOf(Settings, How));
   if (!Ran)
     return Ran.takeError();
   if (Ran->Status != 0)

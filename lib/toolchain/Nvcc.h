@@ -62,6 +62,9 @@ llvm::Expected<std::string> findNvcc();
 
 llvm::Expected<Implied> askNvcc(const Compilation &How);
 llvm::Expected<Implied> parseDryRun(llvm::StringRef Output);
+/// What `__has_builtin(Name)` gives in nvcc's passes.
+bool hasBuiltin(const Implied &Settings, const Compilation &How,
+                llvm::StringRef Name);
 
 } // namespace ksplit::toolchain
 

@@ -2,6 +2,10 @@
 // Clang's it lacks.
 #ifndef __has_builtin
 #define __ksplit_lacks__has_builtin
+#elif defined(__ksplit_asked)
+#if __has_builtin(__ksplit_asked)
+#define __ksplit_found
+#endif
 #endif
 #ifndef __has_declspec_attribute
 #define __ksplit_lacks__has_declspec_attribute

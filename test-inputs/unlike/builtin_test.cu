@@ -1,19 +1,13 @@
-// Clang has this builtin and GCC has not, which no macro can make up for.
-#if __has_builtin(__builtin_bitreverse32)
+// Clang has the first of these builtins and GCC has not. Both have the second.
+#define HAS(name) __has_builtin(name)
+#if HAS(__builtin_bitreverse32) || !__has_builtin(__builtin_expect)
 constexpr int kWidth = 4;
 #else
 constexpr int kWidth = 8;
 #endif
-using Row = int[kWidth];
 
-__global__ void reached(int *out) {
+__global__ void widened(int *out) {
   atomicAdd(out, 1);
   // ksplit: cut
-  out[1] = sizeof(Row);
-}
-
-__global__ void spared(int *out) {
-  atomicAdd(out, 1);
-  // ksplit: cut
-  out[1] = 2;
+  out[1] = kWidth;
 }

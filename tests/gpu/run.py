@@ -175,6 +175,15 @@ def poller_launches(program: Program) -> None:
     expect("cudaSuccess" in output, "the split does not launch", output)
 
 
+def thrust_agrees(program: Program) -> None:
+    expected = program.run([program.build()])
+    output = program.run([program.build_split()], KSPLIT_LOG="1")
+    expect(output.count(": split,") == 4, "a call ran the original", output)
+    expect(re.sub(r"(?m)^ksplit: .*\n", "", output) == expected,
+           f"expected {expected}", output)
+    validates(program)
+
+
 def large_arrays_fit(program: Program) -> None:
     output = program.run([program.build_split()])
     taken = re.search(r"0 wrong, (\d+) MiB", output)
@@ -394,6 +403,8 @@ def all_tests() -> dict[str, tuple[Path, Test]]:
     tests["struct-sums"] = (HERE / "struct_sums.cu", sums_are_noise)
     tests["huge"] = (HERE / "huge.cu", huge_grid_fits)
     tests["modern/capped"] = (INPUTS / "modern", caps_need_no_cut)
+    tests["modern/thrust"] = (INPUTS / "modern" / "thrust_forms.cu",
+                              thrust_agrees)
     tests["modern/polling"] = (INPUTS / "modern" / "polling_executor.cu",
                                poller_launches)
     for name in ("composed_executor", "seeded_in_kernel"):

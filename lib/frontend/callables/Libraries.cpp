@@ -122,17 +122,17 @@ std::string descriptionFolder() {
   return installedPath("share/ksplit/runtime/libraries");
 }
 
+std::pair<std::string, std::string> listOfDescriptions() {
+  std::string Text = "#pragma clang system_header\n";
+  for (const std::string &Path : filesAt(descriptionFolder()))
+    Text += "#include \"" + llvm::sys::path::filename(Path).str() + "\"\n";
+  return {descriptionFolder() + "/all.h", Text};
+}
+
 const std::string &includeDescriptions() {
-  static const std::string Lines = [] {
-    std::string Text = "\n\n";
-    for (const std::string &Path : filesAt(descriptionFolder()))
-      Text +=
-          "#include \"" +
-          joinPath(descriptionFolder(), llvm::sys::path::filename(Path).str()) +
-          "\"\n";
-    return Text;
-  }();
-  return Lines;
+  static const std::string Line =
+      "\n\n#include \"" + listOfDescriptions().first + "\"\n";
+  return Line;
 }
 
 bool isLibraryCode(const Decl *Declared) {

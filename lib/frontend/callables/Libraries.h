@@ -15,6 +15,8 @@ namespace ksplit::frontend {
 
 /// Holds the descriptions.
 std::string descriptionFolder();
+/// A system header that is on no disk, and includes them all.
+std::pair<std::string, std::string> listOfDescriptions();
 /// What follows the user's file in a parse.
 const std::string &includeDescriptions();
 

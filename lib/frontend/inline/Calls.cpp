@@ -137,6 +137,24 @@ Expression lowerConstruction(Activation &Current, const Expression &Object,
   return Sequence;
 }
 
+Expression lowerInheritedConstruction(Activation &Current,
+                                      const Expression &Object,
+                                      const CXXInheritedCtorInitExpr *Source) {
+  const FunctionDecl *Inherited = Source->getConstructor();
+  if (const FunctionDecl *Definition = Inherited->getDefinition())
+    Inherited = Definition;
+  std::vector<Binding> Bindings = {
+      {nullptr, "", Current.Context.getLValueReferenceType(Source->getType()),
+       nullptr, Object}};
+  for (auto [Taken, Own] :
+       llvm::zip(Inherited->parameters(), Current.Function->parameters()))
+    Bindings.push_back({Taken, Taken->getNameAsString(),
+                        Current.Context.getLValueReferenceType(
+                            Taken->getType().getNonReferenceType()),
+                        nullptr, variableAddress(Current, Own)});
+  return lowerCallee(Current, Inherited, std::move(Bindings), Source);
+}
+
 Expression lowerDestruction(Activation &Current, const Expression &Object,
                             QualType Type) {
   const CXXRecordDecl *Class =

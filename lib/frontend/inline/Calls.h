@@ -9,6 +9,10 @@ namespace ksplit::frontend {
 Expression lowerCall(Activation &Current, const clang::CallExpr *Source);
 Expression lowerConstruction(Activation &Current, const Expression &Object,
                              const clang::CXXConstructExpr *Source);
+/// For `using Base::Base`: passes the parameters on to the base's constructor.
+Expression
+lowerInheritedConstruction(Activation &Current, const Expression &Object,
+                           const clang::CXXInheritedCtorInitExpr *Source);
 /// Of an object at the end of its life.
 Expression lowerDestruction(Activation &Current, const Expression &Object,
                             clang::QualType Type);

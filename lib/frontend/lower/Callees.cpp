@@ -23,6 +23,8 @@ const FunctionDecl *calleeOf(const CallExpr *Source,
 const FunctionDecl *calledBy(const Stmt *Node, const ASTContext &Context) {
   if (const auto *Call = dyn_cast<CallExpr>(Node))
     return calleeOf(Call, Context);
+  if (const auto *Inherited = dyn_cast<CXXInheritedCtorInitExpr>(Node))
+    return Inherited->getConstructor();
   const auto *Construction = dyn_cast<CXXConstructExpr>(Node);
   return Construction ? Construction->getConstructor() : nullptr;
 }

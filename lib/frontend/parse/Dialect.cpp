@@ -206,6 +206,20 @@ std::string withTightLaunches(std::string Text,
   return Text;
 }
 
+std::string withClangsSequences(std::string Text) {
+  static const llvm::Regex Sequence(
+      "([A-Za-z0-9_:]+) *< *([A-Za-z0-9_:]+) *, *__integer_pack *\\(([^()\n]+)"
+      "\\) *\\.\\.\\. *>");
+  for (llvm::SmallVector<StringRef> Parts; Sequence.match(Text, &Parts);) {
+    std::string Respelled = ("__make_integer_seq<" + Parts[1] + "," + Parts[2] +
+                             "," + Parts[3] + ">")
+                                .str();
+    Respelled.resize(Parts[0].size(), ' ');
+    Text.replace(Parts[0].data() - Text.data(), Parts[0].size(), Respelled);
+  }
+  return Text;
+}
+
 std::string withEscapedRegisters(StringRef Text,
                                  const std::set<unsigned> &ErrorLines) {
   static const llvm::Regex AfterBlank("^(.*,) (%[a-z]{2}.*)$");

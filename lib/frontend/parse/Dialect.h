@@ -34,6 +34,10 @@ void answerClosureTraits(clang::TagDecl *Completed);
 std::string withTightLaunches(std::string Text,
                               const std::set<unsigned> &ErrorLines);
 
+/// With Clang's `__make_integer_seq<S,T,N>` for each `S<T,
+/// __integer_pack(N)...>` of GCC's, in as many bytes.
+std::string withClangsSequences(std::string Text);
+
 /// With `%%laneid` for `%laneid` in the assembly on \p ErrorLines, each at the
 /// cost of a blank, so that other lines keep their offsets.
 std::string withEscapedRegisters(llvm::StringRef Text,

@@ -12,6 +12,9 @@ namespace {
 /// Clang reads nvcc's definitions under names that start with this.
 constexpr llvm::StringLiteral Alias = "__ksplit_nvcc_";
 
+/// In nvcc's view, `__has_builtin(x)` is this before `x`.
+constexpr llvm::StringLiteral BuiltinPrefix = "__ksplit_builtin_";
+
 /// The two compilers spell these differently, with the same value.
 bool describesType(StringRef Name) {
   static const llvm::Regex Limit(
@@ -46,6 +49,8 @@ void defineNvccMacros(CompilerInstance &Compiler,
   for (const auto &[Head, Body] : Settings.Predefined)
     Compiler.getPreprocessorOpts().addMacroDef(
         (Alias + Head + "=" + Body).str());
+  Compiler.getPreprocessorOpts().addMacroDef(
+      (Alias + "__has_builtin(name)=" + BuiltinPrefix + "##name").str());
 }
 
 bool NvccView::isClangs(SourceLocation At) const {
@@ -93,8 +98,24 @@ void NvccView::enter(FileID File, bool IsSystem) {
        comesWithCompiler(canonicalPath(Entry->getName(), How.Folder), Content)))
     return;
   NvccFiles.insert(File);
-  for (StringRef Name : testedNamesIn(Content))
+  TestsBuiltins |= Content.contains("__has_builtin");
+  for (StringRef Name : testedNamesIn(Content)) {
     Tested.insert(Macros.getIdentifierInfo(Name));
+    if (TestsBuiltins && Name.starts_with("__") && !Name.ends_with("__") &&
+        Name == Name.lower() && !Macros.isMacroDefined(Name))
+      Builtins.insert(Macros.getIdentifierInfo(Name));
+  }
+}
+
+/// Once nvcc's own macros have been read.
+void NvccView::answerBuiltins() {
+  MacroInfo *One =
+      Macros.getMacroInfo(Macros.getIdentifierInfo((Alias + "__NVCC__").str()));
+  for (; One && Answered < Builtins.size(); ++Answered)
+    if (StringRef Name = Builtins[Answered]->getName();
+        toolchain::hasBuiltin(Settings, How, Name))
+      Macros.appendDefMacroDirective(
+          Macros.getIdentifierInfo((BuiltinPrefix + Name).str()), One);
 }
 
 void NvccView::findOwnMacros() {
@@ -108,6 +129,9 @@ void NvccView::findOwnMacros() {
                               Clangs->isIdenticalTo(*Nvccs, Macros, true))))
       SetAside[Identifier] = Nvccs;
   }
+  if (!Settings.LackedBuiltins.contains("__has_builtin"))
+    SetAside[Macros.getIdentifierInfo("__has_builtin")] = Macros.getMacroInfo(
+        Macros.getIdentifierInfo((Alias + "__has_builtin").str()));
   for (const char *Name : {"__clang__", "__CUDA__"})
     Tested.insert(Macros.getIdentifierInfo(Name));
 }
@@ -166,8 +190,10 @@ void NvccView::FileChanged(SourceLocation At, FileChangeReason Reason,
     for (IdentifierInfo *Name : llvm::make_first_range(SetAside))
       exchange(Name, At);
   ShowsNvcc = NvccFiles.contains(File);
-  if (ShowsNvcc)
-    hideUnknownMacros(At);
+  if (!ShowsNvcc)
+    return;
+  hideUnknownMacros(At);
+  answerBuiltins();
 }
 
 } // namespace ksplit::frontend

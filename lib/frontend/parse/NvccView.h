@@ -43,6 +43,7 @@ public:
 private:
   void enter(clang::FileID File, bool IsSystem);
   void findOwnMacros();
+  void answerBuiltins();
   void hideUnknownMacros(clang::SourceLocation At);
   bool isDefinedByNvcc(llvm::StringRef Name);
   void exchange(clang::IdentifierInfo *Name, clang::SourceLocation At);
@@ -59,6 +60,10 @@ private:
   llvm::MapVector<clang::IdentifierInfo *, clang::MacroInfo *> SetAside;
   /// Names in the #if lines of NvccFiles, until Clang's headers define them.
   llvm::SetVector<clang::IdentifierInfo *> Tested;
+  /// Those of them that `__has_builtin` may be asked about.
+  llvm::SetVector<clang::IdentifierInfo *> Builtins;
+  size_t Answered = 0;
+  bool TestsBuiltins = false;
 };
 
 } // namespace ksplit::frontend

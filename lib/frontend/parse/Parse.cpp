@@ -159,6 +159,9 @@ protected:
       if (Path != How.Source)
         Compiler.getPreprocessorOpts().addRemappedFile(
             Path, llvm::MemoryBuffer::getMemBuffer(Text, Path).release());
+    auto [List, Includes] = listOfDescriptions();
+    Compiler.getPreprocessorOpts().addRemappedFile(
+        List, llvm::MemoryBuffer::getMemBufferCopy(Includes, List).release());
     if (std::optional<std::string> Main = mainText(Compiler))
       Compiler.getPreprocessorOpts().addRemappedFile(
           How.Source, llvm::MemoryBuffer::getMemBufferCopy(
@@ -236,8 +239,7 @@ Arguments clangCommand(const toolchain::Compilation &How,
                      "-include",
                      installedPath("share/ksplit/prelude.cuh"),
                      "-include",
-                     installedPath("share/ksplit/loops.cuh"),
-                     "--system-header-prefix=" + descriptionFolder()};
+                     installedPath("share/ksplit/loops.cuh")};
   if (Settings.Relocatable)
     Words.push_back("-fgpu-rdc");
   const Arguments &Options = Settings.Preprocessor;
@@ -292,6 +294,15 @@ void respellRejected(const model::Unit &Read, FileContents &Texts) {
   for (const Diagnostic &Error : Read.Errors) {
     if (Read.Sources.contains(Error.Where.File))
       ErrorLines[Error.Where.File].insert(Error.Where.Line);
+    // This one is mostly in a library's header.
+    if (StringRef(Error.Message).starts_with("pack expansion does not")) {
+      auto Shown = Texts.find(Error.Where.File);
+      std::string Text = Shown == Texts.end()
+                             ? readFileOrNothing(Error.Where.File)
+                             : Shown->second;
+      if (std::string Respelled = withClangsSequences(Text); Respelled != Text)
+        Texts[Error.Where.File] = std::move(Respelled);
+    }
     if (StringRef(Error.Message).contains("in inline assembly string"))
       AssemblyLines[Error.Where.File].insert(Error.Where.Line);
   }

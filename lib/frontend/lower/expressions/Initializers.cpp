@@ -100,6 +100,9 @@ Expression lowerInitializer(Activation &Current, const Expression &Object,
         {Lambda->capture_init_begin(), Lambda->capture_init_end()}, nullptr);
   if (const auto *Construction = dyn_cast<CXXConstructExpr>(Source))
     return lowerConstruction(Current, Object, Construction);
+  if (const auto *Inherited = dyn_cast<CXXInheritedCtorInitExpr>(Source);
+      Inherited && !Inherited->getConstructor()->getParent()->isDynamicClass())
+    return lowerInheritedConstruction(Current, Object, Inherited);
   if (const auto *Copy = dyn_cast<ArrayInitLoopExpr>(Source))
     return lowerInitializerList(Current, Object, Type, {}, Copy->getSubExpr());
   if (const auto *Literal = dyn_cast<CompoundLiteralExpr>(Source))
