@@ -44,19 +44,18 @@ bool isWhollyTuned(const search::Source &File, const plan::PlanFile &Stored,
       return Entry.Kernel == Defined->DisplayName;
     });
   };
-  // Only ptxas shows the kernel that runs a callable.
-  return llvm::none_of(Read.Callables, IsNamed) &&
-         llvm::all_of(Read.Kernels, [&](const auto &Defined) {
-           if (!IsNamed(Defined))
-             return true;
-           if (!Defined->Imports.empty())
-             return false;
-           search::Subject Kernel(search::Selected{&File, Defined, {32}});
-           plan::StoredPlan Now = search::entryFor(Kernel, Root);
-           const plan::StoredPlan *Entry = Stored.find(Now);
-           return Entry && Entry->Fingerprint == Now.Fingerprint &&
-                  (Entry->Measured || Entry->keepsOriginal());
-         });
+  return llvm::all_of(Read.Kernels, [&](const auto &Defined) {
+    if (!IsNamed(Defined))
+      return true;
+    // Only ptxas shows which of a library's kernels are compiled.
+    if (!Defined->Imports.empty() || Defined->isOfLibrary())
+      return false;
+    search::Subject Kernel(search::Selected{&File, Defined, {32}});
+    plan::StoredPlan Now = search::entryFor(Kernel, Root);
+    const plan::StoredPlan *Entry = Stored.find(Now);
+    return Entry && Entry->Fingerprint == Now.Fingerprint &&
+           (Entry->Measured || Entry->keepsOriginal());
+  });
 }
 
 std::set<std::string> plannedNames(const plan::PlanFile &Stored) {

@@ -13,7 +13,7 @@ static std::string entryOf(const std::string &Mangled) {
 
 bool takesHandOver(const model::Kernel &Defined) {
   return !Defined.HasInternalLinkage && Defined.TemplateParameters.empty() &&
-         !Defined.CallableAt;
+         !Defined.Runs;
 }
 
 static bool definesKernel(const model::Unit &Read, const std::string &Mangled) {

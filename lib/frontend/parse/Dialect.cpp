@@ -1,4 +1,5 @@
 #include "frontend/parse/Dialect.h"
+#include "frontend/lower/Types.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
 #include "clang/Sema/Sema.h"
@@ -163,6 +164,28 @@ std::function<void(const Token &)> supplyOmissions(CompilerInstance &Compiler,
   return Supplier(Compiler, Missing);
 }
 
+void answerClosureTraits(TagDecl *Completed) {
+  const auto *Question = dyn_cast<ClassTemplateSpecializationDecl>(Completed);
+  if (!Question || Question->getName() != "__ksplit_closure")
+    return;
+  QualType Type = Question->getTemplateArgs()[0].getAsType();
+  const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
+  if (!Class || !Class->isLambda() || !holdsHostLambda(Type))
+    return;
+  auto IsWritten = [](const Attr *Side) { return Side && !Side->isImplicit(); };
+  const CXXMethodDecl *Operator = Class->getLambdaCallOperator();
+  if (!IsWritten(Operator->getAttr<CUDADeviceAttr>()))
+    return;
+  StringRef Answer = IsWritten(Operator->getAttr<CUDAHostAttr>())
+                         ? "__host_device"
+                         : "__device";
+  ASTContext &Context = Completed->getASTContext();
+  auto *Value = Question->lookup(&Context.Idents.get(Answer))
+                    .find_first<EnumConstantDecl>();
+  llvm::APSInt One = Value->getInitVal();
+  Value->setInitVal(Context, ++One);
+}
+
 std::string withTightLaunches(std::string Text,
                               const std::set<unsigned> &ErrorLines) {
   static const llvm::Regex Launch(
@@ -179,6 +202,20 @@ std::string withTightLaunches(std::string Text,
       continue;
     tighten(Text, Parts[1]);
     tighten(Text, Parts[4]);
+  }
+  return Text;
+}
+
+std::string withClangsSequences(std::string Text) {
+  static const llvm::Regex Sequence(
+      "([A-Za-z0-9_:]+) *< *([A-Za-z0-9_:]+) *, *__integer_pack *\\(([^()\n]+)"
+      "\\) *\\.\\.\\. *>");
+  for (llvm::SmallVector<StringRef> Parts; Sequence.match(Text, &Parts);) {
+    std::string Respelled = ("__make_integer_seq<" + Parts[1] + "," + Parts[2] +
+                             "," + Parts[3] + ">")
+                                .str();
+    Respelled.resize(Parts[0].size(), ' ');
+    Text.replace(Parts[0].data() - Text.data(), Parts[0].size(), Respelled);
   }
   return Text;
 }

@@ -25,10 +25,18 @@ Omissions findOmissions(clang::ASTContext &Context,
 std::function<void(const clang::Token &)>
 supplyOmissions(clang::CompilerInstance &Compiler, const Omissions &Missing);
 
+/// For each class as it is completed. Answers nvcc's questions about extended
+/// lambdas, which absent/nvcc_builtins.cuh puts to a template.
+void answerClosureTraits(clang::TagDecl *Completed);
+
 /// With no blanks within the <<< and >>> of the launches that reach
 /// \p ErrorLines. All other bytes keep their offsets.
 std::string withTightLaunches(std::string Text,
                               const std::set<unsigned> &ErrorLines);
+
+/// With Clang's `__make_integer_seq<S,T,N>` for each `S<T,
+/// __integer_pack(N)...>` of GCC's, in as many bytes.
+std::string withClangsSequences(std::string Text);
 
 /// With `%%laneid` for `%laneid` in the assembly on \p ErrorLines, each at the
 /// cost of a blank, so that other lines keep their offsets.

@@ -6,7 +6,7 @@ namespace ksplit::search {
 
 static bool isUnasked(const Selected &Choice, const plan::PlanFile &Stored) {
   return Choice.Marked.empty() && Choice.MarkedTeam.Loops.empty() &&
-         !Choice.Kernel->CallableAt &&
+         !Choice.Kernel->Runs &&
          llvm::none_of(Stored.Plans, [&](const plan::StoredPlan &Entry) {
            return Entry.Kernel == Choice.Kernel->DisplayName;
          });
