@@ -32,8 +32,12 @@ std::string editDependencies(llvm::StringRef Rules,
     GoesOn = Path.consume_back("\\");
     Path = Path.trim();
     bool IsCopy = !Copy.empty() && Path.consume_front(Copy);
+    // nvcc also lists what a #line names.
     if (!IsCopy)
-      Paths.insert(Path.str());
+      Paths.insert(Path.starts_with("/") &&
+                           isWithin(Path, forMake(Edits.Original))
+                       ? Named(Path.str())
+                       : Path.str());
     else if (!Path.contains(Edits.Dropped))
       Paths.insert(Named(joinPath(forMake(Edits.Original), Path)));
   }
