@@ -123,6 +123,10 @@ ksplit_add_test(differential random-teams Python3::Interpreter
   ${CMAKE_CURRENT_SOURCE_DIR}/differential/hunt.py ${program} --teams
   --library $<TARGET_FILE:ksplit-executor> --count 50 --jobs 1)
 
+ksplit_add_test(differential random-callables Python3::Interpreter
+  ${CMAKE_CURRENT_SOURCE_DIR}/differential/hunt.py ${program} --callables
+  --library $<TARGET_FILE:ksplit-executor> --count 20 --jobs 1)
+
 set(expected Python3::Interpreter
     ${CMAKE_CURRENT_SOURCE_DIR}/expected/outputs.py ${program})
 file(GLOB files CONFIGURE_DEPENDS expected/*/*.diff)

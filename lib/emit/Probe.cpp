@@ -147,6 +147,8 @@ llvm::Expected<FileContents>
 insertDrafts(const std::string &Source, const model::Unit &Read,
              llvm::ArrayRef<const Probe *> Drafts) {
   Edits Out(Read.Sources);
+  for (const model::Expansion &Macro : Read.Expanded)
+    Out.replace(Macro.File, Macro.Begin, Macro.End, Macro.Text);
   return insert(Source, Read, Drafts, Out);
 }
 

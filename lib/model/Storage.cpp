@@ -68,8 +68,9 @@ KSPLIT_MEMBERS(LaunchSite, Where, Form, Kernels, Obstacle, Begin, NameEnd,
                GridBlocks, Declaration)
 KSPLIT_MEMBERS(Generated, Where, Kernel, Fingerprint)
 KSPLIT_MEMBERS(Export, Function, Arguments, Result, Text)
+KSPLIT_MEMBERS(Expansion, File, Begin, End, Text)
 KSPLIT_MEMBERS(Unit, Path, Kernels, LibraryKernels, Exports, CodeFlags,
-               Launches, HostPassLaunches, Sources, Restored, Removed,
+               Launches, HostPassLaunches, Sources, Expanded, Restored, Removed,
                CutMarkers, SortKeys, TeamMarkers, Warnings, Errors)
 
 void store(const Unit &Read, ArchiveWriter &Out) { Out.all(Read); }

@@ -86,6 +86,16 @@ struct Export {
   std::shared_ptr<const Excerpt> Text;
 };
 
+/// A macro's invocation, and the text that stands for it on the same lines.
+struct Expansion {
+  std::string File;
+  unsigned Begin = 0;
+  unsigned End = 0;
+  std::string Text;
+
+  auto operator<=>(const Expansion &) const = default;
+};
+
 struct Unit {
   std::string Path;
   std::vector<std::shared_ptr<const Kernel>> Kernels;
@@ -101,7 +111,9 @@ struct Unit {
   /// The source file and the non-system files that it includes, without what
   /// ksplit wrote into them.
   FileContents Sources;
-  /// Those that it did write into.
+  /// The models of its callables were read with these in place.
+  std::set<Expansion> Expanded;
+  /// The Sources that it did write into.
   std::set<std::string> Restored;
   std::vector<Generated> Removed;
   /// Each `// ksplit: cut` and `// ksplit: sort`, and the keys of the latter.

@@ -5,7 +5,8 @@
 //     KSPLIT2_CAPTURES(in, out); ... })
 //
 // A closure holds its captures in the order in which they are first named, and
-// the first statement fixes that order.
+// the first statement fixes that order. It is the order that the lambda has
+// without that statement, as a file that ksplit never saw may share it.
 #ifndef KSPLIT2_RUNTIME_CLOSURES_CUH
 #define KSPLIT2_RUNTIME_CLOSURES_CUH
 
@@ -37,6 +38,12 @@ template <class Array> struct Held {
   Held(const Array &array) { memcpy(&value, &array, sizeof value); }
   Array value;
 };
+
+/// A captured constant. It has its place in the closure, and no stage takes it.
+template <class T> struct Folded {
+  T value;
+};
+template <class T> Folded<T> folded(const T &value) { return {value}; }
 
 namespace detail {
 
@@ -104,7 +111,12 @@ template <class T> uint64_t withType(uint64_t identity) {
   return mixed({identity, Identity<Plain<T>>::get()});
 }
 
+template <class T> constexpr bool isFolded(const Folded<T> *) { return true; }
+constexpr bool isFolded(const volatile void *) { return false; }
+
 template <class T> void addOperand(const void *address, Operands &out) {
+  if (isFolded((const Plain<T> *)nullptr))
+    return;
   if (const ClosureKind *kind = Known<Plain<T>>::kind)
     return kind->unpack(static_cast<const unsigned char *>(address), out);
   out.addresses.add(address);

@@ -7,6 +7,10 @@
 
 namespace ksplit2 {
 
+/// Copies no class. No reference could drop a pointer's __restrict__.
+template <class T>
+using Passed = std::conditional_t<std::is_scalar<T>::value, T, const T &>;
+
 /// Launches stages for one batch of the user's launch.
 struct Launcher {
   Launch whole;
@@ -17,8 +21,7 @@ struct Launcher {
 
   template <class... Parameters>
   void send(void (*stage)(Parameters...), dim3 grid, dim3 block,
-            size_t sharedBytes,
-            const std::remove_reference_t<Parameters> &...arguments) const {
+            size_t sharedBytes, Passed<Parameters>... arguments) const {
     detail::enqueue(stage, {grid, block, sharedBytes, whole.stream},
                     arguments...);
     if (launched)

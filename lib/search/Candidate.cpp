@@ -138,6 +138,38 @@ bool Candidate::isPredictable() const {
          });
 }
 
+/// True for a chain whose stages repeat no work, spill nothing and lose no
+/// warps. All that it can lose is what its added traffic takes.
+static bool onlyAddsTraffic(const Candidate &Split, const CostModel &Model) {
+  constexpr double ForPrologues = 1.05;
+  const program::Variant &Chain = Split.Program->Variants.front();
+  unsigned Warps = Model.occupancy(Model.measured()).Warps;
+  double Instructions = 0;
+  for (const StageEstimate &Stage : Split.Stages) {
+    if (Stage.Compiled.SpillStoreBytes > 0 ||
+        Model.occupancy(Stage.Compiled).Warps < Warps)
+      return false;
+    Instructions += Stage.Work.Cost.Instructions;
+  }
+  return Split.Program->Variants.size() == 1 && Split.Stages.size() > 1 &&
+         !Split.Plan.leavesOutArms() && Chain.Loops.empty() &&
+         Chain.RegroupedCuts.empty() &&
+         Instructions <= ForPrologues * Model.whole().Cost.Instructions;
+}
+
+double Candidate::clearGain(const CostModel &Model) const {
+  constexpr double WithLittleAtStake = 1.15;
+  constexpr double SavedForEachAdded = 3;
+  double AddedBytes = -Model.whole().MemoryBytes;
+  for (const StageEstimate &Stage : Stages)
+    AddedBytes += Stage.Work.MemoryBytes;
+  double Added = AddedBytes * toolchain::WarpSize / Model.target().MemoryBytes;
+  return onlyAddsTraffic(*this, Model) &&
+                 Model.originalClocks() - Clocks >= SavedForEachAdded * Added
+             ? WithLittleAtStake
+             : ClearGain;
+}
+
 std::vector<toolchain::Figures> Candidate::figures() const {
   std::vector<toolchain::Figures> All;
   for (const StageEstimate &Stage : Stages)

@@ -45,6 +45,8 @@ struct Candidate {
   bool isChainOfArm(size_t Variant) const;
   /// False if its gain comes from what the model does not see.
   bool isPredictable() const;
+  /// The least predicted gain at which it is taken unmeasured.
+  double clearGain(const CostModel &Model) const;
   std::vector<toolchain::Figures> figures() const;
   /// Sets the Clocks from the stages' figures.
   void predict(const CostModel &Model);

@@ -98,7 +98,7 @@ std::string whyNoGain(const Decision &Verdict, const Candidate &Best) {
                   : "the stages would each load what the whole loads once";
   return llvm::formatv("the best split is predicted at {0:F2}x, short of the "
                        "{1:F2}x that is a clear gain: {2}",
-                       Verdict.predictedGain(), ClearGain, Cause);
+                       Verdict.predictedGain(), Best.clearGain(Model), Cause);
 }
 
 /// Puts first the best that loses in no launch, if that is a clear gain too.
@@ -204,14 +204,13 @@ void conclude(Trial &Done, const Wishes &Asked, Decisions &Out) {
                        !Verdict.kernel().isOfLibrary() &&
                        !Best.Plan.Limits.HasNoFallback;
   double Gain = Verdict.predictedGain();
+  bool IsClear = Gain >= Best.clearGain(Verdict.model());
   Verdict.Splits =
       IsAskedFor ||
-      (Gain >= ClearGain && Best.Program->rolledLoops().empty() &&
-       Risk.empty()) ||
+      (IsClear && Best.Program->rolledLoops().empty() && Risk.empty()) ||
       (Verdict.IsAdaptive && Gain >= PossibleGain && !Best.IsVacuous);
   if (!Verdict.Splits) {
-    Verdict.Reason =
-        Gain >= ClearGain && !Risk.empty() ? Risk : whyNoGain(Verdict, Best);
+    Verdict.Reason = IsClear && !Risk.empty() ? Risk : whyNoGain(Verdict, Best);
     return;
   }
   warnOfSpills(Verdict, Out);

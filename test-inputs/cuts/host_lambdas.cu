@@ -1,4 +1,5 @@
 // Kernels that take lambdas of the host, and other types with no name at the kernel.
+// Splits: main::lambda1 main::lambda2 main::lambda4 mapped<1, Negate> Scale<3> mapped<3, main::lambda5>
 #include "include/data.cuh"
 
 template <class Map> __device__ double twice(Map map, double *cell) {
@@ -43,7 +44,8 @@ int main() {
   mapped<2><<<kGrid, kBlock>>>(reals(), squared, kCount);
   mapped<1><<<kGrid, kBlock>>>(reals(), Negate{}, kCount);
   mapped<1><<<kGrid, kBlock>>>(reals(), Scale<3>{}, kCount);
-  // The first writes what the kernel has loaded.
-  inTurn<<<kGrid, kBlock>>>(a, kCount, [=] __device__(int i) { a[i] = shift; }, [=] __device__(int i) { table[i] += a[i]; });
+  inTurn<<<kGrid, kBlock>>>(a, kCount, [=] __device__(int i) { table[i] = shift; }, [=] __device__(int i) { table[i] += i; });
+  // No stage can take this one's capture, so the cuts stand around its calls.
+  mapped<3><<<kGrid, kBlock>>>(a, [by = shift * 2] __device__(double x) { return x + by; }, kCount);
   return finish();
 }

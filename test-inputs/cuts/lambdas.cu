@@ -1,6 +1,7 @@
 // Lambdas and functors in a project's own loop templates.
 // Splits: plain::lambda1 namesakes::lambda1 surroundings::lambda1 scaled<float, 2>::lambda1 scaled<double, 3>::lambda1
 // Splits: advance::lambda1 inPlane::lambda1 stored::lambda2 listed::lambda1 generic::lambda1 inBox::lambda1 Relax<2> queued::lambda1
+// Splits: constants::lambda1 inMacros::lambda1
 #include "include/data.cuh"
 #include "include/loops.cuh"
 
@@ -159,7 +160,40 @@ void queued(double *a, const int *kinds) {
   });
 }
 
+// nvcc captures `scale` too, before a value of the same type.
+void constants(int *a, const int offset) {
+  const int scale = 3;
+  loops::each(kCount, [=] __device__(int i) {
+    int old = a[i] * scale;
+    a[i] = offset;
+    // ksplit: cut
+    a[i] += old * scale - offset;
+  });
+}
+
+__device__ inline double swapped(double &cell, double value) {
+  double old = cell;
+  cell = value;
+  // ksplit: cut
+  return old * cell;
+}
+
+#define SWAP_BODY \
+  double twice = 2 * a[i]; \
+  double product = swapped(a[i], rate); \
+  for (int k = 0; k < 2; ++k) { a[i] += twice; }
+#define ADD_BOTH(first, second) a[i] += first; a[i] *= second
+
+// The cut is within what a macro calls.
+void inMacros(double *a, double rate) {
+  loops::each(kCount, [=] __device__(int i) { SWAP_BODY;
+    ADD_BOTH(product,
+             fmin(twice, 0.5) + 1); });
+}
+
 int main() {
+  constants(integers(), 7);
+  inMacros(reals(), 1.5);
   plain(reals(), reals());
   namesakes(reals(), 3, 4, 1.5f);
   surroundings(reals(), {-1, 0.75});

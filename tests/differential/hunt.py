@@ -19,12 +19,16 @@ from pathlib import Path
 from typing import Any
 
 import executor
+import random_callables
 from executor import Failure
 from random_kernels import Writer, write_plans, write_program
 from random_teams import TeamWriter
 
 SOURCE = "random.cu"
-FLAGS = ["-std=c++17", "-arch=sm_90", "-fmad=false", "-w"]
+FLAGS = ["-std=c++17", "-arch=sm_90", "-fmad=false", "--extended-lambda",
+         "-w"]
+IMITATIONS = (Path(__file__).resolve().parents[2]
+              / "test-inputs/cuts/include/imitations.cuh")
 STAND_IN = Path(__file__).resolve().with_name("stand_in_nvcc.py")
 # Clang takes a third of the time over the stages.
 COMPILER = shutil.which("clang++-22") or "g++"
@@ -52,13 +56,19 @@ class Hunter:
     library: list[Path]
     has_real_nvcc: bool
     writer: type[Writer]
+    has_callables: bool
 
     def split(self, seeds: range, folder: Path) -> Counter[str]:
         """Returns how many kernels had each schedule or refusal."""
         kernels = [self.writer(seed).write() for seed in seeds]
         root = folder / "root"
         root.mkdir(parents=True)
-        (root / SOURCE).write_text(write_program(kernels))
+        prelude = ""
+        if self.has_callables:
+            kernels = list(map(random_callables.as_callable, kernels))
+            prelude = random_callables.PRELUDE
+            shutil.copy(IMITATIONS, root)
+        (root / SOURCE).write_text(prelude + write_program(kernels))
         (root / "ksplit.plan.yaml").write_text(write_plans(kernels, SOURCE))
         common = [SOURCE, "--force", "-j1", "--", *FLAGS]
         settings = {"KSPLIT_CACHE_DIR": str(folder / "cache")}
@@ -79,20 +89,21 @@ class Hunter:
         overloaded = {each.name for each in kernels if each.has_late_overload}
         tabled = {each.name for each in kernels if each.has_shared_table}
         for each in json.loads(report.stdout)["kernels"]:
-            if each["name"] in waiting:
+            name = re.split(r"<|::|_Work", each["name"])[0]
+            if name in waiting:
                 if each["split"] or not each["refusal"]:
                     raise Failure(f"{each['name']} waits, and is not refused")
                 counts[WAITS] += 1
             elif each["split"]:
                 counts[shape_of(each["plan"])] += 1
-                counts[TABLES] += (each["name"] in tabled and each["plan"][
+                counts[TABLES] += (name in tabled and each["plan"][
                     "schedule"] in ("queue", "sort"))
                 chosen.append(f"--kernel={each['name']}")
             elif not each["refusal"]:
                 counts["no plan"] += 1
             elif each["refusal"]["name"] in ("stage", "internal", "parse") or (
                     each["refusal"]["name"] == "meaning"
-                    and each["name"].split("<")[0] not in overloaded):
+                    and name not in overloaded):
                 raise Failure(f"{each['name']}: {each['reason']}")
             else:
                 counts[f"refused ({each['refusal']['name']})"] += 1
@@ -144,6 +155,8 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--gpu", action="store_true", help="of sm_90 or later")
     parser.add_argument("--teams", action="store_true",
                         help="kernels with loops that a team shares")
+    parser.add_argument("--callables", action="store_true",
+                        help="as lambdas and functors; implies --real-nvcc")
     parser.add_argument("--real-nvcc", action="store_true",
                         help="plan with nvcc's own figures, and seal")
     parser.add_argument("--least-share", type=float, default=0.7,
@@ -163,7 +176,8 @@ def hunt(options: argparse.Namespace, work: Path) -> Counter[str]:
     hunter = Hunter(options.ksplit.resolve(),
                     [] if options.gpu else [options.library.resolve()]
                     if options.library else executor.build_library(work),
-                    options.real_nvcc, TeamWriter if options.teams else Writer)
+                    options.real_nvcc or options.callables,
+                    TeamWriter if options.teams else Writer, options.callables)
     end = options.first + options.count
 
     def try_file(first: int) -> Counter[str]:

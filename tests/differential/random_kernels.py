@@ -135,6 +135,8 @@ class Kernel:
     launch: str = ""
     # The keys of its entry in the plan file, if it has one.
     plan: str = ""
+    # Its name in that file, if it is a lambda or a functor.
+    listed: str = ""
     waits: bool = False
     has_late_overload: bool = False
     has_shared_table: bool = False
@@ -697,5 +699,6 @@ def write_program(kernels: list[Kernel]) -> str:
 def write_plans(kernels: list[Kernel], file: str) -> str:
     return "\n".join([
         "version: 2", "kernels:",
-        *(f"- {{kernel: {each.name}, file: {file}, architecture: sm_90, "
-          f"{each.plan}}}" for each in kernels if each.plan), ""])
+        *(f"- {{kernel: '{each.listed or each.name}', file: {file}, "
+          f"architecture: sm_90, {each.plan}}}"
+          for each in kernels if each.plan), ""])

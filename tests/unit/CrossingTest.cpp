@@ -43,6 +43,27 @@ TEST(Crossing, AnAssignmentOnOnePathDoesNot) {
               ElementsAre("x"));
 }
 
+std::vector<std::string> carriedBefore(const std::string &Stores) {
+  return splitBody(
+             "double e[2] = {heavy(a[i]), heavy(b[i])}; a[i] = e[n & 1];" CUT +
+             Stores + " b[i] = e[n & 1];")
+      .Fields;
+}
+
+TEST(Crossing, StoresToAllElementsKill) {
+  EXPECT_THAT(carriedBefore("e[1] = b[i]; e[0] = 2;"), IsEmpty());
+}
+
+TEST(Crossing, StoresThatLeaveAnElementDoNot) {
+  for (const char *Stores :
+       {"e[0] = 1; e[0] = 2;", "e[0] = 1; e[1] += 2;", "e[0] = e[1]; e[1] = 2;",
+        "e[0] = 1; if (n) e[1] = 2;", "e[0] = 1; e[n & 1] = 2;",
+        "e[0] = 1; a[i] = e[n & 1]; e[1] = 2;",
+        "double *p = e + 1; e[0] = 1; a[i] = *p; e[1] = 2;",
+        "do { e[0] = 1; if (n) break; e[1] = 2; } while (0);"})
+    EXPECT_THAT(carriedBefore(Stores), ElementsAre("e")) << Stores;
+}
+
 TEST(Crossing, LoadsAgainIfTheArgumentsAreApart) {
   SplitOutcome Made =
       splitBody("double x = a[i]; b[i] = heavy(x);" CUT "b[i] += x;");

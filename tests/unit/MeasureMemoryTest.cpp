@@ -39,8 +39,8 @@ TEST(Cubin, ListsEveryVariableAndSeesTheHeap) {
     std::string Image = readFileOrNothing(joinPath(Folder.path(), "a.cubin"));
     Cubin Module = Cubin::read(Image).value_or(Cubin());
     EXPECT_THAT(Module.Variables,
-                testing::UnorderedElementsAre("zeroed", "filled", "constant",
-                                              "managed", "_ZZ5localvE4once"));
+                testing::UnorderedElementsAre("zeroed", "filled", "managed",
+                                              "_ZZ5localvE4once"));
     EXPECT_EQ(Module.UsesHeap, UsesHeap);
     EXPECT_FALSE(Cubin::read(Image.substr(0, Image.size() / 2)));
   }

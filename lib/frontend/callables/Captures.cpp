@@ -6,6 +6,7 @@
 #include "frontend/lower/state/Refusals.h"
 #include "support/RuntimeNames.h"
 #include "clang/AST/ASTLambda.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace ksplit::frontend {
@@ -43,6 +44,25 @@ bool isInPack(const VarDecl *Variable) {
            return Written->isParameterPack() &&
                   Written->getIdentifier() == Variable->getIdentifier();
          });
+}
+
+/// Where \p Code first evaluates each constant of \p Function. nvcc captures
+/// those too, which Clang does not.
+void findFolded(const Stmt *Code, const DeclContext *Function,
+                llvm::MapVector<const ValueDecl *, SourceLocation> &Out) {
+  if (!Code || isa<ConstantExpr, UnaryExprOrTypeTraitExpr>(Code))
+    return;
+  if (const auto *List = dyn_cast<DeclStmt>(Code))
+    if (const auto *First = dyn_cast<VarDecl>(*List->decl_begin());
+        First && First->isConstexpr())
+      return;
+  if (const auto *Name = dyn_cast<DeclRefExpr>(Code);
+      Name && Name->getDecl()->getDeclContext() == Function &&
+      isFolded(Name->getDecl()) &&
+      cast<VarDecl>(Name->getDecl())->hasLocalStorage())
+    Out.try_emplace(Name->getDecl(), Name->getLocation());
+  for (const Stmt *Child : Code->children())
+    findFolded(Child, Function, Out);
 }
 
 class Flattening {
@@ -161,15 +181,32 @@ private:
       refuse(At, "this lambda is mutable", "copy what it changes to a local");
     std::vector<std::string> Listed;
     std::vector<std::string> Implicit;
+    llvm::MapVector<const ValueDecl *, SourceLocation> Folded;
+    if (Class->getLambdaCaptureDefault() == LCD_ByCopy)
+      findFolded(Class->getLambdaCallOperator()->getBody(),
+                 Class->getDeclContext(), Folded);
+    auto ListFoldedBefore = [&](SourceLocation End) {
+      Folded.remove_if([&](const auto &Use) {
+        if (End.isValid() &&
+            !Root.Text.sources().isBeforeInTranslationUnit(Use.second, End))
+          return false;
+        Implicit.push_back(Use.first->getNameAsString());
+        Listed.push_back(inRuntime("folded(") + Implicit.back() + ")");
+        return true;
+      });
+    };
     for (auto [Capture, Field] :
          llvm::zip(Class->captures(), Class->fields())) {
       if (Capture.capturesVariable() && Capture.isImplicit() &&
           isFolded(Capture.getCapturedVar()))
         continue;
+      if (Capture.isImplicit())
+        ListFoldedBefore(Capture.getLocation());
       Listed.push_back(addCapture(Capture, Field, Flat));
       if (Capture.isImplicit())
         Implicit.push_back(Listed.back());
     }
+    ListFoldedBefore({});
     tag(Class, Flat.Written, Listed, Implicit);
   }
 
@@ -218,8 +255,8 @@ private:
                     "write it out in a function", Problem::Macro);
     for (const DeclContext *Scope = Class; Scope; Scope = Scope->getParent())
       if (const auto *Function = dyn_cast<FunctionDecl>(Scope))
-        if (const auto *Device = Function->getAttr<CUDADeviceAttr>();
-            Device && !Device->isImplicit())
+        if (const Attr *Side = Function->getAttr<CUDADeviceAttr>();
+            Side && !Side->isImplicit())
           return refuse(At, "this lambda is in a function of the device too",
                         "move it into a function of the host alone");
     std::string Site = siteWithin(Class->getLambdaCallOperator(), Root.Text);

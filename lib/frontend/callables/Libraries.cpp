@@ -129,9 +129,10 @@ std::pair<std::string, std::string> listOfDescriptions() {
   return {descriptionFolder() + "/all.h", Text};
 }
 
+// The last line break sets the end of the file apart from that of the #include.
 const std::string &includeDescriptions() {
   static const std::string Line =
-      "\n\n#include \"" + listOfDescriptions().first + "\"\n";
+      "\n\n#include \"" + listOfDescriptions().first + "\"\n\n";
   return Line;
 }
 

@@ -1,5 +1,6 @@
 #include "frontend/parse/Parse.h"
 #include "frontend/callables/Runners.h"
+#include "frontend/callables/StatementMacros.h"
 #include "frontend/lower/Attributes.h"
 #include "frontend/lower/Kernels.h"
 #include "frontend/parse/Dialect.h"
@@ -66,6 +67,7 @@ struct Reading {
   Inspector Look;
   model::Unit Unit;
   Omissions Omitted;
+  std::set<model::Expansion> StatementMacros;
 };
 
 class Reader : public SemaConsumer {
@@ -113,6 +115,11 @@ public:
           Kernel, isLaunchedAlone(Kernel, Out.Unit.Launches), Inputs));
     lowerHandovers(OfLibraries, Search.Handovers, Inputs, Out.Unit);
     tellRunnersApart(Out.Unit);
+    for (const FunctionDecl *Kernel : Search.Kernels)
+      findStatementMacros(Kernel, Text, Out.StatementMacros);
+    for (const Handover &Call : Search.Handovers)
+      if (Call.Model)
+        findStatementMacros(Call.Model, Text, Out.StatementMacros);
     for (const FunctionDecl *Kernel : Search.Abandoned)
       warnOfAbandoned(Kernel, Errors);
     for (const FunctionDecl *Function : Search.Exported)
@@ -380,6 +387,13 @@ parse(const toolchain::Compilation &How, const toolchain::Implied &Settings,
       allowDialect(*Read, Widened);
     if (std::exchange(Allowed, Widened) != Widened)
       continue;
+    if (!Read->StatementMacros.empty()) {
+      writeOut(Read->StatementMacros, Read->Unit, Allowed.Texts);
+      auto Expanded = readOnce(How, Settings, Allowed, *Disk, {Qualified});
+      if (!Expanded)
+        return Expanded.takeError();
+      adoptCallables(Expanded->Unit, Read->StatementMacros, Read->Unit);
+    }
     for (auto &[Path, Text] : Read->Unit.Sources)
       Text = std::move(UserTexts[Path]);
     Read->Unit.Restored = std::move(Restored);

@@ -137,6 +137,52 @@ SourceText::withValues(const IdentifierInfo *Name, SourceLocation At,
   return Rename(Rename, Name);
 }
 
+std::string SourceText::expandOnce(Span Invocation) {
+  llvm::ArrayRef<Token> Written = tokens(Invocation);
+  SourceLocation At = locationOf(Invocation.File, Invocation.Begin);
+  const IdentifierInfo *Name = Written.front().Name;
+  const MacroInfo *Macro = Name ? macroAt(Name, At) : nullptr;
+  StringRef Content = file(Invocation.File).Content;
+  if (!Macro || Macro->isVariadic() ||
+      Sources.isInSystemHeader(Macro->getDefinitionLoc()) ||
+      !positionMacroIn(Invocation).empty() || !directives(Invocation).empty() ||
+      Macro->isObjectLike() != (Written.size() == 1))
+    return "";
+  std::vector<std::string> Arguments;
+  unsigned Depth = 0;
+  for (const Token &Lexeme : Written.drop_front()) {
+    // An argument's macros are expanded before the body's.
+    if (Lexeme.Name && macroAt(Lexeme.Name, At))
+      return "";
+    Depth -= Lexeme.Kind == tok::r_paren;
+    if (Depth == 0 || (Depth == 1 && Lexeme.Kind == tok::comma))
+      Arguments.emplace_back();
+    else
+      Arguments.back() += Content.slice(Lexeme.Begin, Lexeme.End).str() + " ";
+    Depth += Lexeme.Kind == tok::l_paren;
+  }
+  // Within its expansion, its own name is no macro.
+  unsigned OwnNames = 0;
+  visitNames(Invocation, [&](const IdentifierInfo *Used, SourceLocation, bool) {
+    OwnNames += Used == Name;
+  });
+  // The last parenthesis has started one more.
+  if (OwnNames > 1 ||
+      (Macro->isFunctionLike() &&
+       Arguments.size() != std::max(Macro->getNumParams(), 1U) + 1))
+    return "";
+  std::string Body;
+  for (const clang::Token &Lexeme : Macro->tokens()) {
+    if (Lexeme.isOneOf(tok::hash, tok::hashhash))
+      return "";
+    int Parameter = Macro->getParameterNum(Lexeme.getIdentifierInfo());
+    if (Lexeme.hasLeadingSpace() || Parameter >= 0)
+      Body += ' ';
+    Body += Parameter >= 0 ? Arguments[Parameter] : Macros.getSpelling(Lexeme);
+  }
+  return Body;
+}
+
 bool SourceText::collectMacros(Span Text, std::set<model::MacroUse> &Uses) {
   llvm::DenseMap<const IdentifierInfo *, const MacroInfo *> Seen;
   bool IsConsistent = true;

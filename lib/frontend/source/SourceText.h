@@ -77,6 +77,9 @@ public:
   /// library's plain constants.
   bool collectPortableMacros(Span Text, std::set<model::MacroUse> &Uses);
   std::string definitionAt(llvm::StringRef Macro, clang::SourceLocation At);
+  /// The body of the user's macro that \p Invocation is, on one line and with
+  /// its arguments put in. Empty if that text could mean something else.
+  std::string expandOnce(Span Invocation);
   /// Adds the conditions of the #if lines in \p Text, and each name that they
   /// test.
   void collectConditions(Span Text, model::Kernel &Out, TestedNames &Tested);

@@ -186,8 +186,11 @@ std::vector<HeavyPoint> findWeight(Facts &Analysis,
                                    const toolchain::Figures &Compiled) {
   std::vector<HeavyPoint> Chain;
   Scale Weights(Analysis, Compiled);
-  addHeaviest(Analysis, Weights, Analysis.kernel().Body, Analysis.kernel().Name,
-              Chain);
+  const Kernel &Whole = Analysis.kernel();
+  addHeaviest(Analysis, Weights, Whole.Body, Whole.launched().Name, Chain);
+  // The user has never seen the stand-in for a library's kernel.
+  if (Whole.isOfLibrary() && Chain.size() > 1)
+    Chain.erase(Chain.begin());
   return Chain;
 }
 

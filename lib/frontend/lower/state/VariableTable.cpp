@@ -97,7 +97,9 @@ VariableId VariableTable::addGlobal(Activation &Current,
   Record.LinkName = linkNameOf(Global);
   if (!IsScoped &&
       TypeNames(Root, Hidden,
-                Context.getSourceManager().getExpansionLoc(Root->getEndLoc()))
+                Model.Runs ? Current.Shared.Anchors.pointOf(0)
+                           : Context.getSourceManager().getExpansionLoc(
+                                 Root->getEndLoc()))
           .isVisible(Global) &&
       !isa<VarTemplateSpecializationDecl>(Global))
     Record.Symbol = Current.Names.qualifiedName(Global);
