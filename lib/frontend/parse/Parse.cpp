@@ -206,8 +206,10 @@ private:
         Shown != Allowed.Texts.end())
       return Shown->second;
     auto Content = Compiler.getVirtualFileSystem().getBufferForFile(How.Source);
-    return Content ? std::optional((*Content)->getBuffer().str())
-                   : std::nullopt;
+    if (!Content ||
+        SrcMgr::ContentCache::getInvalidBOM((*Content)->getBuffer()))
+      return std::nullopt;
+    return (*Content)->getBuffer().str();
   }
 
   const toolchain::Compilation &How;

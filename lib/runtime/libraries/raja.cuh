@@ -41,8 +41,7 @@ struct RajaCall {
 template <class Policy, class Index, class Distance, class Body>
 Loop<typename RajaPolicy<Policy>::OwnWay, Indices<Index, 1>, Body, RajaCall>
 forall(::RAJA::resources::Cuda resource,
-       const ::RAJA::TypedRangeSegment<Index, Distance> &segment,
-       const Body &body,
+       ::RAJA::TypedRangeSegment<Index, Distance> segment, const Body &body,
        std::enable_if_t<std::is_integral<Index>::value, int> = 0) {
   constexpr bool kIsAsync = RajaPolicy<Policy>::kIsAsync;
   using Plugins = ::RAJA::util::PluginRegistry;

@@ -187,8 +187,10 @@ std::vector<HeavyPoint> findWeight(Facts &Analysis,
   std::vector<HeavyPoint> Chain;
   Scale Weights(Analysis, Compiled);
   const Kernel &Whole = Analysis.kernel();
-  addHeaviest(Analysis, Weights, Whole.Body, Whole.launched().Name, Chain);
   // The user has never seen the stand-in for a library's kernel.
+  addHeaviest(Analysis, Weights, Whole.Body,
+              Whole.isOfLibrary() ? Whole.DisplayName : Whole.launched().Name,
+              Chain);
   if (Whole.isOfLibrary() && Chain.size() > 1)
     Chain.erase(Chain.begin());
   return Chain;
