@@ -117,11 +117,34 @@ __global__ void converges(int *keys) {
   keys[i] = key + top;
 }
 
+__device__ void record(int *count, int *hits, int value) {
+  int slot = atomicAdd(count, 1);
+  if (slot < 3)
+    hits[slot] = value;
+  else
+    atomicSub(count, 1);
+}
+
+// It ends early once its buffer is full, and puts back the slots past the end.
+__global__ void fills(const int *steps, int *counts, int *hits) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  int left = steps[i] % 40;
+  counts[i] = 0;
+  while (left > 0 && counts[i] < 3) {
+    if (left % 5 == 0)
+      record(counts + i, hits + 4 * i, left);
+    left -= 1 + left % 2;
+  }
+  // ksplit: cut
+  hits[4 * i + 3] = left;
+}
+
 int main() {
   constexpr int kThreads = kGrid * kBlock;
   retries<<<kGrid, kBlock>>>(integers(), integers(4), reals<float>(), kCount);
   tickets<<<kGrid, kBlock>>>(integers(8 * kThreads), integers(), kCount);
   counted<<<kGrid, kBlock>>>(integers(), integers(4 * kCount), integers(), kCount);
   converges<<<kGrid, kBlock>>>(integers(kThreads));
+  fills<<<kGrid, kBlock>>>(integers(kThreads), integers(kThreads), integers(4 * kThreads));
   return finish();
 }

@@ -266,3 +266,23 @@ __global__ void unsignedCounter(int *p, int *out, unsigned n) {
   // ksplit: cut
   out[threadIdx.x] = n;
 }
+
+__global__ void ticketToAnotherCounter(int *p, int *out, int n) {
+  // CHECK: waits.cu:[[@LINE+1]]:{{[0-9]+}}: error: this loop may wait {{.*}} [ksplit-spin-wait]
+  while (p[1] == 0)
+    if (atomicAdd(p, 1) < n)
+      atomicAdd(p + 1, 1);
+    else
+      atomicSub(p, 1);
+  // ksplit: cut
+  out[threadIdx.x] = n;
+}
+
+__global__ void pollCountsUp(int *p, int *out, int n) {
+  // CHECK: waits.cu:[[@LINE+1]]:{{[0-9]+}}: error: this loop may wait {{.*}} [ksplit-spin-wait]
+  while (*p < 2)
+    if (atomicAdd(p, 0) == 1)
+      atomicAdd(p, 1);
+  // ksplit: cut
+  out[threadIdx.x] = n;
+}

@@ -13,9 +13,18 @@ static bool mayBeGoto(const Statement &Code) {
          Code.Declares.empty();
 }
 
+/// An atomic that adds or subtracts a constant other than zero.
+static bool counts(const Expression &Access) {
+  auto Kind = static_cast<AtomicKind>(Access.Id);
+  return Access.Op == Operation::Update && (Access.Does & Atomic) != 0 &&
+         (Kind == AtomicKind::Adds || Kind == AtomicKind::Subtracts) &&
+         Access.Operands[1].Value.value_or(0) != 0;
+}
+
 LoopDependence::LoopDependence(Facts &Analysis, const Node &Loop, bool MayGoto)
-    : Kernel(Analysis.kernel()), Pointers(Analysis.pointers()),
-      Root(*Loop.Source), GotoLeaves(MayGoto || Root.GoesBack) {
+    : Analysis(Analysis), Kernel(Analysis.kernel()),
+      Pointers(Analysis.pointers()), Root(*Loop.Source),
+      GotoLeaves(MayGoto || Root.GoesBack) {
   bool IsLoop = Loop.Kind == Shape::Loop;
   assert((IsLoop || Root.GoesBack) && "nothing repeats");
   PlaceSet Written;
@@ -174,15 +183,29 @@ Causes LoopDependence::visitAccess(const Expression &Code,
                               llvm::is_contained(Public, Pointers.anyMemory())))
         Result |= Stored;
   }
-  if (Code.Op != Operation::Load)
-    for (Causes *Cell : Cells) {
-      add(*Cell, Result);
-      add(*Cell, Within.Control);
-    }
+  if (Code.Op != Operation::Load) {
+    Causes Left = Result | Within.Control;
+    if (counts(Code))
+      forgetTickets(Code, Left);
+    for (Causes *Cell : Cells)
+      add(*Cell, Left);
+  }
   // An atomic whose result is not used tells the thread nothing.
   if (Code.Op != Operation::Store && !Public.empty())
     Result.set(Kernel.Places.size() + Number);
   return Result;
+}
+
+/// A counter holds the steps of all threads. So a ticket that is put back tells
+/// a later load of that counter no more than the others' steps do.
+void LoopDependence::forgetTickets(const Expression &Step, Causes &Left) {
+  std::optional<Polynomial> Counter = Analysis.valueOf(Step.Operands[0]);
+  if (!Counter)
+    return;
+  for (const Use *Read : readsIn(Left))
+    if (counts(*Read->Source) &&
+        Analysis.valueOf(Read->Source->Operands[0]) == Counter)
+      Left.reset(Kernel.Places.size() + (Read - Uses.data()));
 }
 
 std::vector<const LoopDependence::Use *>

@@ -60,8 +60,10 @@ private:
   Causes visit(const model::Expression &Code, const Context &Within);
   Causes visitAccess(const model::Expression &Code, const Context &Within);
   Causes visitCall(const model::Call &Called, const Context &Within);
+  void forgetTickets(const model::Expression &Step, Causes &Left);
   void add(Causes &To, const Causes &More) { Grew |= To |= More; }
 
+  Facts &Analysis;
   const model::Kernel &Kernel;
   const PointsTo &Pointers;
   const model::Statement &Root;
