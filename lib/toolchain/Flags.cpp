@@ -5,6 +5,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Process.h"
+#include "llvm/Support/Regex.h"
 
 namespace ksplit::toolchain {
 namespace {
@@ -73,6 +74,14 @@ struct Flag {
   std::string Value;
   /// As it was written.
   Arguments Words;
+  /// It is a part of a -Xcompiler.
+  bool IsForHost = false;
+
+  Arguments withPath(const std::string &Path) const {
+    if (IsForHost)
+      return {"-Xcompiler", Name + ",\"" + Path + '"'};
+    return {Name, Path};
+  }
 };
 
 const Spelling *findSpelling(llvm::StringRef Name) {
@@ -80,6 +89,45 @@ const Spelling *findSpelling(llvm::StringRef Name) {
     if (llvm::is_contained(llvm::split(Known.Names, ' '), Name))
       return &Known;
   return nullptr;
+}
+
+/// The words that the host compiler gets. None if a shell would have to tell.
+std::vector<llvm::StringRef> hostWordsOf(llvm::StringRef List) {
+  static const llvm::Regex Word(R"(("[^"]*"|[^", ])+)");
+  std::vector<llvm::StringRef> Words;
+  if (List.find_first_of("'\\$`") != llvm::StringRef::npos)
+    return Words;
+  for (llvm::SmallVector<llvm::StringRef, 2> Found; Word.match(List, &Found);
+       List = List.substr(Found[0].end() - List.begin()))
+    Words.push_back(Found[0]);
+  return Words;
+}
+
+/// A -Xcompiler that names paths, as Kokkos's does, is a flag for each word.
+std::vector<Flag> partsOf(const Flag &Whole) {
+  static const llvm::Regex PathOption(
+      "^(-I|-isystem|-iquote|-idirafter|-include)(.*)");
+  std::vector<llvm::StringRef> Words = hostWordsOf(Whole.Value);
+  std::vector<Flag> Parts;
+  for (size_t Index = 0; Index < Words.size(); ++Index) {
+    std::string Word = Words[Index].str();
+    Flag &Part = Parts.emplace_back(
+        Flag{Topic::Other, Whole.Name, Word, {Whole.Name, Word}, true});
+    llvm::SmallVector<llvm::StringRef, 3> Found;
+    if (!PathOption.match(Word, &Found))
+      continue;
+    Part.About = Topic::Path;
+    Part.Name = Found[1];
+    Part.Value = Found[2];
+    if (Part.Value.empty() && Index + 1 < Words.size()) {
+      Part.Value = Words[++Index];
+      Part.Words.back() += "," + Part.Value;
+    }
+    std::erase(Part.Value, '"');
+  }
+  bool HasPath = llvm::any_of(
+      Parts, [](const Flag &Part) { return Part.About == Topic::Path; });
+  return HasPath ? Parts : std::vector{Whole};
 }
 
 std::vector<Flag> parse(const Arguments &Words) {
@@ -100,7 +148,10 @@ std::vector<Flag> parse(const Arguments &Words) {
       Next = {Topic::Path, Word.take_front(2).str(), Word.drop_front(2).str(),
               Next.Words};
     }
-    Flags.push_back(std::move(Next));
+    if (Next.Name == "-Xcompiler" || Next.Name == "--compiler-options")
+      llvm::append_range(Flags, partsOf(Next));
+    else
+      Flags.push_back(std::move(Next));
   }
   return Flags;
 }
@@ -194,7 +245,7 @@ withEachPath(const Arguments &Flags,
     Arguments Words;
     for (llvm::StringRef Given : llvm::split(Each.Value, ','))
       for (const std::string &Path : Replacements(Given))
-        llvm::append_values(Words, Each.Name, Path);
+        llvm::append_range(Words, Each.withPath(Path));
     return Words;
   });
 }
@@ -269,10 +320,10 @@ Arguments withMovedPaths(const Arguments &Flags, llvm::StringRef Folder,
       std::string Found = isWithin(Path, From) ? canonicalPath(Copy) : "";
       bool IsFile = Each.Name == "-include" || Each.Name == "--pre-include";
       if (llvm::sys::fs::exists(Found))
-        llvm::append_values(Moved, Each.Name, Found);
+        llvm::append_range(Moved, Each.withPath(Found));
       // A search path also keeps the original, for what was not copied.
       if (!IsFile || !llvm::sys::fs::exists(Found))
-        llvm::append_values(Moved, Each.Name, Given.str());
+        llvm::append_range(Moved, Each.withPath(Given.str()));
     }
     return Moved;
   });

@@ -57,6 +57,17 @@ TEST_F(Flags, MovedSearchPathsComeFirstAndMovedFilesReplace) {
                           "-include", path("to/inc/a.h")));
 }
 
+TEST_F(Flags, PathsForTheHostCompilerMoveToo) {
+  write("to/a b/a.h");
+  EXPECT_THAT(withMovedPaths({"-Xcompiler", "-Wall,-isystem,\"a b\" -Iinc",
+                              "-Xcompiler=-O3,-g"},
+                             path("from"), path("from"), path("to")),
+              ElementsAre("-Xcompiler", "-Wall", "-Xcompiler",
+                          "-isystem,\"" + path("to/a b") + '"', "-Xcompiler",
+                          "-isystem,\"a b\"", "-Xcompiler", "-I,\"inc\"",
+                          "-Xcompiler=-O3,-g"));
+}
+
 class Compilations : public FolderTest {
 protected:
   Compilations() {
