@@ -77,6 +77,10 @@ public:
   }
 
   int run() const {
+    if (Job.RuleOnly) {
+      auto Ran = runApart(Job.RuleOnly->command());
+      return Ran ? finish(*Ran, "") : failWith(Ran.takeError());
+    }
     auto Stored = readPlans(Invocation);
     if (!Stored)
       return failWith(Stored.takeError());

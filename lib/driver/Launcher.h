@@ -11,6 +11,8 @@ struct Launch {
   toolchain::NvccCall Call;
   /// Set within a build that ksplit itself runs.
   std::optional<measure::PassCompiler> Pass;
+  /// The build's own call, if that only writes the dependency file of \p Call.
+  std::optional<toolchain::NvccCall> RuleOnly;
 
   llvm::Expected<Streams> compile(const toolchain::NvccCall &Edited) const {
     return Pass ? Pass->compile(Edited) : runApart(Edited.command());

@@ -6,10 +6,12 @@
 
 namespace ksplit::toolchain {
 
-/// With these, no host code comes out, and so no wrapper.
+static constexpr llvm::StringLiteral RulePhases =
+    "-M --generate-dependencies -MM --generate-nonsystem-dependencies";
+
+/// With these too, no host code comes out, and so no wrapper.
 static constexpr llvm::StringLiteral OtherPhases =
-    "-E --preprocess -M --generate-dependencies -MM "
-    "--generate-nonsystem-dependencies -ptx --ptx -cubin --cubin -fatbin "
+    "-E --preprocess -ptx --ptx -cubin --cubin -fatbin "
     "--fatbin -cuda --cuda -optix-ir --optix-ir -ltoir --ltoir -dlink "
     "--device-link -run --run -dryrun --dryrun -clean --clean-targets -V "
     "--version -h --help -fdevice-syntax-only --fdevice-syntax-only";
@@ -22,7 +24,7 @@ Command NvccCall::command() const {
 }
 
 Arguments NvccCall::cudaSources() const {
-  if (valueOfFlag(Flags, OtherPhases))
+  if (valueOfFlag(Flags, RulePhases) || valueOfFlag(Flags, OtherPhases))
     return {};
   std::optional<std::string> Language = valueOfFlag(Flags, "-x --x");
   Arguments Sources = inputsOf(Flags);
@@ -89,6 +91,20 @@ Arguments NvccCall::dependencyFiles() const {
   for (const std::string &Source : cudaSources())
     Files.push_back(outputFor(*this, Source, ".d"));
   return Files;
+}
+
+std::optional<NvccCall> NvccCall::subjectOfRule() const {
+  NvccCall Subject = *this;
+  std::optional<std::string> File =
+      valueOfFlag(Flags, "-MF --dependency-output");
+  if (!File)
+    File = valueOfFlag(Flags, "-o --output-file");
+  if (!File || !std::erase_if(Subject.Flags, [](llvm::StringRef Word) {
+        return llvm::is_contained(llvm::split(RulePhases, ' '), Word);
+      }))
+    return std::nullopt;
+  llvm::append_values(Subject.Flags, "-MD", "-MF", *File);
+  return Subject;
 }
 
 } // namespace ksplit::toolchain

@@ -27,6 +27,9 @@ struct NvccCall {
   std::string object() const;
   /// Those that -MD or -MMD has it write.
   Arguments dependencyFiles() const;
+  /// If it only writes a rule for Make into a file: a compilation that would
+  /// write the same file.
+  std::optional<NvccCall> subjectOfRule() const;
 };
 
 } // namespace ksplit::toolchain

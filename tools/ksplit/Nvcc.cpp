@@ -46,8 +46,15 @@ int nvcc(const Arguments &Words) {
   // nvcc says itself what is wrong with an options file.
   Launch Expanded = Job;
   if (llvm::errorToBool(toolchain::expandOptionsFiles(Job.Call.Flags, ".")
-                            .moveInto(Expanded.Call.Flags)) ||
-      Expanded.Call.cudaSources().empty())
+                            .moveInto(Expanded.Call.Flags)))
+    return compileAsItIs(Job);
+  // The CMake package has split the target already, with options of its own.
+  bool IsPrepared = Given.size() == 2 && Given[0].starts_with("--prepared=") &&
+                    Given[1].starts_with("--root=");
+  if (auto Subject = Expanded.Call.subjectOfRule();
+      Subject && !Job.Pass && !IsPrepared)
+    Expanded.RuleOnly = std::exchange(Expanded.Call, *Subject);
+  if (Expanded.Call.cudaSources().empty())
     return compileAsItIs(Job);
   Job = std::move(Expanded);
   if (Job.Pass)
@@ -55,12 +62,11 @@ int nvcc(const Arguments &Words) {
   if (Job.Pass && !Job.Pass->splits())
     return compileAsItIs(Job);
 
-  // The CMake package has split the target already, with options of its own.
-  llvm::StringRef Prepared = Given.size() == 2 ? Given[0].c_str() : "";
-  if (llvm::StringRef Root = Given.size() == 2 ? Given[1].c_str() : "";
-      Prepared.consume_front("--prepared=") && Root.consume_front("--root=")) {
-    Job.Call =
-        withPrepared(Job.Call, canonicalPath(Prepared), canonicalPath(Root));
+  if (IsPrepared) {
+    auto PathIn = [](llvm::StringRef Option) {
+      return canonicalPath(Option.split('=').second);
+    };
+    Job.Call = withPrepared(Job.Call, PathIn(Given[0]), PathIn(Given[1]));
     return compileAsItIs(Job);
   }
 
