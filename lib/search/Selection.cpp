@@ -227,7 +227,9 @@ std::vector<Selected> selectKernels(const std::deque<Source> &Sources,
     (llvm::is_contained(Asked.Cuts, Where) ? Out.Errors : Out.Warnings)
         .push_back(
             {Where, Problem::Cut,
-             "no statement that a kernel runs follows this cut in its function",
+             "no statement that a kernel runs follows this cut in its "
+             "function, "
+             "outside macros",
              "put it before a statement of a kernel, or of a function that a "
              "kernel calls, and not in a file that their body includes"});
   for (const Location &Where : llvm::make_first_range(UnusedTeams))

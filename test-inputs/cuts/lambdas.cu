@@ -1,7 +1,7 @@
 // Lambdas and functors in a project's own loop templates.
 // Splits: plain::lambda1 namesakes::lambda1 surroundings::lambda1 scaled<float, 2>::lambda1 scaled<double, 3>::lambda1
 // Splits: advance::lambda1 inPlane::lambda1 stored::lambda2 listed::lambda1 generic::lambda1 inBox::lambda1 Relax<2> queued::lambda1
-// Splits: constants::lambda1 inMacros::lambda1
+// Splits: constants::lambda1 inMacros::lambda1 heldConstants::lambda1 localNames::lambda1
 #include "include/data.cuh"
 #include "include/loops.cuh"
 
@@ -191,7 +191,41 @@ void inMacros(double *a, double rate) {
              fmin(twice, 0.5) + 1); });
 }
 
+__device__ float sineOf(const float &angle) { return __sinf(angle); }
+
+struct Gas {
+  float gamma;
+  int steps;
+};
+
+// nvcc folds a captured number, but not behind a reference, and no array or struct.
+void heldConstants(float *a) {
+  const float angle = 0.3f;
+  constexpr float weights[3] = {0.7f, 5, 25};
+  constexpr Gas gas{1.4f, 3};
+  loops::each(kCount, [=] __device__(int i) {
+    float old = a[i] * sineOf(angle) + __cosf(angle) + (i % 2 ? angle : a[i]);
+    a[i] = weights[i % gas.steps];
+    // ksplit: cut
+    a[i] += old * __sinf(weights[0]) + __sinf(gas.gamma) * sineOf(angle);
+  });
+}
+
+void localNames(double *a) {
+  enum { kDensity, kEnergy = 4, kFields };
+  enum class Way : char { Down = -1, Up };
+  constexpr double kNever = -__builtin_huge_val();
+  loops::each(kCount, [=] __device__(int i) {
+    double old = a[i] + kFields;
+    a[i] = kDensity + (int)Way::Down;
+    // ksplit: cut
+    a[i] += fmax(kNever, old * kEnergy);
+  });
+}
+
 int main() {
+  heldConstants(reals<float>());
+  localNames(reals());
   constants(integers(), 7);
   inMacros(reals(), 1.5);
   plain(reals(), reals());

@@ -46,24 +46,57 @@ bool isInPack(const VarDecl *Variable) {
          });
 }
 
-/// Where \p Code first evaluates each constant of \p Function. nvcc captures
-/// those too, which Clang does not.
-void findFolded(const Stmt *Code, const DeclContext *Function,
-                llvm::MapVector<const ValueDecl *, SourceLocation> &Out) {
-  if (!Code || isa<ConstantExpr, UnaryExprOrTypeTraitExpr>(Code))
-    return;
-  if (const auto *List = dyn_cast<DeclStmt>(Code))
-    if (const auto *First = dyn_cast<VarDecl>(*List->decl_begin());
-        First && First->isConstexpr())
+/// The constants of its function that a lambda evaluates. nvcc captures them
+/// all, and Clang only those whose address is needed.
+struct ConstantUses {
+  /// Each at its first use.
+  llvm::MapVector<const VarDecl *, SourceLocation> First;
+  /// nvcc reads these from the closure: all but the plain reads of a number.
+  std::vector<const DeclRefExpr *> Loads;
+
+  explicit ConstantUses(const CXXRecordDecl *Lambda) : Lambda(Lambda) {
+    visit(Lambda->getLambdaCallOperator()->getBody(), false);
+  }
+
+private:
+  void visit(const Stmt *Code, bool Folds) {
+    if (!Code || isa<ConstantExpr, UnaryExprOrTypeTraitExpr>(Code))
       return;
-  if (const auto *Name = dyn_cast<DeclRefExpr>(Code);
-      Name && Name->getDecl()->getDeclContext() == Function &&
-      isFolded(Name->getDecl()) &&
-      cast<VarDecl>(Name->getDecl())->hasLocalStorage())
-    Out.try_emplace(Name->getDecl(), Name->getLocation());
-  for (const Stmt *Child : Code->children())
-    findFolded(Child, Function, Out);
-}
+    if (const auto *List = dyn_cast<DeclStmt>(Code))
+      if (const auto *Declared = dyn_cast<VarDecl>(*List->decl_begin())) {
+        if (Declared->isConstexpr())
+          return;
+        Folds |= List->isSingleDecl() && isFolded(Declared);
+      }
+    if (const auto *Read = dyn_cast<ImplicitCastExpr>(Code))
+      Folds |= Read->getCastKind() == CK_LValueToRValue &&
+               isa<DeclRefExpr>(Read->getSubExpr()->IgnoreParens());
+    if (const auto *Name = dyn_cast<DeclRefExpr>(Code))
+      note(Name, Folds);
+    for (const Stmt *Child : Code->children())
+      visit(Child, Folds);
+  }
+
+  void note(const DeclRefExpr *Name, bool Folds) {
+    const auto *Variable = dyn_cast<VarDecl>(Name->getDecl());
+    if (!Variable || !Variable->hasLocalStorage() ||
+        Variable->isInitCapture() || !isConstant(Variable) ||
+        Name->isNonOdrUse() == NOUR_Unevaluated ||
+        Lambda->Encloses(Variable->getDeclContext()))
+      return;
+    QualType Type = Variable->getType();
+    bool IsAggregate = Type->isArrayType() || Type->isRecordType();
+    if ((!IsAggregate && !isFolded(Variable)) || holdsHostLambda(Type) ||
+        (Name->isNonOdrUse() &&
+         Variable->getDeclContext() != Lambda->getDeclContext()))
+      return;
+    First.try_emplace(Variable, Name->getLocation());
+    if (IsAggregate || !Folds)
+      Loads.push_back(Name);
+  }
+
+  const CXXRecordDecl *Lambda;
+};
 
 class Flattening {
 public:
@@ -181,32 +214,37 @@ private:
       refuse(At, "this lambda is mutable", "copy what it changes to a local");
     std::vector<std::string> Listed;
     std::vector<std::string> Implicit;
-    llvm::MapVector<const ValueDecl *, SourceLocation> Folded;
-    if (Class->getLambdaCaptureDefault() == LCD_ByCopy)
-      findFolded(Class->getLambdaCallOperator()->getBody(),
-                 Class->getDeclContext(), Folded);
-    auto ListFoldedBefore = [&](SourceLocation End) {
-      Folded.remove_if([&](const auto &Use) {
+    ConstantUses Constants(Class);
+    Flat.ConstantLoads = Constants.Loads;
+    if (Class->getLambdaCaptureDefault() != LCD_ByCopy)
+      Constants.First.clear();
+    auto Waiting = Constants.First;
+    auto ListConstantsBefore = [&](SourceLocation End) {
+      Waiting.remove_if([&](const auto &Use) {
+        auto [Constant, Where] = Use;
         if (End.isValid() &&
-            !Root.Text.sources().isBeforeInTranslationUnit(Use.second, End))
+            !Root.Text.sources().isBeforeInTranslationUnit(Where, End))
           return false;
-        Implicit.push_back(Use.first->getNameAsString());
-        Listed.push_back(inRuntime("folded(") + Implicit.back() + ")");
+        Implicit.push_back(Constant->getNameAsString());
+        Listed.push_back(
+            Flat.loads(Constant)
+                ? addValue(Constant, Constant->getType(), Where, Class, Flat)
+                : inRuntime("folded(") + Implicit.back() + ")");
         return true;
       });
     };
     for (auto [Capture, Field] :
          llvm::zip(Class->captures(), Class->fields())) {
       if (Capture.capturesVariable() && Capture.isImplicit() &&
-          isFolded(Capture.getCapturedVar()))
+          Constants.First.contains(dyn_cast<VarDecl>(Capture.getCapturedVar())))
         continue;
       if (Capture.isImplicit())
-        ListFoldedBefore(Capture.getLocation());
+        ListConstantsBefore(Capture.getLocation());
       Listed.push_back(addCapture(Capture, Field, Flat));
       if (Capture.isImplicit())
         Implicit.push_back(Listed.back());
     }
-    ListFoldedBefore({});
+    ListConstantsBefore({});
     tag(Class, Flat.Written, Listed, Implicit);
   }
 
@@ -235,14 +273,25 @@ private:
       if (!Capture.capturesVariable())
         return "";
     }
-    const ValueDecl *Captured = Capture.getCapturedVar();
+    return addValue(Capture.getCapturedVar(), Type, Capture.getLocation(),
+                    Class, Flat);
+  }
+
+  std::string addValue(const ValueDecl *Captured, QualType Type,
+                       SourceLocation At, const CXXRecordDecl *Class,
+                       Closure &Flat) {
+    std::string Name = Captured->getNameAsString();
     if (const CXXRecordDecl *Inner = hostLambdaOf(Type))
       flatten(Inner);
     else
-      Flat.Captures.emplace_back(Captured,
-                                 add(Type, nameFor(Captured->getName(), Class),
-                                     Capture.getLocation()));
-    return Captured->getNameAsString();
+      // A folded constant keeps its name for the uses of its value.
+      Flat.Captures.emplace_back(
+          Captured,
+          add(Type,
+              isFolded(Captured) ? Root.Shared.freshName(heldName(Captured))
+                                 : nameFor(Name, Class),
+              At));
+    return Name;
   }
 
   void tag(const CXXRecordDecl *Class, const LambdaExpr *Written,
@@ -292,6 +341,10 @@ bool isFolded(const ValueDecl *Captured) {
           Variable->getType()->isEnumeralType()) &&
          Variable->hasInit() && isConstant(Variable) &&
          Variable->evaluateValue();
+}
+
+std::string heldName(const ValueDecl *Constant) {
+  return Constant->getNameAsString() + "_held";
 }
 
 void describeCaptures(Activation &Root) { Flattening(Root).run(); }

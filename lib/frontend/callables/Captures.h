@@ -16,6 +16,8 @@ void describeCaptures(Activation &Root);
 
 /// A number that nvcc folds into the lambda, although it captures it too.
 bool isFolded(const clang::ValueDecl *Captured);
+/// How the name of the parameter starts that holds such a number.
+std::string heldName(const clang::ValueDecl *Constant);
 
 } // namespace ksplit::frontend
 

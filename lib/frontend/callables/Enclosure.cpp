@@ -5,6 +5,7 @@
 #include "frontend/lower/state/Refusals.h"
 #include "frontend/lower/statements/StatementText.h"
 #include "clang/Basic/Builtins.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace ksplit::frontend {
@@ -57,8 +58,11 @@ public:
   void declareCaptures() {
     for (auto [Captured, Parameter] : Flat.Captures) {
       std::string Name = Captured->getNameAsString();
-      if (isFolded(Captured))
+      if (isFolded(Captured)) {
+        if (Flat.loads(Captured))
+          Callee.Locals[Captured] = Callee.HeldConstants[Name] = Parameter;
         continue;
+      }
       VariableId Id = Parameter;
       if (Callee.HasText && Callee.Model.Variables[Parameter].Name != Name) {
         QualType Type = Captured->getType().getNonReferenceType();
@@ -94,6 +98,8 @@ public:
         add("using namespace " +
             Callee.Names.qualifiedName(Using->getNominatedNamespace()) + ";")
             .IsAlwaysKept = true;
+      } else if (const auto *Enumeration = dyn_cast<EnumDecl>(Item)) {
+        declare(Enumeration, Named);
       } else if (Declared && Declared->getIdentifier() &&
                  Named.remove(Declared->getIdentifier()) &&
                  !Callee.Scopes.back().contains(Declared->getName())) {
@@ -109,6 +115,33 @@ private:
         startStatement(Callee, model::Shape::Code, Callee.CalledAt, {}));
     Added.Text = Text;
     return Added;
+  }
+
+  /// Takes its names out of \p Named.
+  void declare(const EnumDecl *Enumeration, auto &Named) {
+    std::vector<const NamedDecl *> Visible;
+    if (Enumeration->getIdentifier())
+      Visible.push_back(Enumeration);
+    std::vector<std::string> Values;
+    for (const EnumConstantDecl *Value : Enumeration->enumerators()) {
+      Values.push_back(Value->getNameAsString() + " = " +
+                       llvm::toString(Value->getInitVal(), 10));
+      if (!Enumeration->isScoped())
+        Visible.push_back(Value);
+    }
+    if (!llvm::count_if(Visible, [&](const NamedDecl *Declared) {
+          return Named.remove(Declared->getIdentifier());
+        }))
+      return;
+    std::string Head = Enumeration->isScoped() ? "enum class " : "enum ";
+    if (Enumeration->getIdentifier())
+      Head += Enumeration->getNameAsString() + " ";
+    if (Enumeration->isFixed())
+      Head += ": " + Callee.Names.print(Enumeration->getIntegerType()) + " ";
+    Statement &Added = add(Head + "{ " + llvm::join(Values, ", ") + " };");
+    for (const NamedDecl *Declared : Visible)
+      if (!Callee.Scopes.back().contains(Declared->getName()))
+        Added.Declares.push_back(Callee.addName(Declared->getName()));
   }
 
   /// `Type Name = Prefix Parameter;`
@@ -162,6 +195,10 @@ private:
     Expression Value = constantOf(Variable->getInit(), Callee.Context);
     if (Value.Text.empty() && Value.Value)
       Value.Text = "(" + Type + ")" + std::to_string(*Value.Value);
+    if (const APValue *Number = Variable->evaluateValue();
+        Number->isFloat() && Number->getFloat().isInfinity())
+      Value.Text = Number->getFloat().isNegative() ? "-__builtin_huge_val()"
+                                                   : "__builtin_huge_val()";
     if (Type.empty() || Value.Text.empty() ||
         sizeOf(Callee.Context, Variable->getType()) > sizeof(double))
       return "";

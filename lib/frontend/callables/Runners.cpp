@@ -48,7 +48,7 @@ Diagnostic whyUndescribed(const FunctionDecl *Kernel, const Operators &Run,
              Passed->isDerivedFrom(Operator->getParent());
     });
   });
-  const char *Remedy =
+  const std::string Remedy =
       "move the heavy work into a plain loop over a range, such as for_each or "
       "parallel_for, or into a kernel of your own";
   if (Call == Handovers.end())
@@ -56,7 +56,7 @@ Diagnostic whyUndescribed(const FunctionDecl *Kernel, const Operators &Run,
             Subject + " runs in the library's kernel '" +
                 Kernel->getNameAsString() +
                 "', by a way that ksplit has no description of",
-            Remedy};
+            "pass it with no adaptor around it, or " + Remedy};
   std::string Called = "'" + nameOf(Call->Call->getDirectCallee()) + "'";
   return {Where, Problem::Library,
           Subject + " is passed to " + Called +

@@ -1,4 +1,5 @@
 #include "frontend/inline/Relocation.h"
+#include "frontend/callables/Captures.h"
 #include "frontend/inline/TemplateAliases.h"
 #include "frontend/lower/expressions/Builders.h"
 #include "frontend/lower/state/Refusals.h"
@@ -110,6 +111,7 @@ public:
 
   bool VisitDeclRefExpr(DeclRefExpr *Name) override {
     checkAgainstStandIns(Name);
+    keepUnfolded(Name);
     AccessSpecifier Access = Name->getDecl()->getAccess();
     if (Callee.isMoved() && (Access == AS_private || Access == AS_protected))
       if (std::string Value = constantOf(Name, Callee.Context).Text;
@@ -171,6 +173,18 @@ public:
   }
 
 private:
+  /// A reference to a captured constant hides its value from nvcc, and a math
+  /// function that is folded gives other bits.
+  void keepUnfolded(const DeclRefExpr *Name) {
+    const Closure *Flat = Callee.Shared.closureOf(Callee.Function);
+    if (!Flat || !isFolded(Name->getDecl()) ||
+        !llvm::is_contained(Flat->ConstantLoads, Name))
+      return;
+    for (auto [Captured, Parameter] : Flat->Captures)
+      if (Captured == Name->getDecl())
+        replace(Name->getSourceRange(), Callee.Model.Variables[Parameter].Name);
+  }
+
   /// A stage may declare its own blockDim and the like.
   void checkAgainstStandIns(const DeclRefExpr *Name) {
     const ValueDecl *Declaration = Name->getDecl();

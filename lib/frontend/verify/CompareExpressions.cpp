@@ -1,3 +1,4 @@
+#include "frontend/callables/Captures.h"
 #include "frontend/lower/Packs.h"
 #include "frontend/lower/Positions.h"
 #include "frontend/verify/Comparison.h"
@@ -173,6 +174,10 @@ bool Comparison::standsFor(const NamedDecl *Original,
   // The position and the end of a loop over a range.
   if (Original->isImplicit() && isa<VarDecl>(Original))
     return !Copies.originalOf(Reparsed);
+  if (const auto *Constant = dyn_cast<VarDecl>(Original);
+      Constant && isa<ParmVarDecl>(Reparsed) && isFolded(Constant) &&
+      Reparsed->getName().starts_with(heldName(Constant)))
+    return Constant->hasLocalStorage();
   const auto *Parameter = dyn_cast<ParmVarDecl>(Original);
   if ((Original->getIdentifier() != Reparsed->getIdentifier() &&
        !(Parameter && Reparsed->getName() == elementName(Parameter))) ||

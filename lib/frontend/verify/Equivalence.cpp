@@ -31,6 +31,21 @@ const Decl *ownerOf(const Decl *Declared) {
                         : Declared->getDeclContext());
 }
 
+/// A stage declares again the enumerations of the function around a lambda.
+bool isLocalTwin(const EnumDecl *Source, const EnumDecl *Printed) {
+  return Source->getParentFunctionOrMethod() &&
+         Printed->getParentFunctionOrMethod() &&
+         Source->isScoped() == Printed->isScoped() &&
+         ASTContext::hasSameType(Source->getIntegerType(),
+                                 Printed->getIntegerType()) &&
+         llvm::equal(Source->enumerators(), Printed->enumerators(),
+                     [](const auto *Left, const auto *Right) {
+                       return Left->getIdentifier() == Right->getIdentifier() &&
+                              llvm::APSInt::isSameValue(Left->getInitVal(),
+                                                        Right->getInitVal());
+                     });
+}
+
 } // namespace
 
 bool Equivalence::same(const Decl *Source, const Decl *Printed) const {
@@ -44,6 +59,9 @@ bool Equivalence::same(const Decl *Source, const Decl *Printed) const {
   if (!Name || Source->getKind() != Printed->getKind() ||
       Name->getIdentifier() != cast<NamedDecl>(Printed)->getIdentifier())
     return false;
+  if (const auto *Enumeration = dyn_cast<EnumDecl>(Source);
+      Enumeration && isLocalTwin(Enumeration, cast<EnumDecl>(Printed)))
+    return true;
   Instance Original = instanceOf(Source);
   Instance Reparsed = instanceOf(Printed);
   if (!same(Original.Arguments, Reparsed.Arguments))

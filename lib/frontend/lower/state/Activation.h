@@ -108,6 +108,8 @@ struct Activation {
   llvm::DenseMap<const clang::OpaqueValueExpr *, Expression> Opaque;
   VariableId Self = model::None;
   std::string SelfName;
+  /// By a captured constant's name: the parameter that references bind to.
+  llvm::StringMap<model::VariableId> HeldConstants;
   VariableId Result = model::None;
   /// The aggregate being initialized, for `this` in its member initializers.
   const Expression *Aggregate = nullptr;

@@ -16,9 +16,17 @@ namespace ksplit::frontend {
 struct Closure {
   const clang::LambdaExpr *Written = nullptr;
   std::vector<std::pair<const clang::ValueDecl *, model::VariableId>> Captures;
+  /// The uses of constants that nvcc does not fold.
+  std::vector<const clang::DeclRefExpr *> ConstantLoads;
   /// Holds `this` or `*this`, and for the former what that points to.
   model::VariableId This = model::None;
   clang::QualType Object;
+
+  bool loads(const clang::ValueDecl *Constant) const {
+    return llvm::any_of(ConstantLoads, [&](const clang::DeclRefExpr *Use) {
+      return Use->getDecl() == Constant;
+    });
+  }
 };
 
 class Lowering {

@@ -1,5 +1,6 @@
 #include "frontend/lower/state/Refusals.h"
 #include "frontend/lower/expressions/Builders.h"
+#include "clang/AST/ASTLambda.h"
 
 namespace ksplit::frontend {
 using namespace clang;
@@ -62,9 +63,11 @@ void refuseInclude(Activation &Current, SourceLocation At) {
 
 void refuseExpansion(Activation &Callee, SourceLocation At, const Twine &Why,
                      const Twine &Remedy) {
+  std::string Subject = isLambdaCallOperator(Callee.Function)
+                            ? "this lambda"
+                            : "'" + Callee.Function->getNameAsString() + "'";
   Callee.refuseText(problemAt(Callee.Text, At, Problem::Callee,
-                              "'" + Callee.Function->getNameAsString() +
-                                  "' cannot be expanded: it " + Why,
+                              Subject + " cannot be expanded: it " + Why,
                               Remedy));
 }
 

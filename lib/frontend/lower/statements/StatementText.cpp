@@ -64,6 +64,8 @@ void addMentions(Activation &Current, Span Source, Statement &Lowered) {
   if (!Source)
     return;
   auto Mention = [&](StringRef Name) {
+    if (Current.HeldConstants.contains(Name))
+      Lowered.Mentions.push_back(Current.HeldConstants[Name]);
     for (const auto &Scope : llvm::reverse(Current.Scopes))
       if (auto Entry = Scope.find(Name); Entry != Scope.end())
         return Lowered.Mentions.push_back(Entry->second);
