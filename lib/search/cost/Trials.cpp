@@ -9,16 +9,18 @@ static void logCandidate(const Decision &Verdict, const Candidate &Tried,
                          llvm::ArrayRef<toolchain::Figures> Guessed) {
   const CostModel &Model = Verdict.model();
   std::string Text = llvm::formatv(
-      "{0}: predicted {1:F2}x on {2:F0} clocks and {3} B of code",
+      "{0}: predicted {1:F2}x on {2:F0} clocks, {3} B of code and a guess of "
+      "{4:F0} B of memory",
       Verdict.kernel().DisplayName, Model.originalClocks() / Tried.Clocks,
-      Model.originalClocks(), Model.measured().CodeBytes);
+      Model.originalClocks(), Model.measured().CodeBytes,
+      Model.whole().MemoryBytes);
   for (auto [Stage, Estimate, Guess] :
        llvm::zip(Tried.Program->stages(), Tried.Stages, Guessed)) {
     const auto &[Variant, Work, Runs, Compiled] = Estimate;
     Text += llvm::formatv(
         "\n  variant {0}, line {1}, {2} outputs: {3} registers (guessed {4}), "
-        "{5} B spilled, {6} B saved, {7:F0} instructions in {8} B, {9:F0} B of "
-        "memory, {10:F0} clocks",
+        "{5} B spilled, {6} B saved, {7:F0} instructions in {8} B, a guess of "
+        "{9:F0} B of memory, {10:F0} clocks",
         Variant + 1, Stage->From.Line, Stage->OutputLines.size(),
         Compiled.Registers, Guess.Registers, Compiled.SpillStoreBytes,
         Stage->SavedBytes, Work.Cost.Instructions, Compiled.CodeBytes,
