@@ -19,13 +19,6 @@
             static_cast<decltype(ksplitEach) &&>(ksplitEach)...);              \
       })
 
-/// For a stage's constant parameter, which is then never copied to the stack.
-#if CUDART_VERSION >= 13000
-#define KSPLIT2_IN_PLACE __grid_constant__
-#else
-#define KSPLIT2_IN_PLACE
-#endif
-
 /// An object whose type leads to a kernel.
 #define KSPLIT2_KERNEL(...)                                                    \
   [] {                                                                         \

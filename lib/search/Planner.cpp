@@ -6,6 +6,7 @@
 #include "search/propose/Caps.h"
 #include "search/propose/Dispatch.h"
 #include "search/propose/Editing.h"
+#include "search/propose/Halving.h"
 #include "search/propose/Instances.h"
 #include "search/propose/Options.h"
 #include "search/propose/Shortlisting.h"
@@ -279,6 +280,8 @@ llvm::Error decideEach(llvm::ArrayRef<Selected> Kernels,
     return Failure;
   for (Trial &Done : Trials)
     conclude(Done, Asked, Out);
+  if (llvm::Error Failure = halveLoneBlocks(Out.Kernels, Asked))
+    return Failure;
   if (llvm::Error Failure = tryEdits(Out.Kernels, Asked, Stored))
     return Failure;
   if (llvm::Error Failure = addAssumed(Asked, Out))

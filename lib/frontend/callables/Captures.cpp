@@ -6,6 +6,7 @@
 #include "frontend/lower/state/Refusals.h"
 #include "support/RuntimeNames.h"
 #include "clang/AST/ASTLambda.h"
+#include "clang/AST/Attr.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -169,7 +170,8 @@ private:
     else if (llvm::is_contained(model::BuiltinNames, Name))
       refuse(At, "this hides the " + Name + " that a stage needs", "rename it");
 
-    const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
+    // Never __grid_constant__: nvcc 13.0 may read such a parameter in place of
+    // a local copy that has changed.
     if (Type->isArrayType()) {
       Qualifiers Dropped;
       std::string Holder = Root.Shared.freshName(Name + "_held");
@@ -179,9 +181,6 @@ private:
                        "> " + Holder;
       Described.Unwrapping = "auto &" + Name + " = " + Holder + ".value;";
     }
-    if (Type->isArrayType() ||
-        (Class && Type.isConstQualified() && !Class->hasMutableFields()))
-      Described.Text = runtimeMacro("IN_PLACE ") + Described.Text;
     return Described.Id;
   }
 
