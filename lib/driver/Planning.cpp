@@ -5,6 +5,7 @@
 #include "driver/Sealing.h"
 #include "driver/Verification.h"
 #include "present/Diff.h"
+#include "toolchain/Cache.h"
 #include "toolchain/Flags.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/xxhash.h"
@@ -247,7 +248,8 @@ requestFor(const Planned &Plans, const Options &Invocation,
   Request.Profiles = Purpose == emit::Form::Profiling;
   for (const search::Source &File : Plans.Sources)
     for (const auto &[Path, Content] : File.Read.Sources)
-      Request.SourceDigest += llvm::xxh3_64bits(Content);
+      if (!toolchain::namesKeptTree(Path))
+        Request.SourceDigest += llvm::xxh3_64bits(Content);
   for (const emit::SplitKernel &Split : Splits)
     if (std::string Name = Split.kernel().DisplayName + Split.Label;
         !llvm::is_contained(Request.Kernels, Name))

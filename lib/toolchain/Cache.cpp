@@ -7,6 +7,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
+#include "llvm/Support/Regex.h"
 #include <utime.h>
 
 namespace ksplit::toolchain {
@@ -73,6 +74,13 @@ llvm::Expected<std::string> keepTree(const FileTree &Files,
   if (llvm::Error Failure = writeFile(markOfWhole(Folder), ""))
     return Failure;
   return Folder;
+}
+
+bool namesKeptTree(llvm::StringRef Text) {
+  static const llvm::Regex Kept(
+      llvm::Regex::escape(parentPath(canonicalPath(entryFor("key")))) +
+      "/[0-9a-f]+/tree");
+  return Kept.match(Text);
 }
 
 } // namespace ksplit::toolchain

@@ -22,6 +22,8 @@ llvm::Expected<std::string> keepTree(const FileTree &Files,
                                      const std::string &Root);
 /// Whether a folder from keepTree is still there. If so, it stays for a while.
 bool renewTree(const std::string &Folder);
+/// Whether a path or a flag leads into such a folder.
+bool namesKeptTree(llvm::StringRef Text);
 
 } // namespace ksplit::toolchain
 

@@ -403,6 +403,7 @@ def all_tests() -> dict[str, tuple[Path, Test]]:
     tests["local_table"] = (WORKLOADS / "local_table.cu", validates)
     tests["adaptive"] = (WORKLOADS / "divergent_switch.cu", adapts)
     tests["struct-sums"] = (HERE / "struct_sums.cu", sums_are_noise)
+    tests["staging"] = (INPUTS / "validation" / "staging.cu", validates)
     tests["huge"] = (HERE / "huge.cu", huge_grid_fits)
     tests["modern/capped"] = (INPUTS / "modern", caps_need_no_cut)
     tests["modern/thrust"] = (INPUTS / "modern" / "thrust_forms.cu",

@@ -39,7 +39,7 @@ std::string nameOf(const FunctionDecl *Function) {
 
 /// Why the library's \p Kernel has no model.
 Diagnostic whyUndescribed(const FunctionDecl *Kernel, const Operators &Run,
-                          ArrayRef<Handover> Handovers, Location Where) {
+                          ArrayRef<Handover> Handovers, const Location &Where) {
   std::string Subject = thisCallable(Run.back());
   const Handover *Call = llvm::find_if(Handovers, [&](const Handover &Each) {
     const CXXRecordDecl *Passed = callableIn(Each.Call);

@@ -1,6 +1,7 @@
 #include "Runner.h"
 #include "Driver.h"
 #include "Stall.h"
+#include "Tracker.h"
 #include <cstdlib>
 
 namespace ksplit::checker {
@@ -36,6 +37,8 @@ std::optional<Launched> Runner::run(Run What, bool WithLaps) {
   Watch.stop();
   CUresult Status = cuCtxSynchronize();
   watchdog().disarm();
+  for (const Value &Range : takeStaged())
+    Memory.restoreOnHost(Range);
   if (!What.Split)
     LongestOriginal =
         std::max(LongestOriginal, std::chrono::steady_clock::now() - Began);

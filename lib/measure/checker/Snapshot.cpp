@@ -185,6 +185,21 @@ void Snapshot::restoreChanged() {
   require(cuCtxSynchronize(), "memory cannot be restored");
 }
 
+void Snapshot::restoreOnHost(const Value &Range) {
+  auto Start = reinterpret_cast<uintptr_t>(Range.Start);
+  auto *Bytes = static_cast<char *>(const_cast<void *>(Range.Start));
+  Content Buffer;
+  for (const Piece &Part : Pieces) {
+    uint64_t First = std::max<uint64_t>(Start, Part.Where.Address);
+    uint64_t End = std::min<uint64_t>(Start + Range.Bytes,
+                                      Part.Where.Address + Part.Where.Bytes);
+    if (Part.Where.OnHost && First < End)
+      std::memcpy(Bytes + (First - Start),
+                  Part.Saved.read(Buffer) + (First - Part.Where.Address),
+                  End - First);
+  }
+}
+
 void Snapshot::restoreAll() {
   findChanged(false);
   restoreChanged();

@@ -28,6 +28,8 @@ public:
   Changes takeChanges(size_t MostPieces = SIZE_MAX);
   /// Puts back the pieces that were ever seen changed.
   void restoreChanged();
+  /// Puts back these bytes, as far as they are saved memory of the host.
+  void restoreOnHost(const Value &Range);
   /// Looks at every piece first.
   void restoreAll();
 

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <string_view>
 #include <thread>
+#include <utility>
 
 namespace ksplit::checker {
 namespace {
@@ -30,6 +31,7 @@ thread_local bool IsChecking = false;
 thread_local bool IsTakingScratch = false;
 /// A runtime call holds driver calls.
 thread_local unsigned CallDepth = 0;
+thread_local std::vector<Value> Staged;
 
 /// By name, as these have many versions.
 void noteCapture(std::string_view Function, CUresult Status) {
@@ -76,6 +78,18 @@ void noteCall(bool IsDriver, CUpti_CallbackId Id,
     State.Changed.notify_all();
 }
 
+void noteStaging(CUpti_CallbackId Id, const CUpti_CallbackData &Call) {
+  auto Add = [](const auto *Asked) {
+    Staged.push_back({Asked->src, Asked->count});
+  };
+  if (Id == CUPTI_RUNTIME_TRACE_CBID_cudaMemcpyToSymbolAsync_v3020)
+    Add(static_cast<const cudaMemcpyToSymbolAsync_v3020_params *>(
+        Call.functionParams));
+  if (Id == CUPTI_RUNTIME_TRACE_CBID_cudaMemcpyToSymbolAsync_ptsz_v7000)
+    Add(static_cast<const cudaMemcpyToSymbolAsync_ptsz_v7000_params *>(
+        Call.functionParams));
+}
+
 void CUPTIAPI onCallback(void * /*UserData*/, CUpti_CallbackDomain Domain,
                          CUpti_CallbackId Id, const void *Data) {
   Program &State = program();
@@ -89,6 +103,8 @@ void CUPTIAPI onCallback(void * /*UserData*/, CUpti_CallbackDomain Domain,
   bool IsDriver = Domain == CUPTI_CB_DOMAIN_DRIVER_API;
   if (!IsChecking)
     noteCall(IsDriver, Id, Call);
+  else if (!IsDriver && hasSucceeded(Call))
+    noteStaging(Id, Call);
   if ((IsChecking || IsTakingScratch) && IsDriver &&
       Id == CUPTI_DRIVER_TRACE_CBID_cuMemAlloc_v2 && hasSucceeded(Call)) {
     std::scoped_lock Lock(State.Mutex);
@@ -150,6 +166,8 @@ std::string startTracking() {
 }
 
 void setTakingScratch(bool IsOn) { IsTakingScratch = IsOn; }
+
+std::vector<Value> takeStaged() { return std::exchange(Staged, {}); }
 
 Standstill::Standstill(std::chrono::seconds Patience) {
   constexpr std::chrono::seconds LongestCall(10);

@@ -3,6 +3,7 @@
 #ifndef KSPLIT_MEASURE_CHECKER_TRACKER_H
 #define KSPLIT_MEASURE_CHECKER_TRACKER_H
 
+#include "Interface.h"
 #include "Inventory.h"
 #include <chrono>
 
@@ -14,6 +15,11 @@ std::string startTracking();
 /// While this is on, what this thread takes from cuMemAlloc is scratch, and not
 /// the program's memory.
 void setTakingScratch(bool IsOn);
+
+/// The host memory that this thread has copied to __constant__ or __device__
+/// variables within a check, since it last asked. Kokkos sends a large functor
+/// in that way, through a pinned buffer that the stages never write.
+std::vector<Value> takeStaged();
 
 /// While this lives the GPU is idle, and other threads wait at their next CUDA
 /// call. What this thread allocates meanwhile is not the program's memory.

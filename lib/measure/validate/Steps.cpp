@@ -31,7 +31,9 @@ llvm::Expected<std::string> openWorkspace(const ValidationRequest &Request) {
                      llvm::toStringRef(Request.IsStrict).str()};
   for (const toolchain::Compilation &How : Request.Sources) {
     llvm::append_values(Parts, How.Nvcc, readFileOrNothing(How.Source));
-    llvm::append_range(Parts, How.Flags);
+    // What the build makes, such as a header with the time, differs each time.
+    llvm::copy_if(How.Flags, std::back_inserter(Parts),
+                  std::not_fn(toolchain::namesKeptTree));
   }
 
   std::string Workspace =
