@@ -83,6 +83,13 @@ struct Decision {
                                                  : Best.get();
   }
   double predictedGain() const;
+  /// \p Refined has the cuts of the Best, and so keeps what was found of them.
+  void refineBest(Candidate Refined) {
+    Refined.IsVacuous = Best->IsVacuous;
+    Refined.Missed = Best->Missed;
+    *Best = std::move(Refined);
+  }
+
   /// Of a decision that has a Best.
   emit::SplitKernel split() const { return split(*Best); }
   emit::SplitKernel split(const Candidate &Compiled) const;

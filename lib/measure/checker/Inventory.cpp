@@ -8,11 +8,6 @@ uint64_t addressOf(const void *Pointer) {
   return reinterpret_cast<uintptr_t>(Pointer);
 }
 
-template <class Parameters>
-const Parameters &as(const CUpti_CallbackData &Call) {
-  return *static_cast<const Parameters *>(Call.functionParams);
-}
-
 /// The memory that a call brings in from outside the program, or null.
 const char *importedBy(CUpti_CallbackId Id) {
   switch (Id) {

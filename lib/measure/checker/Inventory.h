@@ -8,6 +8,11 @@
 
 namespace ksplit::checker {
 
+template <class Parameters>
+const Parameters &as(const CUpti_CallbackData &Call) {
+  return *static_cast<const Parameters *>(Call.functionParams);
+}
+
 struct ProgramMemory {
   Allocations Linear;
   std::vector<Surface> Surfaces;

@@ -79,15 +79,13 @@ void noteCall(bool IsDriver, CUpti_CallbackId Id,
 }
 
 void noteStaging(CUpti_CallbackId Id, const CUpti_CallbackData &Call) {
-  auto Add = [](const auto *Asked) {
-    Staged.push_back({Asked->src, Asked->count});
+  auto Add = [](const auto &Asked) {
+    Staged.push_back({Asked.src, Asked.count});
   };
   if (Id == CUPTI_RUNTIME_TRACE_CBID_cudaMemcpyToSymbolAsync_v3020)
-    Add(static_cast<const cudaMemcpyToSymbolAsync_v3020_params *>(
-        Call.functionParams));
+    Add(as<cudaMemcpyToSymbolAsync_v3020_params>(Call));
   if (Id == CUPTI_RUNTIME_TRACE_CBID_cudaMemcpyToSymbolAsync_ptsz_v7000)
-    Add(static_cast<const cudaMemcpyToSymbolAsync_ptsz_v7000_params *>(
-        Call.functionParams));
+    Add(as<cudaMemcpyToSymbolAsync_ptsz_v7000_params>(Call));
 }
 
 void CUPTIAPI onCallback(void * /*UserData*/, CUpti_CallbackDomain Domain,

@@ -210,15 +210,13 @@ std::vector<Candidate> joinedWithSplit(const Decision &Verdict,
 }
 
 void takeIfNoWorse(Decision &Verdict, Candidate Joined) {
-  Candidate &Plain = *Verdict.Best;
+  const Candidate &Plain = *Verdict.Best;
   for (auto [Settings, Before, After] :
        llvm::zip(Plain.Plan.stageSettings(), Plain.Stages, Joined.Stages))
     if (!costsNothing(*Verdict.Kernel, Settings.Block, Before.Compiled,
                       After.Compiled))
       return;
-  Joined.IsVacuous = Plain.IsVacuous;
-  Joined.Missed = Plain.Missed;
-  Plain = std::move(Joined);
+  Verdict.refineBest(std::move(Joined));
 }
 
 } // namespace

@@ -30,11 +30,8 @@ llvm::Error halveLoneBlocks(std::deque<Decision> &Kernels,
     return Failures.takeError();
   for (auto &[Verdict, Compiled] : Trials)
     for (Candidate &Halved : Compiled)
-      if (Candidate &Plain = *Verdict->Best; Halved.Clocks < Plain.Clocks) {
-        Halved.IsVacuous = Plain.IsVacuous;
-        Halved.Missed = Plain.Missed;
-        Plain = std::move(Halved);
-      }
+      if (Halved.Clocks < Verdict->Best->Clocks)
+        Verdict->refineBest(std::move(Halved));
   return llvm::Error::success();
 }
 
