@@ -20,14 +20,40 @@ std::string fieldType(const model::Kernel &Kernel, const program::Field &Held) {
                       : inRuntime("Field<") + valueType(At) + ">";
 }
 
+void StageValues::addAlias(VariableId Id) {
+  if (!Aliases.contains(Id))
+    Aliases[Id] =
+        freshName(Kernel, Kernel.Variables[Id].Name + "_outer", Taken);
+}
+
+void StageValues::findHiddenConcealments(const Node &Part,
+                                         std::vector<VariableId> &Scope) {
+  if (Part.Part == Role::ConstantBarrier) {
+    VariableId Owner = Kernel.Places[Part.Tag].Owner;
+    auto Named = llvm::find_if(llvm::reverse(Scope), [&](VariableId Id) {
+      return Kernel.Variables[Id].Name == Kernel.Variables[Owner].Name;
+    });
+    if (Named != Scope.rend() && *Named != Owner)
+      HiddenWhereConcealed.insert(Owner);
+  }
+  llvm::append_range(Scope, Part.Declares);
+  size_t Outside = Scope.size();
+  for (const Node &Child : Part.Children)
+    findHiddenConcealments(Child, Scope);
+  if (Part.Kind != Shape::Block || Part.IsScope)
+    Scope.resize(Outside);
+}
+
 void StageValues::begin(const Node &Root) {
   forEachNode(Root, [&](const Node &Part) {
     if (Part.Part == Role::Carry)
       for (VariableId Id : Variant.Fields[Part.Tag].Hidden)
-        if (!Aliases.contains(Id))
-          Aliases[Id] =
-              freshName(Kernel, Kernel.Variables[Id].Name + "_outer", Taken);
+        addAlias(Id);
   });
+  std::vector<VariableId> Scope;
+  findHiddenConcealments(Root, Scope);
+  for (VariableId Id : HiddenWhereConcealed)
+    addAlias(Id);
   for (const Parameter &Declared : Kernel.Parameters)
     printAlias(Declared.Id);
 }
@@ -38,7 +64,11 @@ void StageValues::printRecord(unsigned Cut) {
 }
 
 void StageValues::printConcealment(PlaceId Id) {
-  Out.line(inRuntime("conceal(") + placeOf({"", Id}) + ");");
+  program::Field Held{"", Id};
+  if (VariableId Owner = Kernel.Places[Id].Owner;
+      HiddenWhereConcealed.contains(Owner))
+    Held.Hidden = {Owner};
+  Out.line(inRuntime("conceal(") + placeOf(Held) + ");");
 }
 
 void StageValues::printAlias(VariableId Id) {

@@ -19,7 +19,7 @@ public:
         Frame(localName(Kernel, "frame")), Lane(localName(Kernel, "lane")) {}
 
   void begin(const analysis::Node &Root);
-  /// A second name for a variable that another hides where it is carried.
+  /// A second name for a variable that another hides where it is needed.
   void printAlias(model::VariableId Id);
   void printDeclaration(model::VariableId Id,
                         llvm::ArrayRef<analysis::Node> Following);
@@ -28,6 +28,10 @@ public:
   void printConcealment(model::PlaceId Id);
 
 private:
+  void addAlias(model::VariableId Id);
+  /// \p Scope has the variables that are declared so far, the innermost last.
+  void findHiddenConcealments(const analysis::Node &Part,
+                              std::vector<model::VariableId> &Scope);
   std::string nameOf(model::VariableId Id, const program::Field &In) const;
   std::string placeOf(const program::Field &Held) const;
   std::string basesOf(const program::Field &Held) const;
@@ -46,6 +50,7 @@ private:
   std::string Frame;
   std::string Lane;
   std::map<model::VariableId, std::string> Aliases;
+  std::set<model::VariableId> HiddenWhereConcealed;
   /// Variables that their restore declares.
   std::set<model::VariableId> Postponed;
 };
