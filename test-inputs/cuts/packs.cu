@@ -128,6 +128,25 @@ __global__ void lambdas(double *a, double by, int n) {
   twice(a + i, shifted);
 }
 
+template <class Map> __device__ double repeated(double x, Map map) { return map(map(x)); }
+template <class Map> struct Mapped {
+  Map map;
+  __device__ Mapped(Map map) : map(map) {}
+  template <class Next> __device__ double then(double x, Next next) const { return next(map(x)); }
+};
+template <class Map> __device__ Mapped<Map> mapped(Map map) { return map; }
+
+// These calls stay calls.
+__global__ void passedOn(double *a, double by, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n)
+    return;
+  double old = repeated(a[i], [=](double x) { return repeated(x, [&](double y) { return y * by; }); });
+  a[i] = 1;
+  // ksplit: cut
+  a[i] += mapped([=](double x) { return x + i; }).then(old, [](auto x) { return x * x; });
+}
+
 int main() {
   composed<<<kGrid, kBlock>>>(reals(), kCount);
   forwarded<<<kGrid, kBlock>>>(reals(), integers(), reals(), kCount);
@@ -138,5 +157,6 @@ int main() {
   special<double, 2><<<kGrid, kBlock>>>(reals(), kCount);
   special<int, 2><<<kGrid, kBlock>>>(integers(), kCount);
   lambdas<<<kGrid, kBlock>>>(reals(), 1.5, kCount);
+  passedOn<<<kGrid, kBlock>>>(reals(), 1.5, kCount);
   return finish();
 }

@@ -1,6 +1,7 @@
 #include "frontend/callables/Captures.h"
 #include "frontend/lower/Packs.h"
 #include "frontend/lower/Positions.h"
+#include "frontend/lower/Syntax.h"
 #include "frontend/verify/Comparison.h"
 #include "model/Expression.h"
 #include "clang/AST/ASTContext.h"
@@ -240,6 +241,21 @@ static int operationOf(const Expr *Written) {
   return Cast ? Cast->getCastKind() : 0;
 }
 
+/// A lambda's type is a part of what takes or calls it, so it is met first.
+bool Comparison::compareLambdasIn(const Expr *Source, const Expr *Printed) {
+  if (Source->getStmtClass() != Printed->getStmtClass())
+    return true;
+  SmallVector<std::pair<const Stmt *, const Stmt *>> Parts;
+  for (auto [Original, Reparsed] :
+       llvm::zip(Source->children(), Printed->children()))
+    if (anyBelow(Original, llvm::IsaPred<LambdaExpr>))
+      Parts.emplace_back(Original, Reparsed);
+  // The callee comes before its arguments.
+  return llvm::all_of(llvm::reverse(Parts), [&](const auto &Part) {
+    return compare(Part.first, Part.second);
+  });
+}
+
 bool Comparison::compareWritten(const Expr *Source, const Expr *Printed) {
   const SourceManager &Sources = Context.getSourceManager();
   if (Source != Printed && isa<IntegerLiteral>(Printed) &&
@@ -266,11 +282,8 @@ bool Comparison::compareWritten(const Expr *Source, const Expr *Printed) {
               compareTypes(Source, Printed, Source->getType(),
                            Printed->getType()));
     }
-  // A lambda that is called where it stands must be met before its operator.
-  if (const auto *Call = dyn_cast<CXXOperatorCallExpr>(Source),
-      *Copy = dyn_cast<CXXOperatorCallExpr>(Printed);
-      Call && Copy && isa<LambdaExpr>(takeApart(Call->getArg(0)).Written) &&
-      !compareOperand(Call->getArg(0), Copy->getArg(0)))
+  if (!Copies.same(bindingOf(Source), bindingOf(Printed)) &&
+      !compareLambdasIn(Source, Printed))
     return false;
   if (!compareBinding(Source, Printed, bindingOf(Source), bindingOf(Printed)))
     return false;

@@ -65,6 +65,7 @@ private:
   bool isResult(const clang::Expr *Printed) const;
   bool isStandIn(const clang::Expr *Source, const clang::Expr *Printed) const;
   bool compareWritten(const clang::Expr *Source, const clang::Expr *Printed);
+  bool compareLambdasIn(const clang::Expr *Source, const clang::Expr *Printed);
   bool compareConstants(const clang::Expr *Source, const clang::Expr *Printed);
   bool compareBinding(const clang::Expr *Source, const clang::Expr *Printed,
                       const clang::NamedDecl *Original,
