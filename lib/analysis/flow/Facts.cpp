@@ -328,6 +328,19 @@ const PlaceSet &Facts::exposedConstantsOf(const Statement &Merge) {
   return Entry->second;
 }
 
+bool Facts::endsByConstants(const Statement &Loop) {
+  auto [Entry, IsNew] = EndsByConstants.try_emplace(Loop.Id);
+  if (IsNew)
+    Entry->second = findsConstantEnd(*this, Loop);
+  return Entry->second;
+}
+
+bool Facts::mayFoldConstants() {
+  if (!MayFoldConstants)
+    MayFoldConstants = findsFoldedCall(*this);
+  return *MayFoldConstants;
+}
+
 Node declarationOf(const model::Kernel &Kernel,
                    llvm::ArrayRef<VariableId> Variables) {
   Effects Starts;

@@ -46,6 +46,8 @@ public:
 
   /// See Folding.h.
   const PlaceSet &exposedConstantsOf(const model::Statement &Merge);
+  bool endsByConstants(const model::Statement &Loop);
+  bool mayFoldConstants();
 
   /// The effects of each piece of code in the kernel's body, and of each call.
   void dump(llvm::raw_ostream &Out);
@@ -70,6 +72,8 @@ private:
       OfCode;
   std::map<model::CallId, Effects> OfCalls;
   std::map<model::StatementId, PlaceSet> Exposed;
+  std::map<model::StatementId, bool> EndsByConstants;
+  std::optional<bool> MayFoldConstants;
   std::set<model::StatementId> RuledOut;
   Effects Whole;
   bool KnowsHazard = false;

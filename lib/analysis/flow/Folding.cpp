@@ -114,13 +114,13 @@ PlaceSet findExposedConstants(Facts &Analysis, const Statement &Merge) {
   return Search.IsFolded ? Search.AllExposed : PlaceSet();
 }
 
-bool endsByConstants(Facts &Analysis, const Statement &Loop) {
+bool findsConstantEnd(Facts &Analysis, const Statement &Loop) {
   MergeWatcher Search(Analysis, Loop);
   Search.runKernel();
   return Search.endsByConstants();
 }
 
-bool mayFoldConstants(Facts &Analysis) {
+bool findsFoldedCall(Facts &Analysis) {
   ConstantFlow Search(Analysis);
   Search.runKernel();
   return Search.FoldsAny;

@@ -13,10 +13,10 @@ namespace ksplit::analysis {
 PlaceSet findExposedConstants(Facts &Analysis, const model::Statement &Merge);
 
 /// True if constants alone may end \p Loop, so that it can be unrolled in full.
-bool endsByConstants(Facts &Analysis, const model::Statement &Loop);
+bool findsConstantEnd(Facts &Analysis, const model::Statement &Loop);
 
 /// True if any approximate call of the kernel may have constant arguments.
-bool mayFoldConstants(Facts &Analysis);
+bool findsFoldedCall(Facts &Analysis);
 
 } // namespace ksplit::analysis
 

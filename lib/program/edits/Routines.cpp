@@ -1,5 +1,4 @@
 #include "program/edits/Routines.h"
-#include "analysis/flow/Folding.h"
 #include "model/Excerpt.h"
 #include "llvm/ADT/SetOperations.h"
 
@@ -31,7 +30,7 @@ bool exposesArguments(Facts &Analysis, const SmallEdits &Edited) {
   for (auto [Id, Site] : llvm::enumerate(Analysis.kernel().Calls))
     if (Site.IsNeverInlined && Copied.contains(Site.Callee) &&
         (Analysis.effectsOf(static_cast<CallId>(Id)).Does & Approximate))
-      return mayFoldConstants(Analysis);
+      return Analysis.mayFoldConstants();
   return false;
 }
 

@@ -1,5 +1,4 @@
 #include "program/stages/ConstantBarriers.h"
-#include "analysis/flow/Folding.h"
 
 namespace ksplit::program {
 using namespace analysis;
@@ -38,7 +37,7 @@ bool mayUnrollFully(Facts &Analysis, const Node &Loop) {
   if (Pragma == "1")
     return false;
   return Loop.Iterations > 0 ? Pragma || Loop.Iterations <= LongestUnasked
-                             : endsByConstants(Analysis, *Loop.Source);
+                             : Analysis.endsByConstants(*Loop.Source);
 }
 
 class Concealer {
@@ -82,7 +81,7 @@ private:
   bool exposesArguments(CallId Id) {
     return Analysis.kernel().Calls[Id].IsNeverInlined &&
            (Analysis.effectsOf(Id).Does & Approximate) &&
-           mayFoldConstants(Analysis);
+           Analysis.mayFoldConstants();
   }
 
   bool leavesOut(const Statement &Whole) const {

@@ -1,5 +1,4 @@
 #include "program/stages/Outlining.h"
-#include "analysis/flow/Folding.h"
 #include "llvm/ADT/Sequence.h"
 
 namespace ksplit::program {
@@ -21,7 +20,7 @@ llvm::Expected<CallSet> findOutlined(Facts &Analysis,
   CallSet Calls;
   if (Statements.empty())
     return Calls;
-  if (mayFoldConstants(Analysis))
+  if (Analysis.mayFoldConstants())
     return fail({In.Where, Problem::Approximate,
                  "a math function may get a constant argument, so a call that "
                  "is not inlined could change a result",
