@@ -4,7 +4,9 @@
 #include "driver/Profiling.h"
 #include "driver/Sealing.h"
 #include "driver/Verification.h"
+#include "measure/validate/Steps.h"
 #include "present/Diff.h"
+#include "search/Selection.h"
 #include "toolchain/Cache.h"
 #include "toolchain/Flags.h"
 #include "llvm/Support/FileSystem.h"
@@ -59,14 +61,13 @@ planKernels(const Options &Invocation) {
     return Failure;
   for (toolchain::Compilation &How : Plans->Compilations)
     How.Until = Invocation.Asked.Deadline;
-  auto IsTuned = [&](const Source &File) {
-    return isWhollyTuned(File, Plans->Stored, Invocation.Asked.Root);
+  auto NeedsFigures = [&](const Source &File) {
+    return followsPlanAlone(Invocation, Plans->Stored)
+               ? !isWhollyTuned(File, Plans->Stored, Invocation.Asked.Root)
+               : search::mayHaveSelected(File, Invocation.Asked);
   };
-  Plans->Sources =
-      readSources(Plans->Compilations, Invocation.Asked.Jobs, Plans->Unread,
-                  followsPlanAlone(Invocation, Plans->Stored)
-                      ? IsTuned
-                      : llvm::function_ref<bool(const Source &)>());
+  Plans->Sources = readSources(Plans->Compilations, Invocation.Asked.Jobs,
+                               Plans->Unread, NeedsFigures);
   if (hasPassed(Invocation.Asked.Deadline))
     return failForTime();
   // In a build, the compiler itself goes on to say what is wrong.
@@ -248,8 +249,9 @@ requestFor(const Planned &Plans, const Options &Invocation,
   Request.Profiles = Purpose == emit::Form::Profiling;
   for (const search::Source &File : Plans.Sources)
     for (const auto &[Path, Content] : File.Read.Sources)
-      if (!toolchain::namesKeptTree(Path))
-        Request.SourceDigest += llvm::xxh3_64bits(Content);
+      Request.SourceDigest += llvm::xxh3_64bits(
+          toolchain::namesKeptTree(Path) ? measure::withoutTimeStamps(Content)
+                                         : Content);
   for (const emit::SplitKernel &Split : Splits)
     if (std::string Name = Split.kernel().DisplayName + Split.Label;
         !llvm::is_contained(Request.Kernels, Name))

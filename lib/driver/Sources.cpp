@@ -13,7 +13,7 @@ using namespace toolchain;
 
 static llvm::Expected<Source>
 readSource(const Compilation &How,
-           llvm::function_ref<bool(const Source &)> NeedsNoFigures) {
+           llvm::function_ref<bool(const Source &)> NeedsFigures) {
   auto Settings = askNvcc(How);
   if (!Settings)
     return Settings.takeError();
@@ -31,12 +31,10 @@ readSource(const Compilation &How,
   Compiler Nvcc(How, *Settings, Read->Sources, frontend::digestOf(Inputs),
                 !Read->Restored.empty());
   Source File{std::move(*Read), std::move(Nvcc), {}, std::move(Inputs)};
-  if (NeedsNoFigures) {
-    for (const auto &Defined : File.Read.Kernels)
-      File.Compiled[Defined->MangledName] = {.Registers = 32};
-    if (NeedsNoFigures(File))
-      return File;
-  }
+  for (const auto &Defined : File.Read.Kernels)
+    File.Compiled[Defined->MangledName] = {.Registers = 32};
+  if (!NeedsFigures(File))
+    return File;
   auto Compiled = File.Nvcc.compileDevice({});
   if (!Compiled)
     return Compiled.takeError();
@@ -112,13 +110,13 @@ static void link(std::deque<Source> &Sources) {
 std::deque<Source>
 readSources(llvm::ArrayRef<Compilation> Compilations, unsigned Jobs,
             std::vector<Diagnostic> &Unread,
-            llvm::function_ref<bool(const Source &)> NeedsNoFigures) {
+            llvm::function_ref<bool(const Source &)> NeedsFigures) {
   std::vector<std::optional<Source>> Read(Compilations.size());
   std::vector<std::optional<Diagnostic>> Errors(Compilations.size());
   withProgress("files read", Compilations.size(), Jobs, [&](size_t Index) {
     if (!isCudaSource(Compilations[Index]))
       return;
-    if (auto One = readSource(Compilations[Index], NeedsNoFigures))
+    if (auto One = readSource(Compilations[Index], NeedsFigures))
       Read[Index].emplace(std::move(*One));
     else
       Errors[Index] = toDiagnostic(One.takeError());
@@ -131,8 +129,8 @@ readSources(llvm::ArrayRef<Compilation> Compilations, unsigned Jobs,
       Sources.push_back(std::move(*One));
   }
   // Only a callee in another file needs the linker, if no figures are asked.
-  if (!NeedsNoFigures || llvm::any_of(Sources, [&](const Source &File) {
-        return File.Nvcc.settings().Relocatable && !NeedsNoFigures(File);
+  if (llvm::any_of(Sources, [&](const Source &File) {
+        return File.Nvcc.settings().Relocatable && NeedsFigures(File);
       }))
     link(Sources);
   return Sources;

@@ -10,12 +10,12 @@ namespace ksplit::driver {
 using search::Source;
 
 /// Of the CUDA files among \p Compilations. One that cannot be read is left
-/// out, and its error added to \p Unread. One that \p NeedsNoFigures is not
+/// out, and its error added to \p Unread. Unless it \p NeedsFigures, one is not
 /// compiled, and its kernels have those of a light one.
 std::deque<Source>
 readSources(llvm::ArrayRef<toolchain::Compilation> Compilations, unsigned Jobs,
             std::vector<Diagnostic> &Unread,
-            llvm::function_ref<bool(const Source &)> NeedsNoFigures = {});
+            llvm::function_ref<bool(const Source &)> NeedsFigures);
 
 /// Those of \p Changes that \p In reads, so that nvcc's answer outlasts a
 /// change to another file.

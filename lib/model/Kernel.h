@@ -358,6 +358,8 @@ struct Kernel {
   std::optional<Callable> Runs;
   /// Differs if the same text means something else in another source file.
   uint64_t Fingerprint = 0;
+  /// Files of format 1 have another one for this text, so theirs says nothing.
+  bool HadOtherFingerprint = false;
 
   std::vector<Parameter> Parameters;
   std::optional<ParameterPack> Pack;

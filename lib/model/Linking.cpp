@@ -176,6 +176,7 @@ private:
     Entry.EndLocal = Into.Variables.size();
     Into.Fingerprint =
         llvm::stable_hash_combine(Into.Fingerprint, Function.Fingerprint);
+    Into.HadOtherFingerprint |= Function.HadOtherFingerprint;
     Into.DependsOnArchitecture |= Function.DependsOnArchitecture;
     return New;
   }

@@ -53,20 +53,20 @@ KSPLIT_MEMBERS(Callable, Site, Tags, Launched, SiteOfLaunched, Description,
 KSPLIT_MEMBERS(ParameterPack, Name, Text)
 KSPLIT_MEMBERS(TemplateParameter, Name, Text, Default, Test, Argument, IsPack)
 KSPLIT_MEMBERS(Kernel, Name, Scope, Reopened, DisplayName, MangledName, Where,
-               Runs, Fingerprint, Parameters, Pack, TemplateParameters,
-               ForwardDeclarations, HasOwnWrapper, HasInternalLinkage,
-               IsOverloaded, MostThreads, IsSkipped, Obstacle, CopyObstacle,
-               Imports, Body, Variables, Places, Calls, StatementCount,
-               Enumerators, Functions, BodyLines, Qualified, Tables, Routines,
-               Excerpts, Anchors, BodyOffset, BodyLength, Macros, Conditions,
-               DependsOnDevicePass, DependsOnArchitecture, SpellsOutLines,
-               Identifiers, LocalIdentifiers)
+               Runs, Fingerprint, HadOtherFingerprint, Parameters, Pack,
+               TemplateParameters, ForwardDeclarations, HasOwnWrapper,
+               HasInternalLinkage, IsOverloaded, MostThreads, IsSkipped,
+               Obstacle, CopyObstacle, Imports, Body, Variables, Places, Calls,
+               StatementCount, Enumerators, Functions, BodyLines, Qualified,
+               Tables, Routines, Excerpts, Anchors, BodyOffset, BodyLength,
+               Macros, Conditions, DependsOnDevicePass, DependsOnArchitecture,
+               SpellsOutLines, Identifiers, LocalIdentifiers)
 KSPLIT_MEMBERS(LaunchSite, Where, Form, Kernels, Obstacle, Begin, NameEnd,
                ConfigurationOpen, ConfigurationBegin, ConfigurationEnd,
                ArgumentsBegin, End, Arguments, Defaults, HasArguments,
                TakesDefault, NeedsOrder, SeesKernel, IsInTemplate, BlockThreads,
                GridBlocks, Declaration)
-KSPLIT_MEMBERS(Generated, Where, Kernel, Fingerprint)
+KSPLIT_MEMBERS(Generated, Where, Kernel, Fingerprint, IsOfFormat1)
 KSPLIT_MEMBERS(Export, Function, Arguments, Result, Text)
 KSPLIT_MEMBERS(Expansion, File, Begin, End, Text)
 KSPLIT_MEMBERS(Unit, Path, Kernels, LibraryKernels, Exports, CodeFlags,

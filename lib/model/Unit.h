@@ -61,6 +61,7 @@ struct Generated {
   Location Where;
   std::string Kernel;
   std::string Fingerprint;
+  bool IsOfFormat1 = false;
 
   bool isFrom(const model::Kernel &Today) const {
     return Kernel == Today.Name && Fingerprint == fingerprintOf(Today);

@@ -27,6 +27,8 @@ void readVersion1(llvm::yaml::IO &Text, StoredPlan &Entry) {
   Schedule Kind = Schedule::Original;
   NamedVariant Only;
   mapEntryHead(Text, Entry);
+  if (!Entry.Fingerprint.empty())
+    Entry.FingerprintVersion = 1;
   Text.mapOptional("schedule", Kind);
   mapCutsAndSettings(Text, Only);
   Text.mapOptional("least-threads", Entry.Plan.LeastThreads, 0U);

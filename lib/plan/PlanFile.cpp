@@ -11,7 +11,6 @@
 using namespace ksplit::plan;
 
 namespace {
-constexpr unsigned CurrentVersion = 2;
 constexpr const char *Heading = "# Written by `ksplit tune`, and followed by "
                                 "`ksplit split`. It may be edited.";
 constexpr const char *CorrectIt =
@@ -32,6 +31,8 @@ template <> struct MappingTraits<StoredPlan> {
     if (static_cast<const Contents *>(Text.getContext())->Version == 1)
       return readVersion1(Text, Entry);
     mapEntryHead(Text, Entry);
+    Text.mapOptional("fingerprint-version", Entry.FingerprintVersion,
+                     CurrentVersion);
     std::string Arms = Entry.PlannerPicksArms ? "auto" : "";
     Text.mapOptional("arms", Arms, "");
     Entry.PlannerPicksArms = !Arms.empty();

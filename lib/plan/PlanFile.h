@@ -7,6 +7,8 @@
 
 namespace ksplit::plan {
 
+constexpr unsigned CurrentVersion = 2;
+
 struct Measurement {
   std::string Device;
   uint64_t Threads = 0;
@@ -41,6 +43,8 @@ struct StoredPlan {
   std::vector<std::string> Comments;
   /// Those that the migration from an older version dropped, and why.
   std::map<std::string, std::string> IdleKeys;
+  /// The version of the file for which the Fingerprint was worked out.
+  unsigned FingerprintVersion = CurrentVersion;
 
   bool keepsOriginal() const {
     return Plan.Variants.empty() && !PlannerPicksArms;

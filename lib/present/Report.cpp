@@ -312,8 +312,8 @@ std::string nextStep(const Decision &Verdict) {
     return "";
   // Looking for a hazard takes long, so only a refusal is asked.
   if (!Verdict.Refusal || !Kernel.hazard())
-    return "`ksplit tune` measures what no prediction covers: caps, constant "
-           "arguments, sorted threads and other blocks";
+    return "`ksplit tune` measures register caps, and other changes that no "
+           "prediction covers";
   if (Kernel.mayBeCapped())
     return "--max-registers caps it with no cut, and `ksplit validate` "
            "measures that";

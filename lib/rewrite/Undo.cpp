@@ -101,13 +101,15 @@ llvm::Error removeBlock(StringRef &Rest, const Location &Where,
   if (Last[0].starts_with("//") ? !Rest.split('\n').first.trim().empty()
                                 : !Last[0].ends_with("*/"))
     return failAsEdited(Where, "move your edit out of its last line");
+  static const llvm::Regex ShortChecksum("Checksum[[:space:]/]+[0-9a-f]{8}\\.");
+  bool IsOfFormat1 = ShortChecksum.match(Block.Rest);
   for (bool IsLast = false; !IsLast;) {
     StringRef Fingerprint = Block.word();
     Fingerprint.consume_front("(");
     IsLast = Fingerprint.consume_back(").");
     if (Fingerprint.empty() || !llvm::all_of(Fingerprint, llvm::isHexDigit))
       return failAsEdited(Where, "move your edit out of its first line");
-    Removed.push_back({Where, Kernel, Fingerprint.str()});
+    Removed.push_back({Where, Kernel, Fingerprint.str(), IsOfFormat1});
   }
   return checkUnedited(Block, Where);
 }

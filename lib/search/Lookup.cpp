@@ -13,10 +13,28 @@ static void warnOfKey(const StoredPlan &Entry, const std::string &Path,
                           "'" + Key + "' is not followed, as " + Why, ""});
 }
 
-const StoredPlan *findStored(const plan::PlanFile &Stored, const Wishes &Asked,
-                             const Decision &Verdict, Decisions &Out) {
+/// Whether \p Entry may be for the kernel as it is, although its fingerprint
+/// cannot show that.
+static bool mayBeUnchanged(const StoredPlan &Entry, const Subject &Kernel) {
+  if (Entry.FingerprintVersion != 1 || !Kernel.kernel().HadOtherFingerprint ||
+      !Kernel.MarkedTeam.Loops.empty())
+    return false;
+  if (Entry.keepsOriginal())
+    return true;
+  auto Fitted = llvm::expectedToOptional(fromStored(Kernel, Entry));
+  return Fitted && llvm::all_of(Kernel.Marked, [&](const plan::Cut &Marked) {
+           return llvm::is_contained(
+               llvm::map_range(Fitted->Plan.Variants.front().Cuts,
+                               std::mem_fn(&plan::Cut::At)),
+               Marked.At);
+         });
+}
+
+std::optional<StoredPlan> findStored(const plan::PlanFile &Stored,
+                                     const Wishes &Asked,
+                                     const Decision &Verdict, Decisions &Out) {
   if (Stored.Plans.empty() || Asked.Tunes)
-    return nullptr;
+    return std::nullopt;
   StoredPlan Now = entryFor(*Verdict.Kernel, Asked.Root);
   auto PassOver = [&](const Location &Where, Problem Kind,
                       const std::string &Why, const char *Remedy) {
@@ -25,7 +43,7 @@ const StoredPlan *findStored(const plan::PlanFile &Stored, const Wishes &Asked,
                                 ", so its plan in " + displayPath(Stored.Path) +
                                 " is not followed",
                             Remedy});
-    return nullptr;
+    return std::nullopt;
   };
   const StoredPlan *Match = Stored.find(Now);
   if (!Match) {
@@ -35,12 +53,12 @@ const StoredPlan *findStored(const plan::PlanFile &Stored, const Wishes &Asked,
                         "is built for " + Now.Architecture + " and not for " +
                             Entry.Architecture,
                         "run `ksplit tune` on such a GPU too");
-    return nullptr;
+    return std::nullopt;
   }
   Location Entry = Match->Places.of();
   bool KeepsOriginal = Match->keepsOriginal();
   if (Verdict.kernel().IsSkipped)
-    return KeepsOriginal ? nullptr
+    return KeepsOriginal ? std::nullopt
                          : PassOver(Entry, Problem::Unfollowed,
                                     "is marked 'ksplit: skip'",
                                     "take out the marker or the entry");
@@ -56,7 +74,9 @@ const StoredPlan *findStored(const plan::PlanFile &Stored, const Wishes &Asked,
   if (Match->Fingerprint.empty() && !Verdict.Kernel->MarkedTeam.Loops.empty())
     return PassOver(Entry, Problem::Unfollowed, "has a marker for a team",
                     "take out the marker or the entry");
-  if (!Match->Fingerprint.empty() && Match->Fingerprint != Now.Fingerprint)
+  bool Differs =
+      !Match->Fingerprint.empty() && Match->Fingerprint != Now.Fingerprint;
+  if (Differs && !mayBeUnchanged(*Match, *Verdict.Kernel))
     return PassOver(Match->Places.of("fingerprint"), Problem::Stale,
                     "or a callee has changed since it was tuned",
                     "run `ksplit tune` again");
@@ -69,7 +89,11 @@ const StoredPlan *findStored(const plan::PlanFile &Stored, const Wishes &Asked,
   for (auto [Index, Planned] : llvm::enumerate(Match->Plan.Variants))
     Overrule(Planned.Assumes.LeastThreads,
              "variants/" + std::to_string(Index) + "/");
-  return Match;
+  StoredPlan Followed = *Match;
+  // Its times may be those of another kernel.
+  if (Differs)
+    Followed.Measured.reset();
+  return Followed;
 }
 
 void warnOfIdleSettings(const StoredPlan &Entry, const Candidate &Followed,

@@ -8,9 +8,10 @@
 namespace ksplit::search {
 
 /// The kernel's entry, if that is still to be trusted.
-const plan::StoredPlan *findStored(const plan::PlanFile &Stored,
-                                   const Wishes &Asked, const Decision &Verdict,
-                                   Decisions &Out);
+std::optional<plan::StoredPlan> findStored(const plan::PlanFile &Stored,
+                                           const Wishes &Asked,
+                                           const Decision &Verdict,
+                                           Decisions &Out);
 
 /// Of the keys of a followed entry that do nothing.
 void warnOfIdleSettings(const plan::StoredPlan &Entry,

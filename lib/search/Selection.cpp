@@ -118,15 +118,29 @@ bool wasSplitBefore(const Source &In, const model::Kernel &Kernel) {
   });
 }
 
+bool mayHaveSelected(const Source &File, const Wishes &Asked) {
+  // ptxas may know kernels that Clang does not, and a report lists those.
+  if ((Asked.Kernels.empty() && !Asked.Tunes) || !File.Read.Errors.empty())
+    return true;
+  return llvm::any_of(File.Read.Kernels, [&](const auto &Defined) {
+    return matches(*Defined, Asked) || wasSplitBefore(File, *Defined);
+  });
+}
+
 static void warnIfStale(const std::deque<Source> &Sources, Decisions &Out) {
   std::map<std::string, std::set<std::string>> Now;
+  std::set<std::string> Incomparable;
   for (const Source &File : Sources)
     for (const auto &Defined : File.Read.Kernels)
-      for (const Kernel *Named : {Defined.get(), &Defined->launched()})
+      for (const Kernel *Named : {Defined.get(), &Defined->launched()}) {
         Now[Named->Name].insert(fingerprintOf(*Named));
+        if (Named->HadOtherFingerprint)
+          Incomparable.insert(Named->Name);
+      }
   for (const Source &File : Sources)
     for (const Generated &Old : File.Read.Removed)
-      if (!Now[Old.Kernel].contains(Old.Fingerprint))
+      if (!Now[Old.Kernel].contains(Old.Fingerprint) &&
+          !(Old.IsOfFormat1 && Incomparable.contains(Old.Kernel)))
         Out.Warnings.push_back(
             {Old.Where, Problem::Stale,
              "'" + Old.Kernel +

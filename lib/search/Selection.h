@@ -9,6 +9,9 @@ namespace ksplit::search {
 /// True if a file that \p In reads holds code generated from \p Kernel.
 bool wasSplitBefore(const Source &In, const model::Kernel &Kernel);
 
+/// False if the run leaves out all of the file's kernels, whatever ptxas says.
+bool mayHaveSelected(const Source &File, const Wishes &Asked);
+
 /// In the order of the sources, each kernel once. Adds to \p Out the cuts that
 /// are in no kernel.
 std::vector<Selected> selectKernels(const std::deque<Source> &Sources,

@@ -47,6 +47,7 @@ StoredPlan migrated(const std::string &Keys) {
   StoredPlan Entry = llvm::cantFail(parsePlanFile("", Text)).Plans.at(0);
   EXPECT_EQ(Entry.Plan, Old.Plans.at(0).Plan);
   EXPECT_EQ(Entry.Fingerprint, "12ab");
+  EXPECT_EQ(Entry.FingerprintVersion, 1U);
   return Entry;
 }
 

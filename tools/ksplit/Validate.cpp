@@ -101,8 +101,9 @@ int validate(const Options &Invocation) {
   if (llvm::Error Failure =
           findCompilations(Invocation).moveInto(Read.Compilations))
     return failWith(std::move(Failure));
-  Read.Sources = driver::readSources(Read.Compilations, Invocation.Asked.Jobs,
-                                     Read.Unread);
+  Read.Sources =
+      driver::readSources(Read.Compilations, Invocation.Asked.Jobs, Read.Unread,
+                          [](const search::Source &) { return true; });
   auto Split = rewrite::findExistingSplit(unitsOf(Read), Invocation.Asked.Root);
   if (!Split)
     return failWith(Split.takeError());

@@ -4,6 +4,7 @@
 #include "frontend/excerpts/Excerpts.h"
 #include "frontend/inline/CalleeCopies.h"
 #include "frontend/inline/Relocation.h"
+#include "frontend/lower/FormerFingerprints.h"
 #include "frontend/lower/FunctionChecks.h"
 #include "frontend/lower/LinkNames.h"
 #include "frontend/lower/Packs.h"
@@ -32,8 +33,9 @@ static void addMeaning(const model::Expression &Code, uint64_t &Hash) {
     addMeaning(Operand, Hash);
 }
 
-static void finishModel(const Lowering &Shared) {
+static void finishModel(const Lowering &Shared, const FunctionDecl *Root) {
   model::Kernel &Model = Shared.Model;
+  Model.HadOtherFingerprint = hadOtherFingerprint(Root, Model);
   if (Model.Obstacle)
     Model.Imports.clear();
   else if (!Model.Imports.empty())
@@ -123,7 +125,7 @@ static void lowerBody(Activation &Root) {
   if (!Model.Obstacle)
     describeTables(Root);
   Root.Shared.Anchors.finish();
-  finishModel(Root.Shared);
+  finishModel(Root.Shared, Root.Function);
 }
 
 std::shared_ptr<const model::Kernel>
@@ -201,7 +203,7 @@ static model::Export lowerAlone(const FunctionDecl *Function, SourceText &Text,
       startStatement(Root, model::Shape::Block, Function->getBeginLoc(), {});
   Root.Body = Model->Body.Id;
   lowerCalleeBody(Root, Model->Body);
-  finishModel(Shared);
+  finishModel(Shared, Function);
   return Exported;
 }
 

@@ -1,10 +1,12 @@
 #include "measure/validate/Steps.h"
 #include "rewrite/Mirror.h"
+#include "support/Checksum.h"
 #include "toolchain/Cache.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Regex.h"
 
 namespace ksplit::measure {
 namespace fs = llvm::sys::fs;
@@ -15,6 +17,17 @@ static std::string statusOf(const Pass &Build) {
 
 static std::string outputOf(const Pass &Build) {
   return joinPath(Build.Folder, "output");
+}
+
+std::string withoutTimeStamps(const std::string &Header) {
+  static const llvm::Regex Stamp(
+      "[0-9]:[0-9]{2}|[0-9]+[-/][0-9]+[-/][0-9]+|"
+      "(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]* +[0-9]");
+  std::vector<llvm::StringRef> Tokens = tokensOf(Header);
+  std::erase_if(Tokens, [](llvm::StringRef Token) {
+    return Token.ends_with('"') && Stamp.match(Token);
+  });
+  return llvm::join(Tokens, " ");
 }
 
 llvm::Expected<std::string> openWorkspace(const ValidationRequest &Request) {
@@ -31,7 +44,7 @@ llvm::Expected<std::string> openWorkspace(const ValidationRequest &Request) {
                      llvm::toStringRef(Request.IsStrict).str()};
   for (const toolchain::Compilation &How : Request.Sources) {
     llvm::append_values(Parts, How.Nvcc, readFileOrNothing(How.Source));
-    // What the build makes, such as a header with the time, differs each time.
+    // The folder of the headers that the build makes is named by their text.
     llvm::copy_if(How.Flags, std::back_inserter(Parts),
                   std::not_fn(toolchain::namesKeptTree));
   }

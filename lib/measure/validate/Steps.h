@@ -7,6 +7,10 @@
 
 namespace ksplit::measure {
 
+/// The tokens of a header that the build makes, but for the strings that hold a
+/// date or a time: those differ from one step to the next.
+std::string withoutTimeStamps(const std::string &Header);
+
 /// The folder for this request's builds. Other sources or commands get another,
 /// so that no result is taken for a program that did not give it.
 llvm::Expected<std::string> openWorkspace(const ValidationRequest &Request);

@@ -179,10 +179,10 @@ Rescue takeMandate(const Wishes &Asked, plan::Variant &Planned,
 }
 
 /// For a kernel with a hazard, if a register cap is all that is asked of it.
-std::optional<Candidate> findPlainCopy(const plan::StoredPlan *Entry,
-                                       const plan::Variant &Planned,
-                                       const Rescue &Needed,
-                                       Decision &Verdict) {
+std::optional<Candidate>
+findPlainCopy(const std::optional<plan::StoredPlan> &Entry,
+              const plan::Variant &Planned, const Rescue &Needed,
+              Decision &Verdict) {
   const Subject &Kernel = *Verdict.Kernel;
   if ((!Entry && !Needed.Limits.needsCopy()) || !Kernel.hazard() ||
       !Kernel.mayBeCapped())
@@ -202,8 +202,8 @@ std::optional<Candidate> findPlainCopy(const plan::StoredPlan *Entry,
 }
 
 /// Returns whether it has none.
-bool isFreeOfHazards(const plan::StoredPlan *Entry, Decision &Verdict,
-                     Decisions &Out) {
+bool isFreeOfHazards(const std::optional<plan::StoredPlan> &Entry,
+                     Decision &Verdict, Decisions &Out) {
   const Subject &Kernel = *Verdict.Kernel;
   std::optional<Diagnostic> Hazard = Kernel.hazard();
   if (!Hazard)
@@ -232,7 +232,8 @@ std::vector<Candidate> shortlist(const Wishes &Asked,
   }
   plan::Variant Planned{.Cuts = Kernel.Marked};
   Rescue Needed = takeMandate(Asked, Planned, Verdict, Out);
-  const plan::StoredPlan *Entry = findStored(Stored, Asked, Verdict, Out);
+  std::optional<plan::StoredPlan> Entry =
+      findStored(Stored, Asked, Verdict, Out);
   if (Entry && Entry->keepsOriginal())
     Verdict.Reason =
         "its plan in " + displayPath(Stored.Path) + " keeps the original";
