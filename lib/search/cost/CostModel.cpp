@@ -120,8 +120,12 @@ Profile profileOf(const Facts &Analysis, const Effects &Does) {
     if (!Touch->Address) {
       // Nothing is known of its reuse; a loop mostly sweeps an array once.
       // A table that all threads read stays in the cache.
-      if (Analysis.pointers().addressOf(*Touch->Source).Origins &
-          (FromMemory | FromThreadIndex))
+      bool Varies = Analysis.pointers().addressOf(*Touch->Source).Origins &
+                    (FromMemory | FromThreadIndex);
+      // No neighbour shares a plain store.
+      if (Varies && !Touch->Reads && !Touch->IsIndirect)
+        Result.MemoryBytes += Size * Times;
+      else if (Varies)
         Swept[Way] = std::max(Swept[Way],
                               Size * Times * (Touch->IsIndirect ? 0.25 : 0.5));
       Result.LoadedBytes += Touch->Reads && !Touch->IsIndirect

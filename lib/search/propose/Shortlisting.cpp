@@ -81,6 +81,14 @@ void dropHopeless(const CostModel &Model, std::vector<Candidate> &Ranked) {
   });
 }
 
+/// Then one candidate is enough to say why.
+bool promisesNothing(const CostModel &Model, const Candidate &Guessed) {
+  // nvcc takes seconds for each copy of this much code.
+  constexpr unsigned LongCodeBytes = 192 * 1024;
+  double LeastGain = Model.measured().CodeBytes > LongCodeBytes ? 1.02 : 1;
+  return LeastGain * Guessed.Clocks > Model.originalClocks();
+}
+
 void addDispatches(const SearchSpace &Space, Shortlist &Listed) {
   for (bool OnDevice : {false, true}) {
     auto Dispatch = findDispatch(Space.Kernel, OnDevice);
@@ -121,9 +129,8 @@ std::vector<Candidate> searchCandidates(const SearchSpace &Space,
   else
     Verdict.Missed = Listed.Missed;
   std::ranges::sort(Best, isBetter);
-  // Where even the guess shows a loss, one candidate is enough to say why.
   bool IsHopeless = !Best.empty() && !Space.Limits.needsCopy() &&
-                    Best.front().Clocks > Verdict.model().originalClocks();
+                    promisesNothing(Verdict.model(), Best.front());
   Best.resize(std::min(Best.size(), Space.IsThorough ? MostMeasured
                                     : IsHopeless     ? 1
                                                      : MostCompiled));
