@@ -43,8 +43,10 @@ bool needsParse(llvm::StringRef Text) {
 bool mayBePlanned(const FileTree &Inputs, const plan::PlanFile &Stored,
                   const std::string &Root) {
   for (const plan::StoredPlan &Entry : Stored.Plans)
-    if (!Entry.keepsOriginal() &&
-        Inputs.Files.contains(canonicalPath(Entry.File, Root)))
+    // A file that is misnamed may be this one, and only a parse warns of it.
+    if (std::string File = canonicalPath(Entry.File, Root);
+        !Entry.keepsOriginal() &&
+        (Inputs.Files.contains(File) || !llvm::sys::fs::exists(File)))
       return true;
   std::set<std::string> Names = plannedNames(Stored);
   return llvm::any_of(Inputs.Files, [&](const auto &File) {

@@ -6,8 +6,8 @@
 namespace ksplit::driver {
 
 bool mayRunProgram(const Options &Invocation) {
-  return !Invocation.Run.empty() || !Invocation.StepsFolder.empty() ||
-         measure::hasGpu();
+  return measure::mayRunElsewhere(Invocation.Run) ||
+         !Invocation.StepsFolder.empty() || measure::hasGpu();
 }
 
 llvm::Error profileProgram(const Options &Invocation, Planned &Plans) {

@@ -9,6 +9,7 @@ namespace ksplit2 {
 namespace detail {
 
 inline const char *smallGrid() { return "the grid is too small to gain"; }
+inline const char *noDevice() { return "there is no device"; }
 inline const char *capturedStream() { return "the stream is being captured"; }
 
 /// Null if there is none.
@@ -16,7 +17,8 @@ inline const char *obstacle(Plan &plan, const Launch &launch, bool atAnySize) {
   if (settings().disabled)
     return "KSPLIT_DISABLE is set";
   if (plan.isEverWorthwhile() && !plan.loadStages(launch))
-    return "the program has loaded the kernel without its stages";
+    return contextId() ? "the program has loaded the kernel without its stages"
+                       : noDevice();
   // A small launch takes microseconds, so each call to CUDA would show.
   if (!atAnySize && plan.isEverWorthwhile() &&
       Device::fewestMultiprocessors() != 0 &&
@@ -29,7 +31,7 @@ inline const char *obstacle(Plan &plan, const Launch &launch, bool atAnySize) {
     return "an error is pending";
   Device *device = Device::current();
   if (!device)
-    return "there is no device";
+    return noDevice();
   if (!atAnySize && !plan.isWorthwhile(launch, device->multiprocessors()))
     return plan.isEverWorthwhile() ? smallGrid()
                                    : "the split is predicted to be slower";

@@ -19,6 +19,6 @@ __global__ void kernel(int *data) {
 
 void start(int *data) { kernel<<<8, 64>>>(data); }
 
-// CHECK: callee.cu:16:9: error: 'Taken' cannot be expanded here: it is a constructor, a destructor or a lambda [ksplit-callee]
+// CHECK: callee.cu:16:9: error: 'Taken' cannot be expanded here: it is a constructor, a destructor or an implicit function [ksplit-callee]
 // CHECK-NEXT: callee.cu:16:9: note: move its work into a named function
 // CHECK-NOT: error:

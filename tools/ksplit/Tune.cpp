@@ -91,19 +91,27 @@ static void printOutlook(const TuningRounds &All, const Options &Invocation,
     Out << "no plan was faster than the original, so build as you do now\n";
     return;
   }
+  bool IsSlower = false;
   if (Invocation.StepsFolder.empty() && !hasPassed(Invocation.Asked.Deadline)) {
     llvm::outs().flush();
     (Invocation.IsQuiet ? llvm::nulls() : llvm::errs())
         << "ksplit: timing the whole program\n";
-    if (auto Times = timeProgram(Invocation, NeedsAllFiles))
+    if (auto Times = timeProgram(Invocation, NeedsAllFiles)) {
       printProgram(*Times, Out, Keys);
-    else
+      IsSlower = Times->isClear() && Times->gain() < 1;
+    } else {
       print(llvm::errs(), Severity::Warning,
             {{},
              Problem::Unmeasured,
              "the whole program was not timed: " +
                  toDiagnostic(Times.takeError()).Message,
              ""});
+    }
+  }
+  if (IsSlower) {
+    Out << "the plan made the whole program slower on this input, so build as "
+           "you do now, or tune a longer run\n";
+    return;
   }
   std::string Line = lastingCommand(Invocation, NeedsAllFiles);
   Keys["command"] = llvm::json::fixUTF8(Line);
@@ -127,7 +135,8 @@ int tune(const Options &Invocation) {
           {{},
            Problem::Unmeasured,
            "there is no GPU, so the candidates are only compiled",
-           "--steps builds them here, for another machine to run"});
+           "`ksplit report` predicts with none, and --steps builds them here "
+           "for another machine to run"});
   auto Plans = planKernels(Invocation);
   if (!Plans) {
     Diagnostic Why = toDiagnostic(Plans.takeError());

@@ -40,10 +40,13 @@ placeInText(Activation &Current, const FunctionDecl *Callee, const Expr *Source,
   };
   const auto *Body = dyn_cast<CompoundStmt>(Callee->getBody());
   const auto *Method = dyn_cast<CXXMethodDecl>(Callee);
-  if (!isa_and_nonnull<CallExpr>(Source) || Callee->isImplicit() ||
-      (Method && Method->getParent()->isLambda() &&
-       !Current.Shared.closureOf(Method)))
-    return Refuse("it is a constructor, a destructor or a lambda",
+  if (Method && Method->getParent()->isLambda() &&
+      !Current.Shared.closureOf(Method))
+    return problemAt(Current.Text, At, Problem::Callee,
+                     "a lambda that device code makes cannot be expanded",
+                     "move its work into a named function, or a functor");
+  if (!isa_and_nonnull<CallExpr>(Source) || Callee->isImplicit())
+    return Refuse("it is a constructor, a destructor or an implicit function",
                   "move its work into a named function");
   if (!Body || Body->getLBracLoc().isMacroID() ||
       Body->getRBracLoc().isMacroID())

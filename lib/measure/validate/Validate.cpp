@@ -10,15 +10,6 @@
 namespace ksplit::measure {
 namespace {
 
-/// A cluster's login node has no GPU, yet a launcher there reaches one.
-bool mayRunElsewhere(const ValidationRequest &Request) {
-  return llvm::any_of(splitWords(Request.Run), [](llvm::StringRef Word) {
-    return llvm::is_contained<llvm::StringRef>(
-        {"srun", "mpirun", "mpiexec", "jsrun", "aprun", "flux"},
-        llvm::sys::path::filename(Word));
-  });
-}
-
 Validation nothingChecked(const ValidationRequest &Request, const char *Why) {
   Validation Result;
   PassResult Nothing;
@@ -165,6 +156,14 @@ llvm::Expected<Validation> validateInSteps(const ValidationRequest &Request) {
 
 } // namespace
 
+bool mayRunElsewhere(llvm::StringRef Run) {
+  return llvm::any_of(splitWords(Run), [](llvm::StringRef Word) {
+    return llvm::is_contained<llvm::StringRef>(
+        {"srun", "mpirun", "mpiexec", "jsrun", "aprun", "flux"},
+        llvm::sys::path::filename(Word));
+  });
+}
+
 llvm::Expected<Validation> validate(const ValidationRequest &Request) {
   if (Request.Sources.empty() || Request.Build.empty() != Request.Run.empty())
     return fail(Problem::Usage,
@@ -178,7 +177,7 @@ llvm::Expected<Validation> validate(const ValidationRequest &Request) {
   if (!Workspace)
     return Workspace.takeError();
   bool HasGpu = hasGpu();
-  bool WillRun = HasGpu || mayRunElsewhere(Request);
+  bool WillRun = HasGpu || mayRunElsewhere(Request.Run);
   auto Passes = build(Request, Workspace->path(), WillRun);
   if (hasPassed(Request.Deadline)) {
     llvm::consumeError(Passes.takeError());

@@ -142,6 +142,9 @@ llvm::Expected<Validation> validate(const ValidationRequest &Request);
 /// 0, or 1 for a mismatch, or 3 if nothing could be checked.
 int exitStatus(const Validation &Result);
 
+/// A cluster's login node has no GPU, yet a launcher in \p Run reaches one.
+bool mayRunElsewhere(llvm::StringRef Run);
+
 } // namespace ksplit::measure
 
 #endif
