@@ -43,7 +43,7 @@ placeInText(Activation &Current, const FunctionDecl *Callee, const Expr *Source,
   if (Method && Method->getParent()->isLambda() &&
       !Current.Shared.closureOf(Method))
     return problemAt(Current.Text, At, Problem::Callee,
-                     "a lambda that device code makes cannot be expanded",
+                     "a lambda cannot be expanded here",
                      "move its work into a named function, or a functor");
   if (!isa_and_nonnull<CallExpr>(Source) || Callee->isImplicit())
     return Refuse("it is a constructor, a destructor or an implicit function",
