@@ -42,18 +42,21 @@ bool needsParse(llvm::StringRef Text) {
 /// Spares most files of a tuned program the parse.
 bool mayBePlanned(const FileTree &Inputs, const plan::PlanFile &Stored,
                   const std::string &Root) {
-  for (const plan::StoredPlan &Entry : Stored.Plans)
-    // A file that is misnamed may be this one, and only a parse warns of it.
-    if (std::string File = canonicalPath(Entry.File, Root);
-        !Entry.keepsOriginal() &&
-        (Inputs.Files.contains(File) || !llvm::sys::fs::exists(File)))
+  // A file that is misnamed may be this one, and only a parse warns of it.
+  bool LacksFile = false;
+  for (const plan::StoredPlan &Entry : Stored.Plans) {
+    std::string File = canonicalPath(Entry.File, Root);
+    if (!Entry.keepsOriginal() && Inputs.Files.contains(File))
       return true;
+    LacksFile |= !llvm::sys::fs::exists(File);
+  }
   std::set<std::string> Names = plannedNames(Stored);
   return llvm::any_of(Inputs.Files, [&](const auto &File) {
     return isWithin(File.first, Root) &&
            (needsParse(File.second) ||
             llvm::any_of(Names, [&](const std::string &Name) {
-              return mayLaunch(File.second, Name);
+              return LacksFile ? llvm::StringRef(File.second).contains(Name)
+                               : mayLaunch(File.second, Name);
             }));
   });
 }
