@@ -1,4 +1,5 @@
 #include "emit/StageValues.h"
+#include "analysis/loops/Nesting.h"
 #include "emit/Copies.h"
 #include "emit/Declarations.h"
 
@@ -26,32 +27,22 @@ void StageValues::addAlias(VariableId Id) {
         freshName(Kernel, Kernel.Variables[Id].Name + "_outer", Taken);
 }
 
-void StageValues::findHiddenConcealments(const Node &Part,
-                                         std::vector<VariableId> &Scope) {
-  if (Part.Part == Role::ConstantBarrier) {
-    VariableId Owner = Kernel.Places[Part.Tag].Owner;
-    auto Named = llvm::find_if(llvm::reverse(Scope), [&](VariableId Id) {
-      return Kernel.Variables[Id].Name == Kernel.Variables[Owner].Name;
-    });
-    if (Named != Scope.rend() && *Named != Owner)
-      HiddenWhereConcealed.insert(Owner);
-  }
-  llvm::append_range(Scope, Part.Declares);
-  size_t Outside = Scope.size();
-  for (const Node &Child : Part.Children)
-    findHiddenConcealments(Child, Scope);
-  if (Part.Kind != Shape::Block || Part.IsScope)
-    Scope.resize(Outside);
-}
-
 void StageValues::begin(const Node &Root) {
+  std::vector<const Node *> Barriers;
   forEachNode(Root, [&](const Node &Part) {
     if (Part.Part == Role::Carry)
       for (VariableId Id : Variant.Fields[Part.Tag].Hidden)
         addAlias(Id);
+    if (Part.Part == Role::ConstantBarrier)
+      Barriers.push_back(&Part);
   });
-  std::vector<VariableId> Scope;
-  findHiddenConcealments(Root, Scope);
+  if (!Barriers.empty()) {
+    Nesting Tree(Kernel, Root);
+    for (const Node *Barrier : Barriers)
+      if (VariableId Owner = Kernel.Places[Barrier->Tag].Owner;
+          !Tree.isVisible(Owner, *Barrier))
+        HiddenWhereConcealed.insert(Owner);
+  }
   for (VariableId Id : HiddenWhereConcealed)
     addAlias(Id);
   for (const Parameter &Declared : Kernel.Parameters)

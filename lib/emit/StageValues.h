@@ -29,9 +29,6 @@ public:
 
 private:
   void addAlias(model::VariableId Id);
-  /// \p Scope has the variables that are declared so far, the innermost last.
-  void findHiddenConcealments(const analysis::Node &Part,
-                              std::vector<model::VariableId> &Scope);
   std::string nameOf(model::VariableId Id, const program::Field &In) const;
   std::string placeOf(const program::Field &Held) const;
   std::string basesOf(const program::Field &Held) const;

@@ -91,14 +91,17 @@ static void printOutlook(const TuningRounds &All, const Options &Invocation,
     Out << "no plan was faster than the original, so build as you do now\n";
     return;
   }
-  bool IsSlower = false;
   if (Invocation.StepsFolder.empty() && !hasPassed(Invocation.Asked.Deadline)) {
     llvm::outs().flush();
     (Invocation.IsQuiet ? llvm::nulls() : llvm::errs())
         << "ksplit: timing the whole program\n";
     if (auto Times = timeProgram(Invocation, NeedsAllFiles)) {
       printProgram(*Times, Out, Keys);
-      IsSlower = Times->isClear() && Times->gain() < 1;
+      if (Times->isClear() && Times->gain() < 1) {
+        Out << "the plan made the whole program slower on this input, so build "
+               "as you do now, or tune a longer run\n";
+        return;
+      }
     } else {
       print(llvm::errs(), Severity::Warning,
             {{},
@@ -107,11 +110,6 @@ static void printOutlook(const TuningRounds &All, const Options &Invocation,
                  toDiagnostic(Times.takeError()).Message,
              ""});
     }
-  }
-  if (IsSlower) {
-    Out << "the plan made the whole program slower on this input, so build as "
-           "you do now, or tune a longer run\n";
-    return;
   }
   std::string Line = lastingCommand(Invocation, NeedsAllFiles);
   Keys["command"] = llvm::json::fixUTF8(Line);
